@@ -1,0 +1,80 @@
+package allocation
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// BatchStatus says whether a recall blocks a batch.
+type BatchStatus string
+
+// The states of a batch.
+const (
+	Active   BatchStatus = "active"
+	Recalled BatchStatus = "recalled"
+)
+
+// Batch is one receipt line on one shelf. Two batches may be alike in all but ID.
+type Batch struct {
+	ID         ID          `json:"id"`
+	Warehouse  string      `json:"warehouse"`
+	SKU        string      `json:"sku"`
+	Lot        string      `json:"lot"`
+	ExpiresOn  Date        `json:"expires_on" doc:"The last day that it may be used; null when undated."`
+	Location   string      `json:"location"`
+	ReceivedAt time.Time   `json:"received_at"`
+	Quantity   Amount      `json:"quantity" doc:"Everything on hand, whatever its state."`
+	Frozen     Amount      `json:"frozen_quantity"`
+	Missing    Amount      `json:"missing_quantity,omitzero" doc:"The part of frozen_quantity that a picker could not find."`
+	Damaged    Amount      `json:"damaged_quantity"`
+	Locked     Amount      `json:"locked_quantity" doc:"Held for orders."`
+	Sellable   Amount      `json:"sellable_quantity" doc:"quantity less frozen, damaged and locked. Expiry or a recall may still block it."`
+	UnitCost   Amount      `json:"unit_cost"`
+	TotalCost  Amount      `json:"total_cost"`
+	Status     BatchStatus `json:"status" enum:"active,recalled"`
+	Version    int64       `json:"version"`
+
+	// RecallIDs holds the serial of every recall that caught the batch, lifted ones too.
+	RecallIDs []int64 `json:"-"`
+	Deleted   bool    `json:"-"`
+}
+
+// CompareFEFO is the order in which batches sell: earliest expiry, undated
+// last, then earliest received, then id.
+func CompareFEFO(a, b *Batch) int {
+	return cmp.Or(a.ExpiresOn.Compare(b.ExpiresOn), a.ReceivedAt.Compare(b.ReceivedAt), a.ID.Compare(b.ID))
+}
+
+// LotKey is the form in which lot numbers are compared: case and outer spaces do not count.
+func LotKey(lot string) string { return strings.ToUpper(strings.TrimSpace(lot)) }
+
+// HasLot reports whether the batch is of that lot.
+func (b *Batch) HasLot(lot string) bool { return b.Lot == lot || LotKey(b.Lot) == LotKey(lot) }
+
+// CostOf returns what taking quantity out of the batch costs. The draw that
+// empties it takes all the cost that is left.
+func (b *Batch) CostOf(quantity Amount) Amount {
+	if quantity.Equal(b.Quantity) {
+		return b.TotalCost
+	}
+	return quantity.Mul(b.UnitCost)
+}
+
+// UnitCostOf rounds down, so that draws never cost more than the total.
+func UnitCostOf(total, quantity Amount) Amount { return total.DivDown(quantity, MaxPlaces) }
+
+// Apply books a change and raises the version.
+func (b *Batch) Apply(c Change) {
+	b.Quantity = b.Quantity.Add(c.Quantity)
+	b.Frozen = b.Frozen.Add(c.Frozen)
+	b.Missing = b.Missing.Add(c.Missing)
+	b.Damaged = b.Damaged.Add(c.Damaged)
+	b.Locked = b.Locked.Add(c.Locked)
+	b.Sellable = b.Sellable.Add(c.Sellable())
+	b.TotalCost = b.TotalCost.Add(c.Cost)
+	if c.Quantity.IsPositive() {
+		b.UnitCost = UnitCostOf(b.TotalCost, b.Quantity)
+	}
+	b.Version++
+}

@@ -1,0 +1,39 @@
+package allocation
+
+// EntryKind is what caused a ledger entry.
+type EntryKind string
+
+// Entries that move stock in or out.
+const (
+	ReceiptEntry        EntryKind = "receipt"
+	SaleEntry           EntryKind = "sale" // also a confirmed hold, which lowers locked too
+	ReturnEntry         EntryKind = "return"
+	MoveEntry           EntryKind = "move"
+	TransferOutEntry    EntryKind = "transfer_out"
+	TransferInEntry     EntryKind = "transfer_in"
+	TransferCancelEntry EntryKind = "transfer_cancel"
+	// ReconcileEntry brings the ledger in line with a batch that was changed behind its back.
+	ReconcileEntry EntryKind = "reconcile"
+)
+
+// Entries that change the state of units that stay.
+const (
+	HoldEntry      EntryKind = "hold"
+	ReleaseEntry   EntryKind = "release" // a hold ended unconfirmed, or moved off the batch
+	ShortPickEntry EntryKind = "short_pick"
+	RecallEntry    EntryKind = "recall"
+	LiftEntry      EntryKind = "lift"
+)
+
+// The adjustments that staff make to one batch.
+const (
+	Deduct   EntryKind = "deduct"
+	Freeze   EntryKind = "freeze"
+	Unfreeze EntryKind = "unfreeze"
+	Damage   EntryKind = "damage"
+	Dispose  EntryKind = "dispose"
+	Count    EntryKind = "count"
+	Revalue  EntryKind = "revalue"
+	Correct  EntryKind = "correct"
+	Void     EntryKind = "void"
+)

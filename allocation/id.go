@@ -1,0 +1,62 @@
+package allocation
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+)
+
+// WarehouseID is a warehouse's number in the database. 0 stands for what
+// belongs to no warehouse, such as a recall.
+type WarehouseID = int32
+
+// ID names a batch, order, transfer, recall or event. It carries the warehouse
+// so that a look-up by id goes to one shard. Serials are unique across kinds
+// and warehouses, and rise with time.
+type ID struct {
+	Warehouse WarehouseID
+	Serial    int64
+}
+
+var errNotAnID = errors.New("is not an id that this server gave out")
+
+// ParseID reads what String wrote.
+func ParseID(text string) (ID, error) {
+	before, after, _ := strings.Cut(text, "-")
+	warehouse, warehouseErr := strconv.ParseUint(before, 10, 31)
+	serial, serialErr := strconv.ParseUint(after, 10, 63)
+	id := ID{WarehouseID(warehouse), int64(serial)}
+	if warehouseErr != nil || serialErr != nil || id.IsZero() || id.String() != text {
+		return ID{}, errNotAnID
+	}
+	return id, nil
+}
+
+// IsZero reports whether id names nothing.
+func (id ID) IsZero() bool { return id.Serial == 0 }
+
+// Compare orders ids by warehouse, then by age.
+func (id ID) Compare(other ID) int {
+	return cmp.Or(cmp.Compare(id.Warehouse, other.Warehouse), cmp.Compare(id.Serial, other.Serial))
+}
+
+func (id ID) String() string {
+	text, _ := id.AppendText(make([]byte, 0, 32))
+	return string(text)
+}
+
+// AppendText makes an id a string in JSON.
+func (id ID) AppendText(text []byte) ([]byte, error) {
+	text = strconv.AppendInt(text, int64(id.Warehouse), 10)
+	return strconv.AppendInt(append(text, '-'), id.Serial, 10), nil
+}
+
+// MarshalText is AppendText for encoders that lack it.
+func (id ID) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+
+// UnmarshalText reads what String wrote.
+func (id *ID) UnmarshalText(text []byte) (err error) {
+	*id, err = ParseID(string(text))
+	return err
+}

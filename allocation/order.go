@@ -1,0 +1,167 @@
+package allocation
+
+import (
+	"iter"
+	"slices"
+	"time"
+)
+
+// Status is an order's stage.
+type Status string
+
+// A hold ends exactly once, in one of the other three. A sale starts confirmed.
+const (
+	Held      Status = "held"
+	Confirmed Status = "confirmed"
+	Released  Status = "released"
+	Expired   Status = "expired"
+)
+
+// Mode is how an order takes stock.
+type Mode string
+
+// The modes of an order.
+const (
+	Sell    Mode = "sell"
+	Hold    Mode = "hold"
+	Offline Mode = "offline"
+)
+
+// Allocation is an order and the batches that fill it.
+type Allocation struct {
+	ID               ID            `json:"id"`
+	Status           Status        `json:"status" enum:"held,confirmed,released,expired"`
+	Version          int64         `json:"version"`
+	Mode             Mode          `json:"mode" enum:"sell,hold,offline"`
+	Warehouse        string        `json:"warehouse" doc:"Where the order was placed. Each pick names the warehouse that fills it."`
+	OrderRef         string        `json:"order_ref"`
+	CustomerRef      string        `json:"customer_ref,omitzero"`
+	TotalCost        Amount        `json:"total_cost" doc:"An estimate while the order is held."`
+	Lines            []Line        `json:"lines"`
+	CreatedAt        time.Time     `json:"created_at"`
+	SoldAt           time.Time     `json:"sold_at,omitzero" doc:"When an offline sale took place."`
+	ExpiresAt        time.Time     `json:"expires_at,omitzero" doc:"When the hold lapses. Absent when it has no deadline."`
+	MinShelfLifeDays int           `json:"min_shelf_life_days,omitzero"`
+	Picking          bool          `json:"picking,omitzero" doc:"Picking has begun, so the hold does not time out."`
+	PutBacks         []PutBack     `json:"put_backs,omitempty" doc:"Picked units that must come off the trolley."`
+	Notices          []Notice      `json:"notices,omitempty" doc:"Recalled lots that the cashier must check the packs against."`
+	Discrepancies    []Discrepancy `json:"discrepancies,omitempty" doc:"Where an offline sale and the books disagreed."`
+}
+
+// Line is one line of an order, as it was sent.
+type Line struct {
+	SKU       string `json:"sku"`
+	Lot       string `json:"lot,omitzero" doc:"The lot that was named or scanned."`
+	Barcode   string `json:"barcode,omitzero"`
+	Serial    string `json:"serial,omitzero" doc:"The pack's serial number, from its barcode."`
+	Requested Amount `json:"requested"`
+	Allocated Amount `json:"allocated"`
+	Short     Amount `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
+	Picks     []Pick `json:"picks"`
+}
+
+// Pick is the part of a line that comes from one batch.
+type Pick struct {
+	BatchID      ID     `json:"batch_id"`
+	Warehouse    string `json:"warehouse"`
+	Lot          string `json:"lot"`
+	ExpiresOn    Date   `json:"expires_on"`
+	Location     string `json:"location"`
+	Quantity     Amount `json:"quantity"`
+	Cost         Amount `json:"cost"`
+	Picked       Amount `json:"picked,omitzero"`
+	Scanned      Amount `json:"scanned,omitzero" doc:"Picked units whose lot a scan confirmed."`
+	Returned     Amount `json:"returned,omitzero"`
+	ReturnedCost Amount `json:"returned_cost,omitzero"`
+}
+
+// PutBack is picked stock that is no longer part of the order.
+type PutBack struct {
+	BatchID   ID     `json:"batch_id"`
+	Warehouse string `json:"warehouse"`
+	SKU       string `json:"sku"`
+	Lot       string `json:"lot"`
+	ExpiresOn Date   `json:"expires_on"`
+	Location  string `json:"location"`
+	Quantity  Amount `json:"quantity"`
+}
+
+// Shortfall is the kind of discrepancy where an offline sale took more than the books had.
+// The other kinds are the Obstacle that it ignored, or NotSellable.
+const (
+	Shortfall   = "shortfall"
+	NotSellable = "not_sellable" // the units were frozen, damaged or held
+)
+
+// Discrepancy is a difference between an offline sale and the books, for staff to resolve.
+type Discrepancy struct {
+	ID           ID        `json:"id"`
+	AllocationID ID        `json:"allocation_id"`
+	Warehouse    string    `json:"warehouse"`
+	Kind         string    `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable"`
+	SKU          string    `json:"sku"`
+	Lot          string    `json:"lot,omitzero"`
+	BatchID      ID        `json:"batch_id,omitzero"`
+	Quantity     Amount    `json:"quantity"`
+	SoldAt       time.Time `json:"sold_at"`
+	ResolvedAt   time.Time `json:"resolved_at,omitzero"`
+	ResolvedBy   string    `json:"resolved_by,omitzero"`
+	Resolution   string    `json:"resolution,omitzero"`
+}
+
+// Describe copies what a picker needs to find the batch.
+func (p *Pick) Describe(b *Batch) {
+	p.BatchID, p.Warehouse, p.Lot, p.ExpiresOn, p.Location = b.ID, b.Warehouse, b.Lot, b.ExpiresOn, b.Location
+}
+
+// Picks visits every pick with its line.
+func (a *Allocation) Picks() iter.Seq2[*Line, *Pick] {
+	return func(yield func(*Line, *Pick) bool) {
+		for i := range a.Lines {
+			for j := range a.Lines[i].Picks {
+				if !yield(&a.Lines[i], &a.Lines[i].Picks[j]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Add gives the line more units of a batch.
+func (l *Line) Add(b *Batch, quantity, cost Amount) {
+	at := slices.IndexFunc(l.Picks, func(p Pick) bool { return p.BatchID == b.ID })
+	if at < 0 {
+		at, l.Picks = len(l.Picks), append(l.Picks, Pick{})
+	}
+	p := &l.Picks[at]
+	p.Describe(b)
+	p.Quantity, p.Cost = p.Quantity.Add(quantity), p.Cost.Add(cost)
+}
+
+// Total drops empty picks and brings the sums up to date.
+func (a *Allocation) Total() {
+	a.TotalCost = Amount{}
+	for i := range a.Lines {
+		l := &a.Lines[i]
+		l.Picks = slices.DeleteFunc(l.Picks, func(p Pick) bool { return p.Quantity.IsZero() })
+		l.Allocated = Amount{}
+		for _, p := range l.Picks {
+			l.Allocated, a.TotalCost = l.Allocated.Add(p.Quantity), a.TotalCost.Add(p.Cost)
+		}
+	}
+}
+
+// IsShort reports whether the hold lost units that could not be replaced.
+func (a *Allocation) IsShort() bool {
+	return slices.ContainsFunc(a.Lines, func(l Line) bool { return l.Short.IsPositive() })
+}
+
+// Clone returns a copy that can be changed freely.
+func (a *Allocation) Clone() *Allocation {
+	clone := *a
+	clone.Lines, clone.PutBacks = slices.Clone(a.Lines), slices.Clone(a.PutBacks)
+	for i := range clone.Lines {
+		clone.Lines[i].Picks = slices.Clone(clone.Lines[i].Picks)
+	}
+	return &clone
+}

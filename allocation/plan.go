@@ -1,0 +1,58 @@
+package allocation
+
+// Demand is one order line, put to one warehouse.
+type Demand struct {
+	Quantity Amount
+	Lot      string // when set, only this lot will do
+	Terms    Terms
+	// Shelf is the SKU's batches, sorted by CompareFEFO. Demands for one SKU share its batches.
+	Shelf []*Batch
+}
+
+// Draw is a quantity taken from one batch.
+type Draw struct {
+	Batch    *Batch
+	Quantity Amount
+}
+
+// Fill is the planner's answer to one demand.
+type Fill struct {
+	Draws []Draw
+	Short Amount // what the shelf could not give
+}
+
+// Plan fills each demand from the earliest batches that may sell, and tops up
+// from the next when one runs out. It changes no batch.
+func Plan(demands []Demand) []Fill {
+	fills := make([]Fill, len(demands))
+	taken := map[*Batch]Amount{}
+	// Named lots go first, or a line that any lot suits could use up the one that another line needs.
+	for _, named := range [...]bool{true, false} {
+		for i, d := range demands {
+			if (d.Lot != "") == named {
+				fills[i] = d.fill(taken)
+			}
+		}
+	}
+	return fills
+}
+
+func (d Demand) fill(taken map[*Batch]Amount) Fill {
+	fill := Fill{Short: d.Quantity}
+	for _, b := range d.Shelf {
+		if fill.Short.IsZero() {
+			break
+		}
+		if !d.Accepts(b) || d.Terms.Obstacle(b) != NoObstacle {
+			continue
+		}
+		if quantity := fill.Short.Min(b.Sellable.Sub(taken[b])); quantity.IsPositive() {
+			fill.Draws = append(fill.Draws, Draw{b, quantity})
+			fill.Short, taken[b] = fill.Short.Sub(quantity), taken[b].Add(quantity)
+		}
+	}
+	return fill
+}
+
+// Accepts reports whether the batch is of a lot that the demand would take.
+func (d Demand) Accepts(b *Batch) bool { return d.Lot == "" || b.HasLot(d.Lot) }

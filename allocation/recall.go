@@ -1,0 +1,61 @@
+package allocation
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Selection says which stock of a SKU a recall is about: some lots, all lots, or an expiry range.
+type Selection struct {
+	Lots        []string `json:"lots,omitempty" doc:"Matched ignoring case and outer spaces."`
+	AllLots     bool     `json:"all_lots,omitzero"`
+	ExpiresFrom Date     `json:"expires_from,omitzero" doc:"The first expiry date of the range."`
+	ExpiresTo   Date     `json:"expires_to,omitzero" doc:"The last expiry date of the range."`
+}
+
+// Matches errs on the safe side: stock that lacks the lot or expiry being
+// matched cannot be told apart from the bad stock, so it matches too.
+func (s Selection) Matches(lot string, expiresOn Date) bool {
+	switch {
+	case s.AllLots || s.Unidentified(lot, expiresOn):
+		return true
+	case len(s.Lots) > 0:
+		key := LotKey(lot)
+		return slices.ContainsFunc(s.Lots, func(recalled string) bool { return LotKey(recalled) == key })
+	}
+	return !expiresOn.Before(s.ExpiresFrom) && !s.ExpiresTo.Before(expiresOn)
+}
+
+// Unidentified reports whether the stock lacks what the selection goes by.
+func (s Selection) Unidentified(lot string, expiresOn Date) bool {
+	if len(s.Lots) > 0 {
+		return LotKey(lot) == ""
+	}
+	return !s.AllLots && expiresOn.IsZero()
+}
+
+// Notice tells a till which packs of a SKU must not leave, though the books say that they cannot.
+type Notice struct {
+	RecallID  ID     `json:"recall_id"`
+	Warehouse string `json:"warehouse"`
+	SKU       string `json:"sku"`
+	Reason    string `json:"reason"`
+	Selection
+}
+
+// LookalikeKey is equal for codes that people mistake for each other: O for 0,
+// I or L for 1, a dash or space more or less, leading zeros lost.
+func LookalikeKey(code string) string {
+	return strings.TrimLeft(strings.Map(func(r rune) rune {
+		switch r = unicode.ToUpper(r); {
+		case r == 'O':
+			return '0'
+		case r == 'I' || r == 'L':
+			return '1'
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			return r
+		}
+		return -1
+	}, code), "0")
+}

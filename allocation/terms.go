@@ -1,0 +1,83 @@
+package allocation
+
+// Terms are what decides whether a batch may go to a customer.
+type Terms struct {
+	Today            Date // in the warehouse's time zone
+	StopSaleDays     int  // the product's
+	MinShelfLifeDays int  // the order's
+}
+
+// Obstacle is why a batch may not go to a customer.
+type Obstacle string
+
+// The obstacles, gravest first.
+const (
+	NoObstacle   Obstacle = ""
+	IsRecalled   Obstacle = "recalled"
+	IsExpired    Obstacle = "expired"
+	IsShortDated Obstacle = "short_dated"
+)
+
+func (t Terms) margin() int { return max(t.StopSaleDays, t.MinShelfLifeDays) }
+
+// EarliestExpiry is the earliest expiry date that still sells.
+func (t Terms) EarliestExpiry() Date { return t.Today.AddDays(t.margin()) }
+
+// LastSaleDay is the last day on which stock with that expiry sells.
+func (t Terms) LastSaleDay(expiresOn Date) Date { return expiresOn.AddDays(-t.margin()) }
+
+// Obstacle is the one rule for every way out to a customer: a batch sells
+// through its expiry date, less the margin, unless it is recalled.
+func (t Terms) Obstacle(b *Batch) Obstacle {
+	switch {
+	case b.Status == Recalled:
+		return IsRecalled
+	case b.ExpiresOn.Before(t.Today):
+		return IsExpired
+	case b.ExpiresOn.Before(t.EarliestExpiry()):
+		return IsShortDated
+	}
+	return NoObstacle
+}
+
+// Blocked counts the units on hand that a sale cannot take. Each unit is in one field.
+type Blocked struct {
+	Expired    Amount `json:"expired"`
+	ShortDated Amount `json:"short_dated" doc:"Not expired, but too close to it for the product or the order."`
+	Recalled   Amount `json:"recalled"`
+	Frozen     Amount `json:"frozen"`
+	Damaged    Amount `json:"damaged"`
+	Locked     Amount `json:"locked" doc:"Held for other orders."`
+}
+
+// Tally sorts the units of batches into those that a sale could take and those that it could not.
+type Tally struct {
+	Available Amount
+	Blocked   Blocked
+}
+
+// Add counts one batch.
+func (t *Tally) Add(b *Batch, terms Terms) {
+	t.Blocked.Frozen = t.Blocked.Frozen.Add(b.Frozen)
+	t.Blocked.Damaged = t.Blocked.Damaged.Add(b.Damaged)
+	t.Blocked.Locked = t.Blocked.Locked.Add(b.Locked)
+	sum := &t.Available
+	switch terms.Obstacle(b) {
+	case IsRecalled:
+		sum = &t.Blocked.Recalled
+	case IsExpired:
+		sum = &t.Blocked.Expired
+	case IsShortDated:
+		sum = &t.Blocked.ShortDated
+	}
+	*sum = sum.Add(b.Sellable)
+}
+
+// Shortage explains why an order cannot have all that it asks of one SKU or lot.
+type Shortage struct {
+	SKU       string  `json:"sku"`
+	Lot       string  `json:"lot,omitzero" doc:"Set when the shortage is of a named lot."`
+	Requested Amount  `json:"requested"`
+	Available Amount  `json:"available"`
+	Blocked   Blocked `json:"blocked"`
+}

@@ -1,0 +1,92 @@
+// Package access is the one table of who may do what. The methods that read
+// and change stock consult it, so the API and the console cannot disagree.
+package access
+
+import (
+	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Role is a job that a person or system does.
+type Role string
+
+// The roles.
+const (
+	POS       Role = "pos"
+	Picker    Role = "picker"
+	Warehouse Role = "warehouse"
+	Quality   Role = "quality"
+	Viewer    Role = "viewer"
+	Admin     Role = "admin"
+)
+
+// Roles lists every role.
+var Roles = []Role{POS, Picker, Warehouse, Quality, Viewer, Admin}
+
+// Permission is something that a role may do. Its value completes "may not …".
+type Permission string
+
+// The permissions.
+const (
+	Read         Permission = "read stock"
+	Sell         Permission = "sell, hold or release stock"
+	Confirm      Permission = "confirm holds"
+	TakeReturns  Permission = "take returns"
+	Pick         Permission = "pick orders"
+	ManageStock  Permission = "receive, adjust, move, transfer or import stock"
+	EditProducts Permission = "edit products"
+	Dispose      Permission = "dispose of stock"
+	StartRecall  Permission = "start recalls or record shelf checks"
+	LiftRecall   Permission = "lift recalls"
+	Administer   Permission = "administer the server"
+)
+
+// granted leaves out Admin, who may do everything.
+var granted = map[Role][]Permission{
+	POS:       {Read, Sell, Confirm, TakeReturns},
+	Picker:    {Read, Pick, Confirm},
+	Warehouse: {Read, ManageStock, EditProducts, Dispose, StartRecall},
+	Quality:   {Read, StartRecall, LiftRecall, Dispose},
+	Viewer:    {Read},
+}
+
+// Actor is who makes a call.
+type Actor struct {
+	Name       string // goes into the ledger
+	Role       Role
+	Warehouses []string // the codes that the actor is limited to; empty for no limit
+}
+
+// System is the actor of work that the server does by itself.
+var System = Actor{Name: "system", Role: Admin}
+
+// Can reports whether the actor's role has the permission. Administering
+// reaches every warehouse, so an admin with a limit cannot.
+func (a Actor) Can(p Permission) bool {
+	if a.Role == Admin {
+		return p != Administer || !a.IsLimited()
+	}
+	return slices.Contains(granted[a.Role], p)
+}
+
+// IsLimited reports whether some warehouses are closed to the actor.
+func (a Actor) IsLimited() bool { return len(a.Warehouses) > 0 }
+
+// Reaches reports whether the warehouse is open to the actor.
+func (a Actor) Reaches(warehouse string) bool {
+	return !a.IsLimited() || slices.Contains(a.Warehouses, warehouse)
+}
+
+// Require is nil when the actor has the permission, and reaches all the warehouses.
+func (a Actor) Require(p Permission, warehouses ...string) error {
+	if !a.Can(p) {
+		return fault.New(fault.Forbidden, "%s (role %s) may not %s", a.Name, a.Role, p)
+	}
+	for _, code := range warehouses {
+		if !a.Reaches(code) {
+			return fault.New(fault.Forbidden, "%s has no access to warehouse %q", a.Name, code)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+// Package fault is the one error type that callers are shown: a stable code
+// for programs and a message for people. Any other error is a fault of the
+// server, to be logged and not shown.
+package fault
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// Code is what a program branches on.
+type Code string
+
+// The request was not understood or not allowed. Nothing is stored under its key.
+const (
+	MalformedRequest       Code = "malformed_request"
+	IdempotencyKeyRequired Code = "idempotency_key_required"
+	Unauthenticated        Code = "unauthenticated"
+	Forbidden              Code = "forbidden"
+	NotFound               Code = "not_found"
+	TooLarge               Code = "too_large"
+	InvalidRequest         Code = "invalid_request"
+	InvalidFile            Code = "invalid_file"
+	UnknownProduct         Code = "unknown_product"
+	UnknownWarehouse       Code = "unknown_warehouse"
+	IdempotencyKeyReused   Code = "idempotency_key_reused"
+)
+
+// The state of the stock refused the request. The refusal is stored under its key.
+const (
+	InsufficientStock Code = "insufficient_stock"
+	VersionConflict   Code = "version_conflict"
+	BatchRecalled     Code = "batch_recalled"
+	InvalidState      Code = "invalid_state"
+	ExceedsSold       Code = "exceeds_sold"
+	WrongLot          Code = "wrong_lot"
+)
+
+// The caller should send the same request again, under the same key.
+const (
+	RateLimited    Code = "rate_limited"
+	Overloaded     Code = "overloaded"
+	Unavailable    Code = "unavailable"
+	OutcomeUnknown Code = "outcome_unknown"
+)
+
+// IsRefusal reports whether the code is a decision about stock, which a retry gets again.
+func (c Code) IsRefusal() bool {
+	switch c {
+	case InsufficientStock, VersionConflict, BatchRecalled, InvalidState, ExceedsSold, WrongLot:
+		return true
+	}
+	return false
+}
+
+// Error is a failure that the caller can act on.
+type Error struct {
+	Code      Code                  `json:"code"`
+	Detail    string                `json:"detail"`
+	Errors    []FieldError          `json:"errors,omitempty"`
+	Shortages []allocation.Shortage `json:"shortages,omitempty"`
+	Batch     *allocation.Batch     `json:"batch,omitzero" doc:"The batch as it is now."`
+}
+
+// FieldError points at one bad value: a field of a request, or a cell of a file.
+type FieldError struct {
+	Field   string `json:"field,omitzero" doc:"Such as lines[2].quantity."`
+	Row     int    `json:"row,omitzero" doc:"The file's own row number."`
+	Column  string `json:"column,omitzero"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// New formats a message for people.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// AtField is an error about one field of the request. The message follows the field's name.
+func AtField(code Code, field, format string, args ...any) *Error {
+	message := fmt.Sprintf(format, args...)
+	return &Error{Code: code, Detail: field + " " + message, Errors: []FieldError{{Field: field, Message: message}}}
+}
+
+// Invalid is AtField with the code InvalidRequest.
+func Invalid(field, format string, args ...any) *Error {
+	return AtField(InvalidRequest, field, format, args...)
+}
+
+// As returns the Error in err's chain, or nil.
+func As(err error) *Error {
+	found, _ := errors.AsType[*Error](err)
+	return found
+}
+
+// CodeOf is empty when err holds no Error.
+func CodeOf(err error) Code {
+	if found := As(err); found != nil {
+		return found.Code
+	}
+	return ""
+}
