@@ -1,0 +1,117 @@
+// Package gs1 reads what a barcode scanner sends: EAN and UPC numbers, GS1
+// element strings (raw, with a symbology prefix or in brackets) and GS1 Digital Links.
+package gs1
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// MaxScanLength bounds the bytes of one scan.
+const MaxScanLength = 1024
+
+// Scan is what a barcode says about a pack. Only GTIN is always there.
+type Scan struct {
+	GTIN        string // 14 digits
+	Lot, Serial string
+	ExpiresOn   allocation.Date   // the expiry date (17), else the best-before date (15)
+	Quantity    allocation.Amount // a count (30, 37), else the net weight in kilograms (310n)
+}
+
+// Parse reads one scan. Today settles the century of its dates. Every error is
+// a fault.Error whose message tells the person with the scanner what to do.
+func Parse(text string, today allocation.Date) (Scan, error) {
+	if len(text) > MaxScanLength {
+		return Scan{}, refuse("the scan is longer than %d characters: scan one barcode at a time", MaxScanLength)
+	}
+	text = withoutSymbology(strings.TrimSpace(text))
+	found := elements{}
+	var err error
+	switch scheme, _, _ := strings.Cut(text, "://"); {
+	case text == "":
+		err = refuse("the scan is empty: scan the barcode again")
+	case strings.EqualFold(scheme, "https"), strings.EqualFold(scheme, "http"):
+		err = found.readDigitalLink(text)
+	case text[0] == '(':
+		err = found.readBracketed(text)
+	case consistsOf(text, digits+" -") && len(bareNumber(text)) <= gtinLength:
+		found["01"] = text
+	default:
+		err = found.readRaw(text)
+	}
+	if err != nil {
+		return Scan{}, err
+	}
+	return found.scan(today.Start(time.UTC).Year())
+}
+
+// withoutSymbology drops the prefix, such as ]C1 or ]d2, that names the kind of symbol.
+func withoutSymbology(text string) string {
+	const prefixLength, ean13Length = 3, 13
+	if len(text) < prefixLength || text[0] != ']' {
+		return text
+	}
+	prefix, data := text[:prefixLength], text[prefixLength:]
+	if prefix == "]E3" && len(data) > ean13Length { // an add-on follows: an issue number or a price
+		return data[:ean13Length]
+	}
+	return data
+}
+
+func (e elements) scan(thisYear int) (Scan, error) {
+	// A pallet or case label names its contents in (02).
+	number := cmp.Or(e["01"], e["02"], e["03"])
+	if number == "" {
+		return Scan{}, refuse("this barcode has no product number: scan the one that starts with (01)")
+	}
+	gtin, err := NormalizeGTIN(number)
+	if err != nil {
+		return Scan{}, err
+	}
+	scan := Scan{GTIN: gtin, Lot: e["10"], Serial: e["21"]}
+	if date := cmp.Or(e["17"], e["15"]); date != "" {
+		if scan.ExpiresOn, err = readDate(date, thisYear); err != nil {
+			return Scan{}, refuse("the barcode's date %s is not a real date (YYMMDD): scan it again, or set the pack aside", date)
+		}
+	}
+	if scan.Quantity, err = allocation.ParseAmount(e.quantity()); err != nil {
+		return Scan{}, err
+	}
+	return scan, nil
+}
+
+func (e elements) quantity() string {
+	if count := cmp.Or(e["30"], e["37"]); count != "" {
+		return count
+	}
+	for _, places := range "012345" {
+		if weight := e["310"+string(places)]; weight != "" {
+			return weight + "e-" + string(places)
+		}
+	}
+	return "0"
+}
+
+// readDate reads YYMMDD. The year is the one from 49 years ago to 50 ahead, and day 00 is the month's last.
+func readDate(text string, thisYear int) (allocation.Date, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil {
+		return allocation.Date{}, err
+	}
+	earliest := thisYear - 49
+	year := earliest + (number/10000-earliest%100+100)%100
+	month, day := time.Month(number/100%100), number%100
+	if day == 0 {
+		day = time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
+	}
+	return allocation.NewDate(year, month, day)
+}
+
+func refuse(format string, args ...any) error {
+	return fault.New(fault.InvalidRequest, format, args...)
+}
