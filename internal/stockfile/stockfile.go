@@ -1,0 +1,105 @@
+// Package stockfile reads a stock list as people really save it, in CSV, TSV or
+// XLSX. It returns exactly what the file says, or names the cells to fix or the
+// option to set. It never guesses, and knows nothing of the database.
+package stockfile
+
+import (
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Limits on a file. Beyond the first five, Read fails with the code too_large.
+const (
+	MaxFileSize     = 256 << 20 // bytes
+	MaxUnzippedSize = 2 << 30   // bytes in all the parts of an XLSX file
+	MaxRows         = 1 << 20   // as in a spreadsheet, with titles and empty rows
+	MaxColumns      = 512
+	MaxRowSize      = 1 << 20 // bytes
+	MaxCellLength   = 1000    // characters, in a column that is read
+	MaxTitleRows    = 100     // filled rows in which the header is looked for
+	MaxErrors       = 1000    // listed; the rest are counted
+	MaxWarnings     = 100     // listed; the rest are counted
+)
+
+// Field names what a column holds.
+type Field = string
+
+// The fields that a file can have. Only SKU and quantity are required.
+const (
+	FieldSKU       Field = "sku"
+	FieldName      Field = "name"
+	FieldLot       Field = "lot"
+	FieldExpiresOn Field = "expires_on"
+	FieldLocation  Field = "location"
+	FieldQuantity  Field = "quantity"
+	FieldUnitCost  Field = "unit_cost"
+	FieldTotalCost Field = "total_cost"
+	FieldFrozen    Field = "frozen_quantity"
+	FieldDamaged   Field = "damaged_quantity"
+	FieldStatus    Field = "status"
+	FieldWarehouse Field = "warehouse"
+)
+
+// Fields lists every field, in the order in which to show them.
+func Fields() []Field {
+	return []Field{
+		FieldSKU, FieldName, FieldLot, FieldExpiresOn, FieldLocation, FieldQuantity,
+		FieldUnitCost, FieldTotalCost, FieldFrozen, FieldDamaged, FieldStatus, FieldWarehouse,
+	}
+}
+
+// The names of the options. An error that one of them settles has it as its Field.
+const (
+	OptionSheet       = "sheet"
+	OptionDateOrder   = "date_order"
+	OptionDecimalMark = "decimal_mark"
+	OptionEncoding    = "encoding"
+	OptionColumn      = "column"
+)
+
+// Options settle what a file leaves open. All may be empty.
+type Options struct {
+	Sheet       string
+	DateOrder   string           // dmy, mdy or ymd
+	DecimalMark string           // point or comma
+	Encoding    string           // a WHATWG label, such as gbk or windows-1252
+	Columns     map[Field]string // the header of each field; an empty one says that the file has no such column
+}
+
+// File is a stock list that was read without error.
+type File struct {
+	Rows             []Row              // in the file's order; repeated rows are not merged
+	Sheet            string             // the sheet that was read; empty for CSV
+	Headers          []string           // every header of the file
+	Columns          map[Field]string   // the header from which each field was read
+	Warnings         []fault.FieldError // Row and Column are empty where a warning is about the whole file
+	ZeroQuantityRows int                // these are among Rows
+	SkippedRows      int                // totals, headings and repeated headers below the header; not empty rows
+}
+
+// Row is one line of stock.
+type Row struct {
+	Number                   int // the file's own row number
+	SKU, Name, Lot, Location string
+	Warehouse                string
+	Quantity                 allocation.Amount
+	Frozen, Damaged          allocation.Amount  // parts of Quantity
+	UnitCost, TotalCost      *allocation.Amount // at most one is set; rows share them, so do not write through them
+	ExpiresOn                allocation.Date
+	NoExpiry                 bool // the file says "never", as opposed to nothing
+	Recalled                 bool
+}
+
+// Refusal is the error of code invalid_file, with what a form needs to offer
+// choices. fault.As finds the fault.Error in it.
+type Refusal struct {
+	Fault   *fault.Error
+	Sheets  []string         // the sheets to choose from
+	Headers []string         // the headers to choose from, once a header row was found
+	Columns map[Field]string // the columns understood so far
+}
+
+func (r *Refusal) Error() string { return r.Fault.Error() }
+
+// Unwrap returns the fault.
+func (r *Refusal) Unwrap() error { return r.Fault }
