@@ -1,0 +1,73 @@
+version: "2"
+
+run:
+  tests: true
+  allow-parallel-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, gocritic, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    errcheck:
+      exclude-functions:
+        # Deferred, it reports only that the transaction has already ended.
+        - (github.com/jackc/pgx/v5.Tx).Rollback
+    # Imports point one way: cmd -> api -> inventory -> allocation.
+    depguard:
+      rules:
+        cmd-is-the-top:
+          files: ["$all", "!${config-path}/cmd/**"]
+          deny:
+            - pkg: github.com/fefo/fefo/cmd
+              desc: cmd is wiring, and nothing imports it
+        inventory-knows-no-http:
+          files: ["${config-path}/inventory/**", "!$test"]
+          deny:
+            - pkg: github.com/fefo/fefo/api
+              desc: api imports inventory, never the reverse
+            - pkg: github.com/fefo/fefo/internal/console
+              desc: the console imports inventory, never the reverse
+        allocation-is-pure:
+          files: ["${config-path}/allocation/**", "!$test"]
+          list-mode: strict
+          allow:
+            - bytes$
+            - cmp$
+            - encoding$
+            - encoding/json$
+            - errors$
+            - fmt$
+            - iter$
+            - maps$
+            - math
+            - regexp$
+            - slices$
+            - sort$
+            - strconv$
+            - strings$
+            - time$
+            - unicode
+            - github.com/shopspring/decimal$
+        handlers-write-no-sql:
+          files: ["${config-path}/api/**", "${config-path}/internal/console/**", "!$test"]
+          deny:
+            - pkg: github.com/jackc/pgx
+              desc: every statement belongs in inventory
+            - pkg: database/sql
+              desc: every statement belongs in inventory
+        decisions-never-read-a-replica:
+          files: ["${config-path}/inventory/*.go", "!$test"]
+          deny:
+            - pkg: github.com/fefo/fefo/internal/replica
+              desc: code that decides reads only the primary
+            - pkg: github.com/fefo/fefo/inventory/query
+              desc: its reads may come from a replica, and code that decides reads only the primary

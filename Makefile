@@ -1,0 +1,32 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+DEMO_DIR ?= fefo-data/demo
+PACKAGES ?= ./...
+
+.PHONY: build demo test lint dist soak
+
+# Build bin/fefo.
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/fefo ./cmd/fefo
+
+# Serve a stocked shop. An exported FEFO_DATABASE_URL is ignored: it may name a real shop.
+demo: build
+	@scripts/install-packages.sh postgres
+	env -u FEFO_DATABASE_URL -u FEFO_REPLICA_URL bin/fefo serve --demo --data-dir "$(DEMO_DIR)"
+
+# Run every test, with the race detector.
+test:
+	@scripts/install-packages.sh postgres chromium pgbouncer promtool pgrep cc
+	PATH="$$PATH:/usr/sbin" go test -race $(PACKAGES)
+
+lint:
+	go vet $(PACKAGES)
+	scripts/golangci-lint.sh run $(PACKAGES)
+
+# Write release archives and their checksums to dist/.
+dist:
+	scripts/dist.sh "$(VERSION)"
+
+# Run the simulation for a million operations.
+soak:
+	@scripts/install-packages.sh postgres pgrep
+	FEFO_SOAK_OPERATIONS=1000000 go test -timeout 0 -run TestSimulation ./internal/simulation/
