@@ -1,4 +1,4 @@
-// Package database connects to the primary PostgreSQL, the only place where stock is decided.
+// Package database connects to PostgreSQL, and above all to the primary, the only place where stock is decided.
 package database
 
 import (
@@ -18,14 +18,10 @@ type Primary struct {
 	Sharded bool
 }
 
-// Open connects to a migrated database.
+// Open connects to a migrated database. Of several hosts in the URL it uses
+// the one that takes writes, and moves on when that changes.
 func Open(ctx context.Context, url string) (*Primary, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, err
-	}
-	config.MaxConns = max(config.MaxConns, DefaultConnections)
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	pool, err := NewPool(ctx, url, PoolOptions{Connections: DefaultConnections})
 	if err != nil {
 		return nil, err
 	}
@@ -35,4 +31,11 @@ func Open(ctx context.Context, url string) (*Primary, error) {
 		return nil, fmt.Errorf("connect to the database: %w", err)
 	}
 	return primary, nil
+}
+
+// Token returns a token that covers everything committed so far.
+func (p *Primary) Token(ctx context.Context) (Token, error) {
+	var token Token
+	err := p.QueryRow(ctx, TokenSQL).Scan(&token)
+	return token, err
 }
