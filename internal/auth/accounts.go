@@ -1,0 +1,150 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Account is a person who signs in to the console.
+type Account struct {
+	Name string `json:"name"`
+	Grant
+	CreatedAt time.Time `json:"created_at"`
+	CreatedBy string    `json:"created_by"`
+}
+
+const accountColumns = `name, role, warehouses, created_at, created_by`
+
+// AccountRequest asks for an account.
+type AccountRequest struct {
+	Name     string `json:"name" doc:"What the person signs in with, and the ledger shows. Kept in lower case."`
+	Password string `json:"password" doc:"8 to 256 characters."`
+	Grant
+}
+
+// AccountChange replaces an account's role and warehouses.
+type AccountChange struct {
+	Grant
+	Password string `json:"password,omitzero" doc:"A new password, which signs the person out everywhere."`
+}
+
+// accountName forgives what a phone's keyboard adds to a name.
+func accountName(typed string) (string, error) {
+	name := norm.NFC.String(strings.ToLower(strings.TrimSpace(typed)))
+	return name, checkName(name)
+}
+
+// CreateAccount adds a person.
+func (s *Service) CreateAccount(ctx context.Context, actor access.Actor, request AccountRequest) (account Account, err error) {
+	name, err := accountName(request.Name)
+	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
+		return account, err
+	}
+	secret, err := s.hasher.protect(ctx, request.Password)
+	if err != nil {
+		return account, err
+	}
+	err = s.change(ctx, func(tx pgx.Tx) error {
+		account, err = insertAccount(ctx, tx, actor, name, request.Grant, secret)
+		return err
+	})
+	return account, err
+}
+
+func insertAccount(ctx context.Context, tx pgx.Tx, actor access.Actor, name string, grant Grant, secret password) (Account, error) {
+	grant, err := grant.checked(ctx, tx)
+	if err != nil {
+		return Account{}, err
+	}
+	rows, _ := tx.Query(ctx, `INSERT INTO accounts (`+accountColumns+`, password_salt, password_hash) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT DO NOTHING RETURNING `+accountColumns,
+		name, string(grant.Role), grant.Warehouses, time.Now(), actor.Name, secret.salt, secret.hash)
+	return oneAccount(rows, fault.Invalid("name", "%q already has an account", name))
+}
+
+// Accounts lists the people, by name.
+func (s *Service) Accounts(ctx context.Context, actor access.Actor, paging Paging) (Page[Account], error) {
+	return list(ctx, s, actor, paging, `SELECT `+accountColumns+` FROM accounts WHERE name > $1 ORDER BY name LIMIT $2`,
+		func(a Account) string { return a.Name })
+}
+
+// UpdateAccount takes effect on the person's next request.
+func (s *Service) UpdateAccount(ctx context.Context, actor access.Actor, name string, change AccountChange) (account Account, err error) {
+	name, err = accountName(name)
+	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
+		return account, err
+	}
+	var secret password
+	if change.Password != "" {
+		if secret, err = s.hasher.protect(ctx, change.Password); err != nil {
+			return account, err
+		}
+	}
+	err = s.change(ctx, func(tx pgx.Tx) error {
+		grant, err := change.checked(ctx, tx)
+		if err != nil {
+			return err
+		}
+		rows, _ := tx.Query(ctx, `UPDATE accounts SET role = $2, warehouses = $3 WHERE name = $1 RETURNING `+accountColumns,
+			name, string(grant.Role), grant.Warehouses)
+		if account, err = oneAccount(rows, noAccount(name)); err != nil {
+			return err
+		}
+		if err := requireAnAdmin(ctx, tx); err != nil || change.Password == "" {
+			return err
+		}
+		return setPassword(ctx, tx, name, secret)
+	})
+	return account, err
+}
+
+// RemoveAccount also ends the person's sessions.
+func (s *Service) RemoveAccount(ctx context.Context, actor access.Actor, name string) error {
+	name, err := accountName(name)
+	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
+		return err
+	}
+	return s.change(ctx, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, `DELETE FROM accounts WHERE name = $1 RETURNING `+accountColumns, name)
+		if _, err := oneAccount(rows, noAccount(name)); err != nil {
+			return err
+		}
+		return requireAnAdmin(ctx, tx)
+	})
+}
+
+func setPassword(ctx context.Context, tx pgx.Tx, name string, secret password) error {
+	if _, err := tx.Exec(ctx, `UPDATE accounts SET password_salt = $2, password_hash = $3 WHERE name = $1`, name, secret.salt, secret.hash); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `DELETE FROM sessions WHERE account = $1`, name)
+	return err
+}
+
+func requireAnAdmin(ctx context.Context, tx pgx.Tx) error {
+	var found bool
+	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts WHERE role = $1 AND warehouses = '{}')`, string(access.Admin)).Scan(&found)
+	if err == nil && !found {
+		return fault.New(fault.InvalidState, "this is the last admin account with every warehouse: make another one first")
+	}
+	return err
+}
+
+func oneAccount(rows pgx.Rows, ifNone error) (Account, error) {
+	account, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Account])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return account, ifNone
+	}
+	return account, err
+}
+
+func noAccount(name string) error { return fault.New(fault.NotFound, "there is no account %q", name) }

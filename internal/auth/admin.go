@@ -1,0 +1,84 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/internal/access"
+)
+
+var adminGrant = Grant{Role: access.Admin}
+
+// AdminLogin holds secrets that were just made, to be shown once. The others are empty.
+type AdminLogin struct {
+	Name     string
+	Password string
+	Token    string
+}
+
+// Bootstrap gives a new database its admin account, with the chosen password
+// or else a random one. Unless Options named an admin token, it makes one if
+// there has never been a token. Of several servers that start together, one does it.
+func (s *Service) Bootstrap(ctx context.Context, chosenPassword string) (AdminLogin, error) {
+	login := AdminLogin{Name: AdminName}
+	err := s.change(ctx, func(tx pgx.Tx) error {
+		var hasAccounts, hasTokens bool
+		err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts), EXISTS (SELECT FROM tokens)`).Scan(&hasAccounts, &hasTokens)
+		if err == nil && !hasTokens && s.keyring.adminToken == "" {
+			login.Token, err = insertAdminToken(ctx, tx)
+		}
+		if err != nil || hasAccounts {
+			return err
+		}
+		if chosenPassword == "" {
+			login.Password = randomPassword()
+		}
+		secret, err := s.hasher.protect(ctx, cmp.Or(chosenPassword, login.Password))
+		if err == nil {
+			_, err = insertAccount(ctx, tx, access.System, AdminName, adminGrant, secret)
+		}
+		return err
+	})
+	return login, err
+}
+
+// ResetAdmin makes the named account an admin with a new random password,
+// whether or not it exists, and on request makes an admin token too. It checks
+// no permission: it is for whoever can reach the database.
+func (s *Service) ResetAdmin(ctx context.Context, name string, withToken bool) (AdminLogin, error) {
+	name, err := accountName(name)
+	if err != nil {
+		return AdminLogin{}, err
+	}
+	login := AdminLogin{Name: name, Password: randomPassword()}
+	secret, err := s.hasher.protect(ctx, login.Password)
+	if err != nil {
+		return AdminLogin{}, err
+	}
+	err = s.change(ctx, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `DELETE FROM accounts WHERE name = $1`, name); err != nil {
+			return err
+		}
+		_, err := insertAccount(ctx, tx, access.System, name, adminGrant, secret)
+		if err == nil && withToken {
+			login.Token, err = insertAdminToken(ctx, tx)
+		}
+		return err
+	})
+	return login, err
+}
+
+func insertAdminToken(ctx context.Context, tx pgx.Tx) (string, error) {
+	token, err := insertToken(ctx, tx, access.System, TokenRequest{Name: AdminName, Grant: adminGrant})
+	return token.Secret, err
+}
+
+// randomPassword has 80 bits, in groups that are easy to type.
+func randomPassword() string {
+	text := strings.ToLower(rand.Text())
+	return strings.Join([]string{text[:4], text[4:8], text[8:12], text[12:16]}, "-")
+}

@@ -1,0 +1,67 @@
+package auth
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Limits on tokens and accounts.
+const (
+	MaxNameLength = 100
+	MaxWarehouses = 1000
+)
+
+// Grant is what a token or an account may do.
+type Grant struct {
+	Role       access.Role `json:"role" enum:"pos,picker,warehouse,quality,viewer,admin"`
+	Warehouses []string    `json:"warehouses,omitempty" doc:"The only warehouses that it may use. Absent or empty for all of them."`
+}
+
+func (g Grant) actor(name string) access.Actor {
+	return access.Actor{Name: name, Role: g.Role, Warehouses: g.Warehouses}
+}
+
+// checked returns the grant as it is stored: warehouses that exist, sorted, each once, never nil.
+func (g Grant) checked(ctx context.Context, tx pgx.Tx) (Grant, error) {
+	if !slices.Contains(access.Roles, g.Role) {
+		return g, fault.Invalid("role", "must be one of %v", access.Roles)
+	}
+	if len(g.Warehouses) > MaxWarehouses {
+		return g, fault.Invalid("warehouses", "must have at most %d items", MaxWarehouses)
+	}
+	field := func(i int) string { return fmt.Sprintf("warehouses[%d]", i) }
+	for i, code := range g.Warehouses {
+		if err := fault.RequireText(field(i), code, MaxNameLength); err != nil {
+			return g, err
+		}
+	}
+	rows, _ := tx.Query(ctx, `SELECT code FROM warehouses WHERE code = ANY($1) ORDER BY code`, g.Warehouses)
+	known, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return g, err
+	}
+	for i, code := range g.Warehouses {
+		if !slices.Contains(known, code) {
+			return g, fault.AtField(fault.UnknownWarehouse, field(i), "%q is not a warehouse", code)
+		}
+	}
+	return Grant{Role: g.Role, Warehouses: known}, nil
+}
+
+// checkName guards the name that the ledger will show as the actor.
+func checkName(name string) error {
+	if strings.EqualFold(name, access.System.Name) {
+		return fault.Invalid("name", "is kept for the server's own work")
+	}
+	if strings.ContainsAny(name, "\r\n\t") {
+		return fault.Invalid("name", "must be one line")
+	}
+	return fault.RequireText("name", name, MaxNameLength)
+}

@@ -1,0 +1,49 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Sizes of a page.
+const (
+	DefaultPageSize = 100
+	MaxPageSize     = 500
+)
+
+// Paging chooses a page of a list.
+type Paging struct {
+	Limit  int    `query:"limit" doc:"Items on a page: 100 unless set, at most 500."`
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items      []T    `json:"items"`
+	NextCursor string `json:"next_cursor,omitzero" doc:"Absent on the last page."`
+}
+
+// list runs a query that takes the key to start after and a row count.
+func list[T any](ctx context.Context, s *Service, actor access.Actor, paging Paging, sql string, key func(T) string) (page Page[T], err error) {
+	limit := cmp.Or(paging.Limit, DefaultPageSize)
+	if err := cmp.Or(actor.Require(access.Administer), fault.CheckRange("limit", limit, 1, MaxPageSize)); err != nil {
+		return page, err
+	}
+	after, err := base64.RawURLEncoding.DecodeString(paging.Cursor)
+	if err != nil || fault.CheckText("cursor", string(after), MaxNameLength) != nil {
+		return page, fault.Invalid("cursor", "is not one that this list gave out")
+	}
+	rows, _ := s.db.Query(ctx, sql, string(after), limit+1)
+	page.Items, err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+	if len(page.Items) > limit {
+		page.Items = page.Items[:limit]
+		page.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(key(page.Items[limit-1])))
+	}
+	return page, err
+}

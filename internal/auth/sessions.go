@@ -1,0 +1,125 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// SessionLifetime covers a long shift.
+const SessionLifetime = 14 * time.Hour
+
+var (
+	errWrongPassword = fault.New(fault.Unauthenticated, "the name or the password is wrong")
+	errNoSession     = fault.New(fault.Unauthenticated, "sign in again")
+)
+
+// Session is a person's sign-in. Its secret goes into a cookie.
+type Session struct {
+	Secret    string
+	ExpiresAt time.Time
+}
+
+// Credentials are what a person typed, and from where.
+type Credentials struct {
+	Name       string
+	Password   string
+	RemoteAddr string // as in http.Request
+}
+
+// SignIn starts a session.
+func (s *Service) SignIn(ctx context.Context, typed Credentials) (Session, error) {
+	name, stored, err := s.verify(ctx, typed)
+	if err != nil {
+		return Session{}, err
+	}
+	now := time.Now()
+	session := Session{Secret: rand.Text(), ExpiresAt: now.Add(SessionLifetime)}
+	err = pgx.BeginTxFunc(ctx, s.db, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		// The row lock keeps a password change from slipping between the check and the session.
+		done, err := tx.Exec(ctx, `UPDATE accounts SET last_network = $2 WHERE name = $1 AND password_hash = $3`, name, networkOf(typed.RemoteAddr), stored.hash)
+		if err != nil {
+			return err
+		}
+		if done.RowsAffected() == 0 {
+			return errWrongPassword
+		}
+		if _, err := tx.Exec(ctx, `DELETE FROM sessions WHERE account = $1 AND expires_at < $2`, name, now); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `INSERT INTO sessions (secret_hash, account, expires_at) VALUES ($1, $2, $3)`, digestColumn(session.Secret), name, session.ExpiresAt)
+		return err
+	})
+	if err != nil {
+		return Session{}, err
+	}
+	return session, nil
+}
+
+// verify treats an unknown name like a wrong password, in its answer, its time and its throttling.
+func (s *Service) verify(ctx context.Context, typed Credentials) (name string, stored password, err error) {
+	name, err = accountName(typed.Name)
+	if err != nil || CheckPassword(typed.Password) != nil {
+		return name, stored, errWrongPassword
+	}
+	network, lastNetwork := networkOf(typed.RemoteAddr), ""
+	charged := []counter{{network: network}, {account: name, network: network}}
+	if err := s.throttle.charge(time.Now(), charged...); err != nil {
+		return name, stored, err
+	}
+	guessedWrong := false
+	defer func() {
+		if !guessedWrong {
+			s.throttle.refund(charged...)
+		}
+	}()
+	err = s.db.QueryRow(ctx, `SELECT password_salt, password_hash, last_network FROM accounts WHERE name = $1`, name).Scan(&stored.salt, &stored.hash, &lastNetwork)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return name, stored, err
+	}
+	// Strangers elsewhere cannot lock the owner out of the place where they last signed in.
+	if network != lastNetwork {
+		if err := s.throttle.charge(time.Now(), counter{account: name}); err != nil {
+			return name, stored, err
+		}
+		charged = append(charged, counter{account: name})
+	}
+	right, err := s.hasher.matches(ctx, typed.Password, stored)
+	if guessedWrong = err == nil && !right; guessedWrong {
+		err = errWrongPassword
+	}
+	return name, stored, err
+}
+
+// Resume returns the person whose session has that secret, with the role that they have now.
+func (s *Service) Resume(ctx context.Context, secret string) (access.Actor, error) {
+	rows, _ := s.db.Query(ctx, `SELECT `+accountColumns+` FROM sessions JOIN accounts ON name = account WHERE secret_hash = $1 AND expires_at > now()`,
+		digestColumn(secret))
+	account, err := oneAccount(rows, errNoSession)
+	return account.actor(account.Name), err
+}
+
+// SignOut ends one session.
+func (s *Service) SignOut(ctx context.Context, secret string) error {
+	_, err := s.db.Exec(ctx, `DELETE FROM sessions WHERE secret_hash = $1`, digestColumn(secret))
+	return err
+}
+
+// ChangePassword is for a person who knows their present password. It ends all their sessions.
+func (s *Service) ChangePassword(ctx context.Context, present Credentials, newPassword string) error {
+	name, _, err := s.verify(ctx, present)
+	if err != nil {
+		return err
+	}
+	secret, err := s.hasher.protect(ctx, newPassword)
+	if err != nil {
+		return err
+	}
+	return s.change(ctx, func(tx pgx.Tx) error { return setPassword(ctx, tx, name, secret) })
+}
