@@ -42,6 +42,7 @@ linters:
           allow:
             - bytes$
             - cmp$
+            - database/sql/driver$ # only the Valuer interface
             - encoding$
             - encoding/json$
             - errors$
@@ -57,6 +58,7 @@ linters:
             - time$
             - unicode
             - github.com/shopspring/decimal$
+            - golang.org/x/text
         handlers-write-no-sql:
           files: ["${config-path}/api/**", "${config-path}/internal/console/**", "!$test"]
           deny:
