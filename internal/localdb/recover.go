@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -42,7 +43,8 @@ func (c cluster) mayBePostgres(pid int) bool {
 		return false
 	}
 	if runtime.GOOS != "linux" {
-		return true
+		name, err := exec.Command("ps", "-p", strconv.Itoa(pid), "-o", "comm=").Output()
+		return err != nil || strings.Contains(string(name), "postgres")
 	}
 	workDir, err := os.Stat(fmt.Sprintf("/proc/%d/cwd", pid))
 	if err != nil {

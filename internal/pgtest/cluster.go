@@ -123,7 +123,8 @@ func (s *Server) Kill(t testing.TB) {
 	must(t, syscall.Kill(postmaster, syscall.SIGKILL))
 	s.Stop(t)
 	must(t, listErr)
-	must(t, os.Remove(filepath.Join(localdb.ClusterDir(s.opts.Dir), "postmaster.pid"))) // so that its id is never signalled again
+	// Gone, its id cannot be signalled after the system has given it to another process.
+	must(t, os.Remove(filepath.Join(localdb.ClusterDir(s.opts.Dir), "postmaster.pid")))
 }
 
 // Restart brings the cluster up at the same address, stopping it first if it is running.

@@ -113,3 +113,10 @@ func TestDatabasesGoToTheServerThatTheEnvironmentNames(t *testing.T) {
 	expect(t, databaseURL, "current_setting('cluster_name')", "external")
 	expect(t, databaseURL, "current_database() LIKE 'fefo_test_%'", "true")
 }
+
+func TestMigratedDatabasesShareNoRows(t *testing.T) {
+	t.Parallel()
+	first, second := URL(t), URL(t)
+	must(t, execute(first, "DROP TABLE batches CASCADE"))
+	expect(t, second, "SELECT count(*) FROM batches", "0")
+}

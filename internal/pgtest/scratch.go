@@ -15,9 +15,9 @@ import (
 // It then stops any PostgreSQL still running on the cluster $2, and removes the directory $1.
 const janitorScript = `
 read -r _
-if read -r pid 2>/dev/null <"$2/postmaster.pid" && kill -QUIT "$pid" 2>/dev/null; then
+if read -r pid 2>/dev/null <"$2/postmaster.pid" && ps -p "$pid" -o comm= | grep -q postgres && kill -QUIT "$pid"; then
 	kill -CONT "$pid"
-	for _ in $(seq 100); do [ -e "$2/postmaster.pid" ] || break; sleep 0.1; done
+	for _ in $(seq 100); do [ -e "$2/postmaster.pid" ] && kill -0 "$pid" || break; sleep 0.1; done
 fi
 rm -rf "$1" || { sleep 2; rm -rf "$1"; }
 `
