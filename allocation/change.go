@@ -95,3 +95,11 @@ func (b *Batch) Count(found Amount) Change {
 func (b *Batch) HeldUnitsReached(c Change) Amount {
 	return b.Sellable.Add(c.Sellable()).Neg().Max(Amount{})
 }
+
+// Since returns the change that turned was into b.
+func (b *Batch) Since(was *Batch) Change {
+	return Change{
+		Quantity: b.Quantity.Sub(was.Quantity), Frozen: b.Frozen.Sub(was.Frozen), Missing: b.Missing.Sub(was.Missing),
+		Damaged: b.Damaged.Sub(was.Damaged), Locked: b.Locked.Sub(was.Locked), Cost: b.TotalCost.Sub(was.TotalCost),
+	}
+}

@@ -34,6 +34,7 @@ type Allocation struct {
 	Version          int64         `json:"version"`
 	Mode             Mode          `json:"mode" enum:"sell,hold,offline"`
 	Warehouse        string        `json:"warehouse" doc:"Where the order was placed. Each pick names the warehouse that fills it."`
+	FilledBy         []string      `json:"filled_by,omitempty" doc:"The warehouses that fill it, unless that is just its own."`
 	OrderRef         string        `json:"order_ref"`
 	CustomerRef      string        `json:"customer_ref,omitzero"`
 	TotalCost        Amount        `json:"total_cost" doc:"An estimate while the order is held."`
@@ -43,6 +44,7 @@ type Allocation struct {
 	ExpiresAt        time.Time     `json:"expires_at,omitzero" doc:"When the hold lapses. Absent when it has no deadline."`
 	MinShelfLifeDays int           `json:"min_shelf_life_days,omitzero"`
 	Picking          bool          `json:"picking,omitzero" doc:"Picking has begun, so the hold does not time out."`
+	Shortages        []Shortage    `json:"shortages,omitempty" doc:"Why an order that allowed it was filled only in part."`
 	PutBacks         []PutBack     `json:"put_backs,omitempty" doc:"Picked units that must come off the trolley."`
 	Notices          []Notice      `json:"notices,omitempty" doc:"Recalled lots that the cashier must check the packs against."`
 	Discrepancies    []Discrepancy `json:"discrepancies,omitempty" doc:"Where an offline sale and the books disagreed."`
@@ -112,6 +114,14 @@ type Discrepancy struct {
 // Describe copies what a picker needs to find the batch.
 func (p *Pick) Describe(b *Batch) {
 	p.BatchID, p.Warehouse, p.Lot, p.ExpiresOn, p.Location = b.ID, b.Warehouse, b.Lot, b.ExpiresOn, b.Location
+}
+
+// Sites returns the warehouses that fill the order. Access to it goes by them.
+func (a *Allocation) Sites() []string {
+	if len(a.FilledBy) == 0 {
+		return []string{a.Warehouse}
+	}
+	return a.FilledBy
 }
 
 // Picks visits every pick with its line.

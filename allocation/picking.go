@@ -70,6 +70,13 @@ func WalkingOrder() func(a, b string) int {
 	}
 }
 
+// Only keeps the parts of the list that are in the warehouses that a picker may see.
+func (l PickList) Only(reaches func(warehouse string) bool) PickList {
+	l.Items = slices.DeleteFunc(slices.Clone(l.Items), func(i PickItem) bool { return !reaches(i.Warehouse) })
+	l.PutBacks = slices.DeleteFunc(slices.Clone(l.PutBacks), func(p PutBack) bool { return !reaches(p.Warehouse) })
+	return l
+}
+
 // Unpicked is what the picker has yet to take.
 func (p *Pick) Unpicked() Amount { return p.Quantity.Sub(p.Picked) }
 

@@ -3,6 +3,7 @@ package allocation
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -33,6 +34,49 @@ func (s Selection) Unidentified(lot string, expiresOn Date) bool {
 		return LotKey(lot) == ""
 	}
 	return !s.AllLots && expiresOn.IsZero()
+}
+
+// RecallStatus says whether a recall blocks stock.
+type RecallStatus string
+
+// The states of a recall. A drill is never stored.
+const (
+	RecallActive RecallStatus = "active"
+	RecallLifted RecallStatus = "lifted"
+	RecallDrill  RecallStatus = "drill"
+)
+
+// Recall blocks some stock of one SKU until it is lifted.
+type Recall struct {
+	ID      ID           `json:"id,omitzero" doc:"Absent from a drill."`
+	Status  RecallStatus `json:"status" enum:"active,lifted,drill"`
+	Version int64        `json:"version"`
+	SKU     string       `json:"sku"`
+	Reason  string       `json:"reason"`
+	Selection
+	Warehouses []string     `json:"warehouses,omitempty" doc:"Absent when it covers them all."`
+	Steps      []RecallStep `json:"steps" doc:"Oldest first."`
+}
+
+// The kinds of RecallStep.
+const (
+	StepStarted      = "started"
+	StepShelfChecked = "shelf_checked"
+	StepLifted       = "lifted"
+)
+
+// RecallStep is who did what about a recall, when and why.
+type RecallStep struct {
+	Kind      string    `json:"kind" enum:"started,shelf_checked,lifted"`
+	Warehouse string    `json:"warehouse,omitzero"`
+	Actor     string    `json:"actor"`
+	At        time.Time `json:"at"`
+	Reason    string    `json:"reason"`
+}
+
+// Covers reports whether the recall applies in the warehouse.
+func (r *Recall) Covers(warehouse string) bool {
+	return len(r.Warehouses) == 0 || slices.Contains(r.Warehouses, warehouse)
 }
 
 // Notice tells a till which packs of a SKU must not leave, though the books say that they cannot.

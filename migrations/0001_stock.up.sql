@@ -139,7 +139,7 @@ CREATE TABLE allocations (
     status       text NOT NULL,
     order_ref    text COLLATE "C" NOT NULL,
     batch_ids    bigint[], -- those that it holds or must put back; null for none
-    site_ids     integer[], -- the other warehouses that fill it; null for none
+    site_ids     integer[], -- the warehouses that fill it; null when that is just its own
     PRIMARY KEY (id, warehouse_id)
 );
 CREATE INDEX allocations_order_ref ON allocations (order_ref) WHERE order_ref <> '';

@@ -1,0 +1,72 @@
+package allocation
+
+import (
+	"slices"
+	"time"
+)
+
+// TransferStatus is a transfer's stage.
+type TransferStatus string
+
+// A transfer is in transit until its last unit is received, cancelled or lost.
+const (
+	InTransit TransferStatus = "in_transit"
+	Received  TransferStatus = "received"
+	Cancelled TransferStatus = "cancelled"
+	Lost      TransferStatus = "lost"
+)
+
+// Transfer is stock on its way from one warehouse to another.
+type Transfer struct {
+	ID        ID             `json:"id"`
+	Status    TransferStatus `json:"status" enum:"in_transit,received,cancelled,lost" doc:"Once nothing is in transit: received if any of it arrived."`
+	Version   int64          `json:"version"`
+	From      string         `json:"from"`
+	To        string         `json:"to"`
+	Reference string         `json:"reference,omitzero"`
+	CreatedAt time.Time      `json:"created_at"`
+	Items     []TransferItem `json:"items"`
+}
+
+// TransferItem is the part of a transfer that left one batch.
+type TransferItem struct {
+	BatchID       ID        `json:"batch_id" doc:"The batch that it left."`
+	SKU           string    `json:"sku"`
+	Lot           string    `json:"lot"`
+	ExpiresOn     Date      `json:"expires_on"`
+	ReceivedAt    time.Time `json:"received_at"`
+	Bucket        Bucket    `json:"bucket" enum:"sellable,frozen,damaged,expired,recalled"`
+	Quantity      Amount    `json:"quantity"`
+	Cost          Amount    `json:"cost"`
+	InTransit     Amount    `json:"in_transit"`
+	InTransitCost Amount    `json:"in_transit_cost"`
+	Received      Amount    `json:"received"`
+	Cancelled     Amount    `json:"cancelled"`
+	Lost          Amount    `json:"lost"`
+}
+
+// Settle takes units out of transit, as received, cancelled or lost, and returns their cost.
+func (i *TransferItem) Settle(as TransferStatus, quantity Amount) (cost Amount) {
+	cost = i.InTransitCost.Share(quantity, i.InTransit)
+	i.InTransit, i.InTransitCost = i.InTransit.Sub(quantity), i.InTransitCost.Sub(cost)
+	switch as {
+	case Received:
+		i.Received = i.Received.Add(quantity)
+	case Cancelled:
+		i.Cancelled = i.Cancelled.Add(quantity)
+	default:
+		i.Lost = i.Lost.Add(quantity)
+	}
+	return cost
+}
+
+// Close sets the status after units were settled.
+func (t *Transfer) Close(lastSettled TransferStatus) {
+	switch {
+	case slices.ContainsFunc(t.Items, func(i TransferItem) bool { return i.InTransit.IsPositive() }):
+	case slices.ContainsFunc(t.Items, func(i TransferItem) bool { return i.Received.IsPositive() }):
+		t.Status = Received
+	default:
+		t.Status = lastSettled
+	}
+}
