@@ -1,0 +1,131 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+// MaxHoldAgeMinutes bounds HoldFilter.OlderThanMinutes at ten years.
+const MaxHoldAgeMinutes = 10 * 366 * 24 * 60
+
+// AllocationFilter narrows Allocations.
+type AllocationFilter struct {
+	Warehouse string `query:"warehouse" doc:"Where the order was placed."`
+	OrderRef  string `query:"order_ref"`
+	Status    string `query:"status" enum:"held,confirmed,released,expired"`
+	Paging
+}
+
+// Allocations lists orders, newest first.
+func (r *Reader) Allocations(ctx context.Context, actor access.Actor, f AllocationFilter) (Page[allocation.Allocation], error) {
+	return list[allocation.Allocation]{"allocations", func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
+		w, err := v.ordersPlacedIn(f.Warehouse)
+		if err := cmp.Or(err, checkFilter("order_ref", f.OrderRef),
+			checkChoice("status", f.Status, allocation.Held, allocation.Confirmed, allocation.Released, allocation.Expired)); err != nil {
+			return nil, err
+		}
+		w.given("a.order_ref = ?", f.OrderRef).given("a.status = ?", f.Status).beyond("a.id", after.Serial, true)
+		return v.orders(w, limit, "a.id DESC")
+	}}.read(ctx, r, r.display, actor, f.Paging)
+}
+
+// HoldFilter narrows Holds.
+type HoldFilter struct {
+	Warehouse        string `query:"warehouse" doc:"Where the order was placed."`
+	Short            bool   `query:"short" doc:"Only holds that lost units which could not be replaced."`
+	OlderThanMinutes int    `query:"older_than_minutes" minimum:"0" doc:"Only holds that have been open this long."`
+	Paging
+}
+
+// openOrders is the predicate of the index of open orders.
+const openOrders = "a.status = 'held' OR a.batch_ids IS NOT NULL"
+
+// oldestOpenFirst sorts what that index finds. Sorted by plain a.id, the plan could walk through every old sale.
+const oldestOpenFirst = "a.id + 0"
+
+// Holds lists open holds, oldest first: all, the short ones or the stale ones.
+func (r *Reader) Holds(ctx context.Context, actor access.Actor, f HoldFilter) (Page[allocation.Allocation], error) {
+	return list[allocation.Allocation]{"holds", func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
+		w, err := v.ordersPlacedIn(f.Warehouse)
+		if err := cmp.Or(err, fault.CheckRange("older_than_minutes", f.OlderThanMinutes, 0, MaxHoldAgeMinutes)); err != nil {
+			return nil, err
+		}
+		if f.Short {
+			w.and("a.short")
+		}
+		rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Serial, false), limit, oldestOpenFirst)
+		if f.OlderThanMinutes > 0 { // ids rise with time, so the stale holds are the list's beginning
+			cutoff := v.now.Add(-time.Duration(f.OlderThanMinutes) * time.Minute)
+			rows = slices.DeleteFunc(rows, func(o listed[allocation.Allocation]) bool { return o.item.CreatedAt.After(cutoff) })
+		}
+		return rows, err
+	}}.read(ctx, r, r.display, actor, f.Paging)
+}
+
+// Allocation returns one order. The actor must reach every warehouse that fills it.
+func (r *Reader) Allocation(ctx context.Context, actor access.Actor, id allocation.ID) (allocation.Allocation, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (allocation.Allocation, error) {
+		order, err := v.order(id)
+		if err != nil {
+			return order, err
+		}
+		return order, actor.Require(access.Read, order.Sites()...)
+	})
+}
+
+func (v *view) order(id allocation.ID) (allocation.Allocation, error) {
+	found, err := v.orders(new(where).is("a", id), 1, "a.id")
+	return only(found, err, "allocation", id)
+}
+
+// ordersPlacedIn matches "allocations a" that the actor may see whole.
+func (v *view) ordersPlacedIn(warehouse string) (*where, error) {
+	s, err := v.scope(warehouse)
+	w := new(where)
+	if warehouse != "" {
+		w.within("a.warehouse_id", s)
+	}
+	if reach := v.reach(); !reach.all {
+		w.and("a.site_ids IS NULL AND a.warehouse_id = ANY(?) OR a.site_ids <@ ?::int[]", reach.ids, reach.ids)
+	}
+	return w, err
+}
+
+// orders returns the first of "allocations a" in an order.
+func (v *view) orders(w *where, limit int, order string) ([]listed[allocation.Allocation], error) {
+	return collect(v, scanDocument[allocation.Allocation],
+		`SELECT a.id, `+table.OrderDocument+` FROM allocations a`+w.first(limit, order), w.args...)
+}
+
+// scanDocument reads a row of a serial and a JSON document.
+func scanDocument[T any](row pgx.CollectableRow) (found listed[T], err error) {
+	var document []byte
+	if err := row.Scan(&found.at.Serial, &document); err != nil {
+		return found, err
+	}
+	err = json.Unmarshal(document, &found.item)
+	return found, err
+}
+
+// checkChoice lets an empty filter pass.
+func checkChoice[T ~string](field, value string, choices ...T) error {
+	if value == "" || slices.Contains(choices, T(value)) {
+		return nil
+	}
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	return fault.Invalid(field, "must be one of %s", strings.Join(names, ", "))
+}

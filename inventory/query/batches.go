@@ -1,0 +1,130 @@
+package query
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+// Batch is a batch with its product's name, and whether it sells today.
+type Batch struct {
+	allocation.Batch
+	Name        string              `json:"name"`
+	Obstacle    allocation.Obstacle `json:"obstacle,omitzero" enum:"recalled,expired,short_dated" doc:"Why none of it sells today."`
+	DaysLeft    *int                `json:"days_left,omitzero" doc:"Days until expires_on in its warehouse; negative once expired, absent when undated."`
+	LastSaleDay allocation.Date     `json:"last_sale_day,omitzero" doc:"expires_on less the product's stop_sale_days."`
+}
+
+// BatchFilter narrows Batches.
+type BatchFilter struct {
+	Warehouse     string `query:"warehouse" doc:"A warehouse's code."`
+	SKU           string `query:"sku"`
+	Lot           string `query:"lot" doc:"Matched ignoring case and outer spaces."`
+	ExpiresBefore string `query:"expires_before" doc:"Only batches that expire before this date, as YYYY-MM-DD."`
+	Stocked       bool   `query:"stocked" doc:"Leaves out empty batches."`
+	Paging
+}
+
+// Batches lists batches by warehouse, SKU and lot: empty ones too, but not voided ones.
+func (r *Reader) Batches(ctx context.Context, actor access.Actor, f BatchFilter) (Page[Batch], error) {
+	return f.list().read(ctx, r, r.display, actor, f.Paging)
+}
+
+func (f BatchFilter) list() list[Batch] { return list[Batch]{"batches", f.fetch} }
+
+func (f BatchFilter) fetch(v *view, after position, limit int) ([]listed[Batch], error) {
+	s, err := v.scope(f.Warehouse)
+	if err := cmp.Or(err, checkFilter("sku", f.SKU), checkFilter("lot", f.Lot)); err != nil {
+		return nil, err
+	}
+	w := new(where).and("NOT b.deleted").onShelves(s, f.SKU)
+	if f.Lot != "" {
+		w.and("b.lot_key = ?", allocation.LotKey(f.Lot))
+	}
+	if f.Stocked {
+		w.and("b.stocked")
+	}
+	if f.ExpiresBefore != "" {
+		date, err := allocation.ParseDate(f.ExpiresBefore)
+		if err != nil {
+			return nil, fault.Invalid("expires_before", "%v", err)
+		}
+		w.and("b.expires_on < ?", date)
+	}
+	w.pastWarehouse(s, after, "b.sku, b.lot_key, b.id", after.Code, after.LotKey, after.Serial)
+	return v.batches(w, limit, "b.warehouse_id, b.sku, b.lot_key, b.id", func(b *Batch) position {
+		return position{Warehouse: b.ID.Warehouse, Code: b.SKU, LotKey: allocation.LotKey(b.Lot), Serial: b.ID.Serial}
+	})
+}
+
+// ShelfFilter names the product for SellingOrder.
+type ShelfFilter struct {
+	SKU       string `query:"sku" required:"true"`
+	Warehouse string `query:"warehouse" doc:"A warehouse's code."`
+	Paging
+}
+
+// SellingOrder lists a product's batches that have stock, warehouse by warehouse in the order that they sell.
+func (r *Reader) SellingOrder(ctx context.Context, actor access.Actor, f ShelfFilter) (Page[Batch], error) {
+	return list[Batch]{"selling-order", func(v *view, after position, limit int) ([]listed[Batch], error) {
+		s, err := v.scope(f.Warehouse)
+		if err := cmp.Or(err, fault.RequireText("sku", f.SKU, MaxFilterLength)); err != nil {
+			return nil, err
+		}
+		w := new(where).and("b.stocked").onShelves(s, f.SKU).
+			pastWarehouse(s, after, "b.expires_on, b.received_at, b.id", after.Date, after.Time, after.Serial)
+		return v.batches(w, limit, "b.warehouse_id, b.expires_on, b.received_at, b.id", func(b *Batch) position {
+			return position{Warehouse: b.ID.Warehouse, Date: b.ExpiresOn, Time: b.ReceivedAt, Serial: b.ID.Serial}
+		})
+	}}.read(ctx, r, r.display, actor, f.Paging)
+}
+
+// Batch returns one batch. A voided one is not found.
+func (r *Reader) Batch(ctx context.Context, actor access.Actor, id allocation.ID) (Batch, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (Batch, error) {
+		if err := v.requireOwner("batch", id); err != nil {
+			return Batch{}, err
+		}
+		found, err := v.batches(new(where).is("b", id).and("NOT b.deleted"), 1, "b.id", expiryPosition)
+		return only(found, err, "batch", id)
+	})
+}
+
+func expiryPosition(b *Batch) position {
+	return position{Date: b.ExpiresOn, Warehouse: b.ID.Warehouse, Serial: b.ID.Serial}
+}
+
+// batches returns the first of "batches b" in an order, for which key gives the sort key.
+func (v *view) batches(w *where, limit int, order string, key func(*Batch) position) ([]listed[Batch], error) {
+	var skus []string
+	rows, err := collect(v, func(row pgx.CollectableRow) (found listed[Batch], err error) {
+		err = row.Scan(table.BatchFields(nil, &found.item.Batch)...)
+		skus = append(skus, found.item.SKU)
+		return found, err
+	}, `SELECT `+table.BatchColumns+` FROM batches b`+w.first(limit, order), w.args...)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	labels, err := v.labels(skus)
+	for i := range rows {
+		b := &rows[i].item
+		v.describe(b, labels[b.SKU])
+		rows[i].at = key(b)
+	}
+	return rows, err
+}
+
+func (v *view) describe(b *Batch, product label) {
+	terms := v.terms(b.ID.Warehouse, product.stopSaleDays)
+	b.Warehouse, b.ReceivedAt, b.Name = v.code(b.ID.Warehouse), b.ReceivedAt.UTC(), product.name
+	b.Obstacle, b.LastSaleDay = terms.Obstacle(&b.Batch), terms.LastSaleDay(b.ExpiresOn)
+	if !b.ExpiresOn.IsZero() {
+		b.DaysLeft = new(b.ExpiresOn.DaysAfter(terms.Today))
+	}
+}

@@ -1,0 +1,114 @@
+package query
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// MaxSearchWords bounds the words of a search.
+const MaxSearchWords = 16
+
+// Warehouses lists the warehouses that are open to the actor, by code.
+func (r *Reader) Warehouses(ctx context.Context, actor access.Actor, paging Paging) (Page[allocation.Warehouse], error) {
+	return list[allocation.Warehouse]{"warehouses", func(v *view, after position, limit int) (rows []listed[allocation.Warehouse], _ error) {
+		for _, s := range v.sites {
+			if len(rows) < limit && s.Code > after.Code && actor.Reaches(s.Code) {
+				rows = append(rows, listed[allocation.Warehouse]{s.Warehouse, position{Code: s.Code}})
+			}
+		}
+		return rows, nil
+	}}.read(ctx, r, r.display, actor, paging)
+}
+
+// Warehouse returns the warehouse with that code.
+func (r *Reader) Warehouse(ctx context.Context, actor access.Actor, code string) (allocation.Warehouse, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (allocation.Warehouse, error) {
+		if err := actor.Require(access.Read, code); err != nil {
+			return allocation.Warehouse{}, err
+		}
+		if s := v.byCode[code]; s != nil {
+			return s.Warehouse, nil
+		}
+		return allocation.Warehouse{}, fault.New(fault.NotFound, "there is no warehouse %q", code)
+	})
+}
+
+// ProductFilter narrows Products.
+type ProductFilter struct {
+	Search string `query:"q" doc:"Words that must each occur in the name or the SKU, in any letter case."`
+	Paging
+}
+
+// Products lists the catalogue by SKU.
+func (r *Reader) Products(ctx context.Context, actor access.Actor, f ProductFilter) (Page[allocation.Product], error) {
+	return list[allocation.Product]{"products", func(v *view, after position, limit int) ([]listed[allocation.Product], error) {
+		w, err := productsWith(f.Search)
+		if err != nil {
+			return nil, err
+		}
+		return v.products(w.given("p.sku > ?", after.Code), limit)
+	}}.read(ctx, r, r.display, actor, f.Paging)
+}
+
+// Product returns the product with that SKU.
+func (r *Reader) Product(ctx context.Context, actor access.Actor, sku string) (allocation.Product, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (allocation.Product, error) {
+		if err := checkFilter("sku", sku); err != nil {
+			return allocation.Product{}, err
+		}
+		found, err := v.products(new(where).and("p.sku = ?", sku), 1)
+		switch {
+		case err != nil:
+			return allocation.Product{}, err
+		case len(found) == 0:
+			return allocation.Product{}, fault.New(fault.NotFound, "there is no product %q", sku)
+		}
+		return found[0].item, nil
+	})
+}
+
+// productsWith matches "products p" that have every word of the search.
+func productsWith(search string) (*where, error) {
+	if err := checkFilter("q", search); err != nil {
+		return nil, err
+	}
+	words := strings.Fields(search)
+	if len(words) > MaxSearchWords {
+		return nil, fault.Invalid("q", "must have at most %d words", MaxSearchWords)
+	}
+	w := new(where)
+	for _, word := range words {
+		w.and("strpos(lower(p.name || ' ' || p.sku COLLATE \"default\"), lower(?)) > 0", word)
+	}
+	return w, nil
+}
+
+func (v *view) products(w *where, limit int) ([]listed[allocation.Product], error) {
+	return collect(v, func(row pgx.CollectableRow) (found listed[allocation.Product], err error) {
+		p := &found.item
+		err = row.Scan(&p.SKU, &p.Name, &p.Unit, &p.QuantityDecimals, &p.StopSaleDays, &p.Version, &p.GTINs)
+		found.at.Code = p.SKU
+		return found, err
+	}, `SELECT p.sku, p.name, p.unit, p.quantity_decimals, p.stop_sale_days, p.version,
+		ARRAY(SELECT g.gtin FROM gtins g WHERE g.sku = p.sku ORDER BY g.gtin) FROM products p`+w.first(limit, "p.sku"), w.args...)
+}
+
+// label is what a list of stock needs to know of a product.
+type label struct {
+	name         string
+	stopSaleDays int
+}
+
+func (v *view) labels(skus []string) (map[string]label, error) {
+	labels := map[string]label{}
+	var sku string
+	var l label
+	return labels, v.each([]any{&sku, &l.name, &l.stopSaleDays}, func() { labels[sku] = l },
+		`SELECT sku, name, stop_sale_days FROM products WHERE sku = ANY($1)`, skus)
+}

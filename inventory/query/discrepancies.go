@@ -1,0 +1,55 @@
+package query
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+)
+
+// DiscrepancyFilter narrows Discrepancies.
+type DiscrepancyFilter struct {
+	Warehouse string `query:"warehouse" doc:"A warehouse's code."`
+	SKU       string `query:"sku"`
+	Status    string `query:"status" enum:"open,resolved"`
+	Paging
+}
+
+// Discrepancies lists where offline sales and the books disagreed, newest first.
+func (r *Reader) Discrepancies(ctx context.Context, actor access.Actor, f DiscrepancyFilter) (Page[allocation.Discrepancy], error) {
+	return list[allocation.Discrepancy]{"discrepancies", func(v *view, after position, limit int) ([]listed[allocation.Discrepancy], error) {
+		s, err := v.scope(f.Warehouse)
+		if err := cmp.Or(err, checkFilter("sku", f.SKU), checkChoice("status", f.Status, "open", "resolved")); err != nil {
+			return nil, err
+		}
+		w := new(where).within("d.warehouse_id", s).given("d.sku = ?", f.SKU).beyond("d.id", after.Serial, true)
+		switch f.Status {
+		case "open":
+			w.and("d.resolved_at IS NULL")
+		case "resolved":
+			w.and("d.resolved_at IS NOT NULL")
+		}
+		return v.discrepancies(w.first(limit, "d.id DESC"), w.args...)
+	}}.read(ctx, r, r.display, actor, f.Paging)
+}
+
+// discrepancies reads "discrepancies d" with the rest of a statement.
+func (v *view) discrepancies(rest string, args ...any) ([]listed[allocation.Discrepancy], error) {
+	return collect(v, func(row pgx.CollectableRow) (listed[allocation.Discrepancy], error) {
+		var d allocation.Discrepancy
+		var resolvedAt pgtype.Timestamptz
+		err := row.Scan(&d.ID.Serial, &d.ID.Warehouse, &d.AllocationID.Serial, &d.BatchID.Serial,
+			&d.Kind, &d.SKU, &d.Lot, &d.Quantity, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution)
+		d.Warehouse, d.AllocationID.Warehouse = v.code(d.ID.Warehouse), d.ID.Warehouse
+		if !d.BatchID.IsZero() {
+			d.BatchID.Warehouse = d.ID.Warehouse
+		}
+		d.SoldAt, d.ResolvedAt = d.SoldAt.UTC(), resolvedAt.Time.UTC()
+		return listed[allocation.Discrepancy]{d, position{Serial: d.ID.Serial}}, err
+	}, `SELECT d.id, d.warehouse_id, d.allocation_id, d.batch_id, d.kind, d.sku, d.lot, d.quantity::text,
+		d.sold_at, d.resolved_at, d.resolved_by, d.resolution FROM discrepancies d`+rest, args...)
+}

@@ -1,0 +1,89 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Entry is one change to one batch.
+type Entry struct {
+	ID             allocation.ID        `json:"id"`
+	BatchID        allocation.ID        `json:"batch_id"`
+	Version        int64                `json:"version" doc:"The batch's version after this entry."`
+	Warehouse      string               `json:"warehouse"`
+	SKU            string               `json:"sku"`
+	Lot            string               `json:"lot" doc:"The lot that the batch has now."`
+	Kind           allocation.EntryKind `json:"kind"`
+	QuantityBefore allocation.Amount    `json:"quantity_before"`
+	QuantityChange allocation.Amount    `json:"quantity_change"`
+	QuantityAfter  allocation.Amount    `json:"quantity_after"`
+	FrozenChange   allocation.Amount    `json:"frozen_change"`
+	MissingChange  allocation.Amount    `json:"missing_change" doc:"The part of frozen_change that a picker could not find."`
+	DamagedChange  allocation.Amount    `json:"damaged_change"`
+	LockedChange   allocation.Amount    `json:"locked_change"`
+	CostChange     allocation.Amount    `json:"cost_change"`
+	Reference      allocation.ID        `json:"reference,omitzero" doc:"The order, transfer, recall or receipt that caused it."`
+	Actor          string               `json:"actor"`
+	Reason         string               `json:"reason"`
+	At             time.Time            `json:"at"`
+}
+
+// LedgerFilter narrows Ledger.
+type LedgerFilter struct {
+	Warehouse   string `query:"warehouse" doc:"A warehouse's code."`
+	BatchID     string `query:"batch_id"`
+	NewestFirst bool   `query:"newest_first"`
+	Paging
+}
+
+// Ledger lists entries oldest first, and a batch's entries in the order of its versions.
+func (r *Reader) Ledger(ctx context.Context, actor access.Actor, f LedgerFilter) (Page[Entry], error) {
+	return f.list().read(ctx, r, r.history, actor, f.Paging)
+}
+
+func (f LedgerFilter) list() list[Entry] { return list[Entry]{"ledger", f.fetch} }
+
+func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry], error) {
+	s, err := v.scope(f.Warehouse)
+	if err != nil {
+		return nil, err
+	}
+	w := new(where).within("l.warehouse_id", s)
+	column, last := "l.id", after.Serial
+	if f.BatchID != "" {
+		id, err := allocation.ParseID(f.BatchID)
+		if err != nil {
+			return nil, fault.Invalid("batch_id", "%v", err)
+		}
+		if err := v.requireOwner("batch", id); err != nil {
+			return nil, err
+		}
+		w.and("l.batch_id = ? AND l.warehouse_id = ?", id.Serial, id.Warehouse)
+		column, last = "l.version", after.Version
+	}
+	return v.entries(w.beyond(column, last, f.NewestFirst), limit, direction(column, f.NewestFirst))
+}
+
+const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, b.sku, b.lot, l.kind,
+		l.quantity_before::text, l.quantity_change::text, l.quantity_after::text, l.frozen_change::text, l.missing_change::text,
+		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id, l.reference_warehouse_id, l.actor, l.reason, l.at
+	FROM ledger l JOIN batches b ON b.id = l.batch_id AND b.warehouse_id = l.warehouse_id`
+
+// entries returns the first of "ledger l" in an order.
+func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], error) {
+	var e Entry
+	var rows []listed[Entry]
+	err := v.each([]any{
+		&e.ID.Serial, &e.ID.Warehouse, &e.BatchID.Serial, &e.Version, &e.SKU, &e.Lot, (*string)(&e.Kind),
+		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
+		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Serial, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At,
+	}, func() {
+		e.BatchID.Warehouse, e.Warehouse, e.At = e.ID.Warehouse, v.code(e.ID.Warehouse), e.At.UTC()
+		rows = append(rows, listed[Entry]{e, position{Serial: e.ID.Serial, Version: e.Version}})
+	}, entriesSQL+w.first(limit, order), w.args...)
+	return rows, err
+}

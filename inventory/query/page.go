@@ -1,0 +1,127 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// The size of a page.
+const (
+	DefaultLimit = 100
+	MaxLimit     = 500
+)
+
+const maxCursorLength = 8192
+
+// Paging is the part of a filter that picks a page.
+type Paging struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"500" doc:"How many items at most; 100 unless given."`
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items      []T    `json:"items"`
+	NextCursor string `json:"next_cursor,omitzero" doc:"Absent on the last page."`
+}
+
+// position is the sort key of a row. A page starts after one, so a deep page costs the same as the first.
+type position struct {
+	List      string                 `json:"l"`
+	Part      int                    `json:"p,omitzero"`
+	Warehouse allocation.WarehouseID `json:"w,omitzero"`
+	Code      string                 `json:"c,omitzero"` // a SKU or a warehouse's code
+	LotKey    string                 `json:"k,omitzero"`
+	Date      allocation.Date        `json:"d,omitzero"`
+	Time      time.Time              `json:"t,omitzero"`
+	Serial    int64                  `json:"s,omitzero"`
+	Version   int64                  `json:"v,omitzero"`
+}
+
+func (p position) isStart() bool { return p.List == "" }
+
+func (p position) cursor() (string, error) {
+	encoded, err := json.Marshal(p)
+	return base64.RawURLEncoding.EncodeToString(encoded), err
+}
+
+func parseCursor(list, cursor string) (p position, err error) {
+	if cursor == "" {
+		return p, nil
+	}
+	if len(cursor) <= maxCursorLength {
+		encoded, err := base64.RawURLEncoding.DecodeString(cursor)
+		if err == nil && json.Unmarshal(encoded, &p) == nil && p.List == list && !strings.Contains(p.Code+p.LotKey, "\x00") {
+			return p, nil
+		}
+	}
+	return position{}, fault.Invalid("cursor", "must be the next_cursor of a page of this list, unchanged")
+}
+
+// listed is an item with its place in the list.
+type listed[T any] struct {
+	item T
+	at   position
+}
+
+func itemsOf[T any](rows []listed[T]) []T {
+	items := make([]T, len(rows))
+	for i := range rows {
+		items[i] = rows[i].item
+	}
+	return items
+}
+
+// list is a filtered, sorted list, to be shown by the page or exported whole.
+type list[T any] struct {
+	name string
+	// fetch returns fewer than limit rows only at the list's end.
+	fetch func(v *view, after position, limit int) ([]listed[T], error)
+}
+
+func (p Paging) limit() (int, error) {
+	limit := cmp.Or(p.Limit, DefaultLimit)
+	return limit, fault.CheckRange("limit", limit, 1, MaxLimit)
+}
+
+// read returns one page from a snapshot of its own.
+func (l list[T]) read(ctx context.Context, r *Reader, from class, actor access.Actor, paging Paging) (Page[T], error) {
+	return read(ctx, r, from, actor, func(v *view) (Page[T], error) { return l.page(v, paging) })
+}
+
+func (l list[T]) page(v *view, paging Paging) (page Page[T], err error) {
+	limit, err := paging.limit()
+	if err != nil {
+		return page, err
+	}
+	after, err := parseCursor(l.name, paging.Cursor)
+	if err != nil {
+		return page, err
+	}
+	rows, err := l.fetch(v, after, limit+1)
+	if err != nil {
+		return page, err
+	}
+	if len(rows) > limit {
+		rows = rows[:limit]
+		page.NextCursor, err = l.end(rows).cursor()
+	}
+	page.Items = itemsOf(rows)
+	return page, err
+}
+
+// end is where the rows after these begin.
+func (l list[T]) end(rows []listed[T]) position {
+	at := rows[len(rows)-1].at
+	at.List = l.name
+	return at
+}

@@ -1,0 +1,103 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+)
+
+// PickList returns an order as a picker walks it, narrowed to the actor's warehouses.
+func (r *Reader) PickList(ctx context.Context, actor access.Actor, id allocation.ID) (allocation.PickList, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (allocation.PickList, error) {
+		order, err := v.order(id)
+		if err != nil {
+			return allocation.PickList{}, err
+		}
+		if err := v.requireAny(order.Sites()...); err != nil {
+			return allocation.PickList{}, err
+		}
+		skus := make([]string, len(order.Lines))
+		for i, line := range order.Lines {
+			skus[i] = line.SKU
+		}
+		labels, err := v.labels(skus)
+		return order.PickList(func(sku string) string { return labels[sku].name }).Only(actor.Reaches), err
+	})
+}
+
+// requireAny refuses an actor who reaches none of the warehouses.
+func (v *view) requireAny(warehouses ...string) error {
+	if slices.ContainsFunc(warehouses, v.actor.Reaches) {
+		return nil
+	}
+	return v.actor.Require(access.Read, warehouses...)
+}
+
+// QueuedOrder is an order that has work for a picker. Its counts are of the warehouses asked about.
+type QueuedOrder struct {
+	ID        allocation.ID     `json:"id"`
+	OrderRef  string            `json:"order_ref"`
+	Warehouse string            `json:"warehouse" doc:"Where the order was placed."`
+	Status    allocation.Status `json:"status" enum:"held,confirmed,released,expired" doc:"An order that has ended is listed while it owes put-backs."`
+	CreatedAt time.Time         `json:"created_at"`
+	ExpiresAt time.Time         `json:"expires_at,omitzero"`
+	Picking   bool              `json:"picking" doc:"Picking has begun."`
+	Short     bool              `json:"short" doc:"The hold lost units that could not be replaced."`
+	Items     int               `json:"items" doc:"How many batches it takes from."`
+	ItemsDone int               `json:"items_done" doc:"How many of those are picked in full."`
+	PutBacks  int               `json:"put_backs" doc:"How many batches it must put back."`
+}
+
+// QueueFilter narrows PickingQueue.
+type QueueFilter struct {
+	Warehouse string `query:"warehouse" doc:"A warehouse that fills the order."`
+	Paging
+}
+
+// PickingQueue lists open holds, and orders that owe put-backs, oldest first.
+func (r *Reader) PickingQueue(ctx context.Context, actor access.Actor, f QueueFilter) (Page[QueuedOrder], error) {
+	return list[QueuedOrder]{"picking-queue", func(v *view, after position, limit int) ([]listed[QueuedOrder], error) {
+		s, err := v.scope(f.Warehouse)
+		if err != nil {
+			return nil, err
+		}
+		w := new(where).and(openOrders).beyond("a.id", after.Serial, false)
+		if !s.all {
+			w.and("a.site_ids IS NULL AND a.warehouse_id = ANY(?) OR a.site_ids && ?::int[]", s.ids, s.ids)
+		}
+		orders, err := v.orders(w, limit, oldestOpenFirst)
+		rows := make([]listed[QueuedOrder], len(orders))
+		for i := range orders {
+			rows[i] = listed[QueuedOrder]{queued(&orders[i].item, s), orders[i].at}
+		}
+		return rows, err
+	}}.read(ctx, r, r.display, actor, f.Paging)
+}
+
+func queued(a *allocation.Allocation, s scope) QueuedOrder {
+	q := QueuedOrder{
+		ID: a.ID, OrderRef: a.OrderRef, Warehouse: a.Warehouse, Status: a.Status,
+		CreatedAt: a.CreatedAt, ExpiresAt: a.ExpiresAt, Picking: a.Picking, Short: a.IsShort(),
+	}
+	unpicked := map[allocation.ID]allocation.Amount{}
+	for _, p := range a.Picks() {
+		if a.Status == allocation.Held && s.has(p.BatchID.Warehouse) {
+			unpicked[p.BatchID] = unpicked[p.BatchID].Add(p.Unpicked())
+		}
+	}
+	q.Items = len(unpicked)
+	for _, left := range unpicked {
+		if left.IsZero() {
+			q.ItemsDone++
+		}
+	}
+	for _, p := range a.PutBacks {
+		if s.has(p.BatchID.Warehouse) {
+			q.PutBacks++
+		}
+	}
+	return q
+}

@@ -1,0 +1,108 @@
+// Package query answers every read, list, report and export. It decides
+// nothing, so a replica may serve it. Each method checks the actor's
+// permission and narrows what it shows to the actor's warehouses.
+//
+// Its statements also run on Citus: they join sharded tables only on equal
+// warehouse_id, and do anything else in two steps.
+package query
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/replica"
+)
+
+// MaxFilterLength bounds the characters of a filter's value.
+const MaxFilterLength = 1024
+
+// Reader is safe for concurrent use.
+type Reader struct {
+	display, history class
+	now              func() time.Time
+	sites            atomic.Pointer[directory]
+}
+
+// class is replica.Display or replica.History.
+type class interface {
+	Read(ctx context.Context, read func(pgx.Tx) error) error
+}
+
+// New returns a Reader whose reports go by the clock now.
+func New(router *replica.Router, now func() time.Time) *Reader {
+	return &Reader{display: router.Display(), history: router.History(), now: now}
+}
+
+// view is one actor's look at one snapshot.
+type view struct {
+	*directory
+	ctx   context.Context
+	tx    pgx.Tx
+	actor access.Actor
+	now   time.Time
+}
+
+// read is the way into the database for every method.
+func read[T any](ctx context.Context, r *Reader, from class, actor access.Actor, look func(*view) (T, error)) (result T, err error) {
+	if err := actor.Require(access.Read); err != nil {
+		return result, err
+	}
+	err = from.Read(ctx, func(tx pgx.Tx) (err error) {
+		v := &view{ctx: ctx, tx: tx, actor: actor, now: r.now()}
+		if v.directory, err = r.directory(v); err != nil {
+			return err
+		}
+		result, err = look(v)
+		return err
+	})
+	if err != nil {
+		var nothing T
+		return nothing, err
+	}
+	return result, nil
+}
+
+// collect runs a statement and makes a value of each row.
+func collect[T any](v *view, scan func(pgx.CollectableRow) (T, error), sql string, args ...any) ([]T, error) {
+	rows, err := v.tx.Query(v.ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, scan)
+}
+
+// each runs a statement, and calls visit after scanning each row into the targets.
+func (v *view) each(targets []any, visit func(), sql string, args ...any) error {
+	rows, err := v.tx.Query(v.ctx, sql, args...)
+	if err != nil {
+		return err
+	}
+	_, err = pgx.ForEachRow(rows, targets, func() error {
+		visit()
+		return nil
+	})
+	return err
+}
+
+// only returns the row that a look-up by id found.
+func only[T any](found []listed[T], err error, kind string, id allocation.ID) (nothing T, _ error) {
+	switch {
+	case err != nil:
+		return nothing, err
+	case len(found) == 0:
+		return nothing, notFound(kind, id)
+	}
+	return found[0].item, nil
+}
+
+func notFound(kind string, id allocation.ID) error {
+	return fault.New(fault.NotFound, "there is no %s %s", kind, id)
+}
+
+func checkFilter(field, text string) error { return fault.CheckText(field, text, MaxFilterLength) }
