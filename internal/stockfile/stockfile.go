@@ -8,17 +8,21 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-// Limits on a file. Beyond the first five, Read fails with the code too_large.
+// Limits on a file. Beyond them, Read fails with the code too_large.
 const (
 	MaxFileSize     = 256 << 20 // bytes
 	MaxUnzippedSize = 2 << 30   // bytes in all the parts of an XLSX file
 	MaxRows         = 1 << 20   // as in a spreadsheet, with titles and empty rows
 	MaxColumns      = 512
 	MaxRowSize      = 1 << 20 // bytes
-	MaxCellLength   = 1000    // characters, in a column that is read
-	MaxTitleRows    = 100     // filled rows in which the header is looked for
-	MaxErrors       = 1000    // listed; the rest are counted
-	MaxWarnings     = 100     // listed; the rest are counted
+)
+
+// Limits on what is read and reported.
+const (
+	MaxCellLength = 1000 // characters, in a column that is read
+	MaxTitleRows  = 100  // filled rows in which the header is looked for
+	MaxErrors     = 1000 // listed; the rest are counted
+	MaxWarnings   = 100  // listed; the rest are counted
 )
 
 // Field names what a column holds.

@@ -1,0 +1,136 @@
+package stockfile
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// checkShape looks for what makes whole rows or columns unsafe to read.
+func (r *reader) checkShape() {
+	switch header := r.file.Columns[FieldSKU]; {
+	case len(r.file.Rows) == 0 && r.withoutSKU > 0:
+		r.errors.ask(OptionColumn, r.header.number, header, "is empty in every row: choose the column that identifies a product with column sku=HEADER")
+	case len(r.file.Rows) == 0 && r.errors.count == 0:
+		r.errors.add(r.header.number, "", "there are no rows of stock below this header")
+	}
+	// A separator at the end of every row is a habit. In a few rows, it is a value split in two.
+	if len(r.overlong) < len(r.file.Rows) {
+		for _, row := range r.overlong {
+			r.refuseOverlong(row)
+		}
+	}
+	r.checkExpiryColumn()
+	if r.table.merged != nil {
+		for _, block := range r.table.merged() {
+			r.checkMerged(block)
+		}
+	}
+}
+
+func (r *reader) checkExpiryColumn() {
+	if _, isChosen := r.opts.Columns[FieldExpiresOn]; isChosen || r.layout.has(FieldExpiresOn) {
+		return
+	}
+	const choose = "name it with column expires_on=HEADER, or say with column expires_on= that this stock has none"
+	hinted := slices.IndexFunc(r.file.Headers, func(header string) bool {
+		return slices.ContainsFunc(expiryHints, func(hint string) bool { return strings.Contains(wordKey(header), hint) })
+	})
+	switch {
+	case hinted >= 0:
+		r.errors.ask(OptionColumn, r.header.number, r.file.Headers[hinted], "may be the expiry date, but is not a usual header for it: %s", choose)
+	case slices.ContainsFunc(r.file.Rows, func(row Row) bool { return row.Lot != "" }):
+		r.errors.ask(OptionColumn, r.header.number, "", "the file has lots, but no expiry column was recognised among %s: %s", quoteAll(r.file.Headers), choose)
+	default:
+		r.warnings.add(0, "", "no expiry column was recognised, so all this stock is undated")
+	}
+}
+
+// checkMerged refuses a cell that shows one value beside several rows of stock but holds it in the first only.
+func (r *reader) checkMerged(block area) {
+	below, _ := slices.BinarySearchFunc(r.file.Rows, block.top+1, func(row Row, number int) int { return cmp.Compare(row.Number, number) })
+	if below == len(r.file.Rows) || r.file.Rows[below].Number > block.bottom {
+		return
+	}
+	for _, field := range Fields() {
+		if index, found := r.layout.columns[field]; found && field != FieldName && block.left <= index && index <= block.right {
+			r.errors.add(block.top, r.file.Columns[field], "is merged down to row %d: unmerge it and fill in each row", block.bottom)
+		}
+	}
+}
+
+// checkRows judges the rows against each other.
+func (r *reader) checkRows() {
+	amountsAreSound := r.errors.count == 0
+	var undated []*Row
+	for i := range r.file.Rows {
+		row := &r.file.Rows[i]
+		if amountsAreSound && row.Quantity.Less(row.Frozen.Add(row.Damaged)) {
+			r.errors.add(row.Number, r.file.Columns[FieldQuantity], "is less than the frozen and damaged units, which are part of it")
+		}
+		if row.Quantity.IsZero() {
+			r.file.ZeroQuantityRows++
+		} else if row.ExpiresOn.IsZero() && !row.NoExpiry {
+			undated = append(undated, row)
+		}
+	}
+	r.checkBlankExpiries(undated)
+	if r.errors.count == 0 {
+		r.warnOfRepeats()
+	}
+}
+
+func (r *reader) checkBlankExpiries(undated []*Row) {
+	if len(undated) == 0 {
+		return
+	}
+	datedAt := map[string]int{}
+	for _, row := range slices.Backward(r.file.Rows) {
+		if !row.ExpiresOn.IsZero() {
+			datedAt[row.SKU] = row.Number
+		}
+	}
+	for _, row := range undated {
+		if dated, found := datedAt[row.SKU]; found {
+			r.errors.add(row.Number, r.file.Columns[FieldExpiresOn],
+				`has no expiry date, but row %d has one for SKU %.60q: fill it in, or write "never"`, dated, row.SKU)
+		}
+	}
+}
+
+func (r *reader) warnOfRepeats() {
+	type lot struct{ sku, lot string }
+	type place struct {
+		lot
+		warehouse, location string
+		expiresOn           allocation.Date
+	}
+	eachRepeat(r.file.Rows, func(row *Row) place { return place{lot{row.SKU, row.Lot}, row.Warehouse, row.Location, row.ExpiresOn} },
+		func(first, row *Row) {
+			if !row.Quantity.IsZero() && !first.Quantity.IsZero() {
+				r.warnings.add(row.Number, "", "repeats row %d (SKU %.60q, with the same lot, expiry and location): the quantities add up", first.Number, row.SKU)
+			}
+		})
+	eachRepeat(r.file.Rows, func(row *Row) lot { return lot{row.SKU, row.Lot} }, func(first, row *Row) {
+		if row.Lot != "" && row.ExpiresOn != first.ExpiresOn {
+			r.warnings.add(row.Number, r.file.Columns[FieldExpiresOn], "lot %.60q of SKU %.60q has another expiry date in row %d", row.Lot, row.SKU, first.Number)
+		}
+	})
+}
+
+// eachRepeat visits every row whose key an earlier row has. It keeps hashes, a fifth the size of the keys.
+func eachRepeat[Key comparable](rows []Row, key func(*Row) Key, visit func(first, row *Row)) {
+	seed, firsts := maphash.MakeSeed(), make(map[uint64]*Row, len(rows))
+	for i := range rows {
+		row := &rows[i]
+		hash := maphash.Comparable(seed, key(row))
+		if first, found := firsts[hash]; !found {
+			firsts[hash] = row
+		} else if key(first) == key(row) {
+			visit(first, row)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package stockfile
+
+import (
+	"fmt"
+	"slices"
+)
+
+// columnWideFields are read once all their cells are known.
+var columnWideFields = []Field{FieldExpiresOn, FieldQuantity, FieldUnitCost, FieldTotalCost, FieldFrozen, FieldDamaged, FieldStatus}
+
+// column holds each distinct cell once, so that it is parsed once.
+type column struct {
+	header    string
+	distinct  []cell
+	firstRows []int // the row number where each distinct cell first stands
+	index     map[cell]int32
+	ofRow     []int32 // for each of File.Rows, its cell in distinct
+}
+
+func (c *column) add(value cell, row int) {
+	position, found := c.index[value]
+	if !found {
+		position = int32(len(c.distinct)) //nolint:gosec // at most MaxRows
+		c.index[value], c.distinct, c.firstRows = position, append(c.distinct, value), append(c.firstRows, row)
+	}
+	c.ofRow = append(c.ofRow, position)
+}
+
+// outcome is what a distinct cell came to: a value, or a problem for each row that has it.
+type outcome[T any] struct {
+	value   T
+	problem string
+}
+
+func readColumn[T any](r *reader, c *column, read func(value cell, firstRow int) outcome[T], set func(*Row, *outcome[T])) {
+	outcomes := make([]outcome[T], len(c.distinct))
+	for i, value := range c.distinct {
+		if outcomes[i].problem = value.fault(); outcomes[i].problem == "" {
+			outcomes[i] = read(value, c.firstRows[i])
+		}
+	}
+	for i, position := range c.ofRow {
+		row, result := &r.file.Rows[i], &outcomes[position]
+		if set(row, result); result.problem != "" {
+			r.errors.add(row.Number, c.header, "%s", result.problem)
+		}
+	}
+}
+
+// notation is a kind of value that people write under several conventions: a
+// date under an order, a number under a decimal mark.
+type notation[T comparable] struct {
+	option      string
+	conventions []string
+	// read with no convention succeeds only for text that needs none.
+	read func(text, convention string) (T, bool)
+	// tellsNothing marks text that may fit one convention only and still mean something else.
+	tellsNothing func(text string) bool
+	unreadable   func(text string) string
+}
+
+// settled is a notation narrowed to the conventions that fit one column.
+type settled[T comparable] struct {
+	notation[T]
+	header   string
+	errors   *problemList
+	fitting  []string
+	reason   string // what narrowed it; empty if nothing did
+	isStated bool
+	asked    bool
+}
+
+func (n notation[T]) settle(c *column, stated string, errors *problemList) *settled[T] {
+	s := &settled[T]{notation: n, header: c.header, errors: errors, fitting: n.conventions}
+	if stated != "" {
+		s.fitting, s.reason, s.isStated = []string{stated}, fmt.Sprintf("%s is %s", n.option, stated), true
+	}
+	for i, value := range c.distinct {
+		if len(s.fitting) == 1 {
+			break
+		}
+		if _, plain := n.read(value.text, ""); plain || value.fault() != "" || n.tellsNothing(value.text) {
+			continue
+		}
+		if fits := n.fits(value.text, s.fitting); len(fits) > 0 && len(fits) < len(s.fitting) {
+			s.fitting, s.reason = fits, fmt.Sprintf("row %d has %.40q", c.firstRows[i], value.text)
+		}
+	}
+	return s
+}
+
+func (n notation[T]) fits(text string, conventions []string) []string {
+	return slices.DeleteFunc(slices.Clone(conventions), func(convention string) bool {
+		_, ok := n.read(text, convention)
+		return !ok
+	})
+}
+
+// value reads one cell. If the column leaves it open, it asks, once for the column, and ok is false.
+func (s *settled[T]) value(text string, row int) (value T, problem string, ok bool) {
+	if !s.isStated {
+		if value, ok = s.read(text, ""); ok {
+			return value, "", true
+		}
+	}
+	var first string
+	for _, convention := range s.fitting {
+		switch other, fits := s.read(text, convention); {
+		case fits && first == "":
+			first, value = convention, other
+		case fits && other != value:
+			s.ask(row, "%.40q could be %v or %v, and no row settles it: set %s to %s or %s", text, value, other, s.option, first, convention)
+			return value, "", false
+		}
+	}
+	switch {
+	case first != "" && s.reason == "" && s.tellsNothing(text):
+		s.ask(row, "%.40q could be %v, or lack its year: set %s to %s if it is a month and a year", text, value, s.option, first)
+		return value, "", false
+	case first != "":
+		return value, "", true
+	case len(s.fits(text, s.conventions)) > 0:
+		return value, fmt.Sprintf("%.40q is written another way than the column (%s): write the whole column one way, or check %s", text, s.reason, s.option), false
+	}
+	return value, s.unreadable(text), false
+}
+
+func (s *settled[T]) ask(row int, format string, args ...any) {
+	if !s.asked {
+		s.asked = true
+		s.errors.ask(s.option, row, s.header, format, args...)
+	}
+}

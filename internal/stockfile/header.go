@@ -1,0 +1,168 @@
+package stockfile
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxHeaderSize = 200 // bytes; a longer cell is a note
+
+// remark is a unit or hint after a header: "Qty (pcs)".
+var remark = regexp.MustCompile(`\s*[(\[（][^(\[（]*[)\]）][\s*]*$`)
+
+var errSeenEnough = errors.New("the header is found")
+
+// header is a row, and the columns in it that each field could be read from.
+type header struct {
+	record
+	candidates map[Field][]int
+	hasBody    bool
+}
+
+func (h header) isComplete() bool {
+	return len(h.candidates[FieldSKU]) > 0 && len(h.candidates[FieldQuantity]) > 0
+}
+
+func (h header) beats(other header) bool {
+	if h.isComplete() != other.isComplete() {
+		return h.isComplete()
+	}
+	return cmp.Or(cmp.Compare(len(h.candidates), len(other.candidates)), cmp.Compare(h.filled(), other.filled())) > 0
+}
+
+// findHeader returns the likeliest row among those above the first row of stock.
+func findHeader(t table, chosen map[Field]string) (header, error) {
+	var best header
+	seen := 0
+	err := t.scan(func(row record) error {
+		best.hasBody = seen > 0
+		seen++
+		if seen > MaxTitleRows || best.isComplete() && strings.ContainsAny(row.at(best.candidates[FieldQuantity][0]).text, "0123456789") {
+			return errSeenEnough
+		}
+		if next := (header{record: row, candidates: matchFields(row, chosen)}); next.beats(best) {
+			best = header{record: row.clone(), candidates: next.candidates}
+		}
+		return nil
+	})
+	if errors.Is(err, errSeenEnough) {
+		err = nil
+	}
+	return best, err
+}
+
+func matchFields(row record, chosen map[Field]string) map[Field][]int {
+	keys := make([]string, len(row.cells))
+	for i, c := range row.cells {
+		if len(c.text) <= maxHeaderSize {
+			keys[i] = wordKey(remark.ReplaceAllString(c.text, ""))
+		}
+	}
+	candidates := map[Field][]int{}
+	taken := map[int]bool{}
+	for field, name := range chosen {
+		if found := findChosen(row, name); len(found) > 0 {
+			candidates[field], taken[found[0]] = found, true
+		}
+	}
+	for field, tiers := range headerNames {
+		if _, isChosen := chosen[field]; isChosen {
+			continue
+		}
+		for _, tier := range tiers {
+			// One column may be both the SKU and the name.
+			if found := indexes(len(keys), func(i int) bool { return tier[keys[i]] && (!taken[i] || field == FieldName) }); len(found) > 0 {
+				candidates[field] = found
+				break
+			}
+		}
+	}
+	return candidates
+}
+
+func findChosen(row record, name string) []int {
+	if name = trim(name); name == "" {
+		return nil
+	}
+	if exact := indexes(len(row.cells), func(i int) bool { return row.cells[i].text == name }); len(exact) > 0 {
+		return exact
+	}
+	key := wordKey(name)
+	return indexes(len(row.cells), func(i int) bool {
+		return key != "" && len(row.cells[i].text) <= maxHeaderSize && wordKey(row.cells[i].text) == key
+	})
+}
+
+func indexes(n int, match func(int) bool) []int {
+	var found []int
+	for i := range n {
+		if match(i) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// layout says which column holds each field.
+type layout struct {
+	columns  map[Field]int
+	isExport bool
+}
+
+func (l layout) has(field Field) bool {
+	_, found := l.columns[field]
+	return found
+}
+
+func (l layout) cell(row record, field Field) cell {
+	if index, found := l.columns[field]; found {
+		return row.at(index)
+	}
+	return cell{}
+}
+
+// layOut gives each field its column, or asks.
+func (r *reader) layOut() {
+	r.layout.columns, r.file.Columns, r.columns = map[Field]int{}, map[Field]string{}, map[Field]*column{}
+	for _, c := range r.header.cells {
+		if isFilled(c) && len(c.text) <= maxHeaderSize {
+			r.file.Headers = append(r.file.Headers, c.text)
+		}
+	}
+	if r.header.number == 0 {
+		r.errors.add(0, "", "the file is empty")
+		return
+	}
+	r.layout.isExport = !slices.ContainsFunc(exportHeaders, func(name string) bool { return !slices.Contains(r.file.Headers, name) })
+	for _, field := range Fields() {
+		r.layOutField(field)
+	}
+}
+
+func (r *reader) layOutField(field Field) {
+	found, row := r.header.candidates[field], r.header.number
+	var names []string
+	for _, index := range found {
+		names = append(names, r.header.cells[index].text)
+	}
+	switch {
+	case len(found) == 1, len(found) > 1 && field == FieldName:
+		r.layout.columns[field], r.file.Columns[field] = found[0], names[0]
+		if slices.Contains(columnWideFields, field) {
+			r.columns[field] = &column{header: names[0], index: map[cell]int32{}}
+		}
+	case len(found) > 1 && names[0] == names[1]:
+		r.errors.add(row, names[0], "two columns have this header: rename or delete the one that is not the %s", field)
+	case len(found) > 1:
+		r.errors.ask(OptionColumn, row, names[0], "the %s could be any of %s: choose with column %s=HEADER", field, quoteAll(names), field)
+	case trim(r.opts.Columns[field]) != "":
+		r.errors.ask(OptionColumn, row, "", "no column is headed %.60q, which was chosen for %s: the headers are %s",
+			r.opts.Columns[field], field, quoteAll(r.file.Headers))
+	case field == FieldSKU, field == FieldQuantity:
+		r.errors.ask(OptionColumn, row, "", "no %s column was recognised among %s: name it with column %s=HEADER, or add a header row",
+			field, quoteAll(r.file.Headers), field)
+	}
+}

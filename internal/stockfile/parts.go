@@ -1,0 +1,147 @@
+package stockfile
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"path"
+	"strings"
+)
+
+var errMissingPart = errors.New("a part is missing")
+
+type workbookIndex struct {
+	Properties struct {
+		Date1904 bool `xml:"date1904,attr"`
+	} `xml:"workbookPr"`
+	Sheets []struct {
+		Name string `xml:"name,attr"`
+		ID   string `xml:"id,attr"`
+	} `xml:"sheets>sheet"`
+}
+
+type relationships struct {
+	Links []struct {
+		ID     string `xml:"Id,attr"`
+		Type   string `xml:"Type,attr"`
+		Target string `xml:"Target,attr"`
+	} `xml:"Relationship"`
+}
+
+// load reads all but the sheets' cells.
+func (b *workbook) load(data []byte) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return err
+	}
+	// archive/zip fails a part that outgrows its declared size, so the declarations can be trusted.
+	var size uint64
+	for _, part := range archive.File {
+		if size += min(part.UncompressedSize64, MaxUnzippedSize+1); size > MaxUnzippedSize {
+			return tooLarge("is larger than %d GiB when unzipped", MaxUnzippedSize>>30)
+		}
+		b.parts[partKey(part.Name)] = part
+	}
+	var index workbookIndex
+	var related relationships
+	if err := errors.Join(b.unmarshal("xl/workbook.xml", &index), b.unmarshal("xl/_rels/workbook.xml.rels", &related)); err != nil {
+		return err
+	}
+	if len(index.Sheets) > MaxSheets {
+		return tooLarge("has more than %d sheets", MaxSheets)
+	}
+	b.date1904 = index.Properties.Date1904
+	return b.follow(index, related)
+}
+
+// follow loads the shared strings and styles, and finds each sheet's part. It visits no part twice.
+func (b *workbook) follow(index workbookIndex, related relationships) error {
+	sheetPaths, visited := map[string]string{}, map[string]bool{}
+	for _, link := range related.Links {
+		target := partKey(link.Target)
+		if !strings.HasPrefix(link.Target, "/") {
+			target = path.Join("xl", target)
+		}
+		if visited[target] {
+			continue
+		}
+		visited[target] = true
+		var err error
+		switch path.Base(link.Type) {
+		case "worksheet":
+			sheetPaths[link.ID] = target
+		case "sharedStrings":
+			err = b.loadStrings(target)
+		case "styles":
+			err = b.loadFormats(target)
+		}
+		if err != nil && !errors.Is(err, errMissingPart) {
+			return err
+		}
+	}
+	for _, sheet := range index.Sheets {
+		if target, found := sheetPaths[sheet.ID]; found {
+			b.sheets = append(b.sheets, sheetPart{sheet.Name, target})
+			delete(sheetPaths, sheet.ID)
+		}
+	}
+	return nil
+}
+
+func partKey(name string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/"))
+}
+
+func (b *workbook) open(name string, maxSize uint64) (io.ReadCloser, error) {
+	part := b.parts[name]
+	if part == nil {
+		return nil, errMissingPart
+	}
+	if part.UncompressedSize64 > maxSize {
+		return nil, tooLarge("has a part, %.60s, of more than %d MiB", name, maxSize>>20)
+	}
+	return part.Open()
+}
+
+func (b *workbook) unmarshal(name string, into any) error {
+	content, err := b.open(name, maxIndexPartSize)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return xml.NewDecoder(content).Decode(into)
+}
+
+// sharedStrings holds the workbook's texts end to end.
+type sharedStrings struct {
+	all  string
+	ends []int
+}
+
+func (s sharedStrings) at(index int) (string, bool) {
+	if index < 0 || index+1 >= len(s.ends) {
+		return "", false
+	}
+	return s.all[s.ends[index]:s.ends[index+1]], true
+}
+
+func (b *workbook) loadStrings(name string) error {
+	content, err := b.open(name, MaxFileSize)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	var all strings.Builder
+	ends := []int{0}
+	stream := newXMLStream(content)
+	for stream.nextChild(0) {
+		if stream.is("si") {
+			all.WriteString(trim(stream.richText()))
+			ends = append(ends, all.Len())
+		}
+	}
+	b.strings = sharedStrings{all.String(), ends}
+	return stream.err
+}

@@ -1,0 +1,138 @@
+package stockfile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/fefo/fefo/internal/sheet"
+)
+
+var (
+	spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?]|#+)$`)
+	shortenedCode    = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
+)
+
+// addRecord takes one filled row of the table.
+func (r *reader) addRecord(row record) error {
+	if row.number <= r.header.number {
+		return nil
+	}
+	for _, index := range r.layout.columns {
+		r.textSize += len(row.at(index).text)
+	}
+	if r.textSize > MaxFileSize {
+		return tooLarge("holds more than %d MiB of text", MaxFileSize>>20)
+	}
+	switch r.classify(row) {
+	case stockRow:
+		r.addStock(row)
+	case maybeTotalRow:
+		r.maybeTotals = append(r.maybeTotals, len(r.file.Rows))
+		r.addStock(row)
+	case totalRow:
+		r.file.SkippedRows++
+		r.totalRows = append(r.totalRows, row.number)
+	case headingRow:
+		r.file.SkippedRows++
+		if sku := r.layout.cell(row, FieldSKU); isFilled(sku) {
+			r.warnings.add(row.number, r.file.Columns[FieldSKU], "%.60q stands alone in its row, so it was skipped as a heading", sku.text)
+		}
+	case repeatedHeaderRow:
+		r.file.SkippedRows++
+	case namelessRow:
+		r.withoutSKU++
+		r.errors.add(row.number, r.file.Columns[FieldSKU], "has no SKU: fill it in on every row, also below a merged cell")
+	}
+	return nil
+}
+
+func (r *reader) addStock(row record) {
+	if width := len(r.header.cells); r.table.separator != 0 && len(row.cells) > width {
+		if slices.ContainsFunc(row.cells[width:], isFilled) {
+			r.refuseOverlong(row.number)
+			return
+		}
+		r.overlong = append(r.overlong, row.number)
+	}
+	if r.file.Rows == nil {
+		r.file.Rows = make([]Row, 0, r.table.rowsHint)
+	}
+	r.file.Rows = append(r.file.Rows, Row{
+		Number:    row.number,
+		SKU:       r.text(row, FieldSKU),
+		Name:      r.text(row, FieldName),
+		Lot:       r.text(row, FieldLot),
+		Location:  r.text(row, FieldLocation),
+		Warehouse: r.text(row, FieldWarehouse),
+	})
+	for field, column := range r.columns {
+		column.add(r.layout.cell(row, field), row.number)
+	}
+}
+
+func (r *reader) refuseOverlong(row int) {
+	r.errors.add(row, "", "has more cells than the header: put quotes around a value that contains %q, or give the extra column a header", r.table.separator)
+}
+
+// fault says why no field can be read from a cell, if so.
+func (c cell) fault() string {
+	switch {
+	case c.kind == brokenCell:
+		return c.text
+	case len(c.text) > MaxCellLength && utf8.RuneCountInString(c.text) > MaxCellLength:
+		return "is too long for a cell of a stock list"
+	case strings.HasPrefix(c.text, "#") && spreadsheetError.MatchString(c.text):
+		return "holds the spreadsheet error " + c.text + ": put the value in its place"
+	}
+	return ""
+}
+
+func (c cell) lostDigits() bool {
+	if c.kind == numberCell {
+		return len(strings.TrimLeft(c.text, "0")) > sheet.FloatDigits
+	}
+	return strings.Contains(c.text, "E+") && shortenedCode.MatchString(c.text)
+}
+
+// isIntact reports whether text from an export can be taken just as it stands.
+func (c cell) isIntact() bool {
+	return c.kind == textCell && len(c.text) <= MaxCellLength && !c.lostDigits() && !strings.ContainsFunc(c.text, unicode.IsControl)
+}
+
+// text reads a code or a name, and refuses one that a spreadsheet has altered.
+func (r *reader) text(row record, field Field) string {
+	c := r.layout.cell(row, field)
+	if !isFilled(c) {
+		return ""
+	}
+	const retype = "format the column as text and enter it again"
+	header, isCode := r.file.Columns[field], field == FieldSKU || field == FieldLot
+	switch {
+	case r.layout.isExport && c.isIntact():
+		return c.text
+	case c.fault() != "":
+		r.errors.add(row.number, header, "%s", c.fault())
+	case c.kind == dateCell && field == FieldSKU:
+		r.errors.add(row.number, header, "the spreadsheet turned this code into the date %s: %s", c.text, retype)
+	case c.kind == dateCell:
+		r.warnings.add(row.number, header, "is a date cell and was read as %s: if it should not be, %s", c.text, retype)
+	case isCode && c.lostDigits():
+		r.errors.add(row.number, header, "the spreadsheet took this code for a number and dropped digits (%.30s): %s", c.text, retype)
+	case isCode && strings.ContainsFunc(c.text, unicode.IsControl):
+		r.errors.add(row.number, header, "%.60q has a line break or another control character in it", c.text)
+	}
+	return norm.NFC.String(strings.Map(plainSpace, c.text))
+}
+
+// plainSpace turns no-break spaces, line breaks and other control characters into spaces.
+func plainSpace(r rune) rune {
+	if unicode.IsControl(r) || r == '\u00a0' || r == '\u202f' || r == '\u2009' || r == '\u2007' {
+		return ' '
+	}
+	return r
+}

@@ -1,0 +1,125 @@
+package stockfile
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// table is a sheet, or a text file split at one separator.
+type table struct {
+	// scan visits each filled row until visit fails. It reuses the record's cells.
+	scan      func(visit func(record) error) error
+	merged    func() []area // known after a full scan; nil for text
+	separator rune          // 0 for a sheet
+	rowsHint  int
+}
+
+type record struct {
+	number int
+	cells  []cell
+}
+
+// area is a block of merged cells. Columns count from 0.
+type area struct{ top, left, bottom, right int }
+
+type cellKind uint8
+
+const (
+	textCell   cellKind = iota
+	numberCell          // the text is a plain decimal, whatever the sheet's language
+	dateCell            // the text is YYYY-MM-DD or YYYY-MM
+	brokenCell          // the text says what is wrong
+)
+
+type cell struct {
+	text string
+	kind cellKind
+}
+
+func isFilled(c cell) bool { return c.text != "" }
+
+func (r record) at(index int) cell {
+	if index < 0 || index >= len(r.cells) {
+		return cell{}
+	}
+	return r.cells[index]
+}
+
+func (r record) filled() int {
+	count := 0
+	for _, c := range r.cells {
+		if isFilled(c) {
+			count++
+		}
+	}
+	return count
+}
+
+func (r record) clone() record { return record{r.number, slices.Clone(r.cells)} }
+
+// trim drops what nobody sees around a value: spaces, the NULs of fixed-width exports, zero-width marks.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool {
+		return r == 0 || unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
+	})
+}
+
+// fold removes differences of case, accent and width.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKD.String(text))
+}
+
+// wordKey is the form in which headers and other known words compare: letters and digits only.
+func wordKey(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, fold(strings.ReplaceAll(text, "#", "no")))
+}
+
+type wordSet map[string]bool
+
+func words(commaSeparated string) wordSet {
+	set := wordSet{}
+	for word := range strings.SplitSeq(commaSeparated, ",") {
+		set[wordKey(word)] = true
+	}
+	return set
+}
+
+func (s wordSet) has(text string) bool { return s[wordKey(text)] }
+
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// meter stops a parser that asks for more than MaxRowSize without producing
+// anything. Whoever takes a row or a token from the parser resets it.
+type meter struct {
+	io.Reader
+	sinceReset int
+}
+
+func (m *meter) Read(buffer []byte) (int, error) {
+	if m.sinceReset > MaxRowSize {
+		return 0, errRowTooLong()
+	}
+	n, err := m.Reader.Read(buffer)
+	m.sinceReset += n
+	return n, err
+}
+
+func errRowTooLong() error     { return tooLarge("has a row of more than %d MiB", MaxRowSize>>20) }
+func errTooManyRows() error    { return tooLarge("has more than %d rows", MaxRows) }
+func errTooManyColumns() error { return tooLarge("has more than %d columns", MaxColumns) }

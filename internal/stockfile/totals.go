@@ -1,0 +1,104 @@
+package stockfile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+type rowKind int
+
+const (
+	stockRow      rowKind = iota
+	maybeTotalRow         // "Milk Total" is a subtotal, "Colgate Total" a product: the quantity decides
+	totalRow
+	headingRow
+	repeatedHeaderRow
+	namelessRow // stock without a SKU
+)
+
+var totalWords = words(`total, totals, subtotal, grand total, sum, totaux, sous-total, total général, somme, 合计, 小计, 总计, 汇总, 合計, 小計, 總計`)
+
+func (r *reader) classify(row record) rowKind {
+	at := func(field Field) cell { return r.layout.cell(row, field) }
+	sku, quantity, name := at(FieldSKU), at(FieldQuantity), at(FieldName)
+	isDetail := func(c cell) bool { return isFilled(c) && !mentionsTotal(c) }
+	switch {
+	case strings.EqualFold(sku.text, r.file.Columns[FieldSKU]) && strings.EqualFold(quantity.text, r.file.Columns[FieldQuantity]):
+		return repeatedHeaderRow
+	case !isFilled(quantity) && row.filled() == 1 && (!isFilled(sku) || len(r.file.Headers) > 2):
+		return headingRow
+	case isFilled(sku):
+		return r.classifyNamed(row)
+	case isDetail(at(FieldLot)) || isDetail(at(FieldExpiresOn)):
+		return namelessRow
+	case slices.ContainsFunc(row.cells, mentionsTotal):
+		return totalRow
+	case !isFilled(quantity):
+		return headingRow
+	case isFilled(name) || isFilled(at(FieldLocation)):
+		return namelessRow
+	}
+	return totalRow
+}
+
+// classifyNamed tells stock from a total whose label stands in the SKU or name column.
+func (r *reader) classifyNamed(row record) rowKind {
+	at := func(field Field) cell { return r.layout.cell(row, field) }
+	sku, name, expiry := at(FieldSKU), at(FieldName), at(FieldExpiresOn)
+	isUnnamed := !isFilled(name) || name == sku
+	switch {
+	case r.layout.isExport || isFilled(expiry) && !isUnnamed:
+		return stockRow
+	case totalWords.has(sku.text) && isUnnamed && !isFilled(expiry):
+		return totalRow
+	case totalWords.has(sku.text):
+		return maybeTotalRow
+	case isFilled(expiry) || isFilled(at(FieldLot)):
+		return stockRow
+	case isUnnamed && mentionsTotal(sku) || totalWords.has(name.text):
+		return maybeTotalRow
+	}
+	return stockRow
+}
+
+// mentionsTotal reports whether the cell starts or ends with a word for total.
+func mentionsTotal(c cell) bool {
+	if c.kind != textCell || len(c.text) > maxHeaderSize {
+		return false
+	}
+	parts := strings.Fields(c.text)
+	return len(parts) > 0 && (totalWords.has(parts[0]) || len(parts) > 1 && totalWords.has(parts[len(parts)-1]))
+}
+
+// dropTotals removes each row that is labelled like a total and equals the sum
+// of all rows above it, or of those since the last total.
+func (r *reader) dropTotals() {
+	if len(r.maybeTotals) > 0 {
+		var all, group allocation.Amount
+		maybe, kept, groupStart := r.maybeTotals, r.file.Rows[:0], 0
+		for i, row := range r.file.Rows {
+			if len(maybe) > 0 && maybe[0] == i {
+				maybe = maybe[1:]
+				if isTotalOf(row, kept[groupStart:], group) || isTotalOf(row, kept, all) {
+					group, groupStart, r.totalRows = allocation.Amount{}, len(kept), append(r.totalRows, row.Number)
+					r.file.SkippedRows++
+					continue
+				}
+				r.warnings.add(row.Number, r.file.Columns[FieldSKU], "%.60q is labelled like a total but is not the sum of the rows above, so it was read as stock", row.SKU)
+			}
+			all, group, kept = all.Add(row.Quantity), group.Add(row.Quantity), append(kept, row)
+		}
+		r.file.Rows = kept
+	}
+	if len(r.totalRows) > 0 {
+		slices.Sort(r.totalRows)
+		r.warnings.add(0, "", "rows skipped as totals, since they name no product: %s", listAll("%d", r.totalRows))
+	}
+}
+
+// isTotalOf wants more than an equal quantity from the total of a single row: it must name that row's SKU.
+func isTotalOf(row Row, rows []Row, sum allocation.Amount) bool {
+	return row.Quantity.Equal(sum) && (len(rows) > 1 || len(rows) == 1 && strings.Contains(row.SKU, rows[0].SKU))
+}
