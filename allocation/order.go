@@ -166,6 +166,11 @@ func (a *Allocation) IsShort() bool {
 	return slices.ContainsFunc(a.Lines, func(l Line) bool { return l.Short.IsPositive() })
 }
 
+// IsEmpty reports whether the order has no stock at all.
+func (a *Allocation) IsEmpty() bool {
+	return !slices.ContainsFunc(a.Lines, func(l Line) bool { return len(l.Picks) > 0 })
+}
+
 // Clone returns a copy that can be changed freely.
 func (a *Allocation) Clone() *Allocation {
 	clone := *a

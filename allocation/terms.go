@@ -57,12 +57,15 @@ type Tally struct {
 }
 
 // Add counts one batch.
-func (t *Tally) Add(b *Batch, terms Terms) {
+func (t *Tally) Add(b *Batch, terms Terms) { t.AddAs(b, terms.Obstacle(b)) }
+
+// AddAs counts a batch whose obstacle is known.
+func (t *Tally) AddAs(b *Batch, obstacle Obstacle) {
 	t.Blocked.Frozen = t.Blocked.Frozen.Add(b.Frozen)
 	t.Blocked.Damaged = t.Blocked.Damaged.Add(b.Damaged)
 	t.Blocked.Locked = t.Blocked.Locked.Add(b.Locked)
 	sum := &t.Available
-	switch terms.Obstacle(b) {
+	switch obstacle {
 	case IsRecalled:
 		sum = &t.Blocked.Recalled
 	case IsExpired:

@@ -26,6 +26,17 @@ type Transfer struct {
 	Reference string         `json:"reference,omitzero"`
 	CreatedAt time.Time      `json:"created_at"`
 	Items     []TransferItem `json:"items"`
+	Losses    []TransferLoss `json:"losses,omitempty"`
+}
+
+// TransferLoss is units written off in transit. They are in no batch, so the ledger cannot hold them.
+type TransferLoss struct {
+	BatchID  ID        `json:"batch_id"`
+	Quantity Amount    `json:"quantity"`
+	Cost     Amount    `json:"cost"`
+	Actor    string    `json:"actor"`
+	At       time.Time `json:"at"`
+	Reason   string    `json:"reason"`
 }
 
 // TransferItem is the part of a transfer that left one batch.
