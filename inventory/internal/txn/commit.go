@@ -1,0 +1,60 @@
+package txn
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/fefo/fefo/internal/database"
+)
+
+// ErrOutcomeUnknown wraps a failure after COMMIT was sent. Only the keys can tell whether it took effect.
+var ErrOutcomeUnknown = errors.New("the answer to COMMIT was lost")
+
+// Commit writes every change and commits, in one round trip.
+func (t *Txn) Commit() (database.Token, error) {
+	var err error
+	for _, op := range t.operations {
+		if op.id, err = t.newSerial(); err != nil {
+			return "", err
+		}
+	}
+	if err := t.queueStock(); err != nil {
+		return "", err
+	}
+	t.queueOrders()
+	t.trip.QueuedQueries = append(t.trip.QueuedQueries, t.writes...)
+	t.queueOperations()
+
+	var token database.Token
+	t.locksQueued = false
+	t.Queue(`COMMIT`).Exec(func(tag pgconn.CommandTag) error {
+		if tag.String() != "COMMIT" {
+			return pgx.ErrTxCommitRollback
+		}
+		return nil
+	})
+	t.Queue(database.TokenSQL).QueryRow(func(row pgx.Row) error { return row.Scan((*string)(&token)) })
+	if err = t.Send(); database.IsOutage(err) && !pgconn.SafeToRetry(err) {
+		return "", fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+	}
+	return token, err
+}
+
+// Flush writes the batches and entries so far, and forgets the new batches, so
+// that a large import runs in bounded memory. They cannot be changed again,
+// and the request can no longer be refused, only failed.
+func (t *Txn) Flush() error {
+	if err := t.queueStock(); err != nil {
+		return err
+	}
+	for _, e := range t.entries {
+		delete(t.batches, e.batch.ID.Serial)
+		e.batch.Shelf.batches = nil
+	}
+	t.entries, t.undo.entries, t.undo.batches = slices.Delete(t.entries, 0, len(t.entries)), 0, nil
+	return t.Send()
+}

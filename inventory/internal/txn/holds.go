@@ -1,0 +1,61 @@
+package txn
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// LockHoldsOn locks the open holds on the batches, oldest first. The batches'
+// shelves are locked, so no hold can take or leave them meanwhile.
+func (t *Txn) LockHoldsOn(batches ...*Batch) ([]allocation.ID, error) {
+	var held []int64
+	for _, b := range batches {
+		if b.Locked.IsPositive() {
+			held = append(held, b.ID.Serial)
+		}
+	}
+	if len(held) == 0 {
+		return nil, nil
+	}
+	var unlocked []allocation.ID
+	t.QueueEach(func(rows pgx.Rows) error {
+		var id allocation.ID
+		err := rows.Scan(&id.Warehouse, &id.Serial)
+		if o := t.Order(id); o == nil || !o.row.Valid {
+			unlocked = append(unlocked, id)
+		}
+		return err
+	}, `SELECT warehouse_id, id FROM allocations WHERE status = 'held' AND batch_ids && $1`, held)
+	if err := t.Send(); err != nil {
+		return nil, err
+	}
+	t.QueueOrders(unlocked)
+	if err := t.Send(); err != nil {
+		return nil, err
+	}
+	if err := t.LockOrders(unlocked); err != nil {
+		return nil, err
+	}
+	// The rows know nothing of the holds that this transaction has made or moved, so ask the orders in memory.
+	var ids []allocation.ID
+	for _, o := range t.orders {
+		if o.Status == allocation.Held && (o.row.Valid || o.changed) && o.drawsOn(held) {
+			ids = append(ids, o.ID)
+		}
+	}
+	slices.SortFunc(ids, func(a, b allocation.ID) int { return cmp.Compare(a.Serial, b.Serial) })
+	return ids, nil
+}
+
+func (o *Order) drawsOn(batches []int64) bool {
+	for _, p := range o.Picks() {
+		if slices.Contains(batches, p.BatchID.Serial) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,41 @@
+package txn
+
+import (
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// blockSize is the increment of the sequence id_blocks.
+const blockSize = 1000
+
+// queueBlock takes ids after the trip's locks, so the ids of one batch's
+// entries, and of one object's events, rise in the order of their commits.
+func (t *Txn) queueBlock() {
+	t.locksQueued = false
+	t.Queue(`SELECT nextval('id_blocks')`).QueryRow(func(row pgx.Row) error {
+		err := row.Scan(&t.nextSerial)
+		t.blockEnd = t.nextSerial + blockSize
+		return err
+	})
+}
+
+func (t *Txn) newSerial() (int64, error) {
+	if t.nextSerial == t.blockEnd {
+		t.queueBlock()
+		if err := t.Send(); err != nil {
+			return 0, err
+		}
+	}
+	t.nextSerial++
+	return t.nextSerial - 1, nil
+}
+
+// NewID returns an id that nothing else has.
+func (t *Txn) NewID(warehouse allocation.WarehouseID) (allocation.ID, error) {
+	serial, err := t.newSerial()
+	return allocation.ID{Warehouse: warehouse, Serial: serial}, err
+}
+
+// AfterLocks says that the queued statements take locks of the caller's own, so that its ids are taken after them.
+func (t *Txn) AfterLocks() { t.locksQueued = true }

@@ -1,0 +1,152 @@
+package txn
+
+import (
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+// Order is an allocation with what its row adds.
+type Order struct {
+	*allocation.Allocation
+	// SiteIDs are the warehouses that fill it, in priority order.
+	SiteIDs []allocation.WarehouseID
+	// ReviewAt is when the sweeper must look at the hold; zero for never.
+	ReviewAt time.Time
+
+	row     pgtype.TID // invalid until it is locked
+	eventID int64
+	event   *Operation // the latest, if this transaction made it
+	changed bool
+}
+
+// Shelves returns every shelf that the order draws on or may top up from. It
+// never changes, so it can be read before the locks.
+func (o *Order) Shelves() []ShelfKey {
+	keys := make([]ShelfKey, 0, len(o.SiteIDs)*len(o.Lines))
+	for _, site := range o.SiteIDs {
+		for i := range o.Lines {
+			keys = append(keys, ShelfKey{site, o.Lines[i].SKU})
+		}
+	}
+	return keys
+}
+
+// Order returns nil if the order was not found. The value is shared: change a copy from Edit.
+func (t *Txn) Order(id allocation.ID) *Order {
+	if o := t.orders[id.Serial]; o != nil && o.ID == id {
+		return o
+	}
+	return nil
+}
+
+// Edit returns a copy, for Save.
+func (o *Order) Edit() *Order {
+	edited := *o
+	edited.Allocation = o.Clone()
+	return &edited
+}
+
+const (
+	readOrdersSQL = `SELECT a.* FROM unnest($2::int[], $3::bigint[]) k(warehouse_id, id), LATERAL (
+		SELECT event_id, site_ids, ` + table.OrderDocument + ` FROM allocations a
+		WHERE id = k.id AND warehouse_id = coalesce($1, k.warehouse_id) OFFSET 0) a`
+	lockOrdersSQL = `SELECT a.* FROM unnest($2::int[], $3::bigint[]) k(warehouse_id, id), LATERAL (
+		SELECT ctid, id, event_id, review_at FROM allocations WHERE id = k.id AND warehouse_id = coalesce($1, k.warehouse_id) FOR UPDATE) a`
+)
+
+// QueueOrders reads orders without locking them.
+func (t *Txn) QueueOrders(ids []allocation.ID) {
+	eachShard(t, ids, idWarehouse, func(pin *allocation.WarehouseID, ids []allocation.ID) {
+		t.QueueEach(func(rows pgx.Rows) error {
+			o := &Order{Allocation: &allocation.Allocation{}}
+			var document pgtype.DriverBytes
+			if err := rows.Scan(&o.eventID, &o.SiteIDs, &document); err != nil {
+				return err
+			}
+			if err := json.Unmarshal(document, o.Allocation); err != nil {
+				return err
+			}
+			if o.SiteIDs == nil {
+				o.SiteIDs = []allocation.WarehouseID{o.ID.Warehouse}
+			}
+			if locked := t.orders[o.ID.Serial]; locked != nil {
+				o.row, o.ReviewAt = locked.row, locked.ReviewAt
+			}
+			t.orders[o.ID.Serial] = o
+			return nil
+		}, readOrdersSQL, pin, Column(ids, idWarehouse), Column(ids, idSerial))
+	})
+}
+
+// LockOrders locks orders that QueueOrders found, with the batches that they
+// hold on the locked shelves. It reads again any order that changed meanwhile.
+func (t *Txn) LockOrders(ids []allocation.ID) error {
+	slices.SortFunc(ids, allocation.ID.Compare)
+	ids = slices.Compact(ids)
+	var stale []allocation.ID
+	eachShard(t, ids, idWarehouse, func(pin *allocation.WarehouseID, ids []allocation.ID) {
+		t.locksQueued = true
+		t.QueueEach(func(rows pgx.Rows) error {
+			var row pgtype.TID
+			var serial, eventID int64
+			var reviewAt pgtype.Timestamptz
+			if err := rows.Scan(&row, &serial, &eventID, &reviewAt); err != nil {
+				return err
+			}
+			o := t.orders[serial]
+			if o.row, o.ReviewAt = row, reviewAt.Time; o.eventID != eventID {
+				stale = append(stale, o.ID)
+			}
+			return nil
+		}, lockOrdersSQL, pin, Column(ids, idWarehouse), Column(ids, idSerial))
+	})
+	t.queueHeldBatches(ids)
+	if err := t.Send(); err != nil {
+		return err
+	}
+	t.QueueOrders(stale)
+	if err := t.Send(); err != nil {
+		return err
+	}
+	t.queueHeldBatches(stale)
+	return t.Send()
+}
+
+func (t *Txn) queueHeldBatches(orders []allocation.ID) {
+	var batches []allocation.ID
+	for _, id := range orders {
+		if o := t.Order(id); o.Status == allocation.Held {
+			for line, p := range o.Picks() {
+				if t.Shelf(p.BatchID.Warehouse, line.SKU) != nil {
+					batches = append(batches, p.BatchID)
+				}
+			}
+		}
+	}
+	t.QueueBatches(batches...)
+}
+
+// Save makes o the order's next version, announces it, and returns its JSON.
+func (t *Txn) Save(o *Order, eventType string) ([]byte, error) {
+	o.Version++
+	document, err := t.Announce(Event{eventType, o.ID.Warehouse, o.ID.String(), o.Version}, o.Allocation)
+	if err != nil {
+		return nil, err
+	}
+	o.event = t.operations[len(t.operations)-1]
+	t.Reschedule(o)
+	return document, nil
+}
+
+// Reschedule stores o.ReviewAt, which is no change to the order itself.
+func (t *Txn) Reschedule(o *Order) {
+	t.undo.orders = append(t.undo.orders, savedOrder{o.ID.Serial, t.orders[o.ID.Serial]})
+	o.changed, t.orders[o.ID.Serial] = true, o
+}

@@ -1,0 +1,139 @@
+package txn
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// Most sales end in the first batch, so one is read at first, and more only when needed.
+const (
+	firstDepth  = 1
+	depthGrowth = 16
+)
+
+// window is the stretch of a shelf's FEFO order in which every sellable batch is loaded.
+type window struct {
+	from    allocation.Date
+	depth   int               // how many batches were asked for; 0 before the first read
+	found   int               // fewer than depth means that there are no more
+	last    *allocation.Batch // the last one found
+	pending bool              // asked for, and not queued yet
+}
+
+func (s *Shelf) covers(from allocation.Date) bool {
+	return s.whole || s.window.depth > 0 && !from.Before(s.window.from)
+}
+
+func (s *Shelf) exhausted() bool { return s.whole || s.window.found < s.window.depth }
+
+func (s *Shelf) hasLot(lot string) bool {
+	return s.whole || slices.Contains(s.lots, allocation.LotKey(lot))
+}
+
+// Want is a demand on a shelf.
+type Want struct {
+	Shelf    *Shelf
+	Quantity allocation.Amount
+	Lot      string
+	Terms    allocation.Terms
+	// Avoid, when set, leaves out batches.
+	Avoid func(*allocation.Batch) bool
+}
+
+func (w Want) demand() allocation.Demand {
+	batches := w.Shelf.Batches()
+	if last := w.Shelf.window.last; w.Lot == "" && !w.Shelf.exhausted() {
+		// Beyond the window, a batch that was loaded for another reason could jump the queue.
+		batches = batches[:sort.Search(len(batches), func(i int) bool { return allocation.CompareFEFO(batches[i], last) > 0 })]
+	}
+	if w.Avoid != nil {
+		batches = slices.DeleteFunc(slices.Clone(batches), w.Avoid)
+	}
+	return allocation.Demand{Quantity: w.Quantity, Lot: w.Lot, Terms: w.Terms, Shelf: batches}
+}
+
+// Plan runs the planner, locking further batches until each want is filled or its shelf has no more.
+func (t *Txn) Plan(wants []Want) ([]allocation.Fill, error) {
+	var reads reading
+	for _, w := range wants {
+		reads.cover(w.Shelf, w.Lot, w.Terms.EarliestExpiry())
+	}
+	for {
+		t.queueReading(reads)
+		if err := t.Send(); err != nil {
+			return nil, err
+		}
+		fills := allocation.Plan(Column(wants, Want.demand))
+		reads = reading{}
+		for i, w := range wants {
+			if w.Lot == "" && fills[i].Short.IsPositive() && !w.Shelf.exhausted() {
+				reads.slide(w.Shelf, w.Terms.EarliestExpiry(), w.Shelf.window.depth*depthGrowth)
+			}
+		}
+		if len(reads.windows) == 0 {
+			return fills, nil
+		}
+	}
+}
+
+// Forecast is a guess at a Want, made before the shelf's lock has told the terms.
+type Forecast struct {
+	ShelfKey
+	Lot              string
+	MinShelfLifeDays int
+}
+
+// QueueForecasts reads, in the round trip that locks the shelves, the batches
+// that Plan will most likely need. A wrong guess costs one more trip.
+func (t *Txn) QueueForecasts(forecasts []Forecast) {
+	var reads reading
+	var site *Site
+	var terms allocation.Terms
+	for _, f := range forecasts {
+		if site == nil || site.ID != f.Warehouse {
+			if site = cachedSite(&t.source.sites.byID, f.Warehouse); site == nil {
+				continue
+			}
+			terms.Today = site.DateAt(t.Now)
+		}
+		terms.StopSaleDays, terms.MinShelfLifeDays = t.source.hintedStopSaleDays(f.SKU), f.MinShelfLifeDays
+		reads.cover(t.shelves[f.ShelfKey], f.Lot, terms.EarliestExpiry())
+	}
+	t.queueReading(reads)
+}
+
+// QueueSoldOut reads, for all the shelves that had nothing to sell, the stock that their refusals will have to explain.
+func (t *Txn) QueueSoldOut(forecasts []Forecast) {
+	var soldOut []*Shelf
+	for _, f := range forecasts {
+		if shelf := t.shelves[f.ShelfKey]; shelf.exists && shelf.window.depth > 0 && shelf.window.found == 0 {
+			soldOut = append(soldOut, shelf)
+		}
+	}
+	t.QueueStocked(soldOut...)
+}
+
+func (s *Source) hintedStopSaleDays(sku string) int {
+	hint, _ := s.stopSaleDays.Load(sku)
+	days, _ := hint.(int)
+	return days
+}
+
+func (s *Source) hintStopSaleDays(shelf *Shelf) {
+	if s.hintedStopSaleDays(shelf.SKU) != shelf.StopSaleDays {
+		s.stopSaleDays.Store(shelf.SKU, shelf.StopSaleDays)
+	}
+}
+
+// Tally counts the loaded batches that the want would accept.
+func (w Want) Tally() (tally allocation.Tally) {
+	demand := w.demand()
+	for _, b := range demand.Shelf {
+		if demand.Accepts(b) {
+			tally.Add(b, w.Terms)
+		}
+	}
+	return tally
+}

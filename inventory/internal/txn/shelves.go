@@ -1,0 +1,135 @@
+package txn
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// ShelfKey names a SKU in a warehouse.
+type ShelfKey struct {
+	Warehouse allocation.WarehouseID
+	SKU       string
+}
+
+func compareShelfKeys(a, b ShelfKey) int {
+	return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), cmp.Compare(a.SKU, b.SKU))
+}
+
+func keyWarehouse(k ShelfKey) allocation.WarehouseID { return k.Warehouse }
+
+func keySKU(k ShelfKey) string { return k.SKU }
+
+// SortShelves puts keys in lock order and drops repeats, in place.
+func SortShelves(keys []ShelfKey) []ShelfKey {
+	slices.SortFunc(keys, compareShelfKeys)
+	return slices.Compact(keys)
+}
+
+// Shelf is the locked parent of a SKU's batches in one warehouse. While it is
+// held, no other transaction can make any of them sellable.
+type Shelf struct {
+	ShelfKey
+	Site *Site
+
+	InCatalogue      bool
+	QuantityDecimals int
+	StopSaleDays     int
+	Notices          []allocation.Notice
+
+	exists  bool                // false when the warehouse never had the SKU, so there was no row to lock
+	batches []*allocation.Batch // those loaded so far
+	sorted  bool
+	window  window
+	lots    []string // the keys of the lots that are loaded whole
+	whole   bool     // every batch with stock is loaded
+}
+
+// Terms returns what may sell from the shelf at an instant.
+func (s *Shelf) Terms(at time.Time, minShelfLifeDays int) allocation.Terms {
+	return allocation.Terms{Today: s.Site.DateAt(at), StopSaleDays: s.StopSaleDays, MinShelfLifeDays: minShelfLifeDays}
+}
+
+// Batches returns the loaded batches in FEFO order.
+func (s *Shelf) Batches() []*allocation.Batch {
+	if !s.sorted {
+		slices.SortFunc(s.batches, allocation.CompareFEFO)
+		s.sorted = true
+	}
+	return s.batches
+}
+
+// Shelf returns nil unless the transaction has locked it.
+func (t *Txn) Shelf(warehouse allocation.WarehouseID, sku string) *Shelf {
+	return t.shelves[ShelfKey{warehouse, sku}]
+}
+
+// The lateral joins lock in the order of the arrays, and return one row for each key.
+const lockShelvesSQL = `SELECT p.quantity_decimals, p.stop_sale_days, s.notices
+	FROM unnest($2::int[], $3::text[]) k(warehouse_id, sku)
+	LEFT JOIN LATERAL (SELECT quantity_decimals, stop_sale_days FROM products WHERE sku = k.sku OFFSET 0) p ON true
+	LEFT JOIN LATERAL (SELECT notices FROM shelves WHERE sku = k.sku AND warehouse_id = coalesce($1, k.warehouse_id) FOR NO KEY UPDATE) s ON true`
+
+// LockShelves queues the locks of all the shelves that the transaction will
+// touch, so it is called once. Batches are read by later statements: a
+// statement that waited for a lock would miss a batch that became sellable meanwhile.
+func (t *Txn) LockShelves(keys []ShelfKey) {
+	keys = SortShelves(keys)
+	shelves := make([]Shelf, len(keys))
+	for i, key := range keys {
+		shelves[i].ShelfKey, t.shelves[key] = key, &shelves[i]
+	}
+	t.QueueSites(slices.Compact(Column(keys, keyWarehouse))...)
+	var decimals, stopSaleDays pgtype.Int4
+	var notices pgtype.Text
+	eachShard(t, keys, keyWarehouse, func(pin *allocation.WarehouseID, keys []ShelfKey) {
+		t.locksQueued = true
+		t.QueueEach(func(rows pgx.Rows) error {
+			shelf := &shelves[0]
+			shelves = shelves[1:]
+			if err := rows.Scan(&decimals, &stopSaleDays, &notices); err != nil {
+				return err
+			}
+			shelf.Site, shelf.InCatalogue, shelf.exists = t.sites[shelf.Warehouse], decimals.Valid, notices.Valid
+			shelf.QuantityDecimals, shelf.StopSaleDays = int(decimals.Int32), int(stopSaleDays.Int32)
+			t.source.hintStopSaleDays(shelf)
+			if notices.String == "" {
+				return nil
+			}
+			return json.Unmarshal([]byte(notices.String), &shelf.Notices)
+		}, lockShelvesSQL, pin, Column(keys, keyWarehouse), Column(keys, keySKU))
+	})
+}
+
+// CreateAndLockShelves is LockShelves for a transaction that brings stock in.
+func (t *Txn) CreateAndLockShelves(keys []ShelfKey) {
+	keys = SortShelves(keys)
+	t.Queue(`INSERT INTO shelves (warehouse_id, sku) SELECT * FROM unnest($1::int[], $2::text[]) ON CONFLICT DO NOTHING`,
+		Column(keys, keyWarehouse), Column(keys, keySKU))
+	t.LockShelves(keys)
+}
+
+// SetNotices replaces what the shelf's sales tell the till.
+func (t *Txn) SetNotices(shelf *Shelf, notices []allocation.Notice) error {
+	var text []byte
+	if len(notices) > 0 {
+		var err error
+		if text, err = json.Marshal(notices); err != nil {
+			return err
+		}
+	}
+	shelf.Notices = notices
+	t.Write(`UPDATE shelves SET notices = $3 WHERE warehouse_id = $1 AND sku = $2`, shelf.Warehouse, shelf.SKU, string(text))
+	return nil
+}
+
+// AddInTransit changes the quantity that is on its way to the shelf.
+func (t *Txn) AddInTransit(shelf *Shelf, quantity allocation.Amount) {
+	t.Write(`UPDATE shelves SET in_transit = in_transit + $3 WHERE warehouse_id = $1 AND sku = $2`, shelf.Warehouse, shelf.SKU, quantity.String())
+}

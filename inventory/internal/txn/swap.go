@@ -1,0 +1,67 @@
+package txn
+
+import (
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+const peekSQL = `SELECT p.quantity_decimals, p.stop_sale_days, ` + table.BatchColumns + ` FROM batches b,
+	LATERAL (SELECT quantity_decimals, stop_sale_days FROM products WHERE sku = b.sku OFFSET 0) p
+	WHERE b.id = $1 AND b.warehouse_id = $2`
+
+// Peek reads one batch without its shelf's lock, or returns nil. The batch can
+// only be written by Swap.
+func (t *Txn) Peek(id allocation.ID) (*Batch, error) {
+	var found *Batch
+	t.QueueSites(id.Warehouse)
+	t.locksQueued = true
+	t.QueueEach(func(rows pgx.Rows) error {
+		shelf := &Shelf{Site: t.sites[id.Warehouse], InCatalogue: true}
+		found = &Batch{Shelf: shelf}
+		err := rows.Scan(table.BatchFields([]any{&shelf.QuantityDecimals, &shelf.StopSaleDays}, &found.Batch)...)
+		shelf.ShelfKey = ShelfKey{id.Warehouse, found.SKU}
+		found.Warehouse, found.ReceivedAt, found.storedVersion = shelf.Site.Code, found.ReceivedAt.UTC(), found.Version
+		return err
+	}, peekSQL, id.Serial, id.Warehouse)
+	err := t.Send()
+	return found, err
+}
+
+// The six conditions: the primary key, enough on hand, enough sellable, the
+// status and version that were read, and not deleted. A deduction is only ever
+// made from a batch that was read as active.
+const swapSQL = `UPDATE batches SET
+		quantity = quantity + $7, frozen_quantity = frozen_quantity + $8, missing_quantity = missing_quantity + $9,
+		damaged_quantity = damaged_quantity + $10, locked_quantity = locked_quantity + $11, total_cost = total_cost + $12,
+		version = version + $13, unit_cost = $14, lot = $15, lot_key = $16, expires_on = $17, status = $18, recall_ids = $19, deleted = $20
+	WHERE id = $1 AND warehouse_id = $2
+		AND quantity >= $3
+		AND sellable_quantity >= $4
+		AND status = $5
+		AND version = $6
+		AND NOT deleted`
+
+// Swap writes the changes to b, provided that its row is still as was. It
+// reports whether it did; if so, the request can no longer be refused.
+func (t *Txn) Swap(b *Batch, was *allocation.Batch) (swapped bool, err error) {
+	change := b.Since(was)
+	var recallIDs []int64
+	if len(b.RecallIDs) > 0 {
+		recallIDs = b.RecallIDs
+	}
+	t.Queue(swapSQL, was.ID.Serial, was.ID.Warehouse,
+		change.Quantity.Neg().String(), change.Sellable().Neg().String(), string(was.Status), was.Version,
+		change.Quantity.String(), change.Frozen.String(), change.Missing.String(), change.Damaged.String(), change.Locked.String(), change.Cost.String(),
+		b.Version-was.Version, b.UnitCost.String(), b.Lot, allocation.LotKey(b.Lot), b.ExpiresOn.Column(), string(b.Status), recallIDs, b.Deleted,
+	).Exec(func(tag pgconn.CommandTag) error {
+		if swapped = tag.RowsAffected() == 1; swapped {
+			b.storedVersion = b.Version
+		}
+		return nil
+	})
+	err = t.Send()
+	return swapped, err
+}
