@@ -1,0 +1,153 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/internal/runner"
+	"github.com/fefo/fefo/inventory/internal/txn"
+)
+
+// Allocate sells or holds stock, earliest expiry first, or books an offline sale.
+func (s *Store) Allocate(ctx context.Context, call Call, request OrderRequest) (Result[allocation.Allocation], error) {
+	j, err := s.orderJob(ctx, call, &request)
+	if err != nil {
+		return Result[allocation.Allocation]{}, err
+	}
+	s.runner.Grouped(ctx, runner.Patience, j)
+	return resultOf[allocation.Allocation](j)
+}
+
+// newOrder is a checked OrderRequest.
+type newOrder struct {
+	*OrderRequest
+	goods []goods
+	sites []allocation.WarehouseID // its own first
+}
+
+func (s *Store) orderJob(ctx context.Context, call Call, request *OrderRequest) (*runner.Job, error) {
+	if err := call.admit(access.Sell); err != nil {
+		return nil, err
+	}
+	if err := request.normalize(call.Key, s.source.Now()); err != nil {
+		return nil, err
+	}
+	order := &newOrder{OrderRequest: request}
+	field := "warehouse"
+	for _, code := range request.candidates() {
+		site, err := s.site(ctx, call.Actor, field, code)
+		if err != nil {
+			return nil, err
+		}
+		order.sites, field = append(order.sites, site.ID), "fallback_warehouses"
+	}
+	var err error
+	if order.goods, err = s.identify(ctx, request.Lines); err != nil {
+		return nil, err
+	}
+	j, err := call.job(change{scope: order.sites[0], action: "allocate", request: request})
+	if err != nil {
+		return nil, err
+	}
+	j.Replaces, j.Decide, j.Forecasts = request.ReplacesKey, order.decide, forecasts(order.sites, order.goods, request.MinShelfLifeDays)
+	return j, nil
+}
+
+func forecasts(sites []allocation.WarehouseID, all []goods, minShelfLifeDays int) []txn.Forecast {
+	list := make([]txn.Forecast, 0, len(sites)*len(all))
+	for _, site := range sites {
+		for i := range all {
+			list = append(list, txn.Forecast{ShelfKey: txn.ShelfKey{Warehouse: site, SKU: all[i].sku}, Lot: all[i].lot, MinShelfLifeDays: minShelfLifeDays})
+		}
+	}
+	return list
+}
+
+// checkGoods holds the lines to the catalogue, once their shelves are locked.
+func checkGoods(t *txn.Txn, site allocation.WarehouseID, all []goods) error {
+	if err := firstUnknown(all); err != nil {
+		return err
+	}
+	for i := range all {
+		if err := checkSoldAs(t.Shelf(site, all[i].sku), all[i].quantity); err != nil {
+			return inLine(i, err)
+		}
+	}
+	return nil
+}
+
+func (n *newOrder) decide(t *txn.Txn) ([]byte, error) {
+	if n.Mode == allocation.Offline {
+		return n.bookOffline(t)
+	}
+	if err := checkGoods(t, n.sites[0], n.goods); err != nil {
+		return nil, err
+	}
+	need := &need{goods: n.goods, minShelfLifeDays: n.MinShelfLifeDays}
+	sourcing, err := need.source(t, n.sites, n.AllowSplit, n.AllowPartial)
+	if err != nil {
+		return nil, err
+	}
+	order, err := n.open(t, sourcing.sites)
+	if err != nil {
+		return nil, err
+	}
+	order.Shortages = sourcing.shortages
+	take, event := sell, AllocationConfirmed
+	if n.Mode == allocation.Hold {
+		take, event = hold, AllocationHeld
+		order.Status, order.ExpiresAt = allocation.Held, deadline(t, *n.HoldSeconds)
+	}
+	for i, fill := range sourcing.fills {
+		for _, draw := range fill.Draws {
+			take(t, order, &order.Lines[i], t.Batch(draw.Batch.ID), draw.Quantity)
+		}
+	}
+	order.Notices = notices(t, order)
+	return save(t, order, event)
+}
+
+// open returns the order, confirmed and with nothing allocated yet.
+func (n *newOrder) open(t *txn.Txn, sites []allocation.WarehouseID) (*txn.Order, error) {
+	id, err := t.NewID(n.sites[0])
+	order := &txn.Order{SiteIDs: sites, Allocation: &allocation.Allocation{
+		ID: id, Status: allocation.Confirmed, Mode: n.Mode, Warehouse: n.Warehouse, OrderRef: n.OrderRef, CustomerRef: n.CustomerRef,
+		CreatedAt: t.Now, SoldAt: n.SoldAt, MinShelfLifeDays: n.MinShelfLifeDays, Lines: make([]allocation.Line, len(n.goods)),
+	}}
+	for i := range n.goods {
+		g := &n.goods[i]
+		order.Lines[i] = allocation.Line{SKU: g.sku, Lot: g.lot, Barcode: g.barcode, Serial: g.scan.Serial, Requested: g.quantity}
+	}
+	if !slices.Equal(sites, n.sites[:1]) {
+		order.FilledBy = txn.Column(sites, func(id allocation.WarehouseID) string { return t.Site(id).Code })
+	}
+	return order, err
+}
+
+// sell takes sellable units out of the warehouse for a line.
+func sell(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, quantity amount) {
+	bookSale(t, order, line, b, b.Outflow(allocation.SellableBucket, quantity))
+}
+
+func bookSale(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, change allocation.Change) {
+	t.Book(b, change, txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != ""})
+	line.Add(&b.Batch, change.Quantity.Neg(), change.Cost.Neg())
+}
+
+// notices gathers the recalls that await a shelf check where the order is filled.
+func notices(t *txn.Txn, order *txn.Order) (list []allocation.Notice) {
+	for _, site := range order.SiteIDs {
+		for i := range order.Lines {
+			for _, notice := range t.Shelf(site, order.Lines[i].SKU).Notices {
+				if !slices.ContainsFunc(list, func(n allocation.Notice) bool {
+					return n.RecallID == notice.RecallID && n.Warehouse == notice.Warehouse
+				}) {
+					list = append(list, notice)
+				}
+			}
+		}
+	}
+	return list
+}

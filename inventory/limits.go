@@ -1,0 +1,22 @@
+package inventory
+
+// Limits on requests. Lengths count characters.
+const (
+	MaxLines           = 1000
+	MaxFallbacks       = 32
+	MaxRecallLots      = 1000
+	MaxRecallSites     = 20_000
+	MaxGTINs           = 100
+	MaxKey             = 255
+	MaxWarehouseCode   = 64
+	MaxSKU             = 200
+	MaxLot             = 100
+	MaxLocation        = 100
+	MaxUnit            = 50
+	MaxName            = 500
+	MaxReference       = 255
+	MaxReason          = 2000
+	MaxShelfLifeDays   = 36_500
+	MaxHoldSeconds     = 366 * 24 * 60 * 60
+	DefaultHoldSeconds = 900
+)

@@ -1,0 +1,167 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/gs1"
+	"github.com/fefo/fefo/inventory/internal/txn"
+)
+
+// Item names goods in a line: by SKU or by barcode, and perhaps by lot.
+type Item struct {
+	SKU      string  `json:"sku,omitzero" doc:"Give this or barcode."`
+	Barcode  string  `json:"barcode,omitzero" doc:"EAN, UPC, a GS1 element string or a GS1 Digital Link, as the scanner sent it."`
+	Lot      string  `json:"lot,omitzero"`
+	Quantity *amount `json:"quantity,omitzero" doc:"With a barcode it defaults to the count or weight in it, else 1."`
+}
+
+func (i *Item) check() error {
+	if i.Barcode == "" {
+		if err := checkCode("sku", i.SKU, MaxSKU); err != nil {
+			return err
+		}
+		if i.Quantity == nil {
+			return fault.Invalid("quantity", "is required")
+		}
+	} else if i.SKU != "" {
+		return fault.Invalid("barcode", "is not allowed beside sku; give one of them")
+	}
+	if i.Quantity != nil {
+		if err := checkQuantity(*i.Quantity); err != nil {
+			return err
+		}
+	}
+	return fault.CheckText("lot", i.Lot, MaxLot)
+}
+
+// goods is an Item with its barcode read.
+type goods struct {
+	sku, lot string
+	quantity amount
+	barcode  string
+	scan     gs1.Scan
+	// unknown is kept until the key has been looked up: the barcode may have been known when the request was first sent.
+	unknown error
+}
+
+func (s *Store) parseBarcode(barcode string) (gs1.Scan, error) {
+	scan, err := gs1.Parse(barcode, allocation.DateOf(s.source.Now()))
+	if err != nil {
+		return scan, fault.Invalid("barcode", "cannot be read: %v", err)
+	}
+	return scan, nil
+}
+
+// identify reads the barcodes of checked items, and finds their products.
+func (s *Store) identify(ctx context.Context, items []Item) ([]goods, error) {
+	all := make([]goods, len(items))
+	var gtins []string
+	for i, item := range items {
+		g, err := s.read(item)
+		if err != nil {
+			return nil, inLine(i, err)
+		}
+		if all[i] = g; g.barcode != "" {
+			gtins = append(gtins, g.scan.GTIN)
+		}
+	}
+	skus, err := s.skusOf(ctx, gtins...)
+	for i := range all {
+		if g := &all[i]; g.barcode != "" {
+			if g.sku = skus[g.scan.GTIN]; g.sku == "" {
+				g.unknown = inLine(i, unknownBarcode(g.scan.GTIN))
+			}
+		}
+	}
+	return all, err
+}
+
+func (s *Store) read(item Item) (g goods, err error) {
+	g = goods{sku: item.SKU, lot: strings.TrimSpace(item.Lot), barcode: item.Barcode}
+	if item.Barcode != "" {
+		if g.scan, err = s.parseBarcode(item.Barcode); err != nil {
+			return g, err
+		}
+		if g.lot != "" && g.scan.Lot != "" && allocation.LotKey(g.lot) != allocation.LotKey(g.scan.Lot) {
+			return g, fault.Invalid("lot", "is %q, but the barcode says %q", g.lot, g.scan.Lot)
+		}
+		g.lot = cmp.Or(g.scan.Lot, g.lot)
+	}
+	switch {
+	case item.Quantity != nil:
+		g.quantity = *item.Quantity
+	case g.scan.Quantity.IsPositive():
+		g.quantity = g.scan.Quantity
+	default:
+		g.quantity = allocation.Int(1)
+	}
+	return g, nil
+}
+
+func firstUnknown(all []goods) error {
+	for i := range all {
+		if all[i].unknown != nil {
+			return all[i].unknown
+		}
+	}
+	return nil
+}
+
+func unknownBarcode(gtin string) error {
+	return fault.AtField(fault.UnknownProduct, "barcode", "is GTIN %s, which no product has; add it to the product's gtins", gtin)
+}
+
+func (s *Store) skusOf(ctx context.Context, gtins ...string) (map[string]string, error) {
+	if len(gtins) == 0 {
+		return nil, nil
+	}
+	skus := make(map[string]string, len(gtins))
+	var gtin, sku string
+	rows, _ := s.source.Primary.Query(ctx, `SELECT gtin, sku FROM gtins WHERE gtin = ANY($1)`, gtins)
+	_, err := pgx.ForEachRow(rows, []any{&gtin, &sku}, func() error {
+		skus[gtin] = sku
+		return nil
+	})
+	return skus, err
+}
+
+// scannedPack is a picker's scan. Its zero value is no scan, which fits any batch.
+type scannedPack struct {
+	scan gs1.Scan
+	sku  string
+}
+
+func (s *Store) scanPack(ctx context.Context, barcode string) (pack scannedPack, err error) {
+	if barcode == "" {
+		return pack, nil
+	}
+	if pack.scan, err = s.parseBarcode(barcode); err != nil {
+		return pack, err
+	}
+	skus, err := s.skusOf(ctx, pack.scan.GTIN)
+	pack.sku = skus[pack.scan.GTIN]
+	return pack, err
+}
+
+func (p scannedPack) check(b *txn.Batch) error {
+	var inHand string
+	switch {
+	case p.scan.GTIN == "":
+		return nil
+	case p.sku != b.SKU:
+		inHand = cmp.Or(p.sku, "an unknown product (GTIN "+p.scan.GTIN+")")
+	case p.scan.Lot != "" && !b.HasLot(p.scan.Lot):
+		inHand = "lot " + p.scan.Lot
+	case p.scan.Lot == "" && !p.scan.ExpiresOn.IsZero() && p.scan.ExpiresOn != b.ExpiresOn:
+		inHand = "dated " + p.scan.ExpiresOn.String()
+	default:
+		return nil
+	}
+	return fault.New(fault.WrongLot, "this pack is %s, but the list asks for %s; put it back", inHand, subjectOf(b.SKU, b.Lot))
+}
