@@ -48,9 +48,7 @@ type refresh struct {
 }
 
 func openKeyring(ctx context.Context, db *database.Primary, options Options) (*keyring, error) {
-	config := db.Config()
-	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 1
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	pool, err := database.NewPool(ctx, db.Config().ConnString(), database.PoolOptions{Connections: 1, Capped: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,191 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+var (
+	byteOrderMark = []byte("\xef\xbb\xbf")
+	strict        = json.RejectUnknownMembers(true)
+	smallBodies   = sync.Pool{New: func() any { return new([smallBodyBytes]byte) }}
+)
+
+// decodeBody reads a JSON body, whatever Content-Type says. An empty one leaves request as it is.
+func (c *call) decodeBody(request any) error {
+	if c.r.ContentLength > MaxBodyBytes {
+		return tooLarge(MaxBodyBytes)
+	}
+	buffer := smallBodies.Get().(*[smallBodyBytes]byte)
+	defer smallBodies.Put(buffer)
+	body, err := c.readBody(buffer[:])
+	if err != nil {
+		return err
+	}
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark)); len(body) == 0 {
+		return nil
+	}
+	if len(body) > smallBodyBytes {
+		if err := checkJSON(body); err != nil {
+			return err
+		}
+	}
+	if err := json.Unmarshal(body, request, strict); err != nil {
+		// Broken text comes first, even when it lies after a bad value.
+		if broken := checkJSON(body); broken != nil {
+			return broken
+		}
+		return badValue(err)
+	}
+	return nil
+}
+
+// readBody uses buffer if the body fits, and otherwise takes from the budget.
+func (c *call) readBody(buffer []byte) ([]byte, error) {
+	for size := 0; size < len(buffer); {
+		n, err := c.r.Body.Read(buffer[size:])
+		if size += n; errors.Is(err, io.EOF) {
+			return buffer[:size], nil
+		} else if err != nil {
+			return nil, unreadable(err)
+		}
+	}
+	size := c.r.ContentLength
+	if size < 0 {
+		size = MaxBodyBytes
+	}
+	if err := c.bodies.acquire(c.ctx, size); err != nil {
+		return nil, err
+	}
+	c.held = size
+	body := bytes.NewBuffer(make([]byte, 0, max(c.r.ContentLength, 0)+bytes.MinRead))
+	body.Write(buffer)
+	if _, err := body.ReadFrom(io.LimitReader(c.r.Body, int64(MaxBodyBytes+1-len(buffer)))); err != nil {
+		return nil, unreadable(err)
+	}
+	if body.Len() > MaxBodyBytes {
+		return nil, tooLarge(MaxBodyBytes)
+	}
+	return body.Bytes(), nil
+}
+
+func tooLarge(limit int) error {
+	return fault.New(fault.TooLarge, "the body must have at most %d MiB", limit>>20)
+}
+
+func unreadable(err error) error {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return fault.New(fault.MalformedRequest, "the body did not arrive in time")
+	}
+	return fault.New(fault.MalformedRequest, "the body was cut short")
+}
+
+// checkJSON checks the syntax and the number of values, without building any.
+func checkJSON(body []byte) error {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body))
+	for values := 0; decoder.InputOffset() < int64(len(body)); {
+		if _, err := decoder.ReadToken(); err != nil {
+			return malformed(err)
+		}
+		depth := decoder.StackDepth()
+		kind, length := decoder.StackIndex(depth)
+		if kind == '[' || length%2 == 0 && length > 0 { // not a name, nor an object's opening
+			values++
+		}
+		switch {
+		case depth == 0 && decoder.InputOffset() < int64(len(body)):
+			return fault.New(fault.MalformedRequest, "the body is not valid JSON: text follows its end, at byte %d", decoder.InputOffset())
+		case kind == '[' && length > MaxListItems:
+			return fault.Invalid(fieldName(decoder.StackPointer().Parent()), "has too many items")
+		case values > MaxBodyValues:
+			return fault.New(fault.TooLarge, "the body must have at most %d values", MaxBodyValues)
+		}
+	}
+	if decoder.StackDepth() > 0 {
+		return malformed(io.ErrUnexpectedEOF)
+	}
+	return nil
+}
+
+func malformed(err error) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case !ok:
+		return fault.New(fault.MalformedRequest, "the body is not valid JSON: it ends too early")
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return fault.AtField(fault.MalformedRequest, fieldName(syntax.JSONPointer), "is given twice")
+	}
+	return fault.New(fault.MalformedRequest, "the body is not valid JSON: %v, at byte %d", syntax.Err, syntax.ByteOffset)
+}
+
+func badValue(err error) error {
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return malformed(err)
+	}
+	field := fieldName(semantic.JSONPointer)
+	if errors.Is(err, json.ErrUnknownName) {
+		return fault.Invalid(field, "is not a known field")
+	}
+	return fault.Invalid(field, "%s", expectation(semantic.GoType, semantic.Err))
+}
+
+// expectation says what a value of the type must be, in words that follow a field's name.
+func expectation(t reflect.Type, cause error) string {
+	for t != nil && t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case t == nil:
+		return "is not valid"
+	case t == reflect.TypeFor[time.Time]():
+		return "must be a time with its zone, such as 2027-03-10T09:30:00Z"
+	case reflect.PointerTo(t).Implements(textUnmarshaler):
+		if cause == nil || !strings.HasPrefix(cause.Error(), "must ") && !strings.HasPrefix(cause.Error(), "is ") {
+			return "must be a string"
+		}
+		return cause.Error()
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "must be a string"
+	case reflect.Bool:
+		return "must be true or false"
+	case reflect.Slice:
+		return "must be a list"
+	case reflect.Struct, reflect.Map:
+		return "must be an object"
+	}
+	return "must be a whole number of ordinary size"
+}
+
+// maxFieldName cuts short a name that is echoed from the request.
+const maxFieldName = 200
+
+// fieldName turns /lines/2/quantity into lines[2].quantity.
+func fieldName(pointer jsontext.Pointer) string {
+	var name strings.Builder
+	for token := range pointer.Tokens() {
+		if _, err := strconv.ParseUint(token, 10, 32); err == nil && name.Len() > 0 {
+			name.WriteString("[" + token + "]")
+		} else {
+			name.WriteString("." + token)
+		}
+	}
+	if name.Len() == 0 {
+		return "body"
+	}
+	return strings.ToValidUTF8(name.String()[1:min(name.Len(), maxFieldName)], "")
+}

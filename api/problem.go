@@ -1,0 +1,88 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// The codes that only HTTP has.
+const (
+	codeMethodNotAllowed fault.Code = "method_not_allowed"
+	codeInternal         fault.Code = "internal"
+)
+
+// statuses is the only place where an error meets an HTTP status.
+var statuses = map[fault.Code]int{
+	fault.MalformedRequest:       http.StatusBadRequest,
+	fault.IdempotencyKeyRequired: http.StatusBadRequest,
+	fault.Unauthenticated:        http.StatusUnauthorized,
+	fault.Forbidden:              http.StatusForbidden,
+	fault.NotFound:               http.StatusNotFound,
+	codeMethodNotAllowed:         http.StatusMethodNotAllowed,
+	fault.InsufficientStock:      http.StatusConflict,
+	fault.VersionConflict:        http.StatusConflict,
+	fault.BatchRecalled:          http.StatusConflict,
+	fault.InvalidState:           http.StatusConflict,
+	fault.ExceedsSold:            http.StatusConflict,
+	fault.WrongLot:               http.StatusConflict,
+	fault.TooLarge:               http.StatusRequestEntityTooLarge,
+	fault.InvalidRequest:         http.StatusUnprocessableEntity,
+	fault.InvalidFile:            http.StatusUnprocessableEntity,
+	fault.UnknownProduct:         http.StatusUnprocessableEntity,
+	fault.UnknownWarehouse:       http.StatusUnprocessableEntity,
+	fault.IdempotencyKeyReused:   http.StatusUnprocessableEntity,
+	fault.RateLimited:            http.StatusTooManyRequests,
+	codeInternal:                 http.StatusInternalServerError,
+	fault.Overloaded:             http.StatusServiceUnavailable,
+	fault.Unavailable:            http.StatusServiceUnavailable,
+	fault.OutcomeUnknown:         http.StatusServiceUnavailable,
+}
+
+// StatusOf returns the HTTP status of an error code.
+func StatusOf(code fault.Code) int { return cmp.Or(statuses[code], http.StatusInternalServerError) }
+
+// Problem is an RFC 9457 problem document.
+type Problem struct {
+	Type   string `json:"type" doc:"Where the code is explained."`
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	fault.Error
+}
+
+// fail sends err as a problem document, and returns its status.
+func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
+	shown := fault.As(err)
+	switch {
+	case shown != nil:
+	case database.IsOutage(err):
+		if r.Context().Err() == nil {
+			a.outageLog.Do(func() { a.Log.Warn("the database is out of reach", "route", r.Pattern, "error", err) })
+		}
+		shown = fault.New(fault.Unavailable, "the database is out of reach: send the same request again")
+	default:
+		a.Log.Error("a request failed", "method", r.Method, "route", r.Pattern, "error", err)
+		shown = fault.New(codeInternal, "the server failed; its log has the cause")
+	}
+	status := StatusOf(shown.Code)
+	switch status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	body, _ := encode(&Problem{Type: "/docs#" + string(shown.Code), Title: http.StatusText(status), Status: status, Error: *shown}) // every field encodes
+	send(w, status, typeProblem, body)
+	return status
+}
+
+func (a *API) failAfterPanic(w http.ResponseWriter, r *http.Request, failure any) int {
+	if failure == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so
+		panic(failure)
+	}
+	return a.fail(w, r, fmt.Errorf("panic: %v\n%s", failure, debug.Stack()))
+}

@@ -1,0 +1,137 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/replica"
+)
+
+// route is what the router, the OpenAPI document and the docs page know of one operation.
+type route struct {
+	pattern string // such as "POST /v1/allocations"
+	id      string // the operation's name in generated clients
+	summary string
+	doc     string
+	// needs turns away a role that has none of these before its body is read.
+	// The method behind the route makes the check that counts.
+	needs  []access.Permission
+	status int  // of a success; unless set, 201 for a POST and else 200
+	keyed  bool // takes an Idempotency-Key
+	slow   bool // may take as long as SlowTimeout
+
+	// The adaptors fill these in. Each is nil when the route has none.
+	query, body, reply reflect.Type
+	sheets             bool // also replies as CSV or XLSX
+	upload             bool // the body is a file
+	text               bool // replies in plain text
+}
+
+var anyRole = needs(access.Read)
+
+func needs(permissions ...access.Permission) []access.Permission { return permissions }
+
+// call is one authenticated request.
+type call struct {
+	w      http.ResponseWriter
+	r      *http.Request
+	ctx    context.Context
+	actor  access.Actor
+	param  string // the name of the route's path value, if any
+	status int    // the route's own at first, and in the end the one that was sent
+	bodies *budget
+	held   int64 // of bodies
+}
+
+// handle adds a route behind authentication, and describes it.
+func (a *API) handle(rt route, serve func(*call) error) {
+	method, path, _ := strings.Cut(rt.pattern, " ")
+	if rt.status == 0 {
+		rt.status = http.StatusOK
+		if method == http.MethodPost {
+			rt.status = http.StatusCreated
+		}
+	}
+	a.describe(rt)
+	param := pathParam(path)
+	a.router.MethodFunc(method, path, func(w http.ResponseWriter, r *http.Request) {
+		c := &call{w: w, r: r, ctx: r.Context(), param: param, status: rt.status, bodies: a.bodies}
+		defer a.finish(c, rt.pattern, time.Now())
+		err := a.admit(c, &rt)
+		if err == nil {
+			err = serve(c)
+		}
+		if err != nil {
+			c.status = a.fail(w, r, err)
+		}
+	})
+}
+
+// pathParam returns the name in a path's braces, or "".
+func pathParam(path string) string {
+	_, rest, _ := strings.Cut(path, "{")
+	name, _, _ := strings.Cut(rest, "}")
+	return name
+}
+
+// admit does all that comes before the request's own values are read.
+func (a *API) admit(c *call, rt *route) (err error) {
+	if c.actor, err = a.authenticate(c.r); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(rt.needs, c.actor.Can) {
+		return c.actor.Require(rt.needs[0])
+	}
+	if rt.slow {
+		c.allow(SlowTimeout)
+	}
+	if c.r.Method == http.MethodGet {
+		c.ctx = replica.WithToken(replica.WithRoute(c.ctx, rt.pattern), database.Token(c.r.Header.Get(headerConsistencyToken)))
+	}
+	if rt.query == nil && c.r.URL.RawQuery != "" {
+		return c.decodeQuery(&struct{}{})
+	}
+	return nil
+}
+
+// finish runs deferred, so that it also answers for a handler that panicked.
+func (a *API) finish(c *call, pattern string, start time.Time) {
+	c.bodies.release(c.held)
+	if failure := recover(); failure != nil {
+		c.status = a.failAfterPanic(c.w, c.r, failure)
+	}
+	took := time.Since(start)
+	a.Metrics.Request(pattern, c.status, took)
+	if a.LogRequests {
+		a.Log.Info("request", "route", pattern, "status", c.status, "actor", c.actor.Name, "took", took)
+	}
+}
+
+// authenticate also applies the token's rate limit.
+func (a *API) authenticate(r *http.Request) (access.Actor, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+		return access.Actor{}, fault.New(fault.Unauthenticated, "send a token in the header Authorization: Bearer TOKEN")
+	}
+	actor, err := a.Auth.Authenticate(r.Context(), token)
+	if err == nil && a.RateLimit > 0 {
+		err = a.rates.take(token, a.RateLimit)
+	}
+	return actor, err
+}
+
+// allow moves the connection's deadlines. A writer without a connection has none to move.
+func (c *call) allow(d time.Duration) {
+	control, deadline := http.NewResponseController(c.w), time.Now().Add(d)
+	if c.r.ContentLength != 0 {
+		_ = control.SetReadDeadline(deadline)
+	}
+	_ = control.SetWriteDeadline(deadline)
+}

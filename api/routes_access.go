@@ -1,0 +1,27 @@
+package api
+
+import "github.com/fefo/fefo/internal/access"
+
+func (a *API) addAccessRoutes() {
+	a.section("Access", "Tokens are for systems, and accounts are for people who use the console.")
+	admin := needs(access.Administer)
+	administer(a, route{
+		pattern: "POST /v1/tokens", id: "createToken", needs: admin, summary: "Create a token",
+		doc: "The reply is the only place where the token is ever shown. It works on every server at once.",
+	}, a.Auth.CreateToken)
+	read(a, route{pattern: "GET /v1/tokens", id: "listTokens", needs: admin, summary: "List tokens"}, a.Auth.Tokens)
+	remove(a, route{
+		pattern: "DELETE /v1/tokens/{id}", id: "revokeToken", needs: admin, summary: "Revoke a token",
+		doc: "It stops working on this server at once, and on the others within 5 seconds.",
+	}, a.Auth.RevokeToken)
+	administer(a, route{pattern: "POST /v1/accounts", id: "createAccount", needs: admin, summary: "Create an account"}, a.Auth.CreateAccount)
+	read(a, route{pattern: "GET /v1/accounts", id: "listAccounts", needs: admin, summary: "List accounts"}, a.Auth.Accounts)
+	administerAt(a, route{
+		pattern: "PUT /v1/accounts/{name}", id: "updateAccount", needs: admin, summary: "Change an account",
+		doc: "Replaces the role and the warehouses, and the password if one is given. One admin with every warehouse must remain.",
+	}, a.Auth.UpdateAccount)
+	remove(a, route{
+		pattern: "DELETE /v1/accounts/{name}", id: "removeAccount", needs: admin, summary: "Remove an account",
+		doc: "The person is signed out at once. The last admin cannot be removed.",
+	}, a.Auth.RemoveAccount)
+}

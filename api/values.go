@@ -1,0 +1,108 @@
+package api
+
+import (
+	"encoding"
+	"errors"
+	"maps"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gorilla/schema"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+var textUnmarshaler = reflect.TypeFor[encoding.TextUnmarshaler]()
+
+var queryDecoder = func() *schema.Decoder {
+	decoder := schema.NewDecoder()
+	decoder.SetAliasTag("query")
+	return decoder
+}()
+
+// decodeQuery fills the struct that filter points to from its query tags. An empty value is no value.
+func (c *call) decodeQuery(filter any) error {
+	values, err := url.ParseQuery(c.r.URL.RawQuery)
+	if err != nil {
+		return fault.New(fault.MalformedRequest, "the query string must be percent-encoded: %v", err)
+	}
+	fields := queryFields(reflect.TypeOf(filter).Elem())
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		at := slices.IndexFunc(fields, func(f reflect.StructField) bool { return queryName(f) == name })
+		switch given := values[name]; {
+		case at < 0:
+			return fault.Invalid(name, "is not a known query parameter")
+		case len(given) > 1 && fields[at].Type.Kind() != reflect.Slice:
+			return fault.Invalid(name, "is given twice")
+		case slices.ContainsFunc(given, isNotText):
+			return fault.Invalid(name, "must be UTF-8 text")
+		case len(given) == 1 && given[0] == "":
+			delete(values, name)
+		}
+	}
+	err = queryDecoder.Decode(filter, values)
+	if problems, ok := errors.AsType[schema.MultiError](err); ok {
+		name := slices.Min(slices.Collect(maps.Keys(problems)))
+		conversion, _ := errors.AsType[schema.ConversionError](problems[name])
+		return fault.Invalid(name, "%s", expectation(conversion.Type, conversion.Err))
+	}
+	return err
+}
+
+// queryFields includes those of embedded structs.
+func queryFields(t reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return queryName(f) == "" || queryName(f) == "-" })
+}
+
+func queryName(f reflect.StructField) string {
+	name, _, _ := strings.Cut(f.Tag.Get("query"), ",")
+	return name
+}
+
+// isNotText reports whether PostgreSQL would refuse the value.
+func isNotText(value string) bool { return !utf8.ValidString(value) || strings.Contains(value, "\x00") }
+
+// address is what a path can hold: an id, or a name such as a SKU.
+type address interface{ allocation.ID | string }
+
+// pathValue returns the route's path value.
+func pathValue[P address](c *call) (value P, err error) {
+	text := c.r.PathValue(c.param)
+	// The router matches the path as it was sent only when decoding would change its meaning.
+	if c.r.URL.RawPath != "" {
+		text, err = url.PathUnescape(text)
+	}
+	switch target := any(&value).(type) {
+	case *allocation.ID:
+		if *target, err = allocation.ParseID(text); err != nil {
+			return value, fault.New(fault.NotFound, "%q %v", text, err)
+		}
+	case *string:
+		if *target = text; err != nil || isNotText(text) {
+			return value, fault.Invalid(c.param, "must be percent-encoded UTF-8 text")
+		}
+	}
+	return value, nil
+}
+
+var quotedStringEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
+
+// idempotencyKey takes the key bare, or as the quoted string of RFC 8941.
+func (c *call) idempotencyKey() (string, error) {
+	keys := c.r.Header[headerIdempotencyKey]
+	switch {
+	case len(keys) == 0:
+		return "", nil
+	case len(keys) > 1:
+		return "", fault.New(fault.MalformedRequest, "send one %s, not %d", headerIdempotencyKey, len(keys))
+	}
+	key := keys[0]
+	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {
+		key = quotedStringEscapes.Replace(key[1 : len(key)-1])
+	}
+	return key, nil
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/localdb"
+	"github.com/fefo/fefo/migrations"
+)
+
+// databaseFlags say where the stock is kept.
+type databaseFlags struct {
+	DatabaseURL string `placeholder:"URL" help:"A PostgreSQL, such as postgres://fefo@db/fefo. Without it, fefo runs a private one in the data directory."`
+	DataDir     string `placeholder:"DIR" help:"Where the private database lives. The default is fefo in your user's data directory."`
+}
+
+// use calls work with the database's URL. Without one it runs the private database meanwhile, through open.
+func (f databaseFlags) use(ctx context.Context, open func(context.Context, string) (*localdb.Server, error), work func(url string) error) (err error) {
+	if f.DatabaseURL != "" {
+		if err := checkURL("--database-url", f.DatabaseURL); err != nil {
+			return err
+		}
+		return work(f.DatabaseURL)
+	}
+	if f.DataDir == "" {
+		if f.DataDir, err = localdb.DefaultDir(); err != nil {
+			return err
+		}
+	}
+	private, err := open(ctx, f.DataDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, private.Stop()) }()
+	return work(private.URL())
+}
+
+// useExisting is use for a command that neither creates nor migrates a database.
+func (f databaseFlags) useExisting(ctx context.Context, work func(url string) error) error {
+	return f.use(ctx, localdb.Open, func(url string) error {
+		current, err := migrations.IsCurrent(ctx, url)
+		if err != nil {
+			return err
+		}
+		if !current {
+			return errors.New("the database does not have this release's schema: run `fefo migrate`, or use the release that serves it")
+		}
+		return work(url)
+	})
+}
+
+// checkURL drops the parser's own message, which can quote the password of a mistyped URL.
+func checkURL(flag, url string) error {
+	if _, err := database.ConnConfig(url); err != nil {
+		return exitError{fmt.Errorf("%s is not a usable PostgreSQL URL: write it as postgres://USER:PASSWORD@HOST:5432/NAME, "+
+			"percent-encode the password, and check its parameters and the files that they name", flag), exitUsage}
+	}
+	return nil
+}
+
+var passwords = regexp.MustCompile(`(://[^:/\s]*:)\S*(@)|(password=)[^&\s]*`)
+
+// withoutPasswords is for messages that quote the command line.
+func withoutPasswords(err error) string { return passwords.ReplaceAllString(err.Error(), "$1$3***$2") }

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/database"
+)
+
+type resetAdminCommand struct {
+	databaseFlags
+	Account  string `default:"admin" help:"The account to reset or create. It becomes an admin of every warehouse."`
+	NewToken bool   `help:"Also make an admin token for the API."`
+}
+
+func (*resetAdminCommand) Help() string {
+	return "It works whether or not the server is running, and signs the account out everywhere."
+}
+
+func (c *resetAdminCommand) Run(ctx context.Context) error {
+	return c.useExisting(ctx, func(url string) error {
+		primary, err := database.Open(ctx, url)
+		if err != nil {
+			return err
+		}
+		defer primary.Close()
+		service, err := auth.Open(ctx, primary, auth.Options{})
+		if err != nil {
+			return err
+		}
+		defer service.Close()
+		login, err := service.ResetAdmin(ctx, c.Account, c.NewToken)
+		if err == nil {
+			printLogin(login)
+		}
+		return err
+	})
+}
+
+// printLogin writes to standard output, so that no secret reaches the log.
+func printLogin(login auth.AdminLogin) {
+	if login.Password == "" && login.Token == "" {
+		return
+	}
+	fmt.Println("\nKeep these safe. They are shown only once; `fefo reset-admin` makes new ones.")
+	if login.Password != "" {
+		fmt.Printf("  Console name:      %s\n  Console password:  %s\n", login.Name, login.Password)
+	}
+	if login.Token != "" {
+		fmt.Printf("  Admin token:       %s\n", login.Token)
+	}
+	fmt.Println()
+}

@@ -1,0 +1,52 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/fefo/fefo/api"
+)
+
+// DrainTimeout is how long a stopping server waits for the requests in progress.
+const DrainTimeout = 30 * time.Second
+
+// Serve answers requests until ctx ends, and then finishes those in progress.
+// With a nil tlsConfig it speaks plain HTTP.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, tlsConfig *tls.Config) error {
+	web := &http.Server{
+		Handler:           s.API,
+		TLSConfig:         tlsConfig,
+		MaxHeaderBytes:    api.MaxHeaderBytes,
+		ReadHeaderTimeout: api.HeaderTimeout,
+		ReadTimeout:       api.ReadTimeout,
+		WriteTimeout:      api.WriteTimeout,
+		IdleTimeout:       api.IdleTimeout,
+		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	}
+	listener = netutil.LimitListener(listener, api.MaxConnections)
+	failed := make(chan error, 1)
+	go func() {
+		if tlsConfig != nil {
+			failed <- web.ServeTLS(listener, "", "")
+		} else {
+			failed <- web.Serve(listener)
+		}
+	}()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), DrainTimeout)
+	defer cancel()
+	if web.Shutdown(draining) != nil {
+		s.config.Log.Warn("cutting off the requests that are still in progress", "waited", DrainTimeout)
+	}
+	return web.Close()
+}

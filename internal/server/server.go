@@ -1,0 +1,132 @@
+// Package server wires the parts of fefo together, for the command and for tests alike.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/internal/replica"
+	"github.com/fefo/fefo/inventory/query"
+	"github.com/fefo/fefo/migrations"
+)
+
+// Config needs only DatabaseURL.
+type Config struct {
+	DatabaseURL   string
+	ReplicaURLs   []string
+	MaxReplicaLag time.Duration
+
+	AdminToken    string
+	AdminPassword string // of the account that a new database gets; random unless set
+	RateLimit     int    // requests a second for each token; 0 for no limit
+
+	Version     string
+	Log         *slog.Logger
+	LogRequests bool
+	Now         func() time.Time
+}
+
+// Server is a whole fefo, ready to be served.
+type Server struct {
+	API      *api.API
+	Reader   *query.Reader
+	Auth     *auth.Service
+	Primary  *database.Primary
+	Replicas *replica.Router
+	Metrics  *metrics.Metrics
+	// FirstLogin holds the secrets that this start made for a new database. Show them now or never.
+	FirstLogin auth.AdminLogin
+
+	config  Config
+	closers []func()
+}
+
+// Open migrates the database and starts the background work. ctx bounds only the start.
+func Open(ctx context.Context, config Config) (*Server, error) {
+	if config.Log == nil {
+		config.Log = slog.Default()
+	}
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	s := &Server{config: config, Metrics: metrics.New()}
+	if err := s.open(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) open(ctx context.Context) (err error) {
+	config := s.config
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	if s.Auth, err = auth.Open(ctx, s.Primary, auth.Options{AdminToken: config.AdminToken, Log: config.Log}); err != nil {
+		return err
+	}
+	s.onClose(s.Auth.Close)
+	s.Reader = query.New(s.Replicas, config.Now)
+	s.API = api.New(api.Config{
+		Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.checkWritable, Metrics: s.Metrics, Log: config.Log,
+		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,
+	})
+	// Last, so that no later failure can lose secrets that are shown only once.
+	if s.FirstLogin, err = s.Auth.Bootstrap(ctx, config.AdminPassword); err != nil {
+		return fmt.Errorf("create the first admin: %w", err)
+	}
+	return nil
+}
+
+func (s *Server) connect(ctx context.Context) (err error) {
+	config := s.config
+	if err := Migrate(ctx, config.DatabaseURL); err != nil {
+		return err
+	}
+	if s.Primary, err = database.Open(ctx, config.DatabaseURL); err != nil {
+		return err
+	}
+	s.onClose(s.Primary.Close)
+	s.Metrics.WatchPool("primary", s.Primary.Pool)
+	s.Replicas, err = replica.Open(ctx, replica.Config{
+		PrimaryURL: config.DatabaseURL, ReplicaURLs: config.ReplicaURLs, MaxLag: config.MaxReplicaLag, Metrics: s.Metrics, Logger: config.Log,
+	})
+	if err == nil {
+		s.onClose(s.Replicas.Close)
+	}
+	return err
+}
+
+// Migrate leaves a current schema alone, so that a server can start through PgBouncer.
+func Migrate(ctx context.Context, url string) error {
+	if current, err := migrations.IsCurrent(ctx, url); current || err != nil {
+		return err
+	}
+	return migrations.Up(ctx, url)
+}
+
+func (s *Server) checkWritable(ctx context.Context) error {
+	var readOnly bool
+	if err := s.Primary.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean`).Scan(&readOnly); err != nil || !readOnly {
+		return err
+	}
+	return errors.New("the database is read-only")
+}
+
+func (s *Server) onClose(closer func()) { s.closers = append(s.closers, closer) }
+
+// Close stops the parts, the last opened first. It may be called twice.
+func (s *Server) Close() {
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
+	}
+	s.closers = nil
+}
