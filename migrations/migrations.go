@@ -12,8 +12,9 @@ import (
 	migratepgx "github.com/golang-migrate/migrate/v4/database/pgx/v5"
 	"github.com/golang-migrate/migrate/v4/source"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/fefo/fefo/internal/database"
 )
 
 //go:embed *.sql
@@ -22,7 +23,7 @@ var files embed.FS
 // Up applies the migrations that the database lacks. It refuses a database
 // that a newer release has migrated. Several servers may call it at once.
 func Up(ctx context.Context, url string) error {
-	config, err := pgx.ParseConfig(url)
+	config, err := database.ConnConfig(url)
 	if err != nil {
 		return err
 	}

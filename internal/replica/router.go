@@ -133,7 +133,25 @@ func (r *Router) read(ctx context.Context, req request) (err error) {
 		}
 		r.metrics.ReplicaFallback(routeOf(ctx), reason)
 	}
-	return r.primary.withConn(ctx, req.long, func(conn *pgx.Conn) error { return inSnapshot(ctx, conn, req.read) })
+	return r.readPrimary(ctx, req)
+}
+
+// readPrimary tries a second connection when the first turns out dead before the read began, as after a failover.
+func (r *Router) readPrimary(ctx context.Context, req request) (err error) {
+	for range 2 {
+		var began, dead bool
+		err = r.primary.withConn(ctx, req.long, func(conn *pgx.Conn) error {
+			defer func() { dead = conn.IsClosed() }()
+			return inSnapshot(ctx, conn, func(tx pgx.Tx) error {
+				began = true
+				return req.read(tx)
+			})
+		})
+		if began || !dead {
+			break
+		}
+	}
+	return err
 }
 
 // pick takes the admitted replicas in turn, and prefers one that is known to have reached after.

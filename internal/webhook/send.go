@@ -1,0 +1,115 @@
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/fefo/fefo/inventory/events"
+)
+
+const (
+	// Lanes is how many requests one receiver gets at once.
+	Lanes = 4
+	// RequestTimeout is how long a receiver has to answer.
+	RequestTimeout = 10 * time.Second
+	// pageTime is how long a page may go on starting requests, so that progress is saved within the lease.
+	pageTime      = 2 * time.Second
+	maxReplyBytes = 64 << 10
+)
+
+// newClient uses no proxy, which would dial where checkDial cannot see.
+func newClient() *http.Client {
+	return &http.Client{
+		Timeout:       RequestTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			DialContext:            (&net.Dialer{Control: checkDial, Timeout: RequestTimeout}).DialContext,
+			TLSHandshakeTimeout:    RequestTimeout,
+			MaxIdleConnsPerHost:    4 * Lanes,
+			IdleConnTimeout:        time.Minute,
+			MaxResponseHeaderBytes: maxReplyBytes,
+			DisableCompression:     true,
+		},
+	}
+}
+
+// sendPage returns how many of the first events the receiver has accepted, and
+// the failure if there was one. The events of one object share a lane, and so
+// keep their order.
+func (s *Service) sendPage(ctx context.Context, to *receiver, page []events.Event) (accepted int, failure error) {
+	deadline := time.Now().Add(pageTime)
+	done := make([]bool, len(page))
+	var failed atomic.Pointer[error]
+	var lanes sync.WaitGroup
+	for lane := range uint32(Lanes) {
+		lanes.Go(func() {
+			for i, event := range page {
+				if crc32.ChecksumIEEE([]byte(event.ObjectID))%Lanes != lane {
+					continue
+				}
+				if failed.Load() != nil || i > 0 && time.Now().After(deadline) {
+					return
+				}
+				err := s.send(ctx, to, event)
+				s.metrics.WebhookDelivery(err == nil)
+				if done[i] = err == nil; !done[i] {
+					failed.CompareAndSwap(nil, new(fmt.Errorf("event %s: %w", event.ID, err)))
+				}
+			}
+		})
+	}
+	lanes.Wait()
+	if first := failed.Load(); first != nil {
+		failure = *first
+	}
+	return slices.Index(append(done, false), false), failure
+}
+
+func (s *Service) send(ctx context.Context, to *receiver, event events.Event) error {
+	body, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	id, now := event.ID.String(), time.Now()
+	signature, err := to.signer.Sign(id, now, body)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "fefo")
+	request.Header.Set(standardwebhooks.HeaderWebhookID, id)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	request.Header["Idempotency-Key"] = nil // not sent; lets the client resend when a kept connection turns out closed
+	reply, err := s.client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err // without the URL, which may hold a secret
+	} else if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	_, _ = io.CopyN(io.Discard, reply.Body, maxReplyBytes) // so that the connection can be kept
+	if reply.StatusCode/100 != 2 {
+		return fmt.Errorf("the receiver answered %d %s", reply.StatusCode, http.StatusText(reply.StatusCode))
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package events
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+const (
+	// DefaultLimit and MaxLimit count the events of a page.
+	DefaultLimit = 100
+	MaxLimit     = 500
+	// maxScan is how many events of other warehouses one call passes over.
+	maxScan     = 100_000
+	scanSpan    = 5_000
+	listTimeout = 10 * time.Second
+)
+
+// Page is a stretch of the feed.
+type Page struct {
+	Items      []Event `json:"items"`
+	NextCursor string  `json:"next_cursor" doc:"Always there. Send it as cursor to get what follows."`
+	More       bool    `json:"more" doc:"False when the page reaches the end of the feed."`
+}
+
+// List returns the events after the cursor, and misses none that committed
+// before the call. An actor with a limit to warehouses gets their events, and those of products.
+func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limit int) (Page, error) {
+	limit = cmp.Or(limit, DefaultLimit)
+	if err := cmp.Or(actor.Require(access.Read), fault.CheckRange("limit", limit, 1, MaxLimit)); err != nil {
+		return Page{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	head, err := f.CatchUp(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+	after, err := ParseCursor(cursor, head)
+	if err != nil {
+		return Page{}, err
+	}
+	entries, next, err := f.entriesFor(ctx, actor, after, head, limit)
+	if err != nil {
+		return Page{}, err
+	}
+	events, covered, err := f.Load(ctx, entries, nil)
+	if err != nil {
+		return Page{}, err
+	}
+	if covered < len(entries) {
+		next = entries[covered-1].Position
+	}
+	if actor.IsLimited() {
+		// Other events of no warehouse, such as recalls, name stock everywhere.
+		events = slices.DeleteFunc(events, func(e Event) bool { return e.ID.Warehouse == 0 && !strings.HasPrefix(e.Type, "product.") })
+	}
+	return Page{Items: append([]Event{}, events...), NextCursor: next.Cursor(), More: next < head}, nil
+}
+
+// entriesFor also returns the position up to which it has looked.
+func (f *Feed) entriesFor(ctx context.Context, actor access.Actor, after, head Position, limit int) ([]Entry, Position, error) {
+	span, open := limit, func(Entry) bool { return true }
+	if actor.IsLimited() {
+		rows, _ := f.pool.Query(ctx, `SELECT id FROM warehouses WHERE code = ANY ($1)`, actor.Warehouses)
+		ids, err := pgx.CollectRows(rows, pgx.RowTo[allocation.WarehouseID])
+		if err != nil {
+			return nil, 0, err
+		}
+		span, open = scanSpan, func(e Entry) bool { return e.ID.Warehouse == 0 || slices.Contains(ids, e.ID.Warehouse) }
+	}
+	var chosen []Entry
+	for end := min(head, after+maxScan); after < end; {
+		entries, err := f.Entries(ctx, after, span)
+		if err != nil || len(entries) == 0 {
+			return chosen, after, err
+		}
+		for _, entry := range entries {
+			after = entry.Position
+			if open(entry) {
+				chosen = append(chosen, entry)
+			}
+			if len(chosen) == limit {
+				return chosen, after, nil
+			}
+		}
+	}
+	return chosen, after, nil
+}

@@ -1,0 +1,72 @@
+package events
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/fefo/fefo/internal/chore"
+)
+
+const (
+	numberEvery = 250 * time.Millisecond
+	// vacuumEvery keeps the outbox a few pages long, whatever autovacuum is busy with.
+	vacuumEvery = 5 * time.Second
+)
+
+// numberSQL is one message and so one transaction: a server that hangs cannot
+// keep the lock. The move takes its snapshot after the lock, and so sees the
+// head that the last holder left.
+const numberSQL = `
+	SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+	SET LOCAL lock_timeout = '5s';
+	SET LOCAL jit = off;
+	SELECT pg_advisory_xact_lock('feed'::regclass::oid::integer, 0);
+	WITH moved AS (DELETE FROM outbox RETURNING event_ids, event_warehouses)
+	INSERT INTO feed (position, event_ids, event_warehouses)
+	SELECT (` + headSQL + `) + sum(cardinality(event_ids)) OVER (ORDER BY event_ids[1] ROWS UNBOUNDED PRECEDING),
+		event_ids, event_warehouses
+	FROM moved WHERE cardinality(event_ids) > 0`
+
+const headSQL = `SELECT coalesce(max(position), 0) FROM feed`
+
+// Head is the position of the last event that has been numbered.
+func (f *Feed) Head(ctx context.Context) (head Position, err error) {
+	err = f.pool.QueryRow(ctx, headSQL, replan).Scan(&head)
+	return head, err
+}
+
+// CatchUp numbers every event that committed before the call, and returns the head.
+func (f *Feed) CatchUp(ctx context.Context) (Position, error) {
+	if _, err := f.number(ctx); err != nil {
+		return 0, err
+	}
+	return f.Head(ctx)
+}
+
+// number takes no lock and writes nothing when the outbox is empty.
+func (f *Feed) number(ctx context.Context) (transactions int64, err error) {
+	if err := f.pool.QueryRow(ctx, `SELECT count(*) FROM outbox`).Scan(&transactions); err != nil {
+		return 0, err
+	}
+	f.metrics.EventBacklog(transactions)
+	if transactions == 0 {
+		return 0, nil
+	}
+	_, err = f.pool.Exec(ctx, numberSQL)
+	return transactions, err
+}
+
+// Run numbers events in the background until ctx ends.
+func (f *Feed) Run(ctx context.Context, logger *slog.Logger) {
+	var vacuumed time.Time
+	chore.Repeat(ctx, logger, "number events", numberEvery, func(ctx context.Context) error {
+		transactions, err := f.number(ctx)
+		if err != nil || transactions == 0 || time.Since(vacuumed) < vacuumEvery {
+			return err
+		}
+		vacuumed = time.Now()
+		_, err = f.pool.Exec(ctx, `VACUUM (SKIP_LOCKED) outbox`)
+		return err
+	})
+}

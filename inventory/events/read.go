@@ -1,0 +1,82 @@
+package events
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// replan keeps a plan that was made for an empty table from outliving it.
+const replan = pgx.QueryExecModeCacheDescribe
+
+// maxPageBytes ends a page early, after the event that reaches it. An order of 1,000 lines is a large event.
+const maxPageBytes = 4 << 20
+
+// Entry is an event's place in the feed.
+type Entry struct {
+	Position Position
+	ID       allocation.ID
+}
+
+// Entries lists the numbered events that follow after, at most span of them.
+func (f *Feed) Entries(ctx context.Context, after Position, span int) ([]Entry, error) {
+	until := after + Position(span)
+	rows, _ := f.pool.Query(ctx, `
+		SELECT position, event_ids, event_warehouses FROM feed
+		WHERE position > $1 AND position <= coalesce((SELECT min(position) FROM feed WHERE position >= $2), $2)
+		ORDER BY position`, replan, int64(after), int64(until))
+	var (
+		entries    []Entry
+		last       Position
+		serials    []int64
+		warehouses []allocation.WarehouseID
+	)
+	_, err := pgx.ForEachRow(rows, []any{&last, &serials, &warehouses}, func() error {
+		for i, serial := range serials {
+			if position := last - Position(len(serials)-1-i); position > after && position <= until {
+				entries = append(entries, Entry{position, allocation.ID{Warehouse: warehouses[i], Serial: serial}})
+			}
+		}
+		return nil
+	})
+	return entries, err
+}
+
+// Load reads the events of entries that have one of the types, or all without
+// types. It covers a first part of entries, at least one, and says how many.
+func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (events []Event, covered int, err error) {
+	if len(entries) == 0 {
+		return nil, 0, nil
+	}
+	serials := make([]int64, len(entries))
+	for i, entry := range entries {
+		serials[i] = entry.ID.Serial
+	}
+	// The range says nothing new, but picks the index while the table has no statistics.
+	rows, _ := f.pool.Query(ctx, `
+		SELECT place, event_type, object_id, object_version, at, data FROM (
+			SELECT *, sum(octet_length(data)) OVER (ORDER BY place) - octet_length(data) AS bytes_before FROM (
+				SELECT array_position($1::bigint[], id) AS place, event_type, object_id, object_version, at,
+					coalesce(data, reply, 'null') AS data
+				FROM operations
+				WHERE id = ANY ($1) AND id BETWEEN $2 AND $3 AND (coalesce(cardinality($4::text[]), 0) = 0 OR event_type = ANY ($4))
+			) wanted
+		) sized WHERE bytes_before < $5 ORDER BY place`,
+		replan, serials, slices.Min(serials), slices.Max(serials), types, maxPageBytes)
+	var place, size int
+	events, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (event Event, err error) {
+		if err := row.Scan(&place, &event.Type, &event.ObjectID, &event.Version, &event.At, (*[]byte)(&event.Data)); err != nil {
+			return event, err
+		}
+		event.ID, event.Position, event.At = entries[place-1].ID, entries[place-1].Position, event.At.UTC()
+		size += len(event.Data)
+		return event, nil
+	})
+	if size >= maxPageBytes {
+		return events, place, err
+	}
+	return events, len(entries), err
+}
