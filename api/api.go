@@ -19,11 +19,13 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
 // Config holds what the routes call.
 type Config struct {
+	Store   *inventory.Store
 	Reader  *query.Reader
 	Auth    *auth.Service
 	Primary *database.Primary
@@ -67,6 +69,7 @@ func New(config Config) *API {
 	a.addCatalogueRoutes()
 	a.addStockRoutes()
 	a.addTransferRoutes()
+	a.addRecallRoutes()
 	a.addAccessRoutes()
 	a.addServiceRoutes()
 	return a

@@ -13,10 +13,10 @@ import (
 
 // Limits on a request.
 const (
-	MaxBodyBytes      = 2 << 20
+	MaxBodyBytes      = 4 << 20
 	MaxBodyValues     = 50_000   // JSON values in a body: a short text can stand for a huge list
-	MaxListItems      = 10_000   // in one list of a body; most lists have a lower limit of their own
-	MaxBodiesInFlight = 16 << 20 // bytes, of all bodies larger than smallBodyBytes
+	MaxListItems      = 20_000   // in one list of a body; most lists have a lower limit of their own
+	MaxBodiesInFlight = 32 << 20 // bytes, of all bodies larger than smallBodyBytes
 	MaxHeaderBytes    = 16 << 10 // with the URL
 	MaxConnections    = 8192
 

@@ -1,7 +1,21 @@
 package api
 
+import "github.com/fefo/fefo/internal/access"
+
 func (a *API) addStockRoutes() {
 	a.section("Stock", "A batch is one receipt line: a quantity of one lot, at one location, at one cost.")
+	write(a, route{
+		pattern: "POST /v1/receipts", id: "receive", needs: needs(access.ManageStock), summary: "Receive stock",
+		doc: "Each line becomes a batch. Stock that matches an active recall comes in blocked.",
+	}, a.Store.Receive)
+	writeAt(a, route{
+		pattern: "POST /v1/batches/{id}/adjustments", id: "adjustBatch", needs: needs(access.ManageStock, access.Dispose), summary: "Adjust a batch",
+		doc: "The quality role may only dispose. With expected_version, a batch that has changed is refused as version_conflict.",
+	}, a.Store.Adjust)
+	writeAt(a, route{
+		pattern: "POST /v1/batches/{id}/moves", id: "moveBatch", needs: needs(access.ManageStock), summary: "Move stock to another location",
+		doc: "Replies the batch at the new location.",
+	}, a.Store.Move)
 	read(a, route{
 		pattern: "GET /v1/stock", id: "listStock", needs: anyRole, summary: "List stock levels",
 		doc: "One item for each warehouse and SKU that has a batch, even an empty one, or stock on its way.",
@@ -19,4 +33,8 @@ func (a *API) addStockRoutes() {
 		pattern: "GET /v1/ledger", id: "listLedger", needs: anyRole, summary: "Read the ledger",
 		doc: "Every change of a batch, oldest first.",
 	}, a.Reader.Ledger)
+	writeAt(a, route{
+		pattern: "POST /v1/batches/{id}/corrections", id: "correctBooks", needs: needs(access.Administer), summary: "Correct a difference in the books",
+		doc: "For a batch that disagrees with its ledger because something other than fefo changed one of them. The correction is a ledger entry.",
+	}, a.Store.Reconcile)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fefo/fefo/api"
@@ -14,6 +15,7 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/internal/replica"
+	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 	"github.com/fefo/fefo/migrations"
 )
@@ -32,11 +34,13 @@ type Config struct {
 	Log         *slog.Logger
 	LogRequests bool
 	Now         func() time.Time
+	MaxGroup    int // as in inventory.Options
 }
 
 // Server is a whole fefo, ready to be served.
 type Server struct {
 	API      *api.API
+	Store    *inventory.Store
 	Reader   *query.Reader
 	Auth     *auth.Service
 	Primary  *database.Primary
@@ -74,9 +78,11 @@ func (s *Server) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.onClose(s.Auth.Close)
+	s.Store = inventory.New(s.Primary, inventory.Options{Now: config.Now, Metrics: s.Metrics, MaxGroup: config.MaxGroup})
+	s.background(func(ctx context.Context) { s.Store.SweepHolds(ctx, config.Log) })
 	s.Reader = query.New(s.Replicas, config.Now)
 	s.API = api.New(api.Config{
-		Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.checkWritable, Metrics: s.Metrics, Log: config.Log,
+		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.checkWritable, Metrics: s.Metrics, Log: config.Log,
 		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,
 	})
 	// Last, so that no later failure can lose secrets that are shown only once.
@@ -122,6 +128,17 @@ func (s *Server) checkWritable(ctx context.Context) error {
 }
 
 func (s *Server) onClose(closer func()) { s.closers = append(s.closers, closer) }
+
+// background runs work until Close, which waits for it.
+func (s *Server) background(work func(context.Context)) {
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	s.onClose(func() {
+		stop()
+		running.Wait()
+	})
+}
 
 // Close stops the parts, the last opened first. It may be called twice.
 func (s *Server) Close() {
