@@ -20,7 +20,7 @@ type column struct {
 func (c *column) add(value cell, row int) {
 	position, found := c.index[value]
 	if !found {
-		position = int32(len(c.distinct)) //nolint:gosec // at most MaxRows
+		position = int32(len(c.distinct))
 		c.index[value], c.distinct, c.firstRows = position, append(c.distinct, value), append(c.firstRows, row)
 	}
 	c.ofRow = append(c.ofRow, position)
@@ -109,13 +109,13 @@ func (s *settled[T]) value(text string, row int) (value T, problem string, ok bo
 		case fits && first == "":
 			first, value = convention, other
 		case fits && other != value:
-			s.ask(row, "%.40q could be %v or %v, and no row settles it: set %s to %s or %s", text, value, other, s.option, first, convention)
+			s.ask(row, "%.40q can be read in two ways, and no row settles it: set %s to %s for %v, or to %s for %v", text, s.option, first, value, convention, other)
 			return value, "", false
 		}
 	}
 	switch {
 	case first != "" && s.reason == "" && s.tellsNothing(text):
-		s.ask(row, "%.40q could be %v, or lack its year: set %s to %s if it is a month and a year", text, value, s.option, first)
+		s.ask(row, "%.40q could be %v, but no row settles it: set %s to %s if that is right, or write it in full", text, value, s.option, first)
 		return value, "", false
 	case first != "":
 		return value, "", true

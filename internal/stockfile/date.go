@@ -152,3 +152,10 @@ func mayLackYear(text string) bool {
 	_, needsNoOrder := readDate(text, "")
 	return len(written.numbers) > 0 && day == "" && !needsNoOrder
 }
+
+// provesNoOrder also covers 31/04/27, which fits year-first alone but is likelier a slip for 30/04/27.
+func provesNoOrder(text string) bool {
+	_, fitsDayFirst := readDate(text, dayFirst)
+	_, fitsMonthFirst := readDate(text, monthFirst)
+	return !fitsDayFirst && !fitsMonthFirst || mayLackYear(text)
+}

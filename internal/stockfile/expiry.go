@@ -18,7 +18,7 @@ var (
 	lastPlaceholderDate = allocation.MustDate("1970-01-01")
 
 	dateNotation = notation[allocation.Date]{
-		option: OptionDateOrder, conventions: dateOrders, read: readDate, tellsNothing: mayLackYear, unreadable: explainBadDate,
+		option: OptionDateOrder, conventions: dateOrders, read: readDate, tellsNothing: provesNoOrder, unreadable: explainBadDate,
 	}
 )
 

@@ -64,12 +64,13 @@ type reader struct {
 	file             File
 	errors, warnings problemList
 
-	columns     map[Field]*column
-	maybeTotals []int // indexes in file.Rows
-	totalRows   []int // row numbers
-	overlong    []int // row numbers
-	withoutSKU  int
-	textSize    int
+	columns       map[Field]*column
+	maybeTotals   []int // indexes in file.Rows
+	totalRows     []int // row numbers
+	overlong      []int // row numbers
+	withoutSKU    int
+	textSize      int
+	warnedOfCodes bool
 }
 
 func newReader(s source, opts Options) *reader {

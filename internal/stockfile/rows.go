@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/fefo/fefo/internal/sheet"
 )
@@ -15,6 +16,7 @@ import (
 var (
 	spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?]|#+)$`)
 	shortenedCode    = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
+	formattedCode    = regexp.MustCompile(`^(\d+[.,]0+|[1-9]\d?\d?([.,'\pZ]\d{3})+)$`)
 )
 
 // addRecord takes one filled row of the table.
@@ -52,8 +54,8 @@ func (r *reader) addRecord(row record) error {
 }
 
 func (r *reader) addStock(row record) {
-	if width := len(r.header.cells); r.table.separator != 0 && len(row.cells) > width {
-		if slices.ContainsFunc(row.cells[width:], isFilled) {
+	if headed := len(r.header.cells); r.table.separator != 0 && len(row.cells) > headed {
+		if slices.ContainsFunc(row.cells[headed:], isFilled) {
 			r.refuseOverlong(row.number)
 			return
 		}
@@ -125,6 +127,12 @@ func (r *reader) text(row record, field Field) string {
 		r.errors.add(row.number, header, "the spreadsheet took this code for a number and dropped digits (%.30s): %s", c.text, retype)
 	case isCode && strings.ContainsFunc(c.text, unicode.IsControl):
 		r.errors.add(row.number, header, "%.60q has a line break or another control character in it", c.text)
+	case isCode && !r.warnedOfCodes && strings.ContainsAny(c.text, ".,' \u00a0\u202f") && formattedCode.MatchString(c.text):
+		r.warnedOfCodes = true
+		r.warnings.add(row.number, header, "%.60q was kept as it is, but looks like a code formatted as a number: if so, %s", c.text, retype)
+	}
+	if field == FieldLot { // a recall of lot 2031 must find one typed as ２０３１
+		c.text = width.Fold.String(c.text)
 	}
 	return norm.NFC.String(strings.Map(plainSpace, c.text))
 }

@@ -1,0 +1,91 @@
+package stockfile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// An empty want means that the text is not read.
+var dateCases = []struct{ text, order, want string }{
+	{"2027-03-01", "", "2027-03-01"}, {"2027/3/1", "mdy", "2027-03-01"}, {"20270301", "", "2027-03-01"},
+	{"2027-03-01T00:00:00.000+01:00", "", "2027-03-01"}, {"3/1/2027 12:00:00 AM", "mdy", "2027-03-01"},
+	{"01.03.2027", "dmy", "2027-03-01"}, {"01032027", "dmy", "2027-03-01"}, {"270301", "ymd", "2027-03-01"},
+	{"1/3/27", "dmy", "2027-03-01"}, {"1/3/27", "ymd", ""}, {"01/03/2027", "", ""},
+	{"01-Mar-27", "", "2027-03-01"}, {"27-Mar-01", "ymd", "2027-03-01"}, {"01MAR2027", "", "2027-03-01"},
+	{"Monday, March 1st, 2027", "", "2027-03-01"}, {"1er février 2027", "", "2027-02-01"}, {"15 août 2027", "ymd", "2027-08-15"},
+	{"2027年3月1日", "", "2027-03-01"}, {"２０２７年３月", "", "2027-03-31"}, {"27年3月", "dmy", "2027-03-31"}, {"3月1日", "ymd", ""},
+	{"2028-02", "", "2028-02-29"}, {"02/2027", "", "2027-02-28"}, {"202712", "", "2027-12-31"}, {"2027.10", "", "2027-10-31"},
+	{"Mar-27", "", "2027-03-31"}, {"MAR 2027", "", "2027-03-31"}, {"Mar 27", "", ""}, {"27-Mar", "", ""}, {"Mar 5", "mdy", ""},
+	{"03/27", "dmy", "2027-03-31"}, {"15-11", "ymd", "2015-11-30"},
+	{"2027.1", "ymd", ""}, {"2027", "ymd", ""}, {"2027-13", "", ""}, {"2027-02-29", "", ""}, {"2027-03-00", "", ""}, {"0000-00-00", "", ""},
+	{"<2027-03-01", "", ""}, {"2027-03-01 / 2027-04-01", "", ""}, {"24 months", "dmy", ""},
+}
+
+func TestDatesAreReadAsPeopleWriteThem(t *testing.T) {
+	t.Parallel()
+	for _, c := range dateCases {
+		if got, _ := readDate(c.text, c.order); got.String() != c.want {
+			t.Errorf("%q in the order %q: got %q, want %q", c.text, c.order, got, c.want)
+		}
+	}
+}
+
+var numberCases = []struct{ text, withPoint, withComma string }{
+	{"12", "12", "12"}, {"１２", "12", "12"}, {"1,234", "1234", "1.234"}, {"1.234", "1.234", "1234"},
+	{"0,125", "", "0.125"}, {"1234.567", "1234.567", ""}, {"1,234.5", "1234.5", ""}, {"1.234.567", "", "1234567"},
+	{"1\u202f234,5 €", "", "1234.5"}, {"$1'234.50", "1234.50", ""}, {"12,34,567", "1234567", ""}, {".5", "0.5", ""},
+	{"1.2E+03", "1.2E+03", ""}, {"-3", "-3", "-3"},
+	{"1 2", "", ""}, {"1,23,4", "", ""}, {"1e999", "", ""}, {"10²", "", ""}, {"5%", "", ""}, {"NaN", "", ""}, {".", "", ""}, {"$", "", ""},
+}
+
+func TestNumbersAreReadUnderEitherDecimalMark(t *testing.T) {
+	t.Parallel()
+	for _, c := range numberCases {
+		for mark, want := range map[string]string{decimalPoint: c.withPoint, decimalComma: c.withComma} {
+			if got, ok := readNumber(c.text, mark); ok != (want != "") || ok && got != want {
+				t.Errorf("%q with a decimal %s: got %q, %t; want %q", c.text, mark, got, ok, want)
+			}
+		}
+	}
+}
+
+func FuzzDateThatNeedsNoOrderIsTheSameDayOrMonthFirst(f *testing.F) {
+	for _, c := range dateCases {
+		f.Add(c.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		plain, isPlain := readDate(text, "")
+		for _, order := range dateOrders {
+			date, ok := readDate(text, order)
+			if again, _ := readDate(date.String(), ""); ok == date.IsZero() || again != date {
+				t.Fatalf("%s: read %q, %t, then %q", order, date, ok, again)
+			}
+			if isPlain && order != yearFirst && date != plain {
+				t.Fatalf("read %q without an order and %q as %s", plain, date, order)
+			}
+		}
+	})
+}
+
+func FuzzNumberThatIsReadIsADecimal(f *testing.F) {
+	for _, c := range numberCases {
+		f.Add(c.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, mark := range decimalMarks {
+			number, ok := readNumber(text, mark)
+			if !ok {
+				continue
+			}
+			if again, _ := readNumber(number, decimalPoint); again != number {
+				t.Fatalf("read %q, then %q", number, again)
+			}
+			// An exponent or many digits may go beyond what an amount takes.
+			if _, err := allocation.ParseAmount(number); err != nil && len(number) < 32 && !strings.ContainsAny(number, "eE") {
+				t.Fatalf("read %q: %v", number, err)
+			}
+		}
+	})
+}
