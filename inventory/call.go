@@ -48,6 +48,14 @@ func (c Call) admit(permission access.Permission) error {
 	return nil
 }
 
+// admitUnless is admit for a request that may be a dry run, which ignores its key.
+func (c Call) admitUnless(dryRun bool, permission access.Permission) (Call, error) {
+	if dryRun {
+		return Call{Actor: c.Actor}, c.Actor.Require(permission)
+	}
+	return c, c.admit(permission)
+}
+
 // hashSize is enough that two different requests never share a hash, and keeps the row small.
 const hashSize = 16
 

@@ -49,6 +49,11 @@ func scanJSON[T any](row pgx.Row, value *T) error {
 	return json.Unmarshal(document, value)
 }
 
+// catch reports whether such stock would come in blocked.
+func (a activeRecalls) catch(warehouse, sku, lot string, expiresOn allocation.Date) bool {
+	return slices.ContainsFunc(a[sku], func(r *allocation.Recall) bool { return r.Covers(warehouse) && r.Matches(lot, expiresOn) })
+}
+
 // apply brings a new or relabelled batch under the recalls that match it, and
 // frees it of those that no longer do. A recall that it carries already
 // follows it out of the warehouses that the recall names.

@@ -52,12 +52,7 @@ func (r *RecallRequest) check() error {
 // Recall blocks the matching batches and moves the holds on them, in one
 // transaction. After it returns, nothing sells from them, on any server.
 func (s *Store) Recall(ctx context.Context, call Call, request RecallRequest) (none Result[RecallOutcome], err error) {
-	if request.Drill {
-		err = call.Actor.Require(access.StartRecall)
-		call.Key = ""
-	} else {
-		err = call.admit(access.StartRecall)
-	}
+	call, err = call.admitUnless(request.Drill, access.StartRecall)
 	if err := cmp.Or(err, request.check()); err != nil {
 		return none, err
 	}

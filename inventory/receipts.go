@@ -41,16 +41,19 @@ type Receipt struct {
 }
 
 func (l *ReceiptLine) check() error {
-	err := cmp.Or(l.Item.check(), fault.CheckText("location", l.Location, MaxLocation),
+	return cmp.Or(l.Item.check(), fault.CheckText("location", l.Location, MaxLocation),
 		notAllowed("no_expiry", l.NoExpiry && !l.ExpiresOn.IsZero(), "beside expires_on"),
-		notAllowed("total_cost", l.UnitCost != nil && l.TotalCost != nil, "beside unit_cost; give one of them"))
-	if l.UnitCost != nil {
-		err = cmp.Or(err, checkAmount("unit_cost", *l.UnitCost))
+		notAllowed("total_cost", l.UnitCost != nil && l.TotalCost != nil, "beside unit_cost; give one of them"), checkCosts(l.UnitCost, l.TotalCost))
+}
+
+func checkCosts(unitCost, totalCost *amount) error {
+	switch {
+	case unitCost != nil:
+		return checkAmount("unit_cost", *unitCost)
+	case totalCost != nil:
+		return checkDigits("total_cost", *totalCost, 2*allocation.MaxWholeDigits, allocation.MaxTotalPlaces)
 	}
-	if l.TotalCost != nil {
-		err = cmp.Or(err, checkDigits("total_cost", *l.TotalCost, 2*allocation.MaxWholeDigits, allocation.MaxTotalPlaces))
-	}
-	return err
+	return nil
 }
 
 // costOf returns what a line of that quantity costs in all.

@@ -33,6 +33,8 @@ type Store struct {
 	source  *txn.Source
 	runner  *runner.Runner
 	metrics *metrics.Metrics
+
+	importSlots chan struct{}
 }
 
 // New returns a store on a migrated database. Run SweepHolds beside it.
@@ -41,7 +43,7 @@ func New(primary *database.Primary, options Options) *Store {
 	if source.Now == nil {
 		source.Now = time.Now
 	}
-	return &Store{source, runner.New(source, options.Metrics, cmp.Or(options.MaxGroup, runner.MaxGroup)), options.Metrics}
+	return &Store{source, runner.New(source, options.Metrics, cmp.Or(options.MaxGroup, runner.MaxGroup)), options.Metrics, make(chan struct{}, MaxImports)}
 }
 
 // site finds the warehouse that a field of a request names.

@@ -1,0 +1,129 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory/internal/runner"
+)
+
+// MaxImports is how many files a server holds in memory at once.
+const MaxImports = 2
+
+// What to do with rows that match stock already in the warehouse.
+const (
+	ExistingAdd   = "add"
+	ExistingCount = "count"
+)
+
+// ImportOptions settle what a stock file leaves open.
+type ImportOptions struct {
+	Warehouse   string   `json:"warehouse" query:"warehouse" required:"true"`
+	DryRun      bool     `json:"-" query:"dry_run" doc:"Check everything and change nothing. It needs no key."`
+	Sheet       string   `json:"sheet,omitzero" query:"sheet"`
+	Existing    string   `json:"existing,omitzero" query:"existing" enum:"add,count" doc:"For rows that match stock already there: add to it, or set it to the file's quantity."`
+	DateOrder   string   `json:"date_order,omitzero" query:"date_order" enum:"dmy,mdy,ymd"`
+	DecimalMark string   `json:"decimal_mark,omitzero" query:"decimal_mark" enum:"point,comma"`
+	Encoding    string   `json:"encoding,omitzero" query:"encoding" doc:"Such as gbk or windows-1252, for a text file that is not UTF-8."`
+	Columns     []string `json:"columns,omitempty" query:"column" doc:"FIELD=HEADER. Repeat it for each field."`
+}
+
+// Import is what a stock file did, or in a dry run would do.
+type Import struct {
+	ID               allocation.ID      `json:"id,omitzero" doc:"Absent from a dry run."`
+	DryRun           bool               `json:"dry_run"`
+	Warehouse        string             `json:"warehouse"`
+	Sheet            string             `json:"sheet,omitzero"`
+	Rows             int                `json:"rows" doc:"Rows of stock, with those of quantity 0."`
+	ZeroQuantityRows int                `json:"zero_quantity_rows"`
+	SkippedRows      int                `json:"skipped_rows" doc:"Totals, headings, and rows of other warehouses."`
+	TotalQuantity    amount             `json:"total_quantity"`
+	TotalCost        amount             `json:"total_cost" doc:"Of the batches that it creates."`
+	ProductsCreated  int                `json:"products_created"`
+	BatchesCreated   int                `json:"batches_created"`
+	RowsCounted      int                `json:"rows_counted" doc:"Rows that set the quantity of stock already there."`
+	Columns          map[string]string  `json:"columns" doc:"The header from which each field was read."`
+	Headers          []string           `json:"headers"`
+	FirstRows        []ImportRow        `json:"first_rows" doc:"As they were understood."`
+	Warnings         []fault.FieldError `json:"warnings"`
+}
+
+// ImportRow is one row of a file, as it was understood.
+type ImportRow struct {
+	Row       int             `json:"row"`
+	SKU       string          `json:"sku"`
+	Name      string          `json:"name"`
+	Lot       string          `json:"lot"`
+	ExpiresOn allocation.Date `json:"expires_on"`
+	Location  string          `json:"location"`
+	Quantity  amount          `json:"quantity"`
+	UnitCost  *amount         `json:"unit_cost,omitzero"`
+	TotalCost *amount         `json:"total_cost,omitzero"`
+}
+
+func (o *ImportOptions) forReader() (stockfile.Options, error) {
+	options := stockfile.Options{Sheet: o.Sheet, DateOrder: o.DateOrder, DecimalMark: o.DecimalMark, Encoding: o.Encoding, Columns: map[string]string{}}
+	err := cmp.Or(fault.CheckText("sheet", o.Sheet, MaxName), fault.CheckText("encoding", o.Encoding, MaxName))
+	if o.Existing != "" && o.Existing != ExistingAdd && o.Existing != ExistingCount {
+		err = fault.Invalid("existing", "must be add or count")
+	}
+	for _, column := range o.Columns {
+		field, header, paired := strings.Cut(column, "=")
+		if _, repeated := options.Columns[field]; !paired || repeated {
+			err = fault.Invalid("column", "must be FIELD=HEADER, once for each field")
+		}
+		options.Columns[field], err = header, cmp.Or(err, fault.CheckText("column", column, stockfile.MaxCellLength))
+	}
+	o.Columns = slices.Sorted(slices.Values(o.Columns))
+	return options, err
+}
+
+// Import loads a stock file into a warehouse, all of it or nothing. An error
+// of code invalid_file is a *stockfile.Refusal.
+func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, file io.Reader) (none Result[Import], err error) {
+	if call, err = call.admitUnless(options.DryRun, access.ManageStock); err != nil {
+		return none, err
+	}
+	readerOptions, err := options.forReader()
+	if err != nil {
+		return none, err
+	}
+	im := &importer{options: options}
+	if im.site, err = s.site(ctx, call.Actor, "warehouse", options.Warehouse); err != nil {
+		return none, err
+	}
+	select {
+	case s.importSlots <- struct{}{}:
+		defer func() { <-s.importSlots }()
+	case <-time.After(runner.Patience):
+		return none, fault.New(fault.Overloaded, "other files are being imported; send this one again shortly")
+	}
+	// One byte more than the limit is enough for the reader to refuse it.
+	data, err := io.ReadAll(io.LimitReader(file, stockfile.MaxFileSize+1))
+	if err != nil {
+		return none, err
+	}
+	digest := sha256.Sum256(data)
+	if im.file, err = stockfile.Read(data, readerOptions); err != nil {
+		return none, err
+	}
+	if err := im.checkRows(); err != nil {
+		return none, err
+	}
+	j, err := call.job(change{scope: im.site.ID, action: "import" + string(digest[:]), request: options})
+	if err != nil {
+		return none, err
+	}
+	j.DryRun, j.Decide = options.DryRun, im.decide
+	s.runner.Alone(ctx, j, runner.Bulk)
+	return resultOf[Import](j)
+}
