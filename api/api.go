@@ -19,7 +19,9 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/internal/webhook"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/events"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -31,6 +33,10 @@ type Config struct {
 	Primary *database.Primary
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
+
+	Feed     *events.Feed
+	Webhooks *webhook.Service
+
 	// Ready is nil while the primary takes writes.
 	Ready func(context.Context) error
 	// Console gets every path that is not the API's. It may be nil.
@@ -70,6 +76,7 @@ func New(config Config) *API {
 	a.addStockRoutes()
 	a.addTransferRoutes()
 	a.addRecallRoutes()
+	a.addEventRoutes()
 	a.addAccessRoutes()
 	a.addServiceRoutes()
 	return a

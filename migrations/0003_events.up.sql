@@ -10,7 +10,7 @@ CREATE TABLE feed (
 ALTER TABLE outbox SET (vacuum_truncate = false);
 
 CREATE TABLE webhooks (
-    id              text COLLATE "C" PRIMARY KEY,
+    id              bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
     url             text NOT NULL,
     types           text[] NOT NULL, -- empty for all
     secret          text NOT NULL,

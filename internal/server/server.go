@@ -15,7 +15,9 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/internal/replica"
+	"github.com/fefo/fefo/internal/webhook"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/events"
 	"github.com/fefo/fefo/inventory/query"
 	"github.com/fefo/fefo/migrations"
 )
@@ -46,6 +48,8 @@ type Server struct {
 	Primary  *database.Primary
 	Replicas *replica.Router
 	Metrics  *metrics.Metrics
+	Feed     *events.Feed
+	Webhooks *webhook.Service
 	// FirstLogin holds the secrets that this start made for a new database. Show them now or never.
 	FirstLogin auth.AdminLogin
 
@@ -81,7 +85,11 @@ func (s *Server) open(ctx context.Context) (err error) {
 	s.Store = inventory.New(s.Primary, inventory.Options{Now: config.Now, Metrics: s.Metrics, MaxGroup: config.MaxGroup})
 	s.background(func(ctx context.Context) { s.Store.SweepHolds(ctx, config.Log) })
 	s.Reader = query.New(s.Replicas, config.Now)
+	if err := s.openEvents(ctx); err != nil {
+		return err
+	}
 	s.API = api.New(api.Config{
+		Feed: s.Feed, Webhooks: s.Webhooks,
 		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.checkWritable, Metrics: s.Metrics, Log: config.Log,
 		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,
 	})

@@ -4,6 +4,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +23,7 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/inventory/events"
+	"github.com/fefo/fefo/inventory/query"
 )
 
 const (
@@ -28,7 +31,6 @@ const (
 	MaxWebhooks = 100
 	// MaxURLLength counts characters.
 	MaxURLLength = 2000
-	maxIDLength  = 100
 )
 
 // Service keeps the receivers, and delivers to them while Run runs.
@@ -104,9 +106,9 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, request Webhoo
 	secret := "whsec_" + base64.StdEncoding.EncodeToString(key)
 	types := append([]string{}, slices.Compact(slices.Sorted(slices.Values(request.Types)))...)
 	rows, _ := s.pool.Query(ctx, `
-		INSERT INTO webhooks (id, url, types, secret, created_by, first_position, position)
-		SELECT $1, $2, $3, $4, $5, $6, $6 WHERE (SELECT count(*) FROM webhooks) < $7 RETURNING `+webhookColumns,
-		strings.ToLower(rand.Text()), request.URL, types, secret, actor.Name, int64(head), MaxWebhooks)
+		INSERT INTO webhooks (url, types, secret, created_by, first_position, position)
+		SELECT $1, $2, $3, $4, $5, $5 WHERE (SELECT count(*) FROM webhooks) < $6 RETURNING `+webhookColumns,
+		request.URL, types, secret, actor.Name, int64(head), MaxWebhooks)
 	created, err := one(rows, head, fault.New(fault.InvalidRequest, "there are %d webhooks already, which is the limit; delete one first", MaxWebhooks))
 	created.Secret = secret
 	return created, err
@@ -121,14 +123,22 @@ func (r WebhookRequest) check() error {
 	return checkURL(r.URL)
 }
 
-// List returns every receiver, oldest first.
-func (s *Service) List(ctx context.Context, actor access.Actor) ([]Webhook, error) {
+// List returns the receivers, oldest first.
+func (s *Service) List(ctx context.Context, actor access.Actor, paging query.Paging) (page query.Page[Webhook], err error) {
 	head, err := s.headFor(ctx, actor)
-	if err != nil {
-		return nil, err
+	limit := cmp.Or(paging.Limit, query.DefaultLimit)
+	if err := cmp.Or(err, fault.CheckRange("limit", limit, 1, query.MaxLimit)); err != nil {
+		return page, err
 	}
-	rows, _ := s.pool.Query(ctx, `SELECT `+webhookColumns+` FROM webhooks ORDER BY created_at, id`)
-	return pgx.CollectRows(rows, scanWebhook(head))
+	after, err := strconv.ParseInt(cmp.Or(paging.Cursor, "0"), 10, 64)
+	if err != nil {
+		return page, fault.Invalid("cursor", "must be the next_cursor of a page of this list, unchanged")
+	}
+	rows, _ := s.pool.Query(ctx, `SELECT `+webhookColumns+` FROM webhooks WHERE id > $1 ORDER BY id`, after)
+	if page.Items, err = pgx.CollectRows(rows, scanWebhook(head)); len(page.Items) > limit {
+		page.Items, page.NextCursor = page.Items[:limit], page.Items[limit-1].ID
+	}
+	return page, err
 }
 
 // Get returns one receiver.
@@ -142,21 +152,25 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) err
 	return err
 }
 
-// Replay sends the events after the cursor, at once. Without a cursor, that is
-// all since the receiver was added. A cursor ahead of the receiver's skips events.
-func (s *Service) Replay(ctx context.Context, actor access.Actor, id, cursor string) (Webhook, error) {
+// ReplayRequest moves a receiver's cursor.
+type ReplayRequest struct {
+	Cursor string `json:"cursor,omitzero" doc:"A cursor of the event feed. Without it, where the webhook began. One ahead of the webhook's own skips events."`
+}
+
+// Replay sends the events after the cursor, and ends any backoff.
+func (s *Service) Replay(ctx context.Context, actor access.Actor, id string, request ReplayRequest) (Webhook, error) {
 	head, err := s.headFor(ctx, actor)
 	if err != nil {
 		return Webhook{}, err
 	}
-	position, err := events.ParseCursor(cursor, head)
+	position, err := events.ParseCursor(request.Cursor, head)
 	if err != nil {
 		return Webhook{}, err
 	}
 	return s.byID(ctx, actor, id, `
 		UPDATE webhooks SET position = CASE WHEN $2 THEN first_position ELSE $3 END,
 			lease = lease + 1, leased_until = '-infinity', failures = 0, last_error = '', next_attempt_at = NULL
-		WHERE id = $1 RETURNING `+webhookColumns, cursor == "", int64(position))
+		WHERE id = $1 RETURNING `+webhookColumns, request.Cursor == "", int64(position))
 }
 
 func (s *Service) headFor(ctx context.Context, actor access.Actor) (events.Position, error) {
@@ -173,10 +187,11 @@ func (s *Service) byID(ctx context.Context, actor access.Actor, id, sql string, 
 		return Webhook{}, err
 	}
 	notFound := fault.New(fault.NotFound, "there is no webhook %.100q", id)
-	if fault.CheckText("id", id, maxIDLength) != nil {
+	number, err := strconv.ParseInt(id, 10, 64)
+	if err != nil {
 		return Webhook{}, notFound
 	}
-	rows, _ := s.pool.Query(ctx, sql, append([]any{id}, more...)...)
+	rows, _ := s.pool.Query(ctx, sql, append([]any{number}, more...)...)
 	return one(rows, head, notFound)
 }
 

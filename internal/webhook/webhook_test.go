@@ -20,6 +20,7 @@ import (
 	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/inventory/events"
 	"github.com/fefo/fefo/inventory/events/eventstest"
+	"github.com/fefo/fefo/inventory/query"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -200,7 +201,7 @@ func TestReplaySendsAgainFromTheCursor(t *testing.T) {
 		total  int
 	}{{"", 6}, {"4", 7}, {"0", 12}} {
 		in.await(t, s, "up_to_date")
-		_, err := s.Replay(t.Context(), access.System, in.ID, step.cursor)
+		_, err := s.Replay(t.Context(), access.System, in.ID, ReplayRequest{step.cursor})
 		must(t, err)
 		if in.await(t, s, "up_to_date"); len(in.events()) != step.total {
 			t.Errorf("after a replay from %q there are %d deliveries, want %d", step.cursor, len(in.events()), step.total)
@@ -235,9 +236,9 @@ func TestOnlyAnAdminManagesWebhooks(t *testing.T) {
 	in := addInbox(t, s, nil)
 	for _, actor := range []access.Actor{{Role: access.Warehouse}, {Role: access.Admin, Warehouses: []string{"W1"}}} {
 		_, create := s.Create(ctx, actor, WebhookRequest{URL: in.URL})
-		_, list := s.List(ctx, actor)
+		_, list := s.List(ctx, actor, query.Paging{})
 		_, get := s.Get(ctx, actor, in.ID)
-		_, replay := s.Replay(ctx, actor, in.ID, "")
+		_, replay := s.Replay(ctx, actor, in.ID, ReplayRequest{})
 		for i, err := range []error{create, list, get, replay, s.Delete(ctx, actor, in.ID)} {
 			if fault.CodeOf(err) != fault.Forbidden {
 				t.Errorf("%+v, call %d: %v", actor, i, err)

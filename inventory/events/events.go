@@ -7,10 +7,10 @@
 package events
 
 import (
-	"encoding/json"
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fefo/fefo/allocation"
@@ -20,13 +20,13 @@ import (
 
 // Event is one change to one object.
 type Event struct {
-	ID       allocation.ID   `json:"id" doc:"The same each time the event is read or delivered."`
-	Type     string          `json:"type" example:"allocation.confirmed"`
-	ObjectID string          `json:"object_id"`
-	Version  int64           `json:"version" doc:"The object's version after the change."`
-	At       time.Time       `json:"at"`
-	Data     json.RawMessage `json:"data" doc:"The object after the change."`
-	Position Position        `json:"-"`
+	ID       allocation.ID  `json:"id" doc:"The same each time the event is read or delivered."`
+	Type     string         `json:"type" example:"allocation.confirmed"`
+	ObjectID string         `json:"object_id"`
+	Version  int64          `json:"version" doc:"The object's version after the change."`
+	At       time.Time      `json:"at"`
+	Data     jsontext.Value `json:"data" doc:"The object after the change."`
+	Position Position       `json:"-"`
 }
 
 // Position counts the events of the feed from 1. Zero is before the first.

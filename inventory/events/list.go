@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +11,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory"
 )
 
 const (
@@ -24,8 +24,8 @@ const (
 	listTimeout = 10 * time.Second
 )
 
-// Page is a stretch of the feed.
-type Page struct {
+// EventPage is a stretch of the feed.
+type EventPage struct {
 	Items      []Event `json:"items"`
 	NextCursor string  `json:"next_cursor" doc:"Always there. Send it as cursor to get what follows."`
 	More       bool    `json:"more" doc:"False when the page reaches the end of the feed."`
@@ -33,37 +33,42 @@ type Page struct {
 
 // List returns the events after the cursor, and misses none that committed
 // before the call. An actor with a limit to warehouses gets their events, and those of products.
-func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limit int) (Page, error) {
+func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limit int) (EventPage, error) {
 	limit = cmp.Or(limit, DefaultLimit)
 	if err := cmp.Or(actor.Require(access.Read), fault.CheckRange("limit", limit, 1, MaxLimit)); err != nil {
-		return Page{}, err
+		return EventPage{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	head, err := f.CatchUp(ctx)
 	if err != nil {
-		return Page{}, err
+		return EventPage{}, err
 	}
 	after, err := ParseCursor(cursor, head)
 	if err != nil {
-		return Page{}, err
+		return EventPage{}, err
 	}
 	entries, next, err := f.entriesFor(ctx, actor, after, head, limit)
 	if err != nil {
-		return Page{}, err
+		return EventPage{}, err
 	}
 	events, covered, err := f.Load(ctx, entries, nil)
 	if err != nil {
-		return Page{}, err
+		return EventPage{}, err
 	}
 	if covered < len(entries) {
 		next = entries[covered-1].Position
 	}
 	if actor.IsLimited() {
-		// Other events of no warehouse, such as recalls, name stock everywhere.
-		events = slices.DeleteFunc(events, func(e Event) bool { return e.ID.Warehouse == 0 && !strings.HasPrefix(e.Type, "product.") })
+		events = slices.DeleteFunc(events, func(e Event) bool { return isHidden(e, actor) })
 	}
-	return Page{Items: append([]Event{}, events...), NextCursor: next.Cursor(), More: next < head}, nil
+	return EventPage{Items: append([]Event{}, events...), NextCursor: next.Cursor(), More: next < head}, nil
+}
+
+// isHidden judges the events of no warehouse. A recall's name stock everywhere.
+func isHidden(e Event, limited access.Actor) bool {
+	ownWarehouse := e.Type == inventory.WarehouseSaved && limited.Reaches(e.ObjectID)
+	return e.ID.Warehouse == 0 && e.Type != inventory.ProductSaved && !ownWarehouse
 }
 
 // entriesFor also returns the position up to which it has looked.

@@ -1,10 +1,14 @@
 package events
 
+import "github.com/fefo/fefo/inventory"
+
 // Types lists every type of event.
 var Types = []string{
-	"allocation.confirmed", "allocation.held", "allocation.changed", "allocation.released", "allocation.expired", "allocation.returned",
-	"receipt.created", "batch.adjusted", "batch.moved", "import.completed", "discrepancy.resolved",
-	"transfer.sent", "transfer.received", "transfer.cancelled",
-	"recall.started", "recall.lifted",
-	"product.saved", "warehouse.saved",
+	inventory.AllocationConfirmed, inventory.AllocationHeld, inventory.AllocationChanged,
+	inventory.AllocationReleased, inventory.AllocationExpired, inventory.AllocationReturned,
+	inventory.ReceiptCreated, inventory.ImportCompleted,
+	inventory.BatchAdjusted, inventory.BatchMoved, inventory.BatchReconciled,
+	inventory.TransferDispatched, inventory.TransferReceived, inventory.TransferCancelled, inventory.TransferLost,
+	inventory.RecallStarted, inventory.RecallShelfChecked, inventory.RecallLifted,
+	inventory.DiscrepancyResolved, inventory.ProductSaved, inventory.WarehouseSaved,
 }
