@@ -17,6 +17,7 @@ import (
 
 type serveCommand struct {
 	Listen string `default:"127.0.0.1:8080" help:"The address to listen on; 0.0.0.0:8080 opens it to the network."`
+	Demo   bool   `help:"Stock an empty database with a made-up grocer and pharmacy, and print a sign-in for it."`
 	databaseFlags
 	ReplicaURL    []string      `placeholder:"URL" help:"A streaming replica that may serve reads. Repeat it for more."`
 	MaxReplicaLag time.Duration `default:"1s" help:"A replica that is further behind serves nothing until it has caught up."`
@@ -72,6 +73,11 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		defer s.Close()
 		printLogin(s.FirstLogin)
 		base := c.baseURL(listener)
+		if c.Demo {
+			if err := openDemo(ctx, s, base); err != nil {
+				return err
+			}
+		}
 		fmt.Printf("fefo %s is ready. Console: %s/  API docs: %s/docs\n", version, base, base)
 		defer context.AfterFunc(ctx, func() { slog.Info("stopping: finishing the requests in progress") })()
 		return s.Serve(ctx, listener, tlsConfig)
