@@ -1,32 +1,34 @@
 package metrics
 
 import (
+	"sync/atomic"
+
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/fefo/fefo/internal/fault"
 )
 
 type business struct {
-	refusals       *prometheus.CounterVec
-	replays        prometheus.Counter
-	overdueHolds   prometheus.Gauge
-	eventBacklog   prometheus.Gauge
-	webhookBacklog *prometheus.GaugeVec
-	deliveries     *prometheus.CounterVec
-	differences    prometheus.Gauge
-	reconciledAt   prometheus.Gauge
+	refusals     *prometheus.CounterVec
+	replays      prometheus.Counter
+	overdueHolds prometheus.Gauge
+	eventBacklog prometheus.Gauge
+	webhooks     *webhookCollector
+	deliveries   *prometheus.CounterVec
+	differences  prometheus.Gauge
+	reconciledAt prometheus.Gauge
 }
 
 func newBusiness(f factory) business {
 	return business{
-		refusals:       f.counters("fefo_refusals_total", "Writes refused, by error code.", "code"),
-		replays:        f.counter("fefo_replays_total", "Requests answered with the stored reply of their idempotency key."),
-		overdueHolds:   f.gauge("fefo_overdue_holds", "Holds that should have lapsed or moved over a minute ago."),
-		eventBacklog:   f.gauge("fefo_event_backlog", "Committed transactions whose events are not in the feed yet."),
-		webhookBacklog: f.gauges("fefo_webhook_backlog", "Events of the feed that a receiver has yet to get past.", "webhook"),
-		deliveries:     f.counters("fefo_webhook_deliveries_total", "Webhook requests, by outcome.", "outcome"),
-		differences:    f.gauge("fefo_reconciliation_differences", "Differences that the background reconciliation knows of."),
-		reconciledAt:   f.gauge("fefo_reconciliation_timestamp_seconds", "When the background reconciliation last finished a step."),
+		refusals:     f.counters("fefo_refusals_total", "Writes refused, by error code.", "code"),
+		replays:      f.counter("fefo_replays_total", "Requests answered with the stored reply of their idempotency key."),
+		overdueHolds: f.gauge("fefo_overdue_holds", "Holds that should have lapsed or moved over a minute ago."),
+		eventBacklog: f.gauge("fefo_event_backlog", "Committed transactions whose events are not in the feed yet."),
+		webhooks:     new(webhookCollector),
+		deliveries:   f.counters("fefo_webhook_deliveries_total", "Webhook requests, by outcome.", "outcome"),
+		differences:  f.gauge("fefo_reconciliation_differences", "Differences that the background reconciliation knows of."),
+		reconciledAt: f.gauge("fefo_reconciliation_timestamp_seconds", "When the background reconciliation last finished a step."),
 	}
 }
 
@@ -58,14 +60,41 @@ func (m *Metrics) EventBacklog(n int64) {
 	}
 }
 
-// WebhookBacklogs records each receiver's backlog by its id, and forgets the others.
-func (m *Metrics) WebhookBacklogs(backlogs map[string]int64) {
-	if m == nil {
-		return
+// WebhookState is how delivery to one receiver stands.
+type WebhookState struct {
+	ID       string
+	Backlog  int64
+	Failures int
+}
+
+// Webhooks records every receiver, and forgets those that are no longer among them.
+func (m *Metrics) Webhooks(states []WebhookState) {
+	if m != nil {
+		m.webhooks.states.Store(&states)
 	}
-	m.webhookBacklog.Reset()
-	for id, n := range backlogs {
-		m.webhookBacklog.WithLabelValues(id).Set(float64(n))
+}
+
+// webhookCollector swaps all its series at once, so that no scrape finds one missing.
+type webhookCollector struct {
+	states atomic.Pointer[[]WebhookState]
+}
+
+var (
+	webhookBacklog  = prometheus.NewDesc("fefo_webhook_backlog", "Events of the feed that a receiver has yet to get past.", []string{"webhook"}, nil)
+	webhookFailures = prometheus.NewDesc("fefo_webhook_failures", "Attempts in a row that a receiver has failed.", []string{"webhook"}, nil)
+)
+
+func (*webhookCollector) Describe(out chan<- *prometheus.Desc) {
+	out <- webhookBacklog
+	out <- webhookFailures
+}
+
+func (c *webhookCollector) Collect(out chan<- prometheus.Metric) {
+	if states := c.states.Load(); states != nil {
+		for _, s := range *states {
+			out <- prometheus.MustNewConstMetric(webhookBacklog, prometheus.GaugeValue, float64(s.Backlog), s.ID)
+			out <- prometheus.MustNewConstMetric(webhookFailures, prometheus.GaugeValue, float64(s.Failures), s.ID)
+		}
 	}
 }
 

@@ -25,7 +25,9 @@ func New() *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	f := factory{promauto.With(registry)}
-	return &Metrics{registry, newInfrastructure(f), newExecution(f), newBusiness(f)}
+	m := &Metrics{registry, newInfrastructure(f), newExecution(f), newBusiness(f)}
+	registry.MustRegister(m.webhooks)
+	return m
 }
 
 // Handler serves the metrics. It checks no permission.

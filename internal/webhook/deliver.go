@@ -14,6 +14,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/fefo/fefo/internal/chore"
+	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/inventory/events"
 )
 
@@ -71,20 +72,19 @@ func (s *Service) findDue(ctx context.Context) (due []string, err error) {
 	}
 	s.pace.observe(head, time.Now())
 	var (
-		id       string
-		position events.Position
-		free     bool
-		backlogs = map[string]int64{}
+		state  metrics.WebhookState
+		states []metrics.WebhookState
+		free   bool
 	)
-	rows, _ := s.pool.Query(ctx, `SELECT id, position, `+isDue+` FROM webhooks`)
-	_, err = pgx.ForEachRow(rows, []any{&id, &position, &free}, func() error {
-		if backlogs[id] = int64(max(0, head-position)); free && position < head {
-			due = append(due, id)
+	rows, _ := s.pool.Query(ctx, `SELECT id, greatest(0, $1 - position), failures, `+isDue+` FROM webhooks`, int64(head))
+	_, err = pgx.ForEachRow(rows, []any{&state.ID, &state.Backlog, &state.Failures, &free}, func() error {
+		if states = append(states, state); free && state.Backlog > 0 {
+			due = append(due, state.ID)
 		}
 		return nil
 	})
 	if err == nil {
-		s.metrics.WebhookBacklogs(backlogs)
+		s.metrics.Webhooks(states)
 	}
 	return due, err
 }

@@ -1,0 +1,27 @@
+rule_files: [../../../deploy/alerts.yml]
+tests:
+  - name: one difference pages once, however many servers see it
+    input_series:
+      - {series: 'fefo_reconciliation_differences{instance="a"}', values: "0 0 2 2"}
+      - {series: 'fefo_reconciliation_differences{instance="b"}', values: "0 0 0 2"}
+    interval: 1m
+    alert_rule_test:
+      - {eval_time: 1m, alertname: FefoBooksDisagree, exp_alerts: []}
+      - eval_time: 3m
+        alertname: FefoBooksDisagree
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Balances, ledger and orders disagree in 2 places."}
+  - name: sold-out refusals are not failures, but 503s are
+    input_series:
+      - {series: 'fefo_request_duration_seconds_count{instance="a",status="201"}', values: "0+90x20"}
+      - {series: 'fefo_request_duration_seconds_count{instance="a",status="409"}', values: "0+10x20"}
+      - {series: 'fefo_request_duration_seconds_count{instance="b",status="201"}', values: "0+90x20"}
+      - {series: 'fefo_request_duration_seconds_count{instance="b",status="503"}', values: "0+10x20"}
+    interval: 1m
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: FefoRequestsFailing
+        exp_alerts:
+          - exp_labels: {severity: page, instance: b}
+            exp_annotations: {summary: "b fails 10% of its requests."}
