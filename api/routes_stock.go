@@ -8,6 +8,7 @@ func (a *API) addStockRoutes() {
 		pattern: "POST /v1/receipts", id: "receive", needs: needs(access.ManageStock), summary: "Receive stock",
 		doc: "Each line becomes a batch. Stock that matches an active recall comes in blocked.",
 	}, a.Store.Receive)
+	a.addImportRoute()
 	writeAt(a, route{
 		pattern: "POST /v1/batches/{id}/adjustments", id: "adjustBatch", needs: needs(access.ManageStock, access.Dispose), summary: "Adjust a batch",
 		doc: "The quality role may only dispose. With expected_version, a batch that has changed is refused as version_conflict.",

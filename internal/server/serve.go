@@ -6,9 +6,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/net/netutil"
 
 	"github.com/fefo/fefo/api"
 )
@@ -27,9 +26,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, tlsConfig *tl
 		ReadTimeout:       api.ReadTimeout,
 		WriteTimeout:      api.WriteTimeout,
 		IdleTimeout:       api.IdleTimeout,
+		ConnState:         limitConnections(api.MaxConnections),
 		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
 	}
-	listener = netutil.LimitListener(listener, api.MaxConnections)
 	failed := make(chan error, 1)
 	go func() {
 		if tlsConfig != nil {
@@ -49,4 +48,19 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, tlsConfig *tl
 		s.config.Log.Warn("cutting off the requests that are still in progress", "waited", DrainTimeout)
 	}
 	return web.Close()
+}
+
+// limitConnections closes at once each connection beyond the limit.
+func limitConnections(limit int64) func(net.Conn, http.ConnState) {
+	var open atomic.Int64
+	return func(conn net.Conn, state http.ConnState) {
+		switch state {
+		case http.StateNew:
+			if open.Add(1) > limit {
+				_ = conn.Close()
+			}
+		case http.StateClosed, http.StateHijacked:
+			open.Add(-1)
+		}
+	}
 }

@@ -1,0 +1,57 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory"
+)
+
+func (a *API) addImportRoute() {
+	a.handle(route{
+		pattern: "POST /v1/imports", id: "importStock", needs: needs(access.ManageStock), summary: "Import a stock file",
+		doc:   "The body is the file itself: CSV, TSV or XLSX. It loads completely or not at all. A dry run replies 200.",
+		keyed: true, upload: true, slow: true, query: reflect.TypeFor[inventory.ImportOptions](), reply: reflect.TypeFor[inventory.Import](),
+	}, a.importStock)
+}
+
+func (a *API) importStock(c *call) error {
+	var options inventory.ImportOptions
+	if err := c.decodeQuery(&options); err != nil {
+		return err
+	}
+	key, err := c.idempotencyKey()
+	if err != nil {
+		return err
+	}
+	if c.r.ContentLength > stockfile.MaxFileSize {
+		return tooLarge(stockfile.MaxFileSize)
+	}
+	if options.DryRun {
+		c.status = http.StatusOK
+	}
+	result, err := a.Store.Import(c.ctx, inventory.Call{Actor: c.actor, Key: key}, options, upload{c, time.Now().Add(SlowTimeout)})
+	return sendResult(c, result, err)
+}
+
+// upload is a body that may take until end, as long as it keeps coming.
+type upload struct {
+	*call
+	end time.Time
+}
+
+func (u upload) Read(p []byte) (int, error) {
+	if u.r.ContentLength != 0 {
+		_ = http.NewResponseController(u.w).SetReadDeadline(time.Now().Add(min(ReadTimeout, time.Until(u.end))))
+	}
+	n, err := u.r.Body.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = unreadable(err) // or it would pass for a lost database connection
+	}
+	return n, err
+}

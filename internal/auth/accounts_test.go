@@ -1,0 +1,122 @@
+package auth
+
+import (
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/pgtest"
+)
+
+const rightPassword = "café au lait"
+
+var (
+	pickerGrant = Grant{Role: access.Picker}
+	sam         = Credentials{Name: "sam", Password: rightPassword, RemoteAddr: "192.0.2.1:4000"}
+)
+
+// withSam has the accounts admin and sam, a picker.
+func withSam(t *testing.T) *Service {
+	t.Helper()
+	s := open(t, pgtest.URL(t), "")
+	must(s.Bootstrap(t.Context(), rightPassword))(t)
+	must(s.CreateAccount(t.Context(), boss, AccountRequest{Name: "Sam", Password: rightPassword, Grant: pickerGrant}))(t)
+	return s
+}
+
+func TestSigningInForgivesTheKeyboardButNotAWrongPassword(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	session := must(s.SignIn(ctx, Credentials{Name: " SAM ", Password: "cafe\u0301 au lait"}))(t)
+	if actor := must(s.Resume(ctx, session.Secret))(t); actor.Name != "sam" || actor.Role != access.Picker {
+		t.Errorf("signed in as %v", actor)
+	}
+	for _, typed := range []Credentials{{Name: "sam", Password: "CAFÉ AU LAIT"}, {Name: "sam"}, {Name: "nobody", Password: rightPassword}, {Name: "\x00", Password: rightPassword}} {
+		wantCode(t, errorOf(s.SignIn(ctx, typed)), fault.Unauthenticated)
+	}
+	for _, request := range []AccountRequest{{Name: "sam", Password: rightPassword}, {Name: "System", Password: rightPassword}, {Name: "kim", Password: "short"}} {
+		request.Grant = pickerGrant
+		wantCode(t, errorOf(s.CreateAccount(ctx, boss, request)), fault.InvalidRequest)
+	}
+}
+
+func TestWhatEndsASession(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	for _, c := range []struct {
+		name string
+		end  func(secret string) error
+	}{
+		{"signing out", func(secret string) error { return s.SignOut(ctx, secret) }},
+		{"age", func(string) error { return errorOf(s.db.Exec(ctx, `UPDATE sessions SET expires_at = now()`)) }},
+		{"a password change", func(string) error { return s.ChangePassword(ctx, sam, rightPassword) }},
+		{"a password set by an admin", func(string) error {
+			return errorOf(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: pickerGrant, Password: rightPassword}))
+		}},
+		{"removal", func(string) error { return s.RemoveAccount(ctx, boss, "sam") }},
+	} {
+		session := must(s.SignIn(ctx, sam))(t)
+		must(s.Resume(ctx, session.Secret))(t)
+		if err := c.end(session.Secret); err != nil || fault.CodeOf(errorOf(s.Resume(ctx, session.Secret))) != fault.Unauthenticated {
+			t.Errorf("the session outlived %s (%v)", c.name, err)
+		}
+	}
+}
+
+func TestANewRoleHoldsInAnOpenSession(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	session := must(s.SignIn(ctx, sam))(t)
+	must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: Grant{Role: access.Viewer}}))(t)
+	if actor := must(s.Resume(ctx, session.Secret))(t); actor.Role != access.Viewer {
+		t.Errorf("the role is %s", actor.Role)
+	}
+}
+
+func TestOneAdminAlwaysRemains(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	wantCode(t, s.RemoveAccount(ctx, boss, AdminName), fault.InvalidState)
+	wantCode(t, errorOf(s.UpdateAccount(ctx, boss, AdminName, AccountChange{Grant: pickerGrant})), fault.InvalidState)
+	must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: adminGrant}))(t)
+	var removals sync.WaitGroup
+	for _, name := range []string{AdminName, "sam"} {
+		removals.Go(func() { _ = s.RemoveAccount(ctx, boss, name) })
+	}
+	removals.Wait()
+	if left := must(s.Accounts(ctx, boss, Paging{}))(t).Items; len(left) != 1 {
+		t.Errorf("two admins removed each other, and left %v", left)
+	}
+}
+
+func TestWrongPasswordsAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	from := func(host int, password string) error {
+		return errorOf(s.SignIn(ctx, Credentials{Name: "sam", Password: password, RemoteAddr: fmt.Sprintf("198.51.100.%d:1", host)}))
+	}
+	for range MaxFailuresPerPair + 1 { // right passwords count for nothing
+		must(s.SignIn(ctx, sam))(t)
+	}
+	for i := range MaxFailuresPerAccount {
+		wantCode(t, from(i/MaxFailuresPerPair, "a wrong password"), fault.Unauthenticated)
+		if i == MaxFailuresPerPair-1 {
+			wantCode(t, from(0, rightPassword), fault.RateLimited)
+		}
+	}
+	wantCode(t, from(99, rightPassword), fault.RateLimited)
+	wantCode(t, errorOf(s.SignIn(ctx, sam)), "")
+}
+
+func TestAThrottleEndsHoweverOftenItIsTried(t *testing.T) {
+	t.Parallel()
+	limiter, start, network := newThrottle(), time.Now(), counter{network: networkOf("[2001:db8::1]:80")}
+	for range MaxFailuresPerNetwork {
+		wantCode(t, limiter.charge(start, network), "")
+	}
+	wantCode(t, limiter.charge(start.Add(ThrottleWindow-time.Second), counter{network: networkOf("[2001:db8::2]:81")}), fault.RateLimited)
+	wantCode(t, limiter.charge(start.Add(ThrottleWindow), network), "")
+}

@@ -1,0 +1,78 @@
+package auth
+
+import (
+	"crypto/rand"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/pgtest"
+)
+
+var till = TokenRequest{Name: "till-7", Grant: Grant{Role: access.POS}}
+
+func TestATokenWorksOnEveryServerAtOnceUntilItIsRevoked(t *testing.T) {
+	t.Parallel()
+	url, ctx := pgtest.URL(t), t.Context()
+	here, there := open(t, url, ""), open(t, url, "")
+	token := must(here.CreateToken(ctx, boss, till))(t)
+	for _, s := range []*Service{there, here} {
+		if actor := must(s.Authenticate(ctx, token.Secret))(t); actor.Name != "till-7" || actor.Role != access.POS || actor.IsLimited() {
+			t.Errorf("the token is %v", actor)
+		}
+	}
+	wantCode(t, here.RevokeToken(ctx, boss, token.ID), "")
+	wantCode(t, errorOf(here.Authenticate(ctx, token.Secret)), fault.Unauthenticated)
+	eventually(t, 5*time.Second, "the other server refuses the token", func() bool {
+		return fault.CodeOf(errorOf(there.Authenticate(ctx, token.Secret))) == fault.Unauthenticated
+	})
+	wantCode(t, here.RevokeToken(ctx, boss, token.ID), "")
+	wantCode(t, here.RevokeToken(ctx, boss, "unknown"), fault.NotFound)
+	if page := must(here.Tokens(ctx, boss, Paging{}))(t); len(page.Items) != 0 {
+		t.Errorf("still listed: %v", page.Items)
+	}
+}
+
+func TestEachTokenKeepsItsOwnWarehouses(t *testing.T) {
+	t.Parallel()
+	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
+	must(s.db.Exec(ctx, `INSERT INTO warehouses (id, code, name, time_zone, version) VALUES (1, 'W1', '', 'UTC', 1), (2, 'W2', '', 'UTC', 1)`))(t)
+	limitedTo := func(codes ...string) (NewToken, error) {
+		return s.CreateToken(ctx, boss, TokenRequest{Name: "till", Grant: Grant{Role: access.POS, Warehouses: codes}})
+	}
+	first, second := must(limitedTo("W1", "W1"))(t), must(limitedTo("W2"))(t)
+	for secret, want := range map[string]string{first.Secret: "W1", second.Secret: "W2"} {
+		if actor := must(s.Authenticate(ctx, secret))(t); !slices.Equal(actor.Warehouses, []string{want}) {
+			t.Errorf("limited to %v, want %s", actor.Warehouses, want)
+		}
+	}
+	wantCode(t, errorOf(limitedTo("W3")), fault.UnknownWarehouse)
+	wantCode(t, errorOf(limitedTo("")), fault.InvalidRequest)
+}
+
+func TestUnknownTokensShareTheirQueries(t *testing.T) {
+	t.Parallel()
+	s := open(t, pgtest.URL(t), "")
+	start, before := time.Now(), s.keyring.pool.Stat().AcquireCount()
+	var callers sync.WaitGroup
+	for range 500 {
+		callers.Go(func() { wantCode(t, errorOf(s.Authenticate(t.Context(), rand.Text())), fault.Unauthenticated) })
+	}
+	callers.Wait()
+	if queries := s.keyring.pool.Stat().AcquireCount() - before; queries > int64(time.Since(start)/refreshGap)+1 {
+		t.Errorf("%d queries in %v", queries, time.Since(start))
+	}
+}
+
+func TestAnOutageRefusesNoTokenAsUnknown(t *testing.T) {
+	t.Parallel()
+	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
+	token := must(s.CreateToken(ctx, boss, till))(t)
+	must(s.Authenticate(ctx, token.Secret))(t)
+	s.keyring.pool.Close()
+	wantCode(t, errorOf(s.Authenticate(ctx, "perhaps-a-new-token")), fault.Unavailable)
+	wantCode(t, errorOf(s.Authenticate(ctx, token.Secret)), "")
+}
