@@ -51,6 +51,9 @@ func (r *reader) readAmounts() {
 
 // typedAsText leaves out number cells: they say nothing about how the text beside them was typed.
 func typedAsText(c *column) *column {
+	if !slices.ContainsFunc(c.distinct, func(value cell) bool { return value.kind != textCell }) {
+		return c
+	}
 	texts := &column{header: c.header}
 	for i, value := range c.distinct {
 		if value.kind == textCell {

@@ -8,6 +8,9 @@ import (
 // columnWideFields are read once all their cells are known.
 var columnWideFields = []Field{FieldExpiresOn, FieldQuantity, FieldUnitCost, FieldTotalCost, FieldFrozen, FieldDamaged, FieldStatus}
 
+// maxIndexedCells keeps a column of ever new values, such as total costs, from growing a huge map.
+const maxIndexedCells = 1 << 14
+
 // column holds each distinct cell once, so that it is parsed once.
 type column struct {
 	header    string
@@ -21,7 +24,10 @@ func (c *column) add(value cell, row int) {
 	position, found := c.index[value]
 	if !found {
 		position = int32(len(c.distinct))
-		c.index[value], c.distinct, c.firstRows = position, append(c.distinct, value), append(c.firstRows, row)
+		c.distinct, c.firstRows = append(c.distinct, value), append(c.firstRows, row)
+		if len(c.index) < maxIndexedCells {
+			c.index[value] = position
+		}
 	}
 	c.ofRow = append(c.ofRow, position)
 }

@@ -129,7 +129,7 @@ func (r *reader) layOut() {
 	r.layout.columns, r.file.Columns, r.columns = map[Field]int{}, map[Field]string{}, map[Field]*column{}
 	for _, c := range r.header.cells {
 		if isFilled(c) && len(c.text) <= maxHeaderSize {
-			r.file.Headers = append(r.file.Headers, c.text)
+			r.file.Headers = append(r.file.Headers, strings.Map(plainSpace, c.text))
 		}
 	}
 	if r.header.number == 0 {
@@ -146,7 +146,7 @@ func (r *reader) layOutField(field Field) {
 	found, row := r.header.candidates[field], r.header.number
 	var names []string
 	for _, index := range found {
-		names = append(names, r.header.cells[index].text)
+		names = append(names, strings.Map(plainSpace, r.header.cells[index].text))
 	}
 	switch {
 	case len(found) == 1, len(found) > 1 && field == FieldName:

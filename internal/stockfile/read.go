@@ -89,6 +89,7 @@ func (r *reader) read() (*File, error) {
 	r.readDates()
 	r.readAmounts()
 	r.readStatuses()
+	r.columns = nil // frees them for the checks
 	r.dropTotals()
 	r.checkRows()
 	if r.errors.count > 0 {

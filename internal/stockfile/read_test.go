@@ -190,3 +190,11 @@ func TestNoHeaderNamesTwoFields(t *testing.T) {
 		}
 	}
 }
+
+func TestHeadersAreReportedAsPlainText(t *testing.T) {
+	t.Parallel()
+	file := wantRows(t, []byte("Item\x00code,\"Qty\non hand\"\nA,1\n"), Options{}, "A 1")
+	if !slices.Equal(file.Headers, []string{"Item code", "Qty on hand"}) || file.Columns[FieldSKU] != "Item code" {
+		t.Errorf("got %q and %q", file.Headers, file.Columns)
+	}
+}

@@ -23,9 +23,12 @@ var totalWords = words(`total, totals, subtotal, grand total, sum, totaux, sous-
 func (r *reader) classify(row record) rowKind {
 	at := func(field Field) cell { return r.layout.cell(row, field) }
 	sku, quantity, name := at(FieldSKU), at(FieldQuantity), at(FieldName)
+	isHeader := func(field Field) bool {
+		return strings.EqualFold(at(field).text, r.layout.cell(r.header.record, field).text)
+	}
 	isDetail := func(c cell) bool { return isFilled(c) && !mentionsTotal(c) }
 	switch {
-	case strings.EqualFold(sku.text, r.file.Columns[FieldSKU]) && strings.EqualFold(quantity.text, r.file.Columns[FieldQuantity]):
+	case isHeader(FieldSKU) && isHeader(FieldQuantity):
 		return repeatedHeaderRow
 	case !isFilled(quantity) && row.filled() == 1 && (!isFilled(sku) || len(r.file.Headers) > 2):
 		return headingRow
