@@ -75,6 +75,7 @@ CREATE TABLE batches (
 CREATE INDEX batches_fefo ON batches (warehouse_id, sku, expires_on, received_at, id) WHERE stocked;
 CREATE INDEX batches_shelf ON batches (warehouse_id, sku, lot_key, id) WHERE NOT deleted;
 CREATE INDEX batches_lot ON batches (lot_key) WHERE NOT deleted AND lot_key <> '';
+CREATE INDEX batches_expiry ON batches (expires_on, warehouse_id, id) WHERE stocked AND expires_on <> 'infinity';
 CREATE INDEX batches_recalled ON batches (sku) WHERE recall_ids IS NOT NULL;
 
 -- Append-only. A batch's entries are ordered by version, from 1 without gaps.

@@ -75,6 +75,7 @@ func (r *Reader) Product(ctx context.Context, actor access.Actor, sku string) (a
 
 // productsWith matches "products p" that have every word of the search.
 func productsWith(search string) (*where, error) {
+	search = withoutSeparators(search)
 	if err := checkFilter("q", search); err != nil {
 		return nil, err
 	}

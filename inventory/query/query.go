@@ -106,3 +106,11 @@ func notFound(kind string, id allocation.ID) error {
 }
 
 func checkFilter(field, text string) error { return fault.CheckText(field, text, MaxFilterLength) }
+
+func mapped[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}

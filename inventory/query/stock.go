@@ -10,15 +10,20 @@ import (
 	"github.com/fefo/fefo/internal/access"
 )
 
-// Stock is one product in one warehouse. Each unit on hand is available or in one field of Blocked.
+// Stock is one product in one warehouse.
 type Stock struct {
-	Warehouse string            `json:"warehouse"`
-	SKU       string            `json:"sku"`
-	Name      string            `json:"name"`
+	Warehouse string `json:"warehouse"`
+	SKU       string `json:"sku"`
+	Name      string `json:"name"`
+	Levels
+}
+
+// Levels is how much there is of a product. Each unit on hand is available or in one field of Blocked.
+type Levels struct {
 	OnHand    allocation.Amount `json:"on_hand"`
 	Available allocation.Amount `json:"available" doc:"What a sale could take now."`
 	allocation.Blocked
-	InTransit  allocation.Amount `json:"in_transit" doc:"On its way to this warehouse."`
+	InTransit  allocation.Amount `json:"in_transit" doc:"Counted at the destination."`
 	TotalCost  allocation.Amount `json:"total_cost" doc:"Of what is on hand."`
 	NextExpiry allocation.Date   `json:"next_expiry,omitzero" doc:"The earliest expiry of what is available."`
 }
@@ -64,12 +69,16 @@ func (v *view) stock(w *where, limit int) ([]listed[Stock], error) {
 	return rows, v.tally(rows)
 }
 
-// Batches that are alike in status and expiry are alike to Terms, so they are counted as one.
-const tallySQL = `SELECT k.n - 1, b.status, b.expires_on, sum(b.quantity)::text, sum(b.sellable_quantity)::text,
-		sum(b.frozen_quantity)::text, sum(b.damaged_quantity)::text, sum(b.locked_quantity)::text, sum(b.total_cost)::text
-	FROM unnest($1::int[], $2::text[]) WITH ORDINALITY k(warehouse_id, sku, n)
-	JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked
-	GROUP BY k.n, b.status, b.expires_on`
+// tallyColumns sums "batches b" that are grouped by status and expiry. Those are alike to Terms, so they count as one batch.
+const tallyColumns = `b.status, b.expires_on, sum(b.quantity)::text, sum(b.sellable_quantity)::text,
+	sum(b.frozen_quantity)::text, sum(b.damaged_quantity)::text, sum(b.locked_quantity)::text, sum(b.total_cost)::text`
+
+func tallyFields(b *allocation.Batch) []any {
+	return []any{(*string)(&b.Status), &b.ExpiresOn, &b.Quantity, &b.Sellable, &b.Frozen, &b.Damaged, &b.Locked, &b.TotalCost}
+}
+
+const tallySQL = `SELECT k.n - 1, ` + tallyColumns + ` FROM unnest($1::int[], $2::text[]) WITH ORDINALITY k(warehouse_id, sku, n)
+	JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked GROUP BY 1, 2, 3`
 
 func (v *view) tally(shelves []listed[Stock]) error {
 	warehouses, skus := make([]allocation.WarehouseID, len(shelves)), make([]string, len(shelves))
@@ -85,12 +94,12 @@ func (v *view) tally(shelves []listed[Stock]) error {
 	}
 	var i int
 	var b allocation.Batch
-	return v.each([]any{&i, (*string)(&b.Status), &b.ExpiresOn, &b.Quantity, &b.Sellable, &b.Frozen, &b.Damaged, &b.Locked, &b.TotalCost}, func() {
+	return v.each(append([]any{&i}, tallyFields(&b)...), func() {
 		shelves[i].item.add(&b, v.terms(warehouses[i], labels[skus[i]].stopSaleDays))
 	}, tallySQL, warehouses, skus)
 }
 
-func (s *Stock) add(b *allocation.Batch, terms allocation.Terms) {
+func (s *Levels) add(b *allocation.Batch, terms allocation.Terms) {
 	tally := allocation.Tally{Available: s.Available, Blocked: s.Blocked}
 	tally.Add(b, terms)
 	if s.Available.Less(tally.Available) && b.ExpiresOn.Before(s.NextExpiry) {

@@ -1,0 +1,153 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+)
+
+// Match is how sure it is that an order got recalled stock.
+type Match string
+
+// The matches, surest first.
+const (
+	Scanned  Match = "scanned"  // the lot was scanned or named
+	Assigned Match = "assigned" // the books gave it that lot
+	Possible Match = "possible" // the books gave it another lot, unscanned, while the recalled one was on the shelf
+)
+
+// Stage is where the units of a TraceItem are.
+type Stage string
+
+// The stages.
+const (
+	Sold      Stage = "sold"
+	Held      Stage = "held"
+	ToPutBack Stage = "to_put_back"
+	Unbooked  Stage = "unbooked" // sold offline, beyond what the books had
+)
+
+// TraceItem is the part of one order that did or may come from a recalled batch.
+type TraceItem struct {
+	AllocationID allocation.ID     `json:"allocation_id"`
+	OrderRef     string            `json:"order_ref"`
+	CustomerRef  string            `json:"customer_ref"`
+	Warehouse    string            `json:"warehouse" doc:"Where the units were."`
+	BatchID      allocation.ID     `json:"batch_id,omitzero"`
+	Lot          string            `json:"lot" doc:"The lot that the books gave it."`
+	Quantity     allocation.Amount `json:"quantity"`
+	Status       allocation.Status `json:"status" enum:"held,confirmed,released,expired"`
+	Stage        Stage             `json:"stage" enum:"sold,held,to_put_back,unbooked" doc:"unbooked: sold offline, beyond what the books had."`
+	Match        Match             `json:"match" enum:"scanned,assigned,possible"`
+	At           time.Time         `json:"at" doc:"When it was sold, or else placed."`
+}
+
+// Trace lists the orders that got a recall's stock: sales, open orders, offline shortfalls, and last the possible ones.
+func (r *Reader) Trace(ctx context.Context, actor access.Actor, id allocation.ID, paging Paging) (Page[TraceItem], error) {
+	return traceList(id).read(ctx, r, r.history, actor, paging)
+}
+
+// traceList works out once where to look, however many pages are then fetched.
+func traceList(id allocation.ID) list[TraceItem] {
+	var t *trail
+	return list[TraceItem]{"trace", func(v *view, after position, limit int) (rows []listed[TraceItem], err error) {
+		if t == nil {
+			if t, err = v.trail(id); err != nil {
+				return nil, err
+			}
+		}
+		parts := []func(*view, position, int) ([]listed[TraceItem], error){t.sales, t.openOrders, t.shortfalls, t.possibleSales}
+		for part, fetch := range parts {
+			if part < after.Part || len(rows) >= limit {
+				continue
+			}
+			if part > after.Part {
+				after = position{}
+			}
+			more, err := fetch(v, after, limit-len(rows))
+			if err != nil {
+				return nil, err
+			}
+			for i := range more {
+				more[i].at.Part = part
+			}
+			rows = append(rows, more...)
+		}
+		return rows[:min(len(rows), limit)], nil
+	}}
+}
+
+// openOrders numbers the items of one order in position.Version.
+func (t *trail) openOrders(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
+	var serials []int64
+	for _, place := range t.places {
+		serials = append(serials, place.caught...)
+	}
+	orders, err := v.openOrdersOn(serials, max(after.Serial, 1)-1, limit+1) // the last order may have items left
+	for _, order := range orders {
+		for i, item := range t.itemsOf(&order.item) {
+			if at := (position{Serial: order.at.Serial, Version: int64(i)}); at.Serial > after.Serial || at.Version > after.Version {
+				rows = append(rows, listed[TraceItem]{item, at})
+			}
+		}
+	}
+	return rows, err
+}
+
+func (t *trail) itemsOf(a *allocation.Allocation) (items []TraceItem) {
+	add := func(batch allocation.ID, warehouse string, quantity allocation.Amount, stage Stage, match Match) {
+		if b := t.batches[batch.Serial]; b.caught {
+			items = append(items, TraceItem{a.ID, a.OrderRef, a.CustomerRef, warehouse, batch, b.lot, quantity, a.Status, stage, match, a.CreatedAt})
+		}
+	}
+	if a.Status == allocation.Held {
+		for line, p := range a.Picks() {
+			add(p.BatchID, p.Warehouse, p.Quantity, Held, scannedIf(line.Lot != "" || p.Scanned.IsPositive()))
+		}
+	}
+	for _, p := range a.PutBacks {
+		add(p.BatchID, p.Warehouse, p.Quantity, ToPutBack, Assigned)
+	}
+	return items
+}
+
+func scannedIf(scanned bool) Match {
+	if scanned {
+		return Scanned
+	}
+	return Assigned
+}
+
+// shortfalls are offline sales that no batch could cover, so the ledger lacks them.
+func (t *trail) shortfalls(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
+	w := new(where).and("d.sku = ? AND d.kind = ?", t.recall.SKU, allocation.Shortfall).
+		within("d.warehouse_id", v.reach()).beyond("d.id", after.Serial, false)
+	found, err := v.discrepancies(w.String()+" ORDER BY d.id", w.args...)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range found {
+		d := &row.item
+		if match := t.matchOf(d); match != "" && len(rows) < limit {
+			item := TraceItem{AllocationID: d.AllocationID, Warehouse: d.Warehouse, Lot: d.Lot, Quantity: d.Quantity, Stage: Unbooked, Match: match, At: d.SoldAt}
+			rows = append(rows, listed[TraceItem]{item, row.at})
+		}
+	}
+	return rows, v.addOrders(rows)
+}
+
+// matchOf is empty for a shortfall that the recall does not concern.
+func (t *trail) matchOf(d *allocation.Discrepancy) Match {
+	lot, place := allocation.LotKey(d.Lot), t.placeOf(d.ID.Warehouse)
+	switch {
+	case lot == "" && place != nil && place.exposed(d.SoldAt):
+		return Possible
+	case lot == "" || !t.recall.Covers(d.Warehouse):
+		return ""
+	case t.lots[lot] || t.recall.ExpiresTo.IsZero() && t.recall.ExpiresFrom.IsZero() && t.recall.Matches(lot, allocation.Date{}):
+		return Scanned
+	}
+	return ""
+}

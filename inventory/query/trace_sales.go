@@ -1,0 +1,128 @@
+package query
+
+import (
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+// leastSalesRead keeps a search through sales that mostly do not count from going one row at a time.
+const leastSalesRead = 500
+
+func (t *trail) sales(v *view, after position, limit int) ([]listed[TraceItem], error) {
+	return t.walkSales(v, after, limit, false)
+}
+
+func (t *trail) possibleSales(v *view, after position, limit int) ([]listed[TraceItem], error) {
+	return t.walkSales(v, after, limit, true)
+}
+
+// walkSales goes through sale entries by warehouse, batch and version. It may return more than limit.
+func (t *trail) walkSales(v *view, after position, limit int, possible bool) (rows []listed[TraceItem], _ error) {
+	for _, p := range t.places {
+		if p.warehouse < after.Warehouse {
+			continue
+		}
+		if p.warehouse > after.Warehouse {
+			after = position{Warehouse: p.warehouse}
+		}
+		for more := true; more; {
+			if len(rows) >= limit {
+				return rows, nil
+			}
+			wanted := limit - len(rows)
+			if possible {
+				wanted = max(wanted, leastSalesRead)
+			}
+			found, err := t.salesIn(v, p, after, wanted, possible)
+			if err != nil {
+				return nil, err
+			}
+			if more = len(found) == wanted; more {
+				after = found[wanted-1].at
+			}
+			// An offline sale is booked late, so only its order knows whether it was in time.
+			rows = append(rows, slices.DeleteFunc(found, func(s listed[TraceItem]) bool { return possible && !p.exposed(s.item.At) })...)
+		}
+	}
+	return rows, nil
+}
+
+// salesIn reads the rest of one batch and then the later batches, because an index scan can start only at one of the two.
+func (t *trail) salesIn(v *view, p *place, after position, limit int, possible bool) (rows []listed[TraceItem], _ error) {
+	serials := p.caught
+	if possible {
+		serials = p.others
+	}
+	next, within := slices.BinarySearch(serials, after.Serial)
+	var stretches []*where
+	if within {
+		next++
+		stretches = append(stretches, new(where).and("batch_id = ? AND version > ?", after.Serial, after.Version))
+	}
+	if next < len(serials) {
+		stretches = append(stretches, new(where).and("batch_id = ANY(?)", serials[next:]))
+	}
+	sale := TraceItem{Warehouse: v.code(p.warehouse), BatchID: allocation.ID{Warehouse: p.warehouse}, Stage: Sold, Match: Possible}
+	var version int64
+	var scanned bool
+	fields := []any{&sale.BatchID.Serial, &version, &sale.AllocationID.Serial, &sale.AllocationID.Warehouse, &scanned, &sale.Quantity, &sale.At}
+	for _, w := range stretches {
+		if w.and("warehouse_id = ? AND kind = 'sale'", p.warehouse); possible {
+			w.and("NOT scanned AND at >= ?", p.from)
+		}
+		err := v.each(fields, func() {
+			if sale.Lot, sale.At = t.batches[sale.BatchID.Serial].lot, sale.At.UTC(); !possible {
+				sale.Match = scannedIf(scanned)
+			}
+			rows = append(rows, listed[TraceItem]{sale, position{Warehouse: p.warehouse, Serial: sale.BatchID.Serial, Version: version}})
+		}, `SELECT batch_id, version, reference_id, reference_warehouse_id, scanned, (-quantity_change)::text, at FROM ledger`+
+			w.first(limit-len(rows), "batch_id, version"), w.args...)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rows, v.addOrders(rows)
+}
+
+// orderHead is the part of an allocation.Allocation that a trace shows.
+type orderHead struct {
+	Status      allocation.Status `json:"status"`
+	OrderRef    string            `json:"order_ref"`
+	CustomerRef string            `json:"customer_ref"`
+	SoldAt      time.Time         `json:"sold_at"`
+}
+
+// addOrders fills in what only the items' orders know.
+func (v *view) addOrders(rows []listed[TraceItem]) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	found, err := v.tx.Query(v.ctx, `SELECT a.id, `+table.OrderDocument+` FROM allocations a WHERE a.id = ANY($1)`,
+		mapped(rows, func(row listed[TraceItem]) int64 { return row.item.AllocationID.Serial }))
+	if err != nil {
+		return err
+	}
+	heads := make(map[int64]orderHead, len(rows))
+	var serial int64
+	var document []byte
+	_, err = pgx.ForEachRow(found, []any{&serial, &document}, func() error {
+		var head orderHead
+		err := json.Unmarshal(document, &head)
+		heads[serial] = head
+		return err
+	})
+	for i := range rows {
+		item := &rows[i].item
+		head := heads[item.AllocationID.Serial]
+		if item.Status, item.OrderRef, item.CustomerRef = head.Status, head.OrderRef, head.CustomerRef; !head.SoldAt.IsZero() {
+			item.At = head.SoldAt.UTC()
+		}
+	}
+	return err
+}

@@ -1,0 +1,135 @@
+package reconcile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+// balance is a batch as its ledger has it, up to some version.
+type balance struct {
+	version int64
+	allocation.Change
+}
+
+// history is what a run of one batch's entries comes to.
+type history struct {
+	balance
+	quantityAfter allocation.Amount // of the last entry
+	rebasedAt     int64             // the version of the last reconcile entry
+	// lastBreak is the last entry that does not follow from the one before: its
+	// version, quantity_before, quantity_change and quantity_after, then the
+	// version and quantity_after of the entry before.
+	lastBreak []allocation.Amount
+}
+
+// historySQL makes a table "h" of one history a batch. Its blanks are the version
+// and quantity that come before the first entry, and what follows "FROM ledger l".
+const historySQL = `(SELECT warehouse_id, batch_id, max(version) AS version, sum(quantity_change) AS quantity, sum(frozen_change) AS frozen,
+		sum(missing_change) AS missing, sum(damaged_change) AS damaged, sum(locked_change) AS locked, sum(cost_change) AS cost,
+		max(quantity_after) FILTER (WHERE last) AS quantity_after,
+		max(version) FILTER (WHERE rebases) AS rebased_at,
+		max(ARRAY[version, quantity_before, quantity_change, quantity_after, prior_version, prior_after]) FILTER (WHERE
+			quantity_before + quantity_change <> quantity_after OR NOT rebases AND (version <> prior_version + 1 OR quantity_before <> prior_after)) AS last_break
+	FROM (SELECT l.warehouse_id, l.batch_id, l.version, l.kind = 'reconcile' AS rebases, l.quantity_before, l.quantity_change, l.quantity_after,
+			l.frozen_change, l.missing_change, l.damaged_change, l.locked_change, l.cost_change, lead(l.version) OVER w IS NULL AS last,
+			coalesce(lag(l.version) OVER w, %s) AS prior_version, coalesce(lag(l.quantity_after) OVER w, %s) AS prior_after
+		FROM ledger l %s WINDOW w AS (PARTITION BY l.batch_id, l.warehouse_id ORDER BY l.version)) l
+	GROUP BY batch_id, warehouse_id) h`
+
+const historyColumns = `coalesce(h.version, 0), coalesce(h.quantity, 0)::text, coalesce(h.frozen, 0)::text, coalesce(h.missing, 0)::text,
+	coalesce(h.damaged, 0)::text, coalesce(h.locked, 0)::text, coalesce(h.cost, 0)::text,
+	coalesce(h.quantity_after, 0)::text, coalesce(h.rebased_at, 0), h.last_break::text[]`
+
+func (h *history) fields() []any {
+	return []any{&h.version, &h.Quantity, &h.Frozen, &h.Missing, &h.Damaged, &h.Locked, &h.Cost, &h.quantityAfter, &h.rebasedAt, &h.lastBreak}
+}
+
+var allBatchesSQL = `SELECT ` + historyColumns + `, ` + table.BatchColumns + ` FROM (SELECT * FROM batches WHERE ` + covered + `) b
+	LEFT JOIN ` + fmt.Sprintf(historySQL, "0", "0", "WHERE "+covered) + ` ON h.batch_id = b.id AND h.warehouse_id = b.warehouse_id`
+
+const orphansSQL = `SELECT warehouse_id, batch_id, count(*) FROM ledger l WHERE ` + covered + `
+	AND NOT EXISTS (SELECT FROM batches b WHERE b.id = l.batch_id AND b.warehouse_id = l.warehouse_id) GROUP BY batch_id, warehouse_id`
+
+func (a *audit) checkBatches() error {
+	var h history
+	var b allocation.Batch
+	if err := a.each(table.BatchFields(h.fields(), &b), func() { a.checkBatch(&b, &h) }, allBatchesSQL, a.only); err != nil {
+		return err
+	}
+	var id allocation.ID
+	var entries int64
+	return a.each([]any{&id.Warehouse, &id.Serial, &entries}, func() {
+		a.differ(Problem{Kind: Orphan, BatchID: id}, "the batch", "missing", "the ledger", fmt.Sprintf("named in %d entries", entries))
+	}, orphansSQL, a.only)
+}
+
+func (a *audit) checkBatch(b *allocation.Batch, h *history) {
+	const ledger = "the ledger"
+	p := Problem{Kind: Balance, BatchID: b.ID, SKU: b.SKU}
+	a.compare(p, "quantity", b.Quantity, ledger, h.Quantity)
+	a.compare(p, "frozen_quantity", b.Frozen, ledger, h.Frozen)
+	a.compare(p, "missing_quantity", b.Missing, ledger, h.Missing)
+	a.compare(p, "damaged_quantity", b.Damaged, ledger, h.Damaged)
+	a.compare(p, "locked_quantity", b.Locked, ledger, h.Locked)
+	a.compare(p, "total_cost", b.TotalCost, ledger, h.Cost)
+	if b.Deleted {
+		a.compare(p, "quantity", b.Quantity, "its being void", allocation.Amount{})
+	}
+	a.compare(p.as(Chain), "version", allocation.Int(b.Version), ledger, allocation.Int(h.version))
+	a.checkChain(p.as(Chain), h)
+	a.compare(p.as(Locked), "locked_quantity", b.Locked, "the open holds", a.held[b.ID])
+	if !b.Deleted {
+		a.checkStatus(p.as(Recall), b)
+	}
+}
+
+// checkChain waives the breaks that came before a reconcile entry.
+func (a *audit) checkChain(p Problem, h *history) {
+	if h.lastBreak == nil || h.lastBreak[0].Less(allocation.Int(h.rebasedAt)) {
+		// In an unbroken chain this holds only if a reconcile entry began at the sum of the changes before it.
+		a.compare(p, "quantity_after of the last entry", h.quantityAfter, "the sum of the changes", h.Quantity)
+		return
+	}
+	version, before, change, after, priorVersion, priorAfter := h.lastBreak[0], h.lastBreak[1], h.lastBreak[2], h.lastBreak[3], h.lastBreak[4], h.lastBreak[5]
+	entry := " of entry " + version.String()
+	a.compare(p, "the version"+entry, version, "the entry before", priorVersion.Add(allocation.Int(1)))
+	a.compare(p, "quantity_before"+entry, before, "the entry before", priorAfter)
+	a.compare(p, "quantity_after"+entry, after, "its own change", before.Add(change))
+}
+
+// checkStatus allows for a batch that carries a recall from elsewhere: bad stock keeps its status when it is sent on.
+func (a *audit) checkStatus(p Problem, b *allocation.Batch) {
+	expected := allocation.Active
+	for _, r := range a.recalls[b.SKU] {
+		carried := slices.Contains(b.RecallIDs, r.ID.Serial)
+		if carried || r.Covers(a.codes[b.ID.Warehouse]) && r.Matches(b.Lot, b.ExpiresOn) {
+			expected = allocation.Recalled
+			if !carried {
+				a.differ(p, "recall "+r.ID.String(), "not on the batch", "its selection", "should be")
+			}
+		}
+	}
+	a.differ(p, "status", string(b.Status), "the active recalls", string(expected))
+}
+
+func (a *audit) loadRecalls() error {
+	rows, err := a.tx.Query(a.ctx, `SELECT document::text FROM recalls WHERE status = 'active'`)
+	if err != nil {
+		return err
+	}
+	a.recalls = map[string][]allocation.Recall{}
+	var document []byte
+	_, err = pgx.ForEachRow(rows, []any{&document}, func() error {
+		var r allocation.Recall
+		err := json.Unmarshal(document, &r)
+		a.recalls[r.SKU] = append(a.recalls[r.SKU], r)
+		return err
+	})
+	return err
+}

@@ -1,0 +1,97 @@
+package reconcile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// The figures of a transfer. What it sent is counted by batch, the rest by warehouse.
+const (
+	sentFigure      = "sent quantity"
+	sentCostFigure  = "cost sent"
+	receivedFigure  = "received quantity"
+	cancelledFigure = "cancelled quantity"
+)
+
+type shelf struct{ warehouse, sku string }
+
+func transferProblem(id allocation.ID) Problem { return Problem{Kind: Transfer, TransferID: id} }
+
+func (a *audit) checkTransfers() error {
+	carried := map[shelf]allocation.Amount{}
+	err := a.checkDocuments(documents{
+		name: "transfers",
+		recordsSQL: `SELECT id, warehouse_id, status, document::text FROM transfers
+			WHERE ` + covered + ` OR to_warehouse_id = ANY($1) ORDER BY id, warehouse_id`,
+		entryKinds: `'transfer_out', 'transfer_in', 'transfer_cancel'`,
+		problem:    transferProblem, book: bookTransfer,
+		claim: func(r *record, f figures) bool {
+			var t allocation.Transfer
+			if !r.decode(a, transferProblem(r.id), &t) {
+				return false
+			}
+			a.claimTransfer(r, &t, f)
+			for _, item := range t.Items {
+				if to := (shelf{t.To, item.SKU}); item.InTransit.IsPositive() && a.covers(a.ids[t.To]) {
+					carried[to] = carried[to].Add(item.InTransit)
+				}
+			}
+			return true
+		},
+	})
+	if err != nil {
+		return err
+	}
+	return a.checkTransit(carried)
+}
+
+func bookTransfer(e *booking, f figures) {
+	switch warehouse := (allocation.ID{Warehouse: e.batch.Warehouse}); e.kind {
+	case allocation.TransferOutEntry:
+		f.book(e.batch, sentFigure, e.quantity.Neg())
+		f.book(e.batch, sentCostFigure, e.cost.Neg())
+	case allocation.TransferInEntry:
+		f.book(warehouse, receivedFigure, e.quantity)
+	default:
+		f.book(warehouse, cancelledFigure, e.quantity)
+	}
+}
+
+// claimTransfer also checks that the transfer adds up in itself.
+func (a *audit) claimTransfer(r *record, t *allocation.Transfer, f figures) {
+	p := transferProblem(r.id)
+	a.differ(p, "status", r.status, "its document", string(t.Status))
+	for _, item := range t.Items {
+		f.claim(item.BatchID, sentFigure, item.Quantity)
+		f.claim(item.BatchID, sentCostFigure, item.Cost)
+		f.claim(allocation.ID{Warehouse: a.ids[t.To]}, receivedFigure, item.Received)
+		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, cancelledFigure, item.Cancelled)
+		p.BatchID, p.SKU = item.BatchID, item.SKU
+		a.compare(p, "in_transit", item.InTransit, "what was sent and settled", item.Quantity.Sub(item.Received).Sub(item.Cancelled).Sub(item.Lost))
+		if t.Status != allocation.InTransit {
+			a.compare(p, "in_transit", item.InTransit, "its status", allocation.Amount{})
+		}
+	}
+}
+
+// checkTransit compares what each shelf awaits with what the transfers carry to it.
+func (a *audit) checkTransit(carried map[shelf]allocation.Amount) error {
+	compare := func(s shelf, awaited allocation.Amount) {
+		a.compare(Problem{Kind: Transit, Warehouse: s.warehouse, SKU: s.sku}, "in_transit", awaited, "the open transfers", carried[s])
+		delete(carried, s)
+	}
+	var id allocation.WarehouseID
+	var sku string
+	var awaited allocation.Amount
+	err := a.each([]any{&id, &sku, &awaited}, func() { compare(shelf{a.codes[id], sku}, awaited) },
+		`SELECT warehouse_id, sku, in_transit::text FROM shelves WHERE in_transit <> 0 AND `+covered, a.only)
+	for _, s := range slices.SortedFunc(maps.Keys(carried), func(x, y shelf) int {
+		return cmp.Or(cmp.Compare(x.warehouse, y.warehouse), cmp.Compare(x.sku, y.sku))
+	}) {
+		compare(s, allocation.Amount{})
+	}
+	return err
+}
