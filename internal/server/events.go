@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/fefo/fefo/internal/audit"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/webhook"
 	"github.com/fefo/fefo/inventory/events"
@@ -20,6 +21,8 @@ func (s *Server) openEvents(ctx context.Context) error {
 	s.Metrics.WatchPool("events", pool)
 	s.Feed = events.New(pool, s.Metrics)
 	s.Webhooks = webhook.New(pool, s.Feed, s.Metrics)
+	s.Audit = audit.New(pool, s.Replicas.History(), s.Metrics, s.config.Now)
+	s.background(func(ctx context.Context) { s.Audit.Run(ctx, s.config.Log) })
 	s.background(func(ctx context.Context) { s.Feed.Run(ctx, s.config.Log) })
 	s.background(func(ctx context.Context) { s.Webhooks.Run(ctx, s.config.Log) })
 	return nil

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/audit"
 	"github.com/fefo/fefo/internal/auth"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
@@ -50,6 +51,7 @@ type Server struct {
 	Metrics  *metrics.Metrics
 	Feed     *events.Feed
 	Webhooks *webhook.Service
+	Audit    *audit.Auditor
 	// FirstLogin holds the secrets that this start made for a new database. Show them now or never.
 	FirstLogin auth.AdminLogin
 
