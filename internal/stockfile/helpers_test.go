@@ -67,7 +67,7 @@ func wantRows(t *testing.T, data []byte, opts Options, want ...string) *File {
 }
 
 // wantRefusal checks the first error, written as "option|row|column|part of the message".
-func wantRefusal(t *testing.T, data []byte, opts Options, want string) *Refusal {
+func wantRefusal(t *testing.T, data []byte, opts Options, want string) Refusal {
 	t.Helper()
 	_, err := Read(data, opts)
 	refusal, found := errors.AsType[*Refusal](err)
@@ -77,7 +77,7 @@ func wantRefusal(t *testing.T, data []byte, opts Options, want string) *Refusal 
 	if first := refusal.Fault.Errors[0]; !matches(first, want) {
 		t.Fatalf("got %+v, want %s", first, want)
 	}
-	return refusal
+	return *refusal
 }
 
 func wantWarning(t *testing.T, file *File, want string) {
