@@ -14,9 +14,12 @@ import (
 
 // read serves a method that takes a filter from the query string.
 func read[Filter, Reply any](a *API, rt route, method func(context.Context, access.Actor, Filter) (Reply, error)) {
-	readAt(a, rt, func(ctx context.Context, actor access.Actor, _ string, filter Filter) (Reply, error) {
-		return method(ctx, actor, filter)
-	})
+	readAt(a, rt, withoutPath(method))
+}
+
+// withoutPath fits a method to an At adaptor, for a route whose path holds no value.
+func withoutPath[Caller, In, Out any](method func(context.Context, Caller, In) (Out, error)) func(context.Context, Caller, string, In) (Out, error) {
+	return func(ctx context.Context, caller Caller, _ string, in In) (Out, error) { return method(ctx, caller, in) }
 }
 
 func readAt[P address, Filter, Reply any](a *API, rt route, method func(context.Context, access.Actor, P, Filter) (Reply, error)) {
@@ -37,18 +40,16 @@ func readOne[P address, Reply any](a *API, rt route, method func(context.Context
 	})
 }
 
-func pathAndQuery[P address, Filter any](c *call) (at P, filter Filter, err error) {
+func pathAndQuery[P address, Filter any](c *call, more ...any) (at P, filter Filter, err error) {
 	if at, err = pathValue[P](c); err == nil {
-		err = c.decodeQuery(&filter)
+		err = c.decodeQuery(append(more, &filter)...)
 	}
 	return at, filter, err
 }
 
 // administer serves a write that is not of stock, and so has no idempotency key.
 func administer[Request, Reply any](a *API, rt route, method func(context.Context, access.Actor, Request) (Reply, error)) {
-	administerAt(a, rt, func(ctx context.Context, actor access.Actor, _ string, request Request) (Reply, error) {
-		return method(ctx, actor, request)
-	})
+	administerAt(a, rt, withoutPath(method))
 }
 
 func administerAt[P address, Request, Reply any](a *API, rt route, method func(context.Context, access.Actor, P, Request) (Reply, error)) {

@@ -54,6 +54,7 @@ type API struct {
 	document  *huma.OpenAPI
 	described []*huma.Operation // in the order of the docs page
 	bodies    *budget
+	exports   *budget
 	rates     rates
 	readiness singleflight.Group
 	outageLog rate.Sometimes // an outage fails every request, and one line says as much as thousands
@@ -65,7 +66,8 @@ func New(config Config) *API {
 		Config:    config,
 		router:    chi.NewRouter(),
 		document:  newDocument(config.Version),
-		bodies:    newBudget(),
+		bodies:    newBudget(MaxBodiesInFlight),
+		exports:   newBudget(MaxExports),
 		outageLog: rate.Sometimes{Interval: 5 * time.Second},
 	}
 	a.router.NotFound(a.serveUnrouted)
@@ -76,6 +78,7 @@ func New(config Config) *API {
 	a.addStockRoutes()
 	a.addTransferRoutes()
 	a.addRecallRoutes()
+	a.addReportRoutes()
 	a.addEventRoutes()
 	a.addAccessRoutes()
 	a.addServiceRoutes()

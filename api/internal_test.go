@@ -26,7 +26,7 @@ func TestABodyThatDeclaresTooMuchIsRefusedUnread(t *testing.T) {
 
 func TestLargeBodiesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
 	t.Parallel()
-	bodies := newBudget()
+	bodies := newBudget(MaxBodiesInFlight)
 	if err := bodies.acquire(t.Context(), MaxBodiesInFlight); err != nil {
 		t.Fatal(err)
 	}

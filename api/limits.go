@@ -18,6 +18,7 @@ const (
 	MaxListItems      = 20_000   // in one list of a body; most lists have a lower limit of their own
 	MaxBodiesInFlight = 32 << 20 // bytes, of all bodies larger than smallBodyBytes
 	MaxHeaderBytes    = 16 << 10 // with the URL
+	MaxExports        = 4        // in progress at once
 	MaxConnections    = 8192
 
 	// smallBodyBytes covers a till's basket, which then needs no share of MaxBodiesInFlight.
@@ -34,15 +35,15 @@ const (
 	SlowTimeout   = 15 * time.Minute // for an import or a reconciliation
 )
 
-// budget bounds the memory of large bodies.
-type budget struct{ bytes *semaphore.Weighted }
+// budget bounds the memory of large requests: the bytes of bodies, or the number of exports.
+type budget struct{ free *semaphore.Weighted }
 
-func newBudget() *budget { return &budget{semaphore.NewWeighted(MaxBodiesInFlight)} }
+func newBudget(size int64) *budget { return &budget{semaphore.NewWeighted(size)} }
 
 func (b *budget) acquire(ctx context.Context, size int64) error {
 	ctx, cancel := context.WithTimeout(ctx, maxBudgetWait)
 	defer cancel()
-	if b.bytes.Acquire(ctx, size) != nil {
+	if b.free.Acquire(ctx, size) != nil {
 		return fault.New(fault.Overloaded, "too many large requests are in progress: send this one again")
 	}
 	return nil
@@ -50,7 +51,7 @@ func (b *budget) acquire(ctx context.Context, size int64) error {
 
 func (b *budget) release(size int64) {
 	if size > 0 {
-		b.bytes.Release(size)
+		b.free.Release(size)
 	}
 }
 

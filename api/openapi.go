@@ -67,7 +67,11 @@ func (a *API) describeParameters(rt route) (params []*huma.Param) {
 		params = append(params, &huma.Param{Name: name, In: "path", Required: true, Schema: textSchema(), Description: "Percent-encoded."})
 	}
 	if rt.query != nil {
-		for _, field := range queryFields(rt.query) {
+		fields := queryFields(rt.query)
+		if rt.sheets {
+			fields = append(fields, queryFields(reflect.TypeFor[formatChoice]())...)
+		}
+		for _, field := range fields {
 			schema := huma.SchemaFromField(a.document.Components.Schemas, field, "")
 			schema.Nullable = false
 			params = append(params, &huma.Param{

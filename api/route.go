@@ -96,7 +96,7 @@ func (a *API) admit(c *call, rt *route) (err error) {
 		c.ctx = replica.WithToken(replica.WithRoute(c.ctx, rt.pattern), database.Token(c.r.Header.Get(headerConsistencyToken)))
 	}
 	if rt.query == nil && c.r.URL.RawQuery != "" {
-		return c.decodeQuery(&struct{}{})
+		return c.decodeQuery()
 	}
 	return nil
 }

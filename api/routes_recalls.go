@@ -1,9 +1,12 @@
 package api
 
 import (
+	"context"
 	"net/http"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/query"
 )
 
 func (a *API) addRecallRoutes() {
@@ -20,4 +23,15 @@ func (a *API) addRecallRoutes() {
 		pattern: "POST /v1/recalls/{id}/lift", id: "liftRecall", needs: needs(access.LiftRecall), status: http.StatusOK, summary: "Lift a recall",
 		doc: "A batch sells again when the last recall on it is lifted.",
 	}, a.Store.LiftRecall)
+	read(a, route{pattern: "GET /v1/recalls", id: "listRecalls", needs: anyRole, summary: "List recalls", doc: "Newest first."}, a.Reader.Recalls)
+	readOne(a, route{
+		pattern: "GET /v1/recalls/{id}", id: "getRecall", needs: anyRole, summary: "Get a recall's report",
+		doc: "Its stock, where that came from, and totals that account for every unit.",
+	}, a.Reader.Recall)
+	readOrExportAt(a, route{
+		pattern: "GET /v1/recalls/{id}/trace", id: "traceRecall", needs: anyRole, summary: "Trace a recall's stock",
+		doc: "Every order that got the stock, or may have.",
+	}, a.Reader.Trace, func(ctx context.Context, actor access.Actor, id allocation.ID, _ query.Paging) (*query.Export, error) {
+		return a.Reader.ExportTrace(ctx, actor, id)
+	})
 }

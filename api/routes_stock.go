@@ -17,23 +17,31 @@ func (a *API) addStockRoutes() {
 		pattern: "POST /v1/batches/{id}/moves", id: "moveBatch", needs: needs(access.ManageStock), summary: "Move stock to another location",
 		doc: "Replies the batch at the new location.",
 	}, a.Store.Move)
-	read(a, route{
+	readOrExport(a, route{
 		pattern: "GET /v1/stock", id: "listStock", needs: anyRole, summary: "List stock levels",
 		doc: "One item for each warehouse and SKU that has a batch, even an empty one, or stock on its way.",
-	}, a.Reader.Stock)
-	read(a, route{
+	}, a.Reader.Stock, a.Reader.ExportStock)
+	readOrExport(a, route{
 		pattern: "GET /v1/batches", id: "listBatches", needs: anyRole, summary: "List batches",
 		doc: "Includes empty batches, but not voided ones.",
-	}, a.Reader.Batches)
+	}, a.Reader.Batches, a.Reader.ExportBatches)
 	readOne(a, route{pattern: "GET /v1/batches/{id}", id: "getBatch", needs: anyRole, summary: "Get a batch"}, a.Reader.Batch)
 	read(a, route{
 		pattern: "GET /v1/selling-order", id: "listSellingOrder", needs: anyRole, summary: "List batches in selling order",
 		doc: "One product's batches that have stock, warehouse by warehouse, with the reason beside any that will not sell.",
 	}, a.Reader.SellingOrder)
 	read(a, route{
+		pattern: "GET /v1/search", id: "search", needs: anyRole, summary: "Search the stock",
+		doc: "Finds products by name, SKU or barcode, and lots by number or barcode.",
+	}, a.Reader.Search)
+	read(a, route{
+		pattern: "GET /v1/lots", id: "listLots", needs: anyRole, summary: "List lots",
+		doc: "Includes sold-out lots, since a recall may be about those.",
+	}, a.Reader.Lots)
+	readOrExport(a, route{
 		pattern: "GET /v1/ledger", id: "listLedger", needs: anyRole, summary: "Read the ledger",
 		doc: "Every change of a batch, oldest first.",
-	}, a.Reader.Ledger)
+	}, a.Reader.Ledger, a.Reader.ExportLedger)
 	writeAt(a, route{
 		pattern: "POST /v1/batches/{id}/corrections", id: "correctBooks", needs: needs(access.Administer), summary: "Correct a difference in the books",
 		doc: "For a batch that disagrees with its ledger because something other than fefo changed one of them. The correction is a ledger entry.",

@@ -24,33 +24,50 @@ var queryDecoder = func() *schema.Decoder {
 	return decoder
 }()
 
-// decodeQuery fills the struct that filter points to from its query tags. An empty value is no value.
-func (c *call) decodeQuery(filter any) error {
+// decodeQuery fills the structs that filters point to, and refuses a parameter that none has a query tag for.
+func (c *call) decodeQuery(filters ...any) error {
 	values, err := url.ParseQuery(c.r.URL.RawQuery)
 	if err != nil {
 		return fault.New(fault.MalformedRequest, "the query string must be percent-encoded: %v", err)
 	}
-	fields := queryFields(reflect.TypeOf(filter).Elem())
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		at := slices.IndexFunc(fields, func(f reflect.StructField) bool { return queryName(f) == name })
-		switch given := values[name]; {
-		case at < 0:
-			return fault.Invalid(name, "is not a known query parameter")
-		case len(given) > 1 && fields[at].Type.Kind() != reflect.Slice:
-			return fault.Invalid(name, "is given twice")
-		case slices.ContainsFunc(given, isNotText):
-			return fault.Invalid(name, "must be UTF-8 text")
-		case len(given) == 1 && given[0] == "":
-			delete(values, name)
+	for _, filter := range filters {
+		own, err := takeValues(values, queryFields(reflect.TypeOf(filter).Elem()))
+		if err == nil {
+			err = queryDecoder.Decode(filter, own)
+		}
+		if problems, ok := errors.AsType[schema.MultiError](err); ok {
+			name := slices.Min(slices.Collect(maps.Keys(problems)))
+			conversion, _ := errors.AsType[schema.ConversionError](problems[name])
+			return fault.Invalid(name, "%s", expectation(conversion.Type, conversion.Err))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	err = queryDecoder.Decode(filter, values)
-	if problems, ok := errors.AsType[schema.MultiError](err); ok {
-		name := slices.Min(slices.Collect(maps.Keys(problems)))
-		conversion, _ := errors.AsType[schema.ConversionError](problems[name])
-		return fault.Invalid(name, "%s", expectation(conversion.Type, conversion.Err))
+	if len(values) > 0 {
+		return fault.Invalid(slices.Min(slices.Collect(maps.Keys(values))), "is not a known query parameter")
 	}
-	return err
+	return nil
+}
+
+// takeValues moves the fields' values out of values. One that is absent or empty is its field's default.
+func takeValues(values url.Values, fields []reflect.StructField) (url.Values, error) {
+	own := url.Values{}
+	for _, field := range fields {
+		name, fallback := queryName(field), field.Tag.Get("default")
+		switch given := values[name]; {
+		case len(given) > 1 && field.Type.Kind() != reflect.Slice:
+			return nil, fault.Invalid(name, "is given twice")
+		case slices.ContainsFunc(given, isNotText):
+			return nil, fault.Invalid(name, "must be UTF-8 text")
+		case len(given) > 1 || values.Get(name) != "":
+			own[name] = given
+		case fallback != "":
+			own.Set(name, fallback)
+		}
+		delete(values, name)
+	}
+	return own, nil
 }
 
 // queryFields includes those of embedded structs.

@@ -11,9 +11,7 @@ import (
 
 // write serves a method of the store. The reply goes out exactly as the store kept it.
 func write[Request, Reply any](a *API, rt route, method func(context.Context, inventory.Call, Request) (inventory.Result[Reply], error)) {
-	writeAt(a, rt, func(ctx context.Context, call inventory.Call, _ string, request Request) (inventory.Result[Reply], error) {
-		return method(ctx, call, request)
-	})
+	writeAt(a, rt, withoutPath(method))
 }
 
 func writeAt[P address, Request, Reply any](a *API, rt route, method func(context.Context, inventory.Call, P, Request) (inventory.Result[Reply], error)) {

@@ -1,0 +1,265 @@
+package api_test
+
+import (
+	"bytes"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/internal/server"
+	"github.com/fefo/fefo/internal/server/servertest"
+)
+
+// foreign is what a route does for a token that is limited to SOUTH, when all the stock is in NORTH.
+type foreign int
+
+const (
+	refused  foreign = iota // the request is about NORTH, or is for admins of every warehouse
+	filtered                // the reply leaves NORTH out
+	shared                  // there is no warehouse in it
+)
+
+const (
+	everyone = "pos picker warehouse quality viewer"
+	open     = "needs no token"
+)
+
+// expectation is a valid request to a route, and the roles besides admin that may send it.
+type expectation struct {
+	roles   string
+	foreign foreign
+	at      string // stands for the path value
+	query   string
+	body    string
+}
+
+const (
+	oneOfBatch = `{"batch_id": "$batch", "quantity": 1}`
+	reason     = `{"reason": "test"}`
+)
+
+// expectations is written out by hand from docs/access.md, so that it does not share a mistake with the code.
+var expectations = map[string]expectation{
+	"POST /v1/allocations":                    {roles: "pos", body: sellOne},
+	"POST /v1/allocations/{id}/confirm":       {roles: "pos picker", at: "$sale"},
+	"POST /v1/allocations/{id}/release":       {roles: "pos", at: "$sale"},
+	"POST /v1/allocations/{id}/extend":        {roles: "pos", at: "$hold", body: `{"hold_seconds": 600}`},
+	"POST /v1/allocations/{id}/returns":       {roles: "pos", at: "$sale", body: `{"lines": [{"sku": "MILK", "quantity": 1}]}`},
+	"POST /v1/allocations/{id}/start-picking": {roles: "picker", at: "$hold"},
+	"POST /v1/allocations/{id}/picks":         {roles: "picker", at: "$hold", body: oneOfBatch},
+	"POST /v1/allocations/{id}/put-backs":     {roles: "picker", at: "$hold", body: oneOfBatch},
+	"POST /v1/allocations/{id}/short-picks":   {roles: "picker", at: "$hold", body: oneOfBatch},
+	"POST /v1/allocations/{id}/swaps":         {roles: "picker", at: "$hold", body: `{"batch_id": "$batch", "quantity": 1, "to_lot": "B", "reason": "test"}`},
+	"POST /v1/discrepancies/{id}/resolve":     {roles: "warehouse", at: "$discrepancy", body: reason},
+	"PUT /v1/warehouses/{code}":               {at: "SOUTH", body: `{"name": "Second", "time_zone": "UTC"}`},
+	"PUT /v1/products/{sku}":                  {roles: "warehouse", foreign: shared, at: "TEA", body: `{"name": "Tea"}`},
+	"POST /v1/receipts":                       {roles: "warehouse", body: order(`{"sku": "MILK", "quantity": 1, "expires_on": "2999-06-01"}`)},
+	"POST /v1/imports":                        {roles: "warehouse", query: "warehouse=NORTH&existing=add", body: "sku,quantity\nRICE,3\n"},
+	"POST /v1/batches/{id}/adjustments":       {roles: "warehouse quality", at: "$batch", body: `{"kind": "dispose", "from": "damaged", "quantity": 1, "reason": "test"}`},
+	"POST /v1/batches/{id}/moves":             {roles: "warehouse", at: "$batch", body: `{"location": "B-1", "quantity": 1}`},
+	"POST /v1/batches/{id}/corrections":       {at: "$batch", body: `{"trust": "ledger", "reason": "test"}`},
+	"POST /v1/transfers":                      {roles: "warehouse", body: transferOfTen},
+	"POST /v1/transfers/{id}/receive":         {roles: "warehouse", at: "$transfer"},
+	"POST /v1/transfers/{id}/cancel":          {roles: "warehouse", at: "$transfer"},
+	"POST /v1/transfers/{id}/lose":            {roles: "warehouse", at: "$transfer", body: reason},
+	"POST /v1/recalls":                        {roles: "warehouse quality", body: recallOfEggs},
+	"POST /v1/recalls/{id}/shelf-checks":      {roles: "warehouse quality", at: "$recall", body: `{"warehouse": "NORTH", "reason": "test"}`},
+	"POST /v1/recalls/{id}/lift":              {roles: "quality", at: "$recall", body: reason},
+
+	"GET /v1/allocations":                {roles: everyone, foreign: filtered},
+	"GET /v1/allocations/{id}":           {roles: everyone, at: "$sale"},
+	"GET /v1/allocations/{id}/pick-list": {roles: everyone, at: "$hold"},
+	"GET /v1/holds":                      {roles: everyone, foreign: filtered},
+	"GET /v1/picking-queue":              {roles: everyone, foreign: filtered},
+	"GET /v1/discrepancies":              {roles: everyone, foreign: filtered},
+	"GET /v1/operations/{key}":           {roles: everyone, at: "first-sale", query: "warehouse=NORTH"},
+	"GET /v1/warehouses":                 {roles: everyone, foreign: filtered},
+	"GET /v1/warehouses/{code}":          {roles: everyone, at: "NORTH"},
+	"GET /v1/products":                   {roles: everyone, foreign: shared},
+	"GET /v1/products/{sku}":             {roles: everyone, foreign: shared, at: "MILK"},
+	"GET /v1/stock":                      {roles: everyone, foreign: filtered},
+	"GET /v1/batches":                    {roles: everyone, foreign: filtered},
+	"GET /v1/batches/{id}":               {roles: everyone, at: "$batch"},
+	"GET /v1/selling-order":              {roles: everyone, foreign: filtered, query: "sku=MILK"},
+	"GET /v1/search":                     {roles: everyone, query: "q=milk&warehouse=NORTH"},
+	"GET /v1/lots":                       {roles: everyone, query: "sku=MILK&warehouse=NORTH"},
+	"GET /v1/ledger":                     {roles: everyone, foreign: filtered},
+	"GET /v1/transfers":                  {roles: everyone, foreign: filtered},
+	"GET /v1/transfers/{id}":             {roles: everyone, at: "$transfer"},
+	"GET /v1/recalls":                    {roles: everyone, foreign: filtered},
+	"GET /v1/recalls/{id}":               {roles: everyone, at: "$recall"},
+	"GET /v1/recalls/{id}/trace":         {roles: everyone, at: "$recall"},
+	"GET /v1/reports/overview":           {roles: everyone, foreign: filtered},
+	"GET /v1/reports/expiring":           {roles: everyone, foreign: filtered},
+	"GET /v1/reports/valuation":          {roles: everyone, foreign: filtered},
+	"GET /v1/reconciliation":             {roles: everyone, query: "warehouse=NORTH"},
+	"GET /v1/events":                     {roles: everyone, foreign: filtered},
+	"GET /metrics":                       {roles: everyone, foreign: shared},
+
+	"POST /v1/tokens":               {body: `{"name": "n", "role": "viewer"}`},
+	"GET /v1/tokens":                {},
+	"DELETE /v1/tokens/{id}":        {at: "$token"},
+	"POST /v1/accounts":             {body: `{"name": "kim", "password": "long enough", "role": "viewer"}`},
+	"GET /v1/accounts":              {},
+	"PUT /v1/accounts/{name}":       {at: "admin", body: `{"role": "admin"}`},
+	"DELETE /v1/accounts/{name}":    {at: "admin"},
+	"POST /v1/webhooks":             {body: "$hook"},
+	"GET /v1/webhooks":              {},
+	"GET /v1/webhooks/{id}":         {at: "$kept"},
+	"POST /v1/webhooks/{id}/replay": {at: "$kept"},
+	"DELETE /v1/webhooks/{id}":      {at: "$deleted"},
+
+	"GET /healthz": {roles: open}, "GET /readyz": {roles: open}, "GET /openapi.json": {roles: open}, "GET /docs": {roles: open},
+	"HEAD /healthz": {roles: open}, "HEAD /readyz": {roles: open}, "HEAD /openapi.json": {roles: open}, "HEAD /docs": {roles: open},
+}
+
+const (
+	transferOfTen = `{"from": "NORTH", "to": "EAST", "lines": [{"sku": "MILK", "quantity": 10}]}`
+	recallOfEggs  = `{"sku": "EGGS", "reason": "test", "all_lots": true, "warehouses": ["NORTH"]}`
+)
+
+// furnish gives NORTH one of everything, and returns what fills in the $names of an expectation.
+func furnish(t *testing.T, s shop) *strings.Replacer {
+	post := func(path, body string, headers ...string) servertest.Reply {
+		return s.Admin.Must(t, "POST /v1/"+path, body, headers...)
+	}
+	s.Admin.Must(t, "PUT /v1/warehouses/EAST", `{"name": "Third", "time_zone": "UTC"}`)
+	s.Admin.Must(t, "PUT /v1/products/EGGS", `{"name": "Eggs"}`)
+	post("receipts", order(`{"sku": "MILK", "quantity": 50, "lot": "B", "expires_on": "2999-02-01"},
+		{"sku": "EGGS", "quantity": 5, "lot": "E", "unit_cost": 1, "expires_on": "`+time.Now().AddDate(0, 0, 5).Format(time.DateOnly)+`"}`))
+	recall := post("recalls", recallOfEggs).Get("id")
+	offline := `{"mode": "offline", "sold_at": "` + time.Now().Format(time.RFC3339) + `", ` + order(`{"sku": "EGGS", "lot": "E", "quantity": 1}`)[1:]
+	hook := `{"url": "` + s.URL + `/healthz"}`
+	values := strings.NewReplacer("$batch", s.batch, "$recall", recall, "$hook", hook,
+		"$sale", post("allocations", sellOne, "Idempotency-Key", "first-sale").Get("id"),
+		"$hold", post("allocations", `{"mode": "hold", `+order(`{"sku": "MILK", "quantity": 20}`)[1:]).Get("id"),
+		"$discrepancy", post("allocations", offline).Get("discrepancies.0.id"),
+		"$transfer", post("transfers", transferOfTen).Get("id"),
+		"$token", post("tokens", `{"name": "spare", "role": "viewer"}`).Get("id"),
+		"$kept", post("webhooks", hook).Get("id"), "$deleted", post("webhooks", hook).Get("id"))
+	pgtest.Eventually(t, "the feed has the receipts", func() bool { return bytes.Contains(s.Admin.Must(t, "GET /v1/events", "").Body, []byte(s.batch)) })
+	return values
+}
+
+// routesOf lists the reads first, so that they see the shop as it was furnished.
+func routesOf(t *testing.T, s *servertest.Server) (routes []string) {
+	err := chi.Walk(s.API.Routes(), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		routes = append(routes, method+" "+path)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.Sort(routes)
+	return routes
+}
+
+func (e expectation) request(route string, values *strings.Replacer) (request, body string) {
+	if before, rest, found := strings.Cut(route, "{"); found {
+		_, after, _ := strings.Cut(rest, "}")
+		route = before + e.at + after
+	}
+	return values.Replace(route + "?" + e.query), values.Replace(e.body)
+}
+
+func TestEveryRouteServesItsRolesAndItsWarehousesOnly(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, server.Config{})
+	values, southern := furnish(t, s), s.as(t, "admin", "SOUTH")
+	clients := map[string]servertest.Client{"admin": s.Admin}
+	for role := range strings.FieldsSeq(everyone) {
+		clients[role] = s.as(t, role)
+	}
+	routes := routesOf(t, s.Server)
+	if len(routes) != len(expectations) {
+		t.Errorf("%d routes, but %d expectations", len(routes), len(expectations))
+	}
+	for _, route := range routes {
+		want, covered := expectations[route]
+		if !covered {
+			t.Errorf("%s has no expectation: say who may call it", route)
+			continue
+		}
+		request, body := want.request(route, values)
+		if want.roles == open {
+			s.Admin.Must(t, request, "", "Authorization", "")
+			continue
+		}
+		wantProblem(t, s.Admin.Do(t, request, body, "Authorization", ""), 401, "unauthenticated")
+		checkForeign(t, s, southern, want.foreign, request, body)
+		for role, client := range clients {
+			allowed := role == "admin" || slices.Contains(strings.Fields(want.roles), role)
+			// Earlier requests move the stock on, so a conflict also shows that the caller was let in.
+			if reply := client.Do(t, request, body); allowed && reply.Status >= 300 && reply.Status != 409 || !allowed && reply.Status != 403 {
+				t.Errorf("%s as %s (allowed: %v): %d %.200s", request, role, allowed, reply.Status, reply.Body)
+			}
+		}
+	}
+}
+
+func checkForeign(t *testing.T, s shop, southern servertest.Client, want foreign, request, body string) {
+	t.Helper()
+	reply := southern.Do(t, request, body)
+	if want == refused && reply.Status != 403 || want != refused && (reply.Status >= 300 || bytes.Contains(reply.Body, []byte("NORTH"))) {
+		t.Errorf("%s from SOUTH: %d %.200s", request, reply.Status, reply.Body)
+	}
+	if want != filtered {
+		return
+	}
+	if !bytes.Contains(s.Admin.Must(t, request, "").Body, []byte("NORTH")) {
+		t.Errorf("%s shows nothing of NORTH even to an admin, so this check proves nothing", request)
+	}
+	// A route without one of these parameters refuses it as unknown.
+	if named := southern.Do(t, request+"&warehouse=NORTH", ""); named.Status != 403 && named.Get("errors.0.field") != "warehouse" {
+		t.Errorf("%s from SOUTH, naming NORTH: %d %.200s", request, named.Status, named.Body)
+	}
+	if file := southern.Do(t, request+"&format=csv", ""); bytes.Contains(file.Body, []byte("NORTH")) {
+		t.Errorf("%s from SOUTH, as a file: %.200s", request, file.Body)
+	}
+}
+
+func TestALimitHoldsForFallbacksAndReplays(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, server.Config{})
+	southern := s.as(t, "pos", "SOUTH")
+	withFallback := `{"warehouse": "SOUTH", "fallback_warehouses": ["NORTH"], "lines": [{"sku": "MILK", "quantity": 1}]}`
+	wantProblem(t, southern.Do(t, "POST /v1/allocations", withFallback), 403, "forbidden")
+	for key, body := range map[string]string{"plain": sellOne, "fallback": withFallback} {
+		id := s.Admin.Must(t, "POST /v1/allocations", body, "Idempotency-Key", key).Get("id")
+		wantProblem(t, southern.Do(t, "POST /v1/allocations", body, "Idempotency-Key", key), 403, "forbidden")
+		wantProblem(t, southern.Do(t, "GET /v1/allocations/"+id, ""), 403, "forbidden")
+	}
+	wantProblem(t, southern.Do(t, "GET /v1/operations/fallback?warehouse=SOUTH", ""), 403, "forbidden")
+	s.wantQuantity(t, "98")
+}
+
+func TestAWrongRoleIsToldSoBeforeItsBodyIsJudged(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, server.Config{})
+	wantProblem(t, s.as(t, "viewer").Do(t, "POST /v1/allocations", `{"colour": `, "Idempotency-Key", ""), 403, "forbidden")
+	wantProblem(t, s.as(t, "quality").Do(t, "POST /v1/batches/"+s.batch+"/adjustments", `{"kind": "deduct", "quantity": 1, "reason": "test"}`), 403, "forbidden")
+	s.wantQuantity(t, "100")
+}
+
+func TestEveryWriteRepliesWithAConsistencyToken(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, server.Config{})
+	values := furnish(t, s)
+	for _, route := range routesOf(t, s.Server) {
+		if strings.HasPrefix(route, "GET") || strings.HasPrefix(route, "HEAD") {
+			continue
+		}
+		request, body := expectations[route].request(route, values)
+		if reply := s.Admin.Do(t, request, body); reply.Status < 300 {
+			token := reply.Header.Get("Consistency-Token")
+			if s.Admin.Must(t, "GET /v1/warehouses", "", "Consistency-Token", token); token == "" {
+				t.Errorf("%s gave no token", request)
+			}
+		}
+	}
+}
