@@ -146,7 +146,7 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 	return values
 }
 
-// routesOf lists the reads first, so that they see the shop as it was furnished.
+// routesOf sorts by method, so that each GET sees the stock as it was furnished.
 func routesOf(t *testing.T, s *servertest.Server) (routes []string) {
 	err := chi.Walk(s.API.Routes(), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		routes = append(routes, method+" "+path)
