@@ -11,8 +11,8 @@ import (
 // A delivery costs about as much as the sale that caused it. So in a rush,
 // deliveries slow to a trickle, and catch up afterwards. Both rates are a second and for each core.
 const (
-	rushEventsPerCore     = 1000
-	rushDeliveriesPerCore = 100
+	rushEventsPerCore     = 250
+	rushDeliveriesPerCore = 50
 )
 
 // pace is shared by all receivers.
@@ -24,13 +24,15 @@ type pace struct {
 	nextAt time.Time // when the deliveries made so far in the rush are paid for
 }
 
-// observe judges by the feed's growth over a second or more, as the feed grows in steps.
+// observe calls a rush as soon as the feed has grown by half a second's worth,
+// and ends it only after a calm second, since the feed grows in steps.
 func (p *pace) observe(head events.Position, now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if elapsed := now.Sub(p.seenAt); elapsed >= time.Second {
-		p.rush = float64(head-p.head)/elapsed.Seconds() > float64(rushEventsPerCore*runtime.GOMAXPROCS(0))
-		p.head, p.seenAt = head, now
+	elapsed := now.Sub(p.seenAt).Seconds()
+	rush := float64(head-p.head) > max(elapsed, 0.5)*float64(rushEventsPerCore*runtime.GOMAXPROCS(0))
+	if rush || elapsed >= 1 {
+		p.rush, p.head, p.seenAt = rush, head, now
 	}
 }
 
