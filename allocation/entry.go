@@ -16,6 +16,9 @@ const (
 	ReconcileEntry EntryKind = "reconcile"
 )
 
+// OfflineReason is the reason of a sale entry that was booked later than it took place.
+const OfflineReason = "sold offline"
+
 // Entries that change the state of units that stay.
 const (
 	HoldEntry      EntryKind = "hold"

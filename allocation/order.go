@@ -88,6 +88,13 @@ type PutBack struct {
 	Quantity  Amount `json:"quantity"`
 }
 
+// OwedPutBack is picked stock that must come off an order's trolley.
+type OwedPutBack struct {
+	AllocationID ID     `json:"allocation_id"`
+	OrderRef     string `json:"order_ref"`
+	PutBack
+}
+
 // Shortfall is the kind of discrepancy where an offline sale took more than the books had.
 // The other kinds are the Obstacle that it ignored, or NotSellable.
 const (

@@ -132,7 +132,11 @@ func sell(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, qua
 }
 
 func bookSale(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, change allocation.Change) {
-	t.Book(b, change, txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != ""})
+	cause := txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != ""}
+	if order.Mode == allocation.Offline {
+		cause.Reason = allocation.OfflineReason
+	}
+	t.Book(b, change, cause)
 	line.Add(&b.Batch, change.Quantity.Neg(), change.Cost.Neg())
 }
 

@@ -14,13 +14,13 @@ import (
 // RecallOutcome is a recall and what starting it did, or in a drill would do.
 type RecallOutcome struct {
 	allocation.Recall
-	Batches     []allocation.Batch `json:"batches" doc:"Now blocked. Empty ones are listed too, since a return could refill them."`
-	MovedHolds  []AffectedHold     `json:"moved_holds" doc:"Holds that are whole again, on other lots."`
-	ShortHolds  []AffectedHold     `json:"short_holds" doc:"Holds that other lots could not make whole."`
-	PutBacks    []OwedPutBack      `json:"put_backs" doc:"Recalled units on pickers' trolleys."`
-	InTransit   []RecalledTransit  `json:"in_transit" doc:"Recalled units between warehouses. They arrive blocked."`
-	SimilarLots []string           `json:"similar_lots" doc:"Lots that were not recalled, but look like one that was named."`
-	Warnings    []string           `json:"warnings"`
+	Batches     []allocation.Batch       `json:"batches" doc:"Now blocked. Empty ones are listed too, since a return could refill them."`
+	MovedHolds  []AffectedHold           `json:"moved_holds" doc:"Holds that are whole again, on other lots."`
+	ShortHolds  []AffectedHold           `json:"short_holds" doc:"Holds that other lots could not make whole."`
+	PutBacks    []allocation.OwedPutBack `json:"put_backs" doc:"Recalled units on pickers' trolleys."`
+	InTransit   []RecalledTransit        `json:"in_transit" doc:"Recalled units between warehouses. They arrive blocked."`
+	SimilarLots []string                 `json:"similar_lots" doc:"Lots that were not recalled, but look like one that was named."`
+	Warnings    []string                 `json:"warnings"`
 }
 
 // AffectedHold is an open order that held recalled stock.
@@ -30,13 +30,6 @@ type AffectedHold struct {
 	OrderRef     string        `json:"order_ref"`
 	CustomerRef  string        `json:"customer_ref,omitzero"`
 	Short        amount        `json:"short" doc:"Units of the SKU that it lacks."`
-}
-
-// OwedPutBack is picked stock that must come off an order's trolley.
-type OwedPutBack struct {
-	AllocationID allocation.ID `json:"allocation_id"`
-	OrderRef     string        `json:"order_ref"`
-	allocation.PutBack
 }
 
 // RecalledTransit is recalled stock on a transfer.
@@ -83,7 +76,7 @@ func (o *RecallOutcome) addHold(order *txn.Order) {
 	}
 	for _, owed := range order.PutBacks {
 		if owed.SKU == o.SKU {
-			o.PutBacks = append(o.PutBacks, OwedPutBack{order.ID, order.OrderRef, owed})
+			o.PutBacks = append(o.PutBacks, allocation.OwedPutBack{AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed})
 		}
 	}
 }

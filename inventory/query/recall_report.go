@@ -16,19 +16,12 @@ const everyRow = math.MaxInt32
 // RecallReport accounts for a recall's stock in the actor's warehouses.
 type RecallReport struct {
 	Recall
-	Batches             []Batch       `json:"batches" doc:"Every batch that it caught, empty ones too, by warehouse in walking order."`
-	Totals              RecallTotals  `json:"totals"`
-	Receipts            []Source      `json:"receipts" doc:"The backward trace: where its stock first came in."`
-	Disposals           []Entry       `json:"disposals"`
-	AwaitingShelfChecks []string      `json:"awaiting_shelf_checks" doc:"The warehouses whose tills still show its notice."`
-	PutBacks            []OwedPutBack `json:"put_backs" doc:"Its units that are still on a trolley."`
-}
-
-// OwedPutBack is recalled stock that an order's picker must put back.
-type OwedPutBack struct {
-	AllocationID allocation.ID `json:"allocation_id"`
-	OrderRef     string        `json:"order_ref"`
-	allocation.PutBack
+	Batches             []Batch                  `json:"batches" doc:"Every batch that it caught, empty ones too, by warehouse in walking order."`
+	Totals              RecallTotals             `json:"totals"`
+	Receipts            []Source                 `json:"receipts" doc:"The backward trace: where its stock first came in."`
+	Disposals           []Entry                  `json:"disposals"`
+	AwaitingShelfChecks []string                 `json:"awaiting_shelf_checks" doc:"The warehouses whose tills still show its notice."`
+	PutBacks            []allocation.OwedPutBack `json:"put_backs" doc:"Its units that are still on a trolley."`
 }
 
 // Recall returns a recall with its stock, totals and backward trace.
@@ -87,7 +80,7 @@ func (r *RecallReport) addPutBacks(v *view, f family) error {
 	for _, order := range orders {
 		for _, owed := range order.item.PutBacks {
 			if f[owed.BatchID].caught {
-				r.PutBacks = append(r.PutBacks, OwedPutBack{order.item.ID, order.item.OrderRef, owed})
+				r.PutBacks = append(r.PutBacks, allocation.OwedPutBack{AllocationID: order.item.ID, OrderRef: order.item.OrderRef, PutBack: owed})
 			}
 		}
 	}

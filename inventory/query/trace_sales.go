@@ -74,7 +74,7 @@ func (t *trail) salesIn(v *view, p *place, after position, limit int, possible b
 	fields := []any{&sale.BatchID.Serial, &version, &sale.AllocationID.Serial, &sale.AllocationID.Warehouse, &scanned, &sale.Quantity, &sale.At}
 	for _, w := range stretches {
 		if w.and("warehouse_id = ? AND kind = 'sale'", p.warehouse); possible {
-			w.and("NOT scanned AND at >= ?", p.from)
+			p.keepPossible(w)
 		}
 		err := v.each(fields, func() {
 			if sale.Lot, sale.At = t.batches[sale.BatchID.Serial].lot, sale.At.UTC(); !possible {
@@ -88,6 +88,14 @@ func (t *trail) salesIn(v *view, p *place, after position, limit int, possible b
 		}
 	}
 	return rows, v.addOrders(rows)
+}
+
+// keepPossible keeps the unscanned sales that may have been made while the place was exposed.
+func (p *place) keepPossible(w *where) {
+	w.and("NOT scanned AND at >= ?", p.from)
+	if !p.until.IsZero() {
+		w.and("at <= ? OR reason = ?", p.until, allocation.OfflineReason)
+	}
 }
 
 // orderHead is the part of an allocation.Allocation that a trace shows.

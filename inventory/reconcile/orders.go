@@ -45,8 +45,12 @@ func (a *audit) checkOrders() error {
 	})
 }
 
-// loadHoldsOn notes what the open holds have locked in the batches with those serials.
-func (a *audit) loadHoldsOn(serials []int64) error {
+// loadHoldsOn notes what the open holds have locked in the batches.
+func (a *audit) loadHoldsOn(batches []allocation.ID) error {
+	serials := make([]int64, len(batches))
+	for i, id := range batches {
+		serials[i] = id.Serial
+	}
 	rows, err := a.tx.Query(a.ctx, ordersSQL+`a.status = 'held' AND a.batch_ids && $1::bigint[]`, serials)
 	if err != nil {
 		return err

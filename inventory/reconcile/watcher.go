@@ -37,7 +37,15 @@ func NewWatcher(source Source) *Watcher {
 // active recalls. It passes over an id that no batch has.
 func (w *Watcher) Batches(ctx context.Context, ids []allocation.ID) (Report, error) {
 	ids = slices.Compact(slices.SortedFunc(slices.Values(ids), allocation.ID.Compare))
-	return settle(ctx, w.source, func(a *audit) error { return w.check(a, ids) })
+	return settle(ctx, w.source, func(a *audit) error {
+		if _, err := a.tx.Exec(ctx, byIndexSQL); err != nil {
+			return err
+		}
+		if err := a.loadHoldsOn(ids); err != nil {
+			return err
+		}
+		return w.check(a, ids)
+	})
 }
 
 // byIndexSQL rules out a scan of the whole ledger, which looks cheap when one batch has most of it.
@@ -61,12 +69,6 @@ func (w *Watcher) check(a *audit, ids []allocation.ID) error {
 		warehouses, serials = append(warehouses, id.Warehouse), append(serials, id.Serial)
 		versions, quantities = append(versions, known.version), append(quantities, known.Quantity.String())
 	}
-	if _, err := a.tx.Exec(a.ctx, byIndexSQL); err != nil {
-		return err
-	}
-	if err := a.loadHoldsOn(serials); err != nil {
-		return err
-	}
 	var id allocation.ID
 	var h history
 	err := a.each(append([]any{&id.Warehouse, &id.Serial}, h.fields()...), func() { histories[id] = h.after(histories[id].balance) },
@@ -75,13 +77,22 @@ func (w *Watcher) check(a *audit, ids []allocation.ID) error {
 		return err
 	}
 	var b allocation.Batch
-	return a.each(table.BatchFields(nil, &b), func() { w.checkBatch(a, &b, histories[b.ID]) }, someBatchesSQL, warehouses, serials)
+	var afresh []allocation.ID
+	err = a.each(table.BatchFields(nil, &b), func() {
+		// A replica may not have reached the version that is remembered.
+		if b.Version < histories[b.ID].version && w.sound.Remove(b.ID) {
+			afresh = append(afresh, b.ID)
+		} else {
+			w.checkBatch(a, &b, histories[b.ID])
+		}
+	}, someBatchesSQL, warehouses, serials)
+	if err != nil || len(afresh) == 0 {
+		return err
+	}
+	return w.check(a, afresh)
 }
 
 func (w *Watcher) checkBatch(a *audit, b *allocation.Batch, h history) {
-	if b.Version < h.version && w.sound.Remove(b.ID) {
-		return // this server is behind the one that was read last; the next check starts afresh
-	}
 	problems := len(a.report.Problems)
 	a.checkBatch(b, &h)
 	switch {
