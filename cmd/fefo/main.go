@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	_ "time/tzdata" // a small image has no zone files
 
@@ -43,6 +44,7 @@ type exitError struct {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
+	dropEmptyVariables()
 	var line commandLine
 	parser := kong.Must(&line,
 		kong.Name("fefo"),
@@ -73,6 +75,15 @@ func run(args []string) int {
 		return exit.code
 	}
 	return exitFailed
+}
+
+// dropEmptyVariables lets FEFO_LISTEN= mean the default, as a compose file or a template intends, and not every interface.
+func dropEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "FEFO_") {
+			_ = os.Unsetenv(name)
+		}
+	}
 }
 
 func (line *commandLine) logger() *slog.Logger {

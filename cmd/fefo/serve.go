@@ -33,6 +33,8 @@ type serveCommand struct {
 // Validate refuses bad settings before a database is started.
 func (c *serveCommand) Validate() error {
 	switch {
+	case c.Listen == "":
+		return errors.New("--listen needs an address, such as 127.0.0.1:8080")
 	case c.RateLimit < 0:
 		return errors.New("--rate-limit must not be negative")
 	case c.MaxReplicaLag <= 0:
