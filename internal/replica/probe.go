@@ -90,7 +90,9 @@ func (s *standby) judge(state standbyState, err error, trail *trail, asked time.
 		s.config.Metrics.ReplicaState(s.name, 0, false)
 	case err != nil:
 		s.eject("it does not answer", 0, err)
-		s.abandonReads()
+		if database.ErrorCode(err) == "" { // a server that sends an error is alive
+			s.abandonReads()
+		}
 	case !state.recovering:
 		s.eject("it is not a standby", 0, nil)
 	case !follows:

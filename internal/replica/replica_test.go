@@ -3,8 +3,10 @@ package replica_test
 import (
 	"context"
 	"log/slog"
+	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -83,6 +85,33 @@ func pauseReplay(t *testing.T, standby *pgtest.Server) {
 	END $$`)
 }
 
+// relay passes connections on to target, and swallows their bytes while silence is set.
+func relay(t *testing.T, target string) (address string, silence *atomic.Bool) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	silence = new(atomic.Bool)
+	pass := func(to, from net.Conn) {
+		defer to.Close()
+		defer context.AfterFunc(t.Context(), func() { _ = from.Close() })()
+		buffer := make([]byte, 4096)
+		for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
+			if !silence.Load() {
+				_, _ = to.Write(buffer[:n])
+			}
+		}
+	}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			if server, err := net.Dial("tcp", target); err == nil {
+				go pass(server, client)
+				go pass(client, server)
+			}
+		}
+	}()
+	return listener.Addr().String(), silence
+}
+
 // The subtests share one pair of servers, and run in turn.
 func TestOneReplica(t *testing.T) {
 	t.Parallel()
@@ -140,6 +169,21 @@ func TestOneReplica(t *testing.T) {
 				t.Errorf("got a row %t: %d runs, %v", gotRow, runs, err)
 			}
 		}
+	})
+
+	t.Run("a read on a replica that hangs moves to the primary", func(t *testing.T) {
+		address, silence := relay(t, standby.Addr())
+		r := open(t, time.Hour, primary.URL(), pgtest.URLAt(address))
+		r.awaitReadsOnReplica(ctx, t, true)
+		var onReplica bool
+		must(t, r.Display().Read(ctx, func(tx pgx.Tx) error {
+			silence.Store(true)
+			return tx.QueryRow(ctx, `SELECT pg_is_in_recovery()`).Scan(&onReplica)
+		}))
+		if onReplica {
+			t.Error("the silent replica answered")
+		}
+		silence.Store(false)
 	})
 
 	t.Run("a dead replica fails no read, and comes back", func(t *testing.T) {

@@ -64,7 +64,7 @@ func reach(ctx context.Context, conn *pgx.Conn, after database.Position) error {
 		return nil
 	}
 	state, err := scanStandby(conn.QueryRow(ctx, standbySQL))
-	if err == nil && !(state.recovering && state.Covers(after)) {
+	if err == nil && (!state.recovering || !state.Covers(after)) {
 		return errBehindToken
 	}
 	return err
