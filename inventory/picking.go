@@ -12,6 +12,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/gs1"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
@@ -28,8 +29,8 @@ type pickStep struct {
 	action  string
 	request any // PickRequest, unless the step has more
 	invalid error
-	// act gets the batch, and whether a scan confirmed its lot.
-	act func(t *txn.Txn, order *txn.Order, b *txn.Batch, lotScanned bool) error
+	// act gets the batch, and the scan that was checked against it.
+	act func(t *txn.Txn, order *txn.Order, b *txn.Batch, scan gs1.Scan) error
 }
 
 func (s *Store) pickStep(ctx context.Context, call Call, id allocation.ID, step pickStep) (Result[allocation.PickList], error) {
@@ -54,7 +55,7 @@ func (s *Store) pickStep(ctx context.Context, call Call, id allocation.ID, step 
 			if err := cmp.Or(checkSoldAs(b.Shelf, step.Quantity), pack.check(b)); err != nil {
 				return nil, err
 			}
-			if err := step.act(t, order, b, pack.scan.Lot != ""); err != nil {
+			if err := step.act(t, order, b, pack.scan); err != nil {
 				return nil, err
 			}
 			return savePickList(t, order, call.Actor)
@@ -122,11 +123,14 @@ func (s *Store) StartPicking(ctx context.Context, call Call, id allocation.ID, r
 func (s *Store) Pick(ctx context.Context, call Call, id allocation.ID, request PickRequest) (Result[allocation.PickList], error) {
 	return s.pickStep(ctx, call, id, pickStep{
 		PickRequest: request, action: "pick", request: request,
-		act: func(_ *txn.Txn, order *txn.Order, b *txn.Batch, lotScanned bool) error {
+		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, scan gs1.Scan) error {
 			if err := cmp.Or(beginPicking(order), requireUnpicked(order, b, request.Quantity)); err != nil {
 				return err
 			}
-			order.MarkPicked(b.ID, request.Quantity, lotScanned)
+			if obstacle := packObstacle(b.Shelf, b.Shelf.Terms(t.Now, order.MinShelfLifeDays), scan.Lot, scan.ExpiresOn); obstacle != allocation.NoObstacle {
+				return fault.New(fault.WrongLot, "by its label this pack is %s; set it aside and take another", obstacleWords[obstacle])
+			}
+			order.MarkPicked(b.ID, request.Quantity, scan.Lot != "")
 			return nil
 		},
 	})
@@ -154,7 +158,7 @@ func requireUnpicked(order *txn.Order, b *txn.Batch, quantity amount) error {
 func (s *Store) PutBack(ctx context.Context, call Call, id allocation.ID, request PickRequest) (Result[allocation.PickList], error) {
 	return s.pickStep(ctx, call, id, pickStep{
 		PickRequest: request, action: "put-back", request: request,
-		act: func(_ *txn.Txn, order *txn.Order, b *txn.Batch, _ bool) error {
+		act: func(_ *txn.Txn, order *txn.Order, b *txn.Batch, _ gs1.Scan) error {
 			if excess := order.PutBack(b.ID, request.Quantity); excess.IsPositive() {
 				return fault.New(fault.InvalidState, "only %s of %s are on the trolley, not %s", request.Quantity.Sub(excess), subjectOf(b.SKU, b.Lot), request.Quantity)
 			}
