@@ -23,6 +23,7 @@ func (s *Store) Allocate(ctx context.Context, call Call, request OrderRequest) (
 // newOrder is a checked OrderRequest.
 type newOrder struct {
 	*OrderRequest
+	actor access.Actor
 	goods []goods
 	sites []allocation.WarehouseID // its own first
 }
@@ -34,7 +35,7 @@ func (s *Store) orderJob(ctx context.Context, call Call, request *OrderRequest) 
 	if err := request.normalize(call.Key, s.source.Now()); err != nil {
 		return nil, err
 	}
-	order := &newOrder{OrderRequest: request}
+	order := &newOrder{OrderRequest: request, actor: call.Actor}
 	field := "warehouse"
 	for _, code := range request.candidates() {
 		site, err := s.site(ctx, call.Actor, field, code)
@@ -51,7 +52,8 @@ func (s *Store) orderJob(ctx context.Context, call Call, request *OrderRequest) 
 	if err != nil {
 		return nil, err
 	}
-	j.Replaces, j.Decide, j.Forecasts = request.ReplacesKey, order.decide, forecasts(order.sites, order.goods, request.MinShelfLifeDays)
+	j.Replaces, j.Replaceable = request.ReplacesKey, true
+	j.Decide, j.Forecasts = order.decide, forecasts(order.sites, order.goods, request.MinShelfLifeDays)
 	return j, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
@@ -16,7 +17,7 @@ import (
 func (n *newOrder) bookOffline(t *txn.Txn) ([]byte, error) {
 	home := n.sites[:1]
 	if first := t.Recorded(txn.Key{Scope: home[0], Text: n.ReplacesKey}); first != nil && !first.Refused {
-		return replacedSale(first.Reply)
+		return n.replacedSale(first.Reply)
 	}
 	if err := checkGoods(t, home[0], n.goods); err != nil {
 		return nil, err
@@ -45,10 +46,13 @@ func (n *newOrder) bookOffline(t *txn.Txn) ([]byte, error) {
 }
 
 // replacedSale is the reply when the attempt that timed out had gone through.
-func replacedSale(reply []byte) ([]byte, error) {
+func (n *newOrder) replacedSale(reply []byte) ([]byte, error) {
 	var first allocation.Allocation
 	if json.Unmarshal(reply, &first) != nil || first.Status != allocation.Confirmed || len(first.Lines) == 0 {
 		return nil, fault.Invalid("replaces_key", "was used for something other than a sale")
+	}
+	if err := n.actor.Require(access.Sell, first.Sites()...); err != nil {
+		return nil, err
 	}
 	return reply, nil
 }

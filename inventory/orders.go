@@ -34,6 +34,7 @@ func changeOrder[T any](ctx context.Context, s *Store, call Call, id allocation.
 	if err != nil {
 		return Result[T]{}, err
 	}
+	j.Replaceable = c.permission == access.Confirm
 	if j.OrderID, j.Admit = id, c.admit; j.Admit == nil {
 		j.Admit = func(order *txn.Order) error { return call.Actor.Require(c.permission, order.Sites()...) }
 	}

@@ -22,6 +22,8 @@ type Job struct {
 	Hash  []byte
 	// Replaces is a second key, which Decide can read and which is claimed with the first.
 	Replaces string
+	// Replaceable is for a request that sells: an offline sale that claimed its key answers it.
+	Replaceable bool
 
 	// Forecasts are the shelves to lock before Decide, and the batches to read with them.
 	Forecasts []txn.Forecast
@@ -86,7 +88,7 @@ func (j *Job) replay(t *txn.Txn) (found bool) {
 	switch {
 	case op == nil:
 		return false
-	case op.Hash != nil && !bytes.Equal(op.Hash, j.Hash):
+	case (op.Hash != nil || !j.Replaceable) && !bytes.Equal(op.Hash, j.Hash):
 		j.Outcome = Outcome{Err: fault.New(fault.IdempotencyKeyReused, "this key was used for another request; each action needs a key of its own")}
 	case op.Refused:
 		refusal := &fault.Error{}
