@@ -54,5 +54,5 @@ func (d Demand) fill(taken map[*Batch]Amount) Fill {
 	return fill
 }
 
-// Accepts reports whether the batch is of a lot that the demand would take.
-func (d Demand) Accepts(b *Batch) bool { return d.Lot == "" || b.HasLot(d.Lot) }
+// Accepts reports whether the batch exists and is of a lot that the demand would take.
+func (d Demand) Accepts(b *Batch) bool { return !b.Deleted && (d.Lot == "" || b.HasLot(d.Lot)) }

@@ -52,7 +52,7 @@ func (n *need) tally(t *txn.Txn, sites []allocation.WarehouseID, g *goods) (tall
 		w := n.want(t, site, g, g.quantity)
 		pack = cmp.Or(pack, g.packObstacle(w))
 		for _, b := range w.Shelf.Batches() {
-			if g.lot == "" || b.HasLot(g.lot) {
+			if (allocation.Demand{Lot: g.lot}).Accepts(b) {
 				tally.AddAs(b, cmp.Or(w.Terms.Obstacle(b), pack))
 			}
 		}
