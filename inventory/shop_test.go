@@ -16,6 +16,7 @@ import (
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/reconcile"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -59,6 +60,7 @@ func newShop(t *testing.T) shop {
 	t.Parallel()
 	b := &books{t: t, url: pgtest.URL(t)}
 	b.db = b.connect()
+	t.Cleanup(b.wantAgreement)
 	s := shop{books: b, warehouse: "W1", actor: access.Actor{Name: "ada", Role: access.Admin}}.otherServer()
 	for _, code := range []string{"W1", "W2", "W3"} {
 		s.putWarehouse(code, "UTC").ok()
@@ -67,6 +69,14 @@ func newShop(t *testing.T) shop {
 	s.putProduct("EGGS", inventory.ProductRequest{Name: "Eggs"}).ok()
 	s.putProduct("HAM", inventory.ProductRequest{Name: "Ham", QuantityDecimals: 3}).ok()
 	return s
+}
+
+// wantAgreement ends every test: batches, ledger, orders and transfers must agree.
+func (b *books) wantAgreement() {
+	report, err := reconcile.Database(context.Background(), b.url)
+	if err != nil || !report.OK {
+		b.t.Errorf("the books do not agree: %+v %v", report.Problems, err)
+	}
 }
 
 func (b *books) connect() *database.Primary {

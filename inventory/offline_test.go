@@ -1,0 +1,90 @@
+package inventory_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory"
+)
+
+const discrepanciesSQL = `SELECT kind, quantity FROM discrepancies WHERE resolved_at IS NULL ORDER BY id`
+
+// upload books a sale that took place at opening time.
+func (s shop) upload(replacesKey string, lines ...string) orderReply {
+	return s.order(inventory.OrderRequest{Mode: allocation.Offline, SoldAt: opening, ReplacesKey: replacesKey}, lines...)
+}
+
+func TestOfflineSaleIsJudgedOnTheDayThatItTookPlace(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 old 2027-03-09")
+	s.receive("MILK 5 A 2027-03-10")
+	s.receive("MILK 5 B 2027-04-01")
+	s.pass(3 * day)
+	s.wantPicks(s.upload("", "MILK 2").ok(), "2 A")
+	s.wantRows("", discrepanciesSQL)
+	s.order(inventory.OrderRequest{Mode: allocation.Offline, SoldAt: s.now().Add(time.Hour)}, "MILK 1").invalid("sold_at")
+}
+
+func TestOfflineSaleBeyondTheBooksListsAShortfallForStaffToResolve(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 3 A 2027-04-01")
+	sale := s.upload("", "MILK 5").ok()
+	s.wantPicks(s.upload("", "EGGS 1").ok(), "")
+	s.wantBatch(a, "quantity=0")
+	s.wantRows("shortfall 2, shortfall 1", discrepanciesSQL)
+
+	resolve := func() reply[allocation.Discrepancy] {
+		return sendTo(s, s.store.ResolveDiscrepancy, sale.Discrepancies[0].ID, inventory.ReasonRequest{Reason: "a delivery was not booked"})
+	}
+	s.want("resolved by", resolve().ok().ResolvedBy, "ada")
+	resolve().refused(fault.InvalidState)
+	s.wantRows("shortfall 1", discrepanciesSQL)
+}
+
+func TestOfflineScanTakesItsLotWhateverItsStateAndIsFlagged(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 2 OLD 2027-03-01")
+	s.receive("MILK 2 BAD 2027-04-01")
+	s.receive("MILK 1 HELD 2027-05-01")
+	s.receive("MILK 2 NEXT 2027-06-01")
+	s.recall("BAD")
+	order := s.hold("MILK 1")
+	s.wantPicks(s.upload("", scanOf("OLD"), "MILK 3 BAD", scanOf("HELD")).ok(), "1 OLD, 2 BAD, 1 HELD")
+	s.wantRows("expired 1, recalled 2, shortfall 1, not_sellable 1", discrepanciesSQL)
+	s.wantPicks(s.stored(order), "1 NEXT")
+	s.wantRows("1 0, 0 0, 0 0, 2 1", `SELECT quantity, locked_quantity FROM batches ORDER BY id`)
+}
+
+func TestOfflineSaleAndTheAttemptThatItReplacesDeductOnce(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 50 A 2027-04-01")
+	wentThrough := s.keyed("went-through").sell("MILK 1")
+	wantSameAnswer(wentThrough, s.upload("went-through", "MILK 1"))
+	s.wantBatch(a, "quantity=49")
+
+	uploaded := s.upload("late", "MILK 1")
+	wantSameAnswer(uploaded, s.keyed("late").sell("MILK 1"))
+	s.keyed("late").deliver(receiptLine("MILK 1 B 2027-04-01")).refused(fault.IdempotencyKeyReused)
+	s.wantBatch(a, "quantity=48")
+
+	other := s.otherServer()
+	for range 8 {
+		key := s.call().Key
+		online := later(func() orderReply { return other.keyed(key).sell("MILK 1") })
+		wantSameAnswer(s.upload(key, "MILK 1"), <-online)
+	}
+	s.wantBatch(a, "quantity=40")
+}
+
+func TestOfflineSaleIsBookedThoughItsFirstAttemptWasRefused(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 1 A 2027-04-01")
+	s.keyed("first").sell("MILK 2").refused(fault.InsufficientStock)
+	s.wantPicks(s.upload("first", "MILK 2").ok(), "1 A")
+	s.wantBatch(a, "quantity=0")
+
+	s.keyed("receipt").receive("EGGS 1 E 2027-04-01")
+	s.upload("receipt", "EGGS 1").invalid("replaces_key")
+}

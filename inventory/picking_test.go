@@ -1,0 +1,123 @@
+package inventory_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory"
+)
+
+// wantList checks each item's picked and listed quantity and lot, as in "1/3 A".
+func (b *books) wantList(list allocation.PickList, want string) {
+	b.t.Helper()
+	var lines []string
+	for _, item := range list.Items {
+		lines = append(lines, item.Picked.String()+"/"+item.Quantity.String()+" "+item.Lot)
+	}
+	b.want("pick list", strings.Join(lines, ", "), want)
+}
+
+func (s shop) shortPick(order, batch allocation.ID, missing string) reply[allocation.PickList] {
+	return sendTo(s, s.store.ShortPick, order, inventory.ShortPickRequest{BatchID: batch, Quantity: amount(missing)})
+}
+
+func TestPicksAreConfirmedInWalkingOrderAndCanBePutBack(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 3 A 2027-04-01 at=A-10")
+	s.receive("MILK 3 B 2027-05-01 at=A-2")
+	unlisted, eggs := s.receive("MILK 3 C 2027-06-01"), s.receive("EGGS 1 E 2027-04-01")
+	order := s.hold("MILK 4")
+	list := s.pick(order, a, "2").ok()
+	s.wantList(list, "0/1 B, 2/3 A")
+	s.want("name and version", []any{list.Items[0].Name, list.Version}, "[Milk 2]")
+	s.pick(order, a, "2").refused(fault.InvalidState)
+	s.pick(order, unlisted, "1").refused(fault.WrongLot)
+	s.pick(order, eggs, "1").refused(fault.WrongLot)
+	s.putBack(order, a, "3").refused(fault.InvalidState)
+	list = s.putBack(order, a, "1").ok()
+	s.wantList(list, "0/1 B, 1/3 A")
+	s.want("version", list.Version, "3")
+	s.confirm(order).ok()
+	s.pick(order, a, "1").refused(fault.InvalidState)
+}
+
+func TestPickersScanMustBeOfTheListedLotAndInDate(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 3 A 2027-04-01")
+	order := s.hold("MILK 2")
+	scan := func(barcode string) reply[allocation.PickList] {
+		return sendTo(s, s.store.Pick, order, inventory.PickRequest{BatchID: a, Quantity: amount("2"), Barcode: barcode})
+	}
+	for _, wrong := range []string{scanOf("B"), "(01)09506000134369(10)A", "(01)" + milkGTIN + "(17)270402", scanOf("A") + "(17)270309"} {
+		scan(wrong).refused(fault.WrongLot)
+	}
+	s.wantList(scan(scanOf("a")).ok(), "2/2 A")
+	s.confirm(order).ok()
+	s.wantRows("t", `SELECT scanned FROM ledger WHERE kind = 'sale'`)
+}
+
+func TestPickerMaySwapOnlyToALotThatCouldSellToTheOrder(t *testing.T) {
+	s := newShop(t)
+	a, b := s.receive("MILK 5 A 2027-04-01"), s.receive("MILK 5 B 2027-06-01")
+	s.receive("MILK 5 soon 2027-03-12")
+	bad := s.receive("MILK 5 bad 2027-05-01")
+	s.recall("bad")
+	order := s.order(inventory.OrderRequest{Mode: allocation.Hold, MinShelfLifeDays: 5}, "MILK 3").ok().ID
+	swap := func(order allocation.ID, to inventory.SwapRequest) reply[allocation.PickList] {
+		to.BatchID, to.Quantity, to.Reason = a, amount("1"), "out of reach"
+		return sendTo(s, s.store.SwapPick, order, to)
+	}
+	swap(order, inventory.SwapRequest{ToLot: "soon"}).refused(fault.InsufficientStock)
+	swap(order, inventory.SwapRequest{ToLot: "bad"}).refused(fault.InsufficientStock)
+	swap(order, inventory.SwapRequest{ToBatchID: bad}).refused(fault.BatchRecalled)
+	swap(s.hold("MILK 1 A"), inventory.SwapRequest{ToLot: "B"}).refused(fault.WrongLot)
+	s.wantBatch(a, "locked=4")
+
+	swap(order, inventory.SwapRequest{ToLot: "B"}).ok()
+	s.wantList(swap(order, inventory.SwapRequest{ToBatchID: b}).ok(), "0/1 A, 0/2 B")
+	s.wantPicks(s.confirm(order).ok(), "1 A, 2 B")
+	s.wantRows("swapped: out of reach", `SELECT DISTINCT reason FROM ledger WHERE kind = 'release'`)
+}
+
+func TestShortPickFreezesTheMissingUnitsUntilCountedAndTopsUp(t *testing.T) {
+	s := newShop(t)
+	a, b := s.receive("MILK 6 A 2027-04-01"), s.receive("MILK 3 B 2027-05-01")
+	order := s.hold("MILK 5")
+	s.pick(order, a, "1").ok()
+	s.shortPick(order, a, "5").refused(fault.InvalidState)
+	s.wantList(s.shortPick(order, a, "2").ok(), "1/3 A, 0/2 B")
+	s.wantBatch(a, "quantity=6 frozen=2 missing=2 locked=3")
+	s.wantBatch(b, "locked=2")
+	s.want("short", s.shortPick(order, a, "2").ok().Short, "true")
+
+	s.count(a, "3").ok()
+	s.wantBatch(a, "quantity=3 frozen=0 missing=0 locked=1 sellable=2")
+	s.wantPicks(s.confirm(order).ok(), "2 A, 3 B")
+}
+
+func TestPickedUnitsThatBecameUnsellableMustBePutBackBeforeConfirming(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 3 A 2027-04-01")
+	order := s.hold("MILK 3")
+	s.pick(order, a, "2").ok()
+	owed := s.recall("A").PutBacks
+	s.want("put-backs", []any{len(owed), owed[0].Lot, owed[0].Quantity}, "[1 A 2]")
+	s.confirm(order).refused(fault.InsufficientStock)
+	s.receive("MILK 3 B 2027-05-01")
+	s.confirm(order).refused(fault.InvalidState)
+	s.pick(order, a, "1").refused(fault.BatchRecalled)
+	s.wantList(s.putBack(order, a, "2").ok(), "0/3 B")
+	s.wantPicks(s.confirm(order).ok(), "3 B")
+}
+
+func TestReleasedOrderOwesBackWhatWasPicked(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 3 A 2027-04-01")
+	order := s.hold("MILK 3")
+	s.pick(order, a, "2").ok()
+	s.want("owed", s.release(order).ok().PutBacks[0].Quantity, "2")
+	s.want("owed", s.putBack(order, a, "2").ok().PutBacks, "[]")
+	s.wantBatch(a, "sellable=3")
+}
