@@ -65,7 +65,7 @@ func CheckAdminToken(token string) error {
 // change runs one change of tokens or accounts, after all earlier ones.
 func (s *Service) change(ctx context.Context, work func(pgx.Tx) error) error {
 	return pgx.BeginTxFunc(ctx, s.db, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10s'`); err != nil {
+		if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10s'; SELECT `+database.DurableSQL); err != nil {
 			return err
 		}
 		if _, err := tx.Exec(ctx, `UPDATE access_state SET stamp = $1`, rand.Text()); err != nil {

@@ -75,7 +75,7 @@ func parse(url string, standby bool) (*pgxpool.Config, error) {
 		conn.RuntimeParams["application_name"] = "fefo"
 	}
 	if !standby {
-		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+		conn.ValidateConnect, conn.OnNotice = pgconn.ValidateConnectTargetSessionAttrsReadWrite, noteUnreplicated
 	}
 	return config, nil
 }

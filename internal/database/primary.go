@@ -3,6 +3,7 @@ package database
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -38,4 +39,22 @@ func (p *Primary) Token(ctx context.Context) (Token, error) {
 	var token Token
 	err := p.QueryRow(ctx, TokenSQL).Scan(&token)
 	return token, err
+}
+
+// A role without pg_read_all_stats sees the standbys, but not which are synchronous.
+const writableSQL = `SELECT current_setting('transaction_read_only')::boolean,
+	current_setting('synchronous_standby_names') <> '' AND current_setting('synchronous_commit') <> 'local'
+		AND NOT EXISTS (SELECT FROM pg_stat_replication WHERE coalesce(sync_state, 'sync') IN ('sync', 'quorum'))`
+
+// CheckWritable says why a write could not commit now, if it could not.
+func (p *Primary) CheckWritable(ctx context.Context) error {
+	var readOnly, lacksStandby bool
+	err := p.QueryRow(ctx, writableSQL).Scan(&readOnly, &lacksStandby)
+	switch {
+	case readOnly:
+		return errors.New("the database is read-only")
+	case lacksStandby:
+		return errors.New("commits wait for a synchronous standby, and none is connected")
+	}
+	return err
 }

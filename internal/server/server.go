@@ -3,7 +3,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -92,7 +91,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 	}
 	s.API = api.New(api.Config{
 		Feed: s.Feed, Webhooks: s.Webhooks,
-		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.checkWritable, Metrics: s.Metrics, Log: config.Log,
+		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.Primary.CheckWritable, Metrics: s.Metrics, Log: config.Log,
 		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,
 	})
 	// Last, so that no later failure can lose secrets that are shown only once.
@@ -127,14 +126,6 @@ func Migrate(ctx context.Context, url string) error {
 		return err
 	}
 	return migrations.Up(ctx, url)
-}
-
-func (s *Server) checkWritable(ctx context.Context) error {
-	var readOnly bool
-	if err := s.Primary.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean`).Scan(&readOnly); err != nil || !readOnly {
-		return err
-	}
-	return errors.New("the database is read-only")
 }
 
 func (s *Server) onClose(closer func()) { s.closers = append(s.closers, closer) }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/internal/chore"
+	"github.com/fefo/fefo/internal/database"
 )
 
 const (
@@ -21,7 +22,7 @@ const numberSQL = `
 	SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 	SET LOCAL lock_timeout = '5s';
 	SET LOCAL jit = off;
-	SELECT pg_advisory_xact_lock('feed'::regclass::oid::integer, 0);
+	SELECT pg_advisory_xact_lock('feed'::regclass::oid::integer, 0), ` + database.DurableSQL + `;
 	WITH moved AS (DELETE FROM outbox RETURNING event_ids, event_warehouses)
 	INSERT INTO feed (position, event_ids, event_warehouses)
 	SELECT (` + headSQL + `) + sum(cardinality(event_ids)) OVER (ORDER BY event_ids[1] ROWS UNBOUNDED PRECEDING),

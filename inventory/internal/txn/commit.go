@@ -35,7 +35,7 @@ func (t *Txn) Commit() (database.Token, error) {
 		if tag.String() != "COMMIT" {
 			return pgx.ErrTxCommitRollback
 		}
-		return nil
+		return database.CheckReplicated(t.conn.Conn().PgConn())
 	})
 	t.Queue(database.TokenSQL).QueryRow(func(row pgx.Row) error { return row.Scan((*string)(&token)) })
 	if err = t.Send(); database.IsOutage(err) && !pgconn.SafeToRetry(err) {

@@ -68,8 +68,7 @@ type Txn struct {
 // statements to their indexes, even when planned on empty tables.
 const settingsSQL = `SELECT set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $2, true),
 	set_config('plan_cache_mode', $3, true), set_config('jit', 'off', true),
-	set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true),
-	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
+	set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true), ` + database.DurableSQL
 
 // Begin opens a transaction that no caller can cancel: a commit that is cut
 // short could be acknowledged without its standby.
