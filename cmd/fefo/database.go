@@ -18,24 +18,31 @@ type databaseFlags struct {
 }
 
 // use calls work with the database's URL. Without one it runs the private database meanwhile, through open.
-func (f databaseFlags) use(ctx context.Context, open func(context.Context, string) (*localdb.Server, error), work func(url string) error) (err error) {
+func (f databaseFlags) use(ctx context.Context, open opener, work func(url string) error) error {
 	if f.DatabaseURL != "" {
 		if err := checkURL("--database-url", f.DatabaseURL); err != nil {
 			return err
 		}
 		return work(f.DatabaseURL)
 	}
-	if f.DataDir == "" {
-		if f.DataDir, err = localdb.DefaultDir(); err != nil {
+	return usePrivate(ctx, f.DataDir, open, func(private *localdb.Server) error { return work(private.URL()) })
+}
+
+// opener reaches the private database in a data directory.
+type opener = func(ctx context.Context, dir string) (*localdb.Server, error)
+
+func usePrivate(ctx context.Context, dir string, open opener, work func(*localdb.Server) error) (err error) {
+	if dir == "" {
+		if dir, err = localdb.DefaultDir(); err != nil {
 			return err
 		}
 	}
-	private, err := open(ctx, f.DataDir)
+	private, err := open(ctx, dir)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, private.Stop()) }()
-	return work(private.URL())
+	return work(private)
 }
 
 // useExisting is use for a command that neither creates nor migrates a database.

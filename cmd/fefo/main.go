@@ -28,6 +28,8 @@ type commandLine struct {
 	Serve      serveCommand      `cmd:"" help:"Migrate the database, then serve the API and the console."`
 	Migrate    migrateCommand    `cmd:"" help:"Bring a database's schema up to date, and exit."`
 	Verify     verifyCommand     `cmd:"" help:"Check that batches, ledger and orders agree."`
+	Backup     backupCommand     `cmd:"" help:"Write a backup of the private database."`
+	Restore    restoreCommand    `cmd:"" help:"Make a new private database from a backup."`
 	ResetAdmin resetAdminCommand `cmd:"" help:"Recover a lost admin login: print a new password, and on request a new token."`
 
 	LogFormat string           `enum:"text,json" default:"text" help:"Write the log as text or json, to standard error."`

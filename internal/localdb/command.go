@@ -21,13 +21,17 @@ type process struct {
 func (c cluster) command(home *os.File, name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(c.binaries.program(name), args...)
 	cmd.Dir = "/"
-	// The user's PG* variables and locale must not steer the server, and fefo's secrets are not its business.
-	cmd.Env = []string{"LC_ALL=C", "PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")}
+	cmd.Env = environment()
 	cmd.ExtraFiles = []*os.File{home}
 	// A session of its own keeps the terminal's Ctrl-C away: fefo stops PostgreSQL after it has drained.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: c.account}
 	stopWithParent(cmd.SysProcAttr)
 	return cmd
+}
+
+// environment keeps the user's PG* variables and locale from steering PostgreSQL, and fefo's secrets from reaching it.
+func environment() []string {
+	return []string{"LC_ALL=C", "PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")}
 }
 
 // childHome is the path by which PostgreSQL reaches postgres/. Its account may be barred from the
