@@ -108,7 +108,26 @@ func (s *Server) Stop(t testing.TB) {
 // Kill sends SIGKILL to every process of the cluster.
 func (s *Server) Kill(t testing.TB) {
 	t.Helper()
-	postmaster := s.running.PID()
+	KillCluster(t, s.running.PID())
+	s.Stop(t)
+	// Gone, its id cannot be signalled after the system has given it to another process.
+	must(t, os.Remove(filepath.Join(localdb.ClusterDir(s.opts.Dir), "postmaster.pid")))
+}
+
+// Freeze stops every process of the cluster, so that it keeps its connections and answers nothing. Only Kill may follow.
+func (s *Server) Freeze(t testing.TB) {
+	t.Helper()
+	signalCluster(t, s.running.PID(), syscall.SIGSTOP)
+}
+
+// KillCluster is Kill for a cluster that something else runs, given the id of its main process.
+func KillCluster(t testing.TB, postmaster int) {
+	t.Helper()
+	signalCluster(t, postmaster, syscall.SIGKILL)
+}
+
+func signalCluster(t testing.TB, postmaster int, signal syscall.Signal) {
+	t.Helper()
 	if postmaster <= 0 {
 		t.Fatal("pgtest: the cluster is not running")
 	}
@@ -117,14 +136,11 @@ func (s *Server) Kill(t testing.TB) {
 	children, listErr := exec.Command("pgrep", "-P", strconv.Itoa(postmaster)).Output()
 	for child := range strings.FieldsSeq(string(children)) {
 		if pid, err := strconv.Atoi(child); err == nil {
-			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
+			_ = syscall.Kill(pid, signal) // it may have just ended
 		}
 	}
-	must(t, syscall.Kill(postmaster, syscall.SIGKILL))
-	s.Stop(t)
+	must(t, syscall.Kill(postmaster, signal))
 	must(t, listErr)
-	// Gone, its id cannot be signalled after the system has given it to another process.
-	must(t, os.Remove(filepath.Join(localdb.ClusterDir(s.opts.Dir), "postmaster.pid")))
 }
 
 // Restart brings the cluster up at the same address, stopping it first if it is running.

@@ -11,7 +11,7 @@ import (
 )
 
 // PgBouncer pools that many sessions of the cluster in transaction mode, with
-// its other settings at their defaults, until the test ends. It returns the URL to use.
+// the settings that the manual advises, until the test ends. It returns the URL to use.
 func (s *Server) PgBouncer(t testing.TB, sessions int) string {
 	t.Helper()
 	program, err := exec.LookPath("pgbouncer")
@@ -28,6 +28,7 @@ unix_socket_dir =
 auth_type = any
 pool_mode = transaction
 default_pool_size = %d
+server_login_retry = 1
 `, s.opts.TestPort, port, sessions), 0o600))
 	cmd := exec.Command(program, "--quiet", config)
 	if os.Geteuid() == 0 {

@@ -37,13 +37,15 @@ var (
 	serverURL  = sync.OnceValues(startShared)
 )
 
-// Main runs a package's tests and then removes its cluster. Call it from TestMain.
-func Main(m *testing.M) {
+// Main runs a package's tests and then removes its cluster, and what the cleanups remove. Call it from TestMain.
+func Main(m *testing.M, cleanups ...func() error) {
 	inMain = true
 	code := m.Run()
-	if err := stopShared(); err != nil {
-		fmt.Fprintln(os.Stderr, "pgtest:", err)
-		code = 1
+	for _, cleanup := range append(cleanups, stopShared) {
+		if err := cleanup(); err != nil {
+			fmt.Fprintln(os.Stderr, "pgtest:", err)
+			code = 1
+		}
 	}
 	os.Exit(code)
 }

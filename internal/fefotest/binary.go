@@ -1,0 +1,102 @@
+// Package fefotest gives tests the real fefo command, as a process that they
+// can kill or freeze, and a wire to its database that they can cut.
+package fefotest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/internal/server/servertest"
+)
+
+// patience bounds every wait for a process, with room for a loaded machine.
+const patience = 2 * time.Minute
+
+var (
+	built    = sync.OnceValues(build)
+	buildDir string
+)
+
+// Main is pgtest.Main for a package that runs the command. Call it from TestMain.
+func Main(m *testing.M) {
+	var err error
+	if buildDir, err = os.MkdirTemp("", "fefo-binary-"); err != nil {
+		panic(err)
+	}
+	pgtest.Main(m, func() error { return os.RemoveAll(buildDir) })
+}
+
+// build uses the race detector if the test does, so that both share their compiled packages.
+func build() (string, error) {
+	if buildDir == "" {
+		return "", errors.New("call fefotest.Main from TestMain")
+	}
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", err
+	}
+	source, binary := filepath.Join(filepath.Dir(string(module)), "cmd", "fefo"), filepath.Join(buildDir, "fefo")
+	// Listing the sources makes `go test` drop its cached result when they change.
+	if _, err := os.ReadDir(source); err != nil {
+		return "", err
+	}
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	output, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-w", "-o", binary, source).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%w\n%s", err, output)
+	}
+	return binary, nil
+}
+
+func binary(t testing.TB) string {
+	t.Helper()
+	path, err := built()
+	if err != nil {
+		t.Fatalf("build fefo: %v", err)
+	}
+	return path
+}
+
+// command ignores the developer's own FEFO_ settings, which may name a real shop.
+func command(ctx context.Context, binary string, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "FEFO_") }),
+		"FEFO_ADMIN_TOKEN="+servertest.AdminToken, "FEFO_ADMIN_PASSWORD="+servertest.AdminPassword,
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	cmd.SysProcAttr = diesWithParent()
+	return cmd
+}
+
+// Run runs fefo to its end, and returns all that it printed and its exit code.
+func Run(t testing.TB, args ...string) (output string, code int) {
+	t.Helper()
+	binary := binary(t)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	cmd := command(ctx, binary, args)
+	printed, err := cmd.CombinedOutput()
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		t.Fatalf("run fefo: %v", err)
+	}
+	return string(printed), cmd.ProcessState.ExitCode()
+}
+
+// MustRun is Run for a command that has to succeed.
+func MustRun(t testing.TB, args ...string) {
+	t.Helper()
+	if output, code := Run(t, args...); code != 0 {
+		t.Fatalf("fefo %s: exit code %d\n%s", args[0], code, output)
+	}
+}
