@@ -4,6 +4,8 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -144,7 +146,30 @@ func (a Amount) String() string {
 }
 
 // AppendText makes an amount a string in JSON.
-func (a Amount) AppendText(text []byte) ([]byte, error) { return append(text, a.String()...), nil }
+func (a Amount) AppendText(text []byte) ([]byte, error) {
+	// Most amounts fit a machine word, and formatting a big.Int is a large part of a sale's cost.
+	const wordDigits = 18
+	places := -int(a.value.Exponent())
+	if a.IsZero() || places < 0 || a.value.NumDigits() > wordDigits {
+		return append(text, a.String()...), nil
+	}
+	digits := a.value.CoefficientInt64()
+	for ; places > 0 && digits%10 == 0; places-- {
+		digits /= 10
+	}
+	if digits < 0 {
+		text, digits = append(text, '-'), -digits
+	}
+	start := len(text)
+	text = strconv.AppendInt(text, digits, 10)
+	for len(text)-start <= places {
+		text = slices.Insert(text, start, '0')
+	}
+	if places > 0 {
+		text = slices.Insert(text, len(text)-places, '.')
+	}
+	return text, nil
+}
 
 // MarshalText is AppendText for encoders that lack it.
 func (a Amount) MarshalText() ([]byte, error) { return a.AppendText(nil) }

@@ -26,17 +26,18 @@ type Cause struct {
 type entry struct {
 	Cause
 	allocation.Change
-	id, version int64
-	batch       *Batch
-	after       allocation.Amount
-	actor       string
+	id, version   int64
+	batch         *Batch
+	before, after allocation.Amount
+	actor         string
 }
 
 // Book changes a batch and writes its ledger entry.
 func (t *Txn) Book(b *Batch, change allocation.Change, cause Cause) {
 	t.remember(b)
+	before := b.Quantity
 	b.Apply(change)
-	t.entries = append(t.entries, entry{Cause: cause, Change: change, version: b.Version, batch: b, after: b.Quantity, actor: t.Actor})
+	t.entries = append(t.entries, entry{Cause: cause, Change: change, version: b.Version, batch: b, before: before, after: b.Quantity, actor: t.Actor})
 }
 
 // Relabel is Book for a change to anything but amounts: status, lot, expiry, location.

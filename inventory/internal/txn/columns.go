@@ -16,39 +16,62 @@ func Column[T, V any](rows []T, field func(T) V) []V {
 	return values
 }
 
-// amounts is a text[] that the statement casts to numeric[].
-func amounts[T any](rows []T, field func(T) allocation.Amount) []string {
-	return Column(rows, func(row T) string { return field(row).String() })
+// column is the values of one column for all the rows of a write. When they
+// are all alike, which most are, it is sent as one value: each array costs
+// PostgreSQL more to set up than a row costs to insert.
+type column struct {
+	name, sqlType string
+	varies        bool
+	parameter     any
 }
 
-// rareAmounts is empty when every value is 0. unnest pads it with nulls, which the statement reads as 0.
-func rareAmounts[T any](rows []T, field func(T) allocation.Amount) []string {
-	if !slices.ContainsFunc(rows, func(row T) bool { return !field(row).IsZero() }) {
-		return nil
+func columnOf[T any, V comparable](name, sqlType string, rows []T, field func(T) V) column {
+	first := field(rows[0])
+	if !slices.ContainsFunc(rows[1:], func(row T) bool { return field(row) != first }) {
+		return column{name, sqlType, false, first}
 	}
-	return amounts(rows, field)
+	return column{name, sqlType, true, Column(rows, field)}
 }
 
-// rare is rareAmounts for other types.
-func rare[T any, V comparable](rows []T, field func(T) V) []V {
-	var zero V
-	if !slices.ContainsFunc(rows, func(row T) bool { return field(row) != zero }) {
-		return nil
+// bytesColumn sends nil as null.
+func bytesColumn[T any](name, sqlType string, rows []T, field func(T) []byte) column {
+	if len(rows) == 1 || !slices.ContainsFunc(rows, func(row T) bool { return field(row) != nil }) {
+		return column{name, sqlType, false, field(rows[0])}
 	}
-	return Column(rows, field)
+	return column{name, sqlType, true, Column(rows, field)}
 }
 
-// arrayText writes a row's own array as a literal, since unnest would flatten
-// an array of arrays. No numbers give "", which the statement reads as null.
-func arrayText[N int32 | int64](numbers []N) string {
-	if len(numbers) == 0 {
-		return ""
+// amountColumn writes an array literal, which is cheaper to build and to parse than binary numerics.
+func amountColumn[T any](name string, rows []T, field func(T) allocation.Amount) column {
+	first := field(rows[0])
+	if !slices.ContainsFunc(rows[1:], func(row T) bool { return !field(row).Equal(first) }) {
+		return column{name, "numeric", false, first.String()}
 	}
-	var text []byte
-	for _, n := range numbers {
-		text = strconv.AppendInt(append(text, ','), int64(n), 10)
+	text := make([]byte, 0, 12*len(rows))
+	for _, row := range rows {
+		text, _ = field(row).AppendText(append(text, ','))
 	}
-	return "{" + string(text[1:]) + "}"
+	return column{name, "numeric", true, braces(text)}
+}
+
+// arrayColumn is for a column of arrays, null where empty. They travel as text, since unnest would flatten them.
+func arrayColumn[T any, N int32 | int64](name, sqlType string, rows []T, field func(T) []N) column {
+	return bytesColumn(name, "text::"+sqlType, rows, func(row T) []byte {
+		var text []byte
+		for _, n := range field(row) {
+			text = strconv.AppendInt(append(text, ','), int64(n), 10)
+		}
+		if text == nil {
+			return nil
+		}
+		return []byte(braces(text))
+	})
+}
+
+// braces makes a literal of values that each follow a comma.
+func braces(values []byte) string {
+	values[0] = '{'
+	return string(append(values, '}'))
 }
 
 func idWarehouse(id allocation.ID) allocation.WarehouseID { return id.Warehouse }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -89,10 +90,7 @@ func (t *Txn) QueueKeys(keys ...Key) {
 
 // There is no ON CONFLICT: a key that is taken must fail the whole
 // transaction, deduction and all.
-const insertOperationsSQL = `INSERT INTO operations (at, id, warehouse_id, key, request_hash, refused, actor, event_type, object_id, object_version, reply, data)
-	SELECT $1, id, warehouse_id, nullif(key, ''), hash, coalesce(refused, false), actor, nullif(type, ''), object_id, version, nullif(reply, ''), nullif(data, '')
-	FROM unnest($2::bigint[], $3::int[], $4::text[], $5::bytea[], $6::bool[], $7::text[], $8::text[], $9::text[], $10::bigint[], $11::text[], $12::text[])
-		AS o(id, warehouse_id, key, hash, refused, actor, type, object_id, version, reply, data)`
+var insertOperations = insertInto("operations")
 
 func (t *Txn) queueOperations() {
 	if len(t.operations) == 0 {
@@ -104,18 +102,24 @@ func (t *Txn) queueOperations() {
 	// Keys are claimed in one order, so two groups that share some cannot deadlock.
 	ops := t.operations
 	slices.SortFunc(ops, func(a, b *Operation) int { return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.key, b.key)) })
-	t.Queue(insertOperationsSQL, t.Now, Column(ops, id), Column(ops, scope),
-		Column(ops, func(o *Operation) string { return o.key }),
-		Column(ops, func(o *Operation) []byte { return o.Hash }),
-		rare(ops, func(o *Operation) bool { return o.Refused }),
-		Column(ops, func(o *Operation) string { return o.actor }),
-		Column(ops, func(o *Operation) string { return o.Type }),
-		Column(ops, func(o *Operation) string { return o.ObjectID }),
-		Column(ops, func(o *Operation) int64 { return o.Version }),
-		Column(ops, func(o *Operation) []byte { return o.Reply }),
-		Column(ops, func(o *Operation) []byte { return o.data }))
+	t.queueWrite(insertOperations, []column{
+		{"at", "timestamptz", false, t.Now},
+		columnOf("id", "bigint", ops, id),
+		columnOf("warehouse_id", "int", ops, scope),
+		columnOf("key", "text", ops, func(o *Operation) pgtype.Text { return nullIfEmpty(o.key) }),
+		bytesColumn("request_hash", "bytea", ops, func(o *Operation) []byte { return o.Hash }),
+		columnOf("refused", "bool", ops, func(o *Operation) bool { return o.Refused }),
+		columnOf("actor", "text", ops, func(o *Operation) string { return o.actor }),
+		columnOf("event_type", "text", ops, func(o *Operation) pgtype.Text { return nullIfEmpty(o.Type) }),
+		columnOf("object_id", "text", ops, func(o *Operation) string { return o.ObjectID }),
+		columnOf("object_version", "bigint", ops, func(o *Operation) int64 { return o.Version }),
+		bytesColumn("reply", "text", ops, func(o *Operation) []byte { return o.Reply }),
+		bytesColumn("data", "text", ops, func(o *Operation) []byte { return o.data }),
+	})
 	if len(events) > 0 {
 		t.Queue(`INSERT INTO outbox (warehouse_id, event_ids, event_warehouses) VALUES ($1, $2, $3)`,
 			events[0].Scope, Column(events, id), Column(events, scope))
 	}
 }
+
+func nullIfEmpty(text string) pgtype.Text { return pgtype.Text{String: text, Valid: text != ""} }

@@ -9,18 +9,9 @@ import (
 	"github.com/fefo/fefo/allocation"
 )
 
-const (
-	orderArrays = `$2::int[], $3::bigint[], $4::bigint[], $5::text[], $6::bool[], $7::timestamptz[], $8::text[]`
-	orderNames  = `warehouse_id, event_id, version, status, short, review_at, batch_ids`
-
-	insertOrdersSQL = `INSERT INTO allocations (` + orderNames + `, id, order_ref, site_ids)
-	SELECT coalesce($1, warehouse_id), event_id, version, status, coalesce(short, false), review_at, nullif(batch_ids, '')::bigint[],
-		id, order_ref, nullif(site_ids, '')::int[]
-	FROM unnest(` + orderArrays + `, $9::bigint[], $10::text[], $11::text[]) k(` + orderNames + `, id, order_ref, site_ids)`
-
-	updateOrdersSQL = `UPDATE allocations b SET event_id = k.event_id, version = k.version, status = k.status,
-		short = coalesce(k.short, false), review_at = k.review_at, batch_ids = nullif(k.batch_ids, '')::bigint[]
-	FROM unnest(` + orderArrays + `, $9::tid[]) k(` + orderNames + `, row)` + lockedRow
+var (
+	insertOrders = insertInto("allocations")
+	updateOrders = updateLocked("allocations")
 )
 
 func (t *Txn) queueOrders() {
@@ -38,36 +29,35 @@ func (t *Txn) queueOrders() {
 		}
 	}
 	slices.SortFunc(created, func(a, b *Order) int { return cmp.Compare(a.ID.Serial, b.ID.Serial) })
-	eachShard(t, created, orderWarehouse, func(pin *allocation.WarehouseID, orders []*Order) {
-		t.Queue(insertOrdersSQL, append(orderColumns(pin, orders),
-			Column(orders, func(o *Order) int64 { return o.ID.Serial }),
-			Column(orders, func(o *Order) string { return o.OrderRef }),
-			rare(orders, (*Order).otherSites))...)
-	})
-	eachShard(t, changed, orderWarehouse, func(pin *allocation.WarehouseID, orders []*Order) {
-		t.Queue(updateOrdersSQL, append(orderColumns(pin, orders), Column(orders, func(o *Order) pgtype.TID { return o.row }))...)
+	if len(created) > 0 {
+		t.queueWrite(insertOrders, append(orderColumns(columnOf("id", "bigint", created, func(o *Order) int64 { return o.ID.Serial }), created),
+			columnOf("order_ref", "text", created, func(o *Order) string { return o.OrderRef }),
+			arrayColumn("site_ids", "int[]", created, (*Order).otherSites)))
+	}
+	eachShard(t, changed, orderWarehouse, func(_ *allocation.WarehouseID, orders []*Order) {
+		t.queueWrite(updateOrders, orderColumns(columnOf("ctid", "tid", orders, func(o *Order) pgtype.TID { return o.row }), orders))
 	})
 }
 
 func orderWarehouse(o *Order) allocation.WarehouseID { return o.ID.Warehouse }
 
-func orderColumns(pin *allocation.WarehouseID, orders []*Order) []any {
-	return []any{
-		pin, Column(orders, orderWarehouse),
-		Column(orders, func(o *Order) int64 { return o.eventID }),
-		Column(orders, func(o *Order) int64 { return o.Version }),
-		Column(orders, func(o *Order) string { return string(o.Status) }),
-		rare(orders, func(o *Order) bool { return o.IsShort() }),
-		rare(orders, func(o *Order) pgtype.Timestamptz {
+func orderColumns(identity column, orders []*Order) []column {
+	return []column{
+		identity,
+		columnOf("warehouse_id", "int", orders, orderWarehouse),
+		columnOf("event_id", "bigint", orders, func(o *Order) int64 { return o.eventID }),
+		columnOf("version", "bigint", orders, func(o *Order) int64 { return o.Version }),
+		columnOf("status", "text", orders, func(o *Order) string { return string(o.Status) }),
+		columnOf("short", "bool", orders, func(o *Order) bool { return o.IsShort() }),
+		columnOf("review_at", "timestamptz", orders, func(o *Order) pgtype.Timestamptz {
 			return pgtype.Timestamptz{Time: o.ReviewAt, Valid: !o.ReviewAt.IsZero()}
 		}),
-		rare(orders, (*Order).openBatches),
+		arrayColumn("batch_ids", "bigint[]", orders, (*Order).openBatches),
 	}
 }
 
 // openBatches lists the batches that the order holds or must put back.
-func (o *Order) openBatches() string {
-	var serials []int64
+func (o *Order) openBatches() (serials []int64) {
 	if o.Status == allocation.Held {
 		for _, p := range o.Picks() {
 			serials = append(serials, p.BatchID.Serial)
@@ -76,12 +66,12 @@ func (o *Order) openBatches() string {
 	for _, p := range o.PutBacks {
 		serials = append(serials, p.BatchID.Serial)
 	}
-	return arrayText(serials)
+	return serials
 }
 
-func (o *Order) otherSites() string {
+func (o *Order) otherSites() []allocation.WarehouseID {
 	if len(o.FilledBy) == 0 {
-		return ""
+		return nil
 	}
-	return arrayText(o.SiteIDs)
+	return o.SiteIDs
 }
