@@ -87,6 +87,9 @@ func putProduct(t *txn.Txn, p allocation.Product) ([]byte, error) {
 		t.Queue(`UPDATE products SET name = $2, unit = $3, quantity_decimals = $4, stop_sale_days = $5, version = $6 WHERE sku = $1`,
 			p.SKU, p.Name, p.Unit, p.QuantityDecimals, p.StopSaleDays, p.Version)
 	}
+	if p.Version > 1 && (p.QuantityDecimals != was.QuantityDecimals || p.StopSaleDays != was.StopSaleDays) {
+		t.ChangeCatalogue()
+	}
 	if !slices.Equal(p.GTINs, was.GTINs) {
 		t.Queue(`DELETE FROM gtins WHERE sku = $1`, p.SKU)
 		t.Queue(`INSERT INTO gtins (gtin, sku) SELECT unnest($2::text[]), $1`, p.SKU, p.GTINs)

@@ -55,7 +55,9 @@ func (s *Store) PutWarehouse(ctx context.Context, call Call, code string, reques
 		if w == was {
 			return json.Marshal(w)
 		}
-		w.Version++
+		if w.Version++; w.Version > 1 && w.TimeZone != was.TimeZone {
+			t.ChangeCatalogue()
+		}
 		t.Write(putWarehouseSQL, w.Code, w.Name, w.TimeZone, w.Version)
 		return t.Announce(txn.Event{Type: WarehouseSaved, ObjectID: code, Version: w.Version}, w)
 	})

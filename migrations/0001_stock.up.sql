@@ -26,6 +26,11 @@ CREATE TABLE products (
 );
 CREATE INDEX products_lookalike ON products (lookalike_key);
 
+-- One row. It rises with each change to a time zone or to a product's terms,
+-- which tells every server to drop what it has cached of them.
+CREATE TABLE catalogue (version bigint NOT NULL);
+INSERT INTO catalogue VALUES (1);
+
 CREATE TABLE gtins (
     gtin text COLLATE "C" PRIMARY KEY, -- 14 digits
     sku  text COLLATE "C" NOT NULL REFERENCES products

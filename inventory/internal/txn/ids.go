@@ -11,10 +11,11 @@ const blockSize = 1000
 
 // queueBlock takes ids after the trip's locks, so the ids of one batch's
 // entries, and of one object's events, rise in the order of their commits.
+// It reads the catalogue's version too, which saves a statement.
 func (t *Txn) queueBlock() {
 	t.locksQueued = false
-	t.Queue(`SELECT nextval('id_blocks')`).QueryRow(func(row pgx.Row) error {
-		err := row.Scan(&t.nextSerial)
+	t.Queue(`SELECT nextval('id_blocks'), version FROM catalogue`).QueryRow(func(row pgx.Row) error {
+		err := row.Scan(&t.nextSerial, &t.catalogueVersion)
 		t.blockEnd = t.nextSerial + blockSize
 		return err
 	})

@@ -89,17 +89,10 @@ type Forecast struct {
 // that Plan will most likely need. A wrong guess costs one more trip.
 func (t *Txn) QueueForecasts(forecasts []Forecast) {
 	var reads reading
-	var site *Site
-	var terms allocation.Terms
 	for _, f := range forecasts {
-		if site == nil || site.ID != f.Warehouse {
-			if site = cachedSite(&t.source.sites.byID, f.Warehouse); site == nil {
-				continue
-			}
-			terms.Today = site.DateAt(t.Now)
+		if shelf := t.shelves[f.ShelfKey]; shelf.Site.Zone != nil {
+			reads.cover(shelf, f.Lot, shelf.Terms(t.Now, f.MinShelfLifeDays).EarliestExpiry())
 		}
-		terms.StopSaleDays, terms.MinShelfLifeDays = t.source.hintedStopSaleDays(f.SKU), f.MinShelfLifeDays
-		reads.cover(t.shelves[f.ShelfKey], f.Lot, terms.EarliestExpiry())
 	}
 	t.queueReading(reads)
 }
@@ -113,18 +106,6 @@ func (t *Txn) QueueSoldOut(forecasts []Forecast) {
 		}
 	}
 	t.QueueStocked(soldOut...)
-}
-
-func (s *Source) hintedStopSaleDays(sku string) int {
-	hint, _ := s.stopSaleDays.Load(sku)
-	days, _ := hint.(int)
-	return days
-}
-
-func (s *Source) hintStopSaleDays(shelf *Shelf) {
-	if s.hintedStopSaleDays(shelf.SKU) != shelf.StopSaleDays {
-		s.stopSaleDays.Store(shelf.SKU, shelf.StopSaleDays)
-	}
 }
 
 // Tally counts the loaded batches that the want would accept.

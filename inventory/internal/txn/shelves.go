@@ -38,10 +38,8 @@ type Shelf struct {
 	ShelfKey
 	Site *Site
 
-	InCatalogue      bool
-	QuantityDecimals int
-	StopSaleDays     int
-	Notices          []allocation.Notice
+	ProductTerms
+	Notices []allocation.Notice
 
 	exists  bool                // false when the warehouse never had the SKU, so there was no row to lock
 	batches []*allocation.Batch // those loaded so far
@@ -70,35 +68,30 @@ func (t *Txn) Shelf(warehouse allocation.WarehouseID, sku string) *Shelf {
 	return t.shelves[ShelfKey{warehouse, sku}]
 }
 
-// The lateral joins lock in the order of the arrays, and return one row for each key.
-const lockShelvesSQL = `SELECT p.quantity_decimals, p.stop_sale_days, s.notices
-	FROM unnest($2::int[], $3::text[]) k(warehouse_id, sku)
-	LEFT JOIN LATERAL (SELECT quantity_decimals, stop_sale_days FROM products WHERE sku = k.sku OFFSET 0) p ON true
-	LEFT JOIN LATERAL (SELECT notices FROM shelves WHERE sku = k.sku AND warehouse_id = coalesce($1, k.warehouse_id) FOR NO KEY UPDATE) s ON true`
+// The lateral join locks in the order of the arrays, and returns one row for each key.
+const lockShelvesSQL = `SELECT s.notices FROM unnest($2::int[], $3::text[]) k(warehouse_id, sku) LEFT JOIN LATERAL (
+	SELECT notices FROM shelves WHERE sku = k.sku AND warehouse_id = coalesce($1, k.warehouse_id) FOR NO KEY UPDATE) s ON true`
 
 // LockShelves queues the locks of all the shelves that the transaction will
 // touch, so it is called once. Batches are read by later statements: a
 // statement that waited for a lock would miss a batch that became sellable meanwhile.
 func (t *Txn) LockShelves(keys []ShelfKey) {
 	keys = SortShelves(keys)
-	shelves := make([]Shelf, len(keys))
-	for i, key := range keys {
-		shelves[i].ShelfKey, t.shelves[key] = key, &shelves[i]
-	}
-	t.QueueSites(slices.Compact(Column(keys, keyWarehouse))...)
-	var decimals, stopSaleDays pgtype.Int4
+	shelves := Column(keys, func(key ShelfKey) *Shelf {
+		t.shelves[key] = &Shelf{ShelfKey: key}
+		return t.shelves[key]
+	})
+	t.describe(shelves)
 	var notices pgtype.Text
 	eachShard(t, keys, keyWarehouse, func(pin *allocation.WarehouseID, keys []ShelfKey) {
 		t.locksQueued = true
 		t.QueueEach(func(rows pgx.Rows) error {
-			shelf := &shelves[0]
+			shelf := shelves[0]
 			shelves = shelves[1:]
-			if err := rows.Scan(&decimals, &stopSaleDays, &notices); err != nil {
+			if err := rows.Scan(&notices); err != nil {
 				return err
 			}
-			shelf.Site, shelf.InCatalogue, shelf.exists = t.sites[shelf.Warehouse], decimals.Valid, notices.Valid
-			shelf.QuantityDecimals, shelf.StopSaleDays = int(decimals.Int32), int(stopSaleDays.Int32)
-			t.source.hintStopSaleDays(shelf)
+			shelf.exists = notices.Valid
 			if notices.String == "" {
 				return nil
 			}
@@ -109,7 +102,7 @@ func (t *Txn) LockShelves(keys []ShelfKey) {
 
 // CreateAndLockShelves is LockShelves for a transaction that brings stock in.
 func (t *Txn) CreateAndLockShelves(keys []ShelfKey) {
-	keys = SortShelves(keys)
+	keys, t.intake = SortShelves(keys), true
 	t.Queue(`INSERT INTO shelves (warehouse_id, sku) SELECT * FROM unnest($1::int[], $2::text[]) ON CONFLICT DO NOTHING`,
 		Column(keys, keyWarehouse), Column(keys, keySKU))
 	t.LockShelves(keys)

@@ -8,22 +8,27 @@ import (
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
-const peekSQL = `SELECT p.quantity_decimals, p.stop_sale_days, ` + table.BatchColumns + ` FROM batches b,
-	LATERAL (SELECT quantity_decimals, stop_sale_days FROM products WHERE sku = b.sku OFFSET 0) p
+const peekSQL = `SELECT w.code, w.time_zone, p.quantity_decimals, p.stop_sale_days, ` + table.BatchColumns + ` FROM batches b,
+	LATERAL (SELECT quantity_decimals, stop_sale_days FROM products WHERE sku = b.sku OFFSET 0) p,
+	LATERAL (SELECT code, time_zone FROM warehouses WHERE id = b.warehouse_id OFFSET 0) w
 	WHERE b.id = $1 AND b.warehouse_id = $2`
 
 // Peek reads one batch without its shelf's lock, or returns nil. The batch can
 // only be written by Swap.
 func (t *Txn) Peek(id allocation.ID) (*Batch, error) {
 	var found *Batch
-	t.QueueSites(id.Warehouse)
 	t.locksQueued = true
-	t.QueueEach(func(rows pgx.Rows) error {
-		shelf := &Shelf{Site: t.sites[id.Warehouse], InCatalogue: true}
+	t.QueueEach(func(rows pgx.Rows) (err error) {
+		var zone string
+		site := &Site{ID: id.Warehouse}
+		shelf := &Shelf{Site: site, ProductTerms: ProductTerms{InCatalogue: true}}
 		found = &Batch{Shelf: shelf}
-		err := rows.Scan(table.BatchFields([]any{&shelf.QuantityDecimals, &shelf.StopSaleDays}, &found.Batch)...)
+		if err := rows.Scan(table.BatchFields([]any{&site.Code, &zone, &shelf.QuantityDecimals, &shelf.StopSaleDays}, &found.Batch)...); err != nil {
+			return err
+		}
 		shelf.ShelfKey = ShelfKey{id.Warehouse, found.SKU}
-		found.Warehouse, found.ReceivedAt, found.storedVersion = shelf.Site.Code, found.ReceivedAt.UTC(), found.Version
+		found.Warehouse, found.ReceivedAt, found.storedVersion = site.Code, found.ReceivedAt.UTC(), found.Version
+		site.Zone, err = loadZone(zone)
 		return err
 	}, peekSQL, id.Serial, id.Warehouse)
 	err := t.Send()

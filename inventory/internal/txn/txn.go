@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,8 +27,8 @@ type Source struct {
 	Primary *database.Primary
 	Now     func() time.Time
 
-	sites        siteCache
-	stopSaleDays sync.Map // SKU to int: a hint for the first read of a shelf, never a decision
+	sitesByCode, sitesByID sync.Map
+	catalogue              atomic.Pointer[catalogue]
 }
 
 // Limits bound how long a transaction may keep others waiting.
@@ -52,6 +53,10 @@ type Txn struct {
 
 	nextSerial, blockEnd int64
 	locksQueued          bool // the next trip must take a block of ids after its locks
+
+	catalogue        *catalogue
+	catalogueVersion int64 // as last read
+	intake           bool
 
 	sites   map[allocation.WarehouseID]*Site
 	shelves map[ShelfKey]*Shelf
@@ -84,6 +89,10 @@ func (s *Source) Begin(limits Limits) (*Txn, error) {
 		sites: map[allocation.WarehouseID]*Site{}, shelves: map[ShelfKey]*Shelf{}, batches: map[int64]*Batch{},
 		orders: map[int64]*Order{}, keys: map[Key]*Operation{},
 	}
+	if t.catalogue = s.catalogue.Load(); t.catalogue == nil {
+		t.catalogue = &catalogue{}
+	}
+	t.catalogueVersion = t.catalogue.version
 	plans := "force_generic_plan"
 	if s.Primary.Sharded {
 		plans = "force_custom_plan" // Citus needs the value of $1 to find the shard
@@ -134,6 +143,9 @@ func (t *Txn) Send() error {
 	t.trip = &pgx.Batch{}
 	err := t.conn.SendBatch(t.ctx, trip).Close()
 	t.Now = t.source.now()
+	if err == nil && t.catalogueVersion != t.catalogue.version {
+		return t.refreshCatalogue(t.catalogueVersion)
+	}
 	return err
 }
 
