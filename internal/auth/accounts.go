@@ -12,6 +12,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/query"
 )
 
 // Account is a person who signs in to the console.
@@ -72,7 +73,7 @@ func insertAccount(ctx context.Context, tx pgx.Tx, actor access.Actor, name stri
 }
 
 // Accounts lists the people, by name.
-func (s *Service) Accounts(ctx context.Context, actor access.Actor, paging Paging) (Page[Account], error) {
+func (s *Service) Accounts(ctx context.Context, actor access.Actor, paging Paging) (query.Page[Account], error) {
 	return list(ctx, s, actor, paging, `SELECT `+accountColumns+` FROM accounts WHERE name > $1 ORDER BY name LIMIT $2`,
 		func(a Account) string { return a.Name })
 }

@@ -9,29 +9,18 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/query"
 )
 
-// Sizes of a page.
-const (
-	DefaultPageSize = 100
-	MaxPageSize     = 500
-)
+// MaxPageSize is the largest Paging.Limit.
+const MaxPageSize = query.MaxLimit
 
-// Paging chooses a page of a list.
-type Paging struct {
-	Limit  int    `query:"limit" doc:"Items on a page: 100 unless set, at most 500."`
-	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
-}
-
-// Page is part of a list.
-type Page[T any] struct {
-	Items      []T    `json:"items"`
-	NextCursor string `json:"next_cursor,omitzero" doc:"Absent on the last page."`
-}
+// Paging chooses a page, as in the lists of stock.
+type Paging = query.Paging
 
 // list runs a query that takes the key to start after and a row count.
-func list[T any](ctx context.Context, s *Service, actor access.Actor, paging Paging, sql string, key func(T) string) (page Page[T], err error) {
-	limit := cmp.Or(paging.Limit, DefaultPageSize)
+func list[T any](ctx context.Context, s *Service, actor access.Actor, paging Paging, sql string, key func(T) string) (page query.Page[T], err error) {
+	limit := cmp.Or(paging.Limit, query.DefaultLimit)
 	if err := cmp.Or(actor.Require(access.Administer), fault.CheckRange("limit", limit, 1, MaxPageSize)); err != nil {
 		return page, err
 	}

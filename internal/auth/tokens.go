@@ -12,6 +12,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/query"
 )
 
 // MaxTokens bounds the tokens in use, since every server keeps them in memory.
@@ -83,7 +84,7 @@ func insertToken(ctx context.Context, tx pgx.Tx, actor access.Actor, request Tok
 }
 
 // Tokens lists the tokens in use, oldest first.
-func (s *Service) Tokens(ctx context.Context, actor access.Actor, paging Paging) (Page[Token], error) {
+func (s *Service) Tokens(ctx context.Context, actor access.Actor, paging Paging) (query.Page[Token], error) {
 	return list(ctx, s, actor, paging,
 		`SELECT id, name, role, warehouses, created_at, created_by FROM tokens WHERE revoked_at IS NULL AND id > $1 ORDER BY id LIMIT $2`,
 		func(t Token) string { return t.ID })
