@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -97,14 +96,16 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 	if err != nil {
 		return none, err
 	}
-	im := &importer{options: options}
-	if im.site, err = s.site(ctx, call.Actor, "warehouse", options.Warehouse); err != nil {
+	site, err := s.site(ctx, call.Actor, "warehouse", options.Warehouse)
+	if err != nil {
 		return none, err
 	}
+	waiting, cancel := context.WithTimeout(ctx, runner.Patience)
+	defer cancel()
 	select {
 	case s.importSlots <- struct{}{}:
 		defer func() { <-s.importSlots }()
-	case <-time.After(runner.Patience):
+	case <-waiting.Done():
 		return none, fault.New(fault.Overloaded, "other files are being imported; send this one again shortly")
 	}
 	// One byte more than the limit is enough for the reader to refuse it.
@@ -113,17 +114,19 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 		return none, err
 	}
 	digest := sha256.Sum256(data)
-	if im.file, err = stockfile.Read(data, readerOptions); err != nil {
-		return none, err
-	}
-	if err := im.checkRows(); err != nil {
-		return none, err
-	}
-	j, err := call.job(change{scope: im.site.ID, action: "import" + string(digest[:]), request: options})
+	j, err := call.job(change{scope: site.ID, action: "import" + string(digest[:]), request: options})
 	if err != nil {
 		return none, err
 	}
-	j.DryRun, j.Decide = options.DryRun, im.decide
+	read, err := stockfile.Read(data, readerOptions)
+	if err != nil {
+		return none, err
+	}
+	checked, err := checkFile(read, site, options)
+	if err != nil {
+		return none, err
+	}
+	j.DryRun, j.Decide = options.DryRun, checked.decide
 	s.runner.Alone(ctx, j, runner.Bulk)
 	return resultOf[Import](j)
 }

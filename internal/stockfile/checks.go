@@ -13,9 +13,9 @@ import (
 func (r *reader) checkShape() {
 	switch header := r.file.Columns[FieldSKU]; {
 	case len(r.file.Rows) == 0 && r.withoutSKU > 0:
-		r.errors.ask(OptionColumn, r.header.number, header, "is empty in every row: choose the column that identifies a product with column sku=HEADER")
-	case len(r.file.Rows) == 0 && r.errors.count == 0:
-		r.errors.add(r.header.number, "", "there are no rows of stock below this header")
+		r.errors.Ask(OptionColumn, r.header.number, header, "is empty in every row: choose the column that identifies a product with column sku=HEADER")
+	case len(r.file.Rows) == 0 && r.errors.Count() == 0:
+		r.errors.Add(r.header.number, "", "there are no rows of stock below this header")
 	}
 	// A separator at the end of every row is a habit. In a few rows, it is a value split in two.
 	if len(r.overlong) < len(r.file.Rows) {
@@ -41,11 +41,11 @@ func (r *reader) checkExpiryColumn() {
 	})
 	switch {
 	case hinted >= 0:
-		r.errors.ask(OptionColumn, r.header.number, r.file.Headers[hinted], "may be the expiry date, but is not a usual header for it: %s", choose)
+		r.errors.Ask(OptionColumn, r.header.number, r.file.Headers[hinted], "may be the expiry date, but is not a usual header for it: %s", choose)
 	case slices.ContainsFunc(r.file.Rows, func(row Row) bool { return row.Lot != "" }):
-		r.errors.ask(OptionColumn, r.header.number, "", "the file has lots, but no expiry column was recognised among %s: %s", quoteAll(r.file.Headers), choose)
+		r.errors.Ask(OptionColumn, r.header.number, "", "the file has lots, but no expiry column was recognised among %s: %s", quoteAll(r.file.Headers), choose)
 	default:
-		r.warnings.add(0, "", "no expiry column was recognised, so all this stock is undated")
+		r.warnings.Add(0, "", "no expiry column was recognised, so all this stock is undated")
 	}
 }
 
@@ -57,19 +57,19 @@ func (r *reader) checkMerged(block area) {
 	}
 	for _, field := range Fields() {
 		if index, found := r.layout.columns[field]; found && field != FieldName && block.left <= index && index <= block.right {
-			r.errors.add(block.top, r.file.Columns[field], "is merged down to row %d: unmerge it and fill in each row", block.bottom)
+			r.errors.Add(block.top, r.file.Columns[field], "is merged down to row %d: unmerge it and fill in each row", block.bottom)
 		}
 	}
 }
 
 // checkRows judges the rows against each other.
 func (r *reader) checkRows() {
-	amountsAreSound := r.errors.count == 0
+	amountsAreSound := r.errors.Count() == 0
 	var undated []*Row
 	for i := range r.file.Rows {
 		row := &r.file.Rows[i]
 		if amountsAreSound && row.Quantity.Less(row.Frozen.Add(row.Damaged)) {
-			r.errors.add(row.Number, r.file.Columns[FieldQuantity], "is less than the frozen and damaged units, which are part of it")
+			r.errors.Add(row.Number, r.file.Columns[FieldQuantity], "is less than the frozen and damaged units, which are part of it")
 		}
 		if row.Quantity.IsZero() {
 			r.file.ZeroQuantityRows++
@@ -78,7 +78,7 @@ func (r *reader) checkRows() {
 		}
 	}
 	r.checkBlankExpiries(undated)
-	if r.errors.count == 0 {
+	if r.errors.Count() == 0 {
 		r.warnOfRepeats()
 	}
 }
@@ -95,7 +95,7 @@ func (r *reader) checkBlankExpiries(undated []*Row) {
 	}
 	for _, row := range undated {
 		if dated, found := datedAt[row.SKU]; found {
-			r.errors.add(row.Number, r.file.Columns[FieldExpiresOn],
+			r.errors.Add(row.Number, r.file.Columns[FieldExpiresOn],
 				`has no expiry date, but row %d has one for SKU %.60q: fill it in, or write "never"`, dated, row.SKU)
 		}
 	}
@@ -111,12 +111,12 @@ func (r *reader) warnOfRepeats() {
 	eachRepeat(r.file.Rows, func(row *Row) place { return place{lot{row.SKU, row.Lot}, row.Warehouse, row.Location, row.ExpiresOn} },
 		func(first, row *Row) {
 			if !row.Quantity.IsZero() && !first.Quantity.IsZero() {
-				r.warnings.add(row.Number, "", "repeats row %d (SKU %.60q, with the same lot, expiry and location): the quantities add up", first.Number, row.SKU)
+				r.warnings.Add(row.Number, "", "repeats row %d (SKU %.60q, with the same lot, expiry and location): the quantities add up", first.Number, row.SKU)
 			}
 		})
 	eachRepeat(r.file.Rows, func(row *Row) lot { return lot{row.SKU, row.Lot} }, func(first, row *Row) {
 		if row.Lot != "" && row.ExpiresOn != first.ExpiresOn {
-			r.warnings.add(row.Number, r.file.Columns[FieldExpiresOn], "lot %.60q of SKU %.60q has another expiry date in row %d", row.Lot, row.SKU, first.Number)
+			r.warnings.Add(row.Number, r.file.Columns[FieldExpiresOn], "lot %.60q of SKU %.60q has another expiry date in row %d", row.Lot, row.SKU, first.Number)
 		}
 	})
 }

@@ -48,7 +48,7 @@ func readColumn[T any](r *reader, c *column, read func(value cell, firstRow int)
 	for i, position := range c.ofRow {
 		row, result := &r.file.Rows[i], &outcomes[position]
 		if set(row, result); result.problem != "" {
-			r.errors.add(row.Number, c.header, "%s", result.problem)
+			r.errors.Add(row.Number, c.header, "%s", result.problem)
 		}
 	}
 }
@@ -69,14 +69,14 @@ type notation[T comparable] struct {
 type settled[T comparable] struct {
 	notation[T]
 	header   string
-	errors   *problemList
+	errors   *Problems
 	fitting  []string
 	reason   string // what narrowed it; empty if nothing did
 	isStated bool
 	asked    bool
 }
 
-func (n notation[T]) settle(c *column, stated string, errors *problemList) *settled[T] {
+func (n notation[T]) settle(c *column, stated string, errors *Problems) *settled[T] {
 	s := &settled[T]{notation: n, header: c.header, errors: errors, fitting: n.conventions}
 	if stated != "" {
 		s.fitting, s.reason, s.isStated = []string{stated}, fmt.Sprintf("%s is %s", n.option, stated), true
@@ -134,6 +134,6 @@ func (s *settled[T]) value(text string, row int) (value T, problem string, ok bo
 func (s *settled[T]) ask(row int, format string, args ...any) {
 	if !s.asked {
 		s.asked = true
-		s.errors.ask(s.option, row, s.header, format, args...)
+		s.errors.Ask(s.option, row, s.header, format, args...)
 	}
 }

@@ -133,7 +133,7 @@ func (r *reader) layOut() {
 		}
 	}
 	if r.header.number == 0 {
-		r.errors.add(0, "", "the file is empty")
+		r.errors.Add(0, "", "the file is empty")
 		return
 	}
 	r.layout.isExport = !slices.ContainsFunc(exportHeaders, func(name string) bool { return !slices.Contains(r.file.Headers, name) })
@@ -155,14 +155,14 @@ func (r *reader) layOutField(field Field) {
 			r.columns[field] = &column{header: names[0], index: map[cell]int32{}}
 		}
 	case len(found) > 1 && names[0] == names[1]:
-		r.errors.add(row, names[0], "two columns have this header: rename or delete the one that is not the %s", field)
+		r.errors.Add(row, names[0], "two columns have this header: rename or delete the one that is not the %s", field)
 	case len(found) > 1:
-		r.errors.ask(OptionColumn, row, names[0], "the %s could be any of %s: choose with column %s=HEADER", field, quoteAll(names), field)
+		r.errors.Ask(OptionColumn, row, names[0], "the %s could be any of %s: choose with column %s=HEADER", field, quoteAll(names), field)
 	case trim(r.opts.Columns[field]) != "":
-		r.errors.ask(OptionColumn, row, "", "no column is headed %.60q, which was chosen for %s: the headers are %s",
+		r.errors.Ask(OptionColumn, row, "", "no column is headed %.60q, which was chosen for %s: the headers are %s",
 			r.opts.Columns[field], field, quoteAll(r.file.Headers))
 	case field == FieldSKU, field == FieldQuantity:
-		r.errors.ask(OptionColumn, row, "", "no %s column was recognised among %s: name it with column %s=HEADER, or add a header row",
+		r.errors.Ask(OptionColumn, row, "", "no %s column was recognised among %s: name it with column %s=HEADER, or add a header row",
 			field, quoteAll(r.file.Headers), field)
 	}
 }

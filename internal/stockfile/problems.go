@@ -12,62 +12,73 @@ import (
 // maxNamedInMessage bounds the sheets, headers or rows that one message lists.
 const maxNamedInMessage = 20
 
-// problemList keeps the first few errors or warnings in row order, questions first, and counts them all.
-type problemList struct {
-	limit, count int
-	kept         []fault.FieldError
+// Problems keeps the first few errors or warnings in row order, questions first, and counts them all.
+type Problems struct {
+	Limit int
+	count int
+	kept  []fault.FieldError
 }
 
-func (p *problemList) add(row int, column, format string, args ...any) {
-	p.ask("", row, column, format, args...)
+// Add takes row 0 and no column for a problem of the whole file.
+func (p *Problems) Add(row int, column, format string, args ...any) {
+	p.Ask("", row, column, format, args...)
 }
 
-// ask adds a problem that an option settles.
-func (p *problemList) ask(option string, row int, column, format string, args ...any) {
+// Ask adds a problem that an option settles.
+func (p *Problems) Ask(option string, row int, column, format string, args ...any) {
 	p.count++
 	p.kept = append(p.kept, fault.FieldError{Field: option, Row: row, Column: column, Message: fmt.Sprintf(format, args...)})
-	if len(p.kept) > 2*p.limit {
-		p.kept = p.list()
+	if len(p.kept) > 2*p.Limit {
+		p.kept = p.first()
 	}
 }
 
-func (p *problemList) list() []fault.FieldError {
+// Count includes those beyond the limit.
+func (p *Problems) Count() int { return p.count }
+
+func (p *Problems) first() []fault.FieldError {
 	slices.SortStableFunc(p.kept, func(a, b fault.FieldError) int {
 		return cmp.Or(cmp.Compare(b.Field, a.Field), cmp.Compare(a.Row, b.Row))
 	})
-	return p.kept[:min(len(p.kept), p.limit)]
+	return p.kept[:min(len(p.kept), p.Limit)]
 }
 
-func (p *problemList) listWithRest() []fault.FieldError {
-	if p.count > p.limit {
-		return append(p.list(), fault.FieldError{Message: fmt.Sprintf("and %d more", p.count-p.limit)})
+// List ends with a count of the rest, if there are more than the limit.
+func (p *Problems) List() []fault.FieldError {
+	if p.count > p.Limit {
+		return append(p.first(), fault.FieldError{Message: fmt.Sprintf("and %d more", p.count-p.Limit)})
 	}
-	return p.list()
+	return p.first()
 }
 
-func (p *problemList) refusal() *Refusal {
-	listed := p.list()
-	first := listed[0]
-	detail := first.Message
-	switch {
-	case first.Row > 0 && first.Column != "":
-		detail = fmt.Sprintf("row %d, column %s: %s", first.Row, first.Column, detail)
-	case first.Row > 0:
-		detail = fmt.Sprintf("row %d: %s", first.Row, detail)
-	}
+// Refusal refuses the file for these problems, of which there must be one at least.
+func (p *Problems) Refusal(file *File) *Refusal {
+	listed := p.first()
+	detail := Describe(listed[0])
 	if p.count > 1 {
 		detail += fmt.Sprintf(" (the first of %d errors)", p.count)
 	}
-	return &Refusal{Fault: &fault.Error{Code: fault.InvalidFile, Detail: detail, Errors: listed}}
+	return &Refusal{Fault: &fault.Error{Code: fault.InvalidFile, Detail: detail, Errors: listed}, Headers: file.Headers, Columns: file.Columns}
+}
+
+// Describe puts a problem's row and column before its message.
+func Describe(problem fault.FieldError) string {
+	switch {
+	case problem.Row > 0 && problem.Column != "":
+		return fmt.Sprintf("row %d, column %s: %s", problem.Row, problem.Column, problem.Message)
+	case problem.Row > 0:
+		return fmt.Sprintf("row %d: %s", problem.Row, problem.Message)
+	}
+	return problem.Message
 }
 
 // refuse is an error about the whole file.
 func refuse(format string, args ...any) *Refusal { return refuseAt("", 0, format, args...) }
 
 func refuseAt(option string, row int, format string, args ...any) *Refusal {
-	problems := problemList{limit: 1}
-	problems.ask(option, row, "", format, args...)
-	return problems.refusal()
+	problems := Problems{Limit: 1}
+	problems.Ask(option, row, "", format, args...)
+	return problems.Refusal(&File{})
 }
 
 func tooLarge(format string, args ...any) error {

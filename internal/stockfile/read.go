@@ -62,7 +62,7 @@ type reader struct {
 	opts             Options
 	layout           layout
 	file             File
-	errors, warnings problemList
+	errors, warnings Problems
 
 	columns       map[Field]*column
 	maybeTotals   []int // indexes in file.Rows
@@ -74,12 +74,12 @@ type reader struct {
 }
 
 func newReader(s source, opts Options) *reader {
-	return &reader{source: s, opts: opts, errors: problemList{limit: MaxErrors}, warnings: problemList{limit: MaxWarnings}}
+	return &reader{source: s, opts: opts, errors: Problems{Limit: MaxErrors}, warnings: Problems{Limit: MaxWarnings}}
 }
 
 func (r *reader) read() (*File, error) {
 	r.layOut()
-	if r.errors.count > 0 {
+	if r.errors.Count() > 0 {
 		return nil, r.refusal()
 	}
 	if err := r.table.scan(r.addRecord); err != nil {
@@ -92,18 +92,18 @@ func (r *reader) read() (*File, error) {
 	r.columns = nil // frees them for the checks
 	r.dropTotals()
 	r.checkRows()
-	if r.errors.count > 0 {
+	if r.errors.Count() > 0 {
 		return nil, r.refusal()
 	}
 	if len(r.unread) > 0 {
-		r.warnings.add(0, "", "only sheet %q was read: no stock columns were recognised on %s", r.sheet, quoteAll(r.unread))
+		r.warnings.Add(0, "", "only sheet %q was read: no stock columns were recognised on %s", r.sheet, quoteAll(r.unread))
 	}
-	r.file.Sheet, r.file.Warnings = r.sheet, r.warnings.listWithRest()
+	r.file.Sheet, r.file.Warnings = r.sheet, r.warnings.List()
 	return &r.file, nil
 }
 
 func (r *reader) refusal() error {
-	refusal := r.errors.refusal()
-	refusal.Sheets, refusal.Headers, refusal.Columns = r.sheets, r.file.Headers, r.file.Columns
+	refusal := r.errors.Refusal(&r.file)
+	refusal.Sheets = r.sheets
 	return refusal
 }

@@ -42,13 +42,13 @@ func (r *reader) addRecord(row record) error {
 	case headingRow:
 		r.file.SkippedRows++
 		if sku := r.layout.cell(row, FieldSKU); isFilled(sku) {
-			r.warnings.add(row.number, r.file.Columns[FieldSKU], "%.60q stands alone in its row, so it was skipped as a heading", sku.text)
+			r.warnings.Add(row.number, r.file.Columns[FieldSKU], "%.60q stands alone in its row, so it was skipped as a heading", sku.text)
 		}
 	case repeatedHeaderRow:
 		r.file.SkippedRows++
 	case namelessRow:
 		r.withoutSKU++
-		r.errors.add(row.number, r.file.Columns[FieldSKU], "has no SKU: fill it in on every row, also below a merged cell")
+		r.errors.Add(row.number, r.file.Columns[FieldSKU], "has no SKU: fill it in on every row, also below a merged cell")
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func (r *reader) addStock(row record) {
 }
 
 func (r *reader) refuseOverlong(row int) {
-	r.errors.add(row, "", "has more cells than the header: put quotes around a value that contains %q, or give the extra column a header", r.table.separator)
+	r.errors.Add(row, "", "has more cells than the header: put quotes around a value that contains %q, or give the extra column a header", r.table.separator)
 }
 
 // fault says why no field can be read from a cell, if so.
@@ -118,18 +118,18 @@ func (r *reader) text(row record, field Field) string {
 	case r.layout.isExport && c.isIntact():
 		return c.text
 	case c.fault() != "":
-		r.errors.add(row.number, header, "%s", c.fault())
+		r.errors.Add(row.number, header, "%s", c.fault())
 	case c.kind == dateCell && field == FieldSKU:
-		r.errors.add(row.number, header, "the spreadsheet turned this code into the date %s: %s", c.text, retype)
+		r.errors.Add(row.number, header, "the spreadsheet turned this code into the date %s: %s", c.text, retype)
 	case c.kind == dateCell:
-		r.warnings.add(row.number, header, "is a date cell and was read as %s: if it should not be, %s", c.text, retype)
+		r.warnings.Add(row.number, header, "is a date cell and was read as %s: if it should not be, %s", c.text, retype)
 	case isCode && c.lostDigits():
-		r.errors.add(row.number, header, "the spreadsheet took this code for a number and dropped digits (%.30s): %s", c.text, retype)
+		r.errors.Add(row.number, header, "the spreadsheet took this code for a number and dropped digits (%.30s): %s", c.text, retype)
 	case isCode && strings.ContainsFunc(c.text, unicode.IsControl):
-		r.errors.add(row.number, header, "%.60q has a line break or another control character in it", c.text)
+		r.errors.Add(row.number, header, "%.60q has a line break or another control character in it", c.text)
 	case isCode && !r.warnedOfCodes && strings.ContainsAny(c.text, ".,' \u00a0\u202f") && formattedCode.MatchString(c.text):
 		r.warnedOfCodes = true
-		r.warnings.add(row.number, header, "%.60q was kept as it is, but looks like a code formatted as a number: if so, %s", c.text, retype)
+		r.warnings.Add(row.number, header, "%.60q was kept as it is, but looks like a code formatted as a number: if so, %s", c.text, retype)
 	}
 	if field == FieldLot { // a recall of lot 2031 must find one typed as ２０３１
 		c.text = width.Fold.String(c.text)

@@ -19,13 +19,13 @@ func (r *reader) readStatuses() {
 		case recalledWords.has(c.text):
 			result.value = func(row *Row) { row.Recalled = true }
 		case frozenWords.has(c.text):
-			r.warnings.add(row, column.header, "stock with the status %.40q comes in frozen, and does not sell until it is unfrozen", c.text)
+			r.warnings.Add(row, column.header, "stock with the status %.40q comes in frozen, and does not sell until it is unfrozen", c.text)
 			result.value = func(row *Row) { row.Frozen = row.Frozen.Max(row.Quantity.Sub(row.Damaged)) }
 		case damagedWords.has(c.text):
-			r.warnings.add(row, column.header, "stock with the status %.40q comes in as damaged, and does not sell", c.text)
+			r.warnings.Add(row, column.header, "stock with the status %.40q comes in as damaged, and does not sell", c.text)
 			result.value = func(row *Row) { row.Damaged = row.Damaged.Max(row.Quantity.Sub(row.Frozen)) }
 		case !sellableWords.has(c.text):
-			r.warnings.add(row, column.header, "the status %.40q is not known, so stock that has it comes in sellable", c.text)
+			r.warnings.Add(row, column.header, "the status %.40q is not known, so stock that has it comes in sellable", c.text)
 		}
 		return result
 	}, func(row *Row, result *outcome[mark]) {

@@ -89,7 +89,7 @@ func (r *reader) dropTotals() {
 					r.file.SkippedRows++
 					continue
 				}
-				r.warnings.add(row.Number, r.file.Columns[FieldSKU], "%.60q is labelled like a total but is not the sum of the rows above, so it was read as stock", row.SKU)
+				r.warnings.Add(row.Number, r.file.Columns[FieldSKU], "%.60q is labelled like a total but is not the sum of the rows above, so it was read as stock", row.SKU)
 			}
 			all, group, kept = all.Add(row.Quantity), group.Add(row.Quantity), append(kept, row)
 		}
@@ -97,7 +97,7 @@ func (r *reader) dropTotals() {
 	}
 	if len(r.totalRows) > 0 {
 		slices.Sort(r.totalRows)
-		r.warnings.add(0, "", "rows skipped as totals, since they name no product: %s", listAll("%d", r.totalRows))
+		r.warnings.Add(0, "", "rows skipped as totals, since they name no product: %s", listAll("%d", r.totalRows))
 	}
 }
 

@@ -44,17 +44,18 @@ func (t *Txn) Commit() (database.Token, error) {
 	return token, err
 }
 
-// Flush writes the batches and entries so far, and forgets the new batches, so
-// that a large import runs in bounded memory. They cannot be changed again,
-// and the request can no longer be refused, only failed.
+// Flush writes the batches and entries so far, and forgets every batch, so that
+// a large import runs in bounded memory. Shelves and orders stay locked. From
+// then on only a rollback takes the request back, so it cannot store a refusal.
 func (t *Txn) Flush() error {
 	if err := t.queueStock(); err != nil {
 		return err
 	}
-	for _, e := range t.entries {
-		delete(t.batches, e.batch.ID.Serial)
-		e.batch.Shelf.batches = nil
+	for _, b := range t.batches {
+		b.Shelf.batches, b.Shelf.window, b.Shelf.lots, b.Shelf.whole = nil, window{}, nil, false
 	}
-	t.entries, t.undo.entries, t.undo.batches = slices.Delete(t.entries, 0, len(t.entries)), 0, nil
+	clear(t.batches)
+	t.entries, t.undo.entries = slices.Delete(t.entries, 0, len(t.entries)), 0
+	t.undo.batches = slices.Delete(t.undo.batches, 0, len(t.undo.batches))
 	return t.Send()
 }

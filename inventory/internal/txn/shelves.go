@@ -102,10 +102,16 @@ func (t *Txn) LockShelves(keys []ShelfKey) {
 
 // CreateAndLockShelves is LockShelves for a transaction that brings stock in.
 func (t *Txn) CreateAndLockShelves(keys []ShelfKey) {
-	keys, t.intake = SortShelves(keys), true
+	keys = SortShelves(keys)
+	t.CreateShelves(keys)
+	t.LockShelves(keys)
+}
+
+// CreateShelves locks nothing, which is enough for products that the transaction has created: no other can see them.
+func (t *Txn) CreateShelves(keys []ShelfKey) {
+	t.intake = true
 	t.Queue(`INSERT INTO shelves (warehouse_id, sku) SELECT * FROM unnest($1::int[], $2::text[]) ON CONFLICT DO NOTHING`,
 		Column(keys, keyWarehouse), Column(keys, keySKU))
-	t.LockShelves(keys)
 }
 
 // SetNotices replaces what the shelf's sales tell the till.
