@@ -59,6 +59,12 @@ linters:
             - unicode
             - github.com/shopspring/decimal$
             - golang.org/x/text
+        a-till-links-no-server:
+          files: ["${config-path}/client/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/fefo/fefo/allocation$
         handlers-write-no-sql:
           files: ["${config-path}/api/**", "${config-path}/internal/console/**", "!$test"]
           deny:

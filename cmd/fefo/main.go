@@ -27,6 +27,7 @@ const (
 type commandLine struct {
 	Serve      serveCommand      `cmd:"" help:"Migrate the database, then serve the API and the console."`
 	Migrate    migrateCommand    `cmd:"" help:"Bring a database's schema up to date, and exit."`
+	Import     importCommand     `cmd:"" help:"Load a stock list, in CSV, TSV or XLSX, into a warehouse of a running server."`
 	Verify     verifyCommand     `cmd:"" help:"Check that batches, ledger and orders agree."`
 	Backup     backupCommand     `cmd:"" help:"Write a backup of the private database."`
 	Restore    restoreCommand    `cmd:"" help:"Make a new private database from a backup."`

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory"
+)
+
+const maxImportReplyBytes = 16 << 20
+
+type importCommand struct {
+	File      string `arg:"" type:"existingfile" help:"A stock list, as CSV, TSV or XLSX."`
+	Server    string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server to send it to (default: ${default})."`
+	Token     string `required:"" placeholder:"TOKEN" help:"A token of the role warehouse or admin. Prefer the variable: other users can see flags."`
+	Warehouse string `required:"" placeholder:"CODE" help:"The warehouse that the stock is in."`
+	DryRun    bool   `help:"Show how the file is understood, and change nothing."`
+
+	Sheet       string   `placeholder:"NAME" help:"The sheet to read, when several have stock on them."`
+	Existing    string   `placeholder:"add|count" help:"For rows that match stock already there: add to it, or set it to the file's quantity."`
+	DateOrder   string   `placeholder:"dmy|mdy|ymd" help:"How dates are written, when no row settles it."`
+	DecimalMark string   `placeholder:"point|comma" help:"How numbers are written, when no row settles it."`
+	Encoding    string   `placeholder:"NAME" help:"Such as gbk or windows-1252, for text that is not UTF-8."`
+	Column      []string `placeholder:"FIELD=HEADER" sep:"none" help:"Read a field from this column, such as sku='Item ref'. Repeat it for more."`
+	Key         string   `env:"-" help:"An idempotency key of your own, such as a delivery's number, to load the same file again on purpose."`
+}
+
+func (*importCommand) Help() string {
+	return "The file loads completely or not at all. The same file, warehouse and options import only once, so it is always safe to run the command again."
+}
+
+func (c *importCommand) Validate() error {
+	if server, err := url.Parse(c.Server); err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https" {
+		return errors.New("--server must be a URL such as http://127.0.0.1:8080")
+	}
+	return nil
+}
+
+func (c *importCommand) Run(ctx context.Context) error { return c.run(ctx, os.Stdout, os.Stderr) }
+
+func (c *importCommand) run(ctx context.Context, stdout, stderr io.Writer) error {
+	data, err := readStockFile(c.File)
+	if err != nil {
+		return err
+	}
+	reply, replayed, err := c.send(ctx, data, stderr)
+	if refusal := fault.As(err); refusal != nil {
+		return explainRefusal(stderr, refusal)
+	} else if err != nil {
+		return fmt.Errorf("%w\nIt is safe to run the same command again: the file imports only once", err)
+	}
+	printImport(stdout, reply, replayed)
+	return nil
+}
+
+func readStockFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, stockfile.MaxFileSize+1))
+	if len(data) > stockfile.MaxFileSize {
+		return nil, fmt.Errorf("%s is larger than %d MiB: split it", name, stockfile.MaxFileSize>>20)
+	}
+	return data, err
+}
+
+// query leaves out the options that are not set, so that adding one changes no key.
+func (c *importCommand) query() url.Values {
+	query := url.Values{"column": slices.Sorted(slices.Values(c.Column))}
+	for name, value := range map[string]string{
+		"warehouse": c.Warehouse, "sheet": c.Sheet, "existing": c.Existing,
+		"date_order": c.DateOrder, "decimal_mark": c.DecimalMark, "encoding": c.Encoding,
+	} {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	if c.DryRun {
+		query.Set("dry_run", "true")
+	}
+	return query
+}
+
+// key is the same for the same bytes and options, whatever the file's name.
+// The server stores no key for a file that it refuses.
+func (c *importCommand) key(data []byte) string {
+	if c.Key != "" {
+		return c.Key
+	}
+	return fmt.Sprintf("import-%x", sha256.Sum256(fmt.Appendf(nil, "%x %s", sha256.Sum256(data), c.query().Encode())))
+}
+
+func (c *importCommand) send(ctx context.Context, data []byte, stderr io.Writer) (reply inventory.Import, replayed bool, err error) {
+	progress := newUploadProgress(stderr, bytes.NewReader(data))
+	defer progress.stop()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.Server, "/")+"/v1/imports?"+c.query().Encode(), progress)
+	if err != nil {
+		return reply, false, err
+	}
+	request.ContentLength = int64(len(data))
+	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.Token))
+	request.Header.Set("Idempotency-Key", c.key(data))
+	request.Header.Set("Expect", "100-continue") // a wrong token or warehouse is refused before the upload
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return reply, false, fmt.Errorf("no answer from %s: %w", request.URL.Host, err)
+	}
+	defer response.Body.Close()
+	body := io.LimitReader(response.Body, maxImportReplyBytes)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return reply, false, readRefusal(response, body)
+	}
+	if err := json.UnmarshalRead(body, &reply); err != nil {
+		return reply, false, fmt.Errorf("the answer cannot be read; check --server: %w", err)
+	}
+	return reply, response.Header.Get("Idempotent-Replayed") == "true", nil
+}
+
+// readRefusal returns a fault only when it is certain that nothing was imported.
+func readRefusal(response *http.Response, body io.Reader) error {
+	var refusal fault.Error
+	switch err := json.UnmarshalRead(body, &refusal); {
+	case err != nil || refusal.Code == "":
+		return fmt.Errorf("the answer is %s, and not from fefo; check --server", response.Status)
+	case response.StatusCode >= http.StatusTooManyRequests:
+		return errors.New(printable(refusal.Detail))
+	}
+	return &refusal
+}
