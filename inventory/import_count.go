@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	"slices"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
@@ -17,6 +19,11 @@ type fileCount struct {
 // redates is false for a blank expiry, which leaves the one on record.
 func (c *fileCount) redates(b *txn.Batch) bool {
 	return c.rows[0].ExpiresOn != b.ExpiresOn && !hasBlankExpiry(c.rows[0])
+}
+
+// needsShelf reports whether booking the count may reach other batches, which a flush would have forgotten.
+func (c *fileCount) needsShelf() bool {
+	return slices.ContainsFunc(c.batches, func(b *txn.Batch) bool { return b.Locked.IsPositive() || c.redates(b) })
 }
 
 // changes brings the batches to the rows' total. A loss falls on those that sell first, a gain on the last.

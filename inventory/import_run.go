@@ -154,16 +154,20 @@ func (run *importRun) frozenOf(r *stockfile.Row, blocked bool) amount {
 
 // book takes losses last, so that a hold which loses its units can move to any that the file brings.
 func (run *importRun) book(arrivals []arrival, counts []*fileCount) error {
+	// One SKU can have far more rows than a part should.
+	mayFlush, booked := !slices.ContainsFunc(counts, (*fileCount).needsShelf), 0
+	after := func(err error) error {
+		if booked++; err == nil && mayFlush && booked%rowsPerPart == 0 {
+			return run.t.Flush()
+		}
+		return err
+	}
 	cause := txn.Cause{Kind: allocation.ReceiptEntry, Reference: run.reply.ID, Reason: "import"}
-	for i, a := range arrivals {
+	for _, a := range arrivals {
 		like := &allocation.Batch{Lot: a.Lot, ExpiresOn: a.ExpiresOn, Location: a.Location, ReceivedAt: run.receivedAt}
 		inflow := allocation.Change{Quantity: a.Quantity, Frozen: a.frozen, Damaged: a.Damaged, Cost: a.cost}
 		_, err := run.recalls.admit(run.t, a.shelf, like, txn.Origin{}, inflow, cause)
-		// One SKU can fill many parts. A flush would forget the batches that are yet to be counted.
-		if err == nil && (i+1)%rowsPerPart == 0 && len(counts) == 0 {
-			err = run.t.Flush()
-		}
-		if err != nil {
+		if err := after(err); err != nil {
 			return err
 		}
 	}
@@ -173,7 +177,7 @@ func (run *importRun) book(arrivals []arrival, counts []*fileCount) error {
 			if count.gain.IsNegative() != losses {
 				continue
 			}
-			if err := count.book(run.t, run.recalls, cause); err != nil {
+			if err := after(count.book(run.t, run.recalls, cause)); err != nil {
 				return err
 			}
 		}
