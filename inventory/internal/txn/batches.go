@@ -27,7 +27,10 @@ type Origin struct {
 	Batch       allocation.ID
 }
 
-const lockedBatchColumns = `b.ctid, ` + table.BatchColumns
+// lockBatches needs an ORDER BY wherever the table has several indexes to choose from.
+func lockBatches(conditions string) *statement {
+	return forEachKey(`SELECT b.ctid, ` + table.BatchColumns + ` FROM batches b WHERE warehouse_id = {warehouse} AND ` + conditions + ` FOR UPDATE`)
+}
 
 // Batch returns nil unless the batch is loaded.
 func (t *Txn) Batch(id allocation.ID) *Batch {
@@ -37,13 +40,12 @@ func (t *Txn) Batch(id allocation.ID) *Batch {
 	return nil
 }
 
-// queueBatches runs a statement that locks batches, and files them on their
-// shelves. A batch that is loaded already keeps its changes.
-func (t *Txn) queueBatches(each func(*Batch), sql string, args ...any) {
-	t.locksQueued = true
+// fileBatches reads the rows of a statement that locks batches, and files them on
+// their shelves. A batch that is loaded already keeps its changes.
+func (t *Txn) fileBatches(each func(*Batch)) func(pgx.Rows) error {
 	var read Batch
 	fields := table.BatchFields([]any{&read.row}, &read.Batch)
-	t.QueueEach(func(rows pgx.Rows) error {
+	return func(rows pgx.Rows) error {
 		read = Batch{}
 		if err := rows.Scan(fields...); err != nil {
 			return err
@@ -62,7 +64,7 @@ func (t *Txn) queueBatches(each func(*Batch), sql string, args ...any) {
 			each(b)
 		}
 		return nil
-	}, sql, args...)
+	}
 }
 
 func (t *Txn) file(b *Batch, shelf *Shelf) {
@@ -72,30 +74,19 @@ func (t *Txn) file(b *Batch, shelf *Shelf) {
 	shelf.sorted = len(shelf.batches) == 1
 }
 
-const batchesByIDSQL = `SELECT b.* FROM unnest($2::int[], $3::bigint[]) k(warehouse_id, id), LATERAL (
-	SELECT ` + lockedBatchColumns + ` FROM batches b WHERE id = k.id AND warehouse_id = coalesce($1, k.warehouse_id) FOR UPDATE) b`
+var (
+	batchesByID    = lockBatches(`id = {id}`)
+	stockedBatches = lockBatches(`sku = {sku} AND stocked ORDER BY expires_on, received_at, id`)
+	everyBatch     = lockBatches(`sku = {sku} AND NOT deleted AND ({lots} IS NULL OR lot_key = ANY({lots}))
+		AND ({recall} = 0 OR {recall} = ANY(recall_ids)) ORDER BY lot_key, id`)
+)
 
 // QueueBatches locks those of the batches that are not loaded yet. Their shelves must be locked.
 func (t *Txn) QueueBatches(ids ...allocation.ID) {
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id allocation.ID) bool { return t.Batch(id) != nil })
 	slices.SortFunc(ids, allocation.ID.Compare)
-	eachShard(t, slices.Compact(ids), idWarehouse, func(pin *allocation.WarehouseID, ids []allocation.ID) {
-		t.queueBatches(nil, batchesByIDSQL, pin, Column(ids, idWarehouse), Column(ids, idSerial))
-	})
+	queueLocks(t, batchesByID, slices.Compact(ids), idWarehouse, idColumn, t.fileBatches(nil))
 }
-
-// Each ORDER BY below is there to choose the index.
-const (
-	stockedBatchesSQL = `SELECT b.* FROM unnest($2::int[], $3::text[]) k(warehouse_id, sku), LATERAL (
-		SELECT ` + lockedBatchColumns + ` FROM batches b WHERE warehouse_id = coalesce($1, k.warehouse_id) AND sku = k.sku AND stocked
-		ORDER BY expires_on, received_at, id FOR UPDATE) b`
-	lotBatchesSQL = `SELECT b.* FROM unnest($2::int[], $3::text[], $4::text[]) k(warehouse_id, sku, lot_key), LATERAL (
-		SELECT ` + lockedBatchColumns + ` FROM batches b WHERE warehouse_id = coalesce($1, k.warehouse_id) AND sku = k.sku
-		AND lot_key BETWEEN k.lot_key AND k.lot_key AND NOT deleted AND quantity > 0 ORDER BY lot_key, id FOR UPDATE) b`
-	recallableBatchesSQL = `SELECT b.* FROM unnest($2::int[], $3::text[]) k(warehouse_id, sku), LATERAL (
-		SELECT ` + lockedBatchColumns + ` FROM batches b WHERE warehouse_id = coalesce($1, k.warehouse_id) AND sku = k.sku AND NOT deleted
-		AND ($4::text[] IS NULL OR lot_key = ANY($4)) AND ($5::bigint = 0 OR $5 = ANY(recall_ids)) ORDER BY lot_key, id FOR UPDATE) b`
-)
 
 // QueueStocked locks every batch with stock on the shelves, sellable or not.
 func (t *Txn) QueueStocked(shelves ...*Shelf) {
@@ -105,9 +96,7 @@ func (t *Txn) QueueStocked(shelves ...*Shelf) {
 			shelf.whole, keys = true, append(keys, shelf.ShelfKey)
 		}
 	}
-	eachShard(t, keys, keyWarehouse, func(pin *allocation.WarehouseID, keys []ShelfKey) {
-		t.queueBatches(nil, stockedBatchesSQL, pin, Column(keys, keyWarehouse), Column(keys, keySKU))
-	})
+	queueLocks(t, stockedBatches, keys, keyWarehouse, skuColumn, t.fileBatches(nil))
 }
 
 // BatchFilter narrows QueueEvery. Its zero value takes all.
@@ -118,9 +107,9 @@ type BatchFilter struct {
 
 // QueueEvery locks the shelves' batches, empty ones too: a return could refill them.
 func (t *Txn) QueueEvery(keys []ShelfKey, filter BatchFilter, each func(*Batch)) {
-	eachShard(t, keys, keyWarehouse, func(pin *allocation.WarehouseID, keys []ShelfKey) {
-		t.queueBatches(each, recallableBatchesSQL, pin, Column(keys, keyWarehouse), Column(keys, keySKU), filter.LotKeys, filter.RecallID)
-	})
+	queueLocks(t, everyBatch, keys, keyWarehouse, func(keys []ShelfKey) []column {
+		return append(skuColumn(keys), column{"lots", "text[]", false, filter.LotKeys}, column{"recall", "bigint", false, filter.RecallID})
+	}, t.fileBatches(each))
 }
 
 // NewBatch files an empty batch with the labels of like. Its first entry fills it.

@@ -16,7 +16,7 @@ func Column[T, V any](rows []T, field func(T) V) []V {
 	return values
 }
 
-// column is the values of one column for all the rows of a write. When they
+// column is the values of one column for all the rows of a statement. When they
 // are all alike, which most are, it is sent as one value: each array costs
 // PostgreSQL more to set up than a row costs to insert.
 type column struct {
@@ -76,4 +76,6 @@ func braces(values []byte) string {
 
 func idWarehouse(id allocation.ID) allocation.WarehouseID { return id.Warehouse }
 
-func idSerial(id allocation.ID) int64 { return id.Serial }
+func idColumn(ids []allocation.ID) []column {
+	return []column{columnOf("id", "bigint", ids, func(id allocation.ID) int64 { return id.Serial })}
+}

@@ -71,20 +71,18 @@ func (t *Txn) Recorded(key Key) *Operation { return t.keys[key] }
 
 // The row lock makes the commit wait for a synchronous standby, as the first
 // reply did. BETWEEN and ORDER BY choose the index.
-const keysSQL = `SELECT o.* FROM unnest($2::int[], $3::text[]) k(warehouse_id, key), LATERAL (
-	SELECT warehouse_id, key, request_hash, refused, reply FROM operations
-	WHERE key BETWEEN k.key AND k.key AND warehouse_id = coalesce($1, k.warehouse_id) ORDER BY key FOR KEY SHARE) o`
+var findKeys = forEachKey(`SELECT warehouse_id, key, request_hash, refused, reply FROM operations
+	WHERE key BETWEEN {key} AND {key} AND warehouse_id = {warehouse} ORDER BY key FOR KEY SHARE`)
 
 // QueueKeys looks up keys. It only saves work: the unique index is what stops a second use.
 func (t *Txn) QueueKeys(keys ...Key) {
-	scope := func(k Key) allocation.WarehouseID { return k.Scope }
-	eachShard(t, keys, scope, func(pin *allocation.WarehouseID, keys []Key) {
-		t.QueueEach(func(rows pgx.Rows) error {
-			op := &Operation{}
-			err := rows.Scan(&op.Scope, &op.key, &op.Hash, &op.Refused, &op.Reply)
-			t.keys[Key{op.Scope, op.key}] = op
-			return err
-		}, keysSQL, pin, Column(keys, scope), Column(keys, func(k Key) string { return k.Text }))
+	queueRead(t, findKeys, keys, func(k Key) allocation.WarehouseID { return k.Scope }, func(keys []Key) []column {
+		return []column{columnOf("key", "text", keys, func(k Key) string { return k.Text })}
+	}, func(rows pgx.Rows) error {
+		op := &Operation{}
+		err := rows.Scan(&op.Scope, &op.key, &op.Hash, &op.Refused, &op.Reply)
+		t.keys[Key{op.Scope, op.key}] = op
+		return err
 	})
 }
 

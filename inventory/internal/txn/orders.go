@@ -53,35 +53,30 @@ func (o *Order) Edit() *Order {
 	return &edited
 }
 
-const (
-	readOrdersSQL = `SELECT a.* FROM unnest($2::int[], $3::bigint[]) k(warehouse_id, id), LATERAL (
-		SELECT event_id, site_ids, ` + table.OrderDocument + ` FROM allocations a
-		WHERE id = k.id AND warehouse_id = coalesce($1, k.warehouse_id) OFFSET 0) a`
-	lockOrdersSQL = `SELECT a.* FROM unnest($2::int[], $3::bigint[]) k(warehouse_id, id), LATERAL (
-		SELECT ctid, id, event_id, review_at FROM allocations WHERE id = k.id AND warehouse_id = coalesce($1, k.warehouse_id) FOR UPDATE) a`
+var (
+	readOrders = forEachKey(`SELECT event_id, site_ids, ` + table.OrderDocument + ` FROM allocations a WHERE id = {id} AND warehouse_id = {warehouse} OFFSET 0`)
+	lockOrders = forEachKey(`SELECT ctid, id, event_id, review_at FROM allocations WHERE id = {id} AND warehouse_id = {warehouse} FOR UPDATE`)
 )
 
 // QueueOrders reads orders without locking them.
 func (t *Txn) QueueOrders(ids []allocation.ID) {
-	eachShard(t, ids, idWarehouse, func(pin *allocation.WarehouseID, ids []allocation.ID) {
-		t.QueueEach(func(rows pgx.Rows) error {
-			o := &Order{Allocation: &allocation.Allocation{}}
-			var document pgtype.DriverBytes
-			if err := rows.Scan(&o.eventID, &o.SiteIDs, &document); err != nil {
-				return err
-			}
-			if err := json.Unmarshal(document, o.Allocation); err != nil {
-				return err
-			}
-			if o.SiteIDs == nil {
-				o.SiteIDs = []allocation.WarehouseID{o.ID.Warehouse}
-			}
-			if locked := t.orders[o.ID.Serial]; locked != nil {
-				o.row, o.ReviewAt = locked.row, locked.ReviewAt
-			}
-			t.orders[o.ID.Serial] = o
-			return nil
-		}, readOrdersSQL, pin, Column(ids, idWarehouse), Column(ids, idSerial))
+	queueRead(t, readOrders, ids, idWarehouse, idColumn, func(rows pgx.Rows) error {
+		o := &Order{Allocation: &allocation.Allocation{}}
+		var document pgtype.DriverBytes
+		if err := rows.Scan(&o.eventID, &o.SiteIDs, &document); err != nil {
+			return err
+		}
+		if err := json.Unmarshal(document, o.Allocation); err != nil {
+			return err
+		}
+		if o.SiteIDs == nil {
+			o.SiteIDs = []allocation.WarehouseID{o.ID.Warehouse}
+		}
+		if locked := t.orders[o.ID.Serial]; locked != nil {
+			o.row, o.ReviewAt = locked.row, locked.ReviewAt
+		}
+		t.orders[o.ID.Serial] = o
+		return nil
 	})
 }
 
@@ -91,21 +86,18 @@ func (t *Txn) LockOrders(ids []allocation.ID) error {
 	slices.SortFunc(ids, allocation.ID.Compare)
 	ids = slices.Compact(ids)
 	var stale []allocation.ID
-	eachShard(t, ids, idWarehouse, func(pin *allocation.WarehouseID, ids []allocation.ID) {
-		t.locksQueued = true
-		t.QueueEach(func(rows pgx.Rows) error {
-			var row pgtype.TID
-			var serial, eventID int64
-			var reviewAt pgtype.Timestamptz
-			if err := rows.Scan(&row, &serial, &eventID, &reviewAt); err != nil {
-				return err
-			}
-			o := t.orders[serial]
-			if o.row, o.ReviewAt = row, reviewAt.Time; o.eventID != eventID {
-				stale = append(stale, o.ID)
-			}
-			return nil
-		}, lockOrdersSQL, pin, Column(ids, idWarehouse), Column(ids, idSerial))
+	queueLocks(t, lockOrders, ids, idWarehouse, idColumn, func(rows pgx.Rows) error {
+		var row pgtype.TID
+		var serial, eventID int64
+		var reviewAt pgtype.Timestamptz
+		if err := rows.Scan(&row, &serial, &eventID, &reviewAt); err != nil {
+			return err
+		}
+		o := t.orders[serial]
+		if o.row, o.ReviewAt = row, reviewAt.Time; o.eventID != eventID {
+			stale = append(stale, o.ID)
+		}
+		return nil
 	})
 	t.queueHeldBatches(ids)
 	if err := t.Send(); err != nil {

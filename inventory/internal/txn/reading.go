@@ -37,31 +37,39 @@ func (r *reading) slide(shelf *Shelf, from allocation.Date, depth int) {
 	}
 }
 
-// No SKIP LOCKED: it would sell later stock first. The date only narrows the
-// search; allocation.Terms decides what sells.
-const sellableBatchesSQL = `SELECT b.* FROM unnest($2::int[], $3::text[], $4::date[], $5::int[]) k(warehouse_id, sku, earliest, depth), LATERAL (
-	SELECT ` + lockedBatchColumns + ` FROM batches b
-	WHERE warehouse_id = coalesce($1, k.warehouse_id) AND sku = k.sku AND stocked
-		AND expires_on >= k.earliest AND sellable_quantity > 0 AND status = 'active'
-	ORDER BY expires_on, received_at, id LIMIT k.depth FOR UPDATE) b`
+var (
+	// No SKIP LOCKED: it would sell later stock first. The date only narrows the search; allocation.Terms decides what sells.
+	sellableBatches = lockBatches(`sku = {sku} AND stocked AND expires_on >= {from} AND sellable_quantity > 0 AND status = 'active'
+		ORDER BY expires_on, received_at, id LIMIT {depth}`)
+	lotBatches = lockBatches(`sku = {sku} AND lot_key BETWEEN {lot} AND {lot} AND NOT deleted AND quantity > 0 ORDER BY lot_key, id`)
+)
 
 func (t *Txn) queueReading(r reading) {
-	shelfWarehouse := func(s *Shelf) allocation.WarehouseID { return s.Warehouse }
-	for _, shelf := range r.windows {
+	if len(r.windows) > 0 {
+		t.queueWindows(r.windows)
+	}
+	if len(r.lots) > 0 {
+		queueLocks(t, lotBatches, r.lots, func(l shelfLot) allocation.WarehouseID { return l.Warehouse }, func(lots []shelfLot) []column {
+			return []column{
+				columnOf("sku", "text", lots, func(l shelfLot) string { return l.SKU }),
+				columnOf("lot", "text", lots, func(l shelfLot) string { return l.lotKey }),
+			}
+		}, t.fileBatches(nil))
+	}
+}
+
+func (t *Txn) queueWindows(shelves []*Shelf) {
+	for _, shelf := range shelves {
 		shelf.window.pending = false
 	}
-	eachShard(t, r.windows, shelfWarehouse, func(pin *allocation.WarehouseID, shelves []*Shelf) {
-		t.queueBatches(func(b *Batch) {
-			b.Shelf.window.found++
-			b.Shelf.window.last = &b.Batch
-		}, sellableBatchesSQL, pin, Column(shelves, shelfWarehouse),
-			Column(shelves, func(s *Shelf) string { return s.SKU }),
-			Column(shelves, func(s *Shelf) time.Time { return s.window.from.Start(time.UTC) }),
-			Column(shelves, func(s *Shelf) int32 { return int32(s.window.depth) }))
-	})
-	lotWarehouse := func(l shelfLot) allocation.WarehouseID { return l.Warehouse }
-	eachShard(t, r.lots, lotWarehouse, func(pin *allocation.WarehouseID, lots []shelfLot) {
-		t.queueBatches(nil, lotBatchesSQL, pin, Column(lots, lotWarehouse),
-			Column(lots, func(l shelfLot) string { return l.SKU }), Column(lots, func(l shelfLot) string { return l.lotKey }))
-	})
+	queueLocks(t, sellableBatches, shelves, func(s *Shelf) allocation.WarehouseID { return s.Warehouse }, func(shelves []*Shelf) []column {
+		return []column{
+			columnOf("sku", "text", shelves, func(s *Shelf) string { return s.SKU }),
+			columnOf("from", "date", shelves, func(s *Shelf) time.Time { return s.window.from.Start(time.UTC) }),
+			columnOf("depth", "int", shelves, func(s *Shelf) int32 { return int32(s.window.depth) }),
+		}
+	}, t.fileBatches(func(b *Batch) {
+		b.Shelf.window.found++
+		b.Shelf.window.last = &b.Batch
+	}))
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -25,6 +24,8 @@ func compareShelfKeys(a, b ShelfKey) int {
 func keyWarehouse(k ShelfKey) allocation.WarehouseID { return k.Warehouse }
 
 func keySKU(k ShelfKey) string { return k.SKU }
+
+func skuColumn(keys []ShelfKey) []column { return []column{columnOf("sku", "text", keys, keySKU)} }
 
 // SortShelves puts keys in lock order and drops repeats, in place.
 func SortShelves(keys []ShelfKey) []ShelfKey {
@@ -68,35 +69,30 @@ func (t *Txn) Shelf(warehouse allocation.WarehouseID, sku string) *Shelf {
 	return t.shelves[ShelfKey{warehouse, sku}]
 }
 
-// The lateral join locks in the order of the arrays, and returns one row for each key.
-const lockShelvesSQL = `SELECT s.notices FROM unnest($2::int[], $3::text[]) k(warehouse_id, sku) LEFT JOIN LATERAL (
-	SELECT notices FROM shelves WHERE sku = k.sku AND warehouse_id = coalesce($1, k.warehouse_id) FOR NO KEY UPDATE) s ON true`
+var lockShelves = forEachKey(`SELECT warehouse_id, sku, notices FROM shelves WHERE sku = {sku} AND warehouse_id = {warehouse} FOR NO KEY UPDATE`)
 
 // LockShelves queues the locks of all the shelves that the transaction will
 // touch, so it is called once. Batches are read by later statements: a
 // statement that waited for a lock would miss a batch that became sellable meanwhile.
 func (t *Txn) LockShelves(keys []ShelfKey) {
 	keys = SortShelves(keys)
-	shelves := Column(keys, func(key ShelfKey) *Shelf {
-		t.shelves[key] = &Shelf{ShelfKey: key}
-		return t.shelves[key]
-	})
-	t.describe(shelves)
-	var notices pgtype.Text
-	eachShard(t, keys, keyWarehouse, func(pin *allocation.WarehouseID, keys []ShelfKey) {
-		t.locksQueued = true
-		t.QueueEach(func(rows pgx.Rows) error {
-			shelf := shelves[0]
-			shelves = shelves[1:]
-			if err := rows.Scan(&notices); err != nil {
-				return err
-			}
-			shelf.exists = notices.Valid
-			if notices.String == "" {
-				return nil
-			}
-			return json.Unmarshal([]byte(notices.String), &shelf.Notices)
-		}, lockShelvesSQL, pin, Column(keys, keyWarehouse), Column(keys, keySKU))
+	t.describe(Column(keys, func(key ShelfKey) *Shelf {
+		shelf := &Shelf{ShelfKey: key}
+		t.shelves[key] = shelf
+		return shelf
+	}))
+	var key ShelfKey
+	var notices string
+	fields := []any{&key.Warehouse, &key.SKU, &notices}
+	queueLocks(t, lockShelves, keys, keyWarehouse, skuColumn, func(rows pgx.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		shelf := t.shelves[key]
+		if shelf.exists = true; notices == "" {
+			return nil
+		}
+		return json.Unmarshal([]byte(notices), &shelf.Notices)
 	})
 }
 

@@ -7,9 +7,7 @@
 package txn
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -95,7 +93,7 @@ func (s *Source) Begin(limits Limits) (*Txn, error) {
 	t.catalogueVersion = t.catalogue.version
 	plans := "force_generic_plan"
 	if s.Primary.Sharded {
-		plans = "force_custom_plan" // Citus needs the value of $1 to find the shard
+		plans = "force_custom_plan" // Citus needs the warehouse's value to find the shard
 	}
 	t.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 	t.Queue(settingsSQL, milliseconds(limits.LockWait), milliseconds(limits.Idle), plans)
@@ -147,27 +145,4 @@ func (t *Txn) Send() error {
 		return t.refreshCatalogue(t.catalogueVersion)
 	}
 	return err
-}
-
-// eachShard queues a statement once for all the items, or on Citus once for
-// each warehouse, in order. The statement filters by coalesce($1, its row's
-// warehouse), where $1 is the pin.
-func eachShard[T any](t *Txn, items []T, warehouseOf func(T) allocation.WarehouseID, queue func(pin *allocation.WarehouseID, items []T)) {
-	if len(items) == 0 {
-		return
-	}
-	if !t.source.Primary.Sharded {
-		queue(nil, items)
-		return
-	}
-	items = slices.Clone(items)
-	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(warehouseOf(a), warehouseOf(b)) })
-	for len(items) > 0 {
-		pin, end := warehouseOf(items[0]), 1
-		for end < len(items) && warehouseOf(items[end]) == pin {
-			end++
-		}
-		queue(&pin, items[:end])
-		items = items[end:]
-	}
 }

@@ -34,7 +34,7 @@ func (t *Txn) queueOrders() {
 			columnOf("order_ref", "text", created, func(o *Order) string { return o.OrderRef }),
 			arrayColumn("site_ids", "int[]", created, (*Order).otherSites)))
 	}
-	eachShard(t, changed, orderWarehouse, func(_ *allocation.WarehouseID, orders []*Order) {
+	eachShard(t, changed, orderWarehouse, func(orders []*Order) {
 		t.queueWrite(updateOrders, orderColumns(columnOf("ctid", "tid", orders, func(o *Order) pgtype.TID { return o.row }), orders))
 	})
 }

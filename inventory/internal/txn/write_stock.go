@@ -38,10 +38,10 @@ func (t *Txn) queueStock() error {
 		}
 		entries[i], e.batch.storedVersion = e, e.batch.Version
 	}
-	eachShard(t, changed, batchWarehouse, func(_ *allocation.WarehouseID, batches []*Batch) {
+	eachShard(t, changed, batchWarehouse, func(batches []*Batch) {
 		t.queueWrite(updateBatches, amountColumns(rowColumn(batches), batches))
 	})
-	eachShard(t, relabelled, batchWarehouse, func(_ *allocation.WarehouseID, batches []*Batch) {
+	eachShard(t, relabelled, batchWarehouse, func(batches []*Batch) {
 		t.queueWrite(relabelBatches, labelColumns(rowColumn(batches), batches))
 	})
 	if len(created) > 0 {
