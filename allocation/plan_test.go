@@ -13,8 +13,8 @@ import (
 )
 
 // plan describes how the shelf fills lines such as "3", or "3 A" with a lot.
-func plan(terms allocation.Terms, shelf []*allocation.Batch, lines ...string) string {
-	terms.Today = today
+func plan(shelf []*allocation.Batch, lines ...string) string {
+	terms := allocation.Terms{Today: today}
 	slices.SortFunc(shelf, allocation.CompareFEFO)
 	var demands []allocation.Demand
 	for _, line := range lines {
@@ -36,15 +36,15 @@ func plan(terms allocation.Terms, shelf []*allocation.Batch, lines ...string) st
 func TestEarliestExpiryShipsFirstAndUndatedLast(t *testing.T) {
 	t.Parallel()
 	shelf := []*allocation.Batch{batch("N", "10", ""), batch("A", "8", "2027-05-20"), batch("Z", "1", "9999-12-31"), batch("B", "8", "2027-05-19")}
-	want(t, "plan", plan(allocation.Terms{}, shelf, "3"), "3 B")
-	want(t, "plan", plan(allocation.Terms{}, shelf, "19"), "8 B, 8 A, 1 Z, 2 N")
+	want(t, "plan", plan(shelf, "3"), "3 B")
+	want(t, "plan", plan(shelf, "19"), "8 B, 8 A, 1 Z, 2 N")
 }
 
 func TestEqualExpiriesShipByReceiptTimeThenID(t *testing.T) {
 	t.Parallel()
 	late, second, first := batch("late", "1", ""), batch("second", "1", ""), batch("first", "1", "")
 	late.ReceivedAt, late.ID.Serial, second.ID.Serial, first.ID.Serial = time.Unix(0, 0), 1, 3, 2
-	want(t, "plan", plan(allocation.Terms{}, []*allocation.Batch{late, second, first}, "3"), "1 first, 1 second, 1 late")
+	want(t, "plan", plan([]*allocation.Batch{late, second, first}, "3"), "1 first, 1 second, 1 late")
 }
 
 func TestLotSellsThroughItsExpiryDateLessTheLargerMargin(t *testing.T) {
@@ -80,15 +80,15 @@ func TestBlockedStockIsNeverAllocatedEvenByName(t *testing.T) {
 	} {
 		a := batch("A", "10", "2027-04-01")
 		block(a)
-		want(t, name, plan(allocation.Terms{}, []*allocation.Batch{a, batch("B", "10", "2027-07-01")}, "4", "1 A"), "4 B, 1 short")
+		want(t, name, plan([]*allocation.Batch{a, batch("B", "10", "2027-07-01")}, "4", "1 A"), "4 B, 1 short")
 	}
 }
 
 func TestLinesShareTheShelfAndNamedLotsGoFirst(t *testing.T) {
 	t.Parallel()
 	shelf := []*allocation.Batch{batch("A", "2", "2027-04-01"), batch("B", "3", "2027-05-01")}
-	want(t, "plan", plan(allocation.Terms{}, shelf, "3", "4"), "2 A, 1 B, 2 B, 2 short")
-	want(t, "plan", plan(allocation.Terms{}, shelf, "2", "2  a "), "2 B, 2 A")
+	want(t, "plan", plan(shelf, "3", "4"), "2 A, 1 B, 2 B, 2 short")
+	want(t, "plan", plan(shelf, "2", "2  a "), "2 B, 2 A")
 }
 
 func shelves(t *rapid.T) []*allocation.Batch {

@@ -30,7 +30,7 @@ func TestScanSaysWhyThePackMustNotBeSold(t *testing.T) {
 		scanOf("A") + "(17)270309": "lot A of MILK: this pack is expired and must not be sold",
 		scanOf("A21900345"):        "lot A21900345 of MILK is not in stock here; check the lot number on the pack",
 	} {
-		s.want(scan, s.sell(scan).refused(fault.InsufficientStock), want)
+		s.want(scan, s.sell(scan).refused(fault.InsufficientStock).Detail, want)
 	}
 	s.sell("(01)09506000134369").refused(fault.UnknownProduct)
 	s.sell("(01)09506000134353").invalid("lines[0].barcode")

@@ -31,19 +31,19 @@ func (r reply[T]) ok() T {
 	return value
 }
 
-func (r reply[T]) refused(code fault.Code) *fault.Error {
+func (r reply[T]) refused(code fault.Code) fault.Error {
 	r.t.Helper()
 	if fault.CodeOf(r.err) != code {
 		r.t.Fatalf("want %s, got %q: %v %s", code, fault.CodeOf(r.err), r.err, r.Body)
 	}
-	return fault.As(r.err)
+	return *fault.As(r.err)
 }
 
 // invalid wants a refusal that names the field.
 func (r reply[T]) invalid(field string) {
 	r.t.Helper()
 	if failure := r.refused(fault.InvalidRequest); failure.Errors[0].Field != field {
-		r.t.Errorf("want a complaint about %s, got: %v", field, failure)
+		r.t.Errorf("want a complaint about %s, got: %s", field, failure.Detail)
 	}
 }
 

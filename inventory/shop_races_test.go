@@ -81,33 +81,38 @@ func (s shop) betweenTrips(hook, call func()) {
 	call()
 }
 
-// inOneGroup has one transaction serve the calls, in order. They queue up
-// behind a decoy that waits for a connection. All must be for W1.
-func (s shop) inOneGroup(calls ...func() orderReply) []orderReply {
+// stall makes the server's orders for W1 queue up, behind a decoy that waits for a connection.
+func (s shop) stall() (resume func()) {
 	s.t.Helper()
 	s.sell("HAM 0.0001").invalid("lines[0].quantity") // so that the server needs no connection to know the warehouse
 	var taken []*pgxpool.Conn
-	giveBack := func() {
+	resume = func() {
 		for _, conn := range taken {
 			conn.Release()
 		}
 	}
-	defer giveBack()
+	s.t.Cleanup(resume)
 	for range s.primary.Config().MaxConns {
 		conn, err := s.primary.Acquire(s.t.Context())
 		s.must(err)
 		taken = append(taken, conn)
 	}
 	groups := s.metric("fefo_group_size_count")
-	decoy := later(func() orderReply { return s.release(allocation.ID{Warehouse: 1, Serial: 1}) })
+	go s.release(allocation.ID{Warehouse: 1, Serial: 1})
 	s.await("the decoy to start", func() bool { return s.metric("fefo_group_size_count") > groups })
+	return resume
+}
+
+// inOneGroup has one transaction serve the calls, in order.
+func (s shop) inOneGroup(calls ...func() orderReply) []orderReply {
+	s.t.Helper()
+	resume := s.stall()
 	pending := make([]<-chan orderReply, len(calls))
 	for i, call := range calls {
 		pending[i] = later(call)
 		s.await("a call to queue", func() bool { return s.metric("fefo_queue_depth") > i })
 	}
-	giveBack()
-	<-decoy
+	resume()
 	replies := make([]orderReply, len(calls))
 	for i := range pending {
 		replies[i] = <-pending[i]

@@ -143,9 +143,9 @@ func (b *books) want(what string, got any, want string) {
 	}
 }
 
-func (b *books) exec(sql string, args ...any) {
+func (b *books) exec(sql string) {
 	b.t.Helper()
-	_, err := b.db.Exec(context.Background(), sql, args...)
+	_, err := b.db.Exec(context.Background(), sql)
 	b.must(err)
 }
 

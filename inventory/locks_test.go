@@ -1,0 +1,91 @@
+package inventory_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory"
+)
+
+func TestLockedSKUStallsNoOtherAndItsBuyersAreServedAfterwards(t *testing.T) {
+	t.Parallel()
+	for _, table := range []string{"batches", "shelves"} {
+		t.Run(table, func(t *testing.T) {
+			s := newShop(t)
+			milk, eggs := s.receive("MILK 20 A 2027-04-01"), s.receive("EGGS 30 E 2027-04-01")
+			s.receive("MILK 20 B 2027-05-01")
+			unlock := s.lockFromOutside(`SELECT FROM ` + table + ` WHERE sku = 'MILK' ORDER BY ctid LIMIT 1 FOR UPDATE`)
+			var buyers []<-chan orderReply
+			for range 20 {
+				buyers = append(buyers, later(func() orderReply { return s.sell("EGGS 1", "MILK 1") }))
+			}
+			s.await("the buyers to meet the lock", func() bool { return s.metric("fefo_lock_timeouts_total") > 0 || len(buyers[0]) > 0 })
+			for range 10 {
+				s.sell("EGGS 1").ok()
+			}
+			s.wantRows("10", `SELECT count(*) FROM allocations`)
+			unlock()
+			for _, buyer := range buyers {
+				s.wantPicks((<-buyer).ok(), "1 E, 1 A")
+			}
+			s.wantBatch(milk, "quantity=0")
+			s.wantBatch(eggs, "quantity=0")
+		})
+	}
+}
+
+func TestSaleDecidesUnderLocksOnItsShelfAndOnlyTheBatchesThatItNeeds(t *testing.T) {
+	s := newShop(t)
+	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 5 A 2027-04-01")}, 200)...).ok()
+	var shelves, batches, products int
+	s.betweenTrips(func() {
+		shelves, batches, products = max(shelves, s.lockedRows("shelves")), max(batches, s.lockedRows("batches")), max(products, s.lockedRows("products"))
+	}, func() { s.sell("MILK 1").ok() })
+	if shelves != 1 || batches < 1 || batches > 20 || products != 0 {
+		t.Errorf("the sale locked %d shelves, %d batches and %d products", shelves, batches, products)
+	}
+}
+
+func TestSaleThatWaitedSeesStockAndDateAsTheyAreAfterTheWait(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 today 2027-03-10")
+	a := s.receive("MILK 5 A 2027-04-01")
+	s.receive("MILK 5 B 2027-05-01")
+	s.adjust(a, allocation.Freeze, "5").ok()
+	clerk := s.otherServer()
+	var sale <-chan orderReply
+	clerk.betweenTrips(func() {
+		if sale == nil && s.lockedRows("shelves") > 0 {
+			sale = later(func() orderReply { return s.sell("MILK 1") })
+			s.await("the sale to wait", func() bool { return s.metric("fefo_lock_timeouts_total") > 0 || len(sale) > 0 })
+			s.pass(day)
+		}
+	}, func() { clerk.adjust(a, allocation.Unfreeze, "5").ok() })
+	if sale == nil {
+		t.Fatal("stock became sellable without its shelf's lock")
+	}
+	s.wantPicks((<-sale).ok(), "1 A")
+}
+
+func TestSaleReadsAFewRowsHoweverLongTheHistoryAndUpdatesInPlace(t *testing.T) {
+	s := newShop(t)
+	s.exec(`CREATE TABLE work (rows_read numeric, updates numeric, heap_only numeric);
+		CREATE FUNCTION note_work() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			INSERT INTO work SELECT sum(seq_tup_read + idx_tup_fetch), sum(n_tup_upd), sum(n_tup_hot_upd)
+			FROM pg_stat_xact_user_tables WHERE relname IN ('batches', 'ledger', 'operations', 'allocations');
+			RETURN NULL;
+		END $$;
+		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON allocations INITIALLY DEFERRED
+			FOR EACH ROW WHEN (new.order_ref = 'measured') EXECUTE FUNCTION note_work()`)
+	till := s.otherServer()
+	for range 6 {
+		till.sell("MILK 1").refused(fault.InsufficientStock) // its plans are made on empty tables
+	}
+	s.receive("MILK 9 live 2027-05-01")
+	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 1 gone 2027-04-01")}, 300)...).ok()
+	together(300, func(int) { s.sell("MILK 1") })
+	s.wantPicks(till.order(inventory.OrderRequest{OrderRef: "measured"}, "MILK 1").ok(), "1 live")
+	s.wantRows("t 1 1", `SELECT rows_read < 30, updates, heap_only FROM work`)
+}
