@@ -11,6 +11,7 @@ import (
 	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
+	"github.com/fefo/fefo/inventory/reconcile"
 )
 
 var (
@@ -109,6 +110,9 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 	run("export-batches", func() error { return send(r.ExportBatches(ctx, viewer, query.BatchFilter{})) })
 	run("export-stock", func() error { return send(r.ExportStock(ctx, viewer, query.StockFilter{})) })
 	run("export-ledger", func() error { return send(r.ExportLedger(ctx, viewer, query.LedgerFilter{})) })
+	watcher := reconcile.NewWatcher(c.Router.History())
+	must(watcher.Batches(ctx, []allocation.ID{batch})) // reads the whole history, once
+	run("watcher", func() error { return errorOf(watcher.Batches(ctx, []allocation.ID{batch})) })
 	run("reconciliation", func() error {
 		report, err := r.Reconciliation(ctx, viewer, query.WarehouseFilter{})
 		if err == nil && !report.OK {

@@ -68,22 +68,40 @@ func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry]
 	return v.entries(w.beyond(column, last, f.NewestFirst), limit, direction(column, f.NewestFirst))
 }
 
-const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, b.sku, b.lot, l.kind,
+const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, l.kind,
 		l.quantity_before::text, l.quantity_change::text, l.quantity_after::text, l.frozen_change::text, l.missing_change::text,
 		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id, l.reference_warehouse_id, l.actor, l.reason, l.at
-	FROM ledger l JOIN batches b ON b.id = l.batch_id AND b.warehouse_id = l.warehouse_id`
+	FROM ledger l`
 
 // entries returns the first of "ledger l" in an order.
 func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], error) {
 	var e Entry
 	var rows []listed[Entry]
 	err := v.each([]any{
-		&e.ID.Serial, &e.ID.Warehouse, &e.BatchID.Serial, &e.Version, &e.SKU, &e.Lot, (*string)(&e.Kind),
+		&e.ID.Serial, &e.ID.Warehouse, &e.BatchID.Serial, &e.Version, (*string)(&e.Kind),
 		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
 		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Serial, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At,
 	}, func() {
 		e.BatchID.Warehouse, e.Warehouse, e.At = e.ID.Warehouse, v.code(e.ID.Warehouse), e.At.UTC()
 		rows = append(rows, listed[Entry]{e, position{Serial: e.ID.Serial, Version: e.Version}})
 	}, entriesSQL+w.first(limit, order), w.args...)
-	return rows, err
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	return rows, v.addBatchLabels(rows)
+}
+
+// addBatchLabels is a step of its own. As a join it leads the planner to sort a warehouse's whole ledger for each page.
+func (v *view) addBatchLabels(rows []listed[Entry]) error {
+	type labels struct{ sku, lot string }
+	bySerial := map[int64]labels{}
+	var serial int64
+	var l labels
+	err := v.each([]any{&serial, &l.sku, &l.lot}, func() { bySerial[serial] = l }, `SELECT id, sku, lot FROM batches WHERE id = ANY($1)`,
+		mapped(rows, func(row listed[Entry]) int64 { return row.item.BatchID.Serial }))
+	for i := range rows {
+		e := &rows[i].item
+		e.SKU, e.Lot = bySerial[e.BatchID.Serial].sku, bySerial[e.BatchID.Serial].lot
+	}
+	return err
 }

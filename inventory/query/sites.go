@@ -124,8 +124,10 @@ func (v *view) byToday(s scope) map[allocation.Date]scope {
 	parts := map[allocation.Date]scope{}
 	for _, id := range s.ids {
 		today := v.terms(id, 0).Today
-		ids := append(parts[today].ids, id)
-		parts[today] = scope{ids: ids, all: s.all && len(ids) == len(s.ids)}
+		part := parts[today]
+		part.ids = append(part.ids, id)
+		part.all = s.all && len(part.ids) == len(s.ids)
+		parts[today] = part
 	}
 	return parts
 }

@@ -140,7 +140,7 @@ func TestSearchFindsByNameSKULotOrScan(t *testing.T) {
 	const cream, creamLot, milkLot = "0042 12 7", "0042 K7P 7 2 2027-04-02", "MILK K70 0 1 2027-04-01"
 	for text, expected := range map[string][2][]string{
 		"":                               {{cream, "EGGS 0 0", "MILK 0 0"}},
-		" FRAÎCHE crème":                 {{cream}},
+		"FRAÎCHE  crème":                 {{cream}},
 		"004":                            {{cream}},
 		"%":                              {{cream}},
 		"4006381333931":                  {{cream}},
