@@ -13,6 +13,7 @@ import (
 func (r *reader) checkShape() {
 	switch header := r.file.Columns[FieldSKU]; {
 	case len(r.file.Rows) == 0 && r.withoutSKU > 0:
+		r.errors = Problems{Limit: MaxErrors} // one question, in place of an error for each row
 		r.errors.Ask(OptionColumn, r.header.number, header, "is empty in every row: choose the column that identifies a product with column sku=HEADER")
 	case len(r.file.Rows) == 0 && r.errors.Count() == 0:
 		r.errors.Add(r.header.number, "", "there are no rows of stock below this header")
