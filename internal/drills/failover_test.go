@@ -8,10 +8,14 @@ import (
 	"github.com/fefo/fefo/internal/pgtest"
 )
 
+// asOwner, added to a synchronousPair's URL, connects as a role that owns the database and has no other privilege.
+const asOwner = "&user=shop"
+
 // synchronousPair is a primary that acknowledges only what its standby has on disk.
 func synchronousPair(t *testing.T) (primary, standby *pgtest.Server) {
 	t.Helper()
 	primary = pgtest.Cluster(t)
+	primary.Exec(t, "CREATE ROLE shop LOGIN; ALTER DATABASE postgres OWNER TO shop")
 	standby = primary.Standby(t, "standby")
 	primary.Exec(t, "ALTER SYSTEM SET synchronous_standby_names = 'standby'")
 	primary.Exec(t, "SELECT pg_reload_conf()")
@@ -22,7 +26,7 @@ func synchronousPair(t *testing.T) (primary, standby *pgtest.Server) {
 func TestPromotingASynchronousStandbyLosesAndDoublesNoSale(t *testing.T) {
 	t.Parallel()
 	primary, standby := synchronousPair(t)
-	flags := []string{"--database-url", pgtest.URLAt(primary.Addr() + "," + standby.Addr()), "--replica-url", standby.URL()}
+	flags := []string{"--database-url", pgtest.URLAt(primary.Addr()+","+standby.Addr()) + asOwner, "--replica-url", standby.URL() + asOwner}
 	one, other := fefotest.Serve(t, flags...), fefotest.Serve(t, flags...)
 	stock(t, one, plenty, "W1")
 	tills := newTills(t, one, other)
@@ -84,7 +88,7 @@ func TestAPlannedSwitchoverToAnAsynchronousStandbyLosesNothing(t *testing.T) {
 func TestNoSaleIsAcknowledgedBeforeTheSynchronousStandbyHasIt(t *testing.T) {
 	t.Parallel()
 	primary, standby := synchronousPair(t)
-	server := fefotest.Serve(t, "--database-url", primary.URL())
+	server := fefotest.Serve(t, "--database-url", primary.URL()+asOwner)
 	stock(t, server, plenty, "W1")
 	tills := newTills(t, server)
 

@@ -73,12 +73,13 @@ func TestALaggingReplicaMisleadsNobodyAndStarvesNoSale(t *testing.T) {
 		t.Run(lag.String(), func(t *testing.T) {
 			t.Parallel()
 			shop := openLaggingShop(t, lag, maxLag, 3, "W1")
-			ejections := metric(t, shop.server, "fefo_replica_ejections_total")
 			tills := newTills(t, shop.server)
 			shop.decideOnFreshStock(t, tills)
 			if lag > maxLag {
 				stop := tills.trade()
-				pgtest.Eventually(t, "the replica is ejected", func() bool { return metric(t, shop.server, "fefo_replica_ejections_total") > ejections })
+				pgtest.Eventually(t, "the replica is ejected", func() bool {
+					return metric(t, shop.server, "fefo_replica_admitted") == 0 && metric(t, shop.server, "fefo_replica_ejections_total") > 0
+				})
 				shop.sellWhileReadsPileUp(t, tills)
 				stop()
 			}

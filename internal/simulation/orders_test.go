@@ -70,8 +70,8 @@ func resolveDiscrepancy(t *turn) {
 	t.things.discrepancies.with(t, t.oneIn(2), func(id string) { t.send("POST /v1/discrepancies/"+id+"/resolve", because) })
 }
 
-func (t *turn) change(o order, action, body string, tolerated ...string) servertest.Reply {
-	return t.send("POST /v1/allocations/"+o.id+"/"+action, body, tolerated...)
+func (t *turn) change(o order, action, body string) servertest.Reply {
+	return t.send("POST /v1/allocations/"+o.id+"/"+action, body)
 }
 
 func takeReturn(t *turn) {
