@@ -170,14 +170,13 @@ func TestOtherProductsSellWhileAnImportHoldsItsLocks(t *testing.T) {
 	s := newShop(t)
 	s.receive("EGGS 100 E 2027-04-01")
 	till, sold := s.otherServer(), 0
-	s.onClock.Store(new(func() { // after each of the import's round trips, but the one that commits
-		if s.query(`SELECT count(*) FROM batches WHERE sku = 'MILK'`) == "0" {
+	s.betweenTrips(func() {
+		if isUncommitted := s.query(`SELECT count(*) FROM batches WHERE sku = 'MILK'`) == "0"; isUncommitted {
 			till.sell("EGGS 1").ok()
 			sold++
 		}
-	}))
-	s.importRows("", "MILK,A,2027-04-01,5", "RICE,R,never,1").ok()
-	if s.onClock.Store(nil); sold < 4 {
+	}, func() { s.importRows("", "MILK,A,2027-04-01,5", "RICE,R,never,1").ok() })
+	if sold < 4 {
 		t.Errorf("only %d sales were made during the import", sold)
 	}
 	s.wantImported(fmt.Sprintf("EGGS E %d, MILK A 5, RICE R 1", 100-sold))

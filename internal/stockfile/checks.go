@@ -81,6 +81,23 @@ func (r *reader) checkRows() {
 	r.checkBlankExpiries(undated)
 	if r.errors.Count() == 0 {
 		r.warnOfRepeats()
+		r.warnOfBlankCosts()
+	}
+}
+
+func (r *reader) warnOfBlankCosts() {
+	header := cmp.Or(r.file.Columns[FieldUnitCost], r.file.Columns[FieldTotalCost])
+	if header == "" {
+		return
+	}
+	var blank []int
+	for i := range r.file.Rows {
+		if row := &r.file.Rows[i]; row.UnitCost == nil && row.TotalCost == nil && !row.Quantity.IsZero() {
+			blank = append(blank, row.Number)
+		}
+	}
+	if len(blank) > 0 {
+		r.warnings.Add(0, header, "rows without a cost, whose new stock will cost 0: %s", listAll("%d", blank))
 	}
 }
 

@@ -89,3 +89,9 @@ func FuzzNumberThatIsReadIsADecimal(f *testing.F) {
 		}
 	})
 }
+
+func TestABlankCostIsReported(t *testing.T) {
+	t.Parallel()
+	file := wantRows(t, []byte("sku,qty,cost\nA,1,2\nB,1,n/a\nC,1,\nD,0,\n"), Options{}, "A 1 unit=2", "B 1", "C 1", "D 0")
+	wantWarning(t, file, "|0|cost|will cost 0: 3, 4")
+}
