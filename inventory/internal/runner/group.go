@@ -12,6 +12,10 @@ import (
 // each group that holds a duplicate. At other times the unique index is enough.
 const retrySpell = 5 * time.Second
 
+func (r *Runner) clientsAreRetrying() bool {
+	return time.Since(time.Unix(0, r.lastReplay.Load())) < retrySpell
+}
+
 // A group that times out this often, with no shelf to blame, is broken up.
 const maxBlamelessTimeouts = 3
 
@@ -24,6 +28,12 @@ type lane struct {
 // Grouped runs jobs in transactions shared with whatever else is waiting, and
 // sets their Outcomes. There is no timer: a lone job goes at once.
 func (r *Runner) Grouped(ctx context.Context, patience time.Duration, jobs ...*Job) {
+	if r.maxGroup == 1 {
+		for _, j := range jobs {
+			r.Alone(ctx, j, Single)
+		}
+		return
+	}
 	var idle []*lane
 	for _, j := range jobs {
 		j.start(ctx, patience)
@@ -104,7 +114,7 @@ func (r *Runner) drain(l *lane, group []*Job) {
 func (r *Runner) runGroup(group []*Job) {
 	for timeouts := 0; len(group) > 0; {
 		r.metrics.GroupSize(len(group))
-		err := r.transact(group, groupLimits, time.Since(time.Unix(0, r.lastReplay.Load())) < retrySpell)
+		err := r.transact(group, groupLimits, r.clientsAreRetrying())
 		switch {
 		case isLockTimeout(err):
 			r.metrics.LockTimeout()

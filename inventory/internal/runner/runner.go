@@ -59,7 +59,8 @@ type Runner struct {
 	waitingAlone atomic.Int32
 }
 
-// New returns a runner whose groups hold up to maxGroup requests.
+// New returns a runner whose groups hold up to maxGroup requests. With 1 it is
+// the usual design, to measure against: a transaction for each request, on every connection at once.
 func New(source *txn.Source, m *metrics.Metrics, maxGroup int) *Runner {
 	connections := int(source.Primary.Config().MaxConns)
 	// Fewer lanes make larger groups. Each keeps about two cores busy, here and in PostgreSQL.
@@ -67,8 +68,11 @@ func New(source *txn.Source, m *metrics.Metrics, maxGroup int) *Runner {
 	if source.Primary.Sharded {
 		lanes = max(1, connections/2)
 	}
-	r := &Runner{source: source, metrics: m, maxGroup: maxGroup, lanes: make([]lane, lanes), aloneSlots: make(chan struct{}, max(1, connections*3/8))}
-	return r
+	alone := max(1, connections*3/8)
+	if maxGroup == 1 {
+		alone = connections // there are no groups to keep connections for
+	}
+	return &Runner{source: source, metrics: m, maxGroup: maxGroup, lanes: make([]lane, lanes), aloneSlots: make(chan struct{}, alone)}
 }
 
 // Alone runs a job in a transaction of its own, and sets its Outcome.
@@ -91,7 +95,7 @@ func (r *Runner) alone(j *Job, limits txn.Limits) {
 		case <-ctx.Done():
 			continue
 		}
-		err := r.transact([]*Job{j}, limits, true)
+		err := r.transact([]*Job{j}, limits, r.maxGroup > 1 || r.clientsAreRetrying())
 		<-r.aloneSlots
 		if !isLockTimeout(err) {
 			if err != nil {
