@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
@@ -74,6 +75,7 @@ func shortHold(t *txn.Txn, order *txn.Order) error {
 	shortages, reasons, err := lost.explain(t, order.SiteIDs, fills)
 	for i := range shortages {
 		s := &shortages[i]
+		inDoubt := s.Available // what is sellable, and yet did not top the hold up
 		s.Available = amount{}
 		for line, p := range order.Picks() {
 			if line.SKU == s.SKU && (s.Lot == "" || allocation.LotKey(line.Lot) == allocation.LotKey(s.Lot)) {
@@ -81,6 +83,9 @@ func shortHold(t *txn.Txn, order *txn.Order) error {
 			}
 		}
 		reasons[i] = describe(*s, allocation.NoObstacle)
+		if inDoubt.IsPositive() {
+			reasons[i] += fmt.Sprintf(", and %s more once their batch, which has missing units, is counted", inDoubt)
+		}
 	}
 	refusal := insufficientStock(shortages, reasons)
 	refusal.Detail = "this hold is short; release it, or confirm what is left with allow_partial. " + refusal.Detail
