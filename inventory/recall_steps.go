@@ -78,6 +78,7 @@ func lift(t *txn.Txn, sku string, id allocation.ID, reason string) ([]byte, erro
 	}
 	recall.Status = allocation.RecallLifted
 	addStep(t, recall, allocation.RecallStep{Kind: allocation.StepLifted, Reason: reason})
+	t.ChangeCatalogue()
 	return saveRecall(t, recall, RecallLifted, recall)
 }
 

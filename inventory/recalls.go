@@ -109,6 +109,7 @@ func (r RecallRequest) decide(t *txn.Txn, narrowed bool) ([]byte, error) {
 		outcome.ID, outcome.Status = allocation.ID{}, allocation.RecallDrill
 		return json.Marshal(outcome)
 	}
+	t.ChangeCatalogue()
 	return saveRecall(t, &recall, RecallStarted, outcome)
 }
 

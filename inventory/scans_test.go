@@ -1,8 +1,10 @@
 package inventory_test
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory"
 )
@@ -35,4 +37,21 @@ func TestScanSaysWhyThePackMustNotBeSold(t *testing.T) {
 	s.sell("(01)09506000134369").refused(fault.UnknownProduct)
 	s.sell("(01)09506000134353").invalid("lines[0].barcode")
 	s.wantBatch(a, "version=1")
+}
+
+func TestPackDatedWithinARecallIsRefusedEvenAfterTheShelfCheck(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 BAD 2027-04-01")
+	s.receive("MILK 5 GOOD 2027-05-01")
+	dated := func(date string) string { return strings.TrimSuffix(scanOf(""), "(10)") + "(17)" + date }
+	s.wantPicks(s.sell(dated("270401")).ok(), "1 BAD")
+
+	day := allocation.MustDate("2027-04-01")
+	recall := s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{ExpiresFrom: day, ExpiresTo: day}}).ok().ID
+	s.checkShelf(recall).ok()
+	s.want("refusal", s.sell(dated("270401")).refused(fault.InsufficientStock).Detail, "MILK: this pack is recalled and must not be sold")
+	s.wantPicks(s.sell(dated("270501")).ok(), "1 GOOD")
+
+	s.lift(recall).ok()
+	s.wantPicks(s.sell(dated("270401")).ok(), "1 BAD")
 }

@@ -116,11 +116,9 @@ func (g *goods) packObstacle(w txn.Want) allocation.Obstacle {
 
 func packObstacle(shelf *txn.Shelf, terms allocation.Terms, lot string, expiresOn allocation.Date) allocation.Obstacle {
 	pack := allocation.Batch{ExpiresOn: expiresOn}
-	if lot != "" || !expiresOn.IsZero() {
-		for _, notice := range shelf.Notices {
-			if !notice.Unidentified(lot, expiresOn) && notice.Matches(lot, expiresOn) {
-				pack.Status = allocation.Recalled
-			}
+	for _, recall := range shelf.Recalls {
+		if recall.Covers(shelf.Site.Code) && (lot != "" || !expiresOn.IsZero()) && !recall.Unidentified(lot, expiresOn) && recall.Matches(lot, expiresOn) {
+			pack.Status = allocation.Recalled
 		}
 	}
 	return terms.Obstacle(&pack)

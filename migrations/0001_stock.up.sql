@@ -26,8 +26,8 @@ CREATE TABLE products (
 );
 CREATE INDEX products_lookalike ON products (lookalike_key);
 
--- One row. It rises with each change to a time zone or to a product's terms,
--- which tells every server to drop what it has cached of them.
+-- One row. It rises with each change to a time zone, to a product's terms or to
+-- the active recalls, which tells every server to drop what it has cached of them.
 CREATE TABLE catalogue (version bigint NOT NULL);
 INSERT INTO catalogue VALUES (1);
 

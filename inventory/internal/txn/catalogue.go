@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -29,6 +30,7 @@ type ProductTerms struct {
 	InCatalogue      bool
 	QuantityDecimals int
 	StopSaleDays     int
+	Recalls          []allocation.Recall // the active ones, to judge a pack by its label
 }
 
 func cached[V any, K comparable](cache *sync.Map, key K) (value V) {
@@ -37,7 +39,7 @@ func cached[V any, K comparable](cache *sync.Map, key K) (value V) {
 	return value
 }
 
-// ChangeCatalogue must go with every change to a time zone or to a product's terms.
+// ChangeCatalogue must go with every change to a time zone or to a product's terms, and with a recall's start and end.
 func (t *Txn) ChangeCatalogue() { t.Write(`UPDATE catalogue SET version = version + 1`) }
 
 // Site returns the warehouse of a locked shelf.
@@ -88,9 +90,15 @@ func (t *Txn) queueProducts(shelvesOf map[string][]*Shelf) {
 	}
 	t.QueueEach(func(rows pgx.Rows) error {
 		var sku string
+		var recalls []byte
 		terms := ProductTerms{InCatalogue: true}
-		if err := rows.Scan(&sku, &terms.QuantityDecimals, &terms.StopSaleDays); err != nil {
+		if err := rows.Scan(&sku, &terms.QuantityDecimals, &terms.StopSaleDays, &recalls); err != nil {
 			return err
+		}
+		if recalls != nil {
+			if err := json.Unmarshal(recalls, &terms.Recalls); err != nil {
+				return err
+			}
 		}
 		for _, shelf := range shelvesOf[sku] {
 			shelf.ProductTerms = terms
@@ -100,7 +108,8 @@ func (t *Txn) queueProducts(shelvesOf map[string][]*Shelf) {
 			t.catalogue.products.Store(sku, terms)
 		}
 		return nil
-	}, `SELECT sku, quantity_decimals, stop_sale_days FROM products WHERE sku = ANY($1)`, slices.Collect(maps.Keys(shelvesOf)))
+	}, `SELECT sku, quantity_decimals, stop_sale_days, (SELECT jsonb_agg(document - 'steps') FROM recalls r WHERE r.sku = p.sku AND status = 'active')
+		FROM products p WHERE sku = ANY($1)`, slices.Collect(maps.Keys(shelvesOf)))
 }
 
 // refreshCatalogue starts an empty cache at a version that was just read, and describes the shelves anew.
