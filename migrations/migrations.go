@@ -12,6 +12,7 @@ import (
 	migratepgx "github.com/golang-migrate/migrate/v4/database/pgx/v5"
 	"github.com/golang-migrate/migrate/v4/source"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/fefo/fefo/internal/database"
@@ -20,9 +21,34 @@ import (
 //go:embed *.sql
 var files embed.FS
 
-// Up applies the migrations that the database lacks. It refuses a database
-// that a newer release has migrated. Several servers may call it at once.
+// Up applies the migrations that the database lacks, and on Citus distributes its tables. It refuses
+// a database that a newer release has migrated. Several servers may call it at once, and any may be killed.
 func Up(ctx context.Context, url string) error {
+	if err := runScripts(ctx, url); err != nil {
+		return err
+	}
+	conn, err := connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if err := distribute(ctx, conn); err != nil {
+		return fmt.Errorf("distribute the tables: %w", err)
+	}
+	return nil
+}
+
+// connect prepares no statement, so the connection may go through a pooler.
+func connect(ctx context.Context, url string) (*pgx.Conn, error) {
+	config, err := database.ConnConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	return pgx.ConnectConfig(ctx, config)
+}
+
+func runScripts(ctx context.Context, url string) error {
 	config, err := database.ConnConfig(url)
 	if err != nil {
 		return err
@@ -41,7 +67,7 @@ func Up(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
-	migrator, err := migrate.NewWithInstance("embedded", scripts, "pgx", driver)
+	migrator, err := migrate.NewWithInstance("embedded", scripts, "pgx", &atomicDriver{Driver: driver})
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,9 @@ import (
 // DefaultConnections is the size of the primary's pool, unless the URL sets pool_max_conns.
 const DefaultConnections = 16
 
+// ShardedSQL selects whether the database is spread over Citus.
+const ShardedSQL = `SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus')`
+
 // Primary is the "latest" class of reads, and takes every write.
 type Primary struct {
 	*pgxpool.Pool
@@ -27,7 +30,7 @@ func Open(ctx context.Context, url string) (*Primary, error) {
 		return nil, err
 	}
 	primary := &Primary{Pool: pool}
-	if err := pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus')`).Scan(&primary.Sharded); err != nil {
+	if err := pool.QueryRow(ctx, ShardedSQL).Scan(&primary.Sharded); err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("connect to the database: %w", err)
 	}

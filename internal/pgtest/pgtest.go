@@ -1,7 +1,8 @@
 // Package pgtest gives each test a database of its own on a real PostgreSQL.
 //
 // The databases of a package share one throw-away cluster, or the server that
-// FEFO_TEST_DATABASE_URL names. A drill that kills its database uses Cluster.
+// FEFO_TEST_DATABASE_URL names. If that is a Citus coordinator, each database
+// spans its workers too. A drill that kills its database uses Cluster.
 package pgtest
 
 import (
@@ -81,6 +82,7 @@ func newDatabase(t testing.TB, template string) string {
 	databaseURL, err := createDatabase(name, template)
 	must(t, err)
 	t.Cleanup(func() { must(t, execOnServer("DROP DATABASE IF EXISTS "+name+" WITH (FORCE)")) })
+	must(t, joinCitus(databaseURL, name))
 	return databaseURL
 }
 
@@ -102,7 +104,7 @@ func execOnServer(statement string) error {
 	if err != nil {
 		return err
 	}
-	return execute(server, statement)
+	return errors.Join(execute(server, statement), onWorkers(server, statement))
 }
 
 func execute(databaseURL, statement string) error {

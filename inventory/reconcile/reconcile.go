@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
 )
@@ -93,7 +94,7 @@ func settle(ctx context.Context, source Source, check func(*audit) error) (Repor
 }
 
 func (a *audit) begin() error {
-	if err := a.tx.QueryRow(a.ctx, `SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus')`).Scan(&a.sharded); err != nil {
+	if err := a.tx.QueryRow(a.ctx, database.ShardedSQL).Scan(&a.sharded); err != nil {
 		return err
 	}
 	a.codes, a.ids = map[allocation.WarehouseID]string{}, map[string]allocation.WarehouseID{}

@@ -85,9 +85,14 @@ func (r *Runner) enqueue(j *Job) *lane {
 func (r *Runner) take(l *lane) (group []*Job) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now, taken, lines := time.Now(), 0, 0
-	for ; taken < len(l.queue) && len(group) < r.maxGroup && lines < maxGroupLines; taken++ {
-		j := l.queue[taken]
+	now, seen, passed, lines := time.Now(), 0, 0, 0
+	for ; seen < len(l.queue) && len(group) < r.maxGroup && lines < maxGroupLines; seen++ {
+		j := l.queue[seen]
+		// On Citus a group keeps to one warehouse, and so to one worker and a plain commit.
+		if r.source.Primary.Sharded && group != nil && j.Key.Scope != group[0].Key.Scope {
+			l.queue[passed], passed = j, passed+1
+			continue
+		}
 		r.waitingLines -= j.weight()
 		switch {
 		case j.abandoned(now):
@@ -98,9 +103,9 @@ func (r *Runner) take(l *lane) (group []*Job) {
 			group, lines = append(group, j), lines+j.weight()
 		}
 	}
-	l.queue, l.busy = slices.Delete(l.queue, 0, taken), group != nil
-	r.waiting -= taken
-	r.metrics.QueueDepth(-taken)
+	l.queue, l.busy = slices.Delete(l.queue, passed, seen), group != nil
+	r.waiting -= seen - passed
+	r.metrics.QueueDepth(passed - seen)
 	return group
 }
 

@@ -1,8 +1,10 @@
 package txn
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -23,6 +25,17 @@ type column struct {
 	name, sqlType string
 	varies        bool
 	parameter     any
+}
+
+func (c column) holdsArrays() bool { return strings.HasSuffix(c.sqlType, "[]") }
+
+// unnest gives the values of a column that varies. Citus can cast only the whole array, not each value.
+func (c column) unnest(parameter int, sharded bool) string {
+	if sharded {
+		return fmt.Sprintf("unnest($%d::%s[])", parameter, strings.ReplaceAll(c.sqlType, "::", "[]::"))
+	}
+	sent, _, _ := strings.Cut(c.sqlType, "::")
+	return fmt.Sprintf("unnest($%d::%s[])::%s", parameter, sent, c.sqlType)
 }
 
 func columnOf[T any, V comparable](name, sqlType string, rows []T, field func(T) V) column {

@@ -91,19 +91,26 @@ func (t *Txn) QueueKeys(keys ...Key) {
 var insertOperations = insertInto("operations")
 
 func (t *Txn) queueOperations() {
-	if len(t.operations) == 0 {
-		return
-	}
-	id := func(o *Operation) int64 { return o.id }
-	scope := func(o *Operation) allocation.WarehouseID { return o.Scope }
 	events := slices.DeleteFunc(slices.Clone(t.operations), func(o *Operation) bool { return o.Type == "" })
 	// Keys are claimed in one order, so two groups that share some cannot deadlock.
-	ops := t.operations
-	slices.SortFunc(ops, func(a, b *Operation) int { return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.key, b.key)) })
-	t.queueWrite(insertOperations, []column{
+	slices.SortFunc(t.operations, func(a, b *Operation) int { return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.key, b.key)) })
+	queueWrite(t, insertOperations, t.operations, operationScope, t.operationColumns)
+	// Workers commit at different instants. A row that lies with its events cannot be seen before them.
+	eachShard(t, events, operationScope, func(events []*Operation) {
+		t.Queue(`INSERT INTO outbox (warehouse_id, event_ids, event_warehouses) VALUES ($1, $2, $3)`,
+			events[0].Scope, Column(events, operationID), Column(events, operationScope))
+	})
+}
+
+func operationID(o *Operation) int64 { return o.id }
+
+func operationScope(o *Operation) allocation.WarehouseID { return o.Scope }
+
+func (t *Txn) operationColumns(ops []*Operation) []column {
+	return []column{
 		{"at", "timestamptz", false, t.Now},
-		columnOf("id", "bigint", ops, id),
-		columnOf("warehouse_id", "int", ops, scope),
+		columnOf("id", "bigint", ops, operationID),
+		columnOf("warehouse_id", "int", ops, operationScope),
 		columnOf("key", "text", ops, func(o *Operation) pgtype.Text { return nullIfEmpty(o.key) }),
 		bytesColumn("request_hash", "bytea", ops, func(o *Operation) []byte { return o.Hash }),
 		columnOf("refused", "bool", ops, func(o *Operation) bool { return o.Refused }),
@@ -113,10 +120,6 @@ func (t *Txn) queueOperations() {
 		columnOf("object_version", "bigint", ops, func(o *Operation) int64 { return o.Version }),
 		bytesColumn("reply", "text", ops, func(o *Operation) []byte { return o.Reply }),
 		bytesColumn("data", "text", ops, func(o *Operation) []byte { return o.data }),
-	})
-	if len(events) > 0 {
-		t.Queue(`INSERT INTO outbox (warehouse_id, event_ids, event_warehouses) VALUES ($1, $2, $3)`,
-			events[0].Scope, Column(events, id), Column(events, scope))
 	}
 }
 

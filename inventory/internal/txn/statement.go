@@ -1,9 +1,7 @@
 package txn
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,32 +14,43 @@ import (
 // columns vary, so it is built once for each such shape. No value goes into the text.
 type statement struct {
 	// text gets an expression for each column, and the subquery k that those of varying columns refer to, or "".
-	text   func(columns []column, values []string, k string) string
-	shapes sync.Map // a bit for each column that varies, to the text
+	text func(columns []column, values []string, k string) string
+	// On Citus an insert unnests within VALUES, which goes straight to the shard. From a subquery its rows
+	// would be copied through the coordinator, with a two-phase commit.
+	inserts bool
+	shapes  sync.Map // a bit for each column that varies, and shardedShape, to the text
 }
 
-func (s *statement) bind(columns []column) (sql string, args []any) {
+const shardedShape = 1 << 63
+
+func (s *statement) bind(columns []column, sharded bool) (sql string, args []any) {
 	var shape uint64
+	if sharded {
+		shape = shardedShape
+	}
 	for i, c := range columns {
 		if c.varies {
 			shape |= 1 << i
 		}
 	}
 	if sql = cached[string](&s.shapes, shape); sql == "" {
-		sql = s.build(columns)
+		sql = s.build(columns, sharded)
 		s.shapes.Store(shape, sql)
 	}
 	return sql, Column(columns, func(c column) any { return c.parameter })
 }
 
-func (s *statement) build(columns []column) string {
+func (s *statement) build(columns []column, sharded bool) string {
 	values := make([]string, len(columns))
 	var arrays []string
 	for i, c := range columns {
-		values[i] = fmt.Sprintf("$%d::%s", i+1, c.sqlType)
-		if c.varies {
-			sent, _, _ := strings.Cut(c.sqlType, "::")
-			arrays, values[i] = append(arrays, fmt.Sprintf("unnest($%d::%s[])::%s AS v%d", i+1, sent, c.sqlType, i)), fmt.Sprintf("k.v%d", i)
+		switch {
+		case !c.varies:
+			values[i] = fmt.Sprintf("$%d::%s", i+1, c.sqlType)
+		case sharded && s.inserts:
+			values[i] = c.unnest(i+1, sharded)
+		default:
+			arrays, values[i] = append(arrays, fmt.Sprintf("%s AS v%d", c.unnest(i+1, sharded), i)), fmt.Sprintf("k.v%d", i)
 		}
 	}
 	if len(arrays) == 0 {
@@ -67,7 +76,7 @@ func forEachKey(query string) *statement {
 
 // insertInto needs a column that is different in each row, such as an id.
 func insertInto(table string) *statement {
-	return &statement{text: func(columns []column, values []string, k string) string {
+	return &statement{inserts: true, text: func(columns []column, values []string, k string) string {
 		insert := fmt.Sprintf("INSERT INTO %s (%s)", table, strings.Join(Column(columns, func(c column) string { return c.name }), ", "))
 		if k == "" {
 			return insert + " VALUES (" + strings.Join(values, ", ") + ")"
@@ -89,15 +98,25 @@ func updateLocked(table string) *statement {
 	}}
 }
 
-func (t *Txn) queueWrite(s *statement, columns []column) {
-	sql, args := s.bind(columns)
-	t.Queue(sql, args...)
+// queueWrite queues an insertInto or updateLocked statement, unless there are no rows.
+func queueWrite[T any](t *Txn, s *statement, rows []T, warehouseOf func(T) allocation.WarehouseID, columnsOf func([]T) []column) {
+	eachShard(t, rows, warehouseOf, func(rows []T) {
+		columns := columnsOf(rows)
+		if t.sharded() && !shareArrays(columns) {
+			for _, half := range [][]T{rows[:len(rows)/2], rows[len(rows)/2:]} {
+				queueWrite(t, s, half, warehouseOf, columnsOf)
+			}
+			return
+		}
+		sql, args := s.bind(columns, t.sharded())
+		t.Queue(sql, args...)
+	})
 }
 
 // queueRead queues a forEachKey statement. Its column {warehouse} comes from warehouseOf.
 func queueRead[T any](t *Txn, s *statement, keys []T, warehouseOf func(T) allocation.WarehouseID, columns func([]T) []column, each func(pgx.Rows) error) {
 	eachShard(t, keys, warehouseOf, func(keys []T) {
-		sql, args := s.bind(append(columns(keys), columnOf("warehouse", "int", keys, warehouseOf)))
+		sql, args := s.bind(append(columns(keys), columnOf("warehouse", "int", keys, warehouseOf)), t.sharded())
 		t.QueueEach(each, sql, args...)
 	})
 }
@@ -106,26 +125,4 @@ func queueRead[T any](t *Txn, s *statement, keys []T, warehouseOf func(T) alloca
 func queueLocks[T any](t *Txn, s *statement, keys []T, warehouseOf func(T) allocation.WarehouseID, columns func([]T) []column, each func(pgx.Rows) error) {
 	t.locksQueued = t.locksQueued || len(keys) > 0
 	queueRead(t, s, keys, warehouseOf, columns, each)
-}
-
-// eachShard calls queue once for all the items, or on Citus once for each
-// warehouse, in order: a statement that locks rows there must name one shard.
-func eachShard[T any](t *Txn, items []T, warehouseOf func(T) allocation.WarehouseID, queue func([]T)) {
-	if len(items) == 0 {
-		return
-	}
-	if !t.source.Primary.Sharded {
-		queue(items)
-		return
-	}
-	items = slices.Clone(items)
-	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(warehouseOf(a), warehouseOf(b)) })
-	for len(items) > 0 {
-		end := 1
-		for end < len(items) && warehouseOf(items[end]) == warehouseOf(items[0]) {
-			end++
-		}
-		queue(items[:end])
-		items = items[end:]
-	}
 }

@@ -91,11 +91,12 @@ func (s *Source) Begin(limits Limits) (*Txn, error) {
 		t.catalogue = &catalogue{}
 	}
 	t.catalogueVersion = t.catalogue.version
-	plans := "force_generic_plan"
-	if s.Primary.Sharded {
-		plans = "force_custom_plan" // Citus needs the warehouse's value to find the shard
-	}
 	t.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+	plans := "force_generic_plan"
+	if t.sharded() {
+		plans = "force_custom_plan" // Citus needs the warehouse's value to find the shard
+		t.queueWorkerSettings(limits)
+	}
 	t.Queue(settingsSQL, milliseconds(limits.LockWait), milliseconds(limits.Idle), plans)
 	return t, nil
 }

@@ -29,13 +29,13 @@ func (t *Txn) queueOrders() {
 		}
 	}
 	slices.SortFunc(created, func(a, b *Order) int { return cmp.Compare(a.ID.Serial, b.ID.Serial) })
-	if len(created) > 0 {
-		t.queueWrite(insertOrders, append(orderColumns(columnOf("id", "bigint", created, func(o *Order) int64 { return o.ID.Serial }), created),
-			columnOf("order_ref", "text", created, func(o *Order) string { return o.OrderRef }),
-			arrayColumn("site_ids", "int[]", created, (*Order).otherSites)))
-	}
-	eachShard(t, changed, orderWarehouse, func(orders []*Order) {
-		t.queueWrite(updateOrders, orderColumns(columnOf("ctid", "tid", orders, func(o *Order) pgtype.TID { return o.row }), orders))
+	queueWrite(t, insertOrders, created, orderWarehouse, func(orders []*Order) []column {
+		return append(orderColumns(columnOf("id", "bigint", orders, func(o *Order) int64 { return o.ID.Serial }), orders),
+			columnOf("order_ref", "text", orders, func(o *Order) string { return o.OrderRef }),
+			arrayColumn("site_ids", "int[]", orders, (*Order).otherSites))
+	})
+	queueWrite(t, updateOrders, changed, orderWarehouse, func(orders []*Order) []column {
+		return orderColumns(columnOf("ctid", "tid", orders, func(o *Order) pgtype.TID { return o.row }), orders)
 	})
 }
 

@@ -38,20 +38,14 @@ func (t *Txn) queueStock() error {
 		}
 		entries[i], e.batch.storedVersion = e, e.batch.Version
 	}
-	eachShard(t, changed, batchWarehouse, func(batches []*Batch) {
-		t.queueWrite(updateBatches, amountColumns(rowColumn(batches), batches))
-	})
-	eachShard(t, relabelled, batchWarehouse, func(batches []*Batch) {
-		t.queueWrite(relabelBatches, labelColumns(rowColumn(batches), batches))
-	})
-	if len(created) > 0 {
-		t.queueWrite(insertBatches, newBatchColumns(created))
-	}
-	if len(entries) > 0 {
-		t.queueWrite(insertEntries, entryColumns(entries, t.Now))
-	}
+	queueWrite(t, updateBatches, changed, batchWarehouse, func(batches []*Batch) []column { return amountColumns(rowColumn(batches), batches) })
+	queueWrite(t, relabelBatches, relabelled, batchWarehouse, func(batches []*Batch) []column { return labelColumns(rowColumn(batches), batches) })
+	queueWrite(t, insertBatches, created, batchWarehouse, newBatchColumns)
+	queueWrite(t, insertEntries, entries, entryWarehouse, func(entries []*entry) []column { return entryColumns(entries, t.Now) })
 	return nil
 }
+
+func entryWarehouse(e *entry) allocation.WarehouseID { return e.batch.ID.Warehouse }
 
 func batchWarehouse(b *Batch) allocation.WarehouseID { return b.ID.Warehouse }
 
@@ -101,7 +95,7 @@ func entryColumns(entries []*entry, at time.Time) []column {
 	return []column{
 		{"at", "timestamptz", false, at},
 		columnOf("id", "bigint", entries, func(e *entry) int64 { return e.id }),
-		columnOf("warehouse_id", "int", entries, func(e *entry) int32 { return e.batch.ID.Warehouse }),
+		columnOf("warehouse_id", "int", entries, entryWarehouse),
 		columnOf("batch_id", "bigint", entries, func(e *entry) int64 { return e.batch.ID.Serial }),
 		columnOf("version", "bigint", entries, func(e *entry) int64 { return e.version }),
 		columnOf("kind", "text", entries, func(e *entry) string { return string(e.Kind) }),
