@@ -12,6 +12,7 @@ import (
 	"github.com/fefo/fefo/api"
 	"github.com/fefo/fefo/internal/audit"
 	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/console"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/internal/replica"
@@ -92,6 +93,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 	s.API = api.New(api.Config{
 		Feed: s.Feed, Webhooks: s.Webhooks,
 		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.Primary.CheckWritable, Metrics: s.Metrics, Log: config.Log,
+		Console: console.New(console.Config{Store: s.Store, Reader: s.Reader, Auth: s.Auth, Audit: s.Audit, Log: config.Log, Now: config.Now}),
 		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,
 	})
 	// Last, so that no later failure can lose secrets that are shown only once.

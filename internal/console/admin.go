@@ -1,0 +1,95 @@
+package console
+
+import (
+	"strings"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+func (c *Console) adminScreens() []screen {
+	screens := []screen{
+		{path: "/setup", template: "setup", load: loadSetup, actions: actions{"add": once(addWarehouse), "token": once(createToken)}},
+		{path: "/admin/warehouses", template: "warehouses", load: loadWarehouses, actions: actions{"add": once(addWarehouse), "edit": editWarehouse}},
+		{path: "/admin/people", template: "people", load: loadPeople, actions: actions{"add": once(addPerson), "edit": editPerson, "remove": once(removePerson)}},
+		{path: "/admin/tokens", template: "tokens", load: loadTokens, actions: actions{"token": once(createToken), "revoke": revokeToken}},
+	}
+	for i := range screens {
+		screens[i].section, screens[i].needs = "admin", access.Administer
+	}
+	return screens
+}
+
+// setup is how far the first run has come.
+type setup struct{ HasStock bool }
+
+func loadSetup(v *visit) (any, error) {
+	stock, err := v.Reader.Stock(v.ctx, v.actor, query.StockFilter{Paging: query.Paging{Limit: 1}})
+	return setup{HasStock: len(stock.Items) > 0}, err
+}
+
+func loadWarehouses(v *visit) (any, error) { return v.Reader.Warehouses(v.ctx, v.actor, v.paging()) }
+
+func addWarehouse(v *visit) (done, error) {
+	code := strings.TrimSpace(v.typed.Get("code"))
+	if taken, err := v.Reader.Warehouse(v.ctx, v.actor, code); err == nil {
+		return done{}, fault.Invalid("code", "belongs to %s already", taken.Name)
+	} else if fault.CodeOf(err) != fault.NotFound {
+		return done{}, err
+	}
+	added, err := submit(v, about(code, v.Store.PutWarehouse))
+	return done{message: added.Name + " is ready for stock."}, err
+}
+
+func editWarehouse(v *visit) (done, error) {
+	_, err := submit(v, about(v.typed.Get("for"), v.Store.PutWarehouse))
+	return done{message: "The warehouse is saved."}, err
+}
+
+func (v *visit) grant() auth.Grant {
+	return auth.Grant{Role: access.Role(v.typed.Get("role")), Warehouses: v.typed["warehouses"]}
+}
+
+func loadPeople(v *visit) (any, error) {
+	return v.Auth.Accounts(v.ctx, v.actor, auth.Paging(v.paging()))
+}
+
+func addPerson(v *visit) (done, error) {
+	added, err := v.Auth.CreateAccount(v.ctx, v.actor, auth.AccountRequest{Name: v.typed.Get("name"), Password: v.typed.Get("password"), Grant: v.grant()})
+	return done{message: added.Name + " can sign in now."}, err
+}
+
+func editPerson(v *visit) (done, error) {
+	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"), auth.AccountChange{Grant: v.grant(), Password: v.typed.Get("password")})
+	return done{message: "The account is saved."}, err
+}
+
+func removePerson(v *visit) (done, error) {
+	return done{message: "The account is removed."}, v.Auth.RemoveAccount(v.ctx, v.actor, v.typed.Get("for"))
+}
+
+func loadTokens(v *visit) (any, error) { return v.Auth.Tokens(v.ctx, v.actor, auth.Paging(v.paging())) }
+
+// madeToken is shown once, with the address at which a till would use it.
+type madeToken struct {
+	auth.NewToken
+	Server string
+}
+
+func createToken(v *visit) (done, error) {
+	token, err := v.Auth.CreateToken(v.ctx, v.actor, auth.TokenRequest{Name: v.typed.Get("name"), Grant: v.grant()})
+	if err != nil {
+		return done{}, err
+	}
+	scheme := "http://"
+	if v.isSecure() {
+		scheme = "https://"
+	}
+	return done{stay: madeToken{token, scheme + v.r.Host}}, nil
+}
+
+func revokeToken(v *visit) (done, error) {
+	return done{message: "The token is revoked."}, v.Auth.RevokeToken(v.ctx, v.actor, v.typed.Get("for"))
+}

@@ -1,0 +1,63 @@
+// Small comforts for every page. Each page works without them.
+"use strict";
+
+const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time[datetime]")) {
+    time.textContent = localTime.format(new Date(time.dateTime));
+  }
+}
+
+function suggestTimeZones() {
+  const inputs = document.querySelectorAll("input[name=time_zone]");
+  if (inputs.length === 0) return;
+  const zones = Object.assign(document.createElement("datalist"), { id: "zones" });
+  zones.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
+  document.body.append(zones);
+  for (const input of inputs) {
+    input.setAttribute("list", zones.id);
+    input.value ||= localTime.resolvedOptions().timeZone;
+  }
+}
+
+showLocalTimes();
+suggestTimeZones();
+document.querySelector(".side nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+document.addEventListener("htmx:after:swap", showLocalTimes);
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-print]")) print();
+  if (target.dataset.copy) {
+    const source = document.getElementById(target.dataset.copy);
+    getSelection().selectAllChildren(source);
+    navigator.clipboard?.writeText(source.textContent).then(() => (target.textContent = "Copied"));
+  }
+});
+
+// This runs before htmx sends the form, so that one file's column choices are not applied to the next.
+document.addEventListener("change", ({ target }) => {
+  if (target.dataset.clears) document.getElementById(target.dataset.clears)?.remove();
+  if (target.matches("[data-submit-on-change] select")) target.form.requestSubmit();
+}, true);
+
+// A scanner types the GS1 separator as Ctrl+], which an input would drop.
+document.addEventListener("keydown", (event) => {
+  const input = event.target;
+  if (event.ctrlKey && event.key === "]" && input.selectionStart != null) {
+    event.preventDefault();
+    input.setRangeText("\x1d", input.selectionStart, input.selectionEnd, "end");
+  }
+});
+
+// A search that is refused comes back without the part to swap, so show it as a page.
+document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => {
+  if (ctx.request.method === "GET") location.assign(ctx.request.action);
+});
+
+document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
+  if (ctx?.sourceElement.id !== "import") return;
+  const message = Object.assign(document.createElement("p"), { className: "alert bad", role: "alert" });
+  message.textContent = "The file could not be sent. If you have saved it again, choose it again; otherwise check the connection.";
+  document.getElementById("review").prepend(message);
+});

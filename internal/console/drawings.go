@@ -1,0 +1,113 @@
+package console
+
+import (
+	"fmt"
+	"image/color"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boombuler/barcode/code128"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+// bar is one column of the expiry chart. Across, it is measured in percent, so that the chart narrows and its text does not.
+type bar struct {
+	query.Slice
+	Label, Title, Tone, Figure string
+	X, Middle, Width           float64
+	Y, Height                  int
+}
+
+const (
+	chartBaseline = 176
+	tallestBar    = 152
+)
+
+func barsOf(outlook query.Outlook) []bar {
+	bars := []bar{{Slice: outlook.Expired, Label: "Past", Title: "Expired", Tone: "bad"}}
+	today := allocation.MustDate("2000-01-01") // any day will do: a week takes the colour of its first
+	for i, week := range outlook.Weeks {
+		label := strconv.Itoa(i + 1)
+		bars = append(bars, bar{Slice: week, Label: label, Title: "Week " + label, Tone: expiryOn(today.AddDays(7*i), today).Tone})
+	}
+	most := slices.MaxFunc(bars, func(a, b bar) int { return a.TotalCost.Cmp(b.TotalCost) }).TotalCost
+	slot := 100 / float64(len(bars))
+	for i := range bars {
+		b := &bars[i]
+		b.X, b.Middle, b.Width = (float64(i)+0.14)*slot, (float64(i)+0.5)*slot, 0.72*slot
+		if b.TotalCost.IsPositive() {
+			b.Height, b.Figure = max(2, int(tallestBar*ratio(b.TotalCost, most))), compact(b.TotalCost.Decimal().InexactFloat64())
+		}
+		b.Y = chartBaseline - b.Height
+	}
+	return bars
+}
+
+func ratio(part, whole allocation.Amount) float64 {
+	if whole.IsZero() {
+		return 0
+	}
+	return part.DivDown(whole, 4).Decimal().InexactFloat64()
+}
+
+func compact(value float64) string {
+	switch {
+	case value >= 1e6:
+		return fmt.Sprintf("%.1fM", value/1e6)
+	case value >= 1e4:
+		return fmt.Sprintf("%.0fk", value/1e3)
+	}
+	return fmt.Sprintf("%.0f", value)
+}
+
+// plot is a balance over time, as steps in a box of 1000 by 100.
+type plot struct {
+	Line   string
+	Most   allocation.Amount
+	Oldest query.Entry
+}
+
+// plotOf takes entries newest first.
+func plotOf(entries []query.Entry) (p plot) {
+	if len(entries) == 0 {
+		return p
+	}
+	p.Oldest = entries[len(entries)-1]
+	for _, e := range entries {
+		p.Most = p.Most.Max(e.QuantityAfter)
+	}
+	span := max(entries[0].At.Sub(p.Oldest.At).Seconds(), 1)
+	var line strings.Builder
+	fmt.Fprintf(&line, "M0 %.1f", 100-96*ratio(p.Oldest.QuantityAfter, p.Most))
+	for _, e := range slices.Backward(entries) {
+		fmt.Fprintf(&line, "H%.1fV%.1f", 960*e.At.Sub(p.Oldest.At).Seconds()/span, 100-96*ratio(e.QuantityAfter, p.Most))
+	}
+	p.Line = line.String() + "H1000"
+	return p
+}
+
+// barcode is a Code 128 symbol, as a path one unit high.
+type barcode struct {
+	Text, Bars string
+	Width      int
+}
+
+// quietZone is the blank that a scanner needs on each side, in narrow bars.
+const quietZone = 10
+
+func barcodeOf(id allocation.ID) (barcode, error) {
+	symbol, err := code128.Encode(id.String())
+	if err != nil {
+		return barcode{}, err
+	}
+	var bars strings.Builder
+	for x := range symbol.Bounds().Dx() {
+		if color.GrayModel.Convert(symbol.At(x, 0)) == (color.Gray{}) {
+			fmt.Fprintf(&bars, "M%d 0h1v1h-1z", quietZone+x)
+		}
+	}
+	return barcode{id.String(), bars.String(), symbol.Bounds().Dx() + 2*quietZone}, nil
+}

@@ -1,0 +1,117 @@
+package console
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// form is one form of a page. The one that was posted comes back as it was typed.
+type form struct {
+	Do     string // the action
+	For    string // the row that it is about, where a page has it many times
+	Key    string // new for each page, so that sending the form twice acts once
+	Posted bool
+
+	prefix  string // of every input's name
+	typed   url.Values
+	problem *fault.Error
+}
+
+// Form starts a form for an action, and perhaps for one row.
+func (p *page) Form(do string, row ...any) form {
+	f, typed := form{Do: do, For: fmt.Sprint(row...), Key: rand.Text()}, p.visit.typed
+	if typed.Get("do") == f.Do && typed.Get("for") == f.For {
+		f.Posted, f.typed, f.problem = true, typed, p.Problem
+		if p.mayRedo {
+			f.Key = typed.Get("key")
+		}
+	}
+	return f
+}
+
+// Filter is a form that is sent as the page's query.
+func (p *page) Filter() form { return form{Posted: len(p.visit.query) > 0, typed: p.visit.query} }
+
+// Blank forgets what was typed, once it has been acted on.
+func (f form) Blank() form { return form{Do: f.Do, For: f.For, Key: f.Key} }
+
+// Line is the part of the form that is one line of a draft.
+func (f form) Line(i int) form {
+	f.prefix = lineInput(i, "")
+	return f
+}
+
+// field is one labelled input.
+type field struct {
+	Kind, Name, Label, Hint, Error string
+	Autocomplete                   string
+	Values                         []string
+	Choices                        []choice
+	Required, Focus                bool
+	posted                         bool
+}
+
+type choice struct{ Value, Label string }
+
+// Field makes an input. Its kind is an input type, or decimal, lines, select or checks.
+func (f form) Field(kind, name, label string) field {
+	name = f.prefix + name
+	made := field{Kind: kind, Name: name, Label: label, Autocomplete: "off", posted: f.Posted}
+	if kind != "password" {
+		made.Values = f.typed[name]
+	}
+	if f.problem != nil {
+		for _, e := range f.problem.Errors {
+			if inputName(e.Field) == name {
+				made.Error = e.Message
+			}
+		}
+	}
+	return made
+}
+
+var brackets = strings.NewReplacer("[", ".", "]", "")
+
+// inputName turns lines[2].quantity into lines.2.quantity.
+func inputName(field string) string { return brackets.Replace(field) }
+
+// Value is the field's one value.
+func (f field) Value() string {
+	if len(f.Values) == 0 {
+		return ""
+	}
+	return f.Values[0]
+}
+
+// Has reports whether the choice is made.
+func (f field) Has(value string) bool { return slices.Contains(f.Values, value) }
+
+// The functions below end in the field, so that a template can pipe it through them.
+
+func preset(value any, f field) field {
+	if list, isList := value.([]string); isList && !f.posted {
+		f.Values = list
+	} else if !f.posted {
+		f.Values = []string{fmt.Sprint(value)}
+	}
+	return f
+}
+
+func hint(text string, f field) field         { f.Hint = text; return f }
+func autocomplete(kind string, f field) field { f.Autocomplete = kind; return f }
+func among(all []choice, f field) field       { f.Choices = append(f.Choices, all...); return f }
+func required(f field) field                  { f.Required = true; return f }
+func focus(f field) field                     { f.Focus = true; return f }
+
+// choices pairs values with their labels.
+func choices(pairs ...string) (all []choice) {
+	for pair := range slices.Chunk(pairs, 2) {
+		all = append(all, choice{pair[0], pair[1]})
+	}
+	return all
+}

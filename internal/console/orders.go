@@ -1,0 +1,112 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+// explainedLines bounds the lines of a sale for which the till looks up the lots passed over.
+const explainedLines = 20
+
+func (c *Console) orderScreens() []screen {
+	return []screen{
+		{path: "/orders", section: "orders", template: "orders", load: loadOrders},
+		{
+			path: "/orders/{id}", section: "orders", template: "order", load: byID(loadOrder),
+			actions: actions{
+				"confirm": onPage(c.Store.Confirm, "The order is sold."),
+				"extend":  onPage(c.Store.Extend, "The hold is extended."),
+				"release": onPage(c.Store.Release, "The order is released, and its stock is free again."),
+				"return":  onPage(c.Store.Return, "The return is booked."),
+			},
+		},
+		{path: "/till", section: "till", template: "till", needs: access.Sell, load: loadTill, actions: actions{"draft": drafting(sell)}},
+	}
+}
+
+func orderName(ref string, id allocation.ID) string { return cmp.Or(ref, id.String()) }
+
+func loadOrders(v *visit) (any, error) {
+	text := strings.TrimSpace(v.query.Get("q"))
+	filter := query.AllocationFilter{Warehouse: v.scope, OrderRef: text, Status: v.query.Get("status"), Paging: v.paging()}
+	if text != "" {
+		filter.Warehouse = "" // goods may be returned to another shop
+	}
+	found, err := v.Reader.Allocations(v.ctx, v.actor, filter)
+	if id, notAnID := allocation.ParseID(text); notAnID == nil {
+		if order, err := v.Reader.Allocation(v.ctx, v.actor, id); err == nil {
+			found.Items = append(found.Items, order)
+		}
+	}
+	return found, err
+}
+
+type order struct {
+	allocation.Allocation
+	Names      map[string]string        // by SKU
+	PassedOver map[string][]query.Batch // by SKU: earlier stock that the sale could not take
+}
+
+// Products are what can be returned.
+func (o *order) Products() (all []choice) {
+	for _, line := range o.Lines {
+		if c := (choice{line.SKU, o.Names[line.SKU]}); !slices.Contains(all, c) {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
+	o := new(order)
+	if o.Allocation, err = v.Reader.Allocation(v.ctx, v.actor, id); err != nil {
+		return o, err
+	}
+	var skus []string
+	for _, line := range o.Lines {
+		skus = append(skus, line.SKU)
+	}
+	o.Names, err = v.Reader.Names(v.ctx, v.actor, skus)
+	return o, err
+}
+
+type till struct {
+	Draft draft
+	Sale  *order // the one just made
+}
+
+func loadTill(v *visit) (any, error) {
+	t := till{Draft: v.draft()}
+	id, err := allocation.ParseID(v.query.Get("sold"))
+	if err != nil || v.typed != nil {
+		return t, nil
+	}
+	sale, err := loadOrder(v, id)
+	if err != nil {
+		return nil, err
+	}
+	t.Sale, sale.PassedOver = sale, map[string][]query.Batch{}
+	for _, line := range sale.Lines[:min(len(sale.Lines), explainedLines)] {
+		if len(line.Picks) == 0 || line.Lot != "" {
+			continue
+		}
+		last := line.Picks[len(line.Picks)-1]
+		shelf, err := v.Reader.SellingOrder(v.ctx, v.actor, query.ShelfFilter{SKU: line.SKU, Warehouse: last.Warehouse, Paging: query.Paging{Limit: pageSize}})
+		if err != nil {
+			return nil, err
+		}
+		sale.PassedOver[line.SKU] = slices.DeleteFunc(shelf.Items, func(b query.Batch) bool { return !b.ExpiresOn.Before(last.ExpiresOn) })
+	}
+	return t, nil
+}
+
+func sell(v *visit) (done, error) {
+	v.typed.Set("mode", v.typed.Get("book"))
+	sale, err := submit(v, v.Store.Allocate)
+	return done{to: "/till?sold=" + sale.ID.String()}, err
+}

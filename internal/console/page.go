@@ -1,0 +1,167 @@
+package console
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/audit"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// page is what every template gets.
+type page struct {
+	Actor      access.Actor
+	Can        abilities
+	Warehouses []allocation.Warehouse
+	Scope      string
+	Section    string
+	Now        time.Time
+	Flash      string
+	Problem    *fault.Error
+	Data       any // from the screen's loader
+	Result     any // from an action that stays
+
+	visit   *visit
+	mayRedo bool                       // the refused form keeps its key, since it may have gone through
+	todays  map[string]allocation.Date // by warehouse
+}
+
+// abilities decide which controls are shown.
+type abilities struct {
+	Sell, Confirm, TakeReturns, Pick, ManageStock, EditProducts, Dispose, StartRecall, LiftRecall, Administer bool
+}
+
+func abilitiesOf(a access.Actor) abilities {
+	return abilities{
+		a.Can(access.Sell), a.Can(access.Confirm), a.Can(access.TakeReturns), a.Can(access.Pick), a.Can(access.ManageStock),
+		a.Can(access.EditProducts), a.Can(access.Dispose), a.Can(access.StartRecall), a.Can(access.LiftRecall), a.Can(access.Administer),
+	}
+}
+
+func (v *visit) page(data any) (*page, int) {
+	problem, status := v.problem(v.failure)
+	return &page{
+		Actor: v.actor, Can: abilitiesOf(v.actor), Warehouses: v.warehouses, Scope: v.scope, Section: v.screen.section, Now: v.Now(),
+		Flash: v.takeFlash(), Problem: problem, Data: data, Result: v.result,
+		visit: v, mayRedo: status >= http.StatusInternalServerError, todays: map[string]allocation.Date{},
+	}, status
+}
+
+type menuItem struct {
+	Section, Label, Path string
+	needs                access.Permission
+}
+
+var menu = []menuItem{
+	{"overview", "Overview", "/overview", access.Read},
+	{"stock", "Stock", "/stock", access.Read},
+	{"receive", "Receive", "/receive", access.ManageStock},
+	{"transfers", "Transfers", "/transfers", access.Read},
+	{"picking", "Picking", "/picking", access.Pick},
+	{"orders", "Orders", "/orders", access.Read},
+	{"till", "Till", "/till", access.Sell},
+	{"recalls", "Recalls", "/recalls", access.Read},
+	{"admin", "Admin", "/admin/warehouses", access.Administer},
+}
+
+// Menu leaves out what the role cannot use.
+func (p *page) Menu() []menuItem {
+	return slices.DeleteFunc(slices.Clone(menu), func(item menuItem) bool { return !p.Actor.Can(item.needs) })
+}
+
+var tabs = map[string][]choice{
+	"stock":   choices("/stock", "Products", "/stock/expiring", "Expiring"),
+	"receive": choices("/receive", "A delivery", "/import", "Import a file"),
+	"admin":   choices("/admin/warehouses", "Warehouses", "/admin/people", "People", "/admin/tokens", "Tokens"),
+}
+
+// Tabs are the pages of the section.
+func (p *page) Tabs() []choice { return tabs[p.Section] }
+
+// Books is the latest result of the background reconciliation.
+func (p *page) Books() audit.Result { return p.visit.Audit.Latest(p.Actor) }
+
+// Query is a value from the page's address.
+func (p *page) Query(name string) string { return p.visit.query.Get(name) }
+
+// Path is the page's address without its query.
+func (p *page) Path() string { return p.visit.r.URL.Path }
+
+// Home is where a change of warehouse leads: the same list from its start, or the section's first page.
+func (p *page) Home() string {
+	if at := slices.IndexFunc(menu, func(item menuItem) bool { return item.Section == p.Section }); at >= 0 && p.visit.r.PathValue("id") != "" {
+		return menu[at].Path
+	}
+	return p.at("")
+}
+
+// More is the address of a list's next page, or empty after the last.
+func (p *page) More(cursor string) string {
+	if cursor == "" {
+		return ""
+	}
+	return p.at(cursor)
+}
+
+func (p *page) at(cursor string) string {
+	values := maps.Clone(p.visit.query)
+	if values.Set("cursor", cursor); cursor == "" {
+		values.Del("cursor")
+	}
+	return strings.TrimSuffix(p.Path()+"?"+values.Encode(), "?")
+}
+
+// Place is a warehouse's name.
+func (p *page) Place(code string) string {
+	if at := p.indexOf(code); at >= 0 {
+		return p.Warehouses[at].Name
+	}
+	return code
+}
+
+func (p *page) indexOf(code string) int {
+	return slices.IndexFunc(p.Warehouses, func(w allocation.Warehouse) bool { return w.Code == code })
+}
+
+// Places are the warehouses, for a form to choose from.
+func (p *page) Places() (all []choice) {
+	for _, w := range p.Warehouses {
+		all = append(all, choice{w.Code, w.Name})
+	}
+	return all
+}
+
+// PlacesBut leaves one out.
+func (p *page) PlacesBut(code string) []choice {
+	return slices.DeleteFunc(p.Places(), func(c choice) bool { return c.Value == code })
+}
+
+// PlacesAnd adds those of the codes that the menus do not offer, so that saving a form cannot drop one.
+func (p *page) PlacesAnd(codes []string) []choice {
+	all := p.Places()
+	for _, code := range codes {
+		if p.indexOf(code) < 0 {
+			all = append(all, choice{code, code})
+		}
+	}
+	return all
+}
+
+// Expiry describes a date by the calendar of a warehouse, or with no code, of the first one.
+func (p *page) Expiry(date allocation.Date, warehouse string) expiry {
+	if _, known := p.todays[warehouse]; !known {
+		now := p.Now.UTC()
+		if len(p.Warehouses) > 0 {
+			if zone, err := time.LoadLocation(p.Warehouses[max(p.indexOf(warehouse), 0)].TimeZone); err == nil {
+				now = now.In(zone)
+			}
+		}
+		p.todays[warehouse] = allocation.DateOf(now)
+	}
+	return expiryOn(date, p.todays[warehouse])
+}

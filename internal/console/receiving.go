@@ -1,0 +1,127 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory"
+)
+
+func (c *Console) receivingScreens() []screen {
+	return []screen{
+		{
+			path: "/receive", section: "receive", template: "receive", needs: access.ManageStock,
+			load: loadDraft, actions: actions{"draft": drafting(receive)},
+		},
+		{
+			path: "/import", section: "receive", template: "import", needs: access.ManageStock, uploads: true,
+			load: loadImport, actions: actions{"import": importFile},
+		},
+	}
+}
+
+func receive(v *visit) (done, error) {
+	receipt, err := submit(v, v.Store.Receive)
+	message := fmt.Sprintf("Received %s into %s.", plural(len(receipt.Batches), "batch", "batches"), receipt.Warehouse)
+	for _, warning := range receipt.Warnings {
+		message += " " + sentence(warning)
+	}
+	return done{message: message}, err
+}
+
+// importFile previews the file unless told to book it. The browser keeps the
+// file and sends it each time, so the server stores nothing in between.
+func importFile(v *visit) (done, error) {
+	options, err := decode[inventory.ImportOptions](v.typed)
+	if err != nil {
+		return done{}, err
+	}
+	options.DryRun = !v.typed.Has("book")
+	file, _, err := v.r.FormFile("file")
+	if err != nil && options.DryRun {
+		return done{stay: false}, nil // only the warehouse is chosen so far
+	} else if err != nil {
+		return done{}, fault.Invalid("file", "is required")
+	}
+	defer file.Close()
+	loaded, err := send(v, func(ctx context.Context, call inventory.Call, options inventory.ImportOptions) (inventory.Result[inventory.Import], error) {
+		return v.Store.Import(ctx, call, options, file)
+	}, options)
+	if err != nil {
+		return done{}, err
+	}
+	if options.DryRun {
+		return done{stay: &loaded}, nil
+	}
+	next := done{to: "/stock", message: fmt.Sprintf("Imported %s: %s units into %s.", plural(loaded.Rows, "row", "rows"), quantity(loaded.TotalQuantity), loaded.Warehouse)}
+	if v.query.Has("setup") {
+		next.to = "/setup"
+	}
+	return next, nil
+}
+
+// review is what the import page knows of the file, from a preview or from a refusal.
+type review struct {
+	Preview *inventory.Import
+	Sheets  []choice
+	Columns []columnChoice
+	Asks    map[string]bool // the options that a refusal asks for, and those that are set
+}
+
+type columnChoice struct {
+	Label   string
+	Choices []choice
+}
+
+var fieldLabels = map[stockfile.Field]string{stockfile.FieldSKU: "SKU", stockfile.FieldExpiresOn: "Expiry date"}
+
+func loadImport(v *visit) (any, error) {
+	r := review{Asks: map[string]bool{}}
+	for name := range v.typed {
+		r.Asks[name] = v.typed.Get(name) != ""
+	}
+	sheets := linesOf(v.typed.Get("sheets")) // only a refusal lists them, so the form carries them on
+	if refusal, ok := errors.AsType[*stockfile.Refusal](v.failure); ok {
+		r.Columns = columnChoices(refusal.Headers, refusal.Columns)
+		for _, e := range refusal.Fault.Errors {
+			r.Asks[e.Field] = true
+		}
+		if len(refusal.Sheets) > 0 {
+			sheets = refusal.Sheets
+		}
+	} else if r.Preview, ok = v.result.(*inventory.Import); ok {
+		r.Columns = columnChoices(r.Preview.Headers, r.Preview.Columns)
+	}
+	for _, name := range sheets {
+		r.Sheets = append(r.Sheets, choice{name, name})
+	}
+	return r, nil
+}
+
+// columnChoices offers each field the header that was recognised, any other, or none.
+func columnChoices(headers []string, understood map[stockfile.Field]string) (all []columnChoice) {
+	if len(headers) == 0 {
+		return nil
+	}
+	for _, field := range stockfile.Fields() {
+		c := columnChoice{Label: words(field), Choices: choices("", "Not found", field+"=", "The file has none")}
+		if label, special := fieldLabels[field]; special {
+			c.Label = label
+		}
+		if header := understood[field]; header != "" {
+			c.Choices[0].Label = header
+		}
+		for _, header := range headers {
+			if strings.TrimSpace(header) != "" {
+				c.Choices = append(c.Choices, choice{field + "=" + header, "Use “" + header + "”"})
+			}
+		}
+		all = append(all, c)
+	}
+	return all
+}

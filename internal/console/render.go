@@ -1,0 +1,67 @@
+package console
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+)
+
+//go:embed templates assets
+var files embed.FS
+
+// pages holds each page's template, set in the layout. They are parsed on first use, so that other commands start without them.
+var pages = sync.OnceValue(func() map[string]*template.Template {
+	layout := template.Must(template.New("layout.html").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
+	names, _ := fs.Glob(files, "templates/pages/*.html") // the pattern is valid
+	parsed := map[string]*template.Template{}
+	for _, name := range names {
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(layout.Clone()).ParseFS(files, name))
+	}
+	return parsed
+})
+
+// render sends a whole page or none of it.
+func (v *visit) render(name string, data any) {
+	p, status := v.page(data)
+	var body bytes.Buffer
+	if err := pages()[name].Execute(&body, p); err != nil {
+		shown, status := v.problem(err)
+		http.Error(v.w, shown.Detail, status)
+		return
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(status)
+	_, _ = body.WriteTo(v.w) // the browser has gone
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// assetEdition is in every asset's path, so that browsers may keep assets for good.
+var assetEdition = sync.OnceValue(func() string {
+	var all []byte
+	names, _ := fs.Glob(files, "assets/*") // the pattern is valid, and the files are embedded
+	for _, name := range names {
+		data, _ := files.ReadFile(name)
+		all = append(all, data...)
+	}
+	return digest(all)[:12]
+})
+
+func assetPath(name string) string { return "/assets/" + assetEdition() + "/" + name }
+
+func serveAsset(w http.ResponseWriter, r *http.Request) {
+	if r.PathValue("edition") == assetEdition() {
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
+}

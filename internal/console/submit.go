@@ -1,0 +1,175 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gorilla/schema"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory"
+)
+
+// MaxFormBytes bounds a form, apart from a stock file in it.
+const MaxFormBytes = 1 << 20
+
+// readForm fills v.typed. A large upload goes to a temporary file.
+func (v *visit) readForm() (err error) {
+	limit := int64(MaxFormBytes)
+	if v.screen.uploads {
+		limit += stockfile.MaxFileSize
+		v.allowSlowTransfer()
+	}
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
+	if v.r.ContentLength > limit {
+		err = &http.MaxBytesError{Limit: limit}
+	} else if v.screen.uploads {
+		err = v.r.ParseMultipartForm(MaxFormBytes)
+	} else {
+		err = v.r.ParseForm()
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fault.New(fault.TooLarge, "this form may have at most %d MB", limit>>20)
+	} else if err != nil {
+		return fault.New(fault.MalformedRequest, "the form did not arrive whole; send it again")
+	}
+	v.typed = v.r.PostForm
+	return nil
+}
+
+func (v *visit) dropUpload() {
+	if v.r.MultipartForm != nil {
+		_ = v.r.MultipartForm.RemoveAll() // the system clears its temporary files in the end
+	}
+}
+
+func (v *visit) allowSlowTransfer() {
+	deadline, connection := time.Now().Add(api.SlowTimeout), http.NewResponseController(v.w)
+	// These fail only where there is no deadline to lift.
+	_, _ = connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline)
+}
+
+// formDecoder fills requests by their JSON names, so that a refusal's field is also the input's name.
+var formDecoder = func() *schema.Decoder {
+	decoder := schema.NewDecoder()
+	decoder.SetAliasTag("json")
+	decoder.IgnoreUnknownKeys(true)
+	decoder.MaxSize(inventory.MaxLines)
+	return decoder
+}()
+
+// decode ignores outer spaces, and takes a blank for no value.
+func decode[Q any](values url.Values) (request Q, _ error) {
+	filled := url.Values{}
+	for name, all := range values {
+		for _, value := range all {
+			if value = strings.TrimSpace(value); value != "" {
+				filled.Add(name, value)
+			}
+		}
+	}
+	err := formDecoder.Decode(&request, filled)
+	if problems, ok := errors.AsType[schema.MultiError](err); ok {
+		name := slices.Min(slices.Collect(maps.Keys(problems)))
+		if conversion, _ := errors.AsType[schema.ConversionError](problems[name]); conversion.Err != nil {
+			return request, fault.Invalid(name, "%v", conversion.Err)
+		}
+		return request, fault.Invalid(name, "cannot be read")
+	}
+	return request, err
+}
+
+// method is a change that the store makes.
+type method[Q, T any] = func(context.Context, inventory.Call, Q) (inventory.Result[T], error)
+
+// about ties a method to the id or code that it is about.
+func about[K, Q, T any](subject K, m func(context.Context, inventory.Call, K, Q) (inventory.Result[T], error)) method[Q, T] {
+	return func(ctx context.Context, call inventory.Call, request Q) (inventory.Result[T], error) {
+		return m(ctx, call, subject, request)
+	}
+}
+
+// send makes a change under the form's key, and lets the browser's next reads see it.
+func send[Q, T any](v *visit, m method[Q, T], request Q) (none T, _ error) {
+	result, err := m(v.ctx, inventory.Call{Actor: v.actor, Key: v.typed.Get("key")}, request)
+	if result.Token != "" {
+		v.catchUpTo(result.Token)
+		v.setCookie(writeCookie, string(result.Token), writeLifetime)
+	}
+	if err != nil {
+		return none, err
+	}
+	return result.Value()
+}
+
+// submit sends the form as it was typed.
+func submit[Q, T any](v *visit, m method[Q, T]) (none T, _ error) {
+	request, err := decode[Q](v.typed)
+	if err != nil {
+		return none, err
+	}
+	return send(v, m, request)
+}
+
+type methodOnID[Q, T any] = func(context.Context, inventory.Call, allocation.ID, Q) (inventory.Result[T], error)
+
+// submitOn is submit for a method about the id in that text.
+func submitOn[Q, T any](v *visit, text string, m methodOnID[Q, T]) (none T, _ error) {
+	id, err := parseID(text)
+	if err != nil {
+		return none, err
+	}
+	return submit(v, about(id, m))
+}
+
+// onPage is an action on the id in the path.
+func onPage[Q, T any](m methodOnID[Q, T], message string) action {
+	return func(v *visit) (done, error) {
+		_, err := submitOn(v, v.r.PathValue("id"), m)
+		return done{message: message}, err
+	}
+}
+
+// onRow is an action on the id of the row that holds the form.
+func onRow[Q, T any](m methodOnID[Q, T], message string) action {
+	return func(v *visit) (done, error) {
+		_, err := submitOn(v, v.typed.Get("for"), m)
+		return done{message: message}, err
+	}
+}
+
+// repeatWindow is how long a server remembers an action that has no stored key.
+const repeatWindow = 10 * time.Minute
+
+// recentActions holds the outcomes of forms whose methods take no idempotency key.
+type recentActions struct{ outcomes sync.Map }
+
+// once gives the same form, sent again, the outcome of its first success.
+func once(run action) action {
+	return func(v *visit) (done, error) {
+		form := v.cookie(sessionCookie) + v.typed.Encode()
+		key := digest([]byte(form))
+		outcome, repeated := v.recent.outcomes.LoadOrStore(key, sync.OnceValues(func() (done, error) {
+			v.ctx = context.WithoutCancel(v.ctx) // a second click cancels the first request
+			return run(v)
+		}))
+		next, err := outcome.(func() (done, error))()
+		if err != nil {
+			v.recent.outcomes.Delete(key)
+		} else if !repeated {
+			recent := &v.recent
+			time.AfterFunc(repeatWindow, func() { recent.outcomes.Delete(key) })
+		}
+		return next, err
+	}
+}

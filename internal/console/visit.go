@@ -1,0 +1,168 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/replica"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+// pageSize is how many rows a list shows at once.
+const pageSize = 50
+
+// errAnswered is how a screen says that it has written the reply itself.
+var errAnswered = errors.New("the reply is written")
+
+// visit is one request.
+type visit struct {
+	*Console
+	screen screen
+	w      http.ResponseWriter
+	r      *http.Request
+	ctx    context.Context
+	query  url.Values
+
+	actor      access.Actor
+	warehouses []allocation.Warehouse // those that the menus offer
+	scope      string                 // the code of the one chosen; empty for all
+
+	typed   url.Values // the form that was posted
+	failure error      // why it was refused
+	result  any        // done.stay
+}
+
+func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v := &visit{Console: c, screen: s, w: w, r: r, ctx: replica.WithRoute(r.Context(), "console "+s.path), query: r.URL.Query()}
+		v.catchUpTo(database.Token(v.cookie(writeCookie)))
+		err := v.admit()
+		if err == nil {
+			err = handle(v)
+		}
+		if err != nil && !errors.Is(err, errAnswered) {
+			v.failure = err
+			v.render("problem", nil)
+		}
+	})
+}
+
+// admit finds out who is visiting, and sends a stranger to the password form.
+func (v *visit) admit() (err error) {
+	if v.screen.public {
+		return nil
+	}
+	if v.actor, err = v.Auth.Resume(v.ctx, v.cookie(sessionCookie)); fault.CodeOf(err) == fault.Unauthenticated {
+		return v.askToSignIn()
+	} else if err != nil {
+		return err
+	}
+	open, err := v.Reader.Warehouses(v.ctx, v.actor, query.Paging{Limit: query.MaxLimit})
+	v.warehouses = open.Items
+	chosen := v.cookie(scopeCookie)
+	if slices.ContainsFunc(v.warehouses, func(w allocation.Warehouse) bool { return w.Code == chosen }) {
+		v.scope = chosen
+	}
+	return cmp.Or(err, v.actor.Require(cmp.Or(v.screen.needs, access.Read)))
+}
+
+func (v *visit) show() (err error) {
+	var data any
+	if v.screen.load != nil {
+		if data, err = v.screen.load(v); err != nil {
+			return err
+		}
+	}
+	v.render(v.screen.template, data)
+	return nil
+}
+
+func (v *visit) act() error {
+	defer v.dropUpload()
+	if err := v.readForm(); err != nil {
+		return err
+	}
+	run := v.screen.actions[v.typed.Get("do")]
+	if run == nil {
+		return fault.New(fault.MalformedRequest, "this page has no such form; load it again")
+	}
+	next, err := run(v)
+	if err != nil || next.stay != nil {
+		v.failure, v.result = err, next.stay
+		return v.show()
+	}
+	if next.message != "" {
+		v.setCookie(flashCookie, shorten(next.message, maxFlashLength), flashLifetime)
+	}
+	return v.redirect(cmp.Or(next.to, v.r.URL.RequestURI()))
+}
+
+func (v *visit) isHTMX() bool { return v.r.Header.Get("HX-Request") != "" }
+
+// redirect lets htmx swap in the same page, and makes it load any other in full.
+func (v *visit) redirect(to string) error {
+	if target, err := url.Parse(to); v.isHTMX() && (err != nil || target.Path != v.r.URL.Path) {
+		v.w.Header().Set("HX-Redirect", to)
+	} else {
+		http.Redirect(v.w, v.r, to, http.StatusSeeOther)
+	}
+	return errAnswered
+}
+
+// catchUpTo makes the visit's reads see a write, though a replica may serve them.
+func (v *visit) catchUpTo(token database.Token) {
+	if _, err := token.Position(); err == nil {
+		v.ctx = replica.WithToken(v.ctx, token)
+	}
+}
+
+// problem is what people may be told about an error, with its status.
+func (v *visit) problem(err error) (*fault.Error, int) {
+	shown := fault.As(err)
+	switch {
+	case err == nil:
+		return nil, http.StatusOK
+	case shown != nil:
+	case database.IsOutage(err):
+		shown = fault.New(fault.Unavailable, "the database is out of reach; try again in a moment")
+	default:
+		v.Log.Error("a console request failed", "method", v.r.Method, "route", v.screen.path, "error", err)
+		shown = fault.New("internal", "the server failed; its log has the cause")
+	}
+	return shown, api.StatusOf(shown.Code)
+}
+
+// id is the one in the path.
+func (v *visit) id() (allocation.ID, error) { return parseID(v.r.PathValue("id")) }
+
+func parseID(text string) (allocation.ID, error) {
+	id, err := allocation.ParseID(text)
+	if err != nil {
+		return id, fault.New(fault.NotFound, "%.40q %v", text, err)
+	}
+	return id, nil
+}
+
+func (v *visit) paging() query.Paging {
+	return query.Paging{Limit: pageSize, Cursor: v.query.Get("cursor")}
+}
+
+// byID adapts a loader that is about the id in the path.
+func byID[T any](load func(*visit, allocation.ID) (T, error)) func(*visit) (any, error) {
+	return func(v *visit) (any, error) {
+		id, err := v.id()
+		if err != nil {
+			return nil, err
+		}
+		return load(v, id)
+	}
+}

@@ -1,0 +1,63 @@
+package query
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+)
+
+// PickSheet is a pick list with what a picker's screen says about it.
+type PickSheet struct {
+	allocation.PickList
+	Picking  bool
+	Names    map[string]string // by SKU, of put-backs too
+	Recalled []RecalledLot
+}
+
+// RecalledLot is a lot that an order held until it was recalled.
+type RecalledLot struct{ SKU, Lot string }
+
+// PickSheet returns an order as a picker walks it, with the lots that recalls took off it.
+func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocation.ID) (PickSheet, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (sheet PickSheet, _ error) {
+		order, err := v.order(id)
+		if err != nil {
+			return sheet, err
+		}
+		if err := v.requireAny(order.Sites()...); err != nil {
+			return sheet, err
+		}
+		skus := mapped(order.Lines, func(l allocation.Line) string { return l.SKU })
+		if sheet.Names, err = v.names(skus); err != nil {
+			return sheet, err
+		}
+		sheet.PickList, sheet.Picking = order.PickList(func(sku string) string { return sheet.Names[sku] }).Only(actor.Reaches), order.Picking
+		sheet.Recalled, err = v.recalledOff(id, skus)
+		return sheet, err
+	})
+}
+
+// recalledOff starts from the recalled batches, which are few and indexed.
+func (v *view) recalledOff(order allocation.ID, skus []string) ([]RecalledLot, error) {
+	w := new(where).and("b.recall_ids IS NOT NULL AND b.status = 'recalled' AND b.sku = ANY(?)", skus).within("b.warehouse_id", v.reach()).
+		and(`(SELECT true FROM ledger l WHERE l.batch_id = b.id AND l.warehouse_id = b.warehouse_id
+			AND l.kind = 'release' AND l.reference_id = ? ORDER BY l.version DESC LIMIT 1)`, order.Serial)
+	return collect(v, pgx.RowToStructByPos[RecalledLot], `SELECT DISTINCT b.sku, b.lot FROM batches b`+w.first(MaxLimit, "1, 2"), w.args...)
+}
+
+// Names returns the names of the products with those SKUs.
+func (r *Reader) Names(ctx context.Context, actor access.Actor, skus []string) (map[string]string, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (map[string]string, error) { return v.names(skus) })
+}
+
+func (v *view) names(skus []string) (map[string]string, error) {
+	labels, err := v.labels(skus)
+	names := make(map[string]string, len(labels))
+	for sku, l := range labels {
+		names[sku] = l.name
+	}
+	return names, err
+}
