@@ -22,8 +22,8 @@ type bar struct {
 }
 
 const (
-	chartBaseline = 176
-	tallestBar    = 152
+	chartBaseline = 226
+	tallestBar    = 204
 )
 
 func barsOf(outlook query.Outlook) []bar {

@@ -80,6 +80,11 @@ document.addEventListener("submit", (event) => {
   event.stopPropagation();
 }, true);
 
+// The second half of a double tap could land on the next item's button, which has a key of its own.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("#pick button")) event.preventDefault();
+}, true);
+
 document.addEventListener("htmx:after:swap", () => {
   const signal = document.querySelector("[data-sound]");
   if (signal) sound(signal.dataset.sound);

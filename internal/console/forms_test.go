@@ -1,0 +1,211 @@
+package console_test
+
+import (
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/console"
+	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/internal/server"
+	"github.com/fefo/fefo/internal/server/servertest"
+)
+
+const ok = http.StatusOK
+
+func TestAStrangerGetsThePasswordFormAndThenThePageTheyAskedFor(t *testing.T) {
+	t.Parallel()
+	c := milkShop(t).stranger()
+	front := c.get("/").has(ok, `type="password"`)
+	if policy := front.header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+		t.Errorf("the content policy is %q", policy)
+	}
+	for _, path := range []string{"/stock?q=milk", "/export/batches?format=csv"} {
+		c.get(path).has(ok, `type="password"`, `value="`+path+`"`).lacks("MILK")
+	}
+	c.post("/sign-in", "do=sign-in&name=admin&password=not-the-one").has(http.StatusUnauthorized, "the password is wrong").lacks("not-the-one")
+	for then, want := range map[string]string{"/stock?q=milk": "/stock?q=milk", "//localhost:1": "/overview", `/\localhost:1`: "/overview", "/\t/localhost:1": "/overview"} {
+		if got := c.post("/sign-in", "do=sign-in&name=admin&password="+password+"&then="+url.QueryEscape(then)).path; got != want {
+			t.Errorf("signing in for %q leads to %q, want %q", then, got, want)
+		}
+	}
+	c.post("/account", "do=sign-out").has(ok, "You are signed out")
+	c.get("/overview").has(ok, `type="password"`)
+}
+
+func TestAFormSentTwiceActsOnce(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as("admin")
+	secrets := map[string]bool{}
+	for range 2 {
+		c.post("/till", "do=draft&key=a&book=sell&warehouse=W1&lines.0.sku=MILK&lines.0.quantity=3").has(ok, "3 × Whole milk")
+		c.post("/admin/people", "do=add&key=b&name=sam&role=picker&password="+password).has(ok, "sam can sign in")
+		made := c.post("/admin/tokens", "do=token&key=c&name=till-1&role=pos").has(ok, "shown only this once")
+		secrets[regexp.MustCompile(`fefo_\w+`).FindString(made.body)] = true
+	}
+	s.expect("SELECT sum(quantity) FROM batches", "17")
+	s.expect("SELECT count(*) FROM tokens", "1")
+	for secret := range secrets {
+		s.Admin.As(secret).Must(t, "GET /v1/stock", "")
+	}
+}
+
+func TestAVersionConflictShowsWhatChangedAndKeepsWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c, batch := s.as("admin"), "/batches/"+s.id("batches")
+	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "lines": [{"sku": "MILK", "quantity": "3"}]}`)
+	const count = "do=count&kind=count&quantity=6&reason=Friday+count&expected_version="
+	c.post(batch, count+"1").has(http.StatusConflict, "What changed", "10 → 7", `value="6"`, `value="Friday count"`, `name="expected_version" value="2"`)
+	c.post(batch, count+"2").has(ok, "The count is booked")
+	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "6")
+}
+
+func TestABatchIsAdjustedMovedAndSentFromItsPage(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c, id := s.as(s.hire(access.Warehouse)), s.id("batches")
+	batch := "/batches/" + id
+	c.post(batch, "do=adjust&kind=damage&quantity=2&reason=Dropped").has(ok, "2 damaged")
+	c.post(batch, "do=dispose&kind=dispose&from=damaged&quantity=2&reason=Binned").has(ok, "Binned")
+	c.post(batch, "do=revalue&kind=revalue&unit_cost=1.5&reason=Invoice").has(ok, "12.00")
+	c.post(batch, "do=correct&kind=correct&lot=A1&reason=Typo").has(http.StatusUnprocessableEntity, "Is required, unless")
+	c.post(batch, "do=correct&kind=correct&lot=A1&reason=Typo&expires_on="+inDays(3)).has(ok, "Lot A1", "days left")
+	c.post(batch, "do=move&location=Z-9&quantity=1&bucket=sellable").has(ok, "Shop W1, Z-9")
+	sent := c.post(batch, "do=transfer&from=W1&to=W2&lines.0.bucket=sellable&lines.0.quantity=4&lines.0.batch_id="+id).has(ok, "In transit").path
+	c.post(sent, "do=receive&for=part&lines.0.quantity=3&location=N-1&lines.0.batch_id="+id).has(ok, "booked in")
+	c.post(sent, "do=lose&reason=Fell+off").has(ok, "1 lost")
+	c.post("/batches/"+s.id("batches WHERE lot = 'B'"), "do=void&kind=void&reason=Twice").has(ok, "voided", "Sells next")
+	s.expect("SELECT string_agg(location || ' ' || quantity, ', ' ORDER BY id) FROM batches WHERE NOT deleted", "A-2 3, Z-9 1, N-1 3")
+}
+
+func TestScansBuildAReceiptThatOnlyItsButtonBooks(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as("admin")
+	scan := "do=draft&warehouse=W2&find=" + url.QueryEscape("01"+milkGTIN+"10K7\x1d17600131")
+	const line = "&lines.0.sku=MILK&lines.0.lot=K7&lines.0.expires_on=2060-01-31&lines.0.quantity="
+	c.post("/receive", scan).has(ok, `value="K7"`, `value="2060-01-31"`)
+	c.post("/receive", scan+line+"11").has(ok, `value="12"`).lacks("lines.1.")
+	c.post("/receive", "do=draft&find=nothing"+line+"12").has(http.StatusUnprocessableEntity, "No product has", `value="K7"`)
+	c.post("/receive", "do=draft&remove=0"+line+"12").has(ok).lacks("lines.0.")
+	c.post("/receive", "do=draft&warehouse=W2&book=1"+line+"1,5").has(http.StatusUnprocessableEntity, "Line 1: quantity", `value="1,5"`)
+	s.expect("SELECT count(*) FROM batches", "2")
+	c.post("/receive", "do=draft&warehouse=W2&book=1"+line+"+12+").has(ok, "Received 1 batch into W2")
+	s.expect("SELECT quantity FROM batches WHERE lot = 'K7'", "12")
+}
+
+func TestANewProductOrWarehouseNeverReplacesAnOldOne(t *testing.T) {
+	t.Parallel()
+	c := milkShop(t).as("admin")
+	c.post("/product/edit", "do=save&sku=MILK&name=Other").has(http.StatusUnprocessableEntity, "belongs to Whole milk")
+	c.post("/admin/warehouses", "do=add&code=W1&name=Other&time_zone=UTC").has(http.StatusUnprocessableEntity, "belongs to Shop W1")
+	made := c.post("/product/edit", "do=save&name=Tea&sku="+url.QueryEscape("../茶 #1&2")).has(ok, "../茶 #1&2").path
+	c.post(strings.Replace(made, "?", "/edit?", 1), "do=save&name=Green+tea&stop_sale_days=3&gtins=9521234000020%0D%0A").has(ok, "Green tea", "3 days before", "09521234000020")
+}
+
+func TestAnOrderIsReleasedOrReturnedFromItsPage(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as(s.hire(access.POS))
+	c.post("/orders/"+s.hold("5"), "do=release").has(ok, "Released")
+	sold := c.post("/orders/"+s.hold("12"), "do=confirm").has(ok, "Take a return").path
+	c.post(sold, "do=return&lines.0.sku=MILK&lines.0.quantity=13").has(http.StatusConflict, `value="13"`)
+	c.post(sold, "do=return&lines.0.sku=MILK&lines.0.quantity=1&lines.0.lot=a").has(ok, "1 returned")
+	s.expect("SELECT string_agg(quantity || '/' || frozen_quantity, ' ' ORDER BY lot) FROM batches", "1/1 8/0")
+}
+
+func TestPrintingStartsThePickAndAChangedListCannotBeFinishedUnseen(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	id := s.hold("4")
+	c, list := s.as(s.hire(access.Picker)), "/picking/"+id
+	if got := c.get(list + "/print").path; got != list {
+		t.Errorf("a list that could still lapse was shown at %s", got)
+	}
+	c.post(list, "do=print").has(ok, "Barcode "+id)
+	if order := s.Admin.Must(t, "GET /v1/allocations/"+id, ""); order.Get("picking") != "true" || order.Get("expires_at") != "" {
+		t.Errorf("printing left the order as %s", order.Body)
+	}
+	c.get("/picking?order="+id).has(ok, "0 of 1 picked")
+	c.post(list, "do=short&quantity=1&batch_id="+s.id("batches")).has(ok, "0 of 2 picked", "A-10").lacks("A recall")
+	c.post(list, "do=finish&seen=2").has(http.StatusConflict, "has just changed")
+	s.expect("SELECT status FROM allocations", "held")
+}
+
+func TestARecallIsClearedCheckedAndLiftedByThoseWhoMay(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	clerk := s.as(s.hire(access.Warehouse))
+	clerk.get("/recalls/new?sku=MILK&lots=A&all_lots=true").has(http.StatusUnprocessableEntity, "only one of the three")
+	recall := clerk.post("/recalls/new?sku=MILK&lots=a%0D%0AZ", "do=freeze&reason=Glass").has(ok, "lots a, Z", "Shop W1, A-2").path
+	clerk.post(recall, "do=dispose&kind=dispose&from=recalled&quantity=10&reason=Binned&for="+s.id("batches")).has(ok, "Disposed of 10", "none is left")
+	clerk.post(recall, "do=check&for=W1&warehouse=W1&reason=Clear").has(ok, "No shelf awaits")
+	clerk.post(recall, "do=lift&reason=Safe").has(http.StatusForbidden, "may not lift")
+	s.as(s.hire(access.Quality)).post(recall, "do=lift&reason=Safe").has(ok, "Lifted")
+}
+
+func TestAPersonLimitedToOneWarehouseSeesNoOther(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	order := s.hold("1")
+	s.as("admin").post("/admin/people", "do=add&name=local&role=admin&warehouses=W2&password="+password).has(ok)
+	c := s.as("local")
+	for _, path := range []string{"/batches/" + s.id("batches"), "/orders/" + order, "/picking/" + order, "/export/ledger?batch=" + s.id("batches"), "/admin/tokens"} {
+		c.get(path).has(http.StatusForbidden)
+	}
+	c.post("/account", "do=scope&warehouse=W1")
+	for _, path := range []string{"/overview", "/product?sku=MILK", "/stock/expiring", "/orders", "/picking", "/export/batches?format=csv"} {
+		c.get(path).has(ok).lacks("A-2", "WEB-1", "Shop W1")
+	}
+}
+
+func TestBadAddressesAndFormsGetAClearRefusal(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as("admin")
+	for _, path := range []string{"/nowhere", "/batches/x", "/orders/1-1", "/recalls/9-9", "/product?sku=NONE", "/export/none"} {
+		c.get(path).has(http.StatusNotFound, "Not found")
+	}
+	for _, path := range []string{"/stock?cursor=x", "/stock?q=%00", "/stock?q=%ff", "/orders?status=x", "/stock/expiring?days=x", "/recalls/new?sku=MILK&expires_from=x"} {
+		c.get(path).has(http.StatusUnprocessableEntity, `role="alert"`)
+	}
+	c.post("/till", "do=none").has(http.StatusBadRequest)
+	c.post("/till", "do=draft&book=sell&warehouse=W1&lines.99999999.sku=MILK").has(http.StatusUnprocessableEntity)
+	c.post("/till", "do=draft&find="+strings.Repeat("x", console.MaxFormBytes)).has(http.StatusRequestEntityTooLarge)
+}
+
+func TestADifferenceInTheBooksIsABannerUntilItIsCorrected(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as("admin")
+	if _, err := s.Primary.Exec(t.Context(), "UPDATE batches SET quantity = 9 WHERE lot = 'A'"); err != nil {
+		t.Fatal(err)
+	}
+	s.hold("1")
+	for deadline := time.Now().Add(patience); len(s.Audit.Latest(access.System).Problems) == 0 && time.Now().Before(deadline); {
+		time.Sleep(50 * time.Millisecond)
+	}
+	c.get("/stock").has(ok, "The books disagree")
+	c.post("/books", "do=correct&trust=ledger&reason=Edited+by+hand&for="+s.id("batches")).has(ok, "The correction is booked")
+	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "10")
+}
+
+func TestAPageShowsTheWriteBeforeItThoughTheReplicaLags(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Cluster(t)
+	if err := server.Migrate(t.Context(), primary.URL()); err != nil {
+		t.Fatal(err)
+	}
+	standby := primary.Standby(t, "slow", "recovery_min_apply_delay=1h")
+	s := shop{servertest.Start(t, server.Config{DatabaseURL: primary.URL(), ReplicaURLs: []string{standby.URL()}, MaxReplicaLag: time.Hour}), t}
+	writer, other := s.as("admin"), s.as("admin")
+	writer.post("/admin/warehouses", "do=add&code=W1&name=New+shop&time_zone=UTC").has(ok, "W1 · UTC")
+	writer.get("/admin/warehouses").has(ok, "W1 · UTC")
+	other.get("/admin/warehouses").has(ok).lacks("W1 · UTC") // so it is the replica that serves
+}
