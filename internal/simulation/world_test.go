@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fefotest"
 	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/internal/server"
@@ -72,13 +74,29 @@ func (w *world) startServer(i int) {
 	wire := fefotest.NewWire(w.t, w.cluster.Addr())
 	opened, err := server.Open(w.t.Context(), server.Config{
 		DatabaseURL: pgtest.URLAt(wire.Addr()), Now: w.now, AdminToken: servertest.AdminToken, AdminPassword: servertest.AdminPassword,
-		Log: slog.New(slog.NewTextHandler(w.t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
+		Log: slog.New(strictLog{slog.NewTextHandler(w.t.Output(), &slog.HandlerOptions{Level: slog.LevelError}), w.t}),
 	})
 	if err != nil {
 		wire.Close()
 		w.t.Fatalf("start a server: %v", err)
 	}
 	w.nodes[i].Store(&node{opened, httptest.NewServer(opened.API), wire})
+}
+
+// strictLog fails the test for any error that a server logs, but for an outage of the database.
+type strictLog struct {
+	slog.Handler
+	t *testing.T
+}
+
+func (l strictLog) Handle(ctx context.Context, record slog.Record) error {
+	for attr := range record.Attrs {
+		if err, ok := attr.Value.Any().(error); ok && database.IsOutage(err) {
+			return nil
+		}
+	}
+	l.t.Fail()
+	return l.Handler.Handle(ctx, record)
 }
 
 // dropServer is what the database and the clients see of kill -9: all its connections end at once.
