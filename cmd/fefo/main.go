@@ -29,6 +29,7 @@ type commandLine struct {
 	Migrate    migrateCommand    `cmd:"" help:"Bring a database's schema up to date, and exit."`
 	Import     importCommand     `cmd:"" help:"Load a stock list, in CSV, TSV or XLSX, into a warehouse of a running server."`
 	Verify     verifyCommand     `cmd:"" help:"Check that batches, ledger and orders agree."`
+	Bench      benchCommand      `cmd:"" help:"Measure a server on a scratch database, beside a baseline of one transaction for each request."`
 	Backup     backupCommand     `cmd:"" help:"Write a backup of the private database."`
 	Restore    restoreCommand    `cmd:"" help:"Make a new private database from a backup."`
 	ResetAdmin resetAdminCommand `cmd:"" help:"Recover a lost admin login: print a new password, and on request a new token."`

@@ -96,6 +96,9 @@ func (p *Process) Log(t testing.TB) string {
 	return string(log)
 }
 
+// PID is the id of the running server's process.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Signal sends a signal, such as SIGSTOP, to the running server.
 func (p *Process) Signal(t testing.TB, signal syscall.Signal) {
 	t.Helper()

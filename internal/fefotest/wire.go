@@ -1,10 +1,12 @@
 package fefotest
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/Shopify/toxiproxy/v2"
 	"github.com/Shopify/toxiproxy/v2/toxics"
@@ -46,6 +48,15 @@ func (w *Wire) Addr() string { return w.proxy.Listen }
 
 // Close ends every connection and frees the port.
 func (w *Wire) Close() { w.proxy.Stop() }
+
+// Delay adds whole milliseconds to each round trip.
+func (w *Wire) Delay(t testing.TB, delay time.Duration) {
+	t.Helper()
+	toxic := fmt.Sprintf(`{"type": "latency", "stream": "downstream", "attributes": {"latency": %d}}`, delay.Milliseconds())
+	if _, err := w.proxy.Toxics.AddToxicJson(strings.NewReader(toxic)); err != nil {
+		t.Fatalf("delay the wire: %v", err)
+	}
+}
 
 // Cut ends the connections that are open. New ones work.
 func (w *Wire) Cut() {
