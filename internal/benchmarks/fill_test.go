@@ -1,0 +1,104 @@
+package benchmarks
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// size describes made-up stock with a history of sales. Warehouses are W1, W2, … and SKUs P0, P1, ….
+type size struct {
+	warehouses, skus int
+	days             int // each batch is received on the first, and sells a unit on each of the others
+}
+
+const (
+	shelvesPerWarehouse = 2000
+	commonSKUs          = 1000 // the first ones, which every warehouse stocks
+	lotsPerShelf        = 5
+)
+
+var (
+	smallShop = size{warehouses: 2, skus: 2000, days: 10}
+	chain     = size{warehouses: 100, skus: 50_000, days: 10}
+)
+
+func (s size) withoutHistory() size { return size{s.warehouses, s.skus, 1} }
+
+func (s size) shelves() int { return s.warehouses * shelvesPerWarehouse }
+func (s size) batches() int { return s.shelves() * lotsPerShelf }
+
+// Ids start here, above those of any requests that came before.
+const firstID = 1_000_000_000
+
+// Batches arrive in deliveries of ten SKUs, to each warehouse in turn.
+const stockSQL = `
+INSERT INTO warehouses SELECT n, 'W' || n, 'Shop ' || n, 'UTC', 1 FROM generate_series(1, {warehouses}) n ON CONFLICT DO NOTHING;
+INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n % 3, 'P' || n, 1 FROM generate_series(0, {skus} - 1) n;
+INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status, quantity, unit_cost, total_cost)
+	SELECT {first} + n, {days}, now() - interval '{days} days', warehouse + 1, current_date + 20 + lot * 60 + product % 60,
+		'P' || product, product || '-' || lot, product || '-' || lot, 'A-' || place % 400, 'active', 1000001 - {days}, 2, 2 * (1000001 - {days})
+	FROM generate_series(0, {batches} - 1) n,
+		LATERAL (SELECT n / {shelves} AS lot, n / 10 % {warehouses} AS warehouse, n % {shelves} / (10 * {warehouses}) * 10 + n % 10 AS place) a,
+		LATERAL (SELECT CASE WHEN place < {common} THEN place ELSE {common} + (warehouse * 490 + place) % ({skus} - {common}) END AS product) b;
+INSERT INTO shelves (warehouse_id, sku) SELECT warehouse_id, sku FROM batches WHERE id >= {first} AND id < {first} + {shelves};
+INSERT INTO ledger SELECT id + {batches}, id, 1, received_at, 0, 0, warehouse_id, false, 'receipt', 0, 1000000, 1000000, 0, 0, 0, 0, 2000000, 'ada', ''
+	FROM batches WHERE id >= {first};`
+
+// A day sells each delivery as one basket, with its order, stored reply and event.
+const daySQL = `
+CREATE TEMPORARY VIEW sold AS SELECT *, {ids} + (id - {first}) / 10 AS order_id, received_at + interval '{day} days' AS at FROM batches WHERE id >= {first};
+INSERT INTO ledger SELECT {ids} + {batches} + id - {first}, id, {day} + 1, at, order_id, warehouse_id, warehouse_id, false, 'sale',
+	1000001 - {day}, -1, 1000000 - {day}, 0, 0, 0, 0, -2, 'till', '' FROM sold;
+INSERT INTO operations SELECT order_id, at, 1, warehouse_id, false, md5(order_id::text), '\x00', 'till', 'allocation.confirmed', warehouse_id || '-' || order_id,
+	format('{"id":"%s-%s","status":"confirmed","version":1,"mode":"sell","warehouse":"W%1$s","order_ref":"T-%2$s","total_cost":"20","lines":[%s],"created_at":%s}',
+		warehouse_id, order_id, string_agg(format('{"sku":"%s","requested":"1","allocated":"1","picks":[{"batch_id":"%s-%s","warehouse":"W%2$s",'
+			'"lot":"%4$s","expires_on":"%s","location":"%s","quantity":"1","cost":"2"}]}', sku, warehouse_id, id, lot, expires_on, location), ','), to_json(at))
+	FROM sold GROUP BY order_id, warehouse_id, at ORDER BY order_id;
+INSERT INTO allocations SELECT id, id, 1, NULL, warehouse_id, false, 'confirmed', 'T-' || id FROM operations WHERE id >= {ids};
+INSERT INTO feed SELECT (SELECT coalesce(max(position), 0) FROM feed) + id - {ids} + 1, ARRAY[id], ARRAY[warehouse_id] FROM operations WHERE id >= {ids};
+DROP VIEW sold;`
+
+// fill writes by SQL, in minutes, what requests would take much longer to. The books agree afterwards.
+func (s size) fill(t testing.TB, url string) {
+	t.Helper()
+	execute(t, url, s.expand(stockSQL, 0))
+	for day := 1; day < s.days; day++ {
+		execute(t, url, s.expand(daySQL, day))
+	}
+	execute(t, url, s.expand(`SELECT setval('id_blocks', {ids})`, s.days))
+}
+
+func (s size) expand(sql string, day int) string {
+	for name, value := range map[string]int{
+		"warehouses": s.warehouses, "skus": s.skus, "days": s.days, "shelves": s.shelves(), "batches": s.batches(),
+		"common": commonSKUs, "first": firstID, "day": day, "ids": firstID + 2*day*s.batches(),
+	} {
+		sql = strings.ReplaceAll(sql, "{"+name+"}", fmt.Sprint(value))
+	}
+	return sql
+}
+
+func connect(t testing.TB, url string) *pgx.Conn {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), url)
+	must(t, err)
+	return conn
+}
+
+func execute(t testing.TB, url, sql string) {
+	t.Helper()
+	conn := connect(t, url)
+	defer conn.Close(t.Context())
+	_, err := conn.Exec(t.Context(), sql)
+	must(t, err)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
