@@ -103,6 +103,14 @@ func (b browser) fill(selector, text string) {
 	b.do(chromedp.SendKeys(input, text))
 }
 
+// scan types as a scanner does: into whatever has the focus, and then Enter.
+func (b browser) scan(text string) {
+	b.t.Helper()
+	b.ready("main")
+	b.until(`document.activeElement.matches("[name=barcode], [name=find]")`)
+	b.do(chromedp.KeyEvent(text + "\r"))
+}
+
 func (b browser) choose(selector, value string) {
 	b.t.Helper()
 	b.ready(selector)

@@ -18,7 +18,7 @@ var templateFuncs = template.FuncMap{
 	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus, "choices": choices,
 	"asset": assetPath, "qty": quantity, "signed": signed, "money": money, "date": longDate, "plural": plural, "words": words,
 	"sentence": sentence, "explain": explain, "join": strings.Join, "product": productPath, "barcode": barcodeOf, "buckets": bucketsOf,
-	"order": orderName, "next": func(i int) int { return i + 1 },
+	"cellNote": cellNote, "order": orderName, "next": func(i int) int { return i + 1 },
 }
 
 func productPath(sku string) string { return "/product?sku=" + url.QueryEscape(sku) }

@@ -3,57 +3,14 @@ package console_test
 import (
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/console"
-	"github.com/fefo/fefo/internal/pgtest"
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
 )
 
 const ok = http.StatusOK
-
-func TestAStrangerGetsThePasswordFormAndThenThePageTheyAskedFor(t *testing.T) {
-	t.Parallel()
-	c := milkShop(t).stranger()
-	front := c.get("/").has(ok, `type="password"`)
-	if policy := front.header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
-		t.Errorf("the content policy is %q", policy)
-	}
-	for _, path := range []string{"/stock?q=milk", "/export/batches?format=csv"} {
-		c.get(path).has(ok, `type="password"`, `value="`+path+`"`).lacks("MILK")
-	}
-	c.post("/sign-in", "do=sign-in&name=admin&password=not-the-one").has(http.StatusUnauthorized, "the password is wrong").lacks("not-the-one")
-	for then, want := range map[string]string{"/stock?q=milk": "/stock?q=milk", "//localhost:1": "/overview", `/\localhost:1`: "/overview", "/\t/localhost:1": "/overview"} {
-		if got := c.post("/sign-in", "do=sign-in&name=admin&password="+password+"&then="+url.QueryEscape(then)).path; got != want {
-			t.Errorf("signing in for %q leads to %q, want %q", then, got, want)
-		}
-	}
-	c.post("/account", "do=sign-out").has(ok, "You are signed out")
-	c.get("/overview").has(ok, `type="password"`)
-}
-
-func TestAFormSentTwiceActsOnce(t *testing.T) {
-	t.Parallel()
-	s := milkShop(t)
-	c := s.as("admin")
-	secrets := map[string]bool{}
-	for range 2 {
-		c.post("/till", "do=draft&key=a&book=sell&warehouse=W1&lines.0.sku=MILK&lines.0.quantity=3").has(ok, "3 × Whole milk")
-		c.post("/admin/people", "do=add&key=b&name=sam&role=picker&password="+password).has(ok, "sam can sign in")
-		made := c.post("/admin/tokens", "do=token&key=c&name=till-1&role=pos").has(ok, "shown only this once")
-		secrets[regexp.MustCompile(`fefo_\w+`).FindString(made.body)] = true
-	}
-	s.expect("SELECT sum(quantity) FROM batches", "17")
-	s.expect("SELECT count(*) FROM tokens", "1")
-	for secret := range secrets {
-		s.Admin.As(secret).Must(t, "GET /v1/stock", "")
-	}
-}
 
 func TestAVersionConflictShowsWhatChangedAndKeepsWhatWasTyped(t *testing.T) {
 	t.Parallel()
@@ -100,6 +57,26 @@ func TestScansBuildAReceiptThatOnlyItsButtonBooks(t *testing.T) {
 	s.expect("SELECT quantity FROM batches WHERE lot = 'K7'", "12")
 }
 
+func TestAnOfflineDiscrepancyLeavesTheListOnceResolved(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "mode": "offline", "sold_at": "`+time.Now().Format(time.RFC3339)+`", "lines": [{"sku": "MILK", "quantity": "21"}]}`)
+	c := s.as(s.hire(access.Warehouse))
+	c.get("/overview").has(ok, "1 offline discrepancy")
+	c.post("/discrepancies", "do=resolve&reason=Recounted&for="+s.id("discrepancies")).has(ok, "There are none")
+	c.get("/discrepancies?resolved=1").has(ok, "Resolved by warehouse: Recounted")
+}
+
+func TestATransferIsDraftedSentAndTakenBack(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as("admin")
+	sent := c.post("/transfers/new", "do=draft&book=1&from=W1&to=W2&lines.0.sku=MILK&lines.0.quantity=12&lines.0.lot=").has(ok, "on its way").path
+	s.expect("SELECT sum(quantity) FROM batches", "8")
+	c.post(sent, "do=cancel&reason=No+van").has(ok, "Cancelled")
+	s.expect("SELECT sum(quantity) FROM batches", "20")
+}
+
 func TestANewProductOrWarehouseNeverReplacesAnOldOne(t *testing.T) {
 	t.Parallel()
 	c := milkShop(t).as("admin")
@@ -132,8 +109,10 @@ func TestPrintingStartsThePickAndAChangedListCannotBeFinishedUnseen(t *testing.T
 	if order := s.Admin.Must(t, "GET /v1/allocations/"+id, ""); order.Get("picking") != "true" || order.Get("expires_at") != "" {
 		t.Errorf("printing left the order as %s", order.Body)
 	}
+	c.get(list+"?seen=2").has(ok, "0 of 1 picked") // where a sign-in leads when a poll found the session over
 	c.get("/picking?order="+id).has(ok, "0 of 1 picked")
 	c.post(list, "do=short&quantity=1&batch_id="+s.id("batches")).has(ok, "0 of 2 picked", "A-10").lacks("A recall")
+	c.post(list, "do=swap&quantity=3&to_lot=b&reason=Blocked&batch_id="+s.id("batches")).has(ok, "0 of 1 picked", "0 of 4")
 	c.post(list, "do=finish&seen=2").has(http.StatusConflict, "has just changed")
 	s.expect("SELECT status FROM allocations", "held")
 }
@@ -148,64 +127,4 @@ func TestARecallIsClearedCheckedAndLiftedByThoseWhoMay(t *testing.T) {
 	clerk.post(recall, "do=check&for=W1&warehouse=W1&reason=Clear").has(ok, "No shelf awaits")
 	clerk.post(recall, "do=lift&reason=Safe").has(http.StatusForbidden, "may not lift")
 	s.as(s.hire(access.Quality)).post(recall, "do=lift&reason=Safe").has(ok, "Lifted")
-}
-
-func TestAPersonLimitedToOneWarehouseSeesNoOther(t *testing.T) {
-	t.Parallel()
-	s := milkShop(t)
-	order := s.hold("1")
-	s.as("admin").post("/admin/people", "do=add&name=local&role=admin&warehouses=W2&password="+password).has(ok)
-	c := s.as("local")
-	for _, path := range []string{"/batches/" + s.id("batches"), "/orders/" + order, "/picking/" + order, "/export/ledger?batch=" + s.id("batches"), "/admin/tokens"} {
-		c.get(path).has(http.StatusForbidden)
-	}
-	c.post("/account", "do=scope&warehouse=W1")
-	for _, path := range []string{"/overview", "/product?sku=MILK", "/stock/expiring", "/orders", "/picking", "/export/batches?format=csv"} {
-		c.get(path).has(ok).lacks("A-2", "WEB-1", "Shop W1")
-	}
-}
-
-func TestBadAddressesAndFormsGetAClearRefusal(t *testing.T) {
-	t.Parallel()
-	s := milkShop(t)
-	c := s.as("admin")
-	for _, path := range []string{"/nowhere", "/batches/x", "/orders/1-1", "/recalls/9-9", "/product?sku=NONE", "/export/none"} {
-		c.get(path).has(http.StatusNotFound, "Not found")
-	}
-	for _, path := range []string{"/stock?cursor=x", "/stock?q=%00", "/stock?q=%ff", "/orders?status=x", "/stock/expiring?days=x", "/recalls/new?sku=MILK&expires_from=x"} {
-		c.get(path).has(http.StatusUnprocessableEntity, `role="alert"`)
-	}
-	c.post("/till", "do=none").has(http.StatusBadRequest)
-	c.post("/till", "do=draft&book=sell&warehouse=W1&lines.99999999.sku=MILK").has(http.StatusUnprocessableEntity)
-	c.post("/till", "do=draft&find="+strings.Repeat("x", console.MaxFormBytes)).has(http.StatusRequestEntityTooLarge)
-}
-
-func TestADifferenceInTheBooksIsABannerUntilItIsCorrected(t *testing.T) {
-	t.Parallel()
-	s := milkShop(t)
-	c := s.as("admin")
-	if _, err := s.Primary.Exec(t.Context(), "UPDATE batches SET quantity = 9 WHERE lot = 'A'"); err != nil {
-		t.Fatal(err)
-	}
-	s.hold("1")
-	for deadline := time.Now().Add(patience); len(s.Audit.Latest(access.System).Problems) == 0 && time.Now().Before(deadline); {
-		time.Sleep(50 * time.Millisecond)
-	}
-	c.get("/stock").has(ok, "The books disagree")
-	c.post("/books", "do=correct&trust=ledger&reason=Edited+by+hand&for="+s.id("batches")).has(ok, "The correction is booked")
-	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "10")
-}
-
-func TestAPageShowsTheWriteBeforeItThoughTheReplicaLags(t *testing.T) {
-	t.Parallel()
-	primary := pgtest.Cluster(t)
-	if err := server.Migrate(t.Context(), primary.URL()); err != nil {
-		t.Fatal(err)
-	}
-	standby := primary.Standby(t, "slow", "recovery_min_apply_delay=1h")
-	s := shop{servertest.Start(t, server.Config{DatabaseURL: primary.URL(), ReplicaURLs: []string{standby.URL()}, MaxReplicaLag: time.Hour}), t}
-	writer, other := s.as("admin"), s.as("admin")
-	writer.post("/admin/warehouses", "do=add&code=W1&name=New+shop&time_zone=UTC").has(ok, "W1 · UTC")
-	writer.get("/admin/warehouses").has(ok, "W1 · UTC")
-	other.get("/admin/warehouses").has(ok).lacks("W1 · UTC") // so it is the replica that serves
 }

@@ -56,10 +56,10 @@ func TestFromAnEmptyServerToTheTraceOfALotRecalledDuringAPick(t *testing.T) {
 	floor.signIn(s.hire(access.Picker))
 	floor.click(".job button")
 	floor.see("A-2", "0 of 2 picked")
-	floor.fill("[name=barcode]", "(01)"+milkGTIN+"(10)B\r")
+	floor.scan("(01)" + milkGTIN + "(10)B")
 	floor.see("Wrong pack", "this pack is lot B")
 	floor.look("pick-wrong")
-	floor.fill("[name=barcode]", "(01)"+milkGTIN+"(10)A\r")
+	floor.scan("(01)" + milkGTIN + "(10)A")
 	floor.see("1 of 2 picked")
 
 	office.open("/recalls")
@@ -100,7 +100,7 @@ func setUp(b browser) {
 		b.t.Fatal(err)
 	}
 	b.do(chromedp.SetUploadFiles(b.ready("[name=file]"), []string{file}))
-	b.see("Nothing is imported yet", "no quantity column")
+	b.see("Nothing is imported yet", "no quantity column", "choose below")
 	b.lookAtBothWidths("import-refused", desktop)
 	b.choose(`select:has([value="quantity="])`, "quantity=On the shelf")
 	b.choose("[name=date_order]", "dmy")

@@ -136,6 +136,14 @@ func (p *page) Places() (all []choice) {
 	return all
 }
 
+// PlacesToChoose starts blank where there are several, so that nothing is booked to the first by oversight.
+func (p *page) PlacesToChoose() []choice {
+	if len(p.Warehouses) == 1 {
+		return p.Places()
+	}
+	return append(choices("", "Choose…"), p.Places()...)
+}
+
 // PlacesBut leaves one out.
 func (p *page) PlacesBut(code string) []choice {
 	return slices.DeleteFunc(p.Places(), func(c choice) bool { return c.Value == code })

@@ -76,7 +76,7 @@ func loadPick(v *visit, id allocation.ID) (p pick, err error) {
 	if p.PickSheet, err = v.Reader.PickSheet(v.ctx, v.actor, id); err != nil {
 		return p, err
 	}
-	if seen, err := strconv.ParseInt(v.query.Get("seen"), 10, 64); err == nil {
+	if seen, err := strconv.ParseInt(v.query.Get("seen"), 10, 64); err == nil && v.isHTMX() {
 		if p.Changed = p.Version > seen; !p.Changed {
 			v.w.WriteHeader(http.StatusNoContent)
 			return p, errAnswered

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/fefo/fefo/internal/access"
@@ -103,6 +104,17 @@ func loadImport(v *visit) (any, error) {
 	return r, nil
 }
 
+// optionAdvice is the end of a message that says how to set an option in a request.
+var optionAdvice = regexp.MustCompile(`[:;] (set|name it|choose|save it as CSV UTF-8, or set)\b.*`)
+
+// cellNote points at the form's controls where the message names an option.
+func cellNote(e fault.FieldError) string {
+	if e.Field == "" {
+		return sentence(e.Message)
+	}
+	return sentence(optionAdvice.ReplaceAllLiteralString(e.Message, ": choose below"))
+}
+
 // columnChoices offers each field the header that was recognised, any other, or none.
 func columnChoices(headers []string, understood map[stockfile.Field]string) (all []columnChoice) {
 	if len(headers) == 0 {
@@ -114,11 +126,11 @@ func columnChoices(headers []string, understood map[stockfile.Field]string) (all
 			c.Label = label
 		}
 		if header := understood[field]; header != "" {
-			c.Choices[0].Label = header
+			c.Choices[0].Label = header + " ✓"
 		}
 		for _, header := range headers {
 			if strings.TrimSpace(header) != "" {
-				c.Choices = append(c.Choices, choice{field + "=" + header, "Use “" + header + "”"})
+				c.Choices = append(c.Choices, choice{field + "=" + header, header})
 			}
 		}
 		all = append(all, c)

@@ -10,14 +10,38 @@ import (
 func TestEveryScreenFitsADesktopAndAPhone(t *testing.T) {
 	t.Parallel()
 	s := demoShop(t)
-	screens := s.demoSubjects().screens()
+	about := s.demoSubjects()
 	b := openBrowser(t, s.URL)
 	b.signIn("admin")
-	for _, screen := range screens {
+	for _, screen := range about.screens() {
 		b.open(screen.path)
 		b.ready("h1")
 		b.lookAtBothWidths(screen.name, phone)
 	}
+
+	b.open("/receive")
+	b.scan("(01)" + milkGTIN + "(17)600131(10)K7")
+	b.ready(`[name="lines.0.lot"][value=K7]`)
+	b.fill("[name=find]", "meadowlark\r")
+	b.see("Which one?")
+	b.lookAtBothWidths("receive-lines", phone)
+
+	b.open("/batches/" + about.batch)
+	b.click("#count summary")
+	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "PHARMACY", "lines": [{"sku": "`+about.sku+`", "quantity": "1"}]}`)
+	b.fill("#count [name=quantity]", "30\r")
+	b.see("What changed")
+	b.lookAtBothWidths("batch-conflict", phone)
+
+	b.open("/picking/" + about.hold)
+	b.fill("[name=barcode]", milkGTIN+"\r")
+	b.see("Wrong pack")
+	b.look("pick-wrong-product")
+	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "`+about.sku+`", "lots": ["`+about.lot+`"], "reason": "Maker's notice: blister seals may fail"}`)
+	b.see("A recall changed this list")
+	b.look("pick-put-back")
+	b.open("/recalls/" + s.value("SELECT '0-' || max(id) FROM recalls"))
+	b.lookAtBothWidths("recall-with-sales", phone)
 }
 
 func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {

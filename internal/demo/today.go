@@ -23,7 +23,7 @@ func (s *story) leaveWork() {
 	})).in(s)
 	s.rewind(2 * time.Hour)
 	stale := item("MILK-1L", 2)
-	stale.Lot = "MIL-8017" // the second week's, long out of date
+	stale.Lot = "MIL-8017" // the second week's, sold out by the books
 	do(s.store.Allocate(s.ctx, s.by("till-grocer"), inventory.OrderRequest{
 		Warehouse: Grocer, OrderRef: "TG-OFFLINE-1", Mode: allocation.Offline, SoldAt: s.now().Add(-time.Hour), Lines: []inventory.Item{stale},
 	})).in(s)
