@@ -53,7 +53,7 @@ func (v *visit) grant() auth.Grant {
 }
 
 func loadPeople(v *visit) (any, error) {
-	return v.Auth.Accounts(v.ctx, v.actor, auth.Paging(v.paging()))
+	return v.Auth.Accounts(v.ctx, v.actor, v.paging())
 }
 
 func addPerson(v *visit) (done, error) {
@@ -70,7 +70,7 @@ func removePerson(v *visit) (done, error) {
 	return done{message: "The account is removed."}, v.Auth.RemoveAccount(v.ctx, v.actor, v.typed.Get("for"))
 }
 
-func loadTokens(v *visit) (any, error) { return v.Auth.Tokens(v.ctx, v.actor, auth.Paging(v.paging())) }
+func loadTokens(v *visit) (any, error) { return v.Auth.Tokens(v.ctx, v.actor, v.paging()) }
 
 // madeToken is shown once, with the address at which a till would use it.
 type madeToken struct {

@@ -120,8 +120,8 @@ type answer struct {
 
 func (c client) get(path string) answer { return c.send(http.MethodGet, path, "") }
 
-// post adds a new key, unless the form has one. headers are names and values in turn.
-func (c client) post(path, form string, headers ...string) answer {
+// post adds a new key, unless the form has one.
+func (c client) post(path, form string) answer {
 	values, err := url.ParseQuery(form)
 	if err != nil {
 		c.t.Fatal(err)
@@ -129,18 +129,16 @@ func (c client) post(path, form string, headers ...string) answer {
 	if !values.Has("key") {
 		values.Set("key", rand.Text())
 	}
-	return c.send(http.MethodPost, path, values.Encode(), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+	return c.send(http.MethodPost, path, values.Encode())
 }
 
-func (c client) send(method, path, body string, headers ...string) answer {
+func (c client) send(method, path, body string) answer {
 	c.t.Helper()
 	request, err := http.NewRequestWithContext(c.t.Context(), method, c.URL+path, strings.NewReader(body))
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	for ; len(headers) >= 2; headers = headers[2:] {
-		request.Header.Set(headers[0], headers[1])
-	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := c.http.Do(request)
 	if err != nil {
 		c.t.Fatal(err)

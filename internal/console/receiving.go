@@ -44,9 +44,7 @@ func importFile(v *visit) (done, error) {
 	}
 	options.DryRun = !v.typed.Has("book")
 	file, _, err := v.r.FormFile("file")
-	if err != nil && options.DryRun {
-		return done{stay: false}, nil // only the warehouse is chosen so far
-	} else if err != nil {
+	if err != nil {
 		return done{}, fault.Invalid("file", "is required")
 	}
 	defer file.Close()

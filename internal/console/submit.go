@@ -31,11 +31,12 @@ func (v *visit) readForm() (err error) {
 		v.allowSlowTransfer()
 	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
-	if v.r.ContentLength > limit {
+	switch {
+	case v.r.ContentLength > limit:
 		err = &http.MaxBytesError{Limit: limit}
-	} else if v.screen.uploads {
+	case v.screen.uploads:
 		err = v.r.ParseMultipartForm(MaxFormBytes)
-	} else {
+	default:
 		err = v.r.ParseForm()
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
