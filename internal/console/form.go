@@ -71,6 +71,9 @@ func (f form) Field(kind, name, label string) field {
 				made.Error = e.Message
 			}
 		}
+		if made.Error != "" && f.problem.Code == fault.InvalidFile {
+			made.Error = "the file leaves this open" // the page lists each cause above
+		}
 	}
 	return made
 }
