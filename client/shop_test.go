@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -98,14 +99,14 @@ func (s shop) want(want string) func(*allocation.Allocation, error) *allocation.
 	}
 }
 
-func (s shop) wantError(want error) func(any, error) *client.Error {
-	return func(_ any, err error) *client.Error {
+func (s shop) wantError(want error) func(any, error) client.Error {
+	return func(_ any, err error) client.Error {
 		s.t.Helper()
 		if !errors.Is(err, want) {
 			s.t.Fatalf("got %v, want %v", err, want)
 		}
 		refusal, _ := errors.AsType[*client.Error](err)
-		return refusal
+		return *cmp.Or(refusal, &client.Error{})
 	}
 }
 
