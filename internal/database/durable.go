@@ -2,6 +2,7 @@ package database
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -9,24 +10,28 @@ import (
 // DurableSQL is an expression that makes its transaction's COMMIT wait for the disk, whatever the database's default.
 const DurableSQL = `CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
-// ErrUnreplicated is an outage: the commit took effect on the primary, and a failover could still undo it.
-var ErrUnreplicated = errors.New("the wait for the synchronous standby was cancelled")
+// ErrUnconfirmed is an outage: the commit may have taken effect, but not everywhere that it must.
+var ErrUnconfirmed = errors.New("the commit was not confirmed")
 
-const unreplicatedKey = "unreplicated"
+const unconfirmedKey = "unconfirmed"
 
-// noteUnreplicated goes by the warning's source, because its text may be translated.
-func noteUnreplicated(conn *pgconn.PgConn, notice *pgconn.Notice) {
-	if notice.Routine == "SyncRepWaitForLSN" {
-		conn.CustomData()[unreplicatedKey] = true
+// noteUnconfirmed goes by the warning's source, because its text may be translated.
+func noteUnconfirmed(conn *pgconn.PgConn, notice *pgconn.Notice) {
+	switch notice.Routine {
+	case "SyncRepWaitForLSN":
+		conn.CustomData()[unconfirmedKey] = "the wait for the synchronous standby was cancelled"
+	case "FinishRemoteTransactionCommit":
+		conn.CustomData()[unconfirmedKey] = "a Citus worker failed or did not answer"
 	}
 }
 
-// CheckReplicated follows a COMMIT that succeeded. When someone cancels its wait
-// for the standby, PostgreSQL reports success all the same, with only a warning.
-func CheckReplicated(conn *pgconn.PgConn) error {
-	if _, warned := conn.CustomData()[unreplicatedKey]; !warned {
+// CheckConfirmed follows a COMMIT, whatever its answer. Only a warning tells that
+// someone cancelled its wait for the standby, or that Citus lost a worker during it.
+func CheckConfirmed(conn *pgconn.PgConn) error {
+	cause, warned := conn.CustomData()[unconfirmedKey]
+	if !warned {
 		return nil
 	}
-	delete(conn.CustomData(), unreplicatedKey)
-	return ErrUnreplicated
+	delete(conn.CustomData(), unconfirmedKey)
+	return fmt.Errorf("%w: %s", ErrUnconfirmed, cause)
 }

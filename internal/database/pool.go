@@ -75,7 +75,7 @@ func parse(url string, standby bool) (*pgxpool.Config, error) {
 		conn.RuntimeParams["application_name"] = "fefo"
 	}
 	if !standby {
-		conn.ValidateConnect, conn.OnNotice = pgconn.ValidateConnectTargetSessionAttrsReadWrite, noteUnreplicated
+		conn.ValidateConnect, conn.OnNotice = pgconn.ValidateConnectTargetSessionAttrsReadWrite, noteUnconfirmed
 	}
 	return config, nil
 }

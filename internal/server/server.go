@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -112,6 +113,9 @@ func (s *Server) connect(ctx context.Context) (err error) {
 		return err
 	}
 	s.onClose(s.Primary.Close)
+	if s.Primary.Sharded && len(config.ReplicaURLs) > 0 {
+		return errors.New("--replica-url cannot be used with Citus: the coordinator's log does not tell how far behind a worker's replica is")
+	}
 	s.Metrics.WatchPool("primary", s.Primary.Pool)
 	s.Replicas, err = replica.Open(ctx, replica.Config{
 		PrimaryURL: config.DatabaseURL, ReplicaURLs: config.ReplicaURLs, MaxLag: config.MaxReplicaLag, Metrics: s.Metrics, Logger: config.Log,

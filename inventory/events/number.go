@@ -2,6 +2,7 @@ package events
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -18,16 +19,23 @@ const (
 // numberSQL is one message and so one transaction: a server that hangs cannot
 // keep the lock. The move takes its snapshot after the lock, and so sees the
 // head that the last holder left.
+//
+// Citus has a snapshot for each shard instead, so the move could see a transfer's
+// receipt and miss its dispatch. It therefore takes only ids that were given out
+// before it began: whatever those waited for had committed by then.
 const numberSQL = `
 	SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+	SET LOCAL citus.propagate_set_commands = 'local';
 	SET LOCAL lock_timeout = '5s';
 	SET LOCAL jit = off;
 	SELECT pg_advisory_xact_lock('feed'::regclass::oid::integer, 0), ` + database.DurableSQL + `;
-	WITH moved AS (DELETE FROM outbox RETURNING event_ids, event_warehouses)
+	WITH moved AS (DELETE FROM outbox WHERE event_ids[1] < %d RETURNING event_ids, event_warehouses)
 	INSERT INTO feed (position, event_ids, event_warehouses)
 	SELECT (` + headSQL + `) + sum(cardinality(event_ids)) OVER (ORDER BY event_ids[1] ROWS UNBOUNDED PRECEDING),
 		event_ids, event_warehouses
 	FROM moved WHERE cardinality(event_ids) > 0`
+
+const unusedIDSQL = `SELECT last_value + seqincrement FROM id_blocks, pg_sequence WHERE seqrelid = 'id_blocks'::regclass`
 
 const headSQL = `SELECT coalesce(max(position), 0) FROM feed`
 
@@ -54,7 +62,11 @@ func (f *Feed) number(ctx context.Context) (transactions int64, err error) {
 	if transactions == 0 {
 		return 0, nil
 	}
-	_, err = f.pool.Exec(ctx, numberSQL)
+	var unusedID int64
+	if err := f.pool.QueryRow(ctx, unusedIDSQL).Scan(&unusedID); err != nil {
+		return 0, err
+	}
+	_, err = f.pool.Exec(ctx, fmt.Sprintf(numberSQL, unusedID))
 	return transactions, err
 }
 

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,10 +36,11 @@ func (t *Txn) Commit() (database.Token, error) {
 		if tag.String() != "COMMIT" {
 			return pgx.ErrTxCommitRollback
 		}
-		return database.CheckReplicated(t.conn.Conn().PgConn())
+		return nil
 	})
 	t.Queue(database.TokenSQL).QueryRow(func(row pgx.Row) error { return row.Scan((*string)(&token)) })
-	if err = t.Send(); database.IsOutage(err) && !pgconn.SafeToRetry(err) {
+	err = t.Send()
+	if err = cmp.Or(database.CheckConfirmed(t.conn.Conn().PgConn()), err); database.IsOutage(err) && !pgconn.SafeToRetry(err) {
 		return "", fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
 	}
 	return token, err

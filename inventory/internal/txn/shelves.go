@@ -103,11 +103,14 @@ func (t *Txn) CreateAndLockShelves(keys []ShelfKey) {
 	t.LockShelves(keys)
 }
 
+var insertShelves = insertMissing("shelves")
+
 // CreateShelves locks nothing, which is enough for products that the transaction has created: no other can see them.
 func (t *Txn) CreateShelves(keys []ShelfKey) {
 	t.intake = true
-	t.Queue(`INSERT INTO shelves (warehouse_id, sku) SELECT * FROM unnest($1::int[], $2::text[]) ON CONFLICT DO NOTHING`,
-		Column(keys, keyWarehouse), Column(keys, keySKU))
+	queueWrite(t, insertShelves, keys, keyWarehouse, func(keys []ShelfKey) []column {
+		return append(skuColumn(keys), columnOf("warehouse_id", "int", keys, keyWarehouse))
+	})
 }
 
 // SetNotices replaces what the shelf's sales tell the till.

@@ -85,6 +85,14 @@ func insertInto(table string) *statement {
 	}}
 }
 
+// insertMissing is insertInto for rows that may be there already.
+func insertMissing(table string) *statement {
+	insert := insertInto(table).text
+	return &statement{inserts: true, text: func(columns []column, values []string, k string) string {
+		return insert(columns, values, k) + " ON CONFLICT DO NOTHING"
+	}}
+}
+
 // updateLocked finds each row by its first two columns, ctid and warehouse_id, and sets the others.
 func updateLocked(table string) *statement {
 	return &statement{text: func(columns []column, values []string, k string) string {
