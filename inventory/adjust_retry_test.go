@@ -75,7 +75,7 @@ func TestBestSellerCannotStarveAClerkBeyondFiveAttempts(t *testing.T) {
 func TestDeductionTakesNoLockButItsRows(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 5 A 2027-04-01")
-	unlock := s.lockFromOutside(`SELECT FROM shelves, products FOR UPDATE`)
+	unlock := s.lockFromOutside(`SELECT FROM shelves, products WHERE warehouse_id = 1 FOR UPDATE`)
 	defer unlock()
 	s.adjust(a, allocation.Deduct, "1").ok()
 	s.wantBatch(a, "quantity=4")

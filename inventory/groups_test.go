@@ -33,7 +33,7 @@ func TestGroupIsPlannedInArrivalOrderAndOutlivesItsBadOrders(t *testing.T) {
 	s.wantPicks(replies[6].ok(), "2 A, 1 B")
 	s.wantBatch(a, "quantity=0 locked=0")
 	s.wantBatch(b, "quantity=2")
-	s.wantRows("1", `SELECT count(DISTINCT xmin::text) FROM ledger WHERE kind IN ('sale', 'release')`)
+	s.wantRows("1", `SELECT count(DISTINCT xmin::text) FROM ledger WHERE warehouse_id = 1 AND kind IN ('sale', 'release')`)
 }
 
 func TestOrderThatTheDatabaseRejectsFailsAlone(t *testing.T) {

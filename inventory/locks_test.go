@@ -16,7 +16,7 @@ func TestLockedSKUStallsNoOtherAndItsBuyersAreServedAfterwards(t *testing.T) {
 			s := newShop(t)
 			milk, eggs := s.receive("MILK 20 A 2027-04-01"), s.receive("EGGS 30 E 2027-04-01")
 			s.receive("MILK 20 B 2027-05-01")
-			unlock := s.lockFromOutside(`SELECT FROM ` + table + ` WHERE sku = 'MILK' ORDER BY ctid LIMIT 1 FOR UPDATE`)
+			unlock := s.lockFromOutside(`SELECT FROM ` + table + ` WHERE warehouse_id = 1 AND sku = 'MILK' ORDER BY ctid LIMIT 1 FOR UPDATE`)
 			var buyers []<-chan orderReply
 			for range 20 {
 				buyers = append(buyers, later(func() orderReply { return s.sell("EGGS 1", "MILK 1") }))

@@ -67,8 +67,11 @@ func (b *books) lockFromOutside(sql string) (unlock func()) {
 	return func() { b.must(tx.Commit(context.Background())) }
 }
 
-// lockedRows counts the rows of a table that some transaction has locked.
+// lockedRows counts the products, or W1's rows of another table, that some transaction has locked.
 func (b *books) lockedRows(table string) int {
+	if table != "products" {
+		table += " WHERE warehouse_id = 1"
+	}
 	n, err := strconv.Atoi(b.query(`SELECT (SELECT count(*) FROM ` + table + `) - count(*) FROM (SELECT FROM ` + table + ` FOR UPDATE SKIP LOCKED) free`))
 	b.must(err)
 	return n

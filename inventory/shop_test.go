@@ -198,7 +198,7 @@ func (b *books) wantPicks(order allocation.Allocation, want string) {
 // stored reads an order from the database.
 func (b *books) stored(id allocation.ID) allocation.Allocation {
 	b.t.Helper()
-	document := b.query(`SELECT coalesce(o.data, o.reply) FROM allocations a JOIN operations o ON o.id = a.event_id WHERE a.id = $1`, id.Serial)
+	document := b.query(`SELECT coalesce(o.data, o.reply) FROM allocations a JOIN operations o ON o.id = a.event_id AND o.warehouse_id = a.warehouse_id WHERE a.id = $1`, id.Serial)
 	order, err := inventory.Result[allocation.Allocation]{Body: []byte(document)}.Value()
 	b.must(err)
 	return order

@@ -71,11 +71,13 @@ func joinCitus(databaseURL, name string) error {
 	if err != nil || len(nodes) == 0 {
 		return err
 	}
-	const install = `CREATE EXTENSION citus`
+	// Tests make a commit fail with a trigger.
+	install := fmt.Sprintf(`CREATE EXTENSION citus; ALTER DATABASE %[1]s SET citus.shard_count = %[2]d;
+		ALTER DATABASE %[1]s SET citus.enable_unsafe_triggers = on`, name, testShards)
 	if err := onWorkers(databaseURL, install); err != nil {
 		return err
 	}
-	if err := execute(databaseURL, fmt.Sprintf(`%s; ALTER DATABASE %s SET citus.shard_count = %d`, install, name, testShards)); err != nil {
+	if err := execute(databaseURL, install); err != nil {
 		return err
 	}
 	for _, n := range nodes {

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -53,14 +54,22 @@ func (o *Order) Edit() *Order {
 	return &edited
 }
 
+const orderSQL = `SELECT event_id, site_ids, ` + table.OrderDocument + ` FROM allocations a WHERE id = {id} AND warehouse_id = {warehouse} OFFSET 0`
+
 var (
-	readOrders = forEachKey(`SELECT event_id, site_ids, ` + table.OrderDocument + ` FROM allocations a WHERE id = {id} AND warehouse_id = {warehouse} OFFSET 0`)
-	lockOrders = forEachKey(`SELECT ctid, id, event_id, review_at FROM allocations WHERE id = {id} AND warehouse_id = {warehouse} FOR UPDATE`)
+	readOrders = forEachKey(orderSQL)
+	// Citus finds the one shard only if the document's subquery names the warehouse by value too.
+	readShardOrders = forEachKey(strings.ReplaceAll(orderSQL, "a.warehouse_id", "{warehouse}"))
+	lockOrders      = forEachKey(`SELECT ctid, id, event_id, review_at FROM allocations WHERE id = {id} AND warehouse_id = {warehouse} FOR UPDATE`)
 )
 
 // QueueOrders reads orders without locking them.
 func (t *Txn) QueueOrders(ids []allocation.ID) {
-	queueRead(t, readOrders, ids, idWarehouse, idColumn, func(rows pgx.Rows) error {
+	read := readOrders
+	if t.sharded() {
+		read = readShardOrders
+	}
+	queueRead(t, read, ids, idWarehouse, idColumn, func(rows pgx.Rows) error {
 		o := &Order{Allocation: &allocation.Allocation{}}
 		var document pgtype.DriverBytes
 		if err := rows.Scan(&o.eventID, &o.SiteIDs, &document); err != nil {
