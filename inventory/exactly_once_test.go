@@ -132,8 +132,12 @@ func TestKeyCanBeLookedUp(t *testing.T) {
 
 // atCommit runs a PL/pgSQL statement as each new order commits.
 func (b *books) atCommit(statement string) {
-	b.exec(`CREATE FUNCTION at_commit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ` + statement + `; RETURN NULL; END $$;
-		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON allocations INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION at_commit()`)
+	b.trigger(`CONSTRAINT TRIGGER at_commit AFTER INSERT ON allocations INITIALLY DEFERRED FOR EACH ROW`, statement)
+}
+
+func (b *books) trigger(definition, statement string) {
+	b.exec(`CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ` + statement + `; RETURN NULL; END $$`)
+	b.exec(`CREATE ` + definition + ` EXECUTE FUNCTION meddle()`)
 }
 
 func TestSaleIsNotAcknowledgedUnlessItCommits(t *testing.T) {

@@ -54,7 +54,10 @@ func TestDeadlockIsRetriedAndCounted(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 5 A 2027-04-01")
 	s.exec(`CREATE SEQUENCE attempts`)
-	s.atCommit(`IF nextval('attempts') = 1 THEN RAISE deadlock_detected; END IF`)
+	if s.db.Sharded {
+		s.exec(`SELECT run_command_on_workers('CREATE SEQUENCE attempts')`)
+	}
+	s.trigger(`TRIGGER deadlock AFTER INSERT ON allocations FOR EACH ROW`, `IF nextval('attempts') = 1 THEN RAISE deadlock_detected; END IF`)
 	s.sell("MILK 1").ok()
 	s.want("deadlocks", s.metric("fefo_deadlocks_total"), "1")
 	s.wantBatch(a, "quantity=4")

@@ -2,6 +2,7 @@ package inventory_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/fefo/fefo/allocation"
@@ -71,14 +72,10 @@ func TestSaleThatWaitedSeesStockAndDateAsTheyAreAfterTheWait(t *testing.T) {
 
 func TestSaleReadsAFewRowsHoweverLongTheHistoryAndUpdatesInPlace(t *testing.T) {
 	s := newShop(t)
-	s.exec(`CREATE TABLE work (rows_read numeric, updates numeric, heap_only numeric);
-		CREATE FUNCTION note_work() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-			INSERT INTO work SELECT sum(seq_tup_read + idx_tup_fetch), sum(n_tup_upd), sum(n_tup_hot_upd)
-			FROM pg_stat_xact_user_tables WHERE relname IN ('batches', 'ledger', 'operations', 'allocations');
-			RETURN NULL;
-		END $$;
-		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON allocations INITIALLY DEFERRED
-			FOR EACH ROW WHEN (new.order_ref = 'measured') EXECUTE FUNCTION note_work()`)
+	// The figures come back as an error, since on Citus they are a worker's, and about its shards.
+	s.trigger(`TRIGGER measure AFTER INSERT ON operations FOR EACH ROW WHEN (new.key = 'measured')`, `RAISE 'work: %', (
+		SELECT concat_ws(' ', sum(seq_tup_read + idx_tup_fetch) < 30, sum(n_tup_upd), sum(n_tup_hot_upd))
+		FROM pg_stat_xact_user_tables WHERE relname ~ '^(batches|ledger|operations|allocations)')`)
 	till := s.otherServer()
 	for range 6 {
 		till.sell("MILK 1").refused(fault.InsufficientStock) // its plans are made on empty tables
@@ -86,6 +83,8 @@ func TestSaleReadsAFewRowsHoweverLongTheHistoryAndUpdatesInPlace(t *testing.T) {
 	s.receive("MILK 9 live 2027-05-01")
 	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 1 gone 2027-04-01")}, 300)...).ok()
 	together(300, func(int) { s.sell("MILK 1") })
-	s.wantPicks(till.order(inventory.OrderRequest{OrderRef: "measured"}, "MILK 1").ok(), "1 live")
-	s.wantRows("t 1 1", `SELECT rows_read < 30, updates, heap_only FROM work`)
+	if err := till.keyed("measured").sell("MILK 1").err; err == nil || !strings.Contains(err.Error(), "work: t 1 1 ") {
+		t.Errorf("want few rows read and one heap-only update, got %v", err)
+	}
+	s.wantPicks(till.sell("MILK 1").ok(), "1 live")
 }
