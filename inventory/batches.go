@@ -17,7 +17,7 @@ func peekBatch(t *txn.Txn, id allocation.ID) (*txn.Batch, error) {
 
 // lockBatch reads a peeked batch again, under the locks of its product, its shelf and its row.
 func lockBatch(t *txn.Txn, peeked *txn.Batch) (*txn.Batch, activeRecalls, error) {
-	recalls, _, err := lockProducts(t, []string{peeked.SKU}, forIntake)
+	recalls, _, err := lockProducts(t, []string{peeked.SKU}, txn.ForIntake)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -55,7 +55,7 @@ func (run *importRun) shelfKey(sku string) txn.ShelfKey {
 }
 
 func (run *importRun) lock() (err error) {
-	if run.recalls, run.known, err = lockProducts(run.t, txn.Column(run.products, productRows.sku), forIntake); err != nil {
+	if run.recalls, run.known, err = lockProducts(run.t, txn.Column(run.products, productRows.sku), txn.ForIntake); err != nil {
 		return err
 	}
 	keys := make([]txn.ShelfKey, 0, len(run.known))

@@ -13,15 +13,8 @@ import (
 // activeRecalls holds, by SKU, the recalls that a transaction must apply.
 type activeRecalls map[string][]*allocation.Recall
 
-// The two ways to lock products. A recall excludes whatever creates or relabels
-// a batch of its SKU, so that neither can miss the other. Sales take neither.
-const (
-	forIntake = "FOR SHARE"
-	forRecall = "FOR NO KEY UPDATE"
-)
-
 // lockProducts comes before every other lock. It returns the products' active recalls, and the SKUs that exist.
-func lockProducts(t *txn.Txn, skus []string, mode string) (recalls activeRecalls, exists map[string]bool, err error) {
+func lockProducts(t *txn.Txn, skus []string, lock txn.ProductLock) (recalls activeRecalls, exists map[string]bool, err error) {
 	slices.Sort(skus)
 	skus = slices.Compact(skus)
 	recalls, exists = activeRecalls{}, make(map[string]bool, len(skus))
@@ -30,14 +23,13 @@ func lockProducts(t *txn.Txn, skus []string, mode string) (recalls activeRecalls
 		err := rows.Scan(&sku)
 		exists[sku] = true
 		return err
-	}, `SELECT sku FROM products WHERE sku = ANY($1) ORDER BY sku `+mode, skus)
+	}, `SELECT sku FROM products WHERE sku = ANY($1) ORDER BY sku`+t.LockProducts(skus, lock), skus)
 	t.QueueEach(func(rows pgx.Rows) error {
 		recall := &allocation.Recall{}
 		err := scanJSON(rows, recall)
 		recalls[recall.SKU] = append(recalls[recall.SKU], recall)
 		return err
 	}, `SELECT document FROM recalls WHERE sku = ANY($1) AND status = 'active'`, skus)
-	t.AfterLocks()
 	return recalls, exists, t.Send()
 }
 

@@ -60,7 +60,7 @@ func putProduct(t *txn.Txn, p allocation.Product) ([]byte, error) {
 	var conflict error
 	t.QueueEach(func(rows pgx.Rows) error {
 		return rows.Scan(&was.Name, &was.Unit, &was.QuantityDecimals, &was.StopSaleDays, &was.Version)
-	}, `SELECT name, unit, quantity_decimals, stop_sale_days, version FROM products WHERE sku = $1 FOR NO KEY UPDATE`, p.SKU)
+	}, `SELECT name, unit, quantity_decimals, stop_sale_days, version FROM products WHERE sku = $1`+t.LockProducts([]string{p.SKU}, txn.ForRecall), p.SKU)
 	t.QueueEach(func(rows pgx.Rows) error { return rows.Scan(&was.GTINs) }, `SELECT ARRAY(SELECT gtin FROM gtins WHERE sku = $1)`, p.SKU)
 	t.QueueEach(func(rows pgx.Rows) error {
 		var gtin, owner string
@@ -68,7 +68,6 @@ func putProduct(t *txn.Txn, p allocation.Product) ([]byte, error) {
 		conflict = fault.Invalid("gtins", "has %s, which belongs to %s", gtin, owner)
 		return err
 	}, `SELECT gtin, sku FROM gtins WHERE gtin = ANY($2) AND sku <> $1`, p.SKU, p.GTINs)
-	t.AfterLocks()
 	if err := t.Send(); err != nil || conflict != nil {
 		return nil, cmp.Or(err, conflict)
 	}

@@ -115,7 +115,7 @@ func (r RecallRequest) decide(t *txn.Txn, narrowed bool) ([]byte, error) {
 
 // lockForRecall locks a product against intake, then queues the locks of its shelves: all, or those in the warehouses.
 func lockForRecall(t *txn.Txn, sku string, warehouses []string) (recalls activeRecalls, shelves []txn.ShelfKey, err error) {
-	recalls, exists, err := lockProducts(t, []string{sku}, forRecall)
+	recalls, exists, err := lockProducts(t, []string{sku}, txn.ForRecall)
 	if err != nil {
 		return nil, nil, err
 	}

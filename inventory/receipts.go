@@ -98,7 +98,7 @@ func (d *delivery) expiry(line int) allocation.Date {
 
 func (d *delivery) decide(t *txn.Txn) ([]byte, error) {
 	skus := txn.Column(d.goods, func(g goods) string { return g.sku })
-	recalls, _, err := lockProducts(t, skus, forIntake)
+	recalls, _, err := lockProducts(t, skus, txn.ForIntake)
 	if err != nil {
 		return nil, err
 	}

@@ -101,3 +101,24 @@ func TestFeedKeepsEveryEventOfWorkAcrossWarehousesInOrder(t *testing.T) {
 	}
 	s.wantRows(fmt.Sprint(seen), `SELECT count(event_type) FROM operations`)
 }
+
+func TestShardedRecallWaitsForAnIntakeOfItsSKUAndOfNoOther(t *testing.T) {
+	s := newShop(t)
+	clerk, office := s.sharded(4), s.sharded(4)
+	var recall <-chan reply[inventory.RecallOutcome]
+	clerk.betweenTrips(func() {
+		if recall == nil && s.query(`SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`) != "0" {
+			office.recallBy(inventory.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}}).ok()
+			recall = later(func() reply[inventory.RecallOutcome] {
+				return office.recallBy(inventory.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}})
+			})
+			s.await("the recall to wait", func() bool { return office.metric("fefo_lock_timeouts_total") > 0 || len(recall) > 0 })
+		}
+	}, func() { clerk.in("W2").receive("MILK 5 A 2027-04-01") })
+	if recall == nil {
+		t.Fatal("the receipt did not lock its product")
+	}
+	(<-recall).ok()
+	s.wantRows("recalled", `SELECT status FROM batches`)
+}

@@ -128,7 +128,7 @@ func (m *settlement) decide(t *txn.Txn) ([]byte, error) {
 
 func (m *settlement) lock(t *txn.Txn) (transfer *allocation.Transfer, err error) {
 	id, items := m.dispatched.ID, m.dispatched.Items
-	if m.recalls, _, err = lockProducts(t, txn.Column(items, func(i allocation.TransferItem) string { return i.SKU }), forIntake); err != nil {
+	if m.recalls, _, err = lockProducts(t, txn.Column(items, func(i allocation.TransferItem) string { return i.SKU }), txn.ForIntake); err != nil {
 		return nil, err
 	}
 	var shelves []txn.ShelfKey
