@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -39,13 +40,17 @@ func idCell(id allocation.ID) string {
 	return id.String()
 }
 
-var batchColumns = []column[Batch]{
+// batchLabels open every export of batches.
+var batchLabels = []column[Batch]{
 	text("id", func(b *Batch) string { return idCell(b.ID) }),
 	text("warehouse", func(b *Batch) string { return b.Warehouse }),
 	text("sku", func(b *Batch) string { return b.SKU }),
 	text("name", func(b *Batch) string { return b.Name }),
 	text("lot", func(b *Batch) string { return b.Lot }),
 	text("expires_on", func(b *Batch) string { return expiryCell(b.ExpiresOn) }),
+}
+
+var batchColumns = slices.Concat(batchLabels, []column[Batch]{
 	text("location", func(b *Batch) string { return b.Location }),
 	text("received_at", func(b *Batch) string { return timeCell(b.ReceivedAt) }),
 	amount("quantity", func(b *Batch) allocation.Amount { return b.Quantity }),
@@ -57,15 +62,9 @@ var batchColumns = []column[Batch]{
 	amount("total_cost", func(b *Batch) allocation.Amount { return b.TotalCost }),
 	text("status", func(b *Batch) string { return string(b.Status) }),
 	whole("version", func(b *Batch) int64 { return b.Version }),
-}
+})
 
-var expiryColumns = []column[Batch]{
-	text("id", func(b *Batch) string { return idCell(b.ID) }),
-	text("warehouse", func(b *Batch) string { return b.Warehouse }),
-	text("sku", func(b *Batch) string { return b.SKU }),
-	text("name", func(b *Batch) string { return b.Name }),
-	text("lot", func(b *Batch) string { return b.Lot }),
-	text("expires_on", func(b *Batch) string { return expiryCell(b.ExpiresOn) }),
+var expiryColumns = slices.Concat(batchLabels, []column[Batch]{
 	whole("days_left", func(b *Batch) int64 { return int64(*b.DaysLeft) }),
 	text("last_sale_day", func(b *Batch) string { return b.LastSaleDay.String() }),
 	text("location", func(b *Batch) string { return b.Location }),
@@ -73,7 +72,7 @@ var expiryColumns = []column[Batch]{
 	amount("sellable_quantity", func(b *Batch) allocation.Amount { return b.Sellable }),
 	amount("total_cost", func(b *Batch) allocation.Amount { return b.TotalCost }),
 	text("obstacle", func(b *Batch) string { return string(b.Obstacle) }),
-}
+})
 
 var stockColumns = []column[Stock]{
 	text("warehouse", func(s *Stock) string { return s.Warehouse }),
