@@ -75,3 +75,22 @@ func TestADatabaseInUseGetsNoDemoStockAndNoDemoSignIn(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDemoHasTheSameStockAtAnyHour(t *testing.T) {
+	t.Parallel()
+	var stocks []string
+	for _, hour := range []int{0, 23} {
+		s := servertest.Start(t, server.Config{})
+		if _, err := demo.Open(t.Context(), s.Primary, s.Auth, time.Date(2027, 3, 10, hour, 30, 0, 0, time.UTC)); err != nil {
+			t.Fatal(err)
+		}
+		var stock string
+		if err := s.Primary.QueryRow(t.Context(), `SELECT string_agg(concat_ws(' ', sku, lot, quantity), ', ' ORDER BY id) FROM batches`).Scan(&stock); err != nil {
+			t.Fatal(err)
+		}
+		stocks = append(stocks, stock)
+	}
+	if stocks[0] != stocks[1] {
+		t.Errorf("after midnight: %s\nbefore midnight: %s", stocks[0], stocks[1])
+	}
+}

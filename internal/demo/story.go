@@ -37,10 +37,10 @@ type story struct {
 func tell(ctx context.Context, db *database.Primary, now time.Time) error {
 	s := &story{ctx: ctx, end: now, random: rand.New(rand.NewPCG(1, 2)), latest: map[string]allocation.Batch{}}
 	s.store = inventory.New(db, inventory.Options{Now: s.now})
-	s.rewind(tradingDays * day)
+	s.openDay(tradingDays)
 	s.openShops()
 	for ago := tradingDays; ago > 0 && s.err == nil; ago-- {
-		s.rewind(time.Duration(ago) * day)
+		s.openDay(ago)
 		if week := (tradingDays - ago) / 7; (tradingDays-ago)%7 == 0 {
 			s.deliver(Grocer, week)
 			s.deliver(Pharmacy, week)
@@ -54,6 +54,11 @@ func tell(ctx context.Context, db *database.Primary, now time.Time) error {
 
 func (s *story) now() time.Time           { return time.Unix(0, s.clock.Load()).UTC() }
 func (s *story) rewind(ago time.Duration) { s.clock.Store(s.end.Add(-ago).UnixNano()) }
+
+// openDay goes to a past day's opening hour, so that the stock is the same at whatever hour the demo starts.
+func (s *story) openDay(daysAgo int) {
+	s.clock.Store(allocation.DateOf(s.end.UTC()).AddDays(-daysAgo).Start(time.UTC).Add(7 * time.Hour).UnixNano())
+}
 
 // by is a call under a new key. The ledger shows the name.
 func (s *story) by(name string) inventory.Call {
