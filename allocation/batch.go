@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // BatchStatus says whether a recall blocks a batch.
@@ -49,8 +51,22 @@ func CompareFEFO(a, b *Batch) int {
 // LotKey is the form in which lot numbers are compared: case and outer spaces do not count.
 func LotKey(lot string) string { return strings.ToUpper(strings.TrimSpace(lot)) }
 
+// SameLot reports whether two lots have one LotKey. It stops at the first difference and builds
+// neither key, since each line of an order may be held against every lot of a recall.
+func SameLot(a, b string) bool {
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	for _, first := range a {
+		second, size := utf8.DecodeRuneInString(b)
+		if size == 0 || first != second && unicode.ToUpper(first) != unicode.ToUpper(second) {
+			return false
+		}
+		b = b[size:]
+	}
+	return b == ""
+}
+
 // HasLot reports whether the batch is of that lot.
-func (b *Batch) HasLot(lot string) bool { return b.Lot == lot || LotKey(b.Lot) == LotKey(lot) }
+func (b *Batch) HasLot(lot string) bool { return SameLot(b.Lot, lot) }
 
 // CostOf returns what taking quantity out of the batch costs. The draw that
 // empties it takes all the cost that is left.

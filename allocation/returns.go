@@ -14,7 +14,7 @@ func (a *Allocation) TakeBack(sku, lot string, quantity Amount) (picks []Pick, e
 			p := &line.Picks[i]
 			kept := p.Quantity.Sub(p.Returned)
 			back := quantity.Min(kept)
-			if back.IsZero() || lot != "" && LotKey(p.Lot) != LotKey(lot) {
+			if back.IsZero() || lot != "" && !SameLot(p.Lot, lot) {
 				continue
 			}
 			cost := p.Cost.Sub(p.ReturnedCost).Share(back, kept)

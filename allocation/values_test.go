@@ -110,3 +110,15 @@ func FuzzIDHasOneSpelling(f *testing.F) {
 		}
 	})
 }
+
+func TestLotsAreTheSameExactlyWhenTheirKeysAre(t *testing.T) {
+	t.Parallel()
+	lots := []string{"", " ", "a", "A", " a\t", "ab", "a b", "AB", "é", "É", "ı", "I", "\u212a", "k", "批", "批次", "\ufffd"}
+	for _, a := range lots {
+		for _, b := range lots {
+			if want := allocation.LotKey(a) == allocation.LotKey(b); allocation.SameLot(a, b) != want {
+				t.Errorf("%q and %q: want %t", a, b, want)
+			}
+		}
+	}
+}

@@ -78,7 +78,7 @@ func shortHold(t *txn.Txn, order *txn.Order) error {
 		inDoubt := s.Available // what is sellable, and yet did not top the hold up
 		s.Available = amount{}
 		for line, p := range order.Picks() {
-			if line.SKU == s.SKU && (s.Lot == "" || allocation.LotKey(line.Lot) == allocation.LotKey(s.Lot)) {
+			if line.SKU == s.SKU && (s.Lot == "" || allocation.SameLot(line.Lot, s.Lot)) {
 				s.Available, s.Blocked.Locked = s.Available.Add(p.Quantity), s.Blocked.Locked.Sub(p.Quantity)
 			}
 		}

@@ -88,7 +88,7 @@ func (s *Store) read(item Item) (g goods, err error) {
 		if g.scan, err = s.parseBarcode(item.Barcode); err != nil {
 			return g, err
 		}
-		if g.lot != "" && g.scan.Lot != "" && allocation.LotKey(g.lot) != allocation.LotKey(g.scan.Lot) {
+		if g.lot != "" && g.scan.Lot != "" && !allocation.SameLot(g.lot, g.scan.Lot) {
 			return g, fault.Invalid("lot", "is %q, but the barcode says %q", g.lot, g.scan.Lot)
 		}
 		g.lot = cmp.Or(g.scan.Lot, g.lot)

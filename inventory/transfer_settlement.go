@@ -146,7 +146,7 @@ func (m *settlement) settleLine(t *txn.Txn, transfer *allocation.Transfer, line 
 	left := g.quantity
 	for i := range transfer.Items {
 		item := &transfer.Items[i]
-		if item.BatchID != line.BatchID && (!line.BatchID.IsZero() || item.SKU != g.sku || g.lot != "" && allocation.LotKey(item.Lot) != allocation.LotKey(g.lot)) {
+		if item.BatchID != line.BatchID && (!line.BatchID.IsZero() || item.SKU != g.sku || g.lot != "" && !allocation.SameLot(item.Lot, g.lot)) {
 			continue
 		}
 		if err := checkSoldAs(t.Shelf(m.to, item.SKU), g.quantity); err != nil {
