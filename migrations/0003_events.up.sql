@@ -23,5 +23,5 @@ CREATE TABLE webhooks (
     failures        integer NOT NULL DEFAULT 0, -- in a row
     last_error      text NOT NULL DEFAULT '',
     last_success_at timestamptz,
-    next_attempt_at timestamptz -- null unless it is failing
+    next_attempt_at timestamptz -- null unless it is failing; infinity once it has answered 410 Gone
 ) WITH (fillfactor = 50);

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -178,11 +179,16 @@ func (s *Service) release(ctx context.Context, to *receiver, result outcome) err
 		failures = to.failures + 1
 		message, wait = printable(result.failure), new(backoff(failures))
 	}
+	gone := false
+	if answer, ok := errors.AsType[*rejection](result.failure); ok {
+		*wait, gone = max(*wait, answer.wait), answer.status == http.StatusGone
+	}
 	_, err := s.pool.Exec(ctx, `
 		UPDATE webhooks SET position = $3, leased_until = '-infinity', failures = $4, last_error = $5,
-			next_attempt_at = now() + $6::interval, last_success_at = CASE WHEN $7 THEN now() ELSE last_success_at END
+			next_attempt_at = CASE WHEN $8 THEN 'infinity' ELSE now() + $6::interval END,
+			last_success_at = CASE WHEN $7 THEN now() ELSE last_success_at END
 		WHERE id = $1 AND lease = $2`,
-		to.id, to.lease, int64(result.position), failures, message, wait, result.accepted > 0)
+		to.id, to.lease, int64(result.position), failures, message, wait, result.accepted > 0, gone)
 	return err
 }
 

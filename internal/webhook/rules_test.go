@@ -64,3 +64,15 @@ func TestDeliveriesSlowDownOnlyDuringARush(t *testing.T) {
 		}
 	}
 }
+
+func TestRetryAfterIsReadAsSecondsOrADateUpToTheLongestBackoff(t *testing.T) {
+	t.Parallel()
+	now := time.Date(2027, 3, 10, 9, 0, 0, 0, time.UTC)
+	for header, want := range map[string]time.Duration{
+		"": 0, "soon": 0, "-5": 0, "90": 90 * time.Second, "99999999999999": maxBackoff, "Wed, 10 Mar 2027 09:02:00 GMT": 2 * time.Minute,
+	} {
+		if got := retryAfter(header, now); got != want {
+			t.Errorf("%q: %s, want %s", header, got, want)
+		}
+	}
+}

@@ -109,7 +109,30 @@ func (s *Service) send(ctx context.Context, to *receiver, event events.Event) er
 	defer reply.Body.Close()
 	_, _ = io.CopyN(io.Discard, reply.Body, maxReplyBytes) // so that the connection can be kept
 	if reply.StatusCode/100 != 2 {
-		return fmt.Errorf("the receiver answered %d %s", reply.StatusCode, http.StatusText(reply.StatusCode))
+		return &rejection{reply.StatusCode, retryAfter(reply.Header.Get("Retry-After"), time.Now())}
 	}
 	return nil
+}
+
+// rejection is an answer other than 2xx.
+type rejection struct {
+	status int
+	wait   time.Duration // that the receiver asked for
+}
+
+func (r *rejection) Error() string {
+	text := fmt.Sprintf("the receiver answered %d %s", r.status, http.StatusText(r.status))
+	if r.status == http.StatusGone {
+		text += ", so nothing more is sent until a replay"
+	}
+	return text
+}
+
+// retryAfter reads seconds or a date, up to maxBackoff. Anything else is no wait.
+func retryAfter(header string, now time.Time) time.Duration {
+	if at, err := http.ParseTime(header); err == nil {
+		return min(at.Sub(now), maxBackoff)
+	}
+	seconds, _ := strconv.ParseUint(header, 10, 31)
+	return min(time.Duration(seconds)*time.Second, maxBackoff)
 }

@@ -70,7 +70,7 @@ type Webhook struct {
 	NextAttemptAt *time.Time `json:"next_attempt_at,omitzero"`
 }
 
-const webhookColumns = `id, url, types, created_at, created_by, position, failures, last_error, last_success_at, next_attempt_at`
+const webhookColumns = `id, url, types, created_at, created_by, position, failures, last_error, last_success_at, nullif(next_attempt_at, 'infinity')`
 
 func scanWebhook(head events.Position) pgx.RowToFunc[Webhook] {
 	return func(row pgx.CollectableRow) (w Webhook, err error) {

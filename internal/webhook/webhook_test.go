@@ -252,3 +252,34 @@ func TestOnlyAnAdminManagesWebhooks(t *testing.T) {
 		}
 	}
 }
+
+func TestReceiverCanAskForAPauseOrForNoMoreUntilAReplay(t *testing.T) {
+	t.Parallel()
+	s := serve(t, 1)
+	var back atomic.Bool
+	answering := func(status int) *inbox {
+		return addInbox(t, s, func(w http.ResponseWriter, _ *http.Request, _ events.Event) bool {
+			if back.Load() {
+				return true
+			}
+			w.Header().Set("Retry-After", "200")
+			w.WriteHeader(status)
+			return false
+		})
+	}
+	busy, gone := answering(http.StatusTooManyRequests), answering(http.StatusGone)
+	eventstest.Write(t, s.pool, 1, sale, 1)
+	if w := busy.await(t, s, "failing"); w.NextAttemptAt.Sub(w.CreatedAt).Seconds() < 200 {
+		t.Errorf("the pause is too short: %+v", w)
+	}
+	stopped := gone.await(t, s, "failing")
+	if stopped.NextAttemptAt != nil || !strings.Contains(stopped.LastError, "410") {
+		t.Errorf("after 410: %+v", stopped)
+	}
+	back.Store(true)
+	_, err := s.Replay(t.Context(), access.System, gone.ID, ReplayRequest{Cursor: stopped.Cursor})
+	must(t, err)
+	if gone.await(t, s, "up_to_date"); len(gone.events()) != 1 {
+		t.Errorf("after the replay it has %d events", len(gone.events()))
+	}
+}
