@@ -22,8 +22,7 @@ func (s Selection) Matches(lot string, expiresOn Date) bool {
 	case s.AllLots || s.Unidentified(lot, expiresOn):
 		return true
 	case len(s.Lots) > 0:
-		key := LotKey(lot)
-		return slices.ContainsFunc(s.Lots, func(recalled string) bool { return LotKey(recalled) == key })
+		return slices.ContainsFunc(s.Lots, func(recalled string) bool { return SameLot(recalled, lot) })
 	}
 	return !expiresOn.Before(s.ExpiresFrom) && !s.ExpiresTo.Before(expiresOn)
 }
@@ -77,6 +76,14 @@ type RecallStep struct {
 // Covers reports whether the recall applies in the warehouse.
 func (r *Recall) Covers(warehouse string) bool {
 	return len(r.Warehouses) == 0 || slices.Contains(r.Warehouses, warehouse)
+}
+
+// Only keeps the parts of the recall that are about the warehouses that a caller may see.
+func (r *Recall) Only(reaches func(warehouse string) bool) Recall {
+	seen := *r
+	seen.Warehouses = slices.DeleteFunc(slices.Clone(r.Warehouses), func(code string) bool { return !reaches(code) })
+	seen.Steps = slices.DeleteFunc(slices.Clone(r.Steps), func(s RecallStep) bool { return s.Warehouse != "" && !reaches(s.Warehouse) })
+	return seen
 }
 
 // Notice tells a till which packs of a SKU must not leave, though the books say that they cannot.

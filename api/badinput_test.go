@@ -109,3 +109,12 @@ func TestAnOrderOfAThousandLinesFitsTheLimits(t *testing.T) {
 	}
 	s.wantQuantity(t, "0")
 }
+
+func TestAnErrorAboutAWholeFileHasARowAndAColumnToo(t *testing.T) {
+	t.Parallel()
+	reply := openShop(t, server.Config{}).Admin.Do(t, "POST /v1/imports?warehouse=NORTH", "")
+	wantProblem(t, reply, 422, "invalid_file")
+	if !strings.Contains(reply.Get("errors.0"), `"row":0,"column":"","message":`) {
+		t.Errorf("got %s", reply.Body)
+	}
+}

@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"runtime/debug"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -54,6 +57,18 @@ type Problem struct {
 	fault.Error
 }
 
+// fileError is a fault.FieldError that has its row and column even when it is about the whole file.
+type fileError struct {
+	Field   string `json:"field,omitzero"`
+	Row     int    `json:"row"`
+	Column  string `json:"column"`
+	Message string `json:"message"`
+}
+
+var withRowAndColumn = json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.Encoder, e fault.FieldError) error {
+	return json.MarshalEncode(to, fileError(e))
+}))
+
 // fail sends err as a problem document, and returns its status.
 func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
 	shown := fault.As(err)
@@ -75,7 +90,11 @@ func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	}
-	body, _ := encode(&Problem{Type: "/docs#" + string(shown.Code), Title: http.StatusText(status), Status: status, Error: *shown}) // every field encodes
+	var options []json.Options
+	if shown.Code == fault.InvalidFile {
+		options = append(options, withRowAndColumn)
+	}
+	body, _ := encode(&Problem{Type: "/docs#" + string(shown.Code), Title: http.StatusText(status), Status: status, Error: *shown}, options...) // every field encodes
 	send(w, status, typeProblem, body)
 	return status
 }

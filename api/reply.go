@@ -34,7 +34,9 @@ func send(w http.ResponseWriter, status int, contentType []string, body []byte) 
 }
 
 // encode replaces broken UTF-8, which a message may quote from the request.
-func encode(value any) ([]byte, error) { return json.Marshal(value, jsontext.AllowInvalidUTF8(true)) }
+func encode(value any, options ...json.Options) ([]byte, error) {
+	return json.Marshal(value, append(options, jsontext.AllowInvalidUTF8(true))...)
+}
 
 // reply sends what a method returned, or passes its error on.
 func (c *call) reply(value any, err error) error {

@@ -47,6 +47,13 @@ func (s shop) wantQuantity(t testing.TB, want string) {
 	}
 }
 
+func (s shop) wantBooksToAgree(t testing.TB) {
+	t.Helper()
+	if books := s.Admin.Must(t, "GET /v1/reconciliation", ""); books.Get("ok") != "true" {
+		t.Errorf("the books disagree: %.500s", books.Body)
+	}
+}
+
 func wantProblem(t testing.TB, reply servertest.Reply, status int, code string) {
 	t.Helper()
 	if reply.Status != status || reply.Get("code") != code || reply.Get("detail") == "" || reply.Header.Get("Content-Type") != "application/problem+json" {

@@ -31,7 +31,9 @@ func (c *call) decodeQuery(filters ...any) error {
 		return fault.New(fault.MalformedRequest, "the query string must be percent-encoded: %v", err)
 	}
 	for _, filter := range filters {
-		own, err := takeValues(values, queryFields(reflect.TypeOf(filter).Elem()))
+		fields := queryFields(reflect.TypeOf(filter).Elem())
+		setBareFlags(values, fields, c.r.URL.RawQuery)
+		own, err := takeValues(values, fields)
 		if err == nil {
 			err = queryDecoder.Decode(filter, own)
 		}
@@ -48,6 +50,16 @@ func (c *call) decodeQuery(filters ...any) error {
 		return fault.Invalid(slices.Min(slices.Collect(maps.Keys(values))), "is not a known query parameter")
 	}
 	return nil
+}
+
+// setBareFlags reads ?dry_run as true. Taken for an empty value, and so for absent, it would really import.
+func setBareFlags(values url.Values, fields []reflect.StructField, rawQuery string) {
+	given := strings.Split(rawQuery, "&")
+	for _, field := range fields {
+		if name := queryName(field); field.Type.Kind() == reflect.Bool && len(values[name]) == 1 && slices.Contains(given, name) {
+			values.Set(name, "true")
+		}
+	}
 }
 
 // takeValues moves the fields' values out of values. One that is absent or empty is its field's default.

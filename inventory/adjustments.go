@@ -118,7 +118,7 @@ func (a *Adjustment) judge(b *txn.Batch, terms allocation.Terms) (none allocatio
 	case allocation.Revalue:
 		return allocation.Change{Cost: b.Quantity.Mul(*a.UnitCost).Sub(b.TotalCost)}, nil
 	case allocation.Void:
-		return b.Outflow(allocation.SellableBucket, b.Quantity), nil
+		return b.Loss(b.Quantity), nil // an import can bring units in frozen or damaged
 	}
 	return none, nil
 }

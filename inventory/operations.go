@@ -47,15 +47,20 @@ func (s *Store) Operation(ctx context.Context, actor access.Actor, warehouse, ke
 		case stored.Refused:
 			return json.Marshal(Operation{key, "refused", stored.Reply})
 		}
-		var order struct {
-			FilledBy []string `json:"filled_by"`
-		}
-		if err := json.Unmarshal(stored.Reply, &order); err != nil {
-			return nil, err
-		}
-		if err := actor.Require(access.Read, order.FilledBy...); err != nil {
+		if err := RequireFillers(actor, stored.Reply); err != nil {
 			return nil, err
 		}
 		return json.Marshal(Operation{key, "succeeded", stored.Reply})
 	})
+}
+
+// RequireFillers refuses a stored reply or event that is an order filled by a warehouse closed to the actor.
+func RequireFillers(actor access.Actor, document []byte) error {
+	var order struct {
+		FilledBy []string `json:"filled_by"`
+	}
+	if err := json.Unmarshal(document, &order); err != nil {
+		return err
+	}
+	return actor.Require(access.Read, order.FilledBy...)
 }

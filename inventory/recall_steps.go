@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -116,6 +117,9 @@ func (s *Store) CheckShelf(ctx context.Context, call Call, id allocation.ID, req
 			return nil, err
 		}
 		addStep(t, recall, allocation.RecallStep{Kind: allocation.StepShelfChecked, Warehouse: request.Warehouse, Reason: request.Reason})
-		return saveRecall(t, recall, RecallShelfChecked, recall)
+		if _, err := saveRecall(t, recall, RecallShelfChecked, recall); err != nil {
+			return nil, err
+		}
+		return json.Marshal(recall.Only(call.Actor.Reaches))
 	})
 }

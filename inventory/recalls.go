@@ -21,7 +21,7 @@ type RecallRequest struct {
 	SKU    string `json:"sku"`
 	Reason string `json:"reason"`
 	allocation.Selection
-	Warehouses []string `json:"warehouses,omitzero" doc:"Leave out for every warehouse that the caller may reach."`
+	Warehouses []string `json:"warehouses,omitempty" doc:"Absent or empty for every warehouse that the caller may reach."`
 	Drill      bool     `json:"drill,omitzero" doc:"Report everything and change nothing. It needs no key."`
 }
 
@@ -43,8 +43,8 @@ func (r *RecallRequest) check() error {
 		return fault.Invalid("expires_to", "and expires_from are both required for a range")
 	case r.ExpiresTo.Before(r.ExpiresFrom):
 		return fault.Invalid("expires_to", "must not be before expires_from")
-	case r.Warehouses != nil && (len(r.Warehouses) == 0 || len(r.Warehouses) > MaxRecallSites):
-		return fault.Invalid("warehouses", "must name from 1 to %d warehouses; leave it out for all", MaxRecallSites)
+	case len(r.Warehouses) > MaxRecallSites:
+		return fault.Invalid("warehouses", "must name at most %d warehouses; leave it out for all", MaxRecallSites)
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func (s *Store) Recall(ctx context.Context, call Call, request RecallRequest) (n
 			return none, err
 		}
 	}
-	narrowed := request.Warehouses == nil && call.Actor.IsLimited()
+	narrowed := len(request.Warehouses) == 0 && call.Actor.IsLimited()
 	if narrowed {
 		request.Warehouses = call.Actor.Warehouses
 	}
@@ -126,7 +126,7 @@ func lockForRecall(t *txn.Txn, sku string, warehouses []string) (recalls activeR
 		shelves = append(shelves, txn.ShelfKey{SKU: sku})
 		return rows.Scan(&shelves[len(shelves)-1].Warehouse)
 	}, `SELECT warehouse_id FROM shelves WHERE sku = $1
-		AND ($2::text[] IS NULL OR warehouse_id IN (SELECT id FROM warehouses WHERE code = ANY($2)))`, sku, warehouses)
+		AND (coalesce(cardinality($2::text[]), 0) = 0 OR warehouse_id IN (SELECT id FROM warehouses WHERE code = ANY($2)))`, sku, warehouses)
 	if err := t.Send(); err != nil {
 		return nil, nil, err
 	}

@@ -82,7 +82,6 @@ func TestRecallThatMatchesNothingIsKeptAndSuggestsNearLots(t *testing.T) {
 	s.wantBatch(s.receive("MILK 1 ab1o2 2027-04-01"), "status=recalled")
 	s.recallBy(inventory.RecallRequest{}).invalid("lots")
 	s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-04-01")}}).invalid("expires_to")
-	s.recallBy(inventory.RecallRequest{Selection: allLots.Selection, Warehouses: []string{}}).invalid("warehouses")
 }
 
 func TestRecallCatchesReturnsAndStockInTransit(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -65,8 +66,11 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 	return EventPage{Items: append([]Event{}, events...), NextCursor: next.Cursor(), More: next < head}, nil
 }
 
-// isHidden judges the events of no warehouse. A recall's name stock everywhere.
+// isHidden judges the events that can show other warehouses' stock: a recall's, and those of an order that a fallback fills.
 func isHidden(e Event, limited access.Actor) bool {
+	if strings.HasPrefix(e.Type, "allocation.") {
+		return inventory.RequireFillers(limited, e.Data) != nil
+	}
 	ownWarehouse := e.Type == inventory.WarehouseSaved && limited.Reaches(e.ObjectID)
 	return e.ID.Warehouse == 0 && e.Type != inventory.ProductSaved && !ownWarehouse
 }

@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -34,7 +33,7 @@ func (r *Reader) Recalls(ctx context.Context, actor access.Actor, f RecallFilter
 		}
 		rows, err := v.recalls(w, limit)
 		for i := range rows {
-			rows[i].item.narrow(actor)
+			rows[i].item.Recall = rows[i].item.Only(actor.Reaches)
 		}
 		return rows, err
 	}}.read(ctx, r, r.display, actor, f.Paging)
@@ -53,13 +52,8 @@ func (v *view) recall(id allocation.ID) (Recall, error) {
 	if err := cmp.Or(err, v.requireAny(recall.Warehouses...)); err != nil {
 		return recall, err
 	}
-	recall.narrow(v.actor)
+	recall.Recall = recall.Only(v.actor.Reaches)
 	return recall, nil
-}
-
-func (r *Recall) narrow(actor access.Actor) {
-	r.Warehouses = slices.DeleteFunc(r.Warehouses, func(code string) bool { return !actor.Reaches(code) })
-	r.Steps = slices.DeleteFunc(r.Steps, func(s allocation.RecallStep) bool { return s.Warehouse != "" && !actor.Reaches(s.Warehouse) })
 }
 
 // carrying matches the "batches b" that the recall caught, voided ones too, in the actor's warehouses.
