@@ -107,6 +107,7 @@ CREATE TABLE ledger (
     PRIMARY KEY (id, warehouse_id)
 );
 CREATE UNIQUE INDEX ledger_batch ON ledger (batch_id, version, warehouse_id);
+ALTER TABLE ledger ALTER quantity_before SET STATISTICS 0, ALTER quantity_after SET STATISTICS 0, ALTER cost_change SET STATISTICS 0;
 
 -- Append-only. A row is an idempotency record when it has a key, and an event
 -- when it has a type. Most rows are both.
@@ -126,6 +127,8 @@ CREATE TABLE operations (
     PRIMARY KEY (id, warehouse_id)
 ) WITH (toast_tuple_target = 8160); -- compressing an ordinary reply would cost more than the sale
 CREATE UNIQUE INDEX operations_key ON operations (key, warehouse_id) WHERE key IS NOT NULL;
+-- Nothing searches these, and sorting a sample of them is most of what ANALYZE would cost.
+ALTER TABLE operations ALTER reply SET STATISTICS 0, ALTER data SET STATISTICS 0, ALTER request_hash SET STATISTICS 0, ALTER object_id SET STATISTICS 0;
 
 -- One row for each transaction that made events, until the feed has numbered it.
 CREATE TABLE outbox (
