@@ -102,28 +102,33 @@ func (w *Wire) loses(answer []byte) bool {
 type tap struct{ wire *Wire }
 
 func (t *tap) Pipe(stub *toxics.ToxicStub) {
-	t.forward(stub)
+	if interrupted := t.forward(stub); interrupted {
+		return
+	}
 	stub.Close()
 	for range stub.Input { // or the goroutine that feeds it would never end
 	}
 }
 
-func (t *tap) forward(stub *toxics.ToxicStub) {
+// forward is interrupted, and run again, when toxiproxy adds another toxic.
+func (t *tap) forward(stub *toxics.ToxicStub) (interrupted bool) {
 	t.wire.mu.Lock()
 	cut := t.wire.cut
 	t.wire.mu.Unlock()
 	for {
 		select {
 		case <-cut:
-			return
+			return false
+		case <-stub.Interrupt:
+			return true
 		case chunk := <-stub.Input:
 			if chunk == nil || t.wire.loses(chunk.Data) {
-				return
+				return false
 			}
 			select {
 			case stub.Output <- chunk:
 			case <-cut:
-				return
+				return false
 			}
 		}
 	}
