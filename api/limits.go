@@ -20,6 +20,7 @@ const (
 	MaxHeaderBytes    = 16 << 10 // with the URL
 	MaxExports        = 4        // in progress at once
 	MaxConnections    = 8192
+	MaxKeptAlive      = 3072 // with more connections open, each ends with its reply
 
 	// smallBodyBytes covers a till's basket, which then needs no share of MaxBodiesInFlight.
 	smallBodyBytes = 8 << 10

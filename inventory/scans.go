@@ -5,8 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/gs1"
@@ -115,20 +113,6 @@ func firstUnknown(all []goods) error {
 
 func unknownBarcode(gtin string) error {
 	return fault.AtField(fault.UnknownProduct, "barcode", "is GTIN %s, which no product has; add it to the product's gtins", gtin)
-}
-
-func (s *Store) skusOf(ctx context.Context, gtins ...string) (map[string]string, error) {
-	if len(gtins) == 0 {
-		return nil, nil
-	}
-	skus := make(map[string]string, len(gtins))
-	var gtin, sku string
-	rows, _ := s.source.Primary.Query(ctx, `SELECT gtin, sku FROM gtins WHERE gtin = ANY($1)`, gtins)
-	_, err := pgx.ForEachRow(rows, []any{&gtin, &sku}, func() error {
-		skus[gtin] = sku
-		return nil
-	})
-	return skus, err
 }
 
 // scannedPack is a picker's scan. Its zero value is no scan, which fits any batch.

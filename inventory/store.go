@@ -35,6 +35,7 @@ type Store struct {
 	metrics *metrics.Metrics
 
 	importSlots chan struct{}
+	barcodes    barcodeLookups
 }
 
 // New returns a store on a migrated database. Run SweepHolds beside it.
@@ -43,7 +44,10 @@ func New(primary *database.Primary, options Options) *Store {
 	if source.Now == nil {
 		source.Now = time.Now
 	}
-	return &Store{source, runner.New(source, options.Metrics, cmp.Or(options.MaxGroup, runner.MaxGroup)), options.Metrics, make(chan struct{}, MaxImports)}
+	return &Store{
+		source: source, runner: runner.New(source, options.Metrics, cmp.Or(options.MaxGroup, runner.MaxGroup)), metrics: options.Metrics,
+		importSlots: make(chan struct{}, MaxImports),
+	}
 }
 
 // site finds the warehouse that a field of a request names.

@@ -152,6 +152,7 @@ CREATE TABLE allocations (
     PRIMARY KEY (id, warehouse_id)
 );
 CREATE INDEX allocations_order_ref ON allocations (order_ref) WHERE order_ref <> '';
+CREATE INDEX allocations_unsold ON allocations (status, id) WHERE status IN ('released', 'expired');
 CREATE INDEX allocations_open ON allocations (review_at) WHERE status = 'held' OR batch_ids IS NOT NULL;
 
 CREATE TABLE discrepancies (

@@ -57,7 +57,7 @@ func (l Load) Run(ctx context.Context, order Order) (*Outcome, error) {
 		if tills[i], err = l.Target.dial(); err != nil {
 			return nil, err
 		}
-		defer tills[i].conn.Close()
+		defer tills[i].hangUp()
 	}
 	run := &running{Load: l, Outcome: &Outcome{bySecond: make([]atomic.Int64, l.Duration/time.Second)}, start: time.Now()}
 	group, ctx := errgroup.WithContext(ctx)

@@ -35,11 +35,23 @@ type Till struct {
 }
 
 func (target Target) dial() (*Till, error) {
-	conn, err := net.DialTimeout("tcp", target.Addr, replyTimeout)
-	if err != nil {
-		return nil, err
+	t := &Till{target: target, replies: bufio.NewReader(nil), name: rand.Uint64()}
+	return t, t.connect()
+}
+
+func (t *Till) connect() (err error) {
+	if t.conn == nil {
+		t.conn, err = net.DialTimeout("tcp", t.target.Addr, replyTimeout)
+		t.replies.Reset(t.conn)
 	}
-	return &Till{target: target, conn: conn, replies: bufio.NewReader(conn), name: rand.Uint64()}, nil
+	return err
+}
+
+func (t *Till) hangUp() {
+	if t.conn != nil {
+		_ = t.conn.Close()
+		t.conn = nil
+	}
 }
 
 // Send makes a request such as "POST /v1/allocations", under a new key. Any
@@ -65,6 +77,9 @@ func (t *Till) Send(request, body string) ([]byte, error) {
 }
 
 func (t *Till) exchange() (status int, err error) {
+	if err := t.connect(); err != nil {
+		return 0, err
+	}
 	if err := t.conn.SetDeadline(time.Now().Add(replyTimeout)); err != nil {
 		return 0, err
 	}
@@ -77,6 +92,8 @@ func (t *Till) exchange() (status int, err error) {
 	}
 	defer response.Body.Close()
 	t.reply.Reset()
-	_, err = t.reply.ReadFrom(response.Body)
+	if _, err = t.reply.ReadFrom(response.Body); response.Close {
+		t.hangUp()
+	}
 	return response.StatusCode, err
 }

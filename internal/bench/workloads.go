@@ -99,7 +99,7 @@ func stock(target Target) error {
 	if err != nil {
 		return err
 	}
-	defer till.conn.Close()
+	defer till.hangUp()
 	for warehouse, products := 0, skus; warehouse <= branches; warehouse, products = warehouse+1, skusPerBranch {
 		if _, err := till.Send(fmt.Sprintf("PUT /v1/warehouses/W%d", warehouse), `{"name":"Benchmark","time_zone":"UTC"}`); err != nil {
 			return err

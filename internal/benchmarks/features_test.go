@@ -192,7 +192,8 @@ func BenchmarkReads(b *testing.B) {
 		for _, read := range []string{
 			"stock-of-shelf /v1/stock?warehouse=W2&sku=P7", "stock-of-sku /v1/stock?sku=P7", "stock /v1/stock?warehouse=W2",
 			"batches /v1/batches", "batches-of-lot /v1/batches?lot=7-1", "ledger /v1/ledger?warehouse=W2", "ledger-of-batch /v1/ledger?batch_id=" + s.anyBatch(),
-			"orders /v1/allocations?warehouse=W2", "released-orders /v1/allocations?status=released&warehouse=W2", "events /v1/events",
+			"orders /v1/allocations?warehouse=W2", "released-orders /v1/allocations?status=released&warehouse=W2",
+			"held-orders /v1/allocations?status=held", "events /v1/events",
 			"search /v1/search?q=abc1", "expiring /v1/reports/expiring?days=30",
 			"overview /v1/reports/overview", "valuation /v1/reports/valuation", "valuation-of-warehouse /v1/reports/valuation?warehouse=W2",
 		} {

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fefo/fefo/api"
 	"github.com/fefo/fefo/internal/bench"
 	"github.com/fefo/fefo/internal/fefotest"
 	"github.com/fefo/fefo/internal/pgtest"
@@ -147,7 +146,7 @@ func BenchmarkDistantDatabase(b *testing.B) {
 	}
 }
 
-// BenchmarkOverload floods a server from nearly as many connections as it accepts.
+// BenchmarkOverload floods a server with orders that ignore Retry-After.
 func BenchmarkOverload(b *testing.B) {
 	// One machine cannot send ten times what it can serve, so a slow database lowers what it can serve.
 	b.Run("ten-times", func(b *testing.B) {
@@ -155,25 +154,25 @@ func BenchmarkOverload(b *testing.B) {
 		process := fefotest.Serve(b, "--database-url", url)
 		smallShop.withoutHistory().fill(b, url)
 		wire.Delay(b, 100*time.Millisecond)
-		flood(b, process, 10, func() string { return smallShop.anyBasket(1) })
+		flood(b, process, 3000, 10, func() string { return smallShop.anyBasket(1) })
 	})
 	for _, n := range []int{1, 50} {
 		b.Run(fmt.Sprint("flat-out-baskets-of-", n), func(b *testing.B) {
 			s := openShop(b, smallShop.withoutHistory())
-			flood(b, s.process, 0, func() string { return s.anyBasket(n) })
+			flood(b, s.process, 8000, 0, func() string { return s.anyBasket(n) })
 		})
 	}
 }
 
 // flood sends a multiple of what the server can serve, or with 0, all that it can.
-func flood(b *testing.B, process *fefotest.Process, multiple float64, body func() string) {
+func flood(b *testing.B, process *fefotest.Process, connections int, multiple float64, body func() string) {
 	for b.Loop() {
 		load, calm := loadOn(process.Admin()), loadOn(process.Admin())
-		load.Tills, calm.Tills, calm.Duration = 1024, 1, time.Second
+		load.Tills, calm.Tills, calm.Duration = 512, 1, time.Second
 		apply(b, calm, body)
 		before := apply(b, calm, body)
 		capacity := apply(b, load, body).PerSecond()
-		load.Tills, load.Duration, load.Rate = api.MaxConnections-100, 5*time.Second, multiple*capacity
+		load.Tills, load.Duration, load.Rate = connections, 5*time.Second, multiple*capacity
 		flooded := apply(b, load, body)
 		after := apply(b, calm, body)
 		report(b, metrics{

@@ -36,6 +36,9 @@ func (r *Reader) Allocations(ctx context.Context, actor access.Actor, f Allocati
 			return nil, err
 		}
 		w.given("a.order_ref = ?", f.OrderRef).given("a.status = ?", f.Status).beyond("a.id", after.Serial, true)
+		if f.Status == string(allocation.Held) {
+			return v.orders(w, limit, oldestOpenFirst+" DESC")
+		}
 		return v.orders(w, limit, "a.id DESC")
 	}}.read(ctx, r, r.display, actor, f.Paging)
 }
