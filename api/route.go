@@ -26,6 +26,7 @@ type route struct {
 	status int  // of a success; unless set, 201 for a POST and else 200
 	keyed  bool // takes an Idempotency-Key
 	slow   bool // may take as long as SlowTimeout
+	queued bool // is turned away, before its body is read, while the store's queue is full
 
 	// The adaptors fill these in. Each is nil when the route has none.
 	query, body, reply reflect.Type
@@ -88,6 +89,11 @@ func (a *API) admit(c *call, rt *route) (err error) {
 	}
 	if !slices.ContainsFunc(rt.needs, c.actor.Can) {
 		return c.actor.Require(rt.needs[0])
+	}
+	if rt.queued {
+		if err := a.Store.CheckRoom(); err != nil {
+			return err
+		}
 	}
 	if rt.slow {
 		c.allow(SlowTimeout)

@@ -11,7 +11,7 @@ import (
 func (a *API) addOrderRoutes() {
 	a.section("Orders", "An allocation is an order and the batches that fill it.")
 	write(a, route{
-		pattern: "POST /v1/allocations", id: "allocate", needs: needs(access.Sell), summary: "Sell or hold stock",
+		pattern: "POST /v1/allocations", id: "allocate", needs: needs(access.Sell), queued: true, summary: "Sell or hold stock",
 		doc: "Takes the batches that expire first, and tops up from the next. It is all or nothing unless allow_partial is set.",
 	}, a.Store.Allocate)
 	writeAt(a, route{

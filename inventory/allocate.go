@@ -20,6 +20,9 @@ func (s *Store) Allocate(ctx context.Context, call Call, request OrderRequest) (
 	return resultOf[allocation.Allocation](j)
 }
 
+// CheckRoom refuses as Allocate would while the queue is full. It lets a flood be turned away unread.
+func (s *Store) CheckRoom() error { return s.runner.CheckRoom() }
+
 // newOrder is a checked OrderRequest.
 type newOrder struct {
 	*OrderRequest

@@ -168,11 +168,11 @@ func BenchmarkOverload(b *testing.B) {
 func flood(b *testing.B, process *fefotest.Process, connections int, multiple float64, body func() string) {
 	for b.Loop() {
 		load, calm := loadOn(process.Admin()), loadOn(process.Admin())
-		load.Tills, calm.Tills, calm.Duration = 512, 1, time.Second
+		load.Tills, load.Duration, calm.Tills, calm.Duration = 512, 5*time.Second, 1, time.Second
 		apply(b, calm, body)
 		before := apply(b, calm, body)
 		capacity := apply(b, load, body).PerSecond()
-		load.Tills, load.Duration, load.Rate = connections, 5*time.Second, multiple*capacity
+		load.Tills, load.Rate = connections, multiple*capacity
 		flooded := apply(b, load, body)
 		after := apply(b, calm, body)
 		report(b, metrics{

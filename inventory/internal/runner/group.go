@@ -38,7 +38,7 @@ func (r *Runner) Grouped(ctx context.Context, patience time.Duration, jobs ...*J
 	for _, j := range jobs {
 		j.start(ctx, patience)
 		r.mu.Lock()
-		if r.waiting >= MaxWaiting || r.waitingLines >= maxWaitingLines {
+		if r.isFull() {
 			finish(j, errOverloaded())
 		} else if l := r.enqueue(j); l != nil {
 			idle = append(idle, l)
@@ -55,6 +55,19 @@ func (r *Runner) Grouped(ctx context.Context, patience time.Duration, jobs ...*J
 	for _, j := range jobs {
 		<-j.done
 	}
+}
+
+// isFull needs r.mu.
+func (r *Runner) isFull() bool { return r.waiting >= MaxWaiting || r.waitingLines >= maxWaitingLines }
+
+// CheckRoom returns the error that Grouped would give a job now, for want of room to wait.
+func (r *Runner) CheckRoom() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.isFull() {
+		return errOverloaded()
+	}
+	return nil
 }
 
 func finish(j *Job, err error) {

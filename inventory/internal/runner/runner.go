@@ -17,7 +17,7 @@ const (
 	MaxGroup        = 256  // requests in one transaction
 	maxGroupLines   = 4000 // order lines in one transaction, unless one order has more
 	MaxWaiting      = 2048 // requests queued for a group
-	maxWaitingLines = 200_000
+	maxWaitingLines = 50_000
 	MaxParked       = 1024 // requests waiting for a locked shelf
 	maxWaitingAlone = 512  // requests queued for a transaction of their own
 
