@@ -63,8 +63,8 @@ func TestDrillReportsEverythingAndChangesNothing(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
 	s.hold("MILK 2")
-	const everything = `SELECT b::text, (SELECT count(*) FROM ledger), (SELECT count(*) FROM operations), (SELECT count(*) FROM recalls),
-		(SELECT version FROM allocations), (SELECT notices FROM shelves) FROM batches b`
+	const everything = `SELECT (SELECT b::text FROM batches b), (SELECT count(*) FROM ledger), (SELECT count(*) FROM operations), (SELECT count(*) FROM recalls),
+		(SELECT version FROM allocations), (SELECT notices FROM shelves)`
 	before, request := s.query(everything), allLots
 	request.Drill = true
 	drill := s.recallBy(request).ok()

@@ -51,7 +51,7 @@ func TestAmountsKeepEveryDigitAndMoreAreRefused(t *testing.T) {
 		s.deliver(receiptLine("EGGS 1 E -"), receiptLine(line)).invalid("lines[1]." + field)
 	}
 	s.deliver(receiptLine("TOFU 1 T -")).refused(fault.UnknownProduct)
-	s.wantRows("0 0", `SELECT (SELECT count(*) FROM batches), count(*) FROM shelves`)
+	s.wantRows("0 0", `SELECT (SELECT count(*) FROM batches), (SELECT count(*) FROM shelves)`)
 	s.wantBatch(s.receive("HAM 999999999999.999 H - cost=999999999999.999999"), "unit_cost=999999999999.999999 total_cost=999999999999998999000000.000000001")
 }
 

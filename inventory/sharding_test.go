@@ -107,8 +107,7 @@ func TestShardedRecallWaitsForAnIntakeOfItsSKUAndOfNoOther(t *testing.T) {
 	clerk, office := s.sharded(4), s.sharded(4)
 	var recall <-chan reply[inventory.RecallOutcome]
 	clerk.betweenTrips(func() {
-		if recall == nil && s.query(`SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'
-			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`) != "0" {
+		if recall == nil && s.lockedRows("products") > 0 {
 			office.recallBy(inventory.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}}).ok()
 			recall = later(func() reply[inventory.RecallOutcome] {
 				return office.recallBy(inventory.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}})

@@ -69,10 +69,12 @@ func (b *books) lockFromOutside(sql string) (unlock func()) {
 
 // lockedRows counts the products, or W1's rows of another table, that some transaction has locked.
 func (b *books) lockedRows(table string) int {
-	if table != "products" {
-		table += " WHERE warehouse_id = 1"
+	rows, hashed := table+" WHERE warehouse_id = 1", "0"
+	if table == "products" { // which a sharded server locks by their hashes
+		rows, hashed = table, b.query(`SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = hashtext('fefo.products')::oid
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
 	}
-	n, err := strconv.Atoi(b.query(`SELECT (SELECT count(*) FROM ` + table + `) - count(*) FROM (SELECT FROM ` + table + ` FOR UPDATE SKIP LOCKED) free`))
+	n, err := strconv.Atoi(b.query(`SELECT ` + hashed + ` + (SELECT count(*) FROM ` + rows + `) - count(*) FROM (SELECT FROM ` + rows + ` FOR UPDATE SKIP LOCKED) free`))
 	b.must(err)
 	return n
 }

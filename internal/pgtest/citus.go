@@ -16,6 +16,10 @@ import (
 // testShards is few, since each shard is a copy of every table to create. It puts warehouses 1 and 2 on different workers.
 const testShards = 4
 
+// withoutRoles keeps databases that join at once from each rewriting the workers' roles, which they share.
+const withoutRoles = `SET citus.enable_create_role_propagation = off; SET citus.enable_alter_role_propagation = off;
+	SET citus.enable_alter_role_set_propagation = off;`
+
 // node is a server of a Citus cluster.
 type node struct {
 	Host          string
@@ -85,7 +89,7 @@ func joinCitus(databaseURL, name string) error {
 		if n.IsCoordinator {
 			function = "citus_set_coordinator_host"
 		}
-		if err := execute(databaseURL, fmt.Sprintf(`SELECT %s('%s', %d)`, function, n.Host, n.Port)); err != nil {
+		if err := execute(databaseURL, fmt.Sprintf(withoutRoles+`SELECT %s('%s', %d)`, function, n.Host, n.Port)); err != nil {
 			return err
 		}
 	}

@@ -24,16 +24,16 @@ const (
 // receipt and miss its dispatch. It therefore takes only ids that were given out
 // before it began: whatever those waited for had committed by then.
 const numberSQL = `
+	SET LOCAL citus.propagate_set_commands = 'none'; -- with a setting, Citus would pass on this whole message
 	SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-	SET LOCAL citus.propagate_set_commands = 'local';
 	SET LOCAL lock_timeout = '5s';
 	SET LOCAL jit = off;
 	SELECT pg_advisory_xact_lock('feed'::regclass::oid::integer, 0), ` + database.DurableSQL + `;
 	WITH moved AS (DELETE FROM outbox WHERE event_ids[1] < %d RETURNING event_ids, event_warehouses)
 	INSERT INTO feed (position, event_ids, event_warehouses)
-	SELECT (` + headSQL + `) + sum(cardinality(event_ids)) OVER (ORDER BY event_ids[1] ROWS UNBOUNDED PRECEDING),
+	SELECT head + sum(cardinality(event_ids)) OVER (ORDER BY event_ids[1] ROWS UNBOUNDED PRECEDING),
 		event_ids, event_warehouses
-	FROM moved WHERE cardinality(event_ids) > 0`
+	FROM moved, (` + headSQL + `) numbered(head) WHERE cardinality(event_ids) > 0`
 
 const unusedIDSQL = `SELECT last_value + seqincrement FROM id_blocks, pg_sequence WHERE seqrelid = 'id_blocks'::regclass`
 
