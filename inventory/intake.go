@@ -57,8 +57,11 @@ func (a activeRecalls) apply(t *txn.Txn, b *txn.Batch) error {
 		ids = slices.DeleteFunc(ids, func(id int64) bool { return id == recall.ID.Serial })
 		if (carried || recall.Covers(b.Warehouse)) && recall.Matches(b.Lot, b.ExpiresOn) {
 			ids, b.Status = append(ids, recall.ID.Serial), allocation.Recalled
-			if err := postNotice(t, b.Shelf, recall); err != nil {
-				return err
+			// Units that were on this shelf already do not call for another check of it.
+			if !carried || b.IsFromAnotherWarehouse() {
+				if err := postNotice(t, b.Shelf, recall); err != nil {
+					return err
+				}
 			}
 		}
 	}

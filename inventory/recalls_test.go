@@ -206,3 +206,15 @@ func TestNoSaleDrawsOnALotOnceItsRecallHasReplied(t *testing.T) {
 		s.wantRows("0", `SELECT count(*) FROM ledger WHERE batch_id = $1 AND version > $2`, b.ID.Serial, b.Version)
 	}
 }
+
+func TestOnlyRecalledStockThatArrivesCallsForAnotherShelfCheck(t *testing.T) {
+	s := newShop(t)
+	bad := s.receive("MILK 5 A 2027-04-01")
+	s.receive("MILK 5 B 2027-05-01")
+	s.in("W2").receive("MILK 5 B 2027-05-01")
+	s.checkShelf(s.recall("A").ID).ok()
+	s.move(bad, "2", "Quarantine").ok()
+	s.want("notices after a move", len(s.sell("MILK 1").ok().Notices), "0")
+	s.arrive(s.dispatchFrom(bad, allocation.RecalledBucket, "3").ok().ID).ok()
+	s.want("notices after a transfer", len(s.in("W2").sell("MILK 1").ok().Notices), "1")
+}

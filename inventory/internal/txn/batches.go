@@ -27,6 +27,11 @@ type Origin struct {
 	Batch       allocation.ID
 }
 
+// IsFromAnotherWarehouse reports whether this transaction made the batch of a transfer.
+func (b *Batch) IsFromAnotherWarehouse() bool {
+	return !b.origin.Batch.IsZero() && b.origin.Batch.Warehouse != b.ID.Warehouse
+}
+
 // lockBatches needs an ORDER BY wherever the table has several indexes to choose from.
 func lockBatches(conditions string) *statement {
 	return forEachKey(`SELECT b.ctid, ` + table.BatchColumns + ` FROM batches b WHERE warehouse_id = {warehouse} AND ` + conditions + ` FOR UPDATE`)
