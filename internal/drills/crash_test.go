@@ -105,7 +105,7 @@ func TestAGracefulShutdownAnswersEverySaleThatItBooks(t *testing.T) {
 	stop := tills.trade()
 
 	// One sale is certain to be in progress when the signal comes: it waits for a lock.
-	release := holdLock(t, url, `SELECT FROM shelves WHERE warehouse_id = (SELECT id FROM warehouses WHERE code = 'W2') FOR UPDATE`)
+	release := holdLock(t, url, `SELECT FROM shelves WHERE warehouse_id = 2 FOR UPDATE`)
 	timeouts := metric(t, server, "fefo_lock_timeouts_total")
 	waiting := sale{"W2", "waiting"}
 	replied := waiting.inBackground(t, server)
