@@ -15,6 +15,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
 )
@@ -77,17 +78,8 @@ func collect[T any](v *view, scan func(pgx.CollectableRow) (T, error), sql strin
 	return pgx.CollectRows(rows, scan)
 }
 
-// each runs a statement, and calls visit after scanning each row into the targets.
 func (v *view) each(targets []any, visit func(), sql string, args ...any) error {
-	rows, err := v.tx.Query(v.ctx, sql, args...)
-	if err != nil {
-		return err
-	}
-	_, err = pgx.ForEachRow(rows, targets, func() error {
-		visit()
-		return nil
-	})
-	return err
+	return database.EachRow(v.ctx, v.tx, targets, visit, sql, args...)
 }
 
 // only returns the row that a look-up by id found.

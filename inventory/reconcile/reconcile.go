@@ -124,15 +124,6 @@ func (a *audit) covers(id allocation.WarehouseID) bool {
 // covered is covers in SQL, for a statement whose $1 is audit.only.
 const covered = `($1::int[] IS NULL OR warehouse_id = ANY($1))`
 
-// each runs a statement, and calls visit after scanning each row into the targets.
 func (a *audit) each(targets []any, visit func(), sql string, args ...any) error {
-	rows, err := a.tx.Query(a.ctx, sql, args...)
-	if err != nil {
-		return err
-	}
-	_, err = pgx.ForEachRow(rows, targets, func() error {
-		visit()
-		return nil
-	})
-	return err
+	return database.EachRow(a.ctx, a.tx, targets, visit, sql, args...)
 }
