@@ -1,5 +1,7 @@
 package allocation
 
+import "iter"
+
 // Demand is one order line, put to one warehouse.
 type Demand struct {
 	Quantity Amount
@@ -26,15 +28,24 @@ type Fill struct {
 func Plan(demands []Demand) []Fill {
 	fills := make([]Fill, len(demands))
 	taken := map[*Batch]Amount{}
-	// Named lots go first, or a line that any lot suits could use up the one that another line needs.
-	for _, named := range [...]bool{true, false} {
-		for i, d := range demands {
-			if (d.Lot != "") == named {
-				fills[i] = d.fill(taken)
+	for i := range NamedFirst(len(demands), func(i int) bool { return demands[i].Lot != "" }) {
+		fills[i] = demands[i].fill(taken)
+	}
+	return fills
+}
+
+// NamedFirst yields the indexes of n lines in the order to serve them. Those that name their
+// stock go first, or a line that any lot suits could use up the one that another line needs.
+func NamedFirst(n int, isNamed func(i int) bool) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, named := range [...]bool{true, false} {
+			for i := range n {
+				if isNamed(i) == named && !yield(i) {
+					return
+				}
 			}
 		}
 	}
-	return fills
 }
 
 func (d Demand) fill(taken map[*Batch]Amount) Fill {

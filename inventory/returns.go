@@ -68,24 +68,19 @@ func takeBack(t *txn.Txn, order *txn.Order, returned []goods) ([]ReturnLine, err
 		return nil, err
 	}
 	lines := make([]ReturnLine, len(returned))
-	// As in planning, named lots go first, or another line could use up their picks.
-	for _, named := range []bool{true, false} {
-		for i, g := range returned {
-			if (g.lot != "") != named {
-				continue
+	for i := range allocation.NamedFirst(len(returned), func(i int) bool { return returned[i].lot != "" }) {
+		g := returned[i]
+		if shelf := t.Shelf(order.SiteIDs[0], g.sku); shelf != nil && shelf.InCatalogue {
+			if err := checkSoldAs(shelf, g.quantity); err != nil {
+				return nil, inLine(i, err)
 			}
-			if shelf := t.Shelf(order.SiteIDs[0], g.sku); shelf != nil && shelf.InCatalogue {
-				if err := checkSoldAs(shelf, g.quantity); err != nil {
-					return nil, inLine(i, err)
-				}
-			}
-			picks, excess := order.TakeBack(g.sku, g.lot, g.quantity)
-			if excess.IsPositive() {
-				return nil, fault.New(fault.ExceedsSold, "only %s of %s can still be returned on this order, not %s",
-					g.quantity.Sub(excess), subjectOf(g.sku, g.lot), g.quantity)
-			}
-			lines[i] = ReturnLine{g.sku, g.quantity, picks}
 		}
+		picks, excess := order.TakeBack(g.sku, g.lot, g.quantity)
+		if excess.IsPositive() {
+			return nil, fault.New(fault.ExceedsSold, "only %s of %s can still be returned on this order, not %s",
+				g.quantity.Sub(excess), subjectOf(g.sku, g.lot), g.quantity)
+		}
+		lines[i] = ReturnLine{g.sku, g.quantity, picks}
 	}
 	return lines, nil
 }

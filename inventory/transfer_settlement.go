@@ -108,19 +108,15 @@ func (m *settlement) decide(t *txn.Txn) ([]byte, error) {
 	}
 	if m.Lines == nil {
 		for i := range transfer.Items {
-			err = cmp.Or(err, m.book(t, transfer, &transfer.Items[i], transfer.Items[i].InTransit, m.Location))
-		}
-	}
-	// Lines that name a batch or a lot go first, or a line that any lot suits could use theirs up.
-	for _, named := range []bool{true, false} {
-		for i, line := range m.Lines {
-			if err == nil && named == (m.goods[i].lot != "" || !line.BatchID.IsZero()) {
-				err = inLine(i, m.settleLine(t, transfer, line, m.goods[i]))
+			if err := m.book(t, transfer, &transfer.Items[i], transfer.Items[i].InTransit, m.Location); err != nil {
+				return nil, err
 			}
 		}
 	}
-	if err != nil {
-		return nil, err
+	for i := range allocation.NamedFirst(len(m.Lines), func(i int) bool { return m.goods[i].lot != "" || !m.Lines[i].BatchID.IsZero() }) {
+		if err := m.settleLine(t, transfer, m.Lines[i], m.goods[i]); err != nil {
+			return nil, inLine(i, err)
+		}
 	}
 	transfer.Close(m.as)
 	return saveTransfer(t, transfer, m.to, m.event, m.at)
