@@ -66,7 +66,7 @@ type fileError struct {
 }
 
 var withRowAndColumn = json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.Encoder, e fault.FieldError) error {
-	return json.MarshalEncode(to, fileError(e))
+	return json.MarshalEncode(to, fileError{e.Field, e.Row, e.Column, e.Message})
 }))
 
 // fail sends err as a problem document, and returns its status.

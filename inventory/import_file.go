@@ -110,8 +110,8 @@ func (f *checkedFile) keepOwnRows(errors *fileProblems) {
 	case len(names) < 2:
 	case !slices.ContainsFunc(names, isOwn):
 		errors.Ask(stockfile.OptionColumn, 0, header,
-			"the file mixes %d warehouses, such as %.60q, and none is %s: import it into each of them, or put all its stock here with column warehouse=",
-			len(names), names[0], f.site.Code)
+			fmt.Sprintf("the file mixes %d warehouses, such as %.60q, and none is %s", len(names), names[0], f.site.Code),
+			"import it into each of them, or put all its stock here with column warehouse=")
 	default:
 		all := len(f.Rows)
 		f.Rows = slices.DeleteFunc(f.Rows, func(r stockfile.Row) bool { return r.Warehouse != "" && !isOwn(r.Warehouse) })

@@ -94,7 +94,7 @@ func (run *importRun) judgeCount(c *fileCount) {
 		switch {
 		case run.options.Existing == "":
 			run.errors.Ask("existing", r.Number, run.Columns[stockfile.FieldQuantity],
-				"%s is in %s already: set existing to add if this is more stock, or to count if it is the same stock", subjectOf(r.SKU, r.Lot), run.site.Code)
+				subjectOf(r.SKU, r.Lot)+" is in "+run.site.Code+" already", "set existing to add if this is more stock, or to count if it is the same stock")
 		case r.ExpiresOn != first.ExpiresOn:
 			run.errors.at(r, stockfile.FieldExpiresOn, "row %d gives %s another expiry, and neither is the one on record: correct the file or the batch",
 				first.Number, subjectOf(r.SKU, r.Lot))

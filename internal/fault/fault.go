@@ -70,6 +70,8 @@ type FieldError struct {
 	Row     int    `json:"row,omitzero" doc:"The file's own row number."`
 	Column  string `json:"column,omitzero"`
 	Message string `json:"message"`
+	// Advice is the end of Message, where that says how to set Field in a request. A form has its own way.
+	Advice string `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Detail }

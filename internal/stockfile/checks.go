@@ -14,7 +14,7 @@ func (r *reader) checkShape() {
 	switch header := r.file.Columns[FieldSKU]; {
 	case len(r.file.Rows) == 0 && r.withoutSKU > 0:
 		r.errors = Problems{Limit: MaxErrors} // one question, in place of an error for each row
-		r.errors.Ask(OptionColumn, r.header.number, header, "is empty in every row: choose the column that identifies a product with column sku=HEADER")
+		r.errors.Ask(OptionColumn, r.header.number, header, "is empty in every row", "choose the column that identifies a product with column sku=HEADER")
 	case len(r.file.Rows) == 0 && r.errors.Count() == 0:
 		r.errors.Add(r.header.number, "", "there are no rows of stock below this header")
 	}
@@ -42,9 +42,9 @@ func (r *reader) checkExpiryColumn() {
 	})
 	switch {
 	case hinted >= 0:
-		r.errors.Ask(OptionColumn, r.header.number, r.file.Headers[hinted], "may be the expiry date, but is not a usual header for it: %s", choose)
+		r.errors.Ask(OptionColumn, r.header.number, r.file.Headers[hinted], "may be the expiry date, but is not a usual header for it", choose)
 	case slices.ContainsFunc(r.file.Rows, func(row Row) bool { return row.Lot != "" }):
-		r.errors.Ask(OptionColumn, r.header.number, "", "the file has lots, but no expiry column was recognised among %s: %s", quoteAll(r.file.Headers), choose)
+		r.errors.Ask(OptionColumn, r.header.number, "", "the file has lots, but no expiry column was recognised among "+quoteAll(r.file.Headers), choose)
 	default:
 		r.warnings.Add(0, "", "no expiry column was recognised, so all this stock is undated")
 	}

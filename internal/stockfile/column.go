@@ -115,13 +115,15 @@ func (s *settled[T]) value(text string, row int) (value T, problem string, ok bo
 		case fits && first == "":
 			first, value = convention, other
 		case fits && other != value:
-			s.ask(row, "%.40q can be read in two ways, and no row settles it: set %s to %s for %v, or to %s for %v", text, s.option, first, value, convention, other)
+			s.ask(row, fmt.Sprintf("%.40q can be read in two ways, and no row settles it", text),
+				fmt.Sprintf("set %s to %s for %v, or to %s for %v", s.option, first, value, convention, other))
 			return value, "", false
 		}
 	}
 	switch {
 	case first != "" && s.reason == "" && s.tellsNothing(text):
-		s.ask(row, "%.40q could be %v, but no row settles it: set %s to %s if that is right, or write it in full", text, value, s.option, first)
+		s.ask(row, fmt.Sprintf("%.40q could be %v, but no row settles it", text, value),
+			fmt.Sprintf("set %s to %s if that is right, or write it in full", s.option, first))
 		return value, "", false
 	case first != "":
 		return value, "", true
@@ -131,9 +133,9 @@ func (s *settled[T]) value(text string, row int) (value T, problem string, ok bo
 	return value, s.unreadable(text), false
 }
 
-func (s *settled[T]) ask(row int, format string, args ...any) {
+func (s *settled[T]) ask(row int, cause, advice string) {
 	if !s.asked {
 		s.asked = true
-		s.errors.Ask(s.option, row, s.header, format, args...)
+		s.errors.Ask(s.option, row, s.header, cause, advice)
 	}
 }

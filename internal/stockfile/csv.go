@@ -62,7 +62,7 @@ func decode(data []byte, label string) ([]byte, error) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data)
 	if err != nil {
-		return nil, refuseAt(OptionEncoding, 0, "the file is not text: save it as CSV UTF-8, or set encoding")
+		return nil, askFor(OptionEncoding, 0, "the file is not text", "save it as CSV UTF-8, or set encoding")
 	}
 	if bytes.Count(text, []byte("\r")) > bytes.Count(text, []byte("\r\n")) {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), newline), []byte("\r"), newline)
@@ -70,8 +70,8 @@ func decode(data []byte, label string) ([]byte, error) {
 	// A decoder puts U+FFFD for what it cannot read; IndexRune finds that, and bad UTF-8 too.
 	if !utf8.Valid(text) || label != "" && bytes.Contains(text, []byte(string(utf8.RuneError))) {
 		row := 1 + bytes.Count(text[:bytes.IndexRune(text, utf8.RuneError)], newline)
-		return nil, refuseAt(OptionEncoding, row,
-			"the text is not in the expected encoding: set encoding to the one it was saved in, such as gbk or windows-1252, or save it as CSV UTF-8")
+		return nil, askFor(OptionEncoding, row,
+			"the text is not in the expected encoding", "set encoding to the one it was saved in, such as gbk or windows-1252, or save it as CSV UTF-8")
 	}
 	if !bytes.HasSuffix(text, newline) {
 		text = append(text, '\n')
@@ -112,7 +112,7 @@ func scanText(text []byte, separator rune, visit func(record) error) error {
 		// A lazy reader lets a stray quote swallow the rows below it, so only sound quotes may span lines.
 		if breaksInCells += breaks; breaks > 0 {
 			if _, err := newCSVReader(bytes.NewReader(text[start:reader.InputOffset()]), separator).Read(); err != nil {
-				return refuseAt("", row.number, `a quote (") opens a cell and does not close it: remove it, or save the file again from a spreadsheet`)
+				return refuseAt(row.number, `a quote (") opens a cell and does not close it: remove it, or save the file again from a spreadsheet`)
 			}
 		}
 		if !slices.ContainsFunc(row.cells, isFilled) {

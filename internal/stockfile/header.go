@@ -3,6 +3,7 @@ package stockfile
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -157,12 +158,13 @@ func (r *reader) layOutField(field Field) {
 	case len(found) > 1 && names[0] == names[1]:
 		r.errors.Add(row, names[0], "two columns have this header: rename or delete the one that is not the %s", field)
 	case len(found) > 1:
-		r.errors.Ask(OptionColumn, row, names[0], "the %s could be any of %s: choose with column %s=HEADER", field, quoteAll(names), field)
+		r.errors.Ask(OptionColumn, row, names[0], fmt.Sprintf("the %s could be any of %s", field, quoteAll(names)),
+			fmt.Sprintf("choose with column %s=HEADER", field))
 	case trim(r.opts.Columns[field]) != "":
-		r.errors.Ask(OptionColumn, row, "", "no column is headed %.60q, which was chosen for %s: the headers are %s",
-			r.opts.Columns[field], field, quoteAll(r.file.Headers))
+		r.errors.Ask(OptionColumn, row, "", fmt.Sprintf("no column is headed %.60q, which was chosen for %s", r.opts.Columns[field], field),
+			"the headers are "+quoteAll(r.file.Headers))
 	case field == FieldSKU, field == FieldQuantity:
-		r.errors.Ask(OptionColumn, row, "", "no %s column was recognised among %s: name it with column %s=HEADER, or add a header row",
-			field, quoteAll(r.file.Headers), field)
+		r.errors.Ask(OptionColumn, row, "", fmt.Sprintf("no %s column was recognised among %s", field, quoteAll(r.file.Headers)),
+			fmt.Sprintf("name it with column %s=HEADER, or add a header row", field))
 	}
 }

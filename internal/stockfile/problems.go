@@ -21,13 +21,17 @@ type Problems struct {
 
 // Add takes row 0 and no column for a problem of the whole file.
 func (p *Problems) Add(row int, column, format string, args ...any) {
-	p.Ask("", row, column, format, args...)
+	p.keep(fault.FieldError{Row: row, Column: column, Message: fmt.Sprintf(format, args...)})
 }
 
-// Ask adds a problem that an option settles.
-func (p *Problems) Ask(option string, row int, column, format string, args ...any) {
+// Ask adds a problem that an option settles. The advice says how a request sets it.
+func (p *Problems) Ask(option string, row int, column, cause, advice string) {
+	p.keep(fault.FieldError{Field: option, Row: row, Column: column, Message: cause + ": " + advice, Advice: advice})
+}
+
+func (p *Problems) keep(problem fault.FieldError) {
 	p.count++
-	p.kept = append(p.kept, fault.FieldError{Field: option, Row: row, Column: column, Message: fmt.Sprintf(format, args...)})
+	p.kept = append(p.kept, problem)
 	if len(p.kept) > 2*p.Limit {
 		p.kept = p.first()
 	}
@@ -73,11 +77,18 @@ func Describe(problem fault.FieldError) string {
 }
 
 // refuse is an error about the whole file.
-func refuse(format string, args ...any) *Refusal { return refuseAt("", 0, format, args...) }
+func refuse(format string, args ...any) *Refusal { return refuseAt(0, format, args...) }
 
-func refuseAt(option string, row int, format string, args ...any) *Refusal {
+func refuseAt(row int, format string, args ...any) *Refusal {
 	problems := Problems{Limit: 1}
-	problems.Ask(option, row, "", format, args...)
+	problems.Add(row, "", format, args...)
+	return problems.Refusal(&File{})
+}
+
+// askFor refuses a file that cannot be read at all until the option is set.
+func askFor(option string, row int, cause, advice string) *Refusal {
+	problems := Problems{Limit: 1}
+	problems.Ask(option, row, "", cause, advice)
 	return problems.Refusal(&File{})
 }
 

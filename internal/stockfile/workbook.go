@@ -3,6 +3,7 @@ package stockfile
 import (
 	"archive/zip"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -80,9 +81,9 @@ func chooseSheet(all, stocked []source, name string) (source, *Refusal) {
 				return all[at], nil
 			}
 		}
-		return source{}, refuseAt(OptionSheet, 0, "there is no sheet %.60q: set sheet to one of %s", name, quoteAll(names(all)))
+		return source{}, askFor(OptionSheet, 0, fmt.Sprintf("there is no sheet %.60q", name), "set sheet to one of "+quoteAll(names(all)))
 	case len(stocked) > 1:
-		return source{}, refuseAt(OptionSheet, 0, "%d sheets have stock on them: set sheet to one of %s", len(stocked), quoteAll(names(stocked)))
+		return source{}, askFor(OptionSheet, 0, fmt.Sprintf("%d sheets have stock on them", len(stocked)), "set sheet to one of "+quoteAll(names(stocked)))
 	case len(stocked) == 1:
 		return stocked[0], nil
 	}
