@@ -20,7 +20,7 @@ const (
 	maxAmountText = 64
 )
 
-var errNotANumber = errors.New(`must be a decimal number, such as "3" or "0.25"`)
+var errNotANumber = errors.New(`must be a decimal number without commas, such as "1200" or "0.25"`)
 
 // Amount is an exact quantity or sum of money. The zero value is 0.
 type Amount struct{ value decimal.Decimal }

@@ -174,7 +174,7 @@ func (d *delivery) checkExpiry(line int, hasDatedStock bool) error {
 	case !given.IsZero() && !scanned.IsZero() && given != scanned:
 		return fault.Invalid("expires_on", "is %s, but the barcode says %s", given, scanned)
 	case d.expiry(line).IsZero() && hasDatedStock && !d.Lines[line].NoExpiry:
-		return fault.Invalid("expires_on", "is missing, though %s has dated stock; give the date, or no_expiry: true if it has none", d.goods[line].sku)
+		return fault.Invalid("expires_on", "is missing, though %s has dated stock; give the date, or mark it as having no expiry (no_expiry)", d.goods[line].sku)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -16,7 +17,7 @@ import (
 
 var templateFuncs = template.FuncMap{
 	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus, "choices": choices,
-	"asset": assetPath, "qty": quantity, "signed": signed, "money": money, "date": longDate, "plural": plural, "words": words,
+	"asset": assetPath, "qty": quantity, "signed": signed, "money": money, "price": price, "date": longDate, "plural": plural, "words": words,
 	"sentence": sentence, "explain": explain, "join": strings.Join, "product": productPath, "barcode": barcodeOf, "buckets": bucketsOf,
 	"cellNote": cellNote, "order": orderName, "next": func(i int) int { return i + 1 },
 }
@@ -34,6 +35,14 @@ func grouped(number string) string {
 
 func quantity(a allocation.Amount) string { return grouped(a.String()) }
 func money(a allocation.Amount) string    { return grouped(a.Decimal().StringFixed(2)) }
+
+// price is money that keeps every digit, as a unit's cost may be a fraction of a cent.
+func price(a allocation.Amount) string {
+	if _, fraction, _ := strings.Cut(a.String(), "."); len(fraction) > 2 {
+		return quantity(a)
+	}
+	return money(a)
+}
 
 func signed(a allocation.Amount) string {
 	if a.IsPositive() {
@@ -59,7 +68,14 @@ func plural(n any, one, many string) string {
 }
 
 // words shows a code such as short_pick as "Short pick".
-func words(code any) string { return capital(strings.ReplaceAll(fmt.Sprint(code), "_", " ")) }
+func words(code any) string { return capital(spaced(fmt.Sprint(code))) }
+
+func spaced(code string) string { return strings.ReplaceAll(code, "_", " ") }
+
+var fieldLabels = map[string]string{"sku": "SKU", "expires_on": "expiry date"}
+
+// fieldLabel is what the forms call a field of a request or a file.
+func fieldLabel(name string) string { return cmp.Or(fieldLabels[name], spaced(name)) }
 
 func capital(text string) string {
 	letters := []rune(text)
@@ -78,12 +94,12 @@ func explain(problem *fault.Error) string {
 	if len(problem.Errors) != 1 || problem.Detail != problem.Errors[0].Field+" "+problem.Errors[0].Message {
 		return sentence(problem.Detail)
 	}
-	name := inputName(problem.Errors[0].Field)
+	line, name := "", inputName(problem.Errors[0].Field)
 	if match := lineField.FindStringSubmatch(name); match != nil {
 		index, _ := strconv.Atoi(match[1])
-		name = fmt.Sprintf("line %d: %s", index+1, name[len(match[0]):])
+		line, name = fmt.Sprintf("line %d: ", index+1), name[len(match[0]):]
 	}
-	return sentence(words(name) + " " + problem.Errors[0].Message)
+	return sentence(line + fieldLabel(name) + " " + problem.Errors[0].Message)
 }
 
 func shorten(text string, characters int) string {

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/stockfile"
 )
 
 func TestQuantitiesAreGroupedAndNeverRounded(t *testing.T) {
@@ -26,6 +28,35 @@ func TestExpiryIsSaidInWordsAndColour(t *testing.T) {
 	} {
 		if e := expiryOn(today.AddDays(days), today); e.Tone+" "+e.Words != want {
 			t.Errorf("%d days ahead is %s %s, want %s", days, e.Tone, e.Words, want)
+		}
+	}
+}
+
+func TestAQuestionAboutAFileKeepsItsCauseWhateverTheHeadersSay(t *testing.T) {
+	t.Parallel()
+	problems := stockfile.Problems{Limit: 1}
+	problems.Ask(stockfile.OptionColumn, 1, "", `the quantity could be any of "Qty: set", "Qty: loose"`, "choose with column quantity=HEADER")
+	if got, want := cellNote(problems.List()[0]), `The quantity could be any of "Qty: set", "Qty: loose": choose below.`; got != want {
+		t.Errorf("the note is %s, want %s", got, want)
+	}
+}
+
+func TestAUnitCostShowsItsCentsAndEveryFurtherDigit(t *testing.T) {
+	t.Parallel()
+	for amount, want := range map[string]string{"0": "0.00", "1024.5": "1,024.50", "0.85": "0.85", "1.425": "1.425"} {
+		if got := price(allocation.MustAmount(amount)); got != want {
+			t.Errorf("%s shows as %s, want %s", amount, got, want)
+		}
+	}
+}
+
+func TestARefusalNamesItsFieldAsTheFormDoes(t *testing.T) {
+	t.Parallel()
+	for field, want := range map[string]string{
+		"sku": "SKU is missing.", "time_zone": "Time zone is missing.", "lines[0].expires_on": "Line 1: expiry date is missing.",
+	} {
+		if got := explain(fault.Invalid(field, "is missing")); got != want {
+			t.Errorf("%s is explained as %q, want %q", field, got, want)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/fefo/fefo/internal/access"
@@ -77,8 +76,6 @@ type columnChoice struct {
 	Choices []choice
 }
 
-var fieldLabels = map[stockfile.Field]string{stockfile.FieldSKU: "SKU", stockfile.FieldExpiresOn: "Expiry date"}
-
 func loadImport(v *visit) (any, error) {
 	r := review{Asks: map[string]bool{}}
 	for name := range v.typed {
@@ -102,15 +99,12 @@ func loadImport(v *visit) (any, error) {
 	return r, nil
 }
 
-// optionAdvice is the end of a message that says how to set an option in a request.
-var optionAdvice = regexp.MustCompile(`[:;] (set|name it|choose|save it as CSV UTF-8, or set)\b.*`)
-
 // cellNote points at the form's controls where the message names an option.
 func cellNote(e fault.FieldError) string {
-	if e.Field == "" {
+	if e.Advice == "" {
 		return sentence(e.Message)
 	}
-	return sentence(optionAdvice.ReplaceAllLiteralString(e.Message, ": choose below"))
+	return sentence(strings.TrimSuffix(e.Message, e.Advice) + "choose below")
 }
 
 // columnChoices offers each field the header that was recognised, any other, or none.
@@ -119,10 +113,7 @@ func columnChoices(headers []string, understood map[stockfile.Field]string) (all
 		return nil
 	}
 	for _, field := range stockfile.Fields() {
-		c := columnChoice{Label: words(field), Choices: choices("", "Not found", field+"=", "The file has none")}
-		if label, special := fieldLabels[field]; special {
-			c.Label = label
-		}
+		c := columnChoice{Label: capital(fieldLabel(field)), Choices: choices("", "Not found", field+"=", "The file has none")}
 		if header := understood[field]; header != "" {
 			c.Choices[0].Label = header + " ✓"
 		}
