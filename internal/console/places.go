@@ -1,0 +1,66 @@
+package console
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+// Place is a warehouse's name.
+func (p *page) Place(code string) string {
+	if at := p.indexOf(code); at >= 0 {
+		return p.Warehouses[at].Name
+	}
+	return code
+}
+
+func (p *page) indexOf(code string) int {
+	return slices.IndexFunc(p.Warehouses, func(w allocation.Warehouse) bool { return w.Code == code })
+}
+
+// Places are the warehouses, for a form to choose from.
+func (p *page) Places() (all []choice) {
+	for _, w := range p.Warehouses {
+		all = append(all, choice{w.Code, w.Name})
+	}
+	return all
+}
+
+// PlacesToChoose starts blank where there are several, so that nothing is booked to the first by oversight.
+func (p *page) PlacesToChoose() []choice {
+	if len(p.Warehouses) == 1 {
+		return p.Places()
+	}
+	return append(choices("", "Choose…"), p.Places()...)
+}
+
+// PlacesBut leaves one out.
+func (p *page) PlacesBut(code string) []choice {
+	return slices.DeleteFunc(p.Places(), func(c choice) bool { return c.Value == code })
+}
+
+// PlacesAnd adds those of the codes that the menus do not offer, so that saving a form cannot drop one.
+func (p *page) PlacesAnd(codes []string) []choice {
+	all := p.Places()
+	for _, code := range codes {
+		if p.indexOf(code) < 0 {
+			all = append(all, choice{code, code})
+		}
+	}
+	return all
+}
+
+// Expiry describes a date by the calendar of a warehouse, or with no code, of the first one.
+func (p *page) Expiry(date allocation.Date, warehouse string) expiry {
+	if _, known := p.todays[warehouse]; !known {
+		now := p.Now.UTC()
+		if len(p.Warehouses) > 0 {
+			if zone, err := time.LoadLocation(p.Warehouses[max(p.indexOf(warehouse), 0)].TimeZone); err == nil {
+				now = now.In(zone)
+			}
+		}
+		p.todays[warehouse] = allocation.DateOf(now)
+	}
+	return expiryOn(date, p.todays[warehouse])
+}
