@@ -124,6 +124,12 @@ func TestAPageShowsTheWriteBeforeItThoughTheReplicaLags(t *testing.T) {
 	s := shop{servertest.Start(t, server.Config{DatabaseURL: primary.URL(), ReplicaURLs: []string{standby.URL()}, MaxReplicaLag: time.Hour}), t}
 	writer, other := s.as("admin"), s.as("admin")
 	writer.post("/admin/warehouses", "do=add&code=W1&name=New+shop&time_zone=UTC").has(ok, "W1 · UTC")
+	// The primary serves until the replica has answered a probe. Only the replica can lack the warehouse.
+	stale := other.get("/admin/warehouses")
+	for deadline := time.Now().Add(patience); strings.Contains(stale.body, "W1 · UTC") && time.Now().Before(deadline); {
+		time.Sleep(50 * time.Millisecond)
+		stale = other.get("/admin/warehouses")
+	}
+	stale.has(ok).lacks("W1 · UTC")
 	writer.get("/admin/warehouses").has(ok, "W1 · UTC")
-	other.get("/admin/warehouses").has(ok).lacks("W1 · UTC") // so it is the replica that serves
 }
