@@ -20,8 +20,8 @@ type Paging = query.Paging
 
 // list runs a query that takes the key to start after and a row count.
 func list[T any](ctx context.Context, s *Service, actor access.Actor, paging Paging, sql string, key func(T) string) (page query.Page[T], err error) {
-	limit := cmp.Or(paging.Limit, query.DefaultLimit)
-	if err := cmp.Or(actor.Require(access.Administer), fault.CheckRange("limit", limit, 1, MaxPageSize)); err != nil {
+	limit, err := paging.Size()
+	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
 		return page, err
 	}
 	after, err := base64.RawURLEncoding.DecodeString(paging.Cursor)

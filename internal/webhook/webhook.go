@@ -126,8 +126,8 @@ func (r WebhookRequest) check() error {
 // List returns the receivers, oldest first.
 func (s *Service) List(ctx context.Context, actor access.Actor, paging query.Paging) (page query.Page[Webhook], err error) {
 	head, err := s.headFor(ctx, actor)
-	limit := cmp.Or(paging.Limit, query.DefaultLimit)
-	if err := cmp.Or(err, fault.CheckRange("limit", limit, 1, query.MaxLimit)); err != nil {
+	limit, badLimit := paging.Size()
+	if err := cmp.Or(err, badLimit); err != nil {
 		return page, err
 	}
 	after, err := strconv.ParseInt(cmp.Or(paging.Cursor, "0"), 10, 64)

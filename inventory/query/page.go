@@ -88,7 +88,8 @@ type list[T any] struct {
 	fetch func(v *view, after position, limit int) ([]listed[T], error)
 }
 
-func (p Paging) limit() (int, error) {
+// Size is the number of items on the page, or why Limit is refused.
+func (p Paging) Size() (int, error) {
 	limit := cmp.Or(p.Limit, DefaultLimit)
 	return limit, fault.CheckRange("limit", limit, 1, MaxLimit)
 }
@@ -99,7 +100,7 @@ func (l list[T]) read(ctx context.Context, r *Reader, from class, actor access.A
 }
 
 func (l list[T]) page(v *view, paging Paging) (page Page[T], err error) {
-	limit, err := paging.limit()
+	limit, err := paging.Size()
 	if err != nil {
 		return page, err
 	}
