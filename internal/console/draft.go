@@ -91,8 +91,11 @@ func (d *draft) find(v *visit, text string) error {
 		scan, _ := gs1.Parse(text, allocation.DateOf(v.Now())) // the search has read it
 		return d.add(found.Items[0].SKU, found.Items[0].Name, scan)
 	}
-	if exact, err := v.Reader.Product(v.ctx, v.actor, text); err == nil {
+	switch exact, err := v.Reader.Product(v.ctx, v.actor, text); {
+	case err == nil:
 		return d.add(exact.SKU, exact.Name, gs1.Scan{})
+	case fault.CodeOf(err) != fault.NotFound:
+		return err
 	}
 	switch len(found.Items) {
 	case 0:
