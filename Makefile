@@ -13,10 +13,10 @@ demo: build
 	@scripts/install-packages.sh postgres
 	env -u FEFO_DATABASE_URL -u FEFO_REPLICA_URL bin/fefo serve --demo --data-dir "$(DEMO_DIR)"
 
-# Run every test, with the race detector.
+# Run every test, with the race detector. No result is cached: the drills build a binary whose sources `go test` does not watch.
 test:
 	@scripts/install-packages.sh postgres chromium pgbouncer promtool pgrep cc
-	PATH="$$PATH:/usr/sbin" go test -race $(PACKAGES)
+	PATH="$$PATH:/usr/sbin" go test -race -count=1 $(PACKAGES)
 
 lint:
 	go vet $(PACKAGES)

@@ -47,10 +47,6 @@ func build() (string, error) {
 		return "", err
 	}
 	source, binary := filepath.Join(filepath.Dir(string(module)), "cmd", "fefo"), filepath.Join(buildDir, "fefo")
-	// Listing the sources makes `go test` drop its cached result when they change.
-	if _, err := os.ReadDir(source); err != nil {
-		return "", err
-	}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	output, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-w", "-o", binary, source).CombinedOutput()
