@@ -11,6 +11,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/chore"
 	"github.com/fefo/fefo/inventory/internal/runner"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
@@ -25,20 +26,7 @@ const (
 // SweepHolds sweeps every second until ctx ends. Every server runs it: each
 // hold is decided under its locks, so a second sweeper finds nothing to do.
 func (s *Store) SweepHolds(ctx context.Context, logger *slog.Logger) {
-	ticker := time.NewTicker(sweepEvery)
-	defer ticker.Stop()
-	for failing := false; ; {
-		err := s.Sweep(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			logger.Warn("some overdue holds could not be swept; trying again each second", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-	}
+	chore.Repeat(ctx, logger, "sweep overdue holds", sweepEvery, s.Sweep)
 }
 
 // Sweep ends the holds that have lapsed, and moves those whose batches have stopped selling.
@@ -64,8 +52,9 @@ func sweepJob(id allocation.ID) *runner.Job {
 			if err := tend(t, t.Order(id)); err != nil {
 				return nil, err
 			}
-			if order := t.Order(id).Edit(); !order.ReviewAt.Equal(reviewTime(t, order)) {
-				order.ReviewAt = reviewTime(t, order)
+			if next := reviewTime(t, t.Order(id)); !next.Equal(t.Order(id).ReviewAt) {
+				order := t.Order(id).Edit()
+				order.ReviewAt = next
 				t.Reschedule(order)
 			}
 			return nil, nil
