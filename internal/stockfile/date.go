@@ -85,6 +85,14 @@ func splitCompact(digits string) []string {
 	return nil
 }
 
+// lacksDay reports whether the date has only two parts, which are read as a month and a year in any order.
+func (w writtenDate) lacksDay() bool {
+	if w.month != "" {
+		return len(w.numbers) == 1
+	}
+	return len(w.numbers) == 2
+}
+
 // parts gives the numbers their meaning. The day is empty for a whole month; the year, if the order does not fit.
 func (w writtenDate) parts(order string) (year, month, day string) {
 	n := w.numbers

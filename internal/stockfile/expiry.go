@@ -24,6 +24,7 @@ var (
 
 type expiry struct {
 	date    allocation.Date
+	byMonth bool
 	isBlank bool
 }
 
@@ -57,11 +58,13 @@ func (r *reader) readDates() {
 				problem = fmt.Sprintf(`%s stands for a missing date: put the real one, or "never"`, date)
 			}
 			result.value.date, result.problem = date, problem
+			result.value.byMonth = ok && splitDate(c.text).lacksDay()
 		}
 		return result
 	}, func(row *Row, result *outcome[expiry]) {
 		// A date that failed also counts as "never", so that it is not reported a second time as blank.
 		row.ExpiresOn, row.NoExpiry = result.value.date, result.value.date.IsZero() && !result.value.isBlank
+		row.ExpiresByMonth = result.value.byMonth
 	})
 }
 

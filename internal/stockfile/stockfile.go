@@ -90,6 +90,7 @@ type Row struct {
 	Frozen, Damaged          allocation.Amount  // parts of Quantity
 	UnitCost, TotalCost      *allocation.Amount // at most one is set; rows share them, so do not write through them
 	ExpiresOn                allocation.Date
+	ExpiresByMonth           bool // the file gave only a month; ExpiresOn is that month's last day
 	NoExpiry                 bool // the file says "never", as opposed to nothing
 	Recalled                 bool
 }

@@ -95,3 +95,21 @@ func TestABlankCostIsReported(t *testing.T) {
 	file := wantRows(t, []byte("sku,qty,cost\nA,1,2\nB,1,n/a\nC,1,\nD,0,\n"), Options{}, "A 1 unit=2", "B 1", "C 1", "D 0")
 	wantWarning(t, file, "|0|cost|will cost 0: 3, 4")
 }
+
+func TestAMonthIsToldFromItsLastDay(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		written any
+		byMonth bool
+	}{
+		{"2031-03", true}, {"03/2031", true}, {"03/31", true}, {"Mar-31", true}, {"203103", true}, {"2031年3月", true},
+		{dated("2031-03-01", "mmm-yy"), true},
+		{"2031-03-31", false}, {"31 Mar 2031", false}, {"310331", false}, {dated("2031-03-31", "yyyy-mm-dd"), false},
+	} {
+		data := save(newBook(headings, []any{"A", "L", c.written, 1}, []any{"B", "L", "never", 1}))
+		file := wantRows(t, data, Options{DateOrder: dayFirst}, "A L 2031-03-31 1", "B L never 1")
+		if file.Rows[0].ExpiresByMonth != c.byMonth || file.Rows[1].ExpiresByMonth {
+			t.Errorf("%v: got %+v", c.written, file.Rows)
+		}
+	}
+}
