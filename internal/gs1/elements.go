@@ -82,7 +82,7 @@ func (e elements) readDigitalLink(text string) error {
 	if start < 0 {
 		return errNotProductLink()
 	}
-	if segments[start+1], err = NormalizeGTIN(segments[start+1]); err != nil {
+	if segments[start+1], err = NormalizeGTIN(widenEAN8(segments[start+1])); err != nil {
 		return err
 	}
 	pairs := segments[start:]

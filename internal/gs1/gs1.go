@@ -4,7 +4,6 @@ package gs1
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,7 +18,7 @@ const MaxScanLength = 1024
 type Scan struct {
 	GTIN        string // 14 digits
 	Lot, Serial string
-	ExpiresOn   allocation.Date   // the expiry date (17), else the best-before date (15)
+	ExpiresOn   allocation.Date   // the earliest of expiry (17, else best before 15), expiry time (7003), sell by (16)
 	Quantity    allocation.Amount // a count (30, 37), else the net weight in kilograms (310n)
 }
 
@@ -60,6 +59,9 @@ func withoutSymbology(text string) string {
 	if prefix == "]E3" && len(data) > ean13Length { // an add-on follows: an issue number or a price
 		return data[:ean13Length]
 	}
+	if prefix == "]E4" {
+		return widenEAN8(data)
+	}
 	return data
 }
 
@@ -74,10 +76,9 @@ func (e elements) scan(thisYear int) (Scan, error) {
 		return Scan{}, err
 	}
 	scan := Scan{GTIN: gtin, Lot: e["10"], Serial: e["21"]}
-	if date := cmp.Or(e["17"], e["15"]); date != "" {
-		if scan.ExpiresOn, err = readDate(date, thisYear); err != nil {
-			return Scan{}, refuse("the barcode's date %s is not a real date (YYMMDD): scan it again, or set the pack aside", date)
-		}
+	scan.ExpiresOn, err = e.lastDay(thisYear)
+	if err != nil {
+		return Scan{}, err
 	}
 	if scan.Quantity, err = allocation.ParseAmount(e.quantity()); err != nil {
 		return Scan{}, err
@@ -95,21 +96,6 @@ func (e elements) quantity() string {
 		}
 	}
 	return "0"
-}
-
-// readDate reads YYMMDD. The year is the one from 49 years ago to 50 ahead, and day 00 is the month's last.
-func readDate(text string, thisYear int) (allocation.Date, error) {
-	number, err := strconv.Atoi(text)
-	if err != nil {
-		return allocation.Date{}, err
-	}
-	earliest := thisYear - 49
-	year := earliest + (number/10000-earliest%100+100)%100
-	month, day := time.Month(number/100%100), number%100
-	if day == 0 {
-		day = time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
-	}
-	return allocation.NewDate(year, month, day)
 }
 
 func refuse(format string, args ...any) error {

@@ -21,6 +21,14 @@ func NormalizeGTIN(text string) (string, error) {
 	return strings.Repeat("0", gtinLength-len(number)) + number, nil
 }
 
+// widenEAN8 pads 8 digits that are known not to be a UPC-E, so that NormalizeGTIN does not try them as one.
+func widenEAN8(number string) string {
+	if len(number) != 8 || !consistsOf(number, digits) {
+		return number
+	}
+	return strings.Repeat("0", gtinLength-len(number)) + number
+}
+
 func hasGTINShape(text string) bool {
 	return (len(text) == 8 || len(text) >= 12 && len(text) <= gtinLength) && consistsOf(text, digits)
 }
