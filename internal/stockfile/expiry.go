@@ -45,6 +45,7 @@ func (r *reader) readDates() {
 	}
 	dates := dateNotation.settle(column, r.opts.DateOrder, &r.errors)
 	explainConverted := convertedDateCells(column)
+	r.warnOfHiddenDays(column)
 	readColumn(r, column, func(c cell, row int) (result outcome[expiry]) {
 		switch {
 		case blankWords.has(c.text):
@@ -66,6 +67,14 @@ func (r *reader) readDates() {
 		row.ExpiresOn, row.NoExpiry = result.value.date, result.value.date.IsZero() && !result.value.isBlank
 		row.ExpiresByMonth = result.value.byMonth
 	})
+}
+
+func (r *reader) warnOfHiddenDays(c *column) {
+	at := slices.IndexFunc(c.distinct, func(value cell) bool { return value.kind == dateCell && value.isDoubtfulDate })
+	if at >= 0 {
+		r.warnings.Add(c.firstRows[at], c.header, "was read as %s, though some spreadsheets show only its month: "+
+			"if such cells mean the whole month, write them as YYYY-MM", c.distinct[at].text)
+	}
 }
 
 func isFullDate(c cell) bool { return c.kind == dateCell && len(c.text) == len("YYYY-MM-DD") }

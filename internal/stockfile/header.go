@@ -49,7 +49,7 @@ func findHeader(t table, chosen map[Field]string) (header, error) {
 		}
 		return nil
 	})
-	if errors.Is(err, errSeenEnough) {
+	if errors.Is(err, errSeenEnough) || errors.Is(err, errScanAgain) {
 		err = nil
 	}
 	return best, err

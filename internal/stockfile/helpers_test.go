@@ -124,14 +124,20 @@ func fillSheet(book *excelize.File, name string, rows ...[]any) {
 func save(book *excelize.File) []byte { return must(book.WriteToBuffer()).Bytes() }
 
 // bookAround makes a workbook of one sheet from the XML of its rows.
-func bookAround(rows string) []byte {
-	var data bytes.Buffer
-	archive := zip.NewWriter(&data)
-	for name, content := range map[string]string{
+func bookAround(rows string) []byte { return zipped(partsAround(rows)) }
+
+func partsAround(rows string) map[string]string {
+	return map[string]string{
 		"xl/workbook.xml":            `<workbook><sheets><sheet name="S" id="a"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels": `<R><Relationship Id="a" Type="x/worksheet" Target="/xl/s.xml"/></R>`,
 		"xl/s.xml":                   "<worksheet><sheetData>" + rows + "</sheetData></worksheet>",
-	} {
+	}
+}
+
+func zipped(parts map[string]string) []byte {
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	for name, content := range parts {
 		must(io.WriteString(must(archive.CreateHeader(&zip.FileHeader{Name: name})), content))
 	}
 	must(0, archive.Close())

@@ -20,14 +20,19 @@ const (
 // numberFormat is what a cell's display format says about its meaning.
 type numberFormat struct {
 	showsYear, showsDay bool
-	paddedTo            int // 00000 shows 42 as 00042
+	mayHideDay          bool // it shows the day in some countries only
+	paddedTo            int  // 00000 shows 42 as 00042
 }
 
-// builtInDateFormats have no pattern in the file. From 27 on, they are as Chinese Excel shows them.
+// builtInDateFormats have no pattern in the file. From 27 on, they differ by country: one that lacks the year in any
+// counts as lacking it.
 var builtInDateFormats = map[int]string{
-	14: "ymd", 15: "ymd", 16: "md", 17: "ym", 22: "ymd", 27: "ym", 28: "md", 29: "md", 30: "ymd", 31: "ymd",
-	36: "ym", 50: "ym", 51: "md", 52: "ym", 53: "md", 54: "md", 57: "ym", 58: "md",
+	14: "ymd", 15: "ymd", 16: "md", 17: "ym", 22: "ymd", 28: "md", 29: "md", 30: "ymd", 31: "ymd",
+	51: "md", 53: "md", 54: "md", 58: "md",
 }
+
+// dayOrMonthFormats show a month in China, and a full date in Japan or Korea. The file does not say where it is from.
+var dayOrMonthFormats = []int{27, 36, 50, 52, 57}
 
 // formatLiteral is a part of a pattern that shows none of the value: text, a colour, a locale, later sections.
 var formatLiteral = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|;.*`)
@@ -51,6 +56,9 @@ func (b *workbook) loadFormats(name string) error {
 	for id, pattern := range builtInDateFormats {
 		formats[id] = parseFormat(pattern)
 	}
+	for _, id := range dayOrMonthFormats {
+		formats[id] = numberFormat{showsYear: true, showsDay: true, mayHideDay: true}
+	}
 	for _, custom := range styles.Formats {
 		formats[custom.ID] = parseFormat(custom.Pattern)
 	}
@@ -67,12 +75,22 @@ func parseFormat(pattern string) numberFormat {
 		return numberFormat{paddedTo: min(len(pattern), maxPadding)}
 	}
 	hasMonth := strings.Contains(pattern, "m")
-	return numberFormat{showsYear: strings.Contains(pattern, "yy") || hasMonth && strings.Contains(pattern, "y"), showsDay: hasMonth && strings.Contains(pattern, "d")}
+	hasYear := strings.ContainsAny(strings.ReplaceAll(pattern, "general", ""), "ye") // e is the year of an era
+	return numberFormat{
+		showsYear: strings.Contains(pattern, "yy") || hasMonth && hasYear,
+		showsDay:  hasMonth && strings.Contains(pattern, "d"),
+	}
+}
+
+func (f numberFormat) isDate() bool { return f.showsYear || f.showsDay }
+
+func (f numberFormat) broken(why string) cell {
+	return cell{text: why, kind: brokenCell, isDoubtfulDate: f.isDate()}
 }
 
 // number reads a stored number as its format presents it.
 func (f numberFormat) number(text string, date1904 bool) cell {
-	isDate := f.showsYear || f.showsDay
+	isDate := f.isDate()
 	if !isDate && len(text) <= sheet.FloatDigits && isDigits(text) {
 		return f.padded(text)
 	}
@@ -94,7 +112,7 @@ func (f numberFormat) padded(text string) cell {
 	if len(text) < f.paddedTo && isDigits(text) {
 		text = strings.Repeat("0", f.paddedTo-len(text)) + text
 	}
-	return cell{text, numberCell}
+	return cell{text: text, kind: numberCell}
 }
 
 func (f numberFormat) isoDate(text string) cell {
@@ -110,9 +128,10 @@ func (f numberFormat) date(date time.Time) cell {
 	switch {
 	case f.showsDay && !f.showsYear:
 		// Typing 03/27 gives 27 March of the current year, shown without it.
-		return cell{"is a date cell that shows no year (" + date.Format("2-Jan") + "), so the spreadsheet may have misread what was typed: enter it again in full", brokenCell}
+		return f.broken("is a date cell that shows no year (" + date.Format("2-Jan") +
+			"), so the spreadsheet may have misread what was typed: enter it again in full")
 	case f.showsYear && !f.showsDay && date.Day() == 1:
-		return cell{date.Format("2006-01"), dateCell}
+		return cell{text: date.Format("2006-01"), kind: dateCell}
 	}
-	return cell{date.Format(time.DateOnly), dateCell}
+	return cell{text: date.Format(time.DateOnly), kind: dateCell, isDoubtfulDate: f.mayHideDay && date.Day() == 1}
 }

@@ -13,13 +13,19 @@ import (
 var errMissingPart = errors.New("a part is missing")
 
 type workbookIndex struct {
+	XMLName    xml.Name `xml:"workbook"`
 	Properties struct {
 		Date1904 bool `xml:"date1904,attr"`
 	} `xml:"workbookPr"`
 	Sheets []struct {
-		Name string `xml:"name,attr"`
-		ID   string `xml:"id,attr"`
+		Name  string `xml:"name,attr"`
+		ID    string `xml:"id,attr"`
+		State string `xml:"state,attr"`
 	} `xml:"sheets>sheet"`
+	Calculation struct {
+		OnLoad    bool `xml:"fullCalcOnLoad,attr"`
+		Completed bool `xml:"calcCompleted,attr"`
+	} `xml:"calcPr"`
 }
 
 type relationships struct {
@@ -44,26 +50,50 @@ func (b *workbook) load(data []byte) error {
 		}
 		b.parts[partKey(part.Name)] = part
 	}
-	var index workbookIndex
+	name, err := b.indexName()
+	if err != nil {
+		return err
+	}
+	return b.loadIndex(name)
+}
+
+// indexName finds the part that lists the sheets.
+func (b *workbook) indexName() (string, error) {
 	var related relationships
-	if err := errors.Join(b.unmarshal("xl/workbook.xml", &index), b.unmarshal("xl/_rels/workbook.xml.rels", &related)); err != nil {
+	err := b.unmarshal("_rels/.rels", &related)
+	if err != nil && !errors.Is(err, errMissingPart) {
+		return "", err
+	}
+	for _, link := range related.Links {
+		if path.Base(link.Type) == "officeDocument" {
+			return resolve("", link.Target), nil
+		}
+	}
+	return "xl/workbook.xml", nil
+}
+
+func (b *workbook) loadIndex(name string) error {
+	folder, file := path.Split(name)
+	var index workbookIndex
+	index.Calculation.Completed = true // unless the file says otherwise
+	var related relationships
+	err := errors.Join(b.unmarshal(name, &index), b.unmarshal(folder+"_rels/"+file+".rels", &related))
+	if err != nil {
 		return err
 	}
 	if len(index.Sheets) > MaxSheets {
 		return tooLarge("has more than %d sheets", MaxSheets)
 	}
 	b.date1904 = index.Properties.Date1904
-	return b.follow(index, related)
+	b.isStale = index.Calculation.OnLoad || !index.Calculation.Completed
+	return b.follow(folder, index, related)
 }
 
 // follow loads the shared strings and styles, and finds each sheet's part. It visits no part twice.
-func (b *workbook) follow(index workbookIndex, related relationships) error {
+func (b *workbook) follow(folder string, index workbookIndex, related relationships) error {
 	sheetPaths, visited := map[string]string{}, map[string]bool{}
 	for _, link := range related.Links {
-		target := partKey(link.Target)
-		if !strings.HasPrefix(link.Target, "/") {
-			target = path.Join("xl", target)
-		}
+		target := resolve(folder, link.Target)
 		if visited[target] {
 			continue
 		}
@@ -83,11 +113,20 @@ func (b *workbook) follow(index workbookIndex, related relationships) error {
 	}
 	for _, sheet := range index.Sheets {
 		if target, found := sheetPaths[sheet.ID]; found {
-			b.sheets = append(b.sheets, sheetPart{sheet.Name, target})
+			isHidden := sheet.State == "hidden" || sheet.State == "veryHidden"
+			b.sheets = append(b.sheets, sheetPart{sheet.Name, target, isHidden})
 			delete(sheetPaths, sheet.ID)
 		}
 	}
 	return nil
+}
+
+// resolve returns the key of the part that a link in the folder points at.
+func resolve(folder, target string) string {
+	if strings.HasPrefix(target, "/") {
+		folder = ""
+	}
+	return path.Join(folder, partKey(target))
 }
 
 func partKey(name string) string {

@@ -2,6 +2,7 @@ package stockfile
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 
@@ -53,6 +54,7 @@ type source struct {
 	sheet  string
 	sheets []string // all that have stock
 	unread []string // sheets with something on them, but no header that is known
+	hidden []string // hidden sheets with stock, which were passed over
 }
 
 // reader turns a source into a File. Text is taken row by row; dates and
@@ -82,7 +84,11 @@ func (r *reader) read() (*File, error) {
 	if r.errors.Count() > 0 {
 		return nil, r.refusal()
 	}
-	if err := r.table.scan(r.addRecord); err != nil {
+	err := r.table.scan(r.addRecord)
+	if errors.Is(err, errScanAgain) {
+		return newReader(r.source, r.opts).read()
+	}
+	if err != nil {
 		return nil, err
 	}
 	r.checkShape()
@@ -95,11 +101,19 @@ func (r *reader) read() (*File, error) {
 	if r.errors.Count() > 0 {
 		return nil, r.refusal()
 	}
-	if len(r.unread) > 0 {
-		r.warnings.Add(0, "", "only sheet %q was read: no stock columns were recognised on %s", r.sheet, quoteAll(r.unread))
-	}
+	r.warnOfOtherSheets()
 	r.file.Sheet, r.file.Warnings = r.sheet, r.warnings.List()
 	return &r.file, nil
+}
+
+func (r *reader) warnOfOtherSheets() {
+	const only = "only sheet %q was read: "
+	if len(r.unread) > 0 {
+		r.warnings.Add(0, "", only+"no stock columns were recognised on %s", r.sheet, quoteAll(r.unread))
+	}
+	if len(r.hidden) > 0 {
+		r.warnings.Add(0, "", only+"hidden sheets have stock too: %s", r.sheet, quoteAll(r.hidden))
+	}
 }
 
 func (r *reader) refusal() error {

@@ -38,6 +38,8 @@ const (
 type cell struct {
 	text string
 	kind cellKind
+	// isDoubtfulDate marks a cell in a date format that is broken, or that shows only the month in some countries.
+	isDoubtfulDate bool
 }
 
 func isFilled(c cell) bool { return c.text != "" }

@@ -3,9 +3,6 @@ package stockfile
 import (
 	"archive/zip"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -26,74 +23,41 @@ type workbook struct {
 	strings  sharedStrings
 	formats  []numberFormat // by style
 	date1904 bool
+	isStale  bool // it asks to be recalculated, so what its formulas hold are placeholders or old results
 }
 
-type sheetPart struct{ name, path string }
+type sheetPart struct {
+	name, path string
+	isHidden   bool
+}
 
-// openWorkbook finds the one sheet with stock on it, or the one that was named.
+// openWorkbook finds the one visible sheet with stock on it, or the one that was named.
 func openWorkbook(data []byte, opts Options) (source, error) {
 	book := &workbook{parts: map[string]*zip.File{}}
 	if err := book.load(data); err != nil {
 		return source{}, explainWorkbookError(err)
 	}
-	var all, stocked []source
-	var stockedNames, unread []string
+	var sheets sheetList
 	for _, part := range book.sheets {
 		s := source{sheet: part.name, table: book.table(part.path)}
 		var err error
+		s.header, err = findHeader(s.table, opts.Columns)
 		// What is wrong with a sheet that was not asked for does not matter.
-		if s.header, err = findHeader(s.table, opts.Columns); err != nil && (opts.Sheet == "" || isNamed(s, opts.Sheet)) {
+		if err != nil && (opts.Sheet == "" && !part.isHidden || isNamed(s, opts.Sheet)) {
 			return source{}, err
 		}
-		if all = append(all, s); s.header.isComplete() && s.header.hasBody {
-			stocked, stockedNames = append(stocked, s), append(stockedNames, s.sheet)
-		} else if s.header.hasBody {
-			unread = append(unread, s.sheet)
-		}
+		sheets.add(s, part.isHidden)
 	}
-	chosen, refusal := chooseSheet(all, stocked, opts.Sheet)
-	if chosen.sheets = slices.Concat(stockedNames, unread); refusal != nil {
-		refusal.Sheets = chosen.sheets
+	chosen, refusal := sheets.choose(opts.Sheet)
+	if refusal != nil {
+		refusal.Sheets = sheets.choices()
 		return source{}, refusal
 	}
+	chosen.sheets = sheets.choices()
 	if opts.Sheet == "" {
-		chosen.unread = unread
+		chosen.unread, chosen.hidden = sheetNames(sheets.unrecognised), sheetNames(sheets.hiddenStock)
 	}
 	return chosen, nil
-}
-
-func isNamed(s source, name string) bool { return strings.EqualFold(trim(s.sheet), trim(name)) }
-
-func chooseSheet(all, stocked []source, name string) (source, *Refusal) {
-	names := func(sources []source) (names []string) {
-		for _, s := range sources {
-			names = append(names, s.sheet)
-		}
-		return names
-	}
-	switch {
-	case name != "":
-		for _, matches := range []func(source) bool{
-			func(s source) bool { return s.sheet == name },
-			func(s source) bool { return isNamed(s, name) },
-		} {
-			if at := slices.IndexFunc(all, matches); at >= 0 {
-				return all[at], nil
-			}
-		}
-		return source{}, askFor(OptionSheet, 0, fmt.Sprintf("there is no sheet %.60q", name), "set sheet to one of "+quoteAll(names(all)))
-	case len(stocked) > 1:
-		return source{}, askFor(OptionSheet, 0, fmt.Sprintf("%d sheets have stock on them", len(stocked)), "set sheet to one of "+quoteAll(names(stocked)))
-	case len(stocked) == 1:
-		return stocked[0], nil
-	}
-	var likeliest source
-	for _, s := range all {
-		if s.header.beats(likeliest.header) {
-			likeliest = s
-		}
-	}
-	return likeliest, nil
 }
 
 // explainWorkbookError puts a message for people in place of a library's.

@@ -91,6 +91,90 @@ func TestSeveralSheetsWithStockAreAskedAbout(t *testing.T) {
 	wantRefusal(t, save(book), Options{Sheet: "Attic"}, `sheet|0||no sheet "Attic"`)
 }
 
+func TestAHiddenSheetIsReadOnlyWhenNamed(t *testing.T) {
+	t.Parallel()
+	for _, veryHidden := range []bool{false, true} {
+		beside := func(visible ...[]any) []byte {
+			book := newBook(visible...)
+			fillSheet(book, "Last year", headings, []any{"OLD", nil, "never", 70})
+			must(0, book.SetSheetVisible("Last year", false, veryHidden))
+			return save(book)
+		}
+		stocked := beside(headings, []any{"A", nil, "never", 1})
+		wantWarning(t, wantRows(t, stocked, Options{}, "A never 1"), `|0||hidden sheets have stock too: "Last year"`)
+		wantRows(t, stocked, Options{Sheet: "Last year"}, "OLD never 70")
+		wantRefusal(t, beside([]any{"Tuote", "Määrä"}, []any{"A", 1}), Options{}, `column|1||among "Tuote"`)
+		refusal := wantRefusal(t, beside(), Options{}, "sheet|0||only hidden sheets")
+		if !slices.Equal(refusal.Sheets, []string{"Last year"}) {
+			t.Errorf("offered %q", refusal.Sheets)
+		}
+	}
+}
+
+func TestAFormulaNeedsASavedResult(t *testing.T) {
+	t.Parallel()
+	book := newBook(headings, []any{"A", "L", nil, 1})
+	must(0, book.SetCellFormula("Sheet1", "C2", "TODAY()+7"))
+	wantRefusal(t, save(book), Options{}, "|2|Expiry|without a saved result")
+
+	const header = `<row><c t="str"><v>sku</v></c><c t="str"><v>qty</v></c><c t="str"><v>expiry</v></c></row>`
+	wantRows(t, bookAround(header+`<row><c><v>7</v></c><c><v>1</v></c><c t="str"><f>""</f><v/></c></row>`), Options{}, "7 1")
+}
+
+func TestAWorkbookThatAsksToBeRecalculatedHasNoResults(t *testing.T) {
+	t.Parallel()
+	const (
+		formulaAsStock = `<row><c><v>7</v></c><c><f>4*6</f><v>0</v></c></row>`
+		formulaAside   = `<row><c><v>7</v></c><c><v>24</v></c><c><f>B2*2</f><v>0</v></c></row>`
+		formulaAsTotal = `<row><c t="str"><v>Total</v></c><c><f>SUM(B2:B3)</f><v>0</v></c></row>`
+	)
+	for _, c := range []struct{ part, after, request string }{
+		{"xl/workbook.xml", "</sheets>", `<calcPr fullCalcOnLoad="1"/>`},
+		{"xl/workbook.xml", "</sheets>", `<calcPr calcMode="manual" calcCompleted="0"/>`},
+		{"xl/s.xml", "</sheetData>", `<sheetCalcPr fullCalcOnLoad="true"/>`},
+	} {
+		asking := func(rows string) []byte {
+			parts := partsAround(inlineHeadings + rows)
+			parts[c.part] = strings.Replace(parts[c.part], c.after, c.after+c.request, 1)
+			return zipped(parts)
+		}
+		wantRefusal(t, asking(formulaAsStock), Options{}, "|2|qty|recalculate")
+		wantRefusal(t, asking(formulaAside+formulaAsStock), Options{}, "|3|qty|recalculate")
+		wantRows(t, asking(formulaAside+formulaAside+formulaAsTotal), Options{}, "7 24", "7 24")
+	}
+}
+
+func TestTheWorkbookPartIsFoundByItsRelationship(t *testing.T) {
+	t.Parallel()
+	usual := partsAround(inlineHeadings + `<row><c><v>7</v></c><c><v>3</v></c></row>`)
+	parts := map[string]string{
+		"_rels/.rels":              `<R><Relationship Type="x/officeDocument" Target="/book/Main.xml"/></R>`,
+		"book/main.xml":            usual["xl/workbook.xml"],
+		"book/_rels/main.xml.rels": `<R><Relationship Id="a" Type="x/worksheet" Target="../tabs/one.xml"/></R>`,
+		"tabs/one.xml":             usual["xl/s.xml"],
+	}
+	wantRows(t, zipped(parts), Options{}, "7 3")
+	parts["book/main.xml"] = "<document/>"
+	wantRefusal(t, zipped(parts), Options{}, "|0||not an Excel workbook")
+}
+
+func TestADateFormatThatDiffersByCountryGivesTheEarlierDate(t *testing.T) {
+	t.Parallel()
+	for _, id := range []int{27, 36, 50, 52, 57} {
+		book := newBook(headings, []any{"A", "L", dated("2032-05-01", "yyyy-mm-dd"), 1})
+		must(0, book.SetCellStyle("Sheet1", "C2", "C2", must(book.NewStyle(&excelize.Style{NumFmt: id}))))
+		wantWarning(t, wantRows(t, save(book), Options{}, "A L 2032-05-01 1"), "|2|Expiry|only its month")
+	}
+}
+
+func TestTheYearOfAnEraIsAYear(t *testing.T) {
+	t.Parallel()
+	book := newBook(headings,
+		[]any{"A", "L", dated("2032-05-01", `[$-411]ge\.m\.d`), 1},
+		[]any{"B", "L", dated("2032-05-01", `[$-411]ggge"年"m"月"`), 1})
+	wantRows(t, save(book), Options{}, "A L 2032-05-01 1", "B L 2032-05-31 1")
+}
+
 func TestAFileBeyondALimitIsRefused(t *testing.T) {
 	t.Parallel()
 	var bomb bytes.Buffer

@@ -9,10 +9,15 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-var errBadSheet = errors.New("the sheet breaks the file format")
+var (
+	errBadSheet = errors.New("the sheet breaks the file format")
+	// A sheet's own request to be recalculated stands after its rows, when they have been visited.
+	errScanAgain = errors.New("the results of the sheet's formulas were not to be trusted")
+)
 
 func (b *workbook) table(name string) table {
 	var merged []area
+	isStale := b.isStale
 	return table{
 		merged: func() []area { return merged },
 		scan: func(visit func(record) error) error {
@@ -21,9 +26,13 @@ func (b *workbook) table(name string) table {
 				return explainWorkbookError(err)
 			}
 			defer content.Close()
-			sheet := &worksheet{xmlStream: newXMLStream(content), book: b}
+			sheet := &worksheet{xmlStream: newXMLStream(content), book: b, isStale: isStale}
 			sheet.scan(visit)
 			merged = sheet.merged
+			if sheet.err == nil && sheet.isStale && !isStale {
+				isStale = true
+				return errScanAgain
+			}
 			return explainWorkbookError(sheet.err)
 		},
 	}
@@ -31,9 +40,10 @@ func (b *workbook) table(name string) table {
 
 type worksheet struct {
 	*xmlStream
-	book   *workbook
-	row    record
-	merged []area
+	book    *workbook
+	row     record
+	merged  []area
+	isStale bool // as for a workbook
 }
 
 func (w *worksheet) scan(visit func(record) error) {
@@ -45,6 +55,9 @@ func (w *worksheet) scan(visit func(record) error) {
 			}
 		case w.is("mergeCell"):
 			w.readMerge()
+		case w.is("sheetCalcPr"):
+			onLoad, _ := strconv.ParseBool(w.attribute("fullCalcOnLoad"))
+			w.isStale = w.isStale || onLoad
 		}
 	}
 }
@@ -107,22 +120,31 @@ func (w *worksheet) readCell(index int) (int, cell) {
 			}
 		}
 	}
+	return index, w.readContent(kind, format)
+}
+
+func (w *worksheet) readContent(kind string, format numberFormat) cell {
 	var text string
-	var isFormula bool
+	var isFormula, hasValue bool
 	for depth := w.depth; w.nextChild(depth); {
 		switch string(w.name) {
 		case "v":
-			text = w.text()
+			text, hasValue = w.text(), true
 		case "is":
 			text, kind = w.richText(), "inlineStr"
 		case "f":
 			isFormula = true
 		}
 	}
-	if isFormula && text == "" && kind != "str" {
-		return index, cell{"is a formula without a saved result: open the file in a spreadsheet and save it again", brokenCell}
+	isEmptyText := hasValue && kind == "str" // the saved result of =""
+	switch {
+	case isFormula && text == "" && !isEmptyText:
+		return format.broken("is a formula without a saved result: open the file in a spreadsheet and save it again")
+	case isFormula && w.isStale:
+		return format.broken("is a formula in a workbook that asks to be recalculated, so its saved value is no result: " +
+			"open the file in a spreadsheet, recalculate it and save it again")
 	}
-	return index, w.interpret(text, kind, format)
+	return w.interpret(text, kind, format)
 }
 
 func (w *worksheet) interpret(text, kind string, format numberFormat) cell {
