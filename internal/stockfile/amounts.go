@@ -16,36 +16,71 @@ var numberNotation = notation[string]{
 	},
 }
 
+// costNotation also takes a currency. Quantities do not: "3 KGS" and "2 CUP" are units there.
+var costNotation = notation[string]{
+	option: OptionDecimalMark, conventions: decimalMarks, read: readCost,
+	tellsNothing: numberNotation.tellsNothing, unreadable: numberNotation.unreadable,
+}
+
 // amountColumn describes one of the fields that hold a number.
 type amountColumn struct {
 	field               Field
+	notation            notation[string]
 	wholeDigits, places int
 	set                 func(*Row, *allocation.Amount)
 }
 
 // The total cost comes after the unit cost, which it replaces.
 var amountColumns = []amountColumn{
-	{FieldQuantity, allocation.MaxWholeDigits, allocation.MaxPlaces, func(r *Row, a *allocation.Amount) { r.Quantity = *a }},
-	{FieldFrozen, allocation.MaxWholeDigits, allocation.MaxPlaces, func(r *Row, a *allocation.Amount) { r.Frozen = *a }},
-	{FieldDamaged, allocation.MaxWholeDigits, allocation.MaxPlaces, func(r *Row, a *allocation.Amount) { r.Damaged = *a }},
-	{FieldUnitCost, allocation.MaxWholeDigits, allocation.MaxPlaces, func(r *Row, a *allocation.Amount) { r.UnitCost = a }},
-	{FieldTotalCost, 2 * allocation.MaxWholeDigits, allocation.MaxTotalPlaces, func(r *Row, a *allocation.Amount) { r.UnitCost, r.TotalCost = nil, a }},
+	{FieldQuantity, numberNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
+		func(r *Row, a *allocation.Amount) { r.Quantity = *a }},
+	{FieldFrozen, numberNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
+		func(r *Row, a *allocation.Amount) { r.Frozen = *a }},
+	{FieldDamaged, numberNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
+		func(r *Row, a *allocation.Amount) { r.Damaged = *a }},
+	{FieldUnitCost, costNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
+		func(r *Row, a *allocation.Amount) { r.UnitCost = a }},
+	{FieldTotalCost, costNotation, 2 * allocation.MaxWholeDigits, allocation.MaxTotalPlaces,
+		func(r *Row, a *allocation.Amount) { r.UnitCost, r.TotalCost = nil, a }},
 }
 
 func (r *reader) readAmounts() {
+	var kinds []amountColumn
+	var marks []*settled[string]
 	for _, kind := range amountColumns {
-		column := r.columns[kind.field]
-		if column == nil {
-			continue
+		if column := r.columns[kind.field]; column != nil {
+			kinds = append(kinds, kind)
+			marks = append(marks, kind.notation.settle(typedAsText(column), r.decimalMark(column), &r.errors))
 		}
-		numbers := numberNotation.settle(typedAsText(column), r.decimalMark(column), &r.errors)
-		readColumn(r, column,
-			func(c cell, row int) outcome[*allocation.Amount] { return kind.read(c, row, numbers) },
+	}
+	shareDecimalMark(marks)
+	for i, kind := range kinds {
+		readColumn(r, r.columns[kind.field],
+			func(c cell, row int) outcome[*allocation.Amount] { return kind.read(c, row, marks[i]) },
 			func(row *Row, result *outcome[*allocation.Amount]) {
 				if result.value != nil {
 					kind.set(row, result.value)
 				}
 			})
+	}
+}
+
+// shareDecimalMark gives a column that does not show its mark the one that the others show, if they agree.
+func shareDecimalMark(columns []*settled[string]) {
+	var witness *settled[string]
+	for _, c := range columns {
+		if c.isStated || len(c.fitting) > 1 {
+			continue
+		}
+		if witness != nil && witness.fitting[0] != c.fitting[0] {
+			return
+		}
+		witness = c
+	}
+	for _, c := range columns {
+		if witness != nil && len(c.fitting) > 1 {
+			c.fitting, c.reason = witness.fitting, fmt.Sprintf("%s under %.60q", witness.reason, witness.header)
+		}
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -29,24 +28,6 @@ func (r *reader) checkShape() {
 		for _, block := range r.table.merged() {
 			r.checkMerged(block)
 		}
-	}
-}
-
-func (r *reader) checkExpiryColumn() {
-	if _, isChosen := r.opts.Columns[FieldExpiresOn]; isChosen || r.layout.has(FieldExpiresOn) {
-		return
-	}
-	const choose = "name it with column expires_on=HEADER, or say with column expires_on= that this stock has none"
-	hinted := slices.IndexFunc(r.file.Headers, func(header string) bool {
-		return slices.ContainsFunc(expiryHints, func(hint string) bool { return strings.Contains(wordKey(header), hint) })
-	})
-	switch {
-	case hinted >= 0:
-		r.errors.Ask(OptionColumn, r.header.number, r.file.Headers[hinted], "may be the expiry date, but is not a usual header for it", choose)
-	case slices.ContainsFunc(r.file.Rows, func(row Row) bool { return row.Lot != "" }):
-		r.errors.Ask(OptionColumn, r.header.number, "", "the file has lots, but no expiry column was recognised among "+quoteAll(r.file.Headers), choose)
-	default:
-		r.warnings.Add(0, "", "no expiry column was recognised, so all this stock is undated")
 	}
 }
 
@@ -82,6 +63,24 @@ func (r *reader) checkRows() {
 	if r.errors.Count() == 0 {
 		r.warnOfRepeats()
 		r.warnOfBlankCosts()
+		r.warnOfUndatedLots(undated)
+	}
+}
+
+// warnOfUndatedLots points out blanks that are likely gaps: a pack that has a lot mostly has a date too.
+func (r *reader) warnOfUndatedLots(undated []*Row) {
+	if !r.layout.has(FieldExpiresOn) {
+		return
+	}
+	var numbers []int
+	for _, row := range undated {
+		if row.Lot != "" {
+			numbers = append(numbers, row.Number)
+		}
+	}
+	if len(numbers) > 0 {
+		r.warnings.Add(0, r.file.Columns[FieldExpiresOn],
+			"rows with a lot but no expiry, whose new stock will never expire: %s", listAll("%d", numbers))
 	}
 }
 

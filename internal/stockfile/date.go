@@ -2,6 +2,7 @@ package stockfile
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,13 +27,26 @@ var (
 	januaryOrOctober = regexp.MustCompile(`^\d+\.1$`)
 
 	monthNames = []wordSet{
-		words("jan, january, janv, janvier"), words("feb, february, fév, févr, février"), words("mar, march, mars"),
-		words("apr, april, avr, avril"), words("may, mai"), words("jun, june, juin"), words("jul, july, juil, juill, juillet"),
-		words("aug, august, aoû, août"), words("sep, sept, september, septembre"), words("oct, october, octobre"),
-		words("nov, november, novembre"), words("dec, december, décembre"),
+		words("jan, january, janv, janvier, januar, jän, jänner, ene, enero, janeiro, янв, январь, января"),
+		words("feb, february, fév, févr, février, februar, febrero, fevereiro, фев, февр, февраль, февраля"),
+		words("mar, march, mars, mrz, märz, maerz, marzo, março, мар, март, марта"),
+		words("apr, april, avr, avril, abr, abril, апр, апрель, апреля"),
+		words("may, mai, mayo, maio, май, мая"),
+		words("jun, june, juin, juni, junio, junho, июн, июнь, июня"),
+		words("jul, july, juil, juill, juillet, juli, julio, julho, июл, июль, июля"),
+		words("aug, august, aoû, août, ago, agosto, авг, август, августа"),
+		words(`sep, sept, september, septembre, septiembre, setiembre, set, setembro,
+			сен, сент, сентябрь, сентября`),
+		words("oct, october, octobre, okt, oktober, octubre, out, outubro, окт, октябрь, октября"),
+		words("nov, november, novembre, noviembre, novembro, ноя, нояб, ноябрь, ноября"),
+		words("dec, december, décembre, dez, dezember, dic, diciembre, dezembro, дек, декабрь, декабря"),
 	}
 	dateFillers = words(`st, nd, rd, th, er, of, 日, 号, mon, tue, wed, thu, fri, sat, sun, monday, tuesday, wednesday,
-		thursday, friday, saturday, sunday, lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche`)
+		thursday, friday, saturday, sunday, lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche,
+		den, montag, dienstag, mittwoch, donnerstag, freitag, samstag, sonntag,
+		º, de, del, lunes, martes, miércoles, jueves, viernes, sábado, domingo,
+		segunda, terça, quarta, quinta, sexta, feira,
+		г, год, года, понедельник, вторник, среда, четверг, пятница, суббота, воскресенье`)
 )
 
 // writtenDate is a date split into its parts, before any is given a meaning.
@@ -51,12 +65,12 @@ func splitDate(text string) writtenDate {
 	}
 	w := writtenDate{hyphenated: strings.Contains(text, "-")}
 	for _, token := range dateToken.FindAllString(timeOfDay.ReplaceAllString(fold(text), ""), -1) {
-		month := indexes(len(monthNames), func(i int) bool { return monthNames[i][token] })
+		month := 1 + slices.IndexFunc(monthNames, func(names wordSet) bool { return names[token] })
 		switch {
 		case isDigits(token):
 			w.numbers = append(w.numbers, token)
-		case len(month) > 0 && w.month == "":
-			w.month, w.monthAt = strconv.Itoa(month[0]+1), len(w.numbers)
+		case month > 0 && w.month == "":
+			w.month, w.monthAt = strconv.Itoa(month), len(w.numbers)
 		case token == "年" && len(w.numbers) == 1:
 			w.yearMarked = true
 		case token == "月" && w.yearMarked, dateFillers[token]:

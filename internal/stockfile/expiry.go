@@ -10,9 +10,18 @@ import (
 var (
 	neverWords = words(`never, never expires, no expiry, no expiration, no exp, does not expire, non-expiring, non-perishable,
 		indefinite, unlimited, jamais, sans péremption, sans expiration, non périssable, illimité, illimitée,
-		长期, 长期有效, 永久, 永久有效, 永不过期, 无有效期, 无效期, 不过期`)
+		长期, 长期有效, 永久, 永久有效, 永不过期, 无有效期, 无效期, 不过期,
+		nie, unbegrenzt, unbegrenzt haltbar, unbefristet, kein mhd, ohne mhd, kein verfall, kein verfallsdatum,
+		nunca, no caduca, no vence, sin caducidad, sin vencimiento, no perecedero, indefinido, indefinida,
+		ilimitado,
+		não vence, não expira, sem validade, sem vencimento, não perecível, indeterminado, indeterminada,
+		無期限, 期限なし, 期限無し, 賞味期限なし,
+		бессрочно, бессрочный, не ограничен, без ограничений, без срока, без срока годности`)
 	// blankWords say "unknown" as often as "none". The empty word stands for a dash or a question mark.
-	blankWords = words(`, n/a, none, null, nil, unknown, aucun, aucune, néant, inconnu, inconnue, 无, 未知`)
+	blankWords = words(`, n/a, none, null, nil, unknown, aucun, aucune, néant, inconnu, inconnue, 无, 未知,
+		kein, keine, unbekannt, k.A., ninguno, ninguna, desconocido, desconocida, n/d, nenhum, nenhuma,
+		desconhecido,
+		なし, 無し, 無, 不明, нет, н/д, нет данных, неизвестно`)
 
 	// Programs write 1900-01-01 or 1970-01-01 where they have no date.
 	lastPlaceholderDate = allocation.MustDate("1970-01-01")

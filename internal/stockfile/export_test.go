@@ -57,6 +57,22 @@ func TestABatchExportReadsBackExactly(t *testing.T) {
 	}
 }
 
+func TestWhatAnExportSaysOfAvailabilityIsNotTakenForStock(t *testing.T) {
+	t.Parallel()
+	const (
+		batches = "id sku expires_on received_at quantity sellable_quantity available obstacle suspected " +
+			"total_cost status version"
+		expiring = "id sku expires_on last_sale_day quantity sellable_quantity available obstacle suspected total_cost"
+	)
+	values := strings.Fields("b1 A 2020-01-31 2019-12-01 5 4 0 expired false 10 active 1")
+	for _, format := range exportFormats {
+		for _, names := range []string{batches, expiring} {
+			data := export(format, names, 1, func(int) []string { return values[:len(strings.Fields(names))] })
+			wantRows(t, data, Options{}, "A 2020-01-31 5 total=10")
+		}
+	}
+}
+
 func TestAnExportSavedAgainWithDecimalCommasIsNotMisread(t *testing.T) {
 	t.Parallel()
 	wantRefusal(t, []byte("id;sku;expires_on;quantity;sellable_quantity;total_cost;version\nb;A;never;1.234;1;0;1\n"), Options{}, "decimal_mark|2|quantity|two ways")
@@ -69,6 +85,11 @@ func BenchmarkRead(b *testing.B) {
 		return []string{"SKU-" + product, "Product number " + product, "L" + strconv.Itoa(i), first.AddDays(i % 900).String(),
 			"A-" + strconv.Itoa(i%400), strconv.Itoa(1 + i%500), fmt.Sprintf("%d.%02d", i%70, i%97)}
 	}
+	undated := func(i int) []string {
+		row := list(i)
+		row[3] = "Checked twice"
+		return row
+	}
 	batch := func(i int) []string {
 		row := list(i)
 		return []string{"b" + strconv.Itoa(i), "W1", row[0], row[1], row[2], row[3], row[4], "2027-01-01T10:00:00Z",
@@ -77,7 +98,11 @@ func BenchmarkRead(b *testing.B) {
 	for _, kind := range []struct {
 		name, columns string
 		row           func(int) []string
-	}{{"list", "sku name lot expiry location quantity cost", list}, {"export", batchExport, batch}} {
+	}{
+		{"list", "sku name lot expiry location quantity cost", list},
+		{"export", batchExport, batch},
+		{"undated", "sku name supplier note location quantity cost", undated},
+	} {
 		for _, format := range exportFormats {
 			for _, count := range []int{100_000, 1_000_000} {
 				b.Run(fmt.Sprintf("%s/%s/%d", kind.name, format, count), func(b *testing.B) {

@@ -11,8 +11,8 @@ import (
 
 const maxHeaderSize = 200 // bytes; a longer cell is a note
 
-// remark is a unit or hint after a header: "Qty (pcs)".
-var remark = regexp.MustCompile(`\s*[(\[（][^(\[（]*[)\]）][\s*]*$`)
+// remark is a unit or hint after a header: "Qty (pcs)", or in Russian "Количество, шт.".
+var remark = regexp.MustCompile(`\s*[(\[（][^(\[（]*[)\]）][\s*]*$|,\s*\p{Cyrillic}{1,3}\.?$`)
 
 var errSeenEnough = errors.New("the header is found")
 
@@ -55,12 +55,22 @@ func findHeader(t table, chosen map[Field]string) (header, error) {
 	return best, err
 }
 
+func headerKey(text string) string {
+	if len(text) > maxHeaderSize {
+		return ""
+	}
+	return wordKey(remark.ReplaceAllString(text, ""))
+}
+
 func matchFields(row record, chosen map[Field]string) map[Field][]int {
 	keys := make([]string, len(row.cells))
 	for i, c := range row.cells {
-		if len(c.text) <= maxHeaderSize {
-			keys[i] = wordKey(remark.ReplaceAllString(c.text, ""))
-		}
+		keys[i] = headerKey(c.text)
+	}
+	// In fefo's own lists of batches, "available" is the part of the quantity that sells now.
+	available := slices.Index(keys, "available")
+	if available >= 0 && slices.Contains(keys, "sellablequantity") && slices.Contains(keys, "quantity") {
+		keys[available] = ""
 	}
 	candidates := map[Field][]int{}
 	taken := map[int]bool{}
@@ -73,9 +83,11 @@ func matchFields(row record, chosen map[Field]string) map[Field][]int {
 		if _, isChosen := chosen[field]; isChosen {
 			continue
 		}
+		isFree := func(i int) bool { // one column may be both the SKU and the name
+			return !taken[i] || field == FieldName && slices.Contains(candidates[FieldSKU], i)
+		}
 		for _, tier := range tiers {
-			// One column may be both the SKU and the name.
-			if found := indexes(len(keys), func(i int) bool { return tier[keys[i]] && (!taken[i] || field == FieldName) }); len(found) > 0 {
+			if found := indexes(len(keys), func(i int) bool { return tier[keys[i]] && isFree(i) }); len(found) > 0 {
 				candidates[field] = found
 				break
 			}
@@ -110,6 +122,7 @@ func indexes(n int, match func(int) bool) []int {
 // layout says which column holds each field.
 type layout struct {
 	columns  map[Field]int
+	read     []int // the values of columns; a slice is quicker to walk for each row
 	isExport bool
 }
 
@@ -152,6 +165,7 @@ func (r *reader) layOutField(field Field) {
 	switch {
 	case len(found) == 1, len(found) > 1 && field == FieldName:
 		r.layout.columns[field], r.file.Columns[field] = found[0], names[0]
+		r.layout.read = append(r.layout.read, found[0])
 		if slices.Contains(columnWideFields, field) {
 			r.columns[field] = &column{header: names[0], index: map[cell]int32{}}
 		}

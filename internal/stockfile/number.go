@@ -3,7 +3,6 @@ package stockfile
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/width"
 )
@@ -30,9 +29,7 @@ func readNumber(text, decimalMark string) (string, bool) {
 	if isDigits(text) || decimalMark == "" {
 		return text, isDigits(text)
 	}
-	text = strings.TrimFunc(strings.Map(plainSpace, width.Fold.String(text)), func(r rune) bool {
-		return r == ' ' || r == '元' || unicode.Is(unicode.Sc, r)
-	})
+	text = strings.TrimFunc(strings.Map(plainSpace, width.Fold.String(text)), isSpaceOrCurrencySign)
 	var sign, exponent string
 	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
 		sign, text = strings.Trim(text[:1], "+"), text[1:]

@@ -67,9 +67,10 @@ type reader struct {
 	errors, warnings Problems
 
 	columns       map[Field]*column
-	maybeTotals   []int // indexes in file.Rows
-	totalRows     []int // row numbers
-	overlong      []int // row numbers
+	unreadColumns []unreadColumn // by index
+	maybeTotals   []int          // indexes in file.Rows
+	totalRows     []int          // row numbers
+	overlong      []int          // row numbers
 	withoutSKU    int
 	textSize      int
 	warnedOfCodes bool

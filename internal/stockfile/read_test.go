@@ -73,7 +73,7 @@ func TestAFileThatCouldBeMisreadNamesTheCause(t *testing.T) {
 		"an empty SKU column":    {"code,name,qty\n,Milk,1\n", "column|1|code|empty in every row"},
 		"two quantities":         {"sku,on hand,available\nA,1,2\n", "column|1|on hand|quantity=HEADER"},
 		"a header twice":         {"sku,qty,qty\nA,1,2\n", "|1|qty|two columns"},
-		"lots without expiry":    {"sku,lot,qty,ends\nA,1,2,2031-01-01\n", "column|1||expires_on=HEADER"},
+		"lots without expiry":    {"sku,lot,qty,ends\nA,1,2,soon\n", "column|1||the file has lots"},
 		"an odd expiry header":   {"sku,qty,Good until\nA,2,2031-01-01\n", "column|1|Good until|may be the expiry"},
 		"an open date order":     {header + "A,1,06/04/2031,1\n", "date_order|2|expiry|dmy for 2031-04-06, or to mdy for 2031-06-04"},
 		"two-digit years":        {header + "A,1,25/04/30,1\n", "date_order|2|expiry|ymd"},
@@ -163,8 +163,31 @@ func TestAProductCalledTotalIsStillStock(t *testing.T) {
 func TestStockMarkedAsBadNeverComesInSellable(t *testing.T) {
 	t.Parallel()
 	file := wantRows(t, []byte("sku,qty,status\nA,1,Recalled\nB,2,Quarantine\nC,3,damaged\nD,4,OK\nE,5,new\n"), Options{},
-		"A 1 recalled", "B 2 frozen=2 damaged=0", "C 3 frozen=0 damaged=3", "D 4", "E 5")
-	wantWarning(t, file, "|6|status|not known")
+		"A 1 recalled", "B 2 frozen=2 damaged=0", "C 3 frozen=0 damaged=3", "D 4", "E 5 frozen=5 damaged=0")
+	wantWarning(t, file, `|6|status|"new" is not known`)
+}
+
+func TestOnlyAStatusKnownToBeGoodSells(t *testing.T) {
+	t.Parallel()
+	for want, statuses := range map[string]string{
+		"A 2":                    ",-,active,In Stock,Libéré,正常,Freigegeben,Aprobado,Disponível,良品,В наличии",
+		"A 2 frozen=2 damaged=0": "Expired,QA hold,锁定,Gesperrt,Vencido,保留,Не годен,Geblokkeerd,not OK,OK?,?,✗,n/a,0",
+		"A 2 frozen=0 damaged=2": "Beschädigt,Dañado,Avariado,破損,Брак",
+		"A 2 recalled":           "Rückruf,Retirado,Recolhido,回収,Отозван",
+	} {
+		for status := range strings.SplitSeq(statuses, ",") {
+			t.Run(status, func(t *testing.T) {
+				wantRows(t, []byte("sku,qty,status\nA,2,"+status), Options{}, want)
+			})
+		}
+	}
+}
+
+func TestOneOfTwoStatusColumnsIsNotDroppedSilently(t *testing.T) {
+	t.Parallel()
+	data := []byte("sku,qty,Status,QC status\nA,2,Active,Hold\n")
+	wantRefusal(t, data, Options{}, "column|1|Status|status=HEADER")
+	wantRows(t, data, Options{Columns: map[Field]string{FieldStatus: "QC status"}}, "A 2 frozen=2 damaged=0")
 }
 
 func TestEveryErrorIsListedInRowOrderUpToTheLimit(t *testing.T) {

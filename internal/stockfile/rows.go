@@ -24,7 +24,7 @@ func (r *reader) addRecord(row record) error {
 	if row.number <= r.header.number {
 		return nil
 	}
-	for _, index := range r.layout.columns {
+	for _, index := range r.layout.read {
 		r.textSize += len(row.at(index).text)
 	}
 	if r.textSize > MaxFileSize {
@@ -75,6 +75,7 @@ func (r *reader) addStock(row record) {
 	for field, column := range r.columns {
 		column.add(r.layout.cell(row, field), row.number)
 	}
+	r.sampleUnread(row)
 }
 
 func (r *reader) refuseOverlong(row int) {

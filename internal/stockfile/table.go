@@ -103,8 +103,10 @@ func words(commaSeparated string) wordSet {
 func (s wordSet) has(text string) bool { return s[wordKey(text)] }
 
 func isDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !isDigit(r) })
 }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // meter stops a parser that asks for more than MaxRowSize without producing
 // anything. Whoever takes a row or a token from the parser resets it.

@@ -18,7 +18,10 @@ const (
 	namelessRow // stock without a SKU
 )
 
-var totalWords = words(`total, totals, subtotal, grand total, sum, totaux, sous-total, total général, somme, 合计, 小计, 总计, 汇总, 合計, 小計, 總計`)
+var totalWords = words(`total, totals, subtotal, grand total, sum, totaux, sous-total, total général, somme,
+	合计, 小计, 总计, 汇总, 合計, 小計, 總計, 総計, 総合計, 集計,
+	summe, gesamt, gesamtsumme, zwischensumme, insgesamt, ergebnis, gesamtergebnis,
+	totales, suma, total geral, totais, soma, итого, итог, общий итог, всего`)
 
 func (r *reader) classify(row record) rowKind {
 	at := func(field Field) cell { return r.layout.cell(row, field) }

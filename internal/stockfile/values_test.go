@@ -20,6 +20,11 @@ var dateCases = []struct{ text, order, want string }{
 	{"Mar-27", "", "2027-03-31"}, {"MAR 2027", "", "2027-03-31"}, {"Mar 27", "", ""}, {"27-Mar", "", ""}, {"Mar 5", "mdy", ""},
 	{"03/27", "dmy", "2027-03-31"}, {"15-11", "ymd", "2015-11-30"},
 	{"2027.1", "ymd", ""}, {"2027", "ymd", ""}, {"2027-13", "", ""}, {"2027-02-29", "", ""}, {"2027-03-00", "", ""}, {"0000-00-00", "", ""},
+	{"07. Mrz 32", "", "2032-03-07"}, {"Montag, 1. März 2027", "", "2027-03-01"}, {"Okt-27", "", "2027-10-31"},
+	{"1 de enero de 2027", "", "2027-01-01"}, {"15-dic-27", "", "2027-12-15"},
+	{"1º de março de 2027", "", "2027-03-01"},
+	{"out/2027", "", "2027-10-31"}, {"9 мая 2027 г.", "", "2027-05-09"}, {"Февраль 2028", "", "2028-02-29"},
+	{"01.03.2027г.", "dmy", "2027-03-01"}, {"5 maart 2027", "dmy", ""}, {"令和9年3月1日", "ymd", ""},
 	{"<2027-03-01", "", ""}, {"2027-03-01 / 2027-04-01", "", ""}, {"24 months", "dmy", ""},
 }
 
@@ -51,6 +56,39 @@ func TestNumbersAreReadUnderEitherDecimalMark(t *testing.T) {
 	}
 }
 
+var costCases = map[string]string{
+	"7.5": "7.5", "$7.50": "7.50", "$.50": "0.50", "7.50 EUR": "7.50", "usd7": "7", "CHF 1'200.50": "1200.50",
+	"R$ 7": "7", "R$.50": "0.50", "7 US$": "7", "7 $ CA": "7", "COL$7": "7", "$7 MXN": "7", "S/ 7": "7", "S/.7": "7",
+	"Rs.50": "50", "Rs. 50": "50", "Rs .50": "0.50",
+	"7 руб.": "7", "7р": "7", "7 zł": "7", "7 Kč": "7", "7 F CFA": "7",
+	"７００円": "700", "￥700": "700", `\1,200`: "1200", "700원": "700", "7元": "7", "EUR -7": "-7",
+	"-Rs 7": "", "7 Rs-": "", "(Rs 7)": "", "7 K€": "", "7 M$": "", "7万円": "", "7千円": "", "7 тыс. руб.": "",
+	"50¢": "", "USD.50": "", "7 boxes": "", "7 EUR/kg": "", "7 EUR 50": "", "EUR": "",
+}
+
+func TestACostMayNameItsCurrency(t *testing.T) {
+	t.Parallel()
+	for text, want := range costCases {
+		got, ok := readCost(text, decimalPoint)
+		if ok != (want != "") || ok && got != want {
+			t.Errorf("%q: got %q, %t; want %q", text, got, ok, want)
+		}
+	}
+	wantRows(t, []byte("sku,qty,cost\nA,2,\x5c980\n"), Options{Encoding: "shift_jis"}, "A 2 unit=980")
+	wantRefusal(t, []byte("sku,qty\nA,3 KGS\n"), Options{}, "|2|qty|not a number")
+}
+
+func TestAnotherColumnSettlesTheDecimalMark(t *testing.T) {
+	t.Parallel()
+	wantRows(t, []byte("sku;qty;cost\nA;2.400;0,80 EUR\n"), Options{}, "A 2400 unit=0.8")
+	wantRows(t, []byte("sku;qty;cost\nA;2,400;0.80\n"), Options{}, "A 2400 unit=0.8")
+	wantRows(t, []byte("sku;qty;cost\nA;2,5;1.250\n"), Options{}, "A 2.5 unit=1250")
+	wantRows(t, []byte("sku;qty;cost\nA;2.400;0,80\nB;1.5;1\n"), Options{}, "A 2.4 unit=0.8", "B 1.5 unit=1")
+	wantRefusal(t, []byte("sku;qty;cost;total cost\nA;2.400;0,80;1.92\n"), Options{}, "decimal_mark|2|qty|two ways")
+	numberCell := save(newBook([]any{"sku", "qty", "cost"}, []any{"A", "2.400", 0.8}))
+	wantRefusal(t, numberCell, Options{}, "decimal_mark|2|qty|two ways")
+}
+
 func FuzzDateThatNeedsNoOrderIsTheSameDayOrMonthFirst(f *testing.F) {
 	for _, c := range dateCases {
 		f.Add(c.text)
@@ -73,9 +111,12 @@ func FuzzNumberThatIsReadIsADecimal(f *testing.F) {
 	for _, c := range numberCases {
 		f.Add(c.text)
 	}
+	for text := range costCases {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, mark := range decimalMarks {
-			number, ok := readNumber(text, mark)
+			number, ok := readCost(text, mark)
 			if !ok {
 				continue
 			}

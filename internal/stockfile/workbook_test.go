@@ -118,7 +118,8 @@ func TestAFormulaNeedsASavedResult(t *testing.T) {
 	wantRefusal(t, save(book), Options{}, "|2|Expiry|without a saved result")
 
 	const header = `<row><c t="str"><v>sku</v></c><c t="str"><v>qty</v></c><c t="str"><v>expiry</v></c></row>`
-	wantRows(t, bookAround(header+`<row><c><v>7</v></c><c><v>1</v></c><c t="str"><f>""</f><v/></c></row>`), Options{}, "7 1")
+	const emptyResult = `<row><c><v>7</v></c><c><v>1</v></c><c t="str"><f>""</f><v/></c></row>`
+	wantRows(t, bookAround(header+emptyResult), Options{}, "7 1")
 }
 
 func TestAWorkbookThatAsksToBeRecalculatedHasNoResults(t *testing.T) {
@@ -226,6 +227,7 @@ func FuzzFileIsSoundOrExplained(f *testing.F) {
 		f.Add(sample(name))
 	}
 	f.Add([]byte("sku;lot;exp;qty;status;total cost\nA;1;25/04/2031;1,5;hold;3\nA Total;;;1,5\n"))
+	f.Add([]byte("sku;qty;cost;x\nA;1.200;R$ 3,50;5 maart 2031\n"))
 	f.Fuzz(checkSoundOrExplained)
 }
 

@@ -141,8 +141,8 @@ func (w *worksheet) readContent(kind string, format numberFormat) cell {
 	case isFormula && text == "" && !isEmptyText:
 		return format.broken("is a formula without a saved result: open the file in a spreadsheet and save it again")
 	case isFormula && w.isStale:
-		return format.broken("is a formula in a workbook that asks to be recalculated, so its saved value is no result: " +
-			"open the file in a spreadsheet, recalculate it and save it again")
+		return format.broken("is a formula in a workbook that asks to be recalculated, " +
+			"so its saved value is no result: open the file in a spreadsheet, recalculate it and save it again")
 	}
 	return w.interpret(text, kind, format)
 }
