@@ -93,6 +93,7 @@ type Row struct {
 	ExpiresByMonth           bool // the file gave only a month; ExpiresOn is that month's last day
 	NoExpiry                 bool // the file says "never", as opposed to nothing
 	Recalled                 bool
+	Version                  int64 // of the batch, in a file that fefo exported; otherwise 0
 }
 
 // Refusal is the error of code invalid_file, with what a form needs to offer
