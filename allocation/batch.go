@@ -2,10 +2,7 @@ package allocation
 
 import (
 	"cmp"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 )
 
 // BatchStatus says whether a recall blocks a batch.
@@ -37,32 +34,22 @@ type Batch struct {
 	Status     BatchStatus `json:"status" enum:"active,recalled"`
 	Version    int64       `json:"version"`
 
-	// RecallIDs holds the serial of every recall that caught the batch, lifted ones too.
-	RecallIDs []int64 `json:"-"`
-	Deleted   bool    `json:"-"`
+	// These three depend on the day. Terms.Show sets them.
+	Available Amount   `json:"available" doc:"What a sale could take now: sellable_quantity, unless there is an obstacle."`
+	Obstacle  Obstacle `json:"obstacle,omitzero" enum:"recalled,expired,short_dated" doc:"Why none of it sells today."`
+	Suspected bool     `json:"suspected,omitzero" doc:"A recall blocks it only on suspicion, until quality clears it."`
+
+	SplitFrom    int64         `json:"-"` // see ReceiptLine; 0 for a batch that was received itself
+	FormerLabels []FormerLabel `json:"-"` // oldest first
+	Catches      []Catch       `json:"-"` // one for each recall that ever caught it
+	CountedOut   CountedOut    `json:"-"`
+	Deleted      bool          `json:"-"`
 }
 
 // CompareFEFO is the order in which batches sell: earliest expiry, undated
 // last, then earliest received, then id.
 func CompareFEFO(a, b *Batch) int {
 	return cmp.Or(a.ExpiresOn.Compare(b.ExpiresOn), a.ReceivedAt.Compare(b.ReceivedAt), a.ID.Compare(b.ID))
-}
-
-// LotKey is the form in which lot numbers are compared: case and outer spaces do not count.
-func LotKey(lot string) string { return strings.ToUpper(strings.TrimSpace(lot)) }
-
-// SameLot reports whether two lots have one LotKey. It stops at the first difference and builds
-// neither key, since each line of an order may be held against every lot of a recall.
-func SameLot(a, b string) bool {
-	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
-	for _, first := range a {
-		second, size := utf8.DecodeRuneInString(b)
-		if size == 0 || first != second && unicode.ToUpper(first) != unicode.ToUpper(second) {
-			return false
-		}
-		b = b[size:]
-	}
-	return b == ""
 }
 
 // HasLot reports whether the batch is of that lot.
@@ -89,6 +76,7 @@ func (b *Batch) Apply(c Change) {
 	b.Locked = b.Locked.Add(c.Locked)
 	b.Sellable = b.Sellable.Add(c.Sellable())
 	b.TotalCost = b.TotalCost.Add(c.Cost)
+	b.CountedOut = b.CountedOut.add(c.CountedOut)
 	if c.Quantity.IsPositive() {
 		b.UnitCost = UnitCostOf(b.TotalCost, b.Quantity)
 	}

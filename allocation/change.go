@@ -16,10 +16,16 @@ const (
 // Change is what one ledger entry does to a batch. Each field is a difference.
 type Change struct {
 	Quantity, Frozen, Missing, Damaged, Locked, Cost Amount
+	CountedOut                                       CountedOut
 }
 
 // Sellable is the change's effect on the batch's sellable quantity.
 func (c Change) Sellable() Amount { return c.Quantity.Sub(c.Frozen).Sub(c.Damaged).Sub(c.Locked) }
+
+// Neg is the change that takes c back.
+func (c Change) Neg() Change {
+	return Change{Quantity: c.Quantity.Neg(), Frozen: c.Frozen.Neg(), Missing: c.Missing.Neg(), Damaged: c.Damaged.Neg(), Locked: c.Locked.Neg(), Cost: c.Cost.Neg()}
+}
 
 // Inflow puts units that cost so much in all into a bucket.
 func Inflow(bucket Bucket, quantity, cost Amount) Change {
@@ -75,20 +81,6 @@ func (b *Batch) Loss(quantity Amount) Change {
 		Quantity: quantity.Neg(), Cost: b.CostOf(quantity).Neg(),
 		Missing: missing.Neg(), Frozen: missing.Add(frozen).Neg(), Damaged: left.Neg(),
 	}
-}
-
-// Count brings the batch to the quantity found. It settles the missing units,
-// as lost or as sellable again, and releases nothing else that is frozen.
-func (b *Batch) Count(found Amount) Change {
-	var c Change
-	if gain := found.Sub(b.Quantity); gain.IsNegative() {
-		c = b.Loss(gain.Neg())
-	} else {
-		c = Inflow(SellableBucket, gain, gain.Mul(b.UnitCost))
-	}
-	turnedUp := b.Missing.Add(c.Missing)
-	c.Frozen, c.Missing = c.Frozen.Sub(turnedUp), b.Missing.Neg()
-	return c
 }
 
 // HeldUnitsReached returns how many held units the change needs, beyond the sellable ones.

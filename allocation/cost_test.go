@@ -36,13 +36,13 @@ func TestPartialReturnsAndTransferReceiptsAddUpToTheWholeCost(t *testing.T) {
 		var returned, received allocation.Amount
 		for item.InTransit.IsPositive() {
 			part := item.InTransit.Min(amounts(200, 2000, 3).Draw(t, "part"))
-			picks, _ := sale.TakeBack("HAM", "", part)
+			picks, _ := sale.TakeBack("HAM", part, anyPick)
 			returned, received = returned.Add(picks[0].Cost), received.Add(item.Settle(allocation.Received, part))
 			if picks[0].Cost.IsNegative() || cost.Less(returned) {
 				t.Fatalf("a part cost %s, making %s of %s", picks[0].Cost, returned, cost)
 			}
 		}
-		if _, excess := sale.TakeBack("HAM", "", quantity); !returned.Equal(cost) || !received.Equal(cost) || !excess.Equal(quantity) {
+		if _, excess := sale.TakeBack("HAM", quantity, anyPick); !returned.Equal(cost) || !received.Equal(cost) || !excess.Equal(quantity) {
 			t.Fatalf("of %s, %s was returned and %s received, and %s more could come back", cost, returned, received, quantity.Sub(excess))
 		}
 	})
@@ -63,6 +63,9 @@ func TestCountSettlesTheMissingUnitsAndTouchesBucketsInTurn(t *testing.T) {
 		b.Apply(allocation.Change{Locked: b.HeldUnitsReached(change).Neg()})
 		b.Apply(change)
 
+		if missing+sellable+held == 0 && frozen > 0 { // a surplus of a batch that is wholly frozen is in doubt too
+			frozen = found
+		}
 		// What is found fills the buckets in the reverse of the order in which they lose.
 		for _, bucket := range []struct {
 			got allocation.Amount
@@ -85,3 +88,5 @@ func TestUnfreezingLeavesMissingUnitsUntilLast(t *testing.T) {
 	b.Apply(b.Outflow(allocation.FrozenBucket, amount("1")))
 	want(t, "frozen, missing, sellable", []any{b.Frozen, b.Missing, b.Sellable}, "[1 1 3]")
 }
+
+func anyPick(*allocation.Pick) bool { return true }

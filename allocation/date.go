@@ -73,6 +73,15 @@ func (d Date) AddDays(days int) Date {
 	return Date{d.day + int32(days)}
 }
 
+// EndOfMonth leaves an undated value undated.
+func (d Date) EndOfMonth() Date {
+	if d.IsZero() {
+		return d
+	}
+	year, month, _ := d.utc().Date()
+	return DateOf(time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC))
+}
+
 // DaysAfter returns how many days d comes after earlier. Both must be dated.
 func (d Date) DaysAfter(earlier Date) int { return int(d.day - earlier.day) }
 

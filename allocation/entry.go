@@ -12,6 +12,12 @@ const (
 	TransferOutEntry    EntryKind = "transfer_out"
 	TransferInEntry     EntryKind = "transfer_in"
 	TransferCancelEntry EntryKind = "transfer_cancel"
+	// TransferLossEntry writes off units in transit, right after an entry that cancels them back.
+	TransferLossEntry EntryKind = "transfer_loss"
+	// RebookEntry takes back part of a sale, since the customer turned out to have another lot.
+	RebookEntry EntryKind = "rebook"
+	// MixUpEntry moves units between lots, to where a rebooked sale shows that they were.
+	MixUpEntry EntryKind = "mix_up"
 	// ReconcileEntry brings the ledger in line with a batch that was changed behind its back.
 	ReconcileEntry EntryKind = "reconcile"
 )
@@ -25,6 +31,7 @@ const (
 	ReleaseEntry   EntryKind = "release" // a hold ended unconfirmed, or moved off the batch
 	ShortPickEntry EntryKind = "short_pick"
 	RecallEntry    EntryKind = "recall"
+	ClearEntry     EntryKind = "clear"
 	LiftEntry      EntryKind = "lift"
 )
 

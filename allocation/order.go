@@ -41,6 +41,7 @@ type Allocation struct {
 	Lines            []Line        `json:"lines"`
 	CreatedAt        time.Time     `json:"created_at"`
 	SoldAt           time.Time     `json:"sold_at,omitzero" doc:"When an offline sale took place."`
+	ConfirmedAt      time.Time     `json:"confirmed_at,omitzero" doc:"When a hold became a sale."`
 	ExpiresAt        time.Time     `json:"expires_at,omitzero" doc:"When the hold lapses. Absent when it has no deadline."`
 	MinShelfLifeDays int           `json:"min_shelf_life_days,omitzero"`
 	Picking          bool          `json:"picking,omitzero" doc:"Picking has begun, so the hold does not time out."`
@@ -52,14 +53,15 @@ type Allocation struct {
 
 // Line is one line of an order, as it was sent.
 type Line struct {
-	SKU       string `json:"sku"`
-	Lot       string `json:"lot,omitzero" doc:"The lot that was named or scanned."`
-	Barcode   string `json:"barcode,omitzero"`
-	Serial    string `json:"serial,omitzero" doc:"The pack's serial number, from its barcode."`
-	Requested Amount `json:"requested"`
-	Allocated Amount `json:"allocated"`
-	Short     Amount `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
-	Picks     []Pick `json:"picks"`
+	SKU           string `json:"sku"`
+	Lot           string `json:"lot,omitzero" doc:"The lot that was named or scanned."`
+	Barcode       string `json:"barcode,omitzero"`
+	Serial        string `json:"serial,omitzero" doc:"The pack's serial number, from its barcode."`
+	PackExpiresOn Date   `json:"pack_expires_on,omitzero" doc:"The date in its barcode."`
+	Requested     Amount `json:"requested"`
+	Allocated     Amount `json:"allocated"`
+	Short         Amount `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
+	Picks         []Pick `json:"picks"`
 }
 
 // Pick is the part of a line that comes from one batch.
@@ -73,6 +75,7 @@ type Pick struct {
 	Cost         Amount `json:"cost"`
 	Picked       Amount `json:"picked,omitzero"`
 	Scanned      Amount `json:"scanned,omitzero" doc:"Picked units whose lot a scan confirmed."`
+	PackDates    []Date `json:"pack_dates,omitempty" doc:"Dates that a picker scanned, where they differ from the batch's."`
 	Returned     Amount `json:"returned,omitzero"`
 	ReturnedCost Amount `json:"returned_cost,omitzero"`
 }
@@ -93,29 +96,6 @@ type OwedPutBack struct {
 	AllocationID ID     `json:"allocation_id"`
 	OrderRef     string `json:"order_ref"`
 	PutBack
-}
-
-// Shortfall is the kind of discrepancy where an offline sale took more than the books had.
-// The other kinds are the Obstacle that it ignored, or NotSellable.
-const (
-	Shortfall   = "shortfall"
-	NotSellable = "not_sellable" // the units were frozen, damaged or held
-)
-
-// Discrepancy is a difference between an offline sale and the books, for staff to resolve.
-type Discrepancy struct {
-	ID           ID        `json:"id"`
-	AllocationID ID        `json:"allocation_id"`
-	Warehouse    string    `json:"warehouse"`
-	Kind         string    `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable"`
-	SKU          string    `json:"sku"`
-	Lot          string    `json:"lot,omitzero"`
-	BatchID      ID        `json:"batch_id,omitzero"`
-	Quantity     Amount    `json:"quantity"`
-	SoldAt       time.Time `json:"sold_at"`
-	ResolvedAt   time.Time `json:"resolved_at,omitzero"`
-	ResolvedBy   string    `json:"resolved_by,omitzero"`
-	Resolution   string    `json:"resolution,omitzero"`
 }
 
 // Describe copies what a picker needs to find the batch.
@@ -145,7 +125,7 @@ func (a *Allocation) Picks() iter.Seq2[*Line, *Pick] {
 }
 
 // Add gives the line more units of a batch.
-func (l *Line) Add(b *Batch, quantity, cost Amount) {
+func (l *Line) Add(b *Batch, quantity, cost Amount) *Pick {
 	at := slices.IndexFunc(l.Picks, func(p Pick) bool { return p.BatchID == b.ID })
 	if at < 0 {
 		at, l.Picks = len(l.Picks), append(l.Picks, Pick{})
@@ -153,6 +133,19 @@ func (l *Line) Add(b *Batch, quantity, cost Amount) {
 	p := &l.Picks[at]
 	p.Describe(b)
 	p.Quantity, p.Cost = p.Quantity.Add(quantity), p.Cost.Add(cost)
+	return p
+}
+
+// Pack is what was named or scanned for the line.
+func (l *Line) Pack() Label { return Label{l.Lot, l.PackExpiresOn} }
+
+// Packs returns what has been read from the packs of a pick, at the till or by a picker.
+func (l *Line) Packs(p *Pick) []Label {
+	packs := []Label{l.Pack()}
+	for _, date := range p.PackDates {
+		packs = append(packs, Label{l.Lot, date})
+	}
+	return packs
 }
 
 // Total drops empty picks and brings the sums up to date.

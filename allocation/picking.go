@@ -83,6 +83,9 @@ func (p *Pick) Unpicked() Amount { return p.Quantity.Sub(p.Picked) }
 // Unpick takes units off the trolley. It cannot know which were scanned, so it claims the fewest.
 func (p *Pick) Unpick(quantity Amount) {
 	p.Picked, p.Scanned = p.Picked.Sub(quantity), p.Scanned.Sub(quantity).Max(Amount{})
+	if p.Picked.IsZero() {
+		p.PackDates = nil
+	}
 }
 
 // Drop takes held units out of a pick, unpicked ones first, and leaves the
@@ -133,13 +136,16 @@ func (a *Allocation) PutBack(batch ID, quantity Amount) (excess Amount) {
 }
 
 // MarkPicked puts units of a batch on the trolley. It returns how many of them the order does not need.
-func (a *Allocation) MarkPicked(batch ID, quantity Amount, lotScanned bool) (excess Amount) {
+func (a *Allocation) MarkPicked(batch ID, quantity Amount, pack Label) (excess Amount) {
 	for _, p := range a.Picks() {
 		if p.BatchID == batch {
 			picked := quantity.Min(p.Unpicked())
 			p.Picked, quantity = p.Picked.Add(picked), quantity.Sub(picked)
-			if lotScanned {
+			if pack.Lot != "" {
 				p.Scanned = p.Scanned.Add(picked)
+			}
+			if date := pack.ExpiresOn; picked.IsPositive() && !date.IsZero() && date != p.ExpiresOn && !slices.Contains(p.PackDates, date) {
+				p.PackDates = append(slices.Clip(p.PackDates), date)
 			}
 		}
 	}

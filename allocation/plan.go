@@ -9,6 +9,10 @@ type Demand struct {
 	Terms    Terms
 	// Shelf is the SKU's batches, sorted by CompareFEFO. Demands for one SKU share its batches.
 	Shelf []*Batch
+	// Avoid, when set, leaves out batches.
+	Avoid func(*Batch) bool
+	// Regained is units that batches had when a late sale took place, and that a count has taken off them since.
+	Regained map[ID]Amount
 }
 
 // Draw is a quantity taken from one batch.
@@ -57,7 +61,7 @@ func (d Demand) fill(taken map[*Batch]Amount) Fill {
 		if !d.Accepts(b) || d.Terms.Obstacle(b) != NoObstacle {
 			continue
 		}
-		if quantity := fill.Short.Min(b.Sellable.Sub(taken[b])); quantity.IsPositive() {
+		if quantity := fill.Short.Min(b.Sellable.Add(d.Regained[b.ID]).Sub(taken[b])); quantity.IsPositive() {
 			fill.Draws = append(fill.Draws, Draw{b, quantity})
 			fill.Short, taken[b] = fill.Short.Sub(quantity), taken[b].Add(quantity)
 		}
@@ -65,5 +69,7 @@ func (d Demand) fill(taken map[*Batch]Amount) Fill {
 	return fill
 }
 
-// Accepts reports whether the batch exists and is of a lot that the demand would take.
-func (d Demand) Accepts(b *Batch) bool { return !b.Deleted && (d.Lot == "" || b.HasLot(d.Lot)) }
+// Accepts reports whether the batch exists and is one that the demand would take.
+func (d Demand) Accepts(b *Batch) bool {
+	return !b.Deleted && (d.Lot == "" || b.HasLot(d.Lot)) && (d.Avoid == nil || !d.Avoid(b))
+}

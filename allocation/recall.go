@@ -2,38 +2,8 @@ package allocation
 
 import (
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 )
-
-// Selection says which stock of a SKU a recall is about: some lots, all lots, or an expiry range.
-type Selection struct {
-	Lots        []string `json:"lots,omitempty" doc:"Matched ignoring case and outer spaces."`
-	AllLots     bool     `json:"all_lots,omitzero"`
-	ExpiresFrom Date     `json:"expires_from,omitzero" doc:"The first expiry date of the range."`
-	ExpiresTo   Date     `json:"expires_to,omitzero" doc:"The last expiry date of the range."`
-}
-
-// Matches errs on the safe side: stock that lacks the lot or expiry being
-// matched cannot be told apart from the bad stock, so it matches too.
-func (s Selection) Matches(lot string, expiresOn Date) bool {
-	switch {
-	case s.AllLots || s.Unidentified(lot, expiresOn):
-		return true
-	case len(s.Lots) > 0:
-		return slices.ContainsFunc(s.Lots, func(recalled string) bool { return SameLot(recalled, lot) })
-	}
-	return !expiresOn.Before(s.ExpiresFrom) && !s.ExpiresTo.Before(expiresOn)
-}
-
-// Unidentified reports whether the stock lacks what the selection goes by.
-func (s Selection) Unidentified(lot string, expiresOn Date) bool {
-	if len(s.Lots) > 0 {
-		return LotKey(lot) == ""
-	}
-	return !s.AllLots && expiresOn.IsZero()
-}
 
 // RecallStatus says whether a recall blocks stock.
 type RecallStatus string
@@ -47,27 +17,44 @@ const (
 
 // Recall blocks some stock of one SKU until it is lifted.
 type Recall struct {
-	ID      ID           `json:"id,omitzero" doc:"Absent from a drill."`
-	Status  RecallStatus `json:"status" enum:"active,lifted,drill"`
-	Version int64        `json:"version"`
-	SKU     string       `json:"sku"`
-	Reason  string       `json:"reason"`
+	ID        ID           `json:"id,omitzero" doc:"Absent from a drill."`
+	Status    RecallStatus `json:"status" enum:"active,lifted,drill"`
+	Version   int64        `json:"version"`
+	SKU       string       `json:"sku"`
+	Reason    string       `json:"reason"`
+	Reference string       `json:"reference,omitzero" doc:"Shared by the recalls of one notice."`
 	Selection
-	Warehouses []string     `json:"warehouses,omitempty" doc:"Absent when it covers them all."`
-	Steps      []RecallStep `json:"steps" doc:"Oldest first."`
+	Warehouses    []string     `json:"warehouses,omitempty" doc:"Absent when it covers them all."`
+	OnlyElsewhere bool         `json:"only_elsewhere,omitzero" doc:"It covers only warehouses that are closed to you, which have sent you some of its stock."`
+	Steps         []RecallStep `json:"steps" doc:"Oldest first."`
+	Clearances    []Clearance  `json:"clearances,omitempty"`
 }
+
+// Clearance frees one receipt line from a recall, for as long as it keeps the label.
+type Clearance struct {
+	ReceiptLine int64 `json:"receipt_line,string"`
+	Label
+}
+
+// StepKind is what was done about a recall.
+type StepKind string
 
 // The kinds of RecallStep.
 const (
-	StepStarted      = "started"
-	StepShelfChecked = "shelf_checked"
-	StepLifted       = "lifted"
+	StepStarted      StepKind = "started"
+	StepShelfChecked StepKind = "shelf_checked"
+	StepCorrected    StepKind = "corrected"
+	StepCleared      StepKind = "cleared"
+	StepLifted       StepKind = "lifted"
 )
 
 // RecallStep is who did what about a recall, when and why.
 type RecallStep struct {
-	Kind      string    `json:"kind" enum:"started,shelf_checked,lifted"`
+	Kind      StepKind  `json:"kind" enum:"started,shelf_checked,corrected,cleared,lifted"`
 	Warehouse string    `json:"warehouse,omitzero"`
+	BatchID   ID        `json:"batch_id,omitzero" doc:"The batch that was corrected or cleared."`
+	Label     Label     `json:"label,omitzero" doc:"That batch's label after the step."`
+	Was       Label     `json:"was,omitzero" doc:"Its label before a correction."`
 	Actor     string    `json:"actor"`
 	At        time.Time `json:"at"`
 	Reason    string    `json:"reason"`
@@ -75,14 +62,17 @@ type RecallStep struct {
 
 // Covers reports whether the recall applies in the warehouse.
 func (r *Recall) Covers(warehouse string) bool {
-	return len(r.Warehouses) == 0 || slices.Contains(r.Warehouses, warehouse)
+	return len(r.Warehouses) == 0 && !r.OnlyElsewhere || slices.Contains(r.Warehouses, warehouse)
 }
 
 // Only keeps the parts of the recall that are about the warehouses that a caller may see.
 func (r *Recall) Only(reaches func(warehouse string) bool) Recall {
 	seen := *r
 	seen.Warehouses = slices.DeleteFunc(slices.Clone(r.Warehouses), func(code string) bool { return !reaches(code) })
-	seen.Steps = slices.DeleteFunc(slices.Clone(r.Steps), func(s RecallStep) bool { return s.Warehouse != "" && !reaches(s.Warehouse) })
+	seen.OnlyElsewhere = len(seen.Warehouses) == 0 && len(r.Warehouses) > 0
+	seen.Steps = slices.DeleteFunc(slices.Clone(r.Steps), func(s RecallStep) bool {
+		return s.Warehouse != "" && !reaches(s.Warehouse)
+	})
 	return seen
 }
 
@@ -90,23 +80,7 @@ func (r *Recall) Only(reaches func(warehouse string) bool) Recall {
 type Notice struct {
 	RecallID  ID     `json:"recall_id"`
 	Warehouse string `json:"warehouse"`
-	SKU       string `json:"sku"`
-	Reason    string `json:"reason"`
+	SKU       string `json:"sku,omitzero"`
+	Reason    string `json:"reason,omitzero"`
 	Selection
-}
-
-// LookalikeKey is equal for codes that people mistake for each other: O for 0,
-// I or L for 1, a dash or space more or less, leading zeros lost.
-func LookalikeKey(code string) string {
-	return strings.TrimLeft(strings.Map(func(r rune) rune {
-		switch r = unicode.ToUpper(r); {
-		case r == 'O':
-			return '0'
-		case r == 'I' || r == 'L':
-			return '1'
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
-			return r
-		}
-		return -1
-	}, code), "0")
 }

@@ -40,6 +40,26 @@ func (t Terms) Obstacle(b *Batch) Obstacle {
 	return NoObstacle
 }
 
+// PackObstacle judges a scanned pack by what is printed on it, which may be worse than what the books say.
+func (t Terms) PackObstacle(pack Label, warehouse string, recalls []Net) Obstacle {
+	for _, recall := range recalls {
+		if recall.Covers(warehouse) && recall.CatchesPack(pack) {
+			return IsRecalled
+		}
+	}
+	return t.Obstacle(&Batch{ExpiresOn: pack.ExpiresOn})
+}
+
+// Show returns the batch as callers see it today.
+func (t Terms) Show(b *Batch) Batch {
+	shown := *b
+	shown.Available, shown.Obstacle, shown.Suspected = Amount{}, t.Obstacle(b), b.isOnlySuspected()
+	if shown.Obstacle == NoObstacle {
+		shown.Available = b.Sellable
+	}
+	return shown
+}
+
 // Blocked counts the units on hand that a sale cannot take. Each unit is in one field.
 type Blocked struct {
 	Expired    Amount `json:"expired"`

@@ -29,7 +29,7 @@ type Transfer struct {
 	Losses    []TransferLoss `json:"losses,omitempty"`
 }
 
-// TransferLoss is units written off in transit. They are in no batch, so the ledger cannot hold them.
+// TransferLoss is units written off in transit.
 type TransferLoss struct {
 	BatchID  ID        `json:"batch_id"`
 	Quantity Amount    `json:"quantity"`

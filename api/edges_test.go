@@ -15,7 +15,7 @@ import (
 func TestABareDryRunFlagImportsNothing(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
-	reply := s.Admin.Must(t, "POST /v1/imports?warehouse=SOUTH&dry_run", "sku,quantity\nMILK,5\n")
+	reply := s.Admin.Must(t, "POST /v1/imports?warehouse=SOUTH&dry_run", "sku,quantity,expiry\nMILK,5,never\n")
 	if stock := s.Admin.Must(t, "GET /v1/stock?warehouse=SOUTH", ""); reply.Status != 200 || stock.Get("items") != "[]" {
 		t.Errorf("got %d, and the stock is %s", reply.Status, stock.Body)
 	}
@@ -24,7 +24,7 @@ func TestABareDryRunFlagImportsNothing(t *testing.T) {
 func TestAnImportedLineWithBlockedUnitsCanBeVoided(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
-	s.Admin.Must(t, "POST /v1/imports?warehouse=SOUTH", "sku,quantity,frozen_quantity,damaged_quantity,unit_cost\nMILK,5,2,1,3\n")
+	s.Admin.Must(t, "POST /v1/imports?warehouse=SOUTH", "sku,quantity,frozen_quantity,damaged_quantity,unit_cost,expiry\nMILK,5,2,1,3,never\n")
 	batch := "/v1/batches/" + s.Admin.Must(t, "GET /v1/batches?warehouse=SOUTH", "").Get("items.0.id")
 	s.Admin.Must(t, "POST "+batch+"/adjustments", `{"kind": "void", "reason": "wrong file"}`)
 	wantProblem(t, s.Admin.Do(t, "GET "+batch, ""), 404, "not_found")
@@ -45,12 +45,12 @@ func TestNoReplyOrEventShowsALimitedTokenAnotherWarehouse(t *testing.T) {
 	s := openShop(t, server.Config{})
 	south := s.as(t, "warehouse", "SOUTH")
 	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "SOUTH", "fallback_warehouses": ["NORTH"], "lines": [{"sku": "MILK", "quantity": 1}]}`)
-	south.Must(t, "POST /v1/receipts", `{"warehouse": "SOUTH", "lines": [{"sku": "MILK", "quantity": 2}]}`)
+	south.Must(t, "POST /v1/receipts", `{"warehouse": "SOUTH", "lines": [{"sku": "MILK", "quantity": 2, "no_expiry": true}]}`)
 	wantProblem(t, south.Do(t, "POST /v1/transfers", `{"from": "SOUTH", "to": "NORTH", "lines": [{"sku": "MILK", "quantity": 1}]}`), 403, "forbidden")
 	recall := s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "reason": "glass", "all_lots": true, "warehouses": ["NORTH", "SOUTH"]}`)
 	check := "POST /v1/recalls/" + recall.Get("id") + "/shelf-checks"
-	s.Admin.Must(t, check, `{"warehouse": "NORTH", "reason": "none found"}`)
-	for _, reply := range [][]byte{south.Must(t, check, `{"warehouse": "SOUTH", "reason": "none found"}`).Body, south.Must(t, "GET /v1/events", "").Body} {
+	s.Admin.Must(t, check, `{"warehouse": "NORTH", "reason": "none found", "set_aside": true}`)
+	for _, reply := range [][]byte{south.Must(t, check, `{"warehouse": "SOUTH", "reason": "none found", "set_aside": true}`).Body, south.Must(t, "GET /v1/events", "").Body} {
 		if strings.Contains(string(reply), "NORTH") || !strings.Contains(string(reply), "SOUTH") {
 			t.Errorf("SOUTH was shown %s", reply)
 		}

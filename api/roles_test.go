@@ -69,6 +69,8 @@ var expectations = map[string]expectation{
 	"POST /v1/transfers/{id}/lose":            {roles: "warehouse", at: "$transfer", body: reason},
 	"POST /v1/recalls":                        {roles: "warehouse quality", body: recallOfEggs},
 	"POST /v1/recalls/{id}/shelf-checks":      {roles: "warehouse quality", at: "$recall", body: `{"warehouse": "NORTH", "reason": "test"}`},
+	"POST /v1/recall-notices":                 {roles: "warehouse quality", body: `{"text": "milk"}`, foreign: shared},
+	"POST /v1/recalls/{id}/clearances":        {roles: "quality", at: "$recall", body: `{"batch_id": "$batch", "reason": "test"}`},
 	"POST /v1/recalls/{id}/lift":              {roles: "quality", at: "$recall", body: reason},
 
 	"GET /v1/allocations":                {roles: everyone, foreign: filtered},

@@ -15,9 +15,17 @@ func (a *API) addRecallRoutes() {
 		pattern: "POST /v1/recalls", id: "startRecall", needs: needs(access.StartRecall), summary: "Start a recall",
 		doc: "Blocks the batches and moves open holds in one transaction. After the reply, nothing sells from them. A drill changes nothing.",
 	}, a.Store.Recall)
+	administer(a, route{
+		pattern: "POST /v1/recall-notices", id: "readNotice", needs: needs(access.StartRecall), status: http.StatusOK, summary: "Read a recall notice",
+		doc: "Finds the products and lots that its text names. It changes nothing: start a recall for each product, under one reference.",
+	}, a.Reader.ReadNotice)
+	writeAt(a, route{
+		pattern: "POST /v1/recalls/{id}/clearances", id: "clearBatch", needs: needs(access.LiftRecall), status: http.StatusOK, summary: "Clear a batch",
+		doc: "Frees the batch's receipt line from this recall, wherever it is or goes, for as long as it keeps that label.",
+	}, a.Store.Clear)
 	writeAt(a, route{
 		pattern: "POST /v1/recalls/{id}/shelf-checks", id: "checkShelf", needs: needs(access.StartRecall), status: http.StatusOK, summary: "Record a shelf check",
-		doc: "Ends the recall's notice on that warehouse's sales.",
+		doc: "Ends the recall's notice on that warehouse's sales. It is refused while the books have recalled units on the shelf.",
 	}, a.Store.CheckShelf)
 	writeAt(a, route{
 		pattern: "POST /v1/recalls/{id}/lift", id: "liftRecall", needs: needs(access.LiftRecall), status: http.StatusOK, summary: "Lift a recall",

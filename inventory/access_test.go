@@ -70,7 +70,7 @@ func TestLimitedCallerRecallsAndLiftsOnlyInItsWarehouses(t *testing.T) {
 	s.in("W2").receive("MILK 5 A 2027-04-01")
 	local := s.as(access.Quality, "W1")
 	outcome := local.recallBy(allLots).ok()
-	s.want("warehouses and warnings", []any{outcome.Warehouses, len(outcome.Warnings)}, "[[W1] 1]")
+	s.want("warehouses and warnings", []any{outcome.Warehouses, outcome.Warnings[1]}, "[[W1] this recall covers only W1, and its stock still sells in warehouses that are closed to you]")
 	s.wantRows("recalled, active", statusesSQL)
 	local.lift(s.recall("A").ID).refused(fault.Forbidden)
 	local.lift(outcome.ID).ok()

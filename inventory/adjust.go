@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
@@ -29,7 +29,7 @@ func swapDelay(attempt int) time.Duration { return swapBackoff<<(attempt-1) + ra
 
 // Adjust changes one batch by compare-and-swap, and returns it.
 func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a Adjustment) (result Result[allocation.Batch], err error) {
-	if err := cmp.Or(call.admit(a.permission()), a.check()); err != nil {
+	if err := cmp.Or(call.admit(a.permission(call.Actor)), a.check()); err != nil {
 		return result, err
 	}
 	if _, err := s.siteOf(ctx, call.Actor, "batch", id); err != nil {
@@ -37,7 +37,10 @@ func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a Adjus
 	}
 	for attempt := 1; ; attempt++ {
 		result, err = runAlone[allocation.Batch](ctx, s, call, change{id.Warehouse, "adjust", id, a}, func(t *txn.Txn) ([]byte, error) {
-			return a.decide(t, id, attempt == swapAttempts)
+			if a.Kind == allocation.Correct {
+				return a.correct(t, call.Actor, id)
+			}
+			return a.decide(t, call.Actor, id, attempt == swapAttempts)
 		})
 		if !errors.Is(err, errSwapMissed) || attempt == swapAttempts {
 			return result, err
@@ -47,23 +50,22 @@ func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a Adjus
 	}
 }
 
-func (a *Adjustment) decide(t *txn.Txn, id allocation.ID, lastAttempt bool) ([]byte, error) {
-	b, change, err := a.peek(t, id)
+func (a *Adjustment) decide(t *txn.Txn, actor access.Actor, id allocation.ID, lastAttempt bool) ([]byte, error) {
+	b, change, err := a.peek(t, actor, id)
 	if err != nil {
 		return nil, err
 	}
-	var recalls activeRecalls
 	// Sales rely on the shelf's lock to stop stock from becoming sellable, and holds from moving, under them.
-	if lastAttempt || a.Kind == allocation.Correct || change.Sellable().IsPositive() || b.HeldUnitsReached(change).IsPositive() {
-		if b, recalls, err = lockBatch(t, b); err != nil {
+	if lastAttempt || a.Kind == allocation.Count || change.Sellable().IsPositive() || b.HeldUnitsReached(change).IsPositive() {
+		if b, err = lockBatch(t, b); err != nil {
 			return nil, err
 		}
-		if change, err = a.judge(b, b.Shelf.Terms(t.Now, 0)); err != nil {
+		if change, err = a.judge(t, b); err != nil {
 			return nil, err
 		}
 	}
 	was := b.Batch
-	if err := a.apply(t, b, change, recalls); err != nil {
+	if err := a.apply(t, b, change); err != nil {
 		return nil, err
 	}
 	switch swapped, err := t.Swap(b, &was); {
@@ -71,32 +73,33 @@ func (a *Adjustment) decide(t *txn.Txn, id allocation.ID, lastAttempt bool) ([]b
 		return nil, err
 	case !swapped:
 		// Read again to tell a shortage, a recall or a void from a mere change of version.
-		_, _, err := a.peek(t, id)
+		_, _, err := a.peek(t, actor, id)
 		return nil, cmp.Or(err, errSwapMissed)
 	}
 	return announceBatch(t, BatchAdjusted, b)
 }
 
-func (a *Adjustment) peek(t *txn.Txn, id allocation.ID) (b *txn.Batch, change allocation.Change, err error) {
+func (a *Adjustment) peek(t *txn.Txn, actor access.Actor, id allocation.ID) (b *txn.Batch, change allocation.Change, err error) {
 	if b, err = peekBatch(t, id); err != nil {
 		return nil, change, err
 	}
-	change, err = a.judge(b, b.Shelf.Terms(t.Now, 0))
+	if err := a.requireReach(actor, b); err != nil {
+		return nil, change, err
+	}
+	change, err = a.judge(t, b)
 	return b, change, err
 }
 
-func (a *Adjustment) apply(t *txn.Txn, b *txn.Batch, change allocation.Change, recalls activeRecalls) error {
+func (a *Adjustment) apply(t *txn.Txn, b *txn.Batch, change allocation.Change) error {
 	cause := txn.Cause{Kind: a.Kind, Reason: a.Reason}
 	switch a.Kind {
-	case allocation.Correct:
-		cause.Reason += fmt.Sprintf(" (was lot %q, expiry %s)", b.Lot, cmp.Or(b.ExpiresOn.String(), "none"))
-		t.QueueStocked(b.Shelf) // its place in the FEFO order is about to differ from its row's
-		t.Relabel(b, cause, a.relabel)
-		if err := recalls.apply(t, b); err != nil {
+	case allocation.Count:
+		id, err := t.NewID(b.ID.Warehouse)
+		if err != nil {
 			return err
 		}
-		_, err := repairHoldsOn(t, b)
-		return err
+		t.RecordCount(id, t.Now, []allocation.ID{b.ID})
+		return bookCount(t, b, change, cause)
 	case allocation.Void:
 		if err := requireUntouched(t, b); err != nil {
 			return err
@@ -104,17 +107,28 @@ func (a *Adjustment) apply(t *txn.Txn, b *txn.Batch, change allocation.Change, r
 	}
 	return displacingHolds(t, b, change, func() {
 		t.Book(b, change, cause)
-		a.relabel(&b.Batch)
+		b.Deleted = a.Kind == allocation.Void
+		if a.UnitCost != nil {
+			b.UnitCost = *a.UnitCost
+		}
 	})
+}
+
+// bookCount books what a count found. Recalled packs that turn up show that the shelf needs another look.
+func bookCount(t *txn.Txn, b *txn.Batch, change allocation.Change, cause txn.Cause) error {
+	if change.Quantity.IsPositive() {
+		callForChecks(t, b)
+	}
+	return displacingHolds(t, b, change, func() { t.Book(b, change, cause) })
 }
 
 func requireUntouched(t *txn.Txn, b *txn.Batch) error {
 	var touchedBy string
 	t.QueueEach(func(rows pgx.Rows) error { return rows.Scan(&touchedBy) },
-		`SELECT kind FROM ledger WHERE batch_id = $1 AND warehouse_id = $2 AND kind NOT IN ('receipt', 'recall', 'lift') ORDER BY version LIMIT 1`,
+		`SELECT kind FROM ledger WHERE batch_id = $1 AND warehouse_id = $2 AND kind NOT IN ('receipt', 'recall', 'lift', 'clear', 'correct') ORDER BY version LIMIT 1`,
 		b.ID.Serial, b.ID.Warehouse)
 	if err := t.Send(); err != nil || touchedBy == "" {
 		return err
 	}
-	return withBatch(fault.New(fault.InvalidState, "only an untouched receipt line can be voided, and this batch has a %s entry; count or correct it instead", touchedBy), b)
+	return withBatch(t, fault.New(fault.InvalidState, "only an untouched receipt line can be voided, and this batch has a %s entry; count it instead", touchedBy), b)
 }

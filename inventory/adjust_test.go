@@ -13,7 +13,7 @@ func (s shop) dispose(id allocation.ID, from allocation.Bucket, quantity string)
 }
 
 func (s shop) correctLot(id allocation.ID, lot string) reply[allocation.Batch] {
-	return s.adjustBy(id, inventory.Adjustment{Kind: allocation.Correct, Lot: &lot})
+	return s.adjustBy(id, inventory.Adjustment{Kind: allocation.Correct, Scope: inventory.ScopeBatch, Lot: &lot})
 }
 
 func TestAdjustmentsMoveUnitsBetweenBucketsAndNeverOverdraw(t *testing.T) {
@@ -65,7 +65,7 @@ func TestCountsLossComesFromMissingSellableHeldFrozenThenDamaged(t *testing.T) {
 		{"7", "missing=0 sellable=1 locked=2 frozen=2 damaged=2"},
 		{"5", "sellable=0 locked=1 frozen=2 damaged=2"},
 		{"3", "sellable=0 locked=0 frozen=1 damaged=2"},
-		{"6", "sellable=3 frozen=1 damaged=2 total_cost=6"},
+		{"6", "sellable=2 frozen=2 damaged=2 total_cost=6"},
 		{"1", "sellable=0 frozen=0 damaged=1 total_cost=1"},
 	} {
 		s.count(a, step[0]).ok()
@@ -103,9 +103,9 @@ func TestCorrectedExpiryChangesTheOrderOfSaleAndMovesHolds(t *testing.T) {
 	s := newShop(t)
 	a, b := s.receive("MILK 5 A 2027-04-01"), s.receive("MILK 5 B 2027-05-01")
 	order := s.hold("MILK 2")
-	s.adjustBy(b, inventory.Adjustment{Kind: allocation.Correct, ExpiresOn: date("2027-03-20")}).ok()
+	s.adjustBy(b, inventory.Adjustment{Kind: allocation.Correct, Scope: inventory.ScopeBatch, ExpiresOn: date("2027-03-20")}).ok()
 	s.wantPicks(s.sell("MILK 1").ok(), "1 B")
-	s.adjustBy(a, inventory.Adjustment{Kind: allocation.Correct, ExpiresOn: date("2027-03-01")}).ok()
+	s.adjustBy(a, inventory.Adjustment{Kind: allocation.Correct, Scope: inventory.ScopeBatch, ExpiresOn: date("2027-03-01")}).ok()
 	s.wantPicks(s.stored(order), "2 B")
 	s.wantBatch(a, "locked=0 expires_on=2027-03-01")
 }

@@ -3,7 +3,6 @@ package inventory
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -22,15 +21,27 @@ type Adjustment struct {
 	Lot             *string              `json:"lot,omitzero" doc:"For correct."`
 	ExpiresOn       allocation.Date      `json:"expires_on,omitzero" doc:"For correct."`
 	NoExpiry        bool                 `json:"no_expiry,omitzero" doc:"For correct: make the batch undated."`
+	Scope           string               `json:"scope,omitzero" enum:"batch,delivery" doc:"For correct: this batch, or every batch of its receipt line. Required when another of those has stock."`
 }
 
 var disposable = []allocation.Bucket{allocation.DamagedBucket, allocation.FrozenBucket, allocation.ExpiredBucket, allocation.RecalledBucket}
 
-func (a *Adjustment) permission() access.Permission {
-	if a.Kind == allocation.Dispose {
+// permission also lets those who handle recalls count and freeze, which requireReach then limits to recalled stock.
+func (a *Adjustment) permission(actor access.Actor) access.Permission {
+	switch {
+	case a.Kind == allocation.Dispose:
 		return access.Dispose
+	case (a.Kind == allocation.Count || a.Kind == allocation.Freeze) && actor.Can(access.StartRecall):
+		return access.StartRecall
 	}
 	return access.ManageStock
+}
+
+func (a *Adjustment) requireReach(actor access.Actor, b *txn.Batch) error {
+	if a.Kind == allocation.Dispose || b.Status == allocation.Recalled {
+		return nil
+	}
+	return actor.Require(access.ManageStock)
 }
 
 func (a *Adjustment) check() error {
@@ -40,6 +51,7 @@ func (a *Adjustment) check() error {
 		notAllowed("unit_cost", a.Kind != allocation.Revalue && a.UnitCost != nil, "unless kind is revalue"),
 		notAllowed("lot", a.Kind != allocation.Correct && a.Lot != nil, "unless kind is correct"),
 		notAllowed("expires_on", a.Kind != allocation.Correct && relabels, "unless kind is correct"),
+		notAllowed("scope", a.Kind != allocation.Correct && a.Scope != "", "unless kind is correct"),
 		notAllowed("no_expiry", a.NoExpiry && !a.ExpiresOn.IsZero(), "beside expires_on"))
 }
 
@@ -57,7 +69,10 @@ func (a *Adjustment) checkKind(relabels bool) error {
 		if !relabels {
 			return fault.Invalid("lot", "or expires_on is required for correct")
 		}
-		return cmp.Or(noQuantity, fault.CheckText("lot", *cmp.Or(a.Lot, new("")), MaxLot))
+		if a.Scope != "" && a.Scope != ScopeBatch && a.Scope != ScopeDelivery {
+			return fault.Invalid("scope", "must be batch or delivery")
+		}
+		return cmp.Or(noQuantity, checkLot("lot", *cmp.Or(a.Lot, new(""))))
 	case allocation.Void:
 		return noQuantity
 	}
@@ -79,26 +94,26 @@ func (a *Adjustment) checkQuantity() error {
 }
 
 // judge returns the change that the adjustment makes to the batch as it was read, or the refusal.
-func (a *Adjustment) judge(b *txn.Batch, terms allocation.Terms) (none allocation.Change, err error) {
+func (a *Adjustment) judge(t *txn.Txn, b *txn.Batch) (none allocation.Change, err error) {
 	if a.Quantity != nil {
 		if err := checkSoldAs(b.Shelf, *a.Quantity); err != nil {
 			return none, err
 		}
 	}
 	if a.ExpectedVersion != nil && *a.ExpectedVersion != b.Version {
-		return none, withBatch(fault.New(fault.VersionConflict, "the batch has changed: it is at version %d, not %d", b.Version, *a.ExpectedVersion), b)
+		return none, versionConflict(t, b, *a.ExpectedVersion)
 	}
 	quantity := *cmp.Or(a.Quantity, &amount{})
 	need := func(what string, there amount) error {
 		if there.Less(quantity) {
-			return shortOf(b, terms, what, quantity, there)
+			return shortOf(t, b, what, quantity, there)
 		}
 		return nil
 	}
 	switch a.Kind {
 	case allocation.Deduct:
 		if b.Status != allocation.Active {
-			return none, batchRecalled(b, "dispose of it instead")
+			return none, batchRecalled(t, b, "dispose of it instead")
 		}
 		return b.Outflow(allocation.SellableBucket, quantity), need("sellable units", b.Sellable)
 	case allocation.Freeze:
@@ -112,7 +127,7 @@ func (a *Adjustment) judge(b *txn.Batch, terms allocation.Terms) (none allocatio
 		if a.From == allocation.ExpiredBucket {
 			there = there.Add(b.Locked) // holds that the sweeper has yet to move
 		}
-		return b.Outflow(a.From, quantity), cmp.Or(requireBucket(b, terms, a.From), need(string(a.From)+" units", there))
+		return b.Outflow(a.From, quantity), cmp.Or(requireBucket(t, b, a.From), need(string(a.From)+" units", there))
 	case allocation.Count:
 		return b.Count(quantity), nil
 	case allocation.Revalue:
@@ -124,24 +139,10 @@ func (a *Adjustment) judge(b *txn.Batch, terms allocation.Terms) (none allocatio
 }
 
 // requireBucket refuses to treat a batch as expired or recalled when it is not.
-func requireBucket(b *txn.Batch, terms allocation.Terms, bucket allocation.Bucket) error {
-	byDate := terms.Obstacle(&allocation.Batch{ExpiresOn: b.ExpiresOn})
+func requireBucket(t *txn.Txn, b *txn.Batch, bucket allocation.Bucket) error {
+	byDate := b.Shelf.Terms(t.Now, 0).Obstacle(&allocation.Batch{ExpiresOn: b.ExpiresOn})
 	if bucket == allocation.ExpiredBucket && byDate == allocation.NoObstacle || bucket == allocation.RecalledBucket && b.Status != allocation.Recalled {
-		return withBatch(fault.New(fault.InvalidState, "batch %s of %s is not %s", b.ID, b.SKU, bucket), b)
+		return withBatch(t, fault.New(fault.InvalidState, "batch %s of %s is not %s", b.ID, b.SKU, bucket), b)
 	}
 	return nil
-}
-
-// relabel makes the part of the adjustment that is no change of amounts.
-func (a *Adjustment) relabel(b *allocation.Batch) {
-	b.Deleted = a.Kind == allocation.Void
-	if a.UnitCost != nil {
-		b.UnitCost = *a.UnitCost
-	}
-	if a.Lot != nil {
-		b.Lot = strings.TrimSpace(*a.Lot)
-	}
-	if a.NoExpiry || !a.ExpiresOn.IsZero() {
-		b.ExpiresOn = a.ExpiresOn
-	}
 }

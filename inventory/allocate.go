@@ -100,9 +100,9 @@ func (n *newOrder) decide(t *txn.Txn) ([]byte, error) {
 		return nil, err
 	}
 	order.Shortages = sourcing.shortages
-	take, event := sell, AllocationConfirmed
+	take := sell
 	if n.Mode == allocation.Hold {
-		take, event = hold, AllocationHeld
+		take = hold
 		order.Status, order.ExpiresAt = allocation.Held, deadline(t, *n.HoldSeconds)
 	}
 	for i, fill := range sourcing.fills {
@@ -110,8 +110,11 @@ func (n *newOrder) decide(t *txn.Txn) ([]byte, error) {
 			take(t, order, &order.Lines[i], t.Batch(draw.Batch.ID), draw.Quantity)
 		}
 	}
-	order.Notices = notices(t, order)
-	return save(t, order, event)
+	if order.Status == allocation.Confirmed {
+		return saveSale(t, order)
+	}
+	order.Notices = noticesFor(t, order)
+	return save(t, order, AllocationHeld)
 }
 
 // open returns the order, confirmed and with nothing allocated yet.
@@ -123,7 +126,7 @@ func (n *newOrder) open(t *txn.Txn, sites []allocation.WarehouseID) (*txn.Order,
 	}}
 	for i := range n.goods {
 		g := &n.goods[i]
-		order.Lines[i] = allocation.Line{SKU: g.sku, Lot: g.lot, Barcode: g.barcode, Serial: g.scan.Serial, Requested: g.quantity}
+		order.Lines[i] = allocation.Line{SKU: g.sku, Lot: g.lot, Barcode: g.barcode, Serial: g.scan.Serial, PackExpiresOn: g.scan.ExpiresOn, Requested: g.quantity}
 	}
 	if !slices.Equal(sites, n.sites[:1]) {
 		order.FilledBy = txn.Column(sites, func(id allocation.WarehouseID) string { return t.Site(id).Code })
@@ -139,21 +142,37 @@ func sell(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, qua
 func bookSale(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, change allocation.Change) {
 	cause := txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != ""}
 	if order.Mode == allocation.Offline {
-		cause.Reason = allocation.OfflineReason
+		cause.Reason, cause.SoldAt = allocation.OfflineReason, order.SoldAt
 	}
 	t.Book(b, change, cause)
 	line.Add(&b.Batch, change.Quantity.Neg(), change.Cost.Neg())
 }
 
-// notices gathers the recalls that await a shelf check where the order is filled.
-func notices(t *txn.Txn, order *txn.Order) (list []allocation.Notice) {
+// saveSale saves an order that has just been sold, with what a recall needs to know of it.
+func saveSale(t *txn.Txn, order *txn.Order) ([]byte, error) {
+	for line, p := range order.Picks() {
+		for _, pack := range line.Packs(p) {
+			if !pack.Contradicts(allocation.Label{Lot: p.Lot, ExpiresOn: p.ExpiresOn}) {
+				continue
+			}
+			if err := t.RecordScannedLabel(order, line.SKU, p, pack); err != nil {
+				return nil, err
+			}
+		}
+	}
+	order.Notices = noticesFor(t, order)
+	return save(t, order, AllocationConfirmed)
+}
+
+// noticesFor lists the recalls that await a shelf check where the order is filled. Package notices spells them out.
+func noticesFor(t *txn.Txn, order *txn.Order) (list []allocation.Notice) {
 	for _, site := range order.SiteIDs {
 		for i := range order.Lines {
-			for _, notice := range t.Shelf(site, order.Lines[i].SKU).Notices {
-				if !slices.ContainsFunc(list, func(n allocation.Notice) bool {
-					return n.RecallID == notice.RecallID && n.Warehouse == notice.Warehouse
-				}) {
-					list = append(list, notice)
+			shelf := t.Shelf(site, order.Lines[i].SKU)
+			for _, recall := range shelf.Recalls {
+				listed := func(n allocation.Notice) bool { return n.RecallID == recall.ID && n.Warehouse == shelf.Site.Code }
+				if shelf.AwaitsCheck(recall.ID) && !slices.ContainsFunc(list, listed) {
+					list = append(list, allocation.Notice{RecallID: recall.ID, Warehouse: shelf.Site.Code})
 				}
 			}
 		}

@@ -16,29 +16,26 @@ func peekBatch(t *txn.Txn, id allocation.ID) (*txn.Batch, error) {
 }
 
 // lockBatch reads a peeked batch again, under the locks of its product, its shelf and its row.
-func lockBatch(t *txn.Txn, peeked *txn.Batch) (*txn.Batch, activeRecalls, error) {
-	recalls, _, err := lockProducts(t, []string{peeked.SKU}, txn.ForIntake)
-	if err != nil {
-		return nil, nil, err
-	}
+func lockBatch(t *txn.Txn, peeked *txn.Batch) (*txn.Batch, error) {
+	t.LockProducts([]string{peeked.SKU}, txn.ForIntake)
 	t.LockShelves([]txn.ShelfKey{peeked.Shelf.ShelfKey})
 	t.QueueBatches(peeked.ID)
 	if err := t.Send(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	b := t.Batch(peeked.ID)
 	if b == nil || b.Deleted {
-		return nil, nil, notFound("batch", peeked.ID)
+		return nil, notFound("batch", peeked.ID)
 	}
-	return b, recalls, nil
+	return b, nil
 }
 
 func announceBatch(t *txn.Txn, event string, b *txn.Batch) ([]byte, error) {
-	return t.Announce(txn.Event{Type: event, Scope: b.ID.Warehouse, ObjectID: b.ID.String(), Version: b.Version}, &b.Batch)
+	return t.Announce(txn.Event{Type: event, Scope: b.ID.Warehouse, ObjectID: b.ID.String(), Version: b.Version}, b.Shown(t.Now))
 }
 
 // changeBatch runs a keyed request with one batch locked.
-func (s *Store) changeBatch(ctx context.Context, call Call, c change, decide func(*txn.Txn, *txn.Batch, activeRecalls) ([]byte, error)) (Result[allocation.Batch], error) {
+func (s *Store) changeBatch(ctx context.Context, call Call, c change, decide func(*txn.Txn, *txn.Batch) ([]byte, error)) (Result[allocation.Batch], error) {
 	if _, err := s.siteOf(ctx, call.Actor, "batch", c.id); err != nil {
 		return Result[allocation.Batch]{}, err
 	}
@@ -47,10 +44,10 @@ func (s *Store) changeBatch(ctx context.Context, call Call, c change, decide fun
 		if err != nil {
 			return nil, err
 		}
-		b, recalls, err := lockBatch(t, peeked)
+		b, err := lockBatch(t, peeked)
 		if err != nil {
 			return nil, err
 		}
-		return decide(t, b, recalls)
+		return decide(t, b)
 	})
 }

@@ -103,3 +103,10 @@ func runUnkeyed[T any](ctx context.Context, s *Store, actor access.Actor, decide
 	s.runner.Alone(ctx, j, runner.Single)
 	return resultOf[T](j)
 }
+
+// rehearse is runUnkeyed for a dry run: whatever it does is rolled back.
+func rehearse[T any](ctx context.Context, s *Store, actor access.Actor, decide decision) (Result[T], error) {
+	j := &runner.Job{Actor: actor.Name, Decide: decide, DryRun: true}
+	s.runner.Alone(ctx, j, runner.Single)
+	return resultOf[T](j)
+}

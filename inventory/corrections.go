@@ -36,7 +36,7 @@ func (s *Store) Reconcile(ctx context.Context, call Call, id allocation.ID, requ
 	return s.changeBatch(ctx, call, change{id.Warehouse, "reconcile", id, request}, request.decide)
 }
 
-func (r CorrectionRequest) decide(t *txn.Txn, b *txn.Batch, recalls activeRecalls) ([]byte, error) {
+func (r CorrectionRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
 	var sums allocation.Change
 	var lastVersion int64
 	t.Queue(ledgerSumsSQL, b.ID.Serial, b.ID.Warehouse).QueryRow(func(row pgx.Row) error {
@@ -66,9 +66,12 @@ func (r CorrectionRequest) decide(t *txn.Txn, b *txn.Batch, recalls activeRecall
 	if b.TotalCost.Less(b.Quantity.Mul(b.UnitCost)) {
 		b.UnitCost = allocation.UnitCostOf(b.TotalCost, b.Quantity)
 	}
-	if err := recalls.apply(t, b); err != nil {
+	lines, err := t.LineLabels(b.SKU)
+	if err != nil {
 		return nil, err
 	}
+	t.Amend(b, (*allocation.Batch).SetStatusByCatches)
+	rejudge(t, b, lines)
 	return announceBatch(t, BatchReconciled, b)
 }
 

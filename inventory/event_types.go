@@ -19,7 +19,10 @@ const (
 	TransferLost        = "transfer.lost"
 	RecallStarted       = "recall.started"
 	RecallShelfChecked  = "recall.shelf_checked"
+	RecallCorrected     = "recall.corrected" // a batch that it blocks got another label
+	RecallCleared       = "recall.cleared"
 	RecallLifted        = "recall.lifted"
+	DiscrepancyOpened   = "discrepancy.opened" // one that is part of no order
 	DiscrepancyResolved = "discrepancy.resolved"
 	ProductSaved        = "product.saved"
 	WarehouseSaved      = "warehouse.saved"

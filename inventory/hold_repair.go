@@ -59,7 +59,11 @@ func repair(t *txn.Txn, order *txn.Order, changed bool) error {
 		if b == nil {
 			continue
 		}
-		reason := string(b.Shelf.Terms(t.Now, order.MinShelfLifeDays).Obstacle(&b.Batch))
+		terms := b.Shelf.Terms(t.Now, order.MinShelfLifeDays)
+		reason := string(terms.Obstacle(&b.Batch))
+		for _, pack := range line.Packs(p) {
+			reason = cmp.Or(reason, string(b.Shelf.PackObstacle(terms, pack)))
+		}
 		if line.Lot != "" && !b.HasLot(line.Lot) {
 			reason = "the lot was corrected"
 		}
@@ -82,13 +86,14 @@ func topUp(t *txn.Txn, order *txn.Order) (topped bool, err error) {
 		var wants []txn.Want
 		for i := range order.Lines {
 			line := &order.Lines[i]
-			if shelf := t.Shelf(site, line.SKU); shelf != nil && line.Short.IsPositive() {
+			shelf := t.Shelf(site, line.SKU)
+			if shelf == nil || line.Short.IsZero() {
+				continue
+			}
+			// No other batch can make up for a scanned pack whose own label bars it.
+			if terms := shelf.Terms(t.Now, order.MinShelfLifeDays); shelf.PackObstacle(terms, line.Pack()) == allocation.NoObstacle {
 				lines = append(lines, line)
-				wants = append(wants, txn.Want{
-					Shelf: shelf, Quantity: line.Short, Lot: line.Lot, Terms: shelf.Terms(t.Now, order.MinShelfLifeDays),
-					// Where a picker has just come up empty, the rest of the batch is in doubt too.
-					Avoid: func(b *allocation.Batch) bool { return b.Missing.IsPositive() },
-				})
+				wants = append(wants, txn.Want{Shelf: shelf, Quantity: line.Short, Lot: line.Lot, Terms: terms, Avoid: hasMissingUnits})
 			}
 		}
 		if len(wants) == 0 {
@@ -109,9 +114,18 @@ func topUp(t *txn.Txn, order *txn.Order) (topped bool, err error) {
 	return topped, nil
 }
 
+// Where a picker has just come up empty, the rest of the batch is in doubt too.
+func hasMissingUnits(b *allocation.Batch) bool { return b.Missing.IsPositive() }
+
+// manyHolds is so many that reading their shelves whole is quicker than a round trip for each.
+const manyHolds = 16
+
 // repairHoldsOn repairs the holds on batches whose labels have changed, oldest first, and returns their ids.
 func repairHoldsOn(t *txn.Txn, batches ...*txn.Batch) ([]allocation.ID, error) {
 	ids, err := t.LockHoldsOn(batches...)
+	if len(ids) > manyHolds {
+		t.QueueStocked(txn.Column(batches, func(b *txn.Batch) *txn.Shelf { return b.Shelf })...)
+	}
 	for _, id := range ids {
 		if err == nil {
 			err = repair(t, t.Order(id).Edit(), false)

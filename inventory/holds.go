@@ -9,6 +9,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/gs1"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
@@ -43,8 +44,8 @@ func (s *Store) Confirm(ctx context.Context, call Call, id allocation.ID, reques
 				change.Locked, p.Cost = change.Quantity, change.Cost.Neg()
 				t.Book(b, change, txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != "" || p.Scanned.Equal(p.Quantity)})
 			}
-			order.Status, order.ExpiresAt, order.Notices = allocation.Confirmed, time.Time{}, notices(t, order)
-			return save(t, order, AllocationConfirmed)
+			order.Status, order.ExpiresAt, order.ConfirmedAt = allocation.Confirmed, time.Time{}, t.Now
+			return saveSale(t, order)
 		},
 	})
 }
@@ -69,7 +70,7 @@ func shortHold(t *txn.Txn, order *txn.Order) error {
 	lost := &need{minShelfLifeDays: order.MinShelfLifeDays}
 	var fills []allocation.Fill
 	for _, line := range order.Lines {
-		lost.goods = append(lost.goods, goods{sku: line.SKU, lot: line.Lot, quantity: line.Allocated.Add(line.Short)})
+		lost.goods = append(lost.goods, goods{sku: line.SKU, lot: line.Lot, scan: gs1.Scan{ExpiresOn: line.PackExpiresOn}, quantity: line.Allocated.Add(line.Short)})
 		fills = append(fills, allocation.Fill{Short: line.Short})
 	}
 	shortages, reasons, err := lost.explain(t, order.SiteIDs, fills)

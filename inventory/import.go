@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -30,6 +31,7 @@ type ImportOptions struct {
 	DryRun      bool     `json:"-" query:"dry_run" doc:"Check everything and change nothing. It needs no key."`
 	Sheet       string   `json:"sheet,omitzero" query:"sheet"`
 	Existing    string   `json:"existing,omitzero" query:"existing" enum:"add,count" doc:"For rows that match stock already there: add to it, or set it to the file's quantity."`
+	CountedAt   string   `json:"counted_at,omitzero" query:"counted_at" doc:"For a count: when the shelves were counted, in RFC 3339, or now. Needed when the stock has moved lately."`
 	DateOrder   string   `json:"date_order,omitzero" query:"date_order" enum:"dmy,mdy,ymd"`
 	DecimalMark string   `json:"decimal_mark,omitzero" query:"decimal_mark" enum:"point,comma"`
 	Encoding    string   `json:"encoding,omitzero" query:"encoding" doc:"Such as gbk or windows-1252, for a text file that is not UTF-8."`
@@ -38,22 +40,25 @@ type ImportOptions struct {
 
 // Import is what a stock file did, or in a dry run would do.
 type Import struct {
-	ID               allocation.ID      `json:"id,omitzero" doc:"Absent from a dry run."`
-	DryRun           bool               `json:"dry_run"`
-	Warehouse        string             `json:"warehouse"`
-	Sheet            string             `json:"sheet,omitzero"`
-	Rows             int                `json:"rows" doc:"Rows of stock, with those of quantity 0."`
-	ZeroQuantityRows int                `json:"zero_quantity_rows"`
-	SkippedRows      int                `json:"skipped_rows" doc:"Totals, headings, and rows of other warehouses."`
-	TotalQuantity    amount             `json:"total_quantity"`
-	TotalCost        amount             `json:"total_cost" doc:"Of the batches that it creates."`
-	ProductsCreated  int                `json:"products_created"`
-	BatchesCreated   int                `json:"batches_created"`
-	RowsCounted      int                `json:"rows_counted" doc:"Rows that set the quantity of stock already there."`
-	Columns          map[string]string  `json:"columns" doc:"The header from which each field was read."`
-	Headers          []string           `json:"headers"`
-	FirstRows        []ImportRow        `json:"first_rows" doc:"As they were understood."`
-	Warnings         []fault.FieldError `json:"warnings"`
+	ID               allocation.ID           `json:"id,omitzero" doc:"Absent from a dry run."`
+	DryRun           bool                    `json:"dry_run"`
+	Warehouse        string                  `json:"warehouse"`
+	Sheet            string                  `json:"sheet,omitzero"`
+	Rows             int                     `json:"rows" doc:"Rows of stock, with those of quantity 0."`
+	ZeroQuantityRows int                     `json:"zero_quantity_rows"`
+	SkippedRows      int                     `json:"skipped_rows" doc:"Totals, headings, and rows of other warehouses."`
+	TotalQuantity    amount                  `json:"total_quantity"`
+	TotalCost        amount                  `json:"total_cost" doc:"Of the batches that it creates."`
+	ProductsCreated  int                     `json:"products_created"`
+	BatchesCreated   int                     `json:"batches_created"`
+	RowsCounted      int                     `json:"rows_counted" doc:"Rows that set the quantity of stock already there."`
+	Differences      []allocation.Difference `json:"differences,omitempty" doc:"For a count: the first 10,000 places where it and the books disagree."`
+	DifferenceCount  int                     `json:"difference_count,omitzero"`
+	CostChange       amount                  `json:"cost_change,omitzero" doc:"Of all the differences."`
+	Columns          map[string]string       `json:"columns" doc:"The header from which each field was read."`
+	Headers          []string                `json:"headers"`
+	FirstRows        []ImportRow             `json:"first_rows" doc:"As they were understood."`
+	Warnings         []fault.FieldError      `json:"warnings"`
 }
 
 // ImportRow is one row of a file, as it was understood.
@@ -86,6 +91,35 @@ func (o *ImportOptions) forReader() (stockfile.Options, error) {
 	return options, err
 }
 
+// countTime is zero where none is given.
+func (o *ImportOptions) countTime(now time.Time) (time.Time, error) {
+	switch {
+	case o.CountedAt == "":
+		return time.Time{}, nil
+	case o.Existing != ExistingCount:
+		return time.Time{}, notAllowed("counted_at", true, "unless existing is count")
+	case o.CountedAt == "now":
+		return now, nil
+	}
+	// In a query string, the plus sign of an offset that was not escaped arrives as a space.
+	at, err := time.Parse(time.RFC3339, strings.Replace(o.CountedAt, " ", "+", 1))
+	if err != nil {
+		return at, fault.Invalid("counted_at", "must be a time with its zone, such as 2027-03-10T08:30:00+01:00, or now")
+	}
+	return checkCountTime(at, now)
+}
+
+// checkCountTime takes a clock that is a little ahead for now.
+func checkCountTime(at, now time.Time) (time.Time, error) {
+	if at.After(now.Add(MaxClockSkew)) {
+		return at, fault.Invalid("counted_at", "is in the future; check the time zone")
+	}
+	if at.After(now) {
+		return now, nil
+	}
+	return at, nil
+}
+
 // Import loads a stock file into a warehouse, all of it or nothing. An error
 // of code invalid_file is a *stockfile.Refusal.
 func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, file io.Reader) (none Result[Import], err error) {
@@ -93,6 +127,10 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 		return none, err
 	}
 	readerOptions, err := options.forReader()
+	if err != nil {
+		return none, err
+	}
+	countedAt, err := options.countTime(s.source.Now())
 	if err != nil {
 		return none, err
 	}
@@ -126,6 +164,7 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 	if err != nil {
 		return none, err
 	}
+	checked.countedAt = countedAt
 	j.DryRun, j.Decide = options.DryRun, checked.decide
 	s.runner.Alone(ctx, j, runner.Bulk)
 	return resultOf[Import](j)

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -10,69 +11,96 @@ import (
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-// queueNearMatches warns of each new SKU that looks like another, in the catalogue or in the file.
-func (run *importRun) queueNearMatches() {
-	warn := func(r *stockfile.Row, other, where string) {
-		run.nearMatches.at(r, stockfile.FieldSKU, "%q becomes a new product, but is a near match of %q in the %s: if they are the same, correct the file", r.SKU, other, where)
+// addToCatalogue creates the products and shelves that the plans lack.
+func (run *importRun) addToCatalogue(plans []*productPlan) {
+	var missing []productRows
+	var shelves []txn.ShelfKey
+	for _, plan := range plans {
+		if !plan.shelf.InCatalogue {
+			missing = append(missing, plan.rows)
+		}
+		if len(plan.arrivals) > 0 || !plan.shelf.InCatalogue {
+			shelves = append(shelves, plan.shelf.ShelfKey)
+		}
 	}
-	firsts := make(map[string]*stockfile.Row, len(run.products)-len(run.known))
+	run.unlocked.productsCreated += len(missing)
+	run.queueNearMatches(missing)
+	if !run.writes() {
+		return
+	}
+	if len(missing) > 0 {
+		createProducts(run.t, txn.Column(missing, productRows.product))
+	}
+	run.t.CreateShelves(shelves)
+}
+
+// queueNearMatches warns of each new SKU that looks like another, in the catalogue or in the file.
+func (run *importRun) queueNearMatches(missing []productRows) {
+	warn := func(r *stockfile.Row, other, where string) {
+		run.unlocked.nearMatches.at(r, stockfile.FieldSKU,
+			"%q becomes a new product, but is a near match of %q in the %s: if they are the same, correct the file", r.SKU, other, where)
+	}
 	var keys []string
-	for _, rows := range run.products {
-		if run.known[rows.sku()] {
-			continue
-		}
-		if key := allocation.LookalikeKey(rows.sku()); firsts[key] == nil {
-			firsts[key], keys = rows[0], append(keys, key)
+	for _, rows := range missing {
+		key := allocation.LookalikeKey(rows.sku())
+		if first := run.newSKUs[key]; first != nil {
+			warn(rows[0], first.SKU, "file")
 		} else {
-			warn(rows[0], firsts[key].SKU, "file")
+			run.newSKUs[key], keys = rows[0], append(keys, key)
 		}
+	}
+	if len(keys) == 0 {
+		return
 	}
 	run.t.QueueEach(func(rows pgx.Rows) error {
 		var key, sku string
 		err := rows.Scan(&key, &sku)
-		if r := firsts[key]; r != nil {
-			warn(r, sku, "catalogue")
-		}
+		warn(run.newSKUs[key], sku, "catalogue")
 		return err
 	}, `SELECT lookalike_key, sku FROM products WHERE lookalike_key = ANY($1) ORDER BY lookalike_key`, keys)
 }
 
-// shelvesOf returns each product's shelf, and creates the products that are missing.
-func (run *importRun) shelvesOf(products []productRows) []*txn.Shelf {
-	var missing []allocation.Product
-	shelves := txn.Column(products, func(rows productRows) *txn.Shelf {
-		if run.known[rows.sku()] {
-			return run.t.Shelf(run.site.ID, rows.sku())
-		}
-		missing = append(missing, rows.product())
-		return &txn.Shelf{ShelfKey: run.shelfKey(rows.sku()), Site: run.site}
-	})
-	if run.reply.ProductsCreated += len(missing); len(missing) > 0 && run.writes() {
-		createProducts(run.t, missing)
-		run.t.CreateShelves(txn.Column(missing, func(p allocation.Product) txn.ShelfKey { return run.shelfKey(p.SKU) }))
-	}
-	return shelves
-}
-
 // product has the first name that the rows give, and as many places as their quantities.
 func (p productRows) product() allocation.Product {
-	product := allocation.Product{SKU: p.sku()}
+	product := allocation.Product{SKU: p.sku(), QuantityDecimals: p.places()}
 	for _, r := range p {
 		product.Name = cmp.Or(product.Name, r.Name)
-		for _, quantity := range [...]amount{r.Quantity, r.Frozen, r.Damaged} {
-			for !quantity.HasPlaces(product.QuantityDecimals) {
-				product.QuantityDecimals++
-			}
-		}
 	}
 	product.Name = cmp.Or(product.Name, product.SKU)
 	return product
 }
 
-func (run *importRun) checkPlaces(rows productRows, shelf *txn.Shelf) {
-	if run.known[shelf.SKU] {
-		for _, r := range rows {
-			run.errors.check(r, cmp.Or(checkSoldAs(shelf, r.Quantity), checkSoldAs(shelf, r.Frozen), checkSoldAs(shelf, r.Damaged)))
+func (p productRows) places() (places int) {
+	for _, r := range p {
+		for _, quantity := range [...]amount{r.Quantity, r.Frozen, r.Damaged} {
+			for !quantity.HasPlaces(places) {
+				places++
+			}
 		}
 	}
+	return places
+}
+
+func (p productRows) checkPlaces(shelf *txn.Shelf, errors *fileProblems) {
+	if shelf.InCatalogue {
+		for _, r := range p {
+			errors.check(r, cmp.Or(checkSoldAs(shelf, r.Quantity), checkSoldAs(shelf, r.Frozen), checkSoldAs(shelf, r.Damaged)))
+		}
+	}
+}
+
+// checkPlacesAgain catches a product whose quantity_decimals fell while its rows were being staged.
+func (run *importRun) checkPlacesAgain() error {
+	if run.t.CatalogueVersion() == run.catalogueVersion {
+		return nil
+	}
+	fractional := slices.DeleteFunc(slices.Clone(run.products), func(p productRows) bool { return p.places() == 0 })
+	shelves := run.t.Describe(run.shelfKeys(fractional))
+	if err := run.t.Send(); err != nil {
+		return err
+	}
+	for i, rows := range fractional {
+		rows.checkPlaces(shelves[i], &run.locked.errors)
+	}
+	return nil
 }

@@ -1,73 +1,199 @@
 package inventory
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-// fileCount is rows of a file and the batches that they are a count of.
-type fileCount struct {
+// placeCount is rows of a file, and the batches that they are a count of.
+type placeCount struct {
+	allocation.ShelfCount
 	rows    productRows
-	batches []*txn.Batch // in FEFO order
-
-	gain            amount // the rows' quantity, less the batches'
-	frozen, damaged amount // as the rows have them
+	changes []allocation.Change // one for each batch
+	redated []*allocation.Batch // those that take the rows' earlier expiry
 }
 
-// redates is false for a blank expiry, which leaves the one on record.
-func (c *fileCount) redates(b *txn.Batch) bool {
-	return c.rows[0].ExpiresOn != b.ExpiresOn && !hasBlankExpiry(c.rows[0])
-}
-
-// needsShelf reports whether booking the count may reach other batches, which a flush would have forgotten.
-func (c *fileCount) needsShelf() bool {
-	return slices.ContainsFunc(c.batches, func(b *txn.Batch) bool { return b.Locked.IsPositive() || c.redates(b) })
-}
-
-// changes brings the batches to the rows' total. A loss falls on those that sell first, a gain on the last.
-// Units that the file calls frozen or damaged become so, but no file makes such units sellable.
-func (c *fileCount) changes() []allocation.Change {
-	changes := make([]allocation.Change, len(c.batches))
-	gain, frozen, damaged := c.gain, c.frozen, c.damaged
-	for i, b := range c.batches {
-		share := gain.Max(b.Quantity.Neg())
-		if share.IsPositive() && i < len(c.batches)-1 {
-			share = amount{}
-		}
-		gain, changes[i] = gain.Sub(share), b.Count(b.Quantity.Add(share))
-		frozen, damaged = frozen.Sub(b.Frozen).Sub(changes[i].Frozen), damaged.Sub(b.Damaged).Sub(changes[i].Damaged)
+// count takes the product's rows as what was on the shelves.
+func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
+	unknown := p.rows
+	if len(lots) > 0 {
+		unknown = nil
 	}
-	for i, b := range c.batches {
-		change := &changes[i]
-		block := func(bucket, wanted *amount) {
-			if wanted.IsPositive() {
-				units := wanted.Min(b.Sellable.Add(b.Locked).Add(change.Sellable()))
-				*bucket, *wanted = bucket.Add(units), wanted.Sub(units)
+	for _, lot := range lots {
+		if len(lot.batches) == 0 {
+			unknown = append(unknown, lot.rows...)
+		} else {
+			p.countLot(lot)
+		}
+	}
+	counted := map[allocation.ID]bool{}
+	for _, c := range p.counts {
+		for _, b := range c.Batches {
+			counted[b.ID] = true
+		}
+	}
+	uncounted := slices.DeleteFunc(slices.Clone(stock), func(b *allocation.Batch) bool { return counted[b.ID] || b.Quantity.IsZero() })
+	p.uncounted = len(uncounted)
+	if p.uncounted > 0 {
+		b := uncounted[0]
+		p.uncountedExample = fmt.Sprintf("%s (batch %s, %s on hand)", subjectOf(b.SKU, b.Lot), b.ID, b.Quantity)
+	}
+	p.askAboutSlips(unknown, uncounted)
+	for _, r := range unknown {
+		p.arrive(r)
+	}
+}
+
+// askAboutSlips refuses new stock that is probably old stock written differently, which would come in free of its blocks.
+func (p *productPlan) askAboutSlips(rows productRows, uncounted []*allocation.Batch) {
+	byLook, byDate, unlottedByDate := map[string]*allocation.Batch{}, map[allocation.Date]*allocation.Batch{}, map[allocation.Date]*allocation.Batch{}
+	var blockedUnlotted *allocation.Batch
+	for _, b := range slices.Backward(uncounted) {
+		byLook[allocation.LookalikeKey(b.Lot)], byDate[b.ExpiresOn] = b, b
+		if b.Lot == "" {
+			unlottedByDate[b.ExpiresOn] = b
+			if b.Status == allocation.Recalled || b.ExpiresOn.Before(p.today) || b.Sellable.Add(b.Locked).IsZero() {
+				blockedUnlotted = b
 			}
 		}
-		block(&change.Damaged, &damaged)
-		block(&change.Frozen, &frozen)
 	}
-	return changes
+	for _, r := range rows {
+		like := cmp.Or(byDate[r.ExpiresOn], blockedUnlotted)
+		if r.Lot != "" {
+			like = cmp.Or(byLook[allocation.LookalikeKey(r.Lot)], unlottedByDate[r.ExpiresOn])
+		}
+		if like != nil && r.Quantity.IsPositive() {
+			p.errors.at(r, stockfile.FieldLot, "would be new stock, but may be batch %s (%s), which no row counts: correct the row, or add one for that batch, with 0 if none is left",
+				like.ID, like.Label())
+		}
+	}
 }
 
-func (c *fileCount) book(t *txn.Txn, recalls activeRecalls, cause txn.Cause) error {
-	for i, change := range c.changes() {
-		b := c.batches[i]
-		if c.redates(b) {
-			fix := Adjustment{Kind: allocation.Correct, Reason: cause.Reason, ExpiresOn: c.rows[0].ExpiresOn, NoExpiry: c.rows[0].NoExpiry}
-			if err := fix.apply(t, b, allocation.Change{}, recalls); err != nil {
-				return err
-			}
-		}
-		if change.Quantity.IsZero() && change.Missing.IsZero() && change.Frozen.IsZero() && change.Damaged.IsZero() {
-			continue
-		}
-		if err := displacingHolds(t, b, change, func() { t.Book(b, change, cause) }); err != nil {
-			return err
+func (p *productPlan) countLot(lot *fileLot) {
+	if p.countedAt.IsZero() && p.askWhenCounted(lot) {
+		return
+	}
+	// An empty batch counts if it had stock at the time, or if blocked units may come back to it.
+	present := slices.DeleteFunc(slices.Clone(lot.batches), func(b *allocation.Batch) bool {
+		return b.Quantity.IsZero() && b.CountedOut.Blocked().IsZero() && (p.countedAt.IsZero() || p.since[b.ID].Expected(b).IsZero() && !p.since[b.ID].Counted)
+	})
+	counts, strays, unnamed := lot.match(present, p.Columns[stockfile.FieldLocation] != "")
+	for _, c := range counts {
+		p.judgeCount(c)
+	}
+	p.counts = append(p.counts, counts...)
+	earlier, places := len(p.arrivals), locationsOf(present)
+	unnamed = slices.DeleteFunc(unnamed, func(b *allocation.Batch) bool { return b.Quantity.IsZero() })
+	for _, r := range strays {
+		if _, known := places[allocation.LocationKey(r.Location)]; !known && len(unnamed) > 0 {
+			p.errors.at(r, stockfile.FieldLocation, "%s is not on record at %q, and the file does not count it at %q: correct the location, or add a row for that one too",
+				subjectOf(r.SKU, r.Lot), r.Location, unnamed[0].Location)
+		} else if r.Quantity.IsPositive() {
+			p.arriveAsFound(r, lot)
 		}
 	}
-	return nil
+	p.keepBlocked(lot, counts, p.arrivals[earlier:])
+}
+
+func (p *productPlan) askWhenCounted(lot *fileLot) (asked bool) {
+	asked = slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool { return p.since[b.ID].Traded || p.since[b.ID].MovedSinceVersion })
+	if r := lot.rows[0]; asked {
+		p.errors.Ask("counted_at", r.Number, p.Columns[stockfile.FieldQuantity], subjectOf(r.SKU, r.Lot)+" has moved lately, so it matters when it was counted",
+			"set counted_at to that time, or to now")
+	}
+	return asked
+}
+
+// judgeCount works out a count's changes, and says where the file and the books differ in more than quantity.
+func (p *productPlan) judgeCount(c *placeCount) {
+	first, b := c.rows[0], c.Batches[0]
+	if !p.countedAt.IsZero() {
+		c.Since = p.since
+	}
+	for _, r := range c.rows {
+		if r.ExpiresOn != first.ExpiresOn {
+			p.errors.at(r, stockfile.FieldExpiresOn, "row %d gives %s another expiry, and neither is the one on record: correct the file or the batch",
+				first.Number, subjectOf(r.SKU, r.Lot))
+		}
+		c.Found, c.Damaged = c.Found.Add(r.Quantity), c.Damaged.Add(r.Damaged)
+		c.Frozen = c.Frozen.Add(p.frozenOf(r, b.Status == allocation.Recalled))
+	}
+	p.rowsCounted, c.changes = p.rowsCounted+len(c.rows), c.Changes()
+	if difference := c.Difference(c.changes); !difference.Change.IsZero() {
+		p.addDifference(difference)
+	}
+	if c.IsSuperseded() {
+		p.warnings.at(first, stockfile.FieldQuantity, "%s has been counted again since, and stays as that count has it", subjectOf(b.SKU, b.Lot))
+	}
+	for _, b := range c.Batches {
+		if p.expiryFor(first, b) != b.ExpiresOn {
+			c.redated = append(c.redated, b)
+		}
+	}
+	if first.Location != "" && b.Location == "" {
+		p.warnings.at(first, stockfile.FieldLocation, "%s is counted, but stays on record without a location: move batch %s to give it one", subjectOf(b.SKU, b.Lot), b.ID)
+	}
+	if first.UnitCost != nil && !slices.ContainsFunc(c.Batches, func(b *allocation.Batch) bool { return b.UnitCost.Equal(*first.UnitCost) }) {
+		p.warnings.at(first, stockfile.FieldUnitCost, "%s is counted, but keeps its unit cost of %s: revalue batch %s to change it", subjectOf(b.SKU, b.Lot), b.UnitCost, b.ID)
+	}
+}
+
+// expiryFor returns the expiry that counted stock has afterwards. No file makes one later, or frees stock by giving it one.
+func (p *productPlan) expiryFor(r *stockfile.Row, b *allocation.Batch) allocation.Date {
+	if r.ExpiresOn == b.ExpiresOn || hasBlankExpiry(r) || isInMonthOf(r, b.ExpiresOn) {
+		return b.ExpiresOn
+	}
+	subject, onRecord, inFile := subjectOf(b.SKU, b.Lot), dateOrNever(b.ExpiresOn), dateOrNever(r.ExpiresOn)
+	if b.ExpiresOn.Before(r.ExpiresOn) || b.ExpiresOn.IsZero() && b.Status == allocation.Recalled {
+		p.warnings.at(r, stockfile.FieldExpiresOn, "%s keeps its expiry of %s, though the file says %s: correct batch %s if the file is right", subject, onRecord, inFile, b.ID)
+		return b.ExpiresOn
+	}
+	p.warnings.at(r, stockfile.FieldExpiresOn, "the expiry of %s changes from %s to %s", subject, onRecord, inFile)
+	return r.ExpiresOn
+}
+
+// arriveAsFound makes a batch for units of a known lot in a place where the books have none of it.
+func (p *productPlan) arriveAsFound(r *stockfile.Row, lot *fileLot) {
+	source := lot.batches[len(lot.batches)-1]
+	for _, b := range lot.batches {
+		if lot.dateInFile(b) == r.ExpiresOn && (lot.dateInFile(source) != r.ExpiresOn || b.Status == allocation.Recalled) {
+			source = b
+		}
+	}
+	cost := r.Quantity.Mul(source.UnitCost)
+	if r.UnitCost != nil || r.TotalCost != nil {
+		cost = rowCost(r)
+	}
+	a := &arrival{Row: r, label: allocation.Label{Lot: source.Lot, ExpiresOn: p.expiryFor(r, source)}, source: source}
+	p.addArrival(a, cost, source.Status == allocation.Recalled)
+	if source.IsWhollyFrozen() {
+		a.inflow.Frozen = r.Quantity.Sub(r.Damaged)
+	}
+}
+
+// keepBlocked freezes units that may be blocked ones, found in another place.
+func (p *productPlan) keepBlocked(lot *fileLot, counts []*placeCount, arrivals []*arrival) {
+	var guard allocation.KeepBlocked
+	var changes []*allocation.Change
+	for _, b := range lot.batches {
+		guard.Note(b.CountedOut)
+	}
+	for _, c := range counts {
+		for i := range c.changes {
+			guard.Note(c.changes[i].CountedOut)
+			changes = append(changes, &c.changes[i])
+		}
+	}
+	var frozen amount
+	for _, change := range append(changes, txn.Column(arrivals, func(a *arrival) *allocation.Change { return &a.inflow })...) {
+		frozen = frozen.Add(guard.Apply(change))
+	}
+	if r := lot.rows[0]; frozen.IsPositive() {
+		p.warnings.at(r, stockfile.FieldQuantity, "%s of %s are frozen, since as many blocked ones are missing from another of its batches", frozen, subjectOf(r.SKU, r.Lot))
+	}
 }

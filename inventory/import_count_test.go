@@ -31,9 +31,10 @@ func TestCountFileMatchesByLocationFirstAndSaysWhatItLeaves(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01 at=X cost=2")
 	s.receive("MILK 5 A 2027-04-01 at=Y cost=2")
-	got := s.importCount(stockHeader+",bin,unit cost", "MILK,A,2027-04-01,1,Z,2", "MILK,A,2027-04-01,2,X,3")
+	refusal := s.importFile(inventory.ImportOptions{Existing: inventory.ExistingCount}, stockHeader+",bin", "MILK,A,2027-04-01,1,Z", "MILK,A,2027-04-01,2,X")
+	s.wantProblem(refusal.refused(fault.InvalidFile).Errors, `row 2, column bin: lot A of MILK is not on record at "Z", and the file does not count it at "Y"`)
+	got := s.importCount(stockHeader+",bin,unit cost", "MILK,A,2027-04-01,1,y,2", "MILK,A,2027-04-01,2,X,3")
 	s.wantRows("X 2, Y 1", `SELECT location, trim_scale(quantity) FROM batches ORDER BY id`)
-	s.wantProblem(got.Warnings, `row 2, column bin: lot A of MILK is counted, but stays on record at "Y"`)
 	s.wantProblem(got.Warnings, "row 3, column unit cost: lot A of MILK is counted, but keeps its unit cost of 2")
 }
 

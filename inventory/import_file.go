@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
@@ -18,9 +19,10 @@ const previewRows = 10
 // transaction. Nothing changes it, since the transaction may be run again.
 type checkedFile struct {
 	*stockfile.File
-	site     *txn.Site
-	options  ImportOptions
-	products []productRows // by SKU, the order in which locks are taken
+	site      *txn.Site
+	options   ImportOptions
+	countedAt time.Time     // zero unless it is given
+	products  []productRows // by SKU, the order in which locks are taken
 }
 
 // productRows is the rows of one SKU, in the file's order.
@@ -67,7 +69,7 @@ func checkFile(file *stockfile.File, site *txn.Site, options ImportOptions) (*ch
 		r := &f.Rows[i]
 		for _, err := range [...]error{
 			checkCode("sku", r.SKU, MaxSKU), fault.CheckText("name", r.Name, MaxName),
-			fault.CheckText("lot", r.Lot, MaxLot), fault.CheckText("location", r.Location, MaxLocation), checkRowCost(r),
+			checkLot("lot", r.Lot), fault.CheckText("location", r.Location, MaxLocation), checkRowCost(r),
 		} {
 			errors.check(r, err)
 		}

@@ -1,119 +1,161 @@
 package inventory
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/stockfile"
-	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-// stockKey is what the rows and batches of one SKU are matched by.
-type stockKey struct {
-	lotKey, location string
-	expiresOn        allocation.Date
+// fileLot is a file's rows of one lot, and the warehouse's batches of it, empty ones too.
+// Stock without a lot is told apart by its expiry.
+type fileLot struct {
+	rows    productRows
+	batches []*allocation.Batch // in FEFO order
+
+	dates    map[allocation.Date]bool // those that the rows give; true for a month's last day that stands for the month
+	versions []int64                  // those that the rows give, sorted
 }
 
-// matchers go from the closest match to the loosest. The last lets a corrected
-// file change a lot's expiry; without a lot, another expiry is other stock.
-var matchers = []func(stockKey) stockKey{
-	func(k stockKey) stockKey { return k },
-	func(k stockKey) stockKey { return stockKey{lotKey: k.lotKey, expiresOn: k.expiresOn} },
-	func(k stockKey) stockKey {
-		if k.location = ""; k.lotKey != "" {
-			k.expiresOn = allocation.Date{}
+type lotIdentity struct {
+	lotKey    string
+	expiresOn allocation.Date
+}
+
+// lotsOf returns nothing for a product without stock, since there is nothing to match.
+func lotsOf(rows productRows, stock []*allocation.Batch) (lots []*fileLot) {
+	if len(stock) == 0 {
+		return nil
+	}
+	byIdentity, unlotted := map[lotIdentity]*fileLot{}, &fileLot{}
+	for _, r := range rows {
+		identity := lotIdentity{lotKey: allocation.LotKey(r.Lot)}
+		if identity.lotKey == "" {
+			identity.expiresOn = r.ExpiresOn
+			unlotted.add(r)
 		}
-		return k
-	},
+		if byIdentity[identity] == nil {
+			byIdentity[identity] = &fileLot{}
+			lots = append(lots, byIdentity[identity])
+		}
+		byIdentity[identity].add(r)
+	}
+	slices.SortFunc(stock, allocation.CompareFEFO)
+	for _, b := range stock {
+		identity := lotIdentity{lotKey: allocation.LotKey(b.Lot)}
+		if identity.lotKey == "" {
+			identity.expiresOn = unlotted.dateInFile(b)
+		}
+		if lot := byIdentity[identity]; lot != nil {
+			lot.batches = append(lot.batches, b)
+		}
+	}
+	for _, lot := range lots {
+		slices.Sort(lot.versions)
+	}
+	return lots
 }
 
-// uncountedStock is the batches of counted products that no row matched.
-type uncountedStock struct {
-	batches int
-	example string
+func (l *fileLot) add(r *stockfile.Row) {
+	if l.dates == nil {
+		l.dates = map[allocation.Date]bool{}
+	}
+	l.rows, l.dates[r.ExpiresOn] = append(l.rows, r), l.dates[r.ExpiresOn] || r.ExpiresByMonth
+	if r.Version > 0 {
+		l.versions = append(l.versions, r.Version)
+	}
 }
 
-// match pairs one SKU's rows with the stock on its shelf, and returns the rows that are new stock.
-func (run *importRun) match(rows productRows, shelf *txn.Shelf) (fresh productRows, counts []*fileCount) {
-	isEmpty := func(r *stockfile.Row) bool { return r.Quantity.IsZero() }
-	fresh = slices.Clone(rows)
-	if run.options.Existing != ExistingCount {
-		fresh = slices.DeleteFunc(fresh, isEmpty) // only a count gives them a meaning
+// dateInFile returns the batch's expiry as the rows write it. A month that contains the date on record is that date.
+func (l *fileLot) dateInFile(b *allocation.Batch) allocation.Date {
+	if _, exact := l.dates[b.ExpiresOn]; !exact && l.dates[b.ExpiresOn.EndOfMonth()] {
+		return b.ExpiresOn.EndOfMonth()
 	}
-	var batches []*txn.Batch
-	if run.options.Existing != ExistingAdd {
-		batches = txn.Column(shelf.Batches(), func(b *allocation.Batch) *txn.Batch { return run.t.Batch(b.ID) })
+	return b.ExpiresOn
+}
+
+func isInMonthOf(r *stockfile.Row, date allocation.Date) bool {
+	return r.ExpiresByMonth && date.EndOfMonth() == r.ExpiresOn
+}
+
+// versionSeen returns the version at which the batch was most likely exported, or 0.
+func (l *fileLot) versionSeen(b *allocation.Batch) int64 {
+	after, _ := slices.BinarySearch(l.versions, b.Version+1)
+	if after == 0 {
+		return 0
 	}
-	for _, matcher := range matchers {
-		if len(fresh) > 0 && len(batches) > 0 {
-			var paired []*fileCount
-			paired, fresh, batches = pair(fresh, batches, matcher)
+	return l.versions[after-1]
+}
+
+// place is what the rows and batches of one lot are paired by.
+type place struct {
+	location  string
+	expiresOn allocation.Date
+}
+
+// pairing says which parts of a place must be the same.
+type pairing struct{ location, expiry bool }
+
+// pair returns a count for each place that both rows and batches have, and what is left of both.
+func (l *fileLot) pair(by pairing, rows productRows, batches []*allocation.Batch) (counts []*placeCount, _ productRows, _ []*allocation.Batch) {
+	placeOf := func(location string, expiresOn allocation.Date) (p place) {
+		if by.location {
+			p.location = allocation.LocationKey(location)
+		}
+		if by.expiry {
+			p.expiresOn = expiresOn
+		}
+		return p
+	}
+	byPlace := make(map[place]*placeCount, len(batches))
+	for _, b := range batches {
+		at := placeOf(b.Location, l.dateInFile(b))
+		if byPlace[at] == nil {
+			byPlace[at] = &placeCount{}
+		}
+		byPlace[at].Batches = append(byPlace[at].Batches, b)
+	}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r *stockfile.Row) bool {
+		count := byPlace[placeOf(r.Location, r.ExpiresOn)]
+		if count == nil {
+			return false
+		}
+		if len(count.rows) == 0 {
+			counts = append(counts, count)
+		}
+		count.rows = append(count.rows, r)
+		return true
+	})
+	return counts, rows, slices.DeleteFunc(slices.Clone(batches), func(b *allocation.Batch) bool {
+		return len(byPlace[placeOf(b.Location, l.dateInFile(b))].rows) > 0
+	})
+}
+
+// match pairs the lot's rows with its batches, from the closest fit to the loosest. A location is
+// overlooked only where no other bin could be meant: the file has none, or the books have none.
+func (l *fileLot) match(batches []*allocation.Batch, fileHasLocations bool) (counts []*placeCount, rows productRows, _ []*allocation.Batch) {
+	inOnePlace := len(locationsOf(batches)) == 1
+	namesNone := !slices.ContainsFunc(l.rows, func(r *stockfile.Row) bool { return r.Location != "" })
+	pairings := []pairing{{location: true, expiry: true}, {location: true}}
+	if namesNone && (inOnePlace || !fileHasLocations) || inOnePlace && batches[0].Location == "" {
+		pairings = []pairing{{expiry: true}, {}}
+	}
+	rows = l.rows
+	for _, by := range pairings {
+		if len(rows) > 0 && len(batches) > 0 {
+			var paired []*placeCount
+			paired, rows, batches = l.pair(by, rows, batches)
 			counts = append(counts, paired...)
 		}
 	}
-	for _, count := range counts {
-		run.judgeCount(count)
-	}
-	if u := &run.uncounted; run.options.Existing == ExistingCount && len(batches) > 0 {
-		if b := batches[0]; u.batches == 0 {
-			u.example = fmt.Sprintf("%s (batch %s, %s on hand)", subjectOf(b.SKU, b.Lot), b.ID, b.Quantity)
-		}
-		u.batches += len(batches)
-	}
-	return slices.DeleteFunc(fresh, isEmpty), counts
+	return counts, rows, batches
 }
 
-// pair makes a count of each key that both rows and batches have, and returns the rest.
-func pair(rows productRows, batches []*txn.Batch, matcher func(stockKey) stockKey) (counts []*fileCount, _ productRows, _ []*txn.Batch) {
-	byKey := make(map[stockKey]*fileCount, len(batches))
-	keyOf := func(b *txn.Batch) stockKey {
-		return matcher(stockKey{allocation.LotKey(b.Lot), b.Location, b.ExpiresOn})
-	}
+// locationsOf returns one spelling of each location, by its key.
+func locationsOf(batches []*allocation.Batch) map[string]string {
+	locations := map[string]string{}
 	for _, b := range batches {
-		count := cmp.Or(byKey[keyOf(b)], &fileCount{})
-		count.batches, byKey[keyOf(b)] = append(count.batches, b), count
+		locations[allocation.LocationKey(b.Location)] = b.Location
 	}
-	rows = slices.DeleteFunc(rows, func(r *stockfile.Row) bool {
-		count := byKey[matcher(stockKey{allocation.LotKey(r.Lot), r.Location, r.ExpiresOn})]
-		if count != nil {
-			if count.rows = append(count.rows, r); len(count.rows) == 1 {
-				counts = append(counts, count)
-			}
-		}
-		return count != nil
-	})
-	return counts, rows, slices.DeleteFunc(batches, func(b *txn.Batch) bool { return len(byKey[keyOf(b)].rows) > 0 })
-}
-
-// judgeCount totals a count, and says where the file and the books differ in more than quantity.
-func (run *importRun) judgeCount(c *fileCount) {
-	first := c.rows[0]
-	for _, r := range c.rows {
-		switch {
-		case run.options.Existing == "":
-			run.errors.Ask("existing", r.Number, run.Columns[stockfile.FieldQuantity],
-				subjectOf(r.SKU, r.Lot)+" is in "+run.site.Code+" already", "set existing to add if this is more stock, or to count if it is the same stock")
-		case r.ExpiresOn != first.ExpiresOn:
-			run.errors.at(r, stockfile.FieldExpiresOn, "row %d gives %s another expiry, and neither is the one on record: correct the file or the batch",
-				first.Number, subjectOf(r.SKU, r.Lot))
-		}
-		c.gain, c.damaged = c.gain.Add(r.Quantity), c.damaged.Add(r.Damaged)
-		c.frozen = c.frozen.Add(run.frozenOf(r, c.batches[0].Status == allocation.Recalled))
-	}
-	run.reply.RowsCounted += len(c.rows)
-	for _, b := range c.batches {
-		if c.gain = c.gain.Sub(b.Quantity); c.redates(b) {
-			run.warnings.at(first, stockfile.FieldExpiresOn, "the expiry of %s changes from %s to %s",
-				subjectOf(b.SKU, b.Lot), cmp.Or(b.ExpiresOn.String(), "never"), cmp.Or(first.ExpiresOn.String(), "never"))
-		}
-	}
-	b := c.batches[0]
-	if first.Location != "" && first.Location != b.Location {
-		run.warnings.at(first, stockfile.FieldLocation, "%s is counted, but stays on record at %q: move batch %s if it is elsewhere", subjectOf(b.SKU, b.Lot), b.Location, b.ID)
-	}
-	if first.UnitCost != nil && !slices.ContainsFunc(c.batches, func(b *txn.Batch) bool { return b.UnitCost.Equal(*first.UnitCost) }) {
-		run.warnings.at(first, stockfile.FieldUnitCost, "%s is counted, but keeps its unit cost of %s: revalue batch %s to change it", subjectOf(b.SKU, b.Lot), b.UnitCost, b.ID)
-	}
+	return locations
 }

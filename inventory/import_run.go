@@ -1,203 +1,280 @@
 package inventory
 
 import (
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgerrcode"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-// rowsPerPart bounds the batches that an import holds in memory.
-const rowsPerPart = 4000
+const (
+	// rowsPerPart bounds the batches that an import holds in memory, and how long a recall waits for it to notice.
+	rowsPerPart = 4000
+	// maxLockTimeouts is how often an import starts over for stock that other work keeps locked.
+	maxLockTimeouts = 20
+)
 
-// importRun is one run of an import's transaction. It takes every lock, then
-// goes through the products a part at a time. An error in any part rolls all of them back.
+var errGiveWay = errors.New("a recall needs stock that the import has locked")
+
+// importRun is one run of an import's transaction. It must keep no recall waiting, so it works in three stages:
+//
+//  1. It adds the new batches, which nobody else can see yet, and so locks nothing.
+//  2. It locks the shelves whose stock the file changes, a part at a time.
+//  3. It locks the products, does what needs that, and applies the recalls that started meanwhile.
+//
+// When a recall wants what it has locked, it takes back the last two stages and begins them again.
 type importRun struct {
 	*checkedFile
-	t          *txn.Txn
-	receivedAt time.Time
-	recalls    activeRecalls
-	known      map[string]bool // the SKUs that were in the catalogue
+	t                *txn.Txn
+	id               allocation.ID
+	receivedAt       time.Time
+	catalogueVersion int64                     // when it began
+	newSKUs          map[string]*stockfile.Row // the first row of each, by its LookalikeKey
 
-	reply                         Import
-	errors, warnings, nearMatches fileProblems
-	expiredRows                   int
-	uncounted                     uncountedStock
+	unlocked, locked importFindings // of the first stage, and of the other two
+	changing, last   []productRows  // the products of the second and third stages
+	lockedSKUs       map[int32]bool // by txn.SKUHash
+	locksProducts    bool
+	contested        map[int32]bool // by txn.SKUHash: recalls have asked for these, so they come last
 }
 
 func (f *checkedFile) decide(t *txn.Txn) ([]byte, error) {
-	run := &importRun{
-		checkedFile: f, t: t, reply: f.summary(),
-		errors: f.problems(stockfile.MaxErrors), warnings: f.problems(stockfile.MaxWarnings), nearMatches: f.problems(stockfile.MaxWarnings),
-	}
-	if err := run.lock(); err != nil {
+	run := &importRun{checkedFile: f, t: t, unlocked: f.newFindings(), newSKUs: map[string]*stockfile.Row{}, contested: map[int32]bool{}}
+	if err := run.begin(); err != nil {
 		return nil, err
 	}
-	for start, rows, i := 0, 0, 0; i < len(f.products); i++ {
-		if rows += len(f.products[i]); rows >= rowsPerPart || i == len(f.products)-1 {
-			if err := run.importPart(f.products[start : i+1]); err != nil {
-				return nil, err
-			}
-			start, rows = i+1, 0
+	if err := inParts(f.products, run.stagePart); err != nil {
+		return nil, err
+	}
+	if run.writes() {
+		if err := run.bookUnderLocks(); err != nil {
+			return nil, err
 		}
 	}
 	return run.finish()
 }
 
-func (run *importRun) writes() bool { return !run.options.DryRun && run.errors.Count() == 0 }
-
-func (run *importRun) shelfKey(sku string) txn.ShelfKey {
-	return txn.ShelfKey{Warehouse: run.site.ID, SKU: sku}
+func (run *importRun) writes() bool {
+	return !run.options.DryRun && run.unlocked.errors.Count()+run.locked.errors.Count() == 0
 }
 
-func (run *importRun) lock() (err error) {
-	if run.recalls, run.known, err = lockProducts(run.t, txn.Column(run.products, productRows.sku), txn.ForIntake); err != nil {
+func (run *importRun) begin() (err error) {
+	if !run.options.DryRun {
+		run.t.LockImports(run.site)
+	}
+	if err := run.t.Send(); err != nil {
 		return err
 	}
-	keys := make([]txn.ShelfKey, 0, len(run.known))
-	for _, p := range run.products {
-		if run.known[p.sku()] {
-			keys = append(keys, run.shelfKey(p.sku()))
-		}
+	run.receivedAt, run.catalogueVersion = run.t.Now, run.t.CatalogueVersion()
+	if !run.options.DryRun {
+		run.id, err = run.t.NewID(run.site.ID)
 	}
-	run.queueNearMatches()
-	if run.writes() {
-		run.t.CreateShelves(keys)
-	}
-	run.t.LockShelves(keys)
-	if err := run.t.Send(); err != nil || !run.writes() {
-		return err
-	}
-	run.receivedAt = run.t.Now
-	run.reply.ID, err = run.t.NewID(run.site.ID)
 	return err
 }
 
-// importPart judges the rows of some products against their stock, and books them.
-func (run *importRun) importPart(products []productRows) error {
-	shelves := run.shelvesOf(products)
-	dated, err := run.readStock(products, shelves)
-	if err != nil {
-		return err
-	}
-	var arrivals []arrival
-	var counts []*fileCount
-	for i, rows := range products {
-		run.checkPlaces(rows, shelves[i])
-		fresh, matched := run.match(rows, shelves[i])
-		for _, r := range fresh {
-			arrivals = append(arrivals, run.judgeArrival(r, shelves[i], dated[r.SKU]))
+func inParts(products []productRows, do func([]productRows) error) error {
+	start, rows := 0, 0
+	for i, product := range products {
+		rows += len(product)
+		if rows < rowsPerPart && i < len(products)-1 {
+			continue
 		}
-		counts = append(counts, matched...)
-	}
-	if run.writes() {
-		if err := run.book(arrivals, counts); err != nil {
+		if err := do(products[start : i+1]); err != nil {
 			return err
 		}
-	}
-	return run.t.Flush()
-}
-
-// readStock loads the batches that rows could match, and finds the SKUs whose blank expiries must be asked about.
-func (run *importRun) readStock(products []productRows, shelves []*txn.Shelf) (dated map[string]bool, err error) {
-	var undated []string
-	for _, rows := range products {
-		if run.known[rows.sku()] && slices.ContainsFunc(rows, hasBlankExpiry) {
-			undated = append(undated, rows.sku())
-		}
-	}
-	dated = map[string]bool{}
-	queueDatedStock(run.t, run.site.ID, undated, dated)
-	if run.options.Existing != ExistingAdd {
-		run.t.QueueStocked(slices.DeleteFunc(slices.Clone(shelves), func(s *txn.Shelf) bool { return !run.known[s.SKU] })...)
-	}
-	return dated, run.t.Send()
-}
-
-func hasBlankExpiry(r *stockfile.Row) bool { return r.ExpiresOn.IsZero() && !r.NoExpiry }
-
-// arrival is a row that becomes a batch.
-type arrival struct {
-	*stockfile.Row
-	shelf        *txn.Shelf
-	frozen, cost amount
-}
-
-func (run *importRun) judgeArrival(r *stockfile.Row, shelf *txn.Shelf, hasDatedStock bool) arrival {
-	if hasDatedStock && hasBlankExpiry(r) {
-		run.errors.at(r, stockfile.FieldExpiresOn, `has no expiry date, but %s has dated stock here: fill it in, or write "never"`, r.SKU)
-	}
-	blocked := run.recalls.catch(run.site.Code, r.SKU, r.Lot, r.ExpiresOn)
-	if blocked {
-		run.warnings.at(r, stockfile.FieldLot, "%s is recalled, and comes in blocked", subjectOf(r.SKU, r.Lot))
-	}
-	if r.ExpiresOn.Before(run.site.DateAt(run.t.Now)) {
-		run.expiredRows++
-	}
-	a := arrival{r, shelf, run.frozenOf(r, blocked), rowCost(r)}
-	run.reply.BatchesCreated, run.reply.TotalCost = run.reply.BatchesCreated+1, run.reply.TotalCost.Add(a.cost)
-	return a
-}
-
-// frozenOf keeps a row that the file calls recalled from selling, where no recall blocks it.
-func (run *importRun) frozenOf(r *stockfile.Row, blocked bool) amount {
-	if !r.Recalled || blocked {
-		return r.Frozen
-	}
-	run.warnings.at(r, stockfile.FieldStatus, "the file marks %s as recalled, but no recall here covers it, so it is frozen", subjectOf(r.SKU, r.Lot))
-	return r.Quantity.Sub(r.Damaged)
-}
-
-// book takes losses last, so that a hold which loses its units can move to any that the file brings.
-func (run *importRun) book(arrivals []arrival, counts []*fileCount) error {
-	// One SKU can have far more rows than a part should.
-	mayFlush, booked := !slices.ContainsFunc(counts, (*fileCount).needsShelf), 0
-	after := func(err error) error {
-		if booked++; err == nil && mayFlush && booked%rowsPerPart == 0 {
-			return run.t.Flush()
-		}
-		return err
-	}
-	cause := txn.Cause{Kind: allocation.ReceiptEntry, Reference: run.reply.ID, Reason: "import"}
-	for _, a := range arrivals {
-		like := &allocation.Batch{Lot: a.Lot, ExpiresOn: a.ExpiresOn, Location: a.Location, ReceivedAt: run.receivedAt}
-		inflow := allocation.Change{Quantity: a.Quantity, Frozen: a.frozen, Damaged: a.Damaged, Cost: a.cost}
-		_, err := run.recalls.admit(run.t, a.shelf, like, txn.Origin{}, inflow, cause)
-		if err := after(err); err != nil {
-			return err
-		}
-	}
-	cause.Kind = allocation.Count
-	for _, losses := range []bool{false, true} {
-		for _, count := range counts {
-			if count.gain.IsNegative() != losses {
-				continue
-			}
-			if err := after(count.book(run.t, run.recalls, cause)); err != nil {
-				return err
-			}
-		}
+		start, rows = i+1, 0
 	}
 	return nil
 }
 
-func (run *importRun) finish() ([]byte, error) {
-	if err := run.errors.err(); err != nil {
+func (run *importRun) shelfKeys(products []productRows) []txn.ShelfKey {
+	return txn.Column(products, func(p productRows) txn.ShelfKey { return txn.ShelfKey{Warehouse: run.site.ID, SKU: p.sku()} })
+}
+
+// stagePart books the products whose stock stays as it is, and puts the others off.
+func (run *importRun) stagePart(products []productRows) error {
+	shelves := run.t.Describe(run.shelfKeys(products))
+	if err := run.t.Send(); err != nil {
+		return err
+	}
+	plans, err := run.plan(products, shelves, run.glance)
+	if err != nil {
+		return err
+	}
+	for _, plan := range plans {
+		run.unlocked.errors.Merge(&plan.errors.Problems)
+	}
+	run.addToCatalogue(plans)
+	plans = slices.DeleteFunc(plans, func(plan *productPlan) bool { return run.writes() && run.putOff(plan) })
+	if err := run.book(plans, &run.unlocked); err != nil {
+		return err
+	}
+	return run.t.Flush()
+}
+
+func (run *importRun) glance(shelves []*txn.Shelf) (map[txn.ShelfKey][]*allocation.Batch, error) {
+	return run.t.Glance(txn.Column(shelves, func(s *txn.Shelf) txn.ShelfKey { return s.ShelfKey }))
+}
+
+// putOff leaves a product to the stage that has the locks which it needs.
+func (run *importRun) putOff(plan *productPlan) bool {
+	switch {
+	case plan.needsProductLock():
+		run.last = append(run.last, plan.rows)
+	case plan.changesStock():
+		run.changing = append(run.changing, plan.rows)
+	default:
+		return false
+	}
+	return true
+}
+
+func (run *importRun) bookUnderLocks() error {
+	for timeouts := 0; ; {
+		if err := run.catchUpUnlocked(); err != nil {
+			return err
+		}
+		if err := run.t.Checkpoint(); err != nil {
+			return err
+		}
+		run.locked, run.lockedSKUs = run.newFindings(), map[int32]bool{}
+		err := run.attemptLockedStages()
+		if code := database.ErrorCode(err); code == pgerrcode.LockNotAvailable || code == pgerrcode.DeadlockDetected {
+			timeouts++
+		} else if !errors.Is(err, errGiveWay) {
+			return err
+		}
+		if timeouts > maxLockTimeouts {
+			return err
+		}
+		run.lockedSKUs, run.locksProducts = nil, false
+		if err := run.t.StartOver(); err != nil {
+			return err
+		}
+	}
+}
+
+func (run *importRun) attemptLockedStages() error {
+	last := slices.Clone(run.last)
+	changing := slices.DeleteFunc(slices.Clone(run.changing), func(p productRows) bool {
+		contested := run.contested[txn.SKUHash(p.sku())]
+		if contested {
+			last = append(last, p)
+		}
+		return contested
+	})
+	err := inParts(changing, func(products []productRows) error {
+		putOff, err := run.bookPart(products, false)
+		last = append(last, putOff...)
+		if err != nil {
+			return err
+		}
+		return run.giveWay()
+	})
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(last, func(a, b productRows) int { return strings.Compare(a.sku(), b.sku()) })
+	run.t.LockProducts(txn.Column(last, productRows.sku), txn.ForRecall)
+	run.t.LockProducts(txn.Column(run.products, productRows.sku), txn.ForIntake)
+	run.locksProducts = true
+	rows := 0
+	err = inParts(last, func(products []productRows) error {
+		if err := run.giveWayAfter(rows); err != nil {
+			return err
+		}
+		rows += rowsPerPart
+		_, err := run.bookPart(products, true)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return run.catchUpLocked()
+}
+
+// bookPart judges products again, now under their shelves' locks, and books them.
+// It returns those that turn out to need their product's lock, unless it has that.
+func (run *importRun) bookPart(products []productRows, productsLocked bool) (putOff []productRows, err error) {
+	keys := run.shelfKeys(products)
+	run.t.LockShelves(slices.Clone(keys))
+	if err := run.t.Send(); err != nil {
 		return nil, err
 	}
-	if run.expiredRows > 0 {
-		run.warnings.Add(0, run.Columns[stockfile.FieldExpiresOn], "rows that are past their expiry, and will not sell: %d", run.expiredRows)
+	shelves := txn.Column(keys, func(key txn.ShelfKey) *txn.Shelf {
+		run.lockedSKUs[txn.SKUHash(key.SKU)] = true
+		return run.t.Shelf(key.Warehouse, key.SKU)
+	})
+	plans, err := run.plan(products, shelves, run.lockStock)
+	if err != nil {
+		return nil, err
 	}
-	if u := run.uncounted; u.batches > 0 {
-		run.warnings.Add(0, "", "batches of the file's products that match no row, and were left as they are: %d, such as %s", u.batches, u.example)
+	plans = slices.DeleteFunc(plans, func(plan *productPlan) bool {
+		run.locked.errors.Merge(&plan.errors.Problems)
+		if productsLocked || !plan.needsProductLock() {
+			return false
+		}
+		putOff = append(putOff, plan.rows)
+		return true
+	})
+	if err := run.book(plans, &run.locked); err != nil {
+		return nil, err
 	}
-	run.reply.Warnings = slices.Concat(run.nearMatches.List(), run.warnings.List(), run.Warnings)
+	return putOff, run.t.Flush()
+}
+
+func (run *importRun) lockStock(shelves []*txn.Shelf) (map[txn.ShelfKey][]*allocation.Batch, error) {
+	run.t.QueueEvery(shelves...)
+	err := run.t.Send()
+	stock := make(map[txn.ShelfKey][]*allocation.Batch, len(shelves))
+	for _, shelf := range shelves {
+		stock[shelf.ShelfKey] = slices.Clone(shelf.Batches())
+	}
+	return stock, err
+}
+
+// giveWayAfter is giveWay for the last stage, which is quicker to finish than to give up while it is short.
+func (run *importRun) giveWayAfter(rows int) error {
+	if rows < rowsPerPart {
+		return nil
+	}
+	return run.giveWay()
+}
+
+// giveWay returns errGiveWay if a recall waits for the import, or is about to.
+func (run *importRun) giveWay() error {
+	if len(run.lockedSKUs) == 0 && !run.locksProducts {
+		return nil
+	}
+	recalls, err := run.t.RunningRecalls()
+	for _, recall := range recalls {
+		if recall.WaitsForUs || run.lockedSKUs[recall.SKUHash] {
+			run.contested[recall.SKUHash], err = true, errGiveWay
+		}
+	}
+	return err
+}
+
+func (run *importRun) finish() ([]byte, error) {
+	all := &run.unlocked
+	all.errors.Merge(&run.locked.errors.Problems)
+	if err := all.errors.err(); err != nil {
+		return nil, err
+	}
+	all.add(&run.locked)
+	reply := run.summary()
+	reply.ID = run.id
+	all.report(&reply)
 	if run.options.DryRun {
-		return json.Marshal(run.reply)
+		return json.Marshal(reply)
 	}
-	return run.t.Announce(txn.Event{Type: ImportCompleted, Scope: run.site.ID, ObjectID: run.reply.ID.String(), Version: 1}, run.reply)
+	return run.t.Announce(txn.Event{Type: ImportCompleted, Scope: run.site.ID, ObjectID: reply.ID.String(), Version: 1}, reply)
 }

@@ -1,101 +1,88 @@
 package inventory
 
 import (
-	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5"
-
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-// activeRecalls holds, by SKU, the recalls that a transaction must apply.
-type activeRecalls map[string][]*allocation.Recall
-
-// lockProducts comes before every other lock. It returns the products' active recalls, and the SKUs that exist.
-func lockProducts(t *txn.Txn, skus []string, lock txn.ProductLock) (recalls activeRecalls, exists map[string]bool, err error) {
-	slices.Sort(skus)
-	skus = slices.Compact(skus)
-	recalls, exists = activeRecalls{}, make(map[string]bool, len(skus))
-	t.QueueEach(func(rows pgx.Rows) error {
-		var sku string
-		err := rows.Scan(&sku)
-		exists[sku] = true
-		return err
-	}, `SELECT sku FROM products WHERE sku = ANY($1) ORDER BY sku`+t.LockProducts(skus, lock), skus)
-	t.QueueEach(func(rows pgx.Rows) error {
-		recall := &allocation.Recall{}
-		err := scanJSON(rows, recall)
-		recalls[recall.SKU] = append(recalls[recall.SKU], recall)
-		return err
-	}, `SELECT document FROM recalls WHERE sku = ANY($1) AND status = 'active'`, skus)
-	return recalls, exists, t.Send()
-}
-
-func scanJSON[T any](row pgx.Row, value *T) error {
-	var document []byte
-	if err := row.Scan(&document); err != nil {
-		return err
-	}
-	return json.Unmarshal(document, value)
-}
-
-// catch reports whether such stock would come in blocked.
-func (a activeRecalls) catch(warehouse, sku, lot string, expiresOn allocation.Date) bool {
-	return slices.ContainsFunc(a[sku], func(r *allocation.Recall) bool { return r.Covers(warehouse) && r.Matches(lot, expiresOn) })
-}
-
-// apply brings a new or relabelled batch under the recalls that match it, and
-// frees it of those that no longer do. A recall that it carries already
-// follows it out of the warehouses that the recall names.
-func (a activeRecalls) apply(t *txn.Txn, b *txn.Batch) error {
-	ids := slices.Clone(b.RecallIDs)
-	b.Status = allocation.Active
-	for _, recall := range a[b.SKU] {
-		carried := slices.Contains(ids, recall.ID.Serial)
-		ids = slices.DeleteFunc(ids, func(id int64) bool { return id == recall.ID.Serial })
-		if (carried || recall.Covers(b.Warehouse)) && recall.Matches(b.Lot, b.ExpiresOn) {
-			ids, b.Status = append(ids, recall.ID.Serial), allocation.Recalled
-			// Units that were on this shelf already do not call for another check of it.
-			if !carried || b.IsFromAnotherWarehouse() {
-				if err := postNotice(t, b.Shelf, recall); err != nil {
-					return err
-				}
-			}
+// admit creates a batch with the labels and recalls of like, books its first entry,
+// and brings it under the recalls that catch it. The product must be locked.
+func admit(t *txn.Txn, shelf *txn.Shelf, like *allocation.Batch, origin txn.Origin, inflow allocation.Change, cause txn.Cause) (*txn.Batch, error) {
+	var lines allocation.LineLabels
+	if like.SplitFrom != 0 && len(shelf.Recalls) > 0 {
+		var err error
+		if lines, err = t.LineLabels(shelf.SKU); err != nil {
+			return nil, err
 		}
 	}
-	b.RecallIDs = ids
-	return nil
-}
-
-// postNotice makes the shelf's sales warn of the recall until staff have checked the shelf.
-func postNotice(t *txn.Txn, shelf *txn.Shelf, recall *allocation.Recall) error {
-	if hasNotice(shelf, recall.ID) {
-		return nil
+	b, err := stage(t, shelf, like, origin, inflow, cause, lines)
+	if err != nil {
+		return nil, err
 	}
-	notice := allocation.Notice{RecallID: recall.ID, Warehouse: shelf.Site.Code, SKU: recall.SKU, Reason: recall.Reason, Selection: recall.Selection}
-	return t.SetNotices(shelf, append(slices.Clone(shelf.Notices), notice))
-}
-
-func hasNotice(shelf *txn.Shelf, recall allocation.ID) bool {
-	return slices.ContainsFunc(shelf.Notices, func(n allocation.Notice) bool { return n.RecallID == recall })
-}
-
-func removeNotice(t *txn.Txn, shelf *txn.Shelf, recall allocation.ID) error {
-	if !hasNotice(shelf, recall) {
-		return nil
+	// Units that were on this shelf already do not call for another check of it.
+	if cause.Kind != allocation.MoveEntry {
+		callForChecks(t, b)
 	}
-	return t.SetNotices(shelf, slices.DeleteFunc(slices.Clone(shelf.Notices), func(n allocation.Notice) bool { return n.RecallID == recall }))
+	return b, nil
 }
 
-// admit creates a batch with the labels and recalls of like, and books its first entry.
-func (a activeRecalls) admit(t *txn.Txn, shelf *txn.Shelf, like *allocation.Batch, origin txn.Origin, inflow allocation.Change, cause txn.Cause) (*txn.Batch, error) {
+// stage is the part of admit that needs no lock on the shelf.
+func stage(t *txn.Txn, shelf *txn.Shelf, like *allocation.Batch, origin txn.Origin, inflow allocation.Change, cause txn.Cause, lines allocation.LineLabels) (*txn.Batch, error) {
 	b, err := t.NewBatch(shelf, like, origin)
 	if err != nil {
 		return nil, err
 	}
-	b.RecallIDs = like.RecallIDs
 	t.Book(b, inflow, cause)
-	return b, a.apply(t, b)
+	for _, recall := range shelf.Recalls {
+		b.SetVerdict(recall.ID, recall.Verdict(&b.Batch, lines))
+	}
+	return b, nil
+}
+
+// callForChecks makes the shelf's sales warn of the recalls that block the batch, until staff have checked the shelf.
+func callForChecks(t *txn.Txn, b *txn.Batch) {
+	for _, c := range b.Catches {
+		if c.Blocks() {
+			t.SetAwaitsCheck(b.Shelf, allocation.ID{Serial: c.Recall}, true)
+		}
+	}
+}
+
+// block puts a batch under a recall, and warns the tills. Its holds have yet to move.
+func block(t *txn.Txn, b *txn.Batch, recall *allocation.Recall, why allocation.Why) {
+	markBlocked(t, b, recall, why)
+	t.SetAwaitsCheck(b.Shelf, recall.ID, true)
+}
+
+func markBlocked(t *txn.Txn, b *txn.Batch, recall *allocation.Recall, why allocation.Why) {
+	t.Relabel(b, txn.Cause{Kind: allocation.RecallEntry, Reference: recall.ID, Reason: recall.Reason}, func(b *allocation.Batch) {
+		b.SetVerdict(recall.ID, why)
+	})
+}
+
+// free takes a batch from under a recall, with an entry of its own.
+func free(t *txn.Txn, b *txn.Batch, cause txn.Cause) {
+	t.Relabel(b, cause, func(b *allocation.Batch) { b.SetVerdict(cause.Reference, allocation.NotCaught) })
+}
+
+// rejudge makes the active recalls' verdicts part of the entry that was just booked on the batch.
+func rejudge(t *txn.Txn, b *txn.Batch, lines allocation.LineLabels) {
+	for _, recall := range b.Shelf.Recalls {
+		why := recall.Verdict(&b.Batch, lines)
+		if why != allocation.NotCaught && !b.IsBlockedBy(recall.ID) {
+			t.SetAwaitsCheck(b.Shelf, recall.ID, true)
+		}
+		t.Amend(b, func(b *allocation.Batch) { b.SetVerdict(recall.ID, why) })
+	}
+}
+
+// catchUp blocks a batch for each active recall that should have it and does not. It reports whether there was one.
+func catchUp(t *txn.Txn, b *txn.Batch, lines allocation.LineLabels) (blocked bool) {
+	for _, recall := range b.Shelf.Recalls {
+		if why := recall.Verdict(&b.Batch, lines); why != allocation.NotCaught && !b.IsBlockedBy(recall.ID) {
+			block(t, b, recall.Recall, why)
+			blocked = true
+		}
+	}
+	return blocked
 }

@@ -5,6 +5,8 @@ const (
 	MaxLines           = 1000
 	MaxFallbacks       = 32
 	MaxRecallLots      = 1000
+	MaxRecallEntry     = 10_000  // one of those lots, which may be a paragraph of a notice
+	MaxRecallText      = 200_000 // all of them together
 	MaxRecallSites     = 20_000
 	MaxGTINs           = 100
 	MaxKey             = 255

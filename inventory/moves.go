@@ -38,16 +38,19 @@ func (s *Store) Move(ctx context.Context, call Call, id allocation.ID, request M
 	return s.changeBatch(ctx, call, change{id.Warehouse, "move", id, request}, request.decide)
 }
 
-func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch, recalls activeRecalls) ([]byte, error) {
+func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
 	if err := checkSoldAs(b.Shelf, r.Quantity); err != nil {
 		return nil, err
 	}
 	if b.Location == r.Location {
-		return nil, withBatch(fault.New(fault.InvalidState, "the batch is at %s already", r.Location), b)
+		return nil, withBatch(t, fault.New(fault.InvalidState, "the batch is at %s already", r.Location), b)
 	}
 	cause := txn.Cause{Kind: allocation.MoveEntry, Reason: strings.TrimSpace(fmt.Sprintf("%s (%s to %s)", r.Reason, cmp.Or(b.Location, "no location"), r.Location))}
 	if r.Quantity.Equal(b.Quantity) && r.Bucket == "" {
-		t.Relabel(b, cause, func(b *allocation.Batch) { b.Location = r.Location })
+		t.Relabel(b, cause, func(b *allocation.Batch) {
+			b.Location = r.Location
+			b.MarkSetAside()
+		})
 		if _, err := repairHoldsOn(t, b); err != nil {
 			return nil, err
 		}
@@ -58,12 +61,11 @@ func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch, recalls activeRecalls) ([]
 	if err != nil {
 		return nil, err
 	}
-	like := b.Batch
-	like.Location = r.Location
-	moved, err := recalls.admit(t, b.Shelf, &like, txn.Origin{Batch: b.ID}, allocation.Inflow(bucket, r.Quantity, cost), cause)
+	moved, err := admit(t, b.Shelf, b.Offshoot(r.Location), txn.Origin{Batch: b.ID}, allocation.Inflow(bucket, r.Quantity, cost), cause)
 	if err != nil {
 		return nil, err
 	}
+	t.Amend(moved, (*allocation.Batch).MarkSetAside)
 	if _, err := announceBatch(t, BatchMoved, b); err != nil {
 		return nil, err
 	}
@@ -72,15 +74,15 @@ func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch, recalls activeRecalls) ([]
 
 // takeOut books units out of a bucket, on their way to another batch, and returns their cost.
 func takeOut(t *txn.Txn, b *txn.Batch, bucket allocation.Bucket, quantity amount, cause txn.Cause) (cost amount, err error) {
-	terms, there := b.Shelf.Terms(t.Now, 0), b.In(bucket)
+	there := b.In(bucket)
 	if bucket == allocation.FrozenBucket {
 		there = there.Sub(b.Missing) // nobody can carry what nobody can find
 	}
-	if err := requireBucket(b, terms, bucket); err != nil {
+	if err := requireBucket(t, b, bucket); err != nil {
 		return cost, err
 	}
 	if there.Less(quantity) {
-		return cost, shortOf(b, terms, string(bucket)+" units", quantity, there)
+		return cost, shortOf(t, b, string(bucket)+" units", quantity, there)
 	}
 	outflow := b.Outflow(bucket, quantity)
 	t.Book(b, outflow, cause)

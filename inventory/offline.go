@@ -41,8 +41,7 @@ func (n *newOrder) bookOffline(t *txn.Txn) ([]byte, error) {
 			return nil, err
 		}
 	}
-	order.Notices = notices(t, order)
-	return save(t, order, AllocationConfirmed)
+	return saveSale(t, order)
 }
 
 // replacedSale is the reply when the attempt that timed out had gone through.
@@ -60,11 +59,11 @@ func (n *newOrder) replacedSale(reply []byte) ([]byte, error) {
 // forceSale takes what the planner could not. A scanned lot did leave, whatever its state, and the trace must say so.
 func forceSale(t *txn.Txn, order *txn.Order, line *allocation.Line, w txn.Want, g *goods) error {
 	left := w.Quantity
-	note := func(kind string, batch allocation.ID, quantity amount) error {
-		return noteDiscrepancy(t, order, allocation.Discrepancy{Kind: kind, SKU: line.SKU, Lot: line.Lot, BatchID: batch, Quantity: quantity})
+	note := func(kind allocation.DiscrepancyKind, batch allocation.ID, quantity amount) error {
+		return noteDiscrepancy(t, order, allocation.Discrepancy{Kind: kind, SKU: line.SKU, Lot: line.Lot, ExpiresOn: line.PackExpiresOn, BatchID: batch, Quantity: quantity})
 	}
 	if pack, sold := g.packObstacle(w), line.Requested.Sub(left); pack != allocation.NoObstacle && sold.IsPositive() {
-		if err := note(string(pack), line.Picks[0].BatchID, sold); err != nil {
+		if err := note(allocation.DiscrepancyKind(pack), line.Picks[0].BatchID, sold); err != nil {
 			return err
 		}
 	}
@@ -76,7 +75,7 @@ func forceSale(t *txn.Txn, order *txn.Order, line *allocation.Line, w txn.Want, 
 		b := t.Batch(found.ID)
 		loss := b.Loss(quantity)
 		err := displacingHolds(t, b, loss, func() { bookSale(t, order, line, b, loss) })
-		if err := cmp.Or(err, note(cmp.Or(string(w.Terms.Obstacle(found)), allocation.NotSellable), b.ID, quantity)); err != nil {
+		if err := cmp.Or(err, note(cmp.Or(allocation.DiscrepancyKind(w.Terms.Obstacle(found)), allocation.NotSellable), b.ID, quantity)); err != nil {
 			return err
 		}
 		left = left.Sub(quantity)

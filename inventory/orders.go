@@ -68,10 +68,15 @@ func reviewTime(t *txn.Txn, order *txn.Order) (first time.Time) {
 	}
 	consider(order.ExpiresAt)
 	for line, p := range order.Picks() {
-		if shelf := t.Shelf(p.BatchID.Warehouse, line.SKU); shelf == nil {
+		shelf := t.Shelf(p.BatchID.Warehouse, line.SKU)
+		if shelf == nil {
 			consider(order.ReviewAt) // this transaction does not know the pick's terms; the last one to set the time did
-		} else if !p.ExpiresOn.IsZero() {
-			consider(shelf.Terms(t.Now, order.MinShelfLifeDays).LastSaleDay(p.ExpiresOn).AddDays(1).Start(shelf.Site.Zone))
+			continue
+		}
+		for _, label := range append(line.Packs(p), allocation.Label{ExpiresOn: p.ExpiresOn}) {
+			if !label.ExpiresOn.IsZero() {
+				consider(shelf.Terms(t.Now, order.MinShelfLifeDays).LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Site.Zone))
+			}
 		}
 	}
 	return first

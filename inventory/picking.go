@@ -49,7 +49,7 @@ func (s *Store) pickStep(ctx context.Context, call Call, id allocation.ID, step 
 		},
 		decide: func(t *txn.Txn, order *txn.Order) ([]byte, error) {
 			b, err := batchFor(t, order, step.BatchID)
-			if err != nil {
+			if err := cmp.Or(pack.unreadable, err); err != nil {
 				return nil, err
 			}
 			if err := cmp.Or(checkSoldAs(b.Shelf, step.Quantity), pack.check(b)); err != nil {
@@ -124,19 +124,20 @@ func (s *Store) Pick(ctx context.Context, call Call, id allocation.ID, request P
 	return s.pickStep(ctx, call, id, pickStep{
 		PickRequest: request, action: "pick", request: request,
 		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, scan gs1.Scan) error {
-			if err := cmp.Or(beginPicking(order), requireUnpicked(order, b, request.Quantity)); err != nil {
+			if err := cmp.Or(beginPicking(order), requireUnpicked(t, order, b, request.Quantity)); err != nil {
 				return err
 			}
-			if obstacle := packObstacle(b.Shelf, b.Shelf.Terms(t.Now, order.MinShelfLifeDays), scan.Lot, scan.ExpiresOn); obstacle != allocation.NoObstacle {
+			pack := allocation.Label{Lot: scan.Lot, ExpiresOn: scan.ExpiresOn}
+			if obstacle := b.Shelf.PackObstacle(b.Shelf.Terms(t.Now, order.MinShelfLifeDays), pack); obstacle != allocation.NoObstacle {
 				return fault.New(fault.WrongLot, "by its label this pack is %s; set it aside and take another", obstacleWords[obstacle])
 			}
-			order.MarkPicked(b.ID, request.Quantity, scan.Lot != "")
+			order.MarkPicked(b.ID, request.Quantity, pack)
 			return nil
 		},
 	})
 }
 
-func requireUnpicked(order *txn.Order, b *txn.Batch, quantity amount) error {
+func requireUnpicked(t *txn.Txn, order *txn.Order, b *txn.Batch, quantity amount) error {
 	var listed, unpicked amount
 	for _, p := range order.Picks() {
 		if p.BatchID == b.ID {
@@ -145,7 +146,7 @@ func requireUnpicked(order *txn.Order, b *txn.Batch, quantity amount) error {
 	}
 	switch {
 	case listed.IsZero() && b.Status == allocation.Recalled:
-		return batchRecalled(b, "leave it on the shelf and reload the pick list")
+		return batchRecalled(t, b, "leave it on the shelf and reload the pick list")
 	case listed.IsZero():
 		return fault.New(fault.WrongLot, "%s (batch %s) is not on this pick list; reload the list", subjectOf(b.SKU, b.Lot), b.ID)
 	case unpicked.Less(quantity):

@@ -37,7 +37,7 @@ func (s *Store) ShortPick(ctx context.Context, call Call, id allocation.ID, requ
 
 // dropUnpicked takes unpicked units of a batch out of the order, and tells each which line lost how many.
 func dropUnpicked(t *txn.Txn, order *txn.Order, b *txn.Batch, quantity amount, reason string, each func(*allocation.Line, amount)) error {
-	if err := cmp.Or(beginPicking(order), requireUnpicked(order, b, quantity)); err != nil {
+	if err := cmp.Or(beginPicking(order), requireUnpicked(t, order, b, quantity)); err != nil {
 		return err
 	}
 	for line, p := range order.Picks() {
@@ -102,7 +102,7 @@ func (r SwapRequest) substitute(t *txn.Txn, order *txn.Order, from *txn.Batch) (
 		return w, err
 	}
 	if to := t.Batch(r.ToBatchID); to != nil && to.Shelf == from.Shelf && to.Status == allocation.Recalled {
-		return w, batchRecalled(to, "leave it on the shelf")
+		return w, batchRecalled(t, to, "leave it on the shelf")
 	}
 	return w, nil
 }

@@ -58,9 +58,10 @@ func (s *Store) PutProduct(ctx context.Context, call Call, sku string, request P
 func putProduct(t *txn.Txn, p allocation.Product) ([]byte, error) {
 	was := allocation.Product{SKU: p.SKU}
 	var conflict error
+	t.LockProducts([]string{p.SKU}, txn.ForRecall)
 	t.QueueEach(func(rows pgx.Rows) error {
 		return rows.Scan(&was.Name, &was.Unit, &was.QuantityDecimals, &was.StopSaleDays, &was.Version)
-	}, `SELECT name, unit, quantity_decimals, stop_sale_days, version FROM products WHERE sku = $1`+t.LockProducts([]string{p.SKU}, txn.ForRecall), p.SKU)
+	}, `SELECT name, unit, quantity_decimals, stop_sale_days, version FROM products WHERE sku = $1`, p.SKU)
 	t.QueueEach(func(rows pgx.Rows) error { return rows.Scan(&was.GTINs) }, `SELECT ARRAY(SELECT gtin FROM gtins WHERE sku = $1)`, p.SKU)
 	t.QueueEach(func(rows pgx.Rows) error {
 		var gtin, owner string
@@ -99,6 +100,7 @@ func putProduct(t *txn.Txn, p allocation.Product) ([]byte, error) {
 // createProducts fails the transaction, to be run again, if another creates one of them first.
 func createProducts(t *txn.Txn, products []allocation.Product) {
 	type product = allocation.Product
+	t.CreatesProducts()
 	t.Queue(`INSERT INTO products (sku, lookalike_key, name, unit, quantity_decimals, stop_sale_days, version)
 		SELECT *, 1 FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::int[], $6::int[])`,
 		txn.Column(products, func(p product) string { return p.SKU }),

@@ -1,11 +1,7 @@
 package inventory
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory/internal/txn"
@@ -14,13 +10,12 @@ import (
 // RecallOutcome is a recall and what starting it did, or in a drill would do.
 type RecallOutcome struct {
 	allocation.Recall
-	Batches     []allocation.Batch       `json:"batches" doc:"Now blocked. Empty ones are listed too, since a return could refill them."`
-	MovedHolds  []AffectedHold           `json:"moved_holds" doc:"Holds that are whole again, on other lots."`
-	ShortHolds  []AffectedHold           `json:"short_holds" doc:"Holds that other lots could not make whole."`
-	PutBacks    []allocation.OwedPutBack `json:"put_backs" doc:"Recalled units on pickers' trolleys."`
-	InTransit   []RecalledTransit        `json:"in_transit" doc:"Recalled units between warehouses. They arrive blocked."`
-	SimilarLots []string                 `json:"similar_lots" doc:"Lots that were not recalled, but look like one that was named."`
-	Warnings    []string                 `json:"warnings"`
+	Batches    []allocation.Batch       `json:"batches" doc:"Now blocked. Empty ones are listed too, since a return could refill them."`
+	MovedHolds []AffectedHold           `json:"moved_holds" doc:"Holds that are whole again, on other lots."`
+	ShortHolds []AffectedHold           `json:"short_holds" doc:"Holds that other lots could not make whole."`
+	PutBacks   []allocation.OwedPutBack `json:"put_backs" doc:"Recalled units on pickers' trolleys."`
+	InTransit  []RecalledTransit        `json:"in_transit" doc:"Recalled units between warehouses. They arrive blocked."`
+	allocation.Coverage
 }
 
 // AffectedHold is an open order that held recalled stock.
@@ -39,27 +34,6 @@ type RecalledTransit struct {
 	To         string        `json:"to"`
 	Lot        string        `json:"lot"`
 	Quantity   amount        `json:"quantity"`
-}
-
-func reportRecall(t *txn.Txn, recall allocation.Recall, shelves []txn.ShelfKey, caught []*txn.Batch, holds []allocation.ID, narrowed bool) (*RecallOutcome, error) {
-	o := &RecallOutcome{Recall: recall, Batches: txn.Column(caught, func(b *txn.Batch) allocation.Batch { return b.Batch })}
-	for _, id := range holds {
-		o.addHold(t.Order(id))
-	}
-	o.queueInTransit(t)
-	o.queueSimilarLots(t, shelves)
-	if err := t.Send(); err != nil {
-		return nil, err
-	}
-	if narrowed {
-		o.warn("this recall covers only your own warehouses (%s); ask someone without a limit to recall it everywhere", strings.Join(o.Warehouses, ", "))
-	}
-	o.warnOfMatches()
-	return o, nil
-}
-
-func (o *RecallOutcome) warn(format string, args ...any) {
-	o.Warnings = append(o.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (o *RecallOutcome) addHold(order *txn.Order) {
@@ -81,54 +55,32 @@ func (o *RecallOutcome) addHold(order *txn.Order) {
 	}
 }
 
-func (o *RecallOutcome) queueInTransit(t *txn.Txn) {
-	t.QueueEach(func(rows pgx.Rows) error {
-		var transfer allocation.Transfer
-		err := scanJSON(rows, &transfer)
-		for _, item := range transfer.Items {
-			if item.SKU == o.SKU && item.InTransit.IsPositive() && o.Matches(item.Lot, item.ExpiresOn) && (o.Covers(transfer.From) || o.Covers(transfer.To)) {
-				o.InTransit = append(o.InTransit, RecalledTransit{transfer.ID, transfer.From, transfer.To, item.Lot, item.InTransit})
-			}
+// addInTransit judges units in transit as the batch that they will become.
+func (o *RecallOutcome) addInTransit(t *txn.Txn, net allocation.Net, stock surveyedStock) error {
+	underway, err := transfersInTransit(t, o.SKU)
+	for _, item := range underway {
+		if source := stock.byID[item.BatchID]; source != nil && net.AwaitsAt(item.transfer.To, source, stock.lines) {
+			o.InTransit = append(o.InTransit, RecalledTransit{item.transfer.ID, item.transfer.From, item.transfer.To, source.Lot, item.InTransit})
 		}
-		return err
-	}, `SELECT document FROM transfers WHERE status = 'in_transit' AND document->'items' @> $1::jsonb`, []map[string]string{{"sku": o.SKU}})
+	}
+	return err
 }
 
-// queueSimilarLots looks for the lot that a typing slip, here or at its receipt, would let through.
-func (o *RecallOutcome) queueSimilarLots(t *txn.Txn, shelves []txn.ShelfKey) {
-	if len(o.Lots) == 0 {
-		return
+// Only keeps what is about the warehouses that a caller may see. It drops the warnings, which speak of them all.
+func (o RecallOutcome) Only(reaches func(warehouse string) bool) RecallOutcome {
+	closedHold := func(h AffectedHold) bool { return !reaches(h.Warehouse) }
+	seen := RecallOutcome{
+		Recall:     o.Recall.Only(reaches),
+		Batches:    slices.DeleteFunc(o.Batches, func(b allocation.Batch) bool { return !reaches(b.Warehouse) }),
+		MovedHolds: slices.DeleteFunc(o.MovedHolds, closedHold),
+		ShortHolds: slices.DeleteFunc(o.ShortHolds, closedHold),
+		PutBacks:   slices.DeleteFunc(o.PutBacks, func(p allocation.OwedPutBack) bool { return !reaches(p.Warehouse) }),
+		InTransit:  slices.DeleteFunc(o.InTransit, func(u RecalledTransit) bool { return !reaches(u.From) && !reaches(u.To) }),
 	}
-	named := txn.Column(o.Lots, allocation.LookalikeKey)
-	t.QueueEach(func(rows pgx.Rows) error {
-		var lot string
-		err := rows.Scan(&lot)
-		if !o.Matches(lot, allocation.Date{}) && slices.Contains(named, allocation.LookalikeKey(lot)) {
-			o.SimilarLots = append(o.SimilarLots, lot)
-		}
-		return err
-	}, `SELECT DISTINCT lot FROM batches WHERE warehouse_id = ANY($1) AND sku = $2 AND NOT deleted`,
-		txn.Column(shelves, func(k txn.ShelfKey) allocation.WarehouseID { return k.Warehouse }), o.SKU)
-}
-
-func (o *RecallOutcome) warnOfMatches() {
-	found, unidentified := map[string]bool{}, 0
-	for _, b := range o.Batches {
-		if found[allocation.LotKey(b.Lot)] = true; o.Unidentified(b.Lot, b.ExpiresOn) {
-			unidentified++
-		}
+	shown := map[allocation.ID]bool{}
+	for _, b := range seen.Batches {
+		shown[b.ID] = true
 	}
-	missed := slices.DeleteFunc(slices.Clone(o.Lots), func(lot string) bool { return found[allocation.LotKey(lot)] })
-	switch {
-	case len(o.Batches) == 0:
-		o.warn("no stock matches; the recall still blocks any that arrives later")
-	case len(missed) > 0:
-		o.warn("no stock matches lot %s; the recall still blocks any that arrives later", strings.Join(missed, ", "))
-	}
-	if slices.Sort(o.SimilarLots); len(o.SimilarLots) > 0 {
-		o.warn("lot %s looks alike and is not recalled; check the spelling", strings.Join(o.SimilarLots, ", "))
-	}
-	if unidentified > 0 {
-		o.warn("batches that lack the lot or expiry to tell them apart are blocked too (%d); correct them to free them", unidentified)
-	}
+	seen.Suspected = slices.DeleteFunc(o.Suspected, func(s allocation.Suspect) bool { return !shown[s.BatchID] })
+	return seen
 }

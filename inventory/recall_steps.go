@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
@@ -15,20 +14,58 @@ import (
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
+const recallSQL = `SELECT document FROM recalls WHERE id = $1`
+
 // findRecall reads a recall without a lock, for what never changes: its SKU and warehouses.
 func (s *Store) findRecall(ctx context.Context, id allocation.ID) (recall allocation.Recall, err error) {
-	err = scanJSON(s.source.Primary.QueryRow(ctx, `SELECT document FROM recalls WHERE id = $1`, id.Serial), &recall)
+	err = scanJSON(s.source.Primary.QueryRow(ctx, recallSQL, id.Serial), &recall)
 	if errors.Is(err, pgx.ErrNoRows) || err == nil && recall.ID != id {
 		err = notFound("recall", id)
 	}
 	return recall, err
 }
 
-func (a activeRecalls) find(sku string, id allocation.ID) (*allocation.Recall, error) {
-	if at := slices.IndexFunc(a[sku], func(r *allocation.Recall) bool { return r.ID == id }); at >= 0 {
-		return a[sku][at], nil
+// activeRecall reads a recall under the exclusive lock of its product.
+func activeRecall(t *txn.Txn, id allocation.ID) (*allocation.Recall, error) {
+	recall := &allocation.Recall{}
+	t.QueueEach(func(rows pgx.Rows) error { return scanJSON(rows, recall) }, recallSQL, id.Serial)
+	if err := t.Send(); err != nil {
+		return nil, err
 	}
-	return nil, fault.New(fault.InvalidState, "this recall has been lifted already")
+	if recall.Status != allocation.RecallActive {
+		return nil, fault.New(fault.InvalidState, "this recall has been lifted already")
+	}
+	return recall, nil
+}
+
+// addSteps stores and announces the next version of an active recall. The request can then no longer be refused.
+func addSteps(t *txn.Txn, id allocation.ID, event string, steps ...allocation.RecallStep) (*allocation.Recall, error) {
+	recall, err := activeRecall(t, id)
+	if err != nil {
+		return nil, err
+	}
+	_, err = saveRecall(t, withSteps(t, recall, steps...), event, recall)
+	return recall, err
+}
+
+func withSteps(t *txn.Txn, recall *allocation.Recall, steps ...allocation.RecallStep) *allocation.Recall {
+	recall.Version++
+	for _, step := range steps {
+		step.Actor, step.At = t.Actor, t.Now
+		recall.Steps = append(recall.Steps, step)
+	}
+	return recall
+}
+
+// saveRecall stores the recall with the next round trip, and announces it with data.
+func saveRecall[T any](t *txn.Txn, recall *allocation.Recall, event string, data T) ([]byte, error) {
+	document, err := json.Marshal(recall)
+	if err != nil {
+		return nil, err
+	}
+	t.Queue(`INSERT INTO recalls (id, sku, status, document) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (id) DO UPDATE SET status = excluded.status, document = excluded.document`, recall.ID.Serial, recall.SKU, string(recall.Status), string(document))
+	return t.Announce(txn.Event{Type: event, ObjectID: recall.ID.String(), Version: recall.Version}, data)
 }
 
 // LiftRecall ends a recall. A batch sells again when the last recall on it is lifted.
@@ -44,82 +81,92 @@ func (s *Store) LiftRecall(ctx context.Context, call Call, id allocation.ID, req
 		return none, fault.New(fault.Forbidden, "this recall covers every warehouse, and %s is limited to some", call.Actor.Name)
 	}
 	return runAlone[allocation.Recall](ctx, s, call, change{0, "lift", id, request}, func(t *txn.Txn) ([]byte, error) {
-		return lift(t, found.SKU, id, request.Reason)
-	})
-}
-
-func lift(t *txn.Txn, sku string, id allocation.ID, reason string) ([]byte, error) {
-	// Every shelf, since transfers may have carried the recall beyond its warehouses.
-	recalls, shelves, err := lockForRecall(t, sku, nil)
-	if err != nil {
-		return nil, err
-	}
-	var blocked []*txn.Batch
-	t.QueueEvery(shelves, txn.BatchFilter{RecallID: id.Serial}, func(b *txn.Batch) { blocked = append(blocked, b) })
-	if err := t.Send(); err != nil {
-		return nil, err
-	}
-	recall, err := recalls.find(sku, id)
-	if err != nil {
-		return nil, err
-	}
-	for _, b := range blocked {
-		t.Relabel(b, txn.Cause{Kind: allocation.LiftEntry, Reference: id, Reason: reason}, func(b *allocation.Batch) {
-			if !slices.ContainsFunc(recalls[sku], func(other *allocation.Recall) bool {
-				return other != recall && slices.Contains(b.RecallIDs, other.ID.Serial)
-			}) {
-				b.Status = allocation.Active
-			}
-		})
-	}
-	for _, key := range shelves {
-		if err := removeNotice(t, t.Shelf(key.Warehouse, sku), id); err != nil {
-			return nil, err
-		}
-	}
-	recall.Status = allocation.RecallLifted
-	addStep(t, recall, allocation.RecallStep{Kind: allocation.StepLifted, Reason: reason})
-	t.ChangeCatalogue()
-	return saveRecall(t, recall, RecallLifted, recall)
-}
-
-// ShelfCheckRequest records that staff have looked for recalled packs on a warehouse's shelves.
-type ShelfCheckRequest struct {
-	Warehouse string `json:"warehouse"`
-	Reason    string `json:"reason" doc:"What was checked, and what was found."`
-}
-
-// CheckShelf ends the recall's notice on that warehouse's sales.
-func (s *Store) CheckShelf(ctx context.Context, call Call, id allocation.ID, request ShelfCheckRequest) (none Result[allocation.Recall], err error) {
-	if err := cmp.Or(call.admit(access.StartRecall), checkReason(request.Reason)); err != nil {
-		return none, err
-	}
-	if _, err := s.site(ctx, call.Actor, "warehouse", request.Warehouse); err != nil {
-		return none, err
-	}
-	found, err := s.findRecall(ctx, id)
-	if err != nil {
-		return none, err
-	}
-	return runAlone[allocation.Recall](ctx, s, call, change{0, "check-shelf", id, request}, func(t *txn.Txn) ([]byte, error) {
-		recalls, shelves, err := lockForRecall(t, found.SKU, []string{request.Warehouse})
-		if err := cmp.Or(err, t.Send()); err != nil {
-			return nil, err
-		}
-		recall, err := recalls.find(found.SKU, id)
+		recall, err := lift(t, found.SKU, id, request.Reason)
 		if err != nil {
-			return nil, err
-		}
-		if len(shelves) == 0 || !hasNotice(t.Shelf(shelves[0].Warehouse, found.SKU), id) {
-			return nil, fault.New(fault.InvalidState, "%s has no shelf check due for this recall", request.Warehouse)
-		}
-		if err := removeNotice(t, t.Shelf(shelves[0].Warehouse, found.SKU), id); err != nil {
-			return nil, err
-		}
-		addStep(t, recall, allocation.RecallStep{Kind: allocation.StepShelfChecked, Warehouse: request.Warehouse, Reason: request.Reason})
-		if _, err := saveRecall(t, recall, RecallShelfChecked, recall); err != nil {
 			return nil, err
 		}
 		return json.Marshal(recall.Only(call.Actor.Reaches))
 	})
+}
+
+func lift(t *txn.Txn, sku string, id allocation.ID, reason string) (*allocation.Recall, error) {
+	t.LockProducts([]string{sku}, txn.ForRecall)
+	recall, err := activeRecall(t, id)
+	if err != nil {
+		return nil, err
+	}
+	// Every shelf, since transfers may have carried the recall beyond its warehouses.
+	_, shelves, err := t.Survey(sku)
+	if err != nil {
+		return nil, err
+	}
+	t.LockShelves(shelves)
+	caught, err := t.LockCaughtBy(id, shelves)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range caught {
+		if b.IsBlockedBy(id) {
+			free(t, b, txn.Cause{Kind: allocation.LiftEntry, Reference: id, Reason: reason})
+		}
+	}
+	recall.Status = allocation.RecallLifted
+	t.ChangeCatalogue()
+	_, err = saveRecall(t, withSteps(t, recall, allocation.RecallStep{Kind: allocation.StepLifted, Reason: reason}), RecallLifted, recall)
+	return recall, err
+}
+
+// ClearanceRequest says that a batch is not of the recalled stock after all.
+type ClearanceRequest struct {
+	BatchID allocation.ID `json:"batch_id"`
+	Reason  string        `json:"reason" doc:"How that was established."`
+}
+
+// Clear frees a batch's receipt line from a recall, wherever it is or goes, for as long as it keeps that batch's label.
+func (s *Store) Clear(ctx context.Context, call Call, id allocation.ID, request ClearanceRequest) (none Result[allocation.Recall], err error) {
+	if err := cmp.Or(call.admit(access.LiftRecall), checkReason(request.Reason)); err != nil {
+		return none, err
+	}
+	if request.BatchID.IsZero() {
+		return none, fault.Invalid("batch_id", "is required")
+	}
+	if _, err := s.siteOf(ctx, call.Actor, "batch", request.BatchID); err != nil {
+		return none, err
+	}
+	if _, err := s.findRecall(ctx, id); err != nil {
+		return none, err
+	}
+	return runAlone[allocation.Recall](ctx, s, call, change{0, "clear", id, request}, func(t *txn.Txn) ([]byte, error) {
+		return request.decide(t, call.Actor, id)
+	})
+}
+
+func (r ClearanceRequest) decide(t *txn.Txn, actor access.Actor, id allocation.ID) ([]byte, error) {
+	b, line, err := lockWithReceiptLine(t, r.BatchID)
+	if err != nil {
+		return nil, err
+	}
+	recall, err := activeRecall(t, id)
+	if err != nil {
+		return nil, err
+	}
+	if !b.IsBlockedBy(id) {
+		return nil, withBatch(t, fault.New(fault.InvalidState, "this recall does not block batch %s", b.ID), b)
+	}
+	for _, other := range line {
+		if !other.IsBlockedBy(id) || !other.Label().Equal(b.Label()) {
+			continue
+		}
+		if !actor.Reaches(other.Warehouse) {
+			return nil, fault.New(fault.Forbidden, "some of this delivery is in a warehouse that is closed to %s, and a clearance frees all of it", actor.Name)
+		}
+		free(t, other, txn.Cause{Kind: allocation.ClearEntry, Reference: id, Reason: r.Reason})
+	}
+	recall.Clearances = append(recall.Clearances, allocation.Clearance{ReceiptLine: b.ReceiptLine(), Label: b.Label()})
+	step := allocation.RecallStep{Kind: allocation.StepCleared, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Reason: r.Reason}
+	t.ChangeCatalogue()
+	if _, err := saveRecall(t, withSteps(t, recall, step), RecallCleared, recall); err != nil {
+		return nil, err
+	}
+	return json.Marshal(recall.Only(actor.Reaches))
 }

@@ -3,11 +3,13 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -18,8 +20,9 @@ import (
 
 // RecallRequest blocks stock of one SKU. Give lots, all_lots, or expires_from and expires_to.
 type RecallRequest struct {
-	SKU    string `json:"sku"`
-	Reason string `json:"reason"`
+	SKU       string `json:"sku"`
+	Reason    string `json:"reason"`
+	Reference string `json:"reference,omitzero" doc:"Give the recalls of one notice the same, to list them together."`
 	allocation.Selection
 	Warehouses []string `json:"warehouses,omitempty" doc:"Absent or empty for every warehouse that the caller may reach."`
 	Drill      bool     `json:"drill,omitzero" doc:"Report everything and change nothing. It needs no key."`
@@ -28,9 +31,10 @@ type RecallRequest struct {
 func (r *RecallRequest) check() error {
 	byRange := !r.ExpiresFrom.IsZero() || !r.ExpiresTo.IsZero()
 	ways := slices.DeleteFunc([]bool{len(r.Lots) > 0, r.AllLots, byRange}, func(given bool) bool { return !given })
-	err := cmp.Or(checkCode("sku", r.SKU, MaxSKU), checkReason(r.Reason))
+	err := cmp.Or(checkCode("sku", r.SKU, MaxSKU), checkReason(r.Reason), fault.CheckText("reference", r.Reference, MaxReference))
+	characters := 0
 	for _, lot := range r.Lots {
-		err = cmp.Or(err, fault.RequireText("lots", lot, MaxLot))
+		err, characters = cmp.Or(err, fault.RequireText("lots", lot, MaxRecallEntry)), characters+utf8.RuneCountInString(lot)
 	}
 	switch {
 	case err != nil:
@@ -39,6 +43,8 @@ func (r *RecallRequest) check() error {
 		return fault.Invalid("lots", "or all_lots, or expires_from and expires_to, is required, and only one of the three")
 	case len(r.Lots) > MaxRecallLots:
 		return fault.Invalid("lots", "must name at most %d lots", MaxRecallLots)
+	case characters > MaxRecallText:
+		return fault.Invalid("lots", "must have at most %d characters in all", MaxRecallText)
 	case byRange && (r.ExpiresFrom.IsZero() || r.ExpiresTo.IsZero()):
 		return fault.Invalid("expires_to", "and expires_from are both required for a range")
 	case r.ExpiresTo.Before(r.ExpiresFrom):
@@ -69,97 +75,134 @@ func (s *Store) Recall(ctx context.Context, call Call, request RecallRequest) (n
 	if err != nil {
 		return none, err
 	}
-	j.DryRun, j.Decide = request.Drill, func(t *txn.Txn) ([]byte, error) { return request.decide(t, narrowed) }
-	s.runner.Alone(ctx, j, runner.Single)
+	j.DryRun, j.Urgent = request.Drill, true
+	j.Decide = func(t *txn.Txn) ([]byte, error) { return request.decide(t, call.Actor, narrowed) }
+	s.runner.Alone(ctx, j, runner.Recall)
 	return resultOf[RecallOutcome](j)
 }
 
-func (r RecallRequest) decide(t *txn.Txn, narrowed bool) ([]byte, error) {
-	recall := allocation.Recall{Status: allocation.RecallActive, SKU: r.SKU, Reason: r.Reason, Selection: r.Selection, Warehouses: r.Warehouses}
+func (r RecallRequest) decide(t *txn.Txn, actor access.Actor, narrowed bool) ([]byte, error) {
+	recall := &allocation.Recall{
+		Status: allocation.RecallActive, SKU: r.SKU, Reason: r.Reason, Reference: strings.TrimSpace(r.Reference), Selection: r.Selection, Warehouses: r.Warehouses,
+	}
 	recall.Lots = txn.Column(r.Lots, strings.TrimSpace)
-	_, shelves, err := lockForRecall(t, r.SKU, r.Warehouses)
+	stock, err := lockForRecall(t, recall)
 	if err != nil {
 		return nil, err
 	}
-	caught, err := lockMatching(t, shelves, recall.Selection)
-	if err != nil {
+	if err := refuseRanges(recall.Lots, stock.batches); err != nil {
 		return nil, err
 	}
 	if recall.ID, err = t.NewID(0); err != nil {
 		return nil, err
 	}
-	for _, b := range caught {
-		t.Relabel(b, txn.Cause{Kind: allocation.RecallEntry, Reference: recall.ID, Reason: r.Reason}, func(b *allocation.Batch) {
-			b.Status, b.RecallIDs = allocation.Recalled, append(slices.Clone(b.RecallIDs), recall.ID.Serial)
-		})
-		if err := postNotice(t, b.Shelf, &recall); err != nil {
-			return nil, err
-		}
-	}
-	holds, err := repairHoldsOn(t, caught...)
+	net := allocation.NewNet(recall)
+	outcome, err := blockStock(t, net, stock)
 	if err != nil {
 		return nil, err
 	}
-	addStep(t, &recall, allocation.RecallStep{Kind: allocation.StepStarted, Reason: r.Reason})
-	outcome, err := reportRecall(t, recall, shelves, caught, holds, narrowed)
-	if err != nil {
-		return nil, err
+	outcome.Recall = *withSteps(t, recall, allocation.RecallStep{Kind: allocation.StepStarted, Reason: r.Reason})
+	outcome.Coverage = net.Survey(stock.batches, txn.Column(stock.recalls, func(n allocation.Net) *allocation.Recall { return n.Recall }), actor.Reaches)
+	if narrowed {
+		outcome.Warnings = slices.Insert(outcome.Warnings, 0, fmt.Sprintf(
+			"this recall covers only your own warehouses (%s); ask someone without a limit to recall it everywhere", strings.Join(r.Warehouses, ", ")))
 	}
 	if r.Drill {
 		outcome.ID, outcome.Status = allocation.ID{}, allocation.RecallDrill
 		return json.Marshal(outcome)
 	}
 	t.ChangeCatalogue()
-	return saveRecall(t, &recall, RecallStarted, outcome)
+	return saveRecall(t, recall, RecallStarted, outcome)
 }
 
-// lockForRecall locks a product against intake, then queues the locks of its shelves: all, or those in the warehouses.
-func lockForRecall(t *txn.Txn, sku string, warehouses []string) (recalls activeRecalls, shelves []txn.ShelfKey, err error) {
-	recalls, exists, err := lockProducts(t, []string{sku}, txn.ForRecall)
+// surveyedStock is the labels of all that a SKU has ever had, anywhere.
+type surveyedStock struct {
+	batches []*allocation.Batch
+	byID    map[allocation.ID]*allocation.Batch
+	lines   allocation.LineLabels
+	recalls []allocation.Net // those that were active already
+}
+
+// lockForRecall locks the product against intake, reads its labels, and locks the shelves that the recall covers.
+func lockForRecall(t *txn.Txn, recall *allocation.Recall) (stock surveyedStock, err error) {
+	t.ClaimPriority(recall.SKU)
+	t.LockProducts([]string{recall.SKU}, txn.ForRecall)
+	var shelves []txn.ShelfKey
+	if stock.batches, shelves, err = t.Survey(recall.SKU); err != nil {
+		return stock, err
+	}
+	stock.byID, stock.lines = map[allocation.ID]*allocation.Batch{}, allocation.LineLabels{}
+	for _, b := range stock.batches {
+		stock.byID[b.ID] = b
+		stock.lines.Add(b)
+	}
+	product, err := t.Product(recall.SKU)
 	if err != nil {
-		return nil, nil, err
+		return stock, err
 	}
-	if !exists[sku] {
-		return nil, nil, unknownProduct(sku)
+	if !product.InCatalogue {
+		return stock, unknownProduct(recall.SKU)
 	}
-	t.QueueEach(func(rows pgx.Rows) error {
-		shelves = append(shelves, txn.ShelfKey{SKU: sku})
-		return rows.Scan(&shelves[len(shelves)-1].Warehouse)
-	}, `SELECT warehouse_id FROM shelves WHERE sku = $1
-		AND (coalesce(cardinality($2::text[]), 0) = 0 OR warehouse_id IN (SELECT id FROM warehouses WHERE code = ANY($2)))`, sku, warehouses)
+	stock.recalls = product.Recalls
+	described := t.Describe(shelves)
 	if err := t.Send(); err != nil {
-		return nil, nil, err
+		return stock, err
 	}
-	t.LockShelves(shelves)
-	return recalls, shelves, nil
+	described = slices.DeleteFunc(described, func(s *txn.Shelf) bool { return !recall.Covers(s.Site.Code) })
+	t.LockShelves(txn.Column(described, func(s *txn.Shelf) txn.ShelfKey { return s.ShelfKey }))
+	return stock, t.Send()
 }
 
-func lockMatching(t *txn.Txn, shelves []txn.ShelfKey, selection allocation.Selection) (caught []*txn.Batch, err error) {
-	var filter txn.BatchFilter
-	if len(selection.Lots) > 0 {
-		filter.LotKeys = append(txn.Column(selection.Lots, allocation.LotKey), "")
-	}
-	t.QueueEvery(shelves, filter, func(b *txn.Batch) {
-		if selection.Matches(b.Lot, b.ExpiresOn) {
-			caught = append(caught, b)
+// refuseRanges asks about an entry such as "K100 to K150", whose middle would otherwise sell on.
+func refuseRanges(entries []string, batches []*allocation.Batch) error {
+	var lots map[string]bool
+	for _, entry := range entries {
+		for _, found := range allocation.LotRanges(entry) {
+			if lots == nil {
+				lots = lotKeysOf(batches)
+			}
+			if lots[allocation.LotKey(entry)] || lots[found.From+"-"+found.To] {
+				continue
+			}
+			if found.Certain || slices.ContainsFunc(slices.Collect(maps.Keys(lots)), found.Contains) {
+				return fault.Invalid("lots", "has %q, which reads as a range of lots; list each lot that it means, or recall all lots", found.String())
+			}
 		}
-	})
-	err = t.Send()
-	return caught, err
+	}
+	return nil
 }
 
-func addStep(t *txn.Txn, recall *allocation.Recall, step allocation.RecallStep) {
-	step.Actor, step.At = t.Actor, t.Now
-	recall.Version, recall.Steps = recall.Version+1, append(recall.Steps, step)
+func lotKeysOf(batches []*allocation.Batch) map[string]bool {
+	keys := map[string]bool{}
+	for _, b := range batches {
+		keys[allocation.LotKey(b.Lot)] = true
+	}
+	return keys
 }
 
-// saveRecall stores the recall, and announces it with data.
-func saveRecall[T any](t *txn.Txn, recall *allocation.Recall, event string, data T) ([]byte, error) {
-	document, err := json.Marshal(recall)
+// blockStock blocks what the new recall catches, and moves the holds on it.
+func blockStock(t *txn.Txn, net allocation.Net, stock surveyedStock) (*RecallOutcome, error) {
+	var ids []allocation.ID
+	for _, b := range stock.batches {
+		if net.Verdict(b, stock.lines) != allocation.NotCaught {
+			ids = append(ids, b.ID)
+		}
+	}
+	caught, err := t.LockBatches(ids)
 	if err != nil {
 		return nil, err
 	}
-	t.Write(`INSERT INTO recalls (id, sku, status, document) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (id) DO UPDATE SET status = excluded.status, document = excluded.document`, recall.ID.Serial, recall.SKU, string(recall.Status), document)
-	return t.Announce(txn.Event{Type: event, ObjectID: recall.ID.String(), Version: recall.Version}, data)
+	caught = slices.DeleteFunc(caught, func(b *txn.Batch) bool { return b.Deleted }) // a void takes no lock
+	for _, b := range caught {
+		block(t, b, net.Recall, net.Verdict(&b.Batch, stock.lines))
+	}
+	holds, err := repairHoldsOn(t, caught...)
+	if err != nil {
+		return nil, err
+	}
+	outcome := &RecallOutcome{Recall: *net.Recall, Batches: txn.Column(caught, func(b *txn.Batch) allocation.Batch { return b.Shown(t.Now) })}
+	for _, id := range holds {
+		outcome.addHold(t.Order(id))
+	}
+	return outcome, outcome.addInTransit(t, net, stock)
 }

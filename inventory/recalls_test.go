@@ -15,7 +15,7 @@ var allLots = inventory.RecallRequest{Selection: allocation.Selection{AllLots: t
 const statusesSQL = `SELECT status FROM batches ORDER BY id`
 
 func (s shop) checkShelf(id allocation.ID) reply[allocation.Recall] {
-	return sendTo(s, s.store.CheckShelf, id, inventory.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "none found"})
+	return sendTo(s, s.store.CheckShelf, id, inventory.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "none found", SetAside: true})
 }
 
 func TestRecalledLotSellsNowhereEvenByName(t *testing.T) {
@@ -64,7 +64,7 @@ func TestDrillReportsEverythingAndChangesNothing(t *testing.T) {
 	s.receive("MILK 5 A 2027-04-01")
 	s.hold("MILK 2")
 	const everything = `SELECT (SELECT b::text FROM batches b), (SELECT count(*) FROM ledger), (SELECT count(*) FROM operations), (SELECT count(*) FROM recalls),
-		(SELECT version FROM allocations), (SELECT notices FROM shelves)`
+		(SELECT version FROM allocations), (SELECT unchecked_recalls FROM shelves)`
 	before, request := s.query(everything), allLots
 	request.Drill = true
 	drill := s.recallBy(request).ok()
@@ -74,10 +74,10 @@ func TestDrillReportsEverythingAndChangesNothing(t *testing.T) {
 
 func TestRecallThatMatchesNothingIsKeptAndSuggestsNearLots(t *testing.T) {
 	s := newShop(t)
-	s.receive("MILK 5 AB-102 2027-04-01")
+	s.receive("MILK 5 AB102/2 2027-04-01")
 	s.receive("MILK 5 AB-103 2027-04-01")
 	outcome := s.recall("AB1O2")
-	s.want("similar", outcome.SimilarLots, "[AB-102]")
+	s.want("similar", outcome.SimilarLots, "[AB102/2]")
 	s.want("warning", outcome.Warnings[0], "no stock matches; the recall still blocks any that arrives later")
 	s.wantBatch(s.receive("MILK 1 ab1o2 2027-04-01"), "status=recalled")
 	s.recallBy(inventory.RecallRequest{}).invalid("lots")
@@ -115,7 +115,8 @@ func TestBatchIsFreeWhenItsLastRecallIsLifted(t *testing.T) {
 	narrow, wide := s.recall("A").ID, s.recallBy(allLots).ok().ID
 	s.as("warehouse").lift(wide).refused(fault.Forbidden)
 	steps := s.as("quality").lift(wide).ok().Steps
-	s.want("steps", steps, fmt.Sprintf("[{started  ada %v listeria} {lifted  quality %[1]v cleared}]", opening))
+	s.want("steps", []any{len(steps), steps[0].Kind, steps[0].Actor, steps[0].Reason, steps[1].Kind, steps[1].Actor, steps[1].Reason, steps[1].At},
+		fmt.Sprintf("[2 started ada listeria lifted quality cleared %v]", opening))
 	s.lift(wide).refused(fault.InvalidState)
 	s.wantRows("recalled, active", statusesSQL)
 	s.lift(narrow).ok()
@@ -155,7 +156,7 @@ func TestFirstReceiptAndRecallCannotMissEachOther(t *testing.T) {
 			s.betweenTrips(func() {
 				if second == nil && s.lockedRows("products") > 0 {
 					second = later(func() error { return calls[1](other) })
-					s.await("the second call to wait", func() bool { return len(second) > 0 || other.metric("fefo_lock_timeouts_total") > 0 })
+					s.await("the second call to wait", func() bool { return len(second) > 0 || s.someoneWaits() })
 					s.want("overtook the first", len(second) > 0, "false")
 				}
 			}, func() { s.must(calls[0](s)) })
@@ -212,7 +213,9 @@ func TestOnlyRecalledStockThatArrivesCallsForAnotherShelfCheck(t *testing.T) {
 	bad := s.receive("MILK 5 A 2027-04-01")
 	s.receive("MILK 5 B 2027-05-01")
 	s.in("W2").receive("MILK 5 B 2027-05-01")
-	s.checkShelf(s.recall("A").ID).ok()
+	recall := s.recall("A").ID
+	s.move(bad, "5", "Back room").ok()
+	s.checkShelf(recall).ok()
 	s.move(bad, "2", "Quarantine").ok()
 	s.want("notices after a move", len(s.sell("MILK 1").ok().Notices), "0")
 	s.arrive(s.dispatchFrom(bad, allocation.RecalledBucket, "3").ok().ID).ok()

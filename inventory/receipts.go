@@ -5,8 +5,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/go-json-experiment/json"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -19,13 +20,14 @@ type ReceiptRequest struct {
 	Warehouse   string        `json:"warehouse"`
 	SupplierRef string        `json:"supplier_ref,omitzero" doc:"The delivery note, for a recall's backward trace."`
 	Lines       []ReceiptLine `json:"lines"`
+	DryRun      bool          `json:"dry_run,omitzero" doc:"Give the reply, with its warnings, and book nothing. It needs no key."`
 }
 
 // ReceiptLine is one lot of one product. A barcode can give the SKU, lot, expiry and quantity.
 type ReceiptLine struct {
 	Item
 	ExpiresOn allocation.Date `json:"expires_on,omitzero" doc:"Expired stock can be received. It does not sell."`
-	NoExpiry  bool            `json:"no_expiry,omitzero" doc:"Needed for an undated line when the SKU has dated stock."`
+	NoExpiry  bool            `json:"no_expiry,omitzero" doc:"Needed for an undated line of a product that has ever been dated."`
 	Location  string          `json:"location,omitzero"`
 	UnitCost  *amount         `json:"unit_cost,omitzero" doc:"Give this or total_cost. With neither, the cost is 0."`
 	TotalCost *amount         `json:"total_cost,omitzero"`
@@ -33,11 +35,19 @@ type ReceiptLine struct {
 
 // Receipt is the batches that a delivery made, in line order.
 type Receipt struct {
-	ID          allocation.ID      `json:"id"`
+	ID          allocation.ID      `json:"id,omitzero" doc:"Absent from a dry run."`
 	Warehouse   string             `json:"warehouse"`
 	SupplierRef string             `json:"supplier_ref,omitzero"`
 	Batches     []allocation.Batch `json:"batches"`
 	Warnings    []string           `json:"warnings,omitempty"`
+	OtherDates  []OtherDate        `json:"other_dates,omitempty" doc:"Lines whose lot is on record with another expiry. Each has a warning too."`
+}
+
+// OtherDate is a line of a delivery whose expiry may be a slip.
+type OtherDate struct {
+	Line      int             `json:"line" doc:"Its index in lines."`
+	ExpiresOn allocation.Date `json:"expires_on"`
+	OnRecord  allocation.Date `json:"on_record"`
 }
 
 func (l *ReceiptLine) check() error {
@@ -71,7 +81,8 @@ func costOf(quantity amount, unitCost, totalCost *amount) (amount, error) {
 
 // Receive books a delivery. Stock that matches an active recall comes in blocked.
 func (s *Store) Receive(ctx context.Context, call Call, request ReceiptRequest) (none Result[Receipt], err error) {
-	if err := cmp.Or(call.admit(access.ManageStock), fault.CheckText("supplier_ref", request.SupplierRef, MaxReference),
+	call, err = call.admitUnless(request.DryRun, access.ManageStock)
+	if err := cmp.Or(err, fault.CheckText("supplier_ref", request.SupplierRef, MaxReference),
 		checkLines(request.Lines, (*ReceiptLine).check)); err != nil {
 		return none, err
 	}
@@ -82,6 +93,9 @@ func (s *Store) Receive(ctx context.Context, call Call, request ReceiptRequest) 
 	d := &delivery{ReceiptRequest: request, site: site}
 	if d.goods, err = s.identify(ctx, txn.Column(request.Lines, func(l ReceiptLine) Item { return l.Item })); err != nil {
 		return none, err
+	}
+	if request.DryRun {
+		return rehearse[Receipt](ctx, s, call.Actor, d.decide)
 	}
 	return runAlone[Receipt](ctx, s, call, change{scope: site.ID, action: "receive", request: request}, d.decide)
 }
@@ -97,84 +111,86 @@ func (d *delivery) expiry(line int) allocation.Date {
 }
 
 func (d *delivery) decide(t *txn.Txn) ([]byte, error) {
-	skus := txn.Column(d.goods, func(g goods) string { return g.sku })
-	recalls, _, err := lockProducts(t, skus, txn.ForIntake)
-	if err != nil {
-		return nil, err
-	}
+	t.LockProducts(txn.Column(d.goods, func(g goods) string { return g.sku }), txn.ForIntake)
 	t.CreateAndLockShelves(shelfKeys(d.site.ID, d.goods))
-	dated := d.queueDated(t)
+	known := d.queueKnownDates(t)
 	if err := t.Send(); err != nil {
 		return nil, err
 	}
 	if err := checkGoods(t, d.site.ID, d.goods); err != nil {
 		return nil, err
 	}
-	receipt := Receipt{Warehouse: d.Warehouse, SupplierRef: d.SupplierRef}
-	if receipt.ID, err = t.NewID(d.site.ID); err != nil {
+	id, err := t.NewID(d.site.ID)
+	if err != nil {
 		return nil, err
 	}
-	receivedAt := t.Now
-	for i, line := range d.Lines {
-		g := &d.goods[i]
-		cost, err := costOf(g.quantity, line.UnitCost, line.TotalCost)
-		if err := cmp.Or(err, d.checkExpiry(i, dated[g.sku])); err != nil {
+	receipt, receivedAt := &Receipt{ID: id, Warehouse: d.Warehouse, SupplierRef: d.SupplierRef}, t.Now
+	for i := range d.Lines {
+		if err := d.receiveLine(t, i, receivedAt, known, receipt); err != nil {
 			return nil, inLine(i, err)
 		}
-		like := &allocation.Batch{Lot: g.lot, ExpiresOn: d.expiry(i), Location: strings.TrimSpace(line.Location), ReceivedAt: receivedAt}
-		b, err := recalls.admit(t, t.Shelf(d.site.ID, g.sku), like, txn.Origin{SupplierRef: d.SupplierRef},
-			allocation.Inflow(allocation.SellableBucket, g.quantity, cost), txn.Cause{Kind: allocation.ReceiptEntry, Reference: receipt.ID, Reason: d.SupplierRef})
-		if err != nil {
-			return nil, err
-		}
-		receipt.Batches = append(receipt.Batches, b.Batch)
-		if obstacle := b.Shelf.Terms(t.Now, 0).Obstacle(&b.Batch); obstacle != allocation.NoObstacle {
-			receipt.Warnings = append(receipt.Warnings, fmt.Sprintf("%s is %s and will not sell; keep it off the shelf", subjectOf(b.SKU, b.Lot), obstacleWords[obstacle]))
-		}
 	}
-	return t.Announce(txn.Event{Type: ReceiptCreated, Scope: d.site.ID, ObjectID: receipt.ID.String(), Version: 1}, receipt)
+	if d.DryRun {
+		receipt.ID = allocation.ID{}
+		return json.Marshal(receipt)
+	}
+	return t.Announce(txn.Event{Type: ReceiptCreated, Scope: d.site.ID, ObjectID: id.String(), Version: 1}, receipt)
+}
+
+func (d *delivery) receiveLine(t *txn.Txn, i int, at time.Time, known knownDates, receipt *Receipt) error {
+	line, g := &d.Lines[i], &d.goods[i]
+	cost, err := costOf(g.quantity, line.UnitCost, line.TotalCost)
+	if err := cmp.Or(err, d.checkExpiry(i, known.everDated[g.sku])); err != nil {
+		return err
+	}
+	like := &allocation.Batch{Lot: g.lot, ExpiresOn: d.expiry(i), Location: strings.TrimSpace(line.Location), ReceivedAt: at}
+	b, err := admit(t, t.Shelf(d.site.ID, g.sku), like, txn.Origin{SupplierRef: d.SupplierRef},
+		allocation.Inflow(allocation.SellableBucket, g.quantity, cost), txn.Cause{Kind: allocation.ReceiptEntry, Reference: receipt.ID, Reason: d.SupplierRef})
+	if err != nil {
+		return err
+	}
+	shown := b.Shown(t.Now)
+	receipt.Batches = append(receipt.Batches, shown)
+	if shown.Obstacle != allocation.NoObstacle {
+		receipt.Warnings = append(receipt.Warnings, fmt.Sprintf("%s is %s and will not sell; keep it off the shelf", subjectOf(b.SKU, b.Lot), obstacleWords[shown.Obstacle]))
+	}
+	if other, found := known.otherDate(b.SKU, b.Label()); found {
+		receipt.OtherDates = append(receipt.OtherDates, OtherDate{i, b.ExpiresOn, other})
+		receipt.Warnings = append(receipt.Warnings, describeOtherDate(b.SKU, b.Label(), other))
+	}
+	known.note(b.SKU, b.Label())
+	return nil
 }
 
 func shelfKeys(site allocation.WarehouseID, all []goods) []txn.ShelfKey {
 	return txn.Column(all, func(g goods) txn.ShelfKey { return txn.ShelfKey{Warehouse: site, SKU: g.sku} })
 }
 
-// queueDated finds the SKUs with dated stock, here or in this delivery, among those that have an undated line.
-func (d *delivery) queueDated(t *txn.Txn) map[string]bool {
-	dated := map[string]bool{}
-	var undated []string
+// queueKnownDates also counts a product as dated when another line of this delivery dates it.
+func (d *delivery) queueKnownDates(t *txn.Txn) knownDates {
+	var questions dateQuestions
+	for i, g := range d.goods {
+		questions.add(g.sku, g.lot, d.expiry(i).IsZero() && !d.Lines[i].NoExpiry)
+	}
+	known := questions.queue(t)
 	for i, g := range d.goods {
 		if !d.expiry(i).IsZero() {
-			dated[g.sku] = true
-		} else if !d.Lines[i].NoExpiry {
-			undated = append(undated, g.sku)
+			known.everDated[g.sku] = true
 		}
 	}
-	queueDatedStock(t, d.site.ID, undated, dated)
-	return dated
-}
-
-func queueDatedStock(t *txn.Txn, site allocation.WarehouseID, skus []string, dated map[string]bool) {
-	if len(skus) == 0 {
-		return
-	}
-	t.QueueEach(func(rows pgx.Rows) error {
-		var sku string
-		err := rows.Scan(&sku)
-		dated[sku] = true
-		return err
-	}, `SELECT k.sku FROM unnest($2::text[]) k(sku), LATERAL (
-		SELECT FROM batches WHERE warehouse_id = $1 AND sku = k.sku AND stocked AND expires_on < 'infinity' ORDER BY expires_on LIMIT 1) b`, site, skus)
+	return known
 }
 
 // checkExpiry guards against a forgotten date, which would make stock sell last and never expire.
-func (d *delivery) checkExpiry(line int, hasDatedStock bool) error {
+func (d *delivery) checkExpiry(line int, everDated bool) error {
 	given, scanned := d.Lines[line].ExpiresOn, d.goods[line].scan.ExpiresOn
 	switch {
 	case !given.IsZero() && !scanned.IsZero() && given != scanned:
 		return fault.Invalid("expires_on", "is %s, but the barcode says %s", given, scanned)
-	case d.expiry(line).IsZero() && hasDatedStock && !d.Lines[line].NoExpiry:
-		return fault.Invalid("expires_on", "is missing, though %s has dated stock; give the date, or mark it as having no expiry (no_expiry)", d.goods[line].sku)
+	case d.Lines[line].NoExpiry && !scanned.IsZero():
+		return fault.Invalid("no_expiry", "is set, but the barcode says that it expires on %s", scanned)
+	case d.expiry(line).IsZero() && everDated && !d.Lines[line].NoExpiry:
+		return fault.Invalid("expires_on", "is missing, though %s has had dated stock; give the date, or mark it as having no expiry (no_expiry)", d.goods[line].sku)
 	}
 	return nil
 }

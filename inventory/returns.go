@@ -3,6 +3,8 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -14,7 +16,7 @@ import (
 
 // ReturnRequest brings sold goods back.
 type ReturnRequest struct {
-	Lines   []Item `json:"lines" doc:"Without a lot, the latest pick comes back first."`
+	Lines   []Item `json:"lines" doc:"Give the lot that is on the pack. Without one, the latest pick comes back first."`
 	Restock bool   `json:"restock,omitzero" doc:"Make the units sellable at once. By default they come back frozen, for inspection."`
 	Reason  string `json:"reason,omitzero"`
 }
@@ -22,9 +24,10 @@ type ReturnRequest struct {
 // Return is what came back, and to which batches.
 type Return struct {
 	AllocationID allocation.ID `json:"allocation_id"`
-	Restocked    bool          `json:"restocked"`
+	Restocked    bool          `json:"restocked" doc:"Restocking was asked for, and no line had to be frozen instead."`
 	TotalCost    amount        `json:"total_cost"`
 	Lines        []ReturnLine  `json:"lines"`
+	Warnings     []string      `json:"warnings,omitempty" doc:"Packs that must stay off the shelf. Show these to the clerk."`
 }
 
 // ReturnLine is one line of a return, as it was sent.
@@ -47,12 +50,8 @@ func (s *Store) Return(ctx context.Context, call Call, id allocation.ID, request
 			if order.Status != allocation.Confirmed {
 				return nil, fault.New(fault.InvalidState, "this order is %s, so nothing of it was sold that could come back", order.Status)
 			}
-			lines, err := takeBack(t, order, returned)
+			reply, err := request.book(t, order, returned)
 			if err != nil {
-				return nil, err
-			}
-			reply := Return{AllocationID: id, Restocked: request.Restock, Lines: lines}
-			if err := reply.book(t, request.Reason); err != nil {
 				return nil, err
 			}
 			if _, err := save(t, order, AllocationReturned); err != nil {
@@ -63,50 +62,101 @@ func (s *Store) Return(ctx context.Context, call Call, id allocation.ID, request
 	})
 }
 
-func takeBack(t *txn.Txn, order *txn.Order, returned []goods) ([]ReturnLine, error) {
+func (r ReturnRequest) book(t *txn.Txn, order *txn.Order, returned []goods) (*Return, error) {
 	if err := firstUnknown(returned); err != nil {
 		return nil, err
 	}
-	lines := make([]ReturnLine, len(returned))
+	for line, p := range order.Picks() {
+		if slices.ContainsFunc(returned, func(g goods) bool { return g.sku == line.SKU }) {
+			t.QueueBatches(p.BatchID)
+		}
+	}
+	if err := t.Send(); err != nil {
+		return nil, err
+	}
+	reply := &Return{AllocationID: order.ID, Restocked: r.Restock, Lines: make([]ReturnLine, len(returned))}
 	for i := range allocation.NamedFirst(len(returned), func(i int) bool { return returned[i].lot != "" }) {
 		g := returned[i]
-		if shelf := t.Shelf(order.SiteIDs[0], g.sku); shelf != nil && shelf.InCatalogue {
-			if err := checkSoldAs(shelf, g.quantity); err != nil {
-				return nil, inLine(i, err)
-			}
+		picks, err := takeBack(t, order, g)
+		if err != nil {
+			return nil, inLine(i, err)
 		}
-		picks, excess := order.TakeBack(g.sku, g.lot, g.quantity)
-		if excess.IsPositive() {
-			return nil, fault.New(fault.ExceedsSold, "only %s of %s can still be returned on this order, not %s",
-				g.quantity.Sub(excess), subjectOf(g.sku, g.lot), g.quantity)
+		for j := range picks {
+			r.bookPick(t, order, g, &picks[j], reply)
 		}
-		lines[i] = ReturnLine{g.sku, g.quantity, picks}
+		reply.Lines[i] = ReturnLine{g.sku, g.quantity, picks}
 	}
-	return lines, nil
+	return reply, nil
 }
 
-// book needs no look at recalls: they catch empty batches too.
-func (r *Return) book(t *txn.Txn, reason string) error {
-	var batches []allocation.ID
-	for _, line := range r.Lines {
-		batches = append(batches, txn.Column(line.Picks, func(p allocation.Pick) allocation.ID { return p.BatchID })...)
-	}
-	t.QueueBatches(batches...)
-	if err := t.Send(); err != nil {
-		return err
-	}
-	bucket := allocation.FrozenBucket
-	if r.Restocked {
-		bucket = allocation.SellableBucket
-	}
-	for _, line := range r.Lines {
-		for i := range line.Picks {
-			p := &line.Picks[i]
-			b := t.Batch(p.BatchID)
-			t.Book(b, allocation.Inflow(bucket, p.Quantity, p.Cost), txn.Cause{Kind: allocation.ReturnEntry, Reference: r.AllocationID, Reason: reason})
-			p.Describe(&b.Batch)
-			r.TotalCost = r.TotalCost.Add(p.Cost)
+// takeBack finds the picks that a line reverses. The pack in hand overrules what an unscanned sale assumed.
+func takeBack(t *txn.Txn, order *txn.Order, g goods) ([]allocation.Pick, error) {
+	if shelf := t.Shelf(order.SiteIDs[0], g.sku); shelf != nil && shelf.InCatalogue {
+		if err := checkSoldAs(shelf, g.quantity); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	suits := func(p *allocation.Pick) bool {
+		return g.lot == "" || allocation.SameLot(p.Lot, g.lot) || t.Batch(p.BatchID).HasLot(g.lot)
+	}
+	picks, excess := order.TakeBack(g.sku, g.quantity, suits)
+	if excess.IsPositive() && g.lot != "" {
+		if err := rebook(t, order, g, excess); err != nil {
+			return nil, err
+		}
+		var more []allocation.Pick
+		more, excess = order.TakeBack(g.sku, excess, suits)
+		picks = append(picks, more...)
+	}
+	if excess.IsZero() {
+		return picks, nil
+	}
+	refusal := fault.New(fault.ExceedsSold, "only %s of %s can still be returned on this order, not %s", g.quantity.Sub(excess), subjectOf(g.sku, g.lot), g.quantity)
+	if shelf := t.Shelf(order.SiteIDs[0], g.sku); shelf != nil && shelf.PackObstacle(shelf.Terms(t.Now, 0), g.label()) == allocation.IsRecalled {
+		refusal.Detail += "; this pack is recalled, so keep it off the shelf"
+	}
+	return nil, refusal
+}
+
+// bookPick needs no look at what recalls catch: they have caught empty batches too.
+func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g goods, p *allocation.Pick, reply *Return) {
+	b, bucket := t.Batch(p.BatchID), allocation.FrozenBucket
+	terms := b.Shelf.Terms(t.Now, 0)
+	booked, printed := terms.Obstacle(&b.Batch), b.Shelf.PackObstacle(terms, g.label())
+	var warning string
+	switch {
+	case booked != allocation.NoObstacle:
+		warning = fmt.Sprintf("%s is %s; keep it off the shelf", subjectOf(b.SKU, b.Lot), obstacleWords[booked])
+	case printed != allocation.NoObstacle:
+		warning = fmt.Sprintf("by its label this pack of %s is %s; keep it off the shelf", b.SKU, obstacleWords[printed])
+	case g.lot == "" && mayBeBlocked(t, order, b):
+		warning = fmt.Sprintf("this pack of %s may be of a lot that is recalled or expired; keep it off the shelf until its lot is checked", b.SKU)
+	}
+	// A blocked batch keeps its own units from selling. Any other doubt needs them frozen.
+	if r.Restock && (warning == "" || booked != allocation.NoObstacle && g.lot != "") {
+		bucket = allocation.SellableBucket
+	} else {
+		reply.Restocked = false
+	}
+	if warning != "" && !slices.Contains(reply.Warnings, warning) {
+		reply.Warnings = append(reply.Warnings, warning)
+	}
+	t.Book(b, allocation.Inflow(bucket, p.Quantity, p.Cost), txn.Cause{Kind: allocation.ReturnEntry, Reference: order.ID, Reason: r.Reason})
+	p.Describe(&b.Batch)
+	reply.TotalCost = reply.TotalCost.Add(p.Cost)
+}
+
+// mayBeBlocked reports whether a pack that comes back without its lot could be of other stock than b, which must not sell.
+func mayBeBlocked(t *txn.Txn, order *txn.Order, b *txn.Batch) bool {
+	underRecall := len(b.Shelf.Recalls) > 0
+	for line, p := range order.Picks() {
+		if line.SKU != b.SKU {
+			continue
+		}
+		sold := t.Batch(p.BatchID)
+		if underRecall && line.Assumed(p).IsPositive() || sold.Shelf.Terms(t.Now, 0).Obstacle(&sold.Batch) != allocation.NoObstacle {
+			return true
+		}
+	}
+	return false
 }

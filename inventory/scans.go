@@ -35,7 +35,7 @@ func (i *Item) check() error {
 			return err
 		}
 	}
-	return fault.CheckText("lot", i.Lot, MaxLot)
+	return checkLot("lot", i.Lot)
 }
 
 // goods is an Item with its barcode read.
@@ -44,8 +44,13 @@ type goods struct {
 	quantity amount
 	barcode  string
 	scan     gs1.Scan
-	// unknown is kept until the key has been looked up: the barcode may have been known when the request was first sent.
+	// unknown is kept until the key has been looked up: the barcode may have been readable and known when the request was first sent.
 	unknown error
+}
+
+// label is what is known to be printed on the goods.
+func (g *goods) label() allocation.Label {
+	return allocation.Label{Lot: g.lot, ExpiresOn: g.scan.ExpiresOn}
 }
 
 func (s *Store) parseBarcode(barcode string) (gs1.Scan, error) {
@@ -62,16 +67,14 @@ func (s *Store) identify(ctx context.Context, items []Item) ([]goods, error) {
 	var gtins []string
 	for i, item := range items {
 		g, err := s.read(item)
-		if err != nil {
-			return nil, inLine(i, err)
-		}
-		if all[i] = g; g.barcode != "" {
+		all[i], all[i].unknown = g, inLine(i, err)
+		if g.scan.GTIN != "" {
 			gtins = append(gtins, g.scan.GTIN)
 		}
 	}
 	skus, err := s.skusOf(ctx, gtins...)
 	for i := range all {
-		if g := &all[i]; g.barcode != "" {
+		if g := &all[i]; g.barcode != "" && g.unknown == nil {
 			if g.sku = skus[g.scan.GTIN]; g.sku == "" {
 				g.unknown = inLine(i, unknownBarcode(g.scan.GTIN))
 			}
@@ -117,16 +120,18 @@ func unknownBarcode(gtin string) error {
 
 // scannedPack is a picker's scan. Its zero value is no scan, which fits any batch.
 type scannedPack struct {
-	scan gs1.Scan
-	sku  string
+	scan       gs1.Scan
+	sku        string
+	unreadable error // kept, like goods.unknown
 }
 
 func (s *Store) scanPack(ctx context.Context, barcode string) (pack scannedPack, err error) {
 	if barcode == "" {
 		return pack, nil
 	}
-	if pack.scan, err = s.parseBarcode(barcode); err != nil {
-		return pack, err
+	pack.scan, pack.unreadable = s.parseBarcode(barcode)
+	if pack.unreadable != nil {
+		return pack, nil
 	}
 	skus, err := s.skusOf(ctx, pack.scan.GTIN)
 	pack.sku = skus[pack.scan.GTIN]

@@ -112,7 +112,7 @@ func TestShardedRecallWaitsForAnIntakeOfItsSKUAndOfNoOther(t *testing.T) {
 			recall = later(func() reply[inventory.RecallOutcome] {
 				return office.recallBy(inventory.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}})
 			})
-			s.await("the recall to wait", func() bool { return office.metric("fefo_lock_timeouts_total") > 0 || len(recall) > 0 })
+			s.await("the recall to wait", func() bool { return s.someoneWaits() || len(recall) > 0 })
 		}
 	}, func() { clerk.in("W2").receive("MILK 5 A 2027-04-01") })
 	if recall == nil {

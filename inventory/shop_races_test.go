@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
 // together runs n calls at once, and waits for them.
@@ -69,14 +70,20 @@ func (b *books) lockFromOutside(sql string) (unlock func()) {
 
 // lockedRows counts the products, or W1's rows of another table, that some transaction has locked.
 func (b *books) lockedRows(table string) int {
-	rows, hashed := table+" WHERE warehouse_id = 1", "0"
-	if table == "products" { // which a sharded server locks by their hashes
-		rows, hashed = table, b.query(`SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = hashtext('fefo.products')::oid
-			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
+	rows := table + " WHERE warehouse_id = 1"
+	count := `SELECT (SELECT count(*) FROM ` + rows + `) - count(*) FROM (SELECT FROM ` + rows + ` FOR UPDATE SKIP LOCKED) free`
+	if table == "products" { // which are locked by their hashes
+		count = `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+			AND classid = ` + txn.ProductLocks
 	}
-	n, err := strconv.Atoi(b.query(`SELECT ` + hashed + ` + (SELECT count(*) FROM ` + rows + `) - count(*) FROM (SELECT FROM ` + rows + ` FOR UPDATE SKIP LOCKED) free`))
+	n, err := strconv.Atoi(b.query(count))
 	b.must(err)
 	return n
+}
+
+// someoneWaits reports whether a transaction is waiting for a lock.
+func (b *books) someoneWaits() bool {
+	return b.query(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`) != "0"
 }
 
 // betweenTrips runs hook between the server's round trips, for as long as call lasts.

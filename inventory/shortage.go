@@ -110,19 +110,23 @@ func insufficientStock(shortages []allocation.Shortage, reasons []string) *fault
 }
 
 // shortOf refuses to take more out of a batch than it has to give.
-func shortOf(b *txn.Batch, terms allocation.Terms, what string, requested, available amount) error {
+func shortOf(t *txn.Txn, b *txn.Batch, what string, requested, available amount) error {
 	var tally allocation.Tally
-	tally.Add(&b.Batch, terms)
+	tally.Add(&b.Batch, b.Shelf.Terms(t.Now, 0))
 	refusal := fault.New(fault.InsufficientStock, "batch %s of %s has %s %s, and %s were asked for", b.ID, b.SKU, available, what, requested)
 	refusal.Shortages = []allocation.Shortage{{SKU: b.SKU, Lot: b.Lot, Requested: requested, Available: available, Blocked: tally.Blocked}}
-	return withBatch(refusal, b)
+	return withBatch(t, refusal, b)
 }
 
-func withBatch(refusal *fault.Error, b *txn.Batch) error {
-	refusal.Batch = new(b.Batch)
+func withBatch(t *txn.Txn, refusal *fault.Error, b *txn.Batch) error {
+	refusal.Batch = new(b.Shown(t.Now))
 	return refusal
 }
 
-func batchRecalled(b *txn.Batch, advice string) error {
-	return withBatch(fault.New(fault.BatchRecalled, "batch %s of %s is recalled; %s", b.ID, b.SKU, advice), b)
+func batchRecalled(t *txn.Txn, b *txn.Batch, advice string) error {
+	return withBatch(t, fault.New(fault.BatchRecalled, "batch %s of %s is recalled; %s", b.ID, b.SKU, advice), b)
+}
+
+func versionConflict(t *txn.Txn, b *txn.Batch, expected int64) error {
+	return withBatch(t, fault.New(fault.VersionConflict, "the batch has changed: it is at version %d, not %d", b.Version, expected), b)
 }

@@ -111,15 +111,5 @@ func (n *need) want(t *txn.Txn, site allocation.WarehouseID, g *goods, quantity 
 
 // packObstacle judges a scanned pack by what is printed on it, which may be worse than what the books say.
 func (g *goods) packObstacle(w txn.Want) allocation.Obstacle {
-	return packObstacle(w.Shelf, w.Terms, g.lot, g.scan.ExpiresOn)
-}
-
-func packObstacle(shelf *txn.Shelf, terms allocation.Terms, lot string, expiresOn allocation.Date) allocation.Obstacle {
-	pack := allocation.Batch{ExpiresOn: expiresOn}
-	for _, recall := range shelf.Recalls {
-		if recall.Covers(shelf.Site.Code) && (lot != "" || !expiresOn.IsZero()) && !recall.Unidentified(lot, expiresOn) && recall.Matches(lot, expiresOn) {
-			pack.Status = allocation.Recalled
-		}
-	}
-	return terms.Obstacle(&pack)
+	return w.Shelf.PackObstacle(w.Terms, g.label())
 }

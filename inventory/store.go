@@ -16,6 +16,7 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/inventory/internal/notices"
 	"github.com/fefo/fefo/inventory/internal/runner"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
@@ -40,7 +41,7 @@ type Store struct {
 
 // New returns a store on a migrated database. Run SweepHolds beside it.
 func New(primary *database.Primary, options Options) *Store {
-	source := &txn.Source{Primary: primary, Now: options.Now}
+	source := &txn.Source{Primary: primary, Now: options.Now, Notices: notices.NewSpeller()}
 	if source.Now == nil {
 		source.Now = time.Now
 	}

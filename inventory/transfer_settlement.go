@@ -55,7 +55,6 @@ type settlement struct {
 	goods      []goods
 	dispatched allocation.Transfer // read without a lock, for what never changes: its ends and its SKUs
 	to, at     allocation.WarehouseID
-	recalls    activeRecalls
 }
 
 func (m *settlement) check() error {
@@ -108,7 +107,7 @@ func (m *settlement) decide(t *txn.Txn) ([]byte, error) {
 	}
 	if m.Lines == nil {
 		for i := range transfer.Items {
-			if err := m.book(t, transfer, &transfer.Items[i], transfer.Items[i].InTransit, m.Location); err != nil {
+			if err := m.book(t, transfer, &transfer.Items[i], transfer.Items[i].InTransit, m.Location, allocation.Label{}); err != nil {
 				return nil, err
 			}
 		}
@@ -124,9 +123,7 @@ func (m *settlement) decide(t *txn.Txn) ([]byte, error) {
 
 func (m *settlement) lock(t *txn.Txn) (transfer *allocation.Transfer, err error) {
 	id, items := m.dispatched.ID, m.dispatched.Items
-	if m.recalls, _, err = lockProducts(t, txn.Column(items, func(i allocation.TransferItem) string { return i.SKU }), txn.ForIntake); err != nil {
-		return nil, err
-	}
+	t.LockProducts(txn.Column(items, func(i allocation.TransferItem) string { return i.SKU }), txn.ForIntake)
 	var shelves []txn.ShelfKey
 	for _, item := range items {
 		shelves = append(shelves, txn.ShelfKey{Warehouse: id.Warehouse, SKU: item.SKU}, txn.ShelfKey{Warehouse: m.to, SKU: item.SKU})
@@ -142,14 +139,14 @@ func (m *settlement) settleLine(t *txn.Txn, transfer *allocation.Transfer, line 
 	left := g.quantity
 	for i := range transfer.Items {
 		item := &transfer.Items[i]
-		if item.BatchID != line.BatchID && (!line.BatchID.IsZero() || item.SKU != g.sku || g.lot != "" && !allocation.SameLot(item.Lot, g.lot)) {
+		if item.BatchID != line.BatchID && (!line.BatchID.IsZero() || item.SKU != g.sku || g.lot != "" && !allocation.SameLot(item.Lot, g.lot) && !t.Batch(item.BatchID).HasLot(g.lot)) {
 			continue
 		}
 		if err := checkSoldAs(t.Shelf(m.to, item.SKU), g.quantity); err != nil {
 			return err
 		}
 		quantity := left.Min(item.InTransit)
-		if err := m.book(t, transfer, item, quantity, cmp.Or(line.Location, m.Location)); err != nil {
+		if err := m.book(t, transfer, item, quantity, cmp.Or(line.Location, m.Location), g.label()); err != nil {
 			return err
 		}
 		left = left.Sub(quantity)
@@ -161,23 +158,39 @@ func (m *settlement) settleLine(t *txn.Txn, transfer *allocation.Transfer, line 
 	return nil
 }
 
-func (m *settlement) book(t *txn.Txn, transfer *allocation.Transfer, item *allocation.TransferItem, quantity amount, location string) (err error) {
+func (m *settlement) book(t *txn.Txn, transfer *allocation.Transfer, item *allocation.TransferItem, quantity amount, location string, pack allocation.Label) (err error) {
 	if quantity.IsZero() {
 		return nil
 	}
 	source, destination := t.Batch(item.BatchID), t.Shelf(m.to, item.SKU)
-	inflow := allocation.Inflow(item.Bucket, quantity, item.Settle(m.as, quantity))
+	bucket, here := item.Bucket, t.Shelf(m.at, item.SKU)
+	// A scan may show that the packs are worse than the books say.
+	if terms := here.Terms(t.Now, 0); bucket == allocation.SellableBucket && terms.Obstacle(&source.Batch) == allocation.NoObstacle &&
+		pack.Contradicts(source.Label()) && here.PackObstacle(terms, pack) != allocation.NoObstacle {
+		bucket = allocation.FrozenBucket
+	}
+	inflow := allocation.Inflow(bucket, quantity, item.Settle(m.as, quantity))
 	t.AddInTransit(destination, quantity.Neg())
 	switch m.as {
 	case allocation.Cancelled:
 		t.Book(source, inflow, txn.Cause{Kind: allocation.TransferCancelEntry, Reference: transfer.ID, Reason: m.Reason})
+		if item.Bucket != allocation.RecalledBucket {
+			callForChecks(t, source)
+		}
 	case allocation.Received:
 		// The source's labels of today: a recall or a correction since the dispatch applies to these units too.
-		like := source.Batch
-		like.Location = strings.TrimSpace(location)
-		_, err = m.recalls.admit(t, destination, &like, txn.Origin{Batch: source.ID}, inflow,
+		var arrived *txn.Batch
+		arrived, err = admit(t, destination, source.Offshoot(strings.TrimSpace(location)), txn.Origin{Batch: source.ID}, inflow,
 			txn.Cause{Kind: allocation.TransferInEntry, Reference: transfer.ID, Reason: cmp.Or(m.Reason, "from "+transfer.From)})
+		if err == nil && item.Bucket == allocation.RecalledBucket {
+			t.Amend(arrived, (*allocation.Batch).MarkSetAside)
+		}
 	default:
+		// An entry needs a batch, so the units first go back to the one that they left.
+		unitCost := source.UnitCost
+		t.Book(source, inflow, txn.Cause{Kind: allocation.TransferCancelEntry, Reference: transfer.ID, Reason: m.Reason})
+		t.Book(source, inflow.Neg(), txn.Cause{Kind: allocation.TransferLossEntry, Reference: transfer.ID, Reason: m.Reason})
+		source.UnitCost = unitCost
 		transfer.Losses = append(transfer.Losses, allocation.TransferLoss{
 			BatchID: item.BatchID, Quantity: quantity, Cost: inflow.Cost, Actor: t.Actor, At: t.Now, Reason: m.Reason,
 		})

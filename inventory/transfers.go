@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
@@ -120,13 +123,13 @@ func (d *dispatch) lock(t *txn.Txn) error {
 // sendNamed lets bad stock go only when the request says that it is bad.
 func (d *dispatch) sendNamed(t *txn.Txn, transfer *allocation.Transfer, line TransferLine) error {
 	b, bucket := t.Batch(line.BatchID), cmp.Or(line.Bucket, allocation.SellableBucket)
-	if terms := b.Shelf.Terms(t.Now, 0); bucket == allocation.SellableBucket {
-		switch terms.Obstacle(&b.Batch) {
+	if bucket == allocation.SellableBucket {
+		switch b.Shelf.Terms(t.Now, 0).Obstacle(&b.Batch) {
 		case allocation.NoObstacle:
 		case allocation.IsRecalled:
-			return batchRecalled(b, "to send it back, give the bucket recalled")
+			return batchRecalled(t, b, "to send it back, give the bucket recalled")
 		default:
-			return shortOf(b, terms, "units that can still be sold (for the others, give the bucket expired)", *line.Quantity, amount{})
+			return shortOf(t, b, "units that can still be sold (for the others, give the bucket expired)", *line.Quantity, amount{})
 		}
 	}
 	return d.send(t, transfer, b, bucket, *line.Quantity)
@@ -150,4 +153,33 @@ func saveTransfer(t *txn.Txn, transfer *allocation.Transfer, to allocation.Wareh
 		ON CONFLICT (id, warehouse_id) DO UPDATE SET status = excluded.status, document = excluded.document`,
 		transfer.ID.Warehouse, transfer.ID.Serial, to, string(transfer.Status), document)
 	return document, err
+}
+
+// itemInTransit is an item of which some is still on its way.
+type itemInTransit struct {
+	allocation.TransferItem
+	transfer *allocation.Transfer
+}
+
+func transfersInTransit(t *txn.Txn, sku string) (underway []itemInTransit, err error) {
+	t.QueueEach(func(rows pgx.Rows) error {
+		transfer := &allocation.Transfer{}
+		err := scanJSON(rows, transfer)
+		for _, item := range transfer.Items {
+			if item.SKU == sku && item.InTransit.IsPositive() {
+				underway = append(underway, itemInTransit{item, transfer})
+			}
+		}
+		return err
+	}, `SELECT document FROM transfers WHERE status = 'in_transit' AND document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))`, sku)
+	err = t.Send()
+	return underway, err
+}
+
+func scanJSON[T any](row pgx.Row, value *T) error {
+	var document []byte
+	if err := row.Scan(&document); err != nil {
+		return err
+	}
+	return json.Unmarshal(document, value)
 }

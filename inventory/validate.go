@@ -18,6 +18,8 @@ func checkCode(field, code string, maxCharacters int) error {
 	return fault.RequireText(field, code, maxCharacters)
 }
 
+func checkLot(field, lot string) error { return fault.CheckText(field, lot, MaxLot) }
+
 func checkKey(field, key string) error { return checkCode(field, key, MaxKey) }
 
 func checkReason(reason string) error { return fault.RequireText("reason", reason, MaxReason) }
@@ -77,13 +79,15 @@ func checkLines[L any](lines []L, check func(*L) error) error {
 }
 
 // inLine says which line a field error is about.
-func inLine(i int, err error) error {
+func inLine(i int, err error) error { return inList("lines", i, err) }
+
+func inList(list string, i int, err error) error {
 	failure := fault.As(err)
 	if failure == nil || len(failure.Errors) == 0 {
 		return err
 	}
 	first := failure.Errors[0]
-	return fault.AtField(failure.Code, "lines["+strconv.Itoa(i)+"]."+first.Field, "%s", first.Message)
+	return fault.AtField(failure.Code, list+"["+strconv.Itoa(i)+"]."+first.Field, "%s", first.Message)
 }
 
 func notAllowed(field string, given bool, why string) error {

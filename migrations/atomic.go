@@ -1,19 +1,27 @@
 package migrations
 
 import (
+	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	migratedb "github.com/golang-migrate/migrate/v4/database"
+	"github.com/jackc/pgx/v5"
 )
+
+// step is the part of a migration that SQL cannot do. It runs before the script of its version, in the same transaction.
+type step func(context.Context, pgx.Tx) error
+
+var steps = map[int]step{5: fillLabels}
 
 // atomicDriver writes a script's version in the script's own transaction.
 // golang-migrate would mark the database dirty before the script and clean after
 // it, and a process killed in between would leave a mark that only a person can judge.
 type atomicDriver struct {
-	migratedb.Driver
-	version int
+	migratedb.Driver // for its lock, and the version
+	ctx              context.Context
+	conn             *pgx.Conn
+	version          int
 }
 
 func (d *atomicDriver) SetVersion(version int, _ bool) error {
@@ -21,8 +29,22 @@ func (d *atomicDriver) SetVersion(version int, _ bool) error {
 	return nil
 }
 
-// Run sends one message, which PostgreSQL runs as one transaction. So no script may commit.
+// Run takes a script that does not commit.
 func (d *atomicDriver) Run(script io.Reader) error {
-	record := fmt.Sprintf("\n;DELETE FROM schema_migrations; INSERT INTO schema_migrations (version, dirty) VALUES (%d, false)", d.version)
-	return d.Driver.Run(io.MultiReader(script, strings.NewReader(record)))
+	text, err := io.ReadAll(script)
+	if err != nil {
+		return err
+	}
+	return pgx.BeginTxFunc(d.ctx, d.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(d.ctx, `SET LOCAL statement_timeout = 0; SET LOCAL citus.multi_shard_modify_mode = sequential`); err != nil {
+			return err
+		}
+		if step := steps[d.version]; step != nil {
+			if err := step(d.ctx, tx); err != nil {
+				return err
+			}
+		}
+		_, err := tx.Exec(d.ctx, fmt.Sprintf("%s\n;DELETE FROM schema_migrations; INSERT INTO schema_migrations (version, dirty) VALUES (%d, false)", text, d.version))
+		return err
+	})
 }

@@ -16,7 +16,7 @@ var (
 	// copiedTables are whole on every node. Each comes after those that it refers to.
 	copiedTables = []string{"warehouses", "products", "gtins", "recalls"}
 	// shardedTables keep all the rows of one warehouse on one worker.
-	shardedTables = []string{"shelves", "batches", "ledger", "operations", "outbox", "allocations", "discrepancies", "transfers"}
+	shardedTables = []string{"shelves", "batches", "ledger", "operations", "outbox", "allocations", "discrepancies", "transfers", "scanned_labels", "counts"}
 )
 
 // undistributed lists the tables that Citus has yet to take over. On plain PostgreSQL there are none.

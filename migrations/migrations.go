@@ -24,14 +24,14 @@ var files embed.FS
 // Up applies the migrations that the database lacks, and on Citus distributes its tables. It refuses
 // a database that a newer release has migrated. Several servers may call it at once, and any may be killed.
 func Up(ctx context.Context, url string) error {
-	if err := runScripts(ctx, url); err != nil {
-		return err
-	}
 	conn, err := connect(ctx, url)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
+	if err := runScripts(ctx, url, conn); err != nil {
+		return err
+	}
 	if err := distribute(ctx, conn); err != nil {
 		return fmt.Errorf("distribute the tables: %w", err)
 	}
@@ -48,7 +48,7 @@ func connect(ctx context.Context, url string) (*pgx.Conn, error) {
 	return pgx.ConnectConfig(ctx, config)
 }
 
-func runScripts(ctx context.Context, url string) error {
+func runScripts(ctx context.Context, url string, conn *pgx.Conn) error {
 	config, err := database.ConnConfig(url)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func runScripts(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
-	migrator, err := migrate.NewWithInstance("embedded", scripts, "pgx", &atomicDriver{Driver: driver})
+	migrator, err := migrate.NewWithInstance("embedded", scripts, "pgx", &atomicDriver{Driver: driver, ctx: ctx, conn: conn})
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ type importCommand struct {
 
 	Sheet       string   `placeholder:"NAME" help:"The sheet to read, when several have stock on them."`
 	Existing    string   `placeholder:"add|count" help:"For rows that match stock already there: add to it, or set it to the file's quantity."`
+	CountedAt   string   `placeholder:"TIME|now" help:"For a count: when the shelves were counted, such as 2027-03-10T08:30:00+01:00."`
 	DateOrder   string   `placeholder:"dmy|mdy|ymd" help:"How dates are written, when no row settles it."`
 	DecimalMark string   `placeholder:"point|comma" help:"How numbers are written, when no row settles it."`
 	Encoding    string   `placeholder:"NAME" help:"Such as gbk or windows-1252, for text that is not UTF-8."`
@@ -83,7 +84,7 @@ func readStockFile(name string) ([]byte, error) {
 func (c *importCommand) query() url.Values {
 	query := url.Values{"column": slices.Sorted(slices.Values(c.Column))}
 	for name, value := range map[string]string{
-		"warehouse": c.Warehouse, "sheet": c.Sheet, "existing": c.Existing,
+		"warehouse": c.Warehouse, "sheet": c.Sheet, "existing": c.Existing, "counted_at": c.CountedAt,
 		"date_order": c.DateOrder, "decimal_mark": c.DecimalMark, "encoding": c.Encoding,
 	} {
 		if value != "" {

@@ -39,6 +39,7 @@ func printImport(out io.Writer, reply inventory.Import, replayed bool) {
 	if reply.DryRun {
 		printPreview(out, reply)
 	}
+	printDifferences(out, reply)
 	for _, warning := range reply.Warnings {
 		fmt.Fprintln(out, "warning:", printable(stockfile.Describe(warning)))
 	}
@@ -49,6 +50,19 @@ func printImport(out io.Writer, reply inventory.Import, replayed bool) {
 	fmt.Fprintf(out, "%s: %d rows, total quantity %s.\n", outcome, reply.Rows, reply.TotalQuantity)
 	fmt.Fprintf(out, "New products: %d. New batches: %d, costing %s. Rows counted: %d. Rows of quantity 0: %d. Rows skipped: %d.\n",
 		reply.ProductsCreated, reply.BatchesCreated, reply.TotalCost, reply.RowsCounted, reply.ZeroQuantityRows, reply.SkippedRows)
+}
+
+func printDifferences(out io.Writer, reply inventory.Import) {
+	if reply.DifferenceCount == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "SKU\tLOT\tLOCATION\tEXPECTED\tCOUNTED\tCHANGE\tCOST")
+	for _, d := range reply.Differences {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", printable(d.SKU), printable(d.Lot), printable(d.Location), d.Expected, d.Counted, d.Change, d.CostChange)
+	}
+	_ = table.Flush()
+	fmt.Fprintf(out, "Differences: %d, which change the stock's cost by %s.\n\n", reply.DifferenceCount, reply.CostChange)
 }
 
 func printPreview(out io.Writer, reply inventory.Import) {

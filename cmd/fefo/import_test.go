@@ -122,7 +122,7 @@ func TestABatchExportImportsAgainAndItsBadUnitsNeverSell(t *testing.T) {
 	for _, format := range []string{"csv", "xlsx"} {
 		file, to := string(from.Must(t, "GET /v1/batches?format="+format, "").Body), newImportTarget(t)
 		wantExit(t, to.load(file), 0, "5 rows, total quantity 23.359.")
-		wantExit(t, from.load(file, "--existing=count"), 0, "Rows counted: 4.")
+		wantExit(t, from.load(file, "--existing=count", "--counted-at=now"), 0, "Rows counted: 4.")
 		for _, s := range []importTarget{to, from} {
 			if got := s.batches(); !slices.Equal(got, want) {
 				t.Errorf("%s:\n got %q\nwant %q", format, got, want)

@@ -110,7 +110,7 @@ func startRecall(v *visit) (done, error) {
 
 type recall struct {
 	query.RecallReport
-	Shelves []query.Batch // those that still have stock
+	Shelves []query.RecalledBatch // those that still have stock
 	Trace   query.Page[query.TraceItem]
 }
 
@@ -119,7 +119,7 @@ func loadRecall(traceRows int) func(*visit) (any, error) {
 		if r.RecallReport, err = v.Reader.Recall(v.ctx, v.actor, id); err != nil {
 			return r, err
 		}
-		r.Shelves = slices.DeleteFunc(slices.Clone(r.Batches), func(b query.Batch) bool { return b.Quantity.IsZero() })
+		r.Shelves = slices.DeleteFunc(slices.Clone(r.Batches), func(b query.RecalledBatch) bool { return b.Quantity.IsZero() })
 		r.Trace, err = v.Reader.Trace(v.ctx, v.actor, id, query.Paging{Limit: traceRows, Cursor: v.query.Get("cursor")})
 		return r, err
 	})

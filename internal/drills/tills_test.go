@@ -149,7 +149,7 @@ func (ts *tills) judge(url string) (sold int) {
 	}
 	for _, b := range bookings {
 		switch answer := ts.answers[sale{b.Warehouse, b.Key}]; {
-		case answer.Status == http.StatusCreated && b.Orders == 1 && b.Reply == string(bytes.TrimSpace(answer.Body)):
+		case answer.Status == http.StatusCreated && b.Orders == 1 && b.Reply == answer.AsStored():
 			sold++
 		case answer.Status == http.StatusConflict && b.Orders == 0 && b.Refused:
 		default:

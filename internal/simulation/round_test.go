@@ -194,7 +194,7 @@ func (r *round) judgeKeys() {
 		if told.Status == http.StatusCreated && told.Get("order_ref") == stored.Key {
 			orders = 1
 		}
-		same := succeeded(told) && !stored.Refused && stored.Reply == string(bytes.TrimSpace(told.Body)) ||
+		same := succeeded(told) && !stored.Refused && stored.Reply == told.AsStored() ||
 			told.Status == http.StatusConflict && stored.Refused && told.Get("code") == servertest.Reply{Body: []byte(stored.Reply)}.Get("code")
 		if !same || stored.Orders != orders {
 			r.t.Errorf("the client was told %d %s\nand the database has %+v", told.Status, told.Body, stored)

@@ -154,6 +154,10 @@ func (r *reader) layOut() {
 	for _, field := range Fields() {
 		r.layOutField(field)
 	}
+	if r.layout.isExport {
+		at := slices.IndexFunc(r.header.cells, func(c cell) bool { return c.text == fieldVersion })
+		r.layout.columns[fieldVersion], r.layout.read = at, append(r.layout.read, at)
+	}
 }
 
 func (r *reader) layOutField(field Field) {

@@ -3,6 +3,7 @@ package stockfile
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -64,7 +65,12 @@ func (r *reader) addStock(row record) {
 	if r.file.Rows == nil {
 		r.file.Rows = make([]Row, 0, r.table.rowsHint)
 	}
+	var version int64
+	if r.layout.isExport {
+		version, _ = strconv.ParseInt(r.layout.cell(row, fieldVersion).text, 10, 64) // a row that someone added has none
+	}
 	r.file.Rows = append(r.file.Rows, Row{
+		Version:   version,
 		Number:    row.number,
 		SKU:       r.text(row, FieldSKU),
 		Name:      r.text(row, FieldName),

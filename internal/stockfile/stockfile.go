@@ -44,6 +44,9 @@ const (
 	FieldWarehouse Field = "warehouse"
 )
 
+// fieldVersion is read only from a batch export, and cannot be chosen.
+const fieldVersion Field = "version"
+
 // Fields lists every field, in the order in which to show them.
 func Fields() []Field {
 	return []Field{

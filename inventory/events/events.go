@@ -16,6 +16,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/inventory/internal/notices"
 )
 
 // Event is one change to one object.
@@ -54,9 +55,10 @@ func ParseCursor(cursor string, head Position) (Position, error) {
 type Feed struct {
 	pool    *pgxpool.Pool
 	metrics *metrics.Metrics
+	notices *notices.Speller
 }
 
 // New needs a pool on the primary, best one that sales do not use.
 func New(pool *pgxpool.Pool, m *metrics.Metrics) *Feed {
-	return &Feed{pool: pool, metrics: m}
+	return &Feed{pool: pool, metrics: m, notices: notices.NewSpeller()}
 }

@@ -122,7 +122,7 @@ func TestLimitedActorSeesOnlyItsWarehousesAndProducts(t *testing.T) {
 	_, err := pool.Exec(t.Context(), `INSERT INTO warehouses (id, code, name, time_zone, version) VALUES (1, 'W1', '', 'UTC', 1), (2, 'W2', '', 'UTC', 1)`)
 	must(t, err)
 	eventstest.Write(t, pool, 2, sale, 900)
-	eventstest.Write(t, pool, 0, "recall.started", 1)
+	eventstest.Write(t, pool, 0, "warehouse.saved", 1)
 	eventstest.Write(t, pool, 0, "product.saved", 1)
 	eventstest.Write(t, pool, 1, sale, 2)
 	eventstest.Write(t, pool, 2, sale, 5)

@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
-	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 const (
@@ -33,7 +28,7 @@ type EventPage struct {
 }
 
 // List returns the events after the cursor, and misses none that committed
-// before the call. An actor with a limit to warehouses gets their events, and those of products.
+// before the call. An actor with a limit to warehouses gets their events, and those of products and of their recalls.
 func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limit int) (EventPage, error) {
 	limit = cmp.Or(limit, DefaultLimit)
 	if err := cmp.Or(actor.Require(access.Read), fault.CheckRange("limit", limit, 1, MaxLimit)); err != nil {
@@ -61,26 +56,18 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 		next = entries[covered-1].Position
 	}
 	if actor.IsLimited() {
-		events = slices.DeleteFunc(events, func(e Event) bool { return isHidden(e, actor) })
+		if events, err = f.onlyFor(ctx, actor, events); err != nil {
+			return EventPage{}, err
+		}
 	}
 	return EventPage{Items: append([]Event{}, events...), NextCursor: next.Cursor(), More: next < head}, nil
-}
-
-// isHidden judges the events that can show other warehouses' stock: a recall's, and those of an order that a fallback fills.
-func isHidden(e Event, limited access.Actor) bool {
-	if strings.HasPrefix(e.Type, "allocation.") {
-		return inventory.RequireFillers(limited, e.Data) != nil
-	}
-	ownWarehouse := e.Type == inventory.WarehouseSaved && limited.Reaches(e.ObjectID)
-	return e.ID.Warehouse == 0 && e.Type != inventory.ProductSaved && !ownWarehouse
 }
 
 // entriesFor also returns the position up to which it has looked.
 func (f *Feed) entriesFor(ctx context.Context, actor access.Actor, after, head Position, limit int) ([]Entry, Position, error) {
 	span, open := limit, func(Entry) bool { return true }
 	if actor.IsLimited() {
-		rows, _ := f.pool.Query(ctx, `SELECT id FROM warehouses WHERE code = ANY ($1)`, actor.Warehouses)
-		ids, err := pgx.CollectRows(rows, pgx.RowTo[allocation.WarehouseID])
+		ids, err := f.warehousesOf(ctx, actor)
 		if err != nil {
 			return nil, 0, err
 		}

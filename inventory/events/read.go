@@ -66,17 +66,28 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 			) wanted
 		) sized WHERE bytes_before < $5 ORDER BY place`,
 		replan, serials, slices.Min(serials), slices.Max(serials), types, maxPageBytes)
-	var place, size int
+	var places []int
 	events, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (event Event, err error) {
+		var place int
 		if err := row.Scan(&place, &event.Type, &event.ObjectID, &event.Version, &event.At, (*[]byte)(&event.Data)); err != nil {
 			return event, err
 		}
 		event.ID, event.Position, event.At = entries[place-1].ID, entries[place-1].Position, event.At.UTC()
-		size += len(event.Data)
+		places = append(places, place)
 		return event, nil
 	})
-	if size >= maxPageBytes {
-		return events, place, err
+	if err != nil {
+		return nil, 0, err
 	}
-	return events, len(entries), err
+	size := 0
+	for i := range events {
+		if events[i].Data, err = f.notices.SpellOut(ctx, f.pool, events[i].Data); err != nil {
+			return nil, 0, err
+		}
+		size += len(events[i].Data)
+		if size >= maxPageBytes {
+			return events[:i+1], places[i], nil
+		}
+	}
+	return events, len(entries), nil
 }

@@ -9,6 +9,6 @@ var Types = []string{
 	inventory.ReceiptCreated, inventory.ImportCompleted,
 	inventory.BatchAdjusted, inventory.BatchMoved, inventory.BatchReconciled,
 	inventory.TransferDispatched, inventory.TransferReceived, inventory.TransferCancelled, inventory.TransferLost,
-	inventory.RecallStarted, inventory.RecallShelfChecked, inventory.RecallLifted,
-	inventory.DiscrepancyResolved, inventory.ProductSaved, inventory.WarehouseSaved,
+	inventory.RecallStarted, inventory.RecallShelfChecked, inventory.RecallCorrected, inventory.RecallCleared, inventory.RecallLifted,
+	inventory.DiscrepancyOpened, inventory.DiscrepancyResolved, inventory.ProductSaved, inventory.WarehouseSaved,
 }

@@ -107,8 +107,25 @@ func (v *view) ordersPlacedIn(warehouse string) (*where, error) {
 
 // orders returns the first of "allocations a" in an order.
 func (v *view) orders(w *where, limit int, order string) ([]listed[allocation.Allocation], error) {
-	return collect(v, scanDocument[allocation.Allocation],
-		`SELECT a.id, `+table.OrderDocument+` FROM allocations a`+w.first(limit, order), w.args...)
+	stored, err := collect(v, func(row pgx.CollectableRow) (found listed[[]byte], err error) {
+		err = row.Scan(&found.at.Serial, &found.item)
+		return found, err
+	}, `SELECT a.id, `+table.OrderDocument+` FROM allocations a`+w.first(limit, order), w.args...)
+	if err != nil {
+		return nil, err
+	}
+	orders := make([]listed[allocation.Allocation], len(stored))
+	for i, row := range stored {
+		document, err := v.notices.SpellOut(v.ctx, v.tx, row.item)
+		if err != nil {
+			return nil, err
+		}
+		orders[i].at = row.at
+		if err := json.Unmarshal(document, &orders[i].item); err != nil {
+			return nil, err
+		}
+	}
+	return orders, nil
 }
 
 // scanDocument reads a row of a serial and a JSON document.

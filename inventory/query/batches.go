@@ -15,10 +15,9 @@ import (
 // Batch is a batch with its product's name, and whether it sells today.
 type Batch struct {
 	allocation.Batch
-	Name        string              `json:"name"`
-	Obstacle    allocation.Obstacle `json:"obstacle,omitzero" enum:"recalled,expired,short_dated" doc:"Why none of it sells today."`
-	DaysLeft    *int                `json:"days_left,omitzero" doc:"Days until expires_on in its warehouse; negative once expired, absent when undated."`
-	LastSaleDay allocation.Date     `json:"last_sale_day,omitzero" doc:"expires_on less the product's stop_sale_days."`
+	Name        string          `json:"name"`
+	DaysLeft    *int            `json:"days_left,omitzero" doc:"Days until expires_on in its warehouse; negative once expired, absent when undated."`
+	LastSaleDay allocation.Date `json:"last_sale_day,omitzero" doc:"expires_on less the product's stop_sale_days."`
 }
 
 // BatchFilter narrows Batches.
@@ -123,7 +122,7 @@ func (v *view) batches(w *where, limit int, order string, key func(*Batch) posit
 func (v *view) describe(b *Batch, product label) {
 	terms := v.terms(b.ID.Warehouse, product.stopSaleDays)
 	b.Warehouse, b.ReceivedAt, b.Name = v.code(b.ID.Warehouse), b.ReceivedAt.UTC(), product.name
-	b.Obstacle, b.LastSaleDay = terms.Obstacle(&b.Batch), terms.LastSaleDay(b.ExpiresOn)
+	b.Batch, b.LastSaleDay = terms.Show(&b.Batch), terms.LastSaleDay(b.ExpiresOn)
 	if !b.ExpiresOn.IsZero() {
 		b.DaysLeft = new(b.ExpiresOn.DaysAfter(terms.Today))
 	}

@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // DiscrepancyFilter narrows Discrepancies.
@@ -19,7 +19,7 @@ type DiscrepancyFilter struct {
 	Paging
 }
 
-// Discrepancies lists where offline sales and the books disagreed, newest first.
+// Discrepancies lists where the books and what happened disagreed, newest first.
 func (r *Reader) Discrepancies(ctx context.Context, actor access.Actor, f DiscrepancyFilter) (Page[allocation.Discrepancy], error) {
 	return list[allocation.Discrepancy]{"discrepancies", func(v *view, after position, limit int) ([]listed[allocation.Discrepancy], error) {
 		s, err := v.scope(f.Warehouse)
@@ -40,16 +40,8 @@ func (r *Reader) Discrepancies(ctx context.Context, actor access.Actor, f Discre
 // discrepancies reads "discrepancies d" with the rest of a statement.
 func (v *view) discrepancies(rest string, args ...any) ([]listed[allocation.Discrepancy], error) {
 	return collect(v, func(row pgx.CollectableRow) (listed[allocation.Discrepancy], error) {
-		var d allocation.Discrepancy
-		var resolvedAt pgtype.Timestamptz
-		err := row.Scan(&d.ID.Serial, &d.ID.Warehouse, &d.AllocationID.Serial, &d.BatchID.Serial,
-			&d.Kind, &d.SKU, &d.Lot, &d.Quantity, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution)
-		d.Warehouse, d.AllocationID.Warehouse = v.code(d.ID.Warehouse), d.ID.Warehouse
-		if !d.BatchID.IsZero() {
-			d.BatchID.Warehouse = d.ID.Warehouse
-		}
-		d.SoldAt, d.ResolvedAt = d.SoldAt.UTC(), resolvedAt.Time.UTC()
+		d, err := table.ScanDiscrepancy(row)
+		d.Warehouse = v.code(d.ID.Warehouse)
 		return listed[allocation.Discrepancy]{d, position{Serial: d.ID.Serial}}, err
-	}, `SELECT d.id, d.warehouse_id, d.allocation_id, d.batch_id, d.kind, d.sku, d.lot, d.quantity::text,
-		d.sold_at, d.resolved_at, d.resolved_by, d.resolution FROM discrepancies d`+rest, args...)
+	}, `SELECT `+table.DiscrepancyColumns+` FROM discrepancies d`+rest, args...)
 }

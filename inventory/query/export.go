@@ -48,9 +48,9 @@ func (r *Reader) ExportExpiring(ctx context.Context, actor access.Actor, f Expir
 	return export(ctx, r, actor, f.list(), expiryColumns)
 }
 
-// ExportTrace is Trace as a file.
-func (r *Reader) ExportTrace(ctx context.Context, actor access.Actor, recall allocation.ID) (*Export, error) {
-	return export(ctx, r, actor, traceList(recall), traceColumns)
+// ExportTrace is Trace as a file, of one recall or of several.
+func (r *Reader) ExportTrace(ctx context.Context, actor access.Actor, recalls ...allocation.ID) (*Export, error) {
+	return export(ctx, r, actor, traceList(recalls...), traceColumns)
 }
 
 func export[T any](ctx context.Context, r *Reader, actor access.Actor, l list[T], columns []column[T]) (*Export, error) {

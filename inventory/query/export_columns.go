@@ -28,7 +28,12 @@ func whole[T any](name string, value func(*T) int64) column[T] {
 	return column[T]{sheet.Column{Name: name, Numeric: true}, func(row *T) string { return strconv.FormatInt(value(row), 10) }}
 }
 
-func timeCell(at time.Time) string { return at.Format(time.RFC3339) }
+func timeCell(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Format(time.RFC3339)
+}
 
 // expiryCell says "never", because an import asks about a blank beside dated stock.
 func expiryCell(date allocation.Date) string { return cmp.Or(date.String(), "never") }
@@ -62,6 +67,9 @@ var batchColumns = slices.Concat(batchLabels, []column[Batch]{
 	amount("total_cost", func(b *Batch) allocation.Amount { return b.TotalCost }),
 	text("status", func(b *Batch) string { return string(b.Status) }),
 	whole("version", func(b *Batch) int64 { return b.Version }),
+	amount("available", func(b *Batch) allocation.Amount { return b.Available }),
+	text("obstacle", func(b *Batch) string { return string(b.Obstacle) }),
+	text("suspected", func(b *Batch) string { return strconv.FormatBool(b.Suspected) }),
 })
 
 var expiryColumns = slices.Concat(batchLabels, []column[Batch]{
@@ -72,6 +80,7 @@ var expiryColumns = slices.Concat(batchLabels, []column[Batch]{
 	amount("sellable_quantity", func(b *Batch) allocation.Amount { return b.Sellable }),
 	amount("total_cost", func(b *Batch) allocation.Amount { return b.TotalCost }),
 	text("obstacle", func(b *Batch) string { return string(b.Obstacle) }),
+	amount("available", func(b *Batch) allocation.Amount { return b.Available }),
 })
 
 var stockColumns = []column[Stock]{
@@ -110,6 +119,8 @@ var entryColumns = []column[Entry]{
 	text("reference", func(e *Entry) string { return idCell(e.Reference) }),
 	text("actor", func(e *Entry) string { return e.Actor }),
 	text("reason", func(e *Entry) string { return e.Reason }),
+	text("expires_on", func(e *Entry) string { return expiryCell(e.ExpiresOn) }),
+	text("sold_at", func(e *Entry) string { return timeCell(e.SoldAt) }),
 }
 
 var traceColumns = []column[TraceItem]{
@@ -124,4 +135,7 @@ var traceColumns = []column[TraceItem]{
 	text("stage", func(t *TraceItem) string { return string(t.Stage) }),
 	text("match", func(t *TraceItem) string { return string(t.Match) }),
 	text("at", func(t *TraceItem) string { return timeCell(t.At) }),
+	amount("returned", func(t *TraceItem) allocation.Amount { return t.Returned }),
+	text("sku", func(t *TraceItem) string { return t.SKU }),
+	text("name", func(t *TraceItem) string { return t.Name }),
 }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // Entry is one change to one batch.
@@ -16,7 +19,8 @@ type Entry struct {
 	Version        int64                `json:"version" doc:"The batch's version after this entry."`
 	Warehouse      string               `json:"warehouse"`
 	SKU            string               `json:"sku"`
-	Lot            string               `json:"lot" doc:"The lot that the batch has now."`
+	Lot            string               `json:"lot" doc:"As the batch had it after this entry."`
+	ExpiresOn      allocation.Date      `json:"expires_on" doc:"As the batch had it after this entry."`
 	Kind           allocation.EntryKind `json:"kind"`
 	QuantityBefore allocation.Amount    `json:"quantity_before"`
 	QuantityChange allocation.Amount    `json:"quantity_change"`
@@ -30,6 +34,7 @@ type Entry struct {
 	Actor          string               `json:"actor"`
 	Reason         string               `json:"reason"`
 	At             time.Time            `json:"at"`
+	SoldAt         time.Time            `json:"sold_at,omitzero" doc:"When the goods left, for a sale that was booked later."`
 }
 
 // LedgerFilter narrows Ledger.
@@ -70,19 +75,20 @@ func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry]
 
 const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, l.kind,
 		l.quantity_before::text, l.quantity_change::text, l.quantity_after::text, l.frozen_change::text, l.missing_change::text,
-		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id, l.reference_warehouse_id, l.actor, l.reason, l.at
+		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id, l.reference_warehouse_id, l.actor, l.reason, l.at, l.sold_at
 	FROM ledger l`
 
 // entries returns the first of "ledger l" in an order.
 func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], error) {
 	var e Entry
+	var soldAt pgtype.Timestamptz
 	var rows []listed[Entry]
 	err := v.each([]any{
 		&e.ID.Serial, &e.ID.Warehouse, &e.BatchID.Serial, &e.Version, (*string)(&e.Kind),
 		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
-		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Serial, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At,
+		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Serial, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At, &soldAt,
 	}, func() {
-		e.BatchID.Warehouse, e.Warehouse, e.At = e.ID.Warehouse, v.code(e.ID.Warehouse), e.At.UTC()
+		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.code(e.ID.Warehouse), e.At.UTC(), soldAt.Time.UTC()
 		rows = append(rows, listed[Entry]{e, position{Serial: e.ID.Serial, Version: e.Version}})
 	}, entriesSQL+w.first(limit, order), w.args...)
 	if err != nil || len(rows) == 0 {
@@ -93,15 +99,16 @@ func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], erro
 
 // addBatchLabels is a step of its own. As a join it leads the planner to sort a warehouse's whole ledger for each page.
 func (v *view) addBatchLabels(rows []listed[Entry]) error {
-	type labels struct{ sku, lot string }
-	bySerial := map[int64]labels{}
-	var serial int64
-	var l labels
-	err := v.each([]any{&serial, &l.sku, &l.lot}, func() { bySerial[serial] = l }, `SELECT id, sku, lot FROM batches WHERE id = ANY($1)`,
-		mapped(rows, func(row listed[Entry]) int64 { return row.item.BatchID.Serial }))
+	bySerial := map[int64]*allocation.Batch{}
+	var b allocation.Batch
+	err := v.each(append(table.LabelFields(&b), &b.SKU), func() { bySerial[b.ID.Serial] = new(b) },
+		`SELECT `+table.LabelColumns+`, b.sku FROM batches b WHERE id = ANY($1)`, mapped(rows, func(row listed[Entry]) int64 { return row.item.BatchID.Serial }))
 	for i := range rows {
 		e := &rows[i].item
-		e.SKU, e.Lot = bySerial[e.BatchID.Serial].sku, bySerial[e.BatchID.Serial].lot
+		if b := bySerial[e.BatchID.Serial]; b != nil {
+			label := b.LabelAt(e.Version)
+			e.SKU, e.Lot, e.ExpiresOn = b.SKU, label.Lot, label.ExpiresOn
+		}
 	}
 	return err
 }

@@ -37,6 +37,7 @@ type Page[T any] struct {
 // position is the sort key of a row. A page starts after one, so a deep page costs the same as the first.
 type position struct {
 	List      string                 `json:"l"`
+	Recall    int                    `json:"r,omitzero"` // which of several
 	Part      int                    `json:"p,omitzero"`
 	Warehouse allocation.WarehouseID `json:"w,omitzero"`
 	Code      string                 `json:"c,omitzero"` // a SKU or a warehouse's code

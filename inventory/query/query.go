@@ -18,6 +18,7 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
+	"github.com/fefo/fefo/inventory/internal/notices"
 )
 
 // MaxFilterLength bounds the characters of a filter's value.
@@ -27,6 +28,7 @@ const MaxFilterLength = 1024
 type Reader struct {
 	display, history class
 	now              func() time.Time
+	notices          *notices.Speller
 	sites            atomic.Pointer[directory]
 }
 
@@ -37,16 +39,17 @@ type class interface {
 
 // New returns a Reader whose reports go by the clock now.
 func New(router *replica.Router, now func() time.Time) *Reader {
-	return &Reader{display: router.Display(), history: router.History(), now: now}
+	return &Reader{display: router.Display(), history: router.History(), now: now, notices: notices.NewSpeller()}
 }
 
 // view is one actor's look at one snapshot.
 type view struct {
 	*directory
-	ctx   context.Context
-	tx    pgx.Tx
-	actor access.Actor
-	now   time.Time
+	ctx     context.Context
+	tx      pgx.Tx
+	actor   access.Actor
+	now     time.Time
+	notices *notices.Speller
 }
 
 // read is the way into the database for every method.
@@ -55,7 +58,7 @@ func read[T any](ctx context.Context, r *Reader, from class, actor access.Actor,
 		return result, err
 	}
 	err = from.Read(ctx, func(tx pgx.Tx) (err error) {
-		v := &view{ctx: ctx, tx: tx, actor: actor, now: r.now()}
+		v := &view{ctx: ctx, tx: tx, actor: actor, now: r.now(), notices: r.notices}
 		if v.directory, err = r.directory(v); err != nil {
 			return err
 		}

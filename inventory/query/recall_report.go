@@ -8,6 +8,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // everyRow is the limit of a list that is part of a report, and so must be whole.
@@ -16,7 +17,8 @@ const everyRow = math.MaxInt32
 // RecallReport accounts for a recall's stock in the actor's warehouses.
 type RecallReport struct {
 	Recall
-	Batches             []Batch                  `json:"batches" doc:"Every batch that it caught, empty ones too, by warehouse in walking order."`
+	allocation.Coverage
+	Batches             []RecalledBatch          `json:"batches" doc:"Every batch that it ever caught, as it is now, by warehouse in walking order."`
 	Totals              RecallTotals             `json:"totals"`
 	Receipts            []Source                 `json:"receipts" doc:"The backward trace: where its stock first came in."`
 	Disposals           []Entry                  `json:"disposals"`
@@ -24,65 +26,87 @@ type RecallReport struct {
 	PutBacks            []allocation.OwedPutBack `json:"put_backs" doc:"Its units that are still on a trolley."`
 }
 
+// RecalledBatch is a batch with what one recall makes of it.
+type RecalledBatch struct {
+	Batch
+	Why     allocation.Why    `json:"why" enum:"named,unlabelled,lookalike,in_notice,former_label,same_delivery"`
+	Freed   bool              `json:"freed,omitzero" doc:"This recall blocks it no longer."`
+	OnShelf allocation.Amount `json:"on_shelf,omitzero" doc:"Blocked units that nobody has set aside yet."`
+}
+
 // Recall returns a recall with its stock, totals and backward trace.
 func (r *Reader) Recall(ctx context.Context, actor access.Actor, id allocation.ID) (RecallReport, error) {
-	return read(ctx, r, r.history, actor, func(v *view) (report RecallReport, err error) {
-		if report.Recall, err = v.recall(id); err != nil {
-			return report, err
-		}
-		caught, err := v.batches(v.carrying(&report.Recall), everyRow, "b.id", expiryPosition)
+	return read(ctx, r, r.history, actor, func(v *view) (report RecallReport, _ error) {
+		stock, err := v.recallStock(id)
 		if err != nil {
 			return report, err
 		}
-		report.Batches = itemsOf(caught)
-		kin, err := v.family(&report.Recall)
-		if err != nil {
-			return report, err
-		}
-		for _, add := range []func(*view, family) error{report.addTotals, report.addReceipts, report.addDisposals, report.addShelfChecks, report.addPutBacks} {
-			if err := add(v, kin); err != nil {
+		report.Recall = Recall{stock.Only(actor.Reaches), stock.name}
+		for _, add := range []func(*view, *recallStock) error{
+			report.addBatches, report.addOrigins, report.addDisposals, report.addPutBacks, report.addOpenWork,
+		} {
+			if err := add(v, stock); err != nil {
 				return report, err
 			}
 		}
-		report.Batches = slices.DeleteFunc(report.Batches, func(b Batch) bool { return b.Deleted })
-		walk := allocation.WalkingOrder()
-		slices.SortStableFunc(report.Batches, func(a, b Batch) int {
-			return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
-		})
 		return report, nil
 	})
 }
 
-func (r *RecallReport) serials() []int64 {
-	return mapped(r.Batches, func(b Batch) int64 { return b.ID.Serial })
-}
-
-func (r *RecallReport) addDisposals(v *view, _ family) error {
-	disposals, err := v.entries(new(where).and("l.batch_id = ANY(?) AND l.kind = 'dispose'", r.serials()), everyRow, "l.id")
-	r.Disposals = itemsOf(disposals)
-	return err
-}
-
-func (r *RecallReport) addShelfChecks(v *view, _ family) error {
-	w := new(where).and("s.sku = ? AND s.notices <> ''", r.SKU).within("s.warehouse_id", v.reach())
-	shelves, err := collect(v, scanDocument[[]allocation.Notice], `SELECT s.warehouse_id, s.notices FROM shelves s`+w.String(), w.args...)
-	for _, shelf := range shelves {
-		if slices.ContainsFunc(shelf.item, func(n allocation.Notice) bool { return n.RecallID == r.ID }) {
-			r.AwaitingShelfChecks = append(r.AwaitingShelfChecks, v.code(allocation.WarehouseID(shelf.at.Serial)))
-		}
+func (r *RecallReport) addBatches(v *view, s *recallStock) error {
+	w := new(where).and("b.catches IS NOT NULL AND b.sku = ? AND b.catches @> ?::text::jsonb AND NOT b.deleted", s.SKU, table.CaughtBy(s.ID))
+	batches, err := v.batches(w.within("b.warehouse_id", v.reach()), everyRow, "b.id", expiryPosition)
+	for _, b := range itemsOf(batches) {
+		c, _ := b.CatchOf(s.ID)
+		r.Batches = append(r.Batches, RecalledBatch{b, c.Why, !c.Blocks(), b.StillOnShelf(s.ID)})
 	}
-	slices.Sort(r.AwaitingShelfChecks)
+	walk := allocation.WalkingOrder()
+	slices.SortStableFunc(r.Batches, func(a, b RecalledBatch) int {
+		return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
+	})
 	return err
 }
 
-func (r *RecallReport) addPutBacks(v *view, f family) error {
-	orders, err := v.openOrdersOn(r.serials(), 0, everyRow)
-	for _, order := range orders {
-		for _, owed := range order.item.PutBacks {
-			if f[owed.BatchID].caught {
-				r.PutBacks = append(r.PutBacks, allocation.OwedPutBack{AllocationID: order.item.ID, OrderRef: order.item.OrderRef, PutBack: owed})
+func (r *RecallReport) addOrigins(v *view, s *recallStock) error {
+	kin, err := v.family(s)
+	if err != nil {
+		return err
+	}
+	r.Receipts = kin.receipts(v)
+	r.Totals, err = v.recallTotals(s, kin)
+	return err
+}
+
+func (r *RecallReport) addDisposals(v *view, s *recallStock) error {
+	disposals, err := v.entries(new(where).and("l.batch_id = ANY(?) AND l.kind = 'dispose'", serialsOf(s.caughtIDs())), everyRow, "l.id")
+	r.Disposals = slices.DeleteFunc(itemsOf(disposals), func(e Entry) bool { return !s.accountsFor(e.BatchID.Serial, e.Version, e.At) })
+	return err
+}
+
+func (r *RecallReport) addPutBacks(v *view, s *recallStock) error {
+	orders, err := v.openOrdersOn(serialsOf(s.caughtIDs()), 0, everyRow)
+	for _, order := range itemsOf(orders) {
+		for _, owed := range order.PutBacks {
+			if b := s.byID[owed.BatchID.Serial]; b != nil && b.IsBlockedBy(s.ID) && v.actor.Reaches(b.Warehouse) {
+				r.PutBacks = append(r.PutBacks, allocation.OwedPutBack{AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed})
 			}
 		}
 	}
+	return err
+}
+
+// addOpenWork adds what only an active recall has: checks that are due, and stock that it may have missed.
+func (r *RecallReport) addOpenWork(v *view, s *recallStock) error {
+	if s.Status != allocation.RecallActive {
+		return nil
+	}
+	unchecked, err := v.uncheckedShelves(s)
+	if err != nil {
+		return err
+	}
+	r.AwaitingShelfChecks = slices.Sorted(slices.Values(mapped(unchecked, v.code)))
+	active, err := v.recalls(new(where).and("r.sku = ? AND r.status = 'active'", s.SKU), everyRow)
+	others := mapped(active, func(other listed[Recall]) *allocation.Recall { return &other.item.Recall })
+	r.Coverage = s.Survey(slices.DeleteFunc(slices.Clone(s.batches), func(b *allocation.Batch) bool { return b.Deleted }), others, v.actor.Reaches)
 	return err
 }

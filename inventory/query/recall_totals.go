@@ -1,17 +1,22 @@
 package query
 
 import (
+	"time"
+
 	"github.com/fefo/fefo/allocation"
 )
 
 // RecallTotals accounts for every unit:
 //
 //	received + transferred_in − transferred_out = on_hand + in_transit + sold − returned + disposed + adjusted + unaccounted
+//
+// A batch that the recall has freed stays in them as it stood at that moment.
 type RecallTotals struct {
 	Received       allocation.Amount `json:"received" doc:"From suppliers, less voided lines."`
 	TransferredIn  allocation.Amount `json:"transferred_in" doc:"From batches that the recall does not cover."`
 	TransferredOut allocation.Amount `json:"transferred_out" doc:"To batches that the recall does not cover."`
 	OnHand         allocation.Amount `json:"on_hand"`
+	Freed          allocation.Amount `json:"freed" doc:"The part of on_hand that was cleared, identified or lifted. Its later movements are not counted."`
 	InTransit      allocation.Amount `json:"in_transit"`
 	Sold           allocation.Amount `json:"sold"`
 	Returned       allocation.Amount `json:"returned"`
@@ -20,66 +25,101 @@ type RecallTotals struct {
 	Unaccounted    allocation.Amount `json:"unaccounted" doc:"0 when the batches bear out the ledger."`
 }
 
-// addTotals takes each figure from its own record, so that a unit which one of them lacks is unaccounted.
-func (r *RecallReport) addTotals(v *view, f family) error {
-	t := &r.Totals
-	for _, b := range r.Batches {
-		t.OnHand = t.OnHand.Add(b.Quantity)
-	}
-	for _, b := range f {
-		switch origin := f[b.origin]; {
-		case b.caught && !b.origin.IsZero() && !origin.caught:
-			t.TransferredIn = t.TransferredIn.Add(b.Quantity)
-		case !b.caught && origin.caught:
-			t.TransferredOut = t.TransferredOut.Add(b.Quantity)
+// recallTotals takes each figure from its own record, so that a unit which one of them lacks is unaccounted.
+func (v *view) recallTotals(s *recallStock, f family) (t RecallTotals, _ error) {
+	for _, b := range s.caught {
+		if _, freed := s.freed[b.ID.Serial]; !freed {
+			t.OnHand = t.OnHand.Add(b.Quantity)
 		}
 	}
-	var kind allocation.EntryKind
-	var transfer int64
-	var change allocation.Amount
-	var transfers []int64
-	err := v.each([]any{(*string)(&kind), &transfer, &change}, func() {
-		if t.book(kind, change); transfer != 0 {
-			transfers = append(transfers, transfer)
-		}
-	}, `SELECT kind, CASE kind WHEN 'transfer_out' THEN reference_id ELSE 0 END, sum(quantity_change)::text
-		FROM ledger WHERE batch_id = ANY($1) GROUP BY 1, 2`, r.serials())
-	if err != nil {
-		return err
+	for _, r := range f {
+		t.addSplit(s, r, f[r.origin])
 	}
-	err = r.addTransit(v, f, transfers)
+	if err := t.addEntries(v, s); err != nil {
+		return t, err
+	}
+	err := t.addTransit(v, s, f)
+	t.OnHand = t.OnHand.Add(t.Freed)
 	t.Unaccounted = t.Received.Add(t.TransferredIn).Sub(t.TransferredOut).
 		Sub(t.OnHand).Sub(t.InTransit).Sub(t.Sold).Add(t.Returned).Sub(t.Disposed).Sub(t.Adjusted)
-	return err
+	return t, err
+}
+
+// addSplit counts the units with which a move or a transfer made a batch.
+func (t *RecallTotals) addSplit(s *recallStock, r, origin relative) {
+	if r.kind != allocation.MoveEntry && r.kind != allocation.TransferInEntry {
+		return
+	}
+	end, freed := s.freed[r.origin]
+	fromCaught := origin.caught && (!freed || r.BatchID.Serial < end.entry)
+	switch {
+	case r.caught && !fromCaught:
+		t.TransferredIn = t.TransferredIn.Add(r.Quantity)
+	case !r.caught && fromCaught:
+		t.TransferredOut = t.TransferredOut.Add(r.Quantity)
+	}
+	if freed && fromCaught {
+		t.InTransit = t.InTransit.Sub(r.Quantity) // addEntries has all that left a freed batch
+	}
+}
+
+const recalledEntriesSQL = `SELECT k.until > 0, l.version = 1, l.kind, sum(l.quantity_change)::text
+	FROM unnest($1::int[], $2::bigint[], $3::bigint[], $4::timestamptz[]) k(warehouse_id, id, until, at)
+	JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND (k.until = 0 OR l.version <= k.until OR l.at < k.at AND l.kind LIKE 'transfer%')
+	GROUP BY 1, 2, 3`
+
+func (t *RecallTotals) addEntries(v *view, s *recallStock) error {
+	ids := s.caughtIDs()
+	var freed, first bool
+	var kind allocation.EntryKind
+	var change allocation.Amount
+	return v.each([]any{&freed, &first, (*string)(&kind), &change}, func() {
+		isMovement := !t.book(kind, change)
+		if freed {
+			t.Freed = t.Freed.Add(change)
+		}
+		if freed && isMovement && !first {
+			t.InTransit = t.InTransit.Sub(change)
+		}
+	}, recalledEntriesSQL, warehousesOf(ids), serialsOf(ids),
+		mapped(ids, func(id allocation.ID) int64 { return s.freed[id.Serial].version }),
+		mapped(ids, func(id allocation.ID) time.Time { return s.freed[id.Serial].at }))
 }
 
 // book passes over moves and transfers, which are counted where their units are now.
-func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount) {
+func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount) (booked bool) {
 	switch kind {
+	case allocation.MoveEntry, allocation.TransferOutEntry, allocation.TransferInEntry, allocation.TransferCancelEntry:
+		return false
 	case allocation.ReceiptEntry, allocation.Void:
 		t.Received = t.Received.Add(change)
-	case allocation.SaleEntry:
+	case allocation.SaleEntry, allocation.RebookEntry:
 		t.Sold = t.Sold.Sub(change)
 	case allocation.ReturnEntry:
 		t.Returned = t.Returned.Add(change)
 	case allocation.Dispose:
 		t.Disposed = t.Disposed.Sub(change)
-	case allocation.Deduct, allocation.Count, allocation.ReconcileEntry:
+	default:
 		t.Adjusted = t.Adjusted.Sub(change)
 	}
+	return true
 }
 
-// addTransit counts what left the recall's batches and has not arrived, and what it will catch on arrival.
-func (r *RecallReport) addTransit(v *view, f family, outbound []int64) error {
-	transfers, err := v.transfers(` WHERE t.id = ANY($1) OR t.status = 'in_transit' AND t.document->'items' @> jsonb_build_array(jsonb_build_object('sku', $2::text))`, outbound, r.SKU)
-	t := &r.Totals
-	for _, transfer := range transfers {
-		to := transfer.item.To
-		for _, item := range transfer.item.Items {
+// addTransit counts what left the blocked batches and has not arrived, and what the recall will catch on arrival.
+func (t *RecallTotals) addTransit(v *view, s *recallStock, f family) error {
+	if s.Status != allocation.RecallActive {
+		return nil
+	}
+	transfers, err := v.transfers(` WHERE t.status = 'in_transit' AND t.document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))`, s.SKU)
+	for _, transfer := range itemsOf(transfers) {
+		for _, item := range transfer.Items {
+			source := s.byID[item.BatchID.Serial]
+			_, freed := s.freed[item.BatchID.Serial]
 			switch {
-			case f[item.BatchID].caught:
-				t.InTransit, t.Adjusted = t.InTransit.Add(item.InTransit), t.Adjusted.Add(item.Lost)
-			case r.Status == allocation.RecallActive && item.SKU == r.SKU && r.Covers(to) && v.actor.Reaches(to) && r.Matches(item.Lot, item.ExpiresOn):
+			case source == nil || freed:
+			case f[item.BatchID.Serial].caught:
+				t.InTransit = t.InTransit.Add(item.InTransit)
+			case v.actor.Reaches(transfer.To) && s.AwaitsAt(transfer.To, source, s.lines):
 				t.InTransit, t.TransferredIn = t.InTransit.Add(item.InTransit), t.TransferredIn.Add(item.InTransit)
 			}
 		}

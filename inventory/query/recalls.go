@@ -3,9 +3,13 @@ package query
 import (
 	"cmp"
 	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // Recall is a recall with its product's name. It mentions only warehouses that are open to the actor.
@@ -16,27 +20,38 @@ type Recall struct {
 
 // RecallFilter narrows Recalls.
 type RecallFilter struct {
-	SKU    string `query:"sku"`
-	Status string `query:"status" enum:"active,lifted"`
+	SKU       string `query:"sku"`
+	Status    string `query:"status" enum:"active,lifted"`
+	Reference string `query:"reference" doc:"Only the recalls of that notice."`
 	Paging
 }
 
-// Recalls lists the recalls that cover any of the actor's warehouses, newest first.
+// Recalls lists the recalls that cover any of the actor's warehouses or have stock in one, newest first.
 func (r *Reader) Recalls(ctx context.Context, actor access.Actor, f RecallFilter) (Page[Recall], error) {
 	return list[Recall]{"recalls", func(v *view, after position, limit int) ([]listed[Recall], error) {
-		if err := cmp.Or(checkFilter("sku", f.SKU), checkChoice("status", f.Status, allocation.RecallActive, allocation.RecallLifted)); err != nil {
+		if err := cmp.Or(checkFilter("sku", f.SKU), checkFilter("reference", f.Reference),
+			checkChoice("status", f.Status, allocation.RecallActive, allocation.RecallLifted)); err != nil {
 			return nil, err
 		}
-		w := new(where).given("r.sku = ?", f.SKU).given("r.status = ?", f.Status).beyond("r.id", after.Serial, true)
+		w := new(where).given("r.sku = ?", f.SKU).given("r.status = ?", f.Status).given("r.document->>'reference' = ?", f.Reference)
 		if actor.IsLimited() {
-			w.and("r.document->'warehouses' IS NULL OR jsonb_exists_any(r.document->'warehouses', ?::text[])", actor.Warehouses)
+			carried, err := v.recallsWithStock()
+			if err != nil {
+				return nil, err
+			}
+			w.and("r.document->'warehouses' IS NULL OR jsonb_exists_any(r.document->'warehouses', ?::text[]) OR r.id = ANY(?)", actor.Warehouses, carried)
 		}
-		rows, err := v.recalls(w, limit)
+		rows, err := v.recalls(w.beyond("r.id", after.Serial, true), limit)
 		for i := range rows {
 			rows[i].item.Recall = rows[i].item.Only(actor.Reaches)
 		}
 		return rows, err
 	}}.read(ctx, r, r.display, actor, f.Paging)
+}
+
+// recallsWithStock returns the serials of the recalls that have caught stock in the actor's warehouses.
+func (v *view) recallsWithStock() ([]int64, error) {
+	return collect(v, pgx.RowTo[int64], table.RecallsWithStockSQL, v.reach().ids)
 }
 
 // recalls returns the newest of "recalls r".
@@ -45,23 +60,106 @@ func (v *view) recalls(w *where, limit int) ([]listed[Recall], error) {
 		FROM recalls r JOIN products p ON p.sku = r.sku`+w.first(limit, "r.id DESC"), w.args...)
 }
 
-// recall returns a recall that covers any of the actor's warehouses.
-func (v *view) recall(id allocation.ID) (Recall, error) {
-	found, err := v.recalls(new(where).and("r.id = ? AND ? = 0", id.Serial, id.Warehouse), 1)
-	recall, err := only(found, err, "recall", id)
-	if err := cmp.Or(err, v.requireAny(recall.Warehouses...)); err != nil {
-		return recall, err
-	}
-	recall.Recall = recall.Only(v.actor.Reaches)
-	return recall, nil
+// recallStock is a recall, whole, with the labels of all that its product has ever had, anywhere.
+type recallStock struct {
+	allocation.Net
+	name    string
+	batches []*allocation.Batch // by warehouse and id, voided ones too
+	byID    map[int64]*allocation.Batch
+	lines   allocation.LineLabels
+	caught  []*allocation.Batch // those that it ever caught, in the actor's warehouses
+	freed   map[int64]freeing   // of those, the ones that it blocks no longer
 }
 
-// carrying matches the "batches b" that the recall caught, voided ones too, in the actor's warehouses.
-func (v *view) carrying(r *Recall) *where {
-	return new(where).and("b.recall_ids IS NOT NULL AND b.sku = ? AND ? = ANY(b.recall_ids)", r.SKU, r.ID.Serial).within("b.warehouse_id", v.reach())
+// freeing is the entry with which a recall's account of a batch ends.
+type freeing struct {
+	version, entry int64
+	at             time.Time
+}
+
+// recallStock reads a recall that covers any of the actor's warehouses, or has stock in one.
+func (v *view) recallStock(id allocation.ID) (*recallStock, error) {
+	found, err := v.recalls(new(where).and("r.id = ? AND ? = 0", id.Serial, id.Warehouse), 1)
+	recall, err := only(found, err, "recall", id)
+	if err != nil {
+		return nil, err
+	}
+	s := &recallStock{Net: allocation.NewNet(&recall.Recall), name: recall.Name, byID: map[int64]*allocation.Batch{}, lines: allocation.LineLabels{}}
+	if err := v.loadLabels(s); err != nil {
+		return nil, err
+	}
+	if err := v.requireAny(recall.Warehouses...); err != nil && len(s.caught) == 0 {
+		return nil, err
+	}
+	return s, v.loadFreeings(s)
+}
+
+func (v *view) loadLabels(s *recallStock) error {
+	var read allocation.Batch
+	everywhere := mapped(v.sites, func(s *site) allocation.WarehouseID { return s.id })
+	return v.each(append(table.LabelFields(&read), &read.Deleted), func() {
+		b := new(read)
+		b.Warehouse = v.code(b.ID.Warehouse)
+		s.batches, s.byID[b.ID.Serial] = append(s.batches, b), b
+		s.lines.Add(b)
+		if _, caught := b.CatchOf(s.ID); caught && v.actor.Reaches(b.Warehouse) {
+			s.caught = append(s.caught, b)
+		}
+	}, `SELECT `+table.LabelColumns+`, b.deleted FROM batches b
+		WHERE b.warehouse_id = ANY($1) AND b.sku = $2 AND NOT b.deleted OR b.catches IS NOT NULL AND b.sku = $2
+		ORDER BY b.warehouse_id, b.id`, everywhere, s.SKU)
+}
+
+func (v *view) loadFreeings(s *recallStock) error {
+	var ids []allocation.ID
+	var versions []int64
+	for _, b := range s.caught {
+		if c, _ := b.CatchOf(s.ID); !c.Blocks() {
+			ids, versions = append(ids, b.ID), append(versions, c.FreedAt)
+		}
+	}
+	s.freed = make(map[int64]freeing, len(ids))
+	var serial int64
+	var f freeing
+	return v.each([]any{&serial, &f.version, &f.entry, &f.at}, func() { s.freed[serial] = f },
+		`SELECT l.batch_id, l.version, l.id, l.at FROM unnest($1::int[], $2::bigint[], $3::bigint[]) k(warehouse_id, id, version)
+		JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND l.version = k.version`, warehousesOf(ids), serialsOf(ids), versions)
+}
+
+func warehousesOf(ids []allocation.ID) []allocation.WarehouseID {
+	return mapped(ids, func(id allocation.ID) allocation.WarehouseID { return id.Warehouse })
+}
+
+func serialsOf(ids []allocation.ID) []int64 {
+	return mapped(ids, func(id allocation.ID) int64 { return id.Serial })
+}
+
+func (s *recallStock) caughtIDs() []allocation.ID {
+	return mapped(s.caught, func(b *allocation.Batch) allocation.ID { return b.ID })
+}
+
+// accountsFor reports whether an entry of a caught batch is part of the recall's story.
+func (s *recallStock) accountsFor(batch, version int64, happened time.Time) bool {
+	end, freed := s.freed[batch]
+	return !freed || version <= end.version || happened.Before(end.at)
+}
+
+// liftedAt is zero while the recall is active.
+func (s *recallStock) liftedAt() time.Time {
+	if last := s.Steps[len(s.Steps)-1]; last.Kind == allocation.StepLifted {
+		return last.At
+	}
+	return time.Time{}
+}
+
+// uncheckedShelves returns the actor's warehouses that await a shelf check, or did when the recall was lifted.
+func (v *view) uncheckedShelves(s *recallStock) ([]allocation.WarehouseID, error) {
+	w := new(where).and("s.sku = ? AND ? = ANY(s.unchecked_recalls)", s.SKU, s.ID.Serial).within("s.warehouse_id", v.reach())
+	return collect(v, pgx.RowTo[allocation.WarehouseID], `SELECT s.warehouse_id FROM shelves s`+w.String(), w.args...)
 }
 
 // openOrdersOn returns the orders that hold the batches or must put them back, oldest first.
 func (v *view) openOrdersOn(serials []int64, after int64, limit int) ([]listed[allocation.Allocation], error) {
-	return v.orders(new(where).and(openOrders).and("a.batch_ids && ?::bigint[]", serials).beyond("a.id", after, false), limit, oldestOpenFirst)
+	w := new(where).and(openOrders).and(table.HoldsAnyOf("?", len(serials)), serials)
+	return v.orders(w.beyond("a.id", after, false), limit, oldestOpenFirst)
 }

@@ -36,11 +36,11 @@ func TestARecallAccountsForEveryUnit(t *testing.T) {
 	must(c.Pick(ctx, c.Call(), picked, inventory.PickRequest{BatchID: bad, Quantity: allocation.Int(2)}))
 	recall := c.RecallLot("bad")
 	c.Change(bad, allocation.Dispose, "5")
-	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "none left"}))
+	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "none left", SetAside: true}))
 
 	report := must(r.Recall(ctx, viewer, recall))
 	want(t, showTotals(report.Totals), "100 + 0 - 0 = on hand 79 + transit 6 + sold 10 - 3 + disposed 5 + adjusted 3 + 0")
-	wantRows(t, report.Batches, showBatch, "W1 MILK BAD 7", "W1 MILK BAD 64", "W2 MILK BAD 8")
+	wantRows(t, report.Batches, func(b query.RecalledBatch) string { return showBatch(b.Batch) }, "W1 MILK BAD 7", "W1 MILK BAD 64", "W2 MILK BAD 8")
 	wantRows(t, report.Receipts, showSource, "W1 PO-BAD 100")
 	wantRows(t, report.Disposals, func(e query.Entry) string { return line(e.QuantityChange, e.Actor, e.Reason) }, "-5 ada because")
 	wantRows(t, report.PutBacks, func(p allocation.OwedPutBack) string { return line(p.AllocationID, p.Quantity) }, line(picked, 2))
@@ -99,7 +99,7 @@ func TestATraceListsWhoGotTheLotAndWhoMayHave(t *testing.T) {
 	sell("before the check", "W1", "")
 	exposed := c.Now()
 	c.Wait(time.Minute)
-	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "cleared"}))
+	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "cleared", SetAside: true}))
 	sell("after the check", "W1", "")
 	sell("unchecked", "W2", "")
 	place("offline too early", "W1", "", "1", allocation.Offline, stocktest.Start)
@@ -119,10 +119,9 @@ func TestATraceListsWhoGotTheLotAndWhoMayHave(t *testing.T) {
 		return line(i.OrderRef+":", i.Warehouse, i.Lot, i.Quantity, i.Status, i.Stage, i.Match)
 	},
 		"assigned: W1 BAD 1 confirmed sold assigned", "scanned: W1 BAD 1 confirmed sold scanned", "offline short: W1 BAD 3 confirmed sold scanned",
-		"trolley: W1 BAD 1 held to_put_back assigned", "held again: W2 BAD 2 held held scanned",
 		"offline short: W1 bad 2 confirmed unbooked scanned",
 		"before the check: W1 GOOD 1 confirmed sold possible", "offline in time: W1 GOOD 1 confirmed sold possible",
 		"earlier lot: W2 GOOD 1 confirmed sold possible", "unchecked: W2 GOOD 1 confirmed sold possible")
 	want(t, line(items[2].CustomerRef, items[2].At), line("c-offline short", exposed))
-	wantRows(t, trace(inW2), func(i query.TraceItem) string { return i.OrderRef }, "held again", "earlier lot", "unchecked")
+	wantRows(t, trace(inW2), func(i query.TraceItem) string { return i.OrderRef }, "earlier lot", "unchecked")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/gs1"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // SearchFilter is what a person typed or scanned.
@@ -39,6 +40,8 @@ type Lot struct {
 	OnHand      allocation.Amount `json:"on_hand"`
 	Warehouses  int               `json:"warehouses" doc:"How many have had it."`
 	Recalled    bool              `json:"recalled" doc:"A recall blocks some of it."`
+	Suspected   bool              `json:"suspected,omitzero" doc:"Some of that only on suspicion."`
+	NotRecalled allocation.Amount `json:"not_recalled" doc:"The part of on_hand that no recall blocks."`
 }
 
 // Findings are a page of the products that a search found.
@@ -159,11 +162,12 @@ func (v *view) lots(s scope, sku, prefix string, after position, limit int) ([]l
 	}
 	rows, err := collect(v, func(row pgx.CollectableRow) (found listed[Lot], err error) {
 		l := &found.item
-		err = row.Scan(&found.at.LotKey, &l.SKU, &l.Lot, &l.FirstExpiry, &l.LastExpiry, &l.OnHand, &l.Warehouses, &l.Recalled)
+		err = row.Scan(&found.at.LotKey, &l.SKU, &l.Lot, &l.FirstExpiry, &l.LastExpiry, &l.OnHand, &l.Warehouses, &l.Recalled, &l.Suspected, &l.NotRecalled)
 		found.at.Code = l.SKU
 		return found, err
 	}, `SELECT b.lot_key, b.sku, min(b.lot), min(b.expires_on), max(b.expires_on), sum(b.quantity)::text,
-		count(DISTINCT b.warehouse_id), bool_or(b.status = 'recalled')
+		count(DISTINCT b.warehouse_id), bool_or(b.status = 'recalled'), bool_or(b.status = 'recalled' AND NOT `+table.RecalledForCertain+`),
+		coalesce(sum(b.quantity) FILTER (WHERE b.status <> 'recalled'), 0)::text
 		FROM batches b`+w.String()+` GROUP BY 1, 2`+new(where).first(limit, "1, 2"), w.args...)
 	if err != nil || len(rows) == 0 {
 		return nil, err

@@ -2,6 +2,9 @@ package query
 
 import (
 	"context"
+	"math"
+	"slices"
+	"sort"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
@@ -24,6 +27,7 @@ type Stage string
 // The stages.
 const (
 	Sold      Stage = "sold"
+	Returned  Stage = "returned" // sold, and all of it has come back
 	Held      Stage = "held"
 	ToPutBack Stage = "to_put_back"
 	Unbooked  Stage = "unbooked" // sold offline, beyond what the books had
@@ -32,58 +36,84 @@ const (
 // TraceItem is the part of one order that did or may come from a recalled batch.
 type TraceItem struct {
 	AllocationID allocation.ID     `json:"allocation_id"`
+	SKU          string            `json:"sku"`
+	Name         string            `json:"name"`
 	OrderRef     string            `json:"order_ref"`
 	CustomerRef  string            `json:"customer_ref"`
 	Warehouse    string            `json:"warehouse" doc:"Where the units were."`
 	BatchID      allocation.ID     `json:"batch_id,omitzero"`
-	Lot          string            `json:"lot" doc:"The lot that the books gave it."`
+	Lot          string            `json:"lot" doc:"The lot that the books gave it at the time."`
 	Quantity     allocation.Amount `json:"quantity"`
+	Returned     allocation.Amount `json:"returned,omitzero" doc:"How much of it has come back."`
 	Status       allocation.Status `json:"status" enum:"held,confirmed,released,expired"`
-	Stage        Stage             `json:"stage" enum:"sold,held,to_put_back,unbooked" doc:"unbooked: sold offline, beyond what the books had."`
+	Stage        Stage             `json:"stage" enum:"sold,returned,held,to_put_back,unbooked" doc:"unbooked: sold offline, beyond what the books had."`
 	Match        Match             `json:"match" enum:"scanned,assigned,possible"`
 	At           time.Time         `json:"at" doc:"When it was sold, or else placed."`
+
+	rebooked bool // a return has shown that all of it was of other lots
 }
 
-// Trace lists the orders that got a recall's stock: sales, open orders, offline shortfalls, and last the possible ones.
+// Trace lists the orders that got a recall's stock: sales, open orders, offline shortfalls, scanned labels, and last the possible ones.
 func (r *Reader) Trace(ctx context.Context, actor access.Actor, id allocation.ID, paging Paging) (Page[TraceItem], error) {
 	return traceList(id).read(ctx, r, r.history, actor, paging)
 }
 
-// traceList works out once where to look, however many pages are then fetched.
-func traceList(id allocation.ID) list[TraceItem] {
+// traceList works out once where to look for each recall, however many pages are then fetched.
+func traceList(ids ...allocation.ID) list[TraceItem] {
 	var t *trail
 	return list[TraceItem]{"trace", func(v *view, after position, limit int) (rows []listed[TraceItem], err error) {
-		if t == nil {
-			if t, err = v.trail(id); err != nil {
-				return nil, err
+		for i := max(after.Recall, 0); i < len(ids) && len(rows) < limit; i++ {
+			if t == nil || t.ID != ids[i] {
+				if t, err = v.trail(ids[i]); err != nil {
+					return nil, err
+				}
 			}
-		}
-		parts := []func(*view, position, int) ([]listed[TraceItem], error){t.sales, t.openOrders, t.shortfalls, t.possibleSales}
-		for part, fetch := range parts {
-			if part < after.Part || len(rows) >= limit {
-				continue
-			}
-			if part > after.Part {
-				after = position{}
-			}
-			more, err := fetch(v, after, limit-len(rows))
+			more, err := t.fetch(v, after, limit-len(rows))
 			if err != nil {
 				return nil, err
 			}
-			for i := range more {
-				more[i].at.Part = part
+			for _, row := range more {
+				row.at.Recall, row.item.SKU, row.item.Name = i, t.SKU, t.name
+				rows = append(rows, row)
 			}
-			rows = append(rows, more...)
+			after = position{}
 		}
-		return rows[:min(len(rows), limit)], nil
+		return rows, nil
 	}}
+}
+
+func (t *trail) fetch(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
+	parts := []func(*view, position, int) ([]listed[TraceItem], error){t.sales, t.openOrders, t.shortfalls, t.scannedLabels, t.possibleSales}
+	for part, fetch := range parts {
+		if part < after.Part || len(rows) >= limit {
+			continue
+		}
+		if part > after.Part {
+			after = position{}
+		}
+		more, err := fetch(v, after, limit-len(rows))
+		if err != nil {
+			return nil, err
+		}
+		for i := range more {
+			more[i].at.Part = part
+		}
+		rows = append(rows, more...)
+	}
+	return rows[:min(len(rows), limit)], nil
+}
+
+func (t *trail) scannedLabels(v *view, after position, limit int) ([]listed[TraceItem], error) {
+	first := sort.Search(len(t.scans), func(i int) bool { return t.scans[i].at.Serial > after.Serial })
+	rows := slices.Clone(t.scans[first:min(len(t.scans), first+limit)])
+	return rows, v.addOrders(rows)
 }
 
 // openOrders numbers the items of one order in position.Version.
 func (t *trail) openOrders(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
 	var serials []int64
 	for _, place := range t.places {
-		serials = append(serials, place.caught...)
+		serials = append(serials, slices.DeleteFunc(slices.Clone(place.caught), func(serial int64) bool { return !t.byID[serial].IsBlockedBy(t.ID) })...)
 	}
 	orders, err := v.openOrdersOn(serials, max(after.Serial, 1)-1, limit+1) // the last order may have items left
 	for _, order := range orders {
@@ -98,8 +128,11 @@ func (t *trail) openOrders(v *view, after position, limit int) (rows []listed[Tr
 
 func (t *trail) itemsOf(a *allocation.Allocation) (items []TraceItem) {
 	add := func(batch allocation.ID, warehouse string, quantity allocation.Amount, stage Stage, match Match) {
-		if b := t.batches[batch.Serial]; b.caught {
-			items = append(items, TraceItem{a.ID, a.OrderRef, a.CustomerRef, warehouse, batch, b.lot, quantity, a.Status, stage, match, a.CreatedAt})
+		if b := t.byID[batch.Serial]; b != nil && b.IsBlockedBy(t.ID) && t.placeOf(batch.Warehouse) != nil {
+			items = append(items, TraceItem{
+				AllocationID: a.ID, OrderRef: a.OrderRef, CustomerRef: a.CustomerRef, Warehouse: warehouse, BatchID: batch, Lot: b.Lot,
+				Quantity: quantity, Status: a.Status, Stage: stage, Match: match, At: a.CreatedAt,
+			})
 		}
 	}
 	if a.Status == allocation.Held {
@@ -122,7 +155,7 @@ func scannedIf(scanned bool) Match {
 
 // shortfalls are offline sales that no batch could cover, so the ledger lacks them.
 func (t *trail) shortfalls(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
-	w := new(where).and("d.sku = ? AND d.kind = ?", t.recall.SKU, allocation.Shortfall).
+	w := new(where).and("d.sku = ? AND d.kind = ?", t.SKU, string(allocation.Shortfall)).
 		within("d.warehouse_id", v.reach()).beyond("d.id", after.Serial, false)
 	found, err := v.discrepancies(w.String()+" ORDER BY d.id", w.args...)
 	if err != nil {
@@ -140,14 +173,16 @@ func (t *trail) shortfalls(v *view, after position, limit int) (rows []listed[Tr
 
 // matchOf is empty for a shortfall that the recall does not concern.
 func (t *trail) matchOf(d *allocation.Discrepancy) Match {
-	lot, place := allocation.LotKey(d.Lot), t.placeOf(d.ID.Warehouse)
+	place := t.placeOf(d.ID.Warehouse)
 	switch {
-	case lot == "" && place != nil && place.exposed(d.SoldAt):
-		return Possible
-	case lot == "" || !t.recall.Covers(d.Warehouse):
-		return ""
-	case t.lots[lot] || t.recall.ExpiresTo.IsZero() && t.recall.ExpiresFrom.IsZero() && t.recall.Matches(lot, allocation.Date{}):
+	case t.concernsPack(allocation.Label{Lot: d.Lot, ExpiresOn: d.ExpiresOn}, d.Warehouse, d.SoldAt):
 		return Scanned
+	case d.Lot != "" && slices.ContainsFunc(t.caught, func(b *allocation.Batch) bool {
+		return b.HasLot(d.Lot) && t.accountsFor(b.ID.Serial, math.MaxInt64, d.SoldAt) && (place != nil || t.Covers(d.Warehouse))
+	}):
+		return Scanned
+	case d.Lot == "" && place != nil && place.exposed(d.SoldAt):
+		return Possible
 	}
 	return ""
 }

@@ -2,7 +2,6 @@ package query
 
 import (
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
@@ -35,22 +34,33 @@ func (t *trail) walkSales(v *view, after position, limit int, possible bool) (ro
 			if len(rows) >= limit {
 				return rows, nil
 			}
-			wanted := limit - len(rows)
-			if possible {
-				wanted = max(wanted, leastSalesRead)
-			}
+			wanted := max(limit-len(rows), leastSalesRead)
 			found, err := t.salesIn(v, p, after, wanted, possible)
 			if err != nil {
 				return nil, err
 			}
-			if more = len(found) == wanted; more {
+			more = len(found) == wanted
+			if more {
 				after = found[wanted-1].at
 			}
-			// An offline sale is booked late, so only its order knows whether it was in time.
-			rows = append(rows, slices.DeleteFunc(found, func(s listed[TraceItem]) bool { return possible && !p.exposed(s.item.At) })...)
+			found = slices.DeleteFunc(found, func(s listed[TraceItem]) bool { return !t.counts(p, s) })
+			if err := v.addOrders(found); err != nil {
+				return nil, err
+			}
+			rows = append(rows, slices.DeleteFunc(found, func(s listed[TraceItem]) bool { return possible && s.item.rebooked })...)
 		}
 	}
 	return rows, nil
+}
+
+// counts reports whether a sale belongs in the trace as the match that it has.
+func (t *trail) counts(p *place, s listed[TraceItem]) bool {
+	_, caught := t.byID[s.at.Serial].CatchOf(t.ID)
+	ofCaughtBatch := caught && t.accountsFor(s.at.Serial, s.at.Version, s.item.At)
+	if s.item.Match != Possible {
+		return ofCaughtBatch
+	}
+	return !ofCaughtBatch && p.exposed(s.item.At) && !t.scanned[sale{s.item.AllocationID.Serial, s.at.Serial}]
 }
 
 // salesIn reads the rest of one batch and then the later batches, because an index scan can start only at one of the two.
@@ -73,28 +83,32 @@ func (t *trail) salesIn(v *view, p *place, after position, limit int, possible b
 	var scanned bool
 	fields := []any{&sale.BatchID.Serial, &version, &sale.AllocationID.Serial, &sale.AllocationID.Warehouse, &scanned, &sale.Quantity, &sale.At}
 	for _, w := range stretches {
-		if w.and("warehouse_id = ? AND kind = 'sale'", p.warehouse); possible {
+		w.and("warehouse_id = ? AND kind = 'sale'", p.warehouse)
+		if possible {
 			p.keepPossible(w)
+		} else if end := t.lastFreed(p); !end.IsZero() {
+			w.and("least(sold_at, at) <= ?", end)
 		}
 		err := v.each(fields, func() {
-			if sale.Lot, sale.At = t.batches[sale.BatchID.Serial].lot, sale.At.UTC(); !possible {
+			sale.Lot, sale.At = t.byID[sale.BatchID.Serial].LabelAt(version).Lot, sale.At.UTC()
+			if !possible {
 				sale.Match = scannedIf(scanned)
 			}
 			rows = append(rows, listed[TraceItem]{sale, position{Warehouse: p.warehouse, Serial: sale.BatchID.Serial, Version: version}})
-		}, `SELECT batch_id, version, reference_id, reference_warehouse_id, scanned, (-quantity_change)::text, at FROM ledger`+
+		}, `SELECT batch_id, version, reference_id, reference_warehouse_id, scanned, (-quantity_change)::text, least(sold_at, at) FROM ledger`+
 			w.first(limit-len(rows), "batch_id, version"), w.args...)
 		if err != nil {
 			return nil, err
 		}
 	}
-	return rows, v.addOrders(rows)
+	return rows, nil
 }
 
 // keepPossible keeps the unscanned sales that may have been made while the place was exposed.
 func (p *place) keepPossible(w *where) {
 	w.and("NOT scanned AND at >= ?", p.from)
 	if !p.until.IsZero() {
-		w.and("at <= ? OR reason = ?", p.until, allocation.OfflineReason)
+		w.and("least(sold_at, at) <= ?", p.until)
 	}
 }
 
@@ -103,7 +117,33 @@ type orderHead struct {
 	Status      allocation.Status `json:"status"`
 	OrderRef    string            `json:"order_ref"`
 	CustomerRef string            `json:"customer_ref"`
-	SoldAt      time.Time         `json:"sold_at"`
+	Lines       []struct {
+		Picks []struct {
+			BatchID  allocation.ID     `json:"batch_id"`
+			Quantity allocation.Amount `json:"quantity"`
+			Returned allocation.Amount `json:"returned"`
+		} `json:"picks"`
+	} `json:"lines"`
+}
+
+// describe fills in the item. Of several items from one batch, none is said to be back until that is certain.
+func (h *orderHead) describe(item *TraceItem) {
+	item.Status, item.OrderRef, item.CustomerRef = h.Status, h.OrderRef, h.CustomerRef
+	if item.Stage != Sold {
+		return
+	}
+	var sold, kept allocation.Amount
+	for _, line := range h.Lines {
+		for _, p := range line.Picks {
+			if p.BatchID == item.BatchID {
+				sold, kept = sold.Add(p.Quantity), kept.Add(p.Quantity).Sub(p.Returned)
+			}
+		}
+	}
+	item.Returned, item.rebooked = item.Quantity.Sub(kept).Max(allocation.Amount{}), sold.IsZero()
+	if kept.IsZero() {
+		item.Stage = Returned
+	}
 }
 
 // addOrders fills in what only the items' orders know.
@@ -126,10 +166,8 @@ func (v *view) addOrders(rows []listed[TraceItem]) error {
 		return err
 	})
 	for i := range rows {
-		item := &rows[i].item
-		head := heads[item.AllocationID.Serial]
-		if item.Status, item.OrderRef, item.CustomerRef = head.Status, head.OrderRef, head.CustomerRef; !head.SoldAt.IsZero() {
-			item.At = head.SoldAt.UTC()
+		if head, found := heads[rows[i].item.AllocationID.Serial]; found {
+			head.describe(&rows[i].item)
 		}
 	}
 	return err

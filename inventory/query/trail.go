@@ -1,6 +1,8 @@
 package query
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -9,22 +11,21 @@ import (
 
 // trail is where a forward trace has to look.
 type trail struct {
-	recall  Recall
-	places  []*place              // by warehouse id
-	batches map[int64]tracedBatch // by serial
-	lots    map[string]bool       // the keys of the caught batches' lots
+	*recallStock
+	places []*place // by warehouse id
+	// scans are the sales of packs with a recalled label to which the books gave a batch that is not caught.
+	scans   []listed[TraceItem]
+	scanned map[sale]bool
 }
 
-type tracedBatch struct {
-	lot    string
-	caught bool
-}
+// sale is the part of an order that came from one batch, by their serials.
+type sale struct{ order, batch int64 }
 
 // place is a warehouse that has had recalled stock.
 type place struct {
 	warehouse allocation.WarehouseID
 	caught    []int64 // serials of batches, sorted
-	others    []int64 // the SKU's other batches that changed since from
+	others    []int64 // the SKU's batches that the recall does not block, and that changed since from
 	// The recalled stock may have been on the shelf from the one time until the other, which is zero for now.
 	from, until time.Time
 }
@@ -34,60 +35,114 @@ func (p *place) exposed(at time.Time) bool {
 }
 
 func (t *trail) placeOf(warehouse allocation.WarehouseID) *place {
-	if i := slices.IndexFunc(t.places, func(p *place) bool { return p.warehouse == warehouse }); i >= 0 {
-		return t.places[i]
+	i, found := slices.BinarySearchFunc(t.places, warehouse, func(p *place, id allocation.WarehouseID) int { return cmp.Compare(p.warehouse, id) })
+	if !found {
+		return nil
 	}
-	return nil
+	return t.places[i]
 }
 
-// batchesWithEntrySQL selects batches with the time of one of their entries. The entry's version follows.
-const batchesWithEntrySQL = `SELECT b.id, b.warehouse_id, b.lot, l.at FROM batches b
+// entryTimesSQL selects batches with the time of one of their entries. The entry's version follows.
+const entryTimesSQL = `SELECT b.id, b.warehouse_id, l.at FROM batches b
 	JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = `
 
-func (v *view) trail(recall allocation.ID) (t *trail, err error) {
-	t = &trail{batches: map[int64]tracedBatch{}, lots: map[string]bool{}}
-	if t.recall, err = v.recall(recall); err != nil {
-		return nil, err
-	}
-	var id allocation.ID
-	var lot string
-	var at time.Time
-	fields := []any{&id.Serial, &id.Warehouse, &lot, &at}
-	places := map[allocation.WarehouseID]*place{}
-	w := v.carrying(&t.recall).and("NOT b.deleted")
-	err = v.each(fields, func() {
-		p := places[id.Warehouse]
-		if p == nil {
-			p = &place{warehouse: id.Warehouse, from: at, until: exposureEnd(&t.recall.Recall, v.code(id.Warehouse))}
-			places[id.Warehouse], t.places = p, append(t.places, p)
-		}
-		if p.caught = append(p.caught, id.Serial); at.Before(p.from) {
-			p.from = at
-		}
-		t.batches[id.Serial], t.lots[allocation.LotKey(lot)] = tracedBatch{lot, true}, true
-	}, batchesWithEntrySQL+"1"+w.String()+" ORDER BY b.warehouse_id, b.id", w.args...)
+func (v *view) trail(recall allocation.ID) (*trail, error) {
+	stock, err := v.recallStock(recall)
 	if err != nil {
 		return nil, err
 	}
-	had := scope{ids: mapped(t.places, func(p *place) allocation.WarehouseID { return p.warehouse })}
-	w = new(where).and("NOT b.deleted").onShelves(had, t.recall.SKU)
-	err = v.each(fields, func() {
-		if p := places[id.Warehouse]; !t.batches[id.Serial].caught && !at.Before(p.from) {
-			p.others, t.batches[id.Serial] = append(p.others, id.Serial), tracedBatch{lot: lot}
+	t := &trail{recallStock: stock, scanned: map[sale]bool{}}
+	for _, load := range []func(*view) error{t.loadPlaces, t.loadExposures, t.loadOthers, t.loadScans} {
+		if err := load(v); err != nil {
+			return nil, err
 		}
-	}, batchesWithEntrySQL+"b.version"+w.String()+" ORDER BY b.id", w.args...)
-	if err != nil {
-		return nil, err
 	}
 	return t, nil
 }
 
-// exposureEnd is the warehouse's last shelf check, or else the lift, or else zero.
-func exposureEnd(r *allocation.Recall, warehouse string) (end time.Time) {
-	for _, step := range r.Steps {
-		if step.Kind == allocation.StepShelfChecked && step.Warehouse == warehouse || step.Kind == allocation.StepLifted && end.IsZero() {
-			end = step.At
+func (t *trail) loadPlaces(v *view) error {
+	var id allocation.ID
+	var at time.Time
+	return v.each([]any{&id.Serial, &id.Warehouse, &at}, func() {
+		p := t.placeOf(id.Warehouse)
+		if p == nil {
+			p = &place{warehouse: id.Warehouse, from: at}
+			t.places = append(t.places, p)
+		}
+		p.caught = append(p.caught, id.Serial)
+		if at.Before(p.from) {
+			p.from = at
+		}
+	}, entryTimesSQL+"1 WHERE b.id = ANY($1) AND NOT b.deleted ORDER BY b.warehouse_id, b.id", serialsOf(t.caughtIDs()))
+}
+
+// loadExposures ends each at the place's last shelf check, unless another has fallen due, or else when its last batch was freed.
+func (t *trail) loadExposures(v *view) error {
+	unchecked, err := v.uncheckedShelves(t.recallStock)
+	for _, p := range t.places {
+		for _, step := range t.Steps {
+			if step.Kind == allocation.StepShelfChecked && step.Warehouse == v.code(p.warehouse) && !slices.Contains(unchecked, p.warehouse) {
+				p.until = step.At
+			}
+		}
+		if p.until.IsZero() {
+			p.until = t.lastFreed(p)
 		}
 	}
-	return end
+	return err
+}
+
+// lastFreed is zero while the recall blocks any of the place's batches.
+func (t *trail) lastFreed(p *place) (last time.Time) {
+	for _, serial := range p.caught {
+		end, freed := t.freed[serial]
+		if !freed {
+			return time.Time{}
+		}
+		if end.at.After(last) {
+			last = end.at
+		}
+	}
+	return last
+}
+
+func (t *trail) loadOthers(v *view) error {
+	var id allocation.ID
+	var at time.Time
+	had := scope{ids: mapped(t.places, func(p *place) allocation.WarehouseID { return p.warehouse })}
+	w := new(where).and("NOT b.deleted").onShelves(had, t.SKU)
+	return v.each([]any{&id.Serial, &id.Warehouse, &at}, func() {
+		if p, b := t.placeOf(id.Warehouse), t.byID[id.Serial]; b != nil && !b.IsBlockedBy(t.ID) && !at.Before(p.from) {
+			p.others = append(p.others, id.Serial)
+		}
+	}, entryTimesSQL+"b.version"+w.String()+" ORDER BY b.id", w.args...)
+}
+
+func (t *trail) loadScans(v *view) error {
+	var serial int64
+	var pack allocation.Label
+	item := TraceItem{Stage: Sold, Match: Scanned}
+	w := new(where).and("s.sku = ?", t.SKU).within("s.warehouse_id", v.reach())
+	return v.each([]any{
+		&serial, &item.BatchID.Serial, &item.BatchID.Warehouse, &item.AllocationID.Serial, &item.AllocationID.Warehouse,
+		&pack.Lot, &pack.ExpiresOn, &item.Quantity, &item.At,
+	}, func() {
+		b, sold := t.byID[item.BatchID.Serial], sale{item.AllocationID.Serial, item.BatchID.Serial}
+		item.Warehouse, item.At = v.code(item.BatchID.Warehouse), item.At.UTC()
+		if b == nil || t.scanned[sold] || !t.concernsPack(pack, item.Warehouse, item.At) {
+			return
+		}
+		if _, caught := b.CatchOf(t.ID); caught && t.accountsFor(b.ID.Serial, math.MaxInt64, item.At) {
+			return
+		}
+		item.Lot, t.scanned[sold] = cmp.Or(pack.Lot, b.Lot), true
+		t.scans = append(t.scans, listed[TraceItem]{item, position{Serial: serial}})
+	}, `SELECT s.id, s.batch_id, s.warehouse_id, s.allocation_id, s.allocation_warehouse_id, s.lot, s.expires_on, s.quantity::text, s.sold_at
+		FROM scanned_labels s`+w.String()+` ORDER BY s.id`, w.args...)
+}
+
+// concernsPack judges a pack that was sold by its scanned label alone.
+func (t *trail) concernsPack(pack allocation.Label, warehouse string, soldAt time.Time) bool {
+	lifted := t.liftedAt()
+	return t.Covers(warehouse) && pack != allocation.Label{} && t.Judge(pack).IsMatch() && (lifted.IsZero() || !soldAt.After(lifted))
 }

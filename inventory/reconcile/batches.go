@@ -2,9 +2,9 @@ package reconcile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -103,33 +103,37 @@ func (a *audit) checkChain(p Problem, h *history) {
 	a.compare(p, "quantity_after"+entry, after, "its own change", before.Add(change))
 }
 
-// checkStatus allows for a batch that carries a recall from elsewhere: bad stock keeps its status when it is sent on.
+// checkStatus holds the recalls that a batch carries against those that should block it.
 func (a *audit) checkStatus(p Problem, b *allocation.Batch) {
-	expected := allocation.Active
-	for _, r := range a.recalls[b.SKU] {
-		carried := slices.Contains(b.RecallIDs, r.ID.Serial)
-		if carried || r.Covers(a.codes[b.ID.Warehouse]) && r.Matches(b.Lot, b.ExpiresOn) {
-			expected = allocation.Recalled
-			if !carried {
-				a.differ(p, "recall "+r.ID.String(), "not on the batch", "its selection", "should be")
-			}
+	b.Warehouse = a.codes[b.ID.Warehouse]
+	expected, active := allocation.Active, map[int64]bool{}
+	for _, recall := range a.recalls[b.SKU] {
+		caught := recall.Verdict(b, a.lines) != allocation.NotCaught
+		if caught {
+			expected, active[recall.ID.Serial] = allocation.Recalled, true
+		}
+		if caught && !b.IsBlockedBy(recall.ID) {
+			a.differ(p, "recall "+recall.ID.String(), "not on the batch", "its selection", "should be")
+		}
+	}
+	for _, c := range b.Catches {
+		if c.Blocks() && !active[c.Recall] {
+			a.differ(p, "recall "+allocation.ID{Serial: c.Recall}.String(), "on the batch", "the active recalls", "should not be")
 		}
 	}
 	a.differ(p, "status", string(b.Status), "the active recalls", string(expected))
 }
 
 func (a *audit) loadRecalls() error {
-	rows, err := a.tx.Query(a.ctx, `SELECT document::text FROM recalls WHERE status = 'active'`)
+	rows, _ := a.tx.Query(a.ctx, `SELECT document FROM recalls WHERE status = 'active'`)
+	recalls, err := pgx.CollectRows(rows, pgx.RowTo[*allocation.Recall])
 	if err != nil {
 		return err
 	}
-	a.recalls = map[string][]allocation.Recall{}
-	var document []byte
-	_, err = pgx.ForEachRow(rows, []any{&document}, func() error {
-		var r allocation.Recall
-		err := json.Unmarshal(document, &r)
-		a.recalls[r.SKU] = append(a.recalls[r.SKU], r)
-		return err
-	})
-	return err
+	a.recalls, a.lines = map[string][]allocation.Net{}, allocation.LineLabels{}
+	for _, recall := range recalls {
+		a.recalls[recall.SKU] = append(a.recalls[recall.SKU], allocation.NewNet(recall))
+	}
+	var b allocation.Batch
+	return a.each(table.LabelFields(&b), func() { a.lines.Add(&b) }, table.CorrectedBatchesSQL, slices.Collect(maps.Keys(a.recalls)))
 }

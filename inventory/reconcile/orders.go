@@ -40,7 +40,7 @@ func (a *audit) checkOrders() error {
 	return a.checkDocuments(documents{
 		name:       "orders",
 		recordsSQL: ordersSQL + covered + ` OR a.site_ids && $1 ORDER BY a.id, a.warehouse_id`,
-		entryKinds: `'hold', 'release', 'sale', 'return'`,
+		entryKinds: `'hold', 'release', 'sale', 'rebook', 'return'`,
 		problem:    orderProblem, claim: a.claimOrder, book: bookOrder,
 	})
 }

@@ -59,8 +59,9 @@ type audit struct {
 	sharded bool
 	codes   map[allocation.WarehouseID]string
 	ids     map[string]allocation.WarehouseID
-	only    []allocation.WarehouseID // nil for every warehouse
-	recalls map[string][]allocation.Recall
+	only    []allocation.WarehouseID            // nil for every warehouse
+	recalls map[string][]allocation.Net         // the active ones, by SKU
+	lines   allocation.LineLabels               // of their products
 	held    map[allocation.ID]allocation.Amount // by batch
 	report  Report
 }

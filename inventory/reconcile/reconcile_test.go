@@ -76,7 +76,7 @@ func (d *day) restorer() func() {
 		columns := "*"
 		if table == "batches" { // two of its columns are generated
 			columns = `id, version, received_at, warehouse_id, expires_on, deleted, sku, lot, lot_key, location, status, quantity, frozen_quantity,
-				missing_quantity, damaged_quantity, locked_quantity, unit_cost, total_cost, recall_ids, supplier_ref, origin_id, origin_warehouse_id`
+				missing_quantity, damaged_quantity, locked_quantity, unit_cost, total_cost, catches, supplier_ref, origin_id, origin_warehouse_id`
 		}
 		save += fmt.Sprintf("CREATE TABLE saved_%s AS SELECT %s FROM %[1]s;", table, columns)
 		restore += fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s %s SELECT * FROM saved_%[1]s;", table, strings.TrimSuffix("("+columns+")", "(*)"))
@@ -142,7 +142,7 @@ var corruptions = []struct {
 	{"locked without a hold", `DELETE FROM allocations WHERE id = $hold`, "$milk", "locked locked_quantity 4 0"},
 	{"sent", `UPDATE ledger SET kind = 'deduct' WHERE kind = 'transfer_out'`, "$transfer", "transfer sent quantity 10 0"},
 	{"received", `UPDATE ledger SET kind = 'receipt' WHERE kind = 'transfer_in'`, "$transfer", "transfer received quantity 4 0"},
-	{"cancelled", `UPDATE ledger SET kind = 'count' WHERE kind = 'transfer_cancel'`, "$transfer", "transfer cancelled quantity 2 0"},
+	{"cancelled", `UPDATE ledger SET kind = 'count' WHERE kind = 'transfer_cancel'`, "$transfer", "transfer cancelled or lost quantity 3 0"},
 	{"lost", `UPDATE transfers SET document = jsonb_set(document, '{items,0,lost}', '"0"')`, "$transfer", "transfer in_transit 3 4"},
 	{"nothing awaited", `UPDATE shelves SET in_transit = 0`, "MILK", "transit in_transit 0 3"},
 	{"awaited for nothing", `UPDATE shelves SET in_transit = 8 WHERE sku = 'EGGS'`, "EGGS", "transit in_transit 8 0"},

@@ -13,7 +13,8 @@ const (
 	sentFigure      = "sent quantity"
 	sentCostFigure  = "cost sent"
 	receivedFigure  = "received quantity"
-	cancelledFigure = "cancelled quantity"
+	cancelledFigure = "cancelled or lost quantity"
+	lostFigure      = "lost quantity"
 )
 
 type shelf struct{ warehouse, sku string }
@@ -26,7 +27,7 @@ func (a *audit) checkTransfers() error {
 		name: "transfers",
 		recordsSQL: `SELECT id, warehouse_id, status, document::text FROM transfers
 			WHERE ` + covered + ` OR to_warehouse_id = ANY($1) ORDER BY id, warehouse_id`,
-		entryKinds: `'transfer_out', 'transfer_in', 'transfer_cancel'`,
+		entryKinds: `'transfer_out', 'transfer_in', 'transfer_cancel', 'transfer_loss'`,
 		problem:    transferProblem, book: bookTransfer,
 		claim: func(r *record, f figures) bool {
 			var t allocation.Transfer
@@ -55,6 +56,8 @@ func bookTransfer(e *booking, f figures) {
 		f.book(e.batch, sentCostFigure, e.cost.Neg())
 	case allocation.TransferInEntry:
 		f.book(warehouse, receivedFigure, e.quantity)
+	case allocation.TransferLossEntry:
+		f.book(warehouse, lostFigure, e.quantity.Neg())
 	default:
 		f.book(warehouse, cancelledFigure, e.quantity)
 	}
@@ -68,7 +71,8 @@ func (a *audit) claimTransfer(r *record, t *allocation.Transfer, f figures) {
 		f.claim(item.BatchID, sentFigure, item.Quantity)
 		f.claim(item.BatchID, sentCostFigure, item.Cost)
 		f.claim(allocation.ID{Warehouse: a.ids[t.To]}, receivedFigure, item.Received)
-		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, cancelledFigure, item.Cancelled)
+		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, cancelledFigure, item.Cancelled.Add(item.Lost))
+		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, lostFigure, item.Lost)
 		p.BatchID, p.SKU = item.BatchID, item.SKU
 		a.compare(p, "in_transit", item.InTransit, "what was sent and settled", item.Quantity.Sub(item.Received).Sub(item.Cancelled).Sub(item.Lost))
 		if t.Status != allocation.InTransit {

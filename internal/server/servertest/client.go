@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -98,4 +99,11 @@ func (r Reply) Get(path string) string {
 		return text
 	}
 	return string(value)
+}
+
+var noticeText = regexp.MustCompile(`(\{"recall_id":"[^"]*","warehouse":"[^"]*"),"sku":[^}]*`)
+
+// AsStored returns the body as the database keeps it, with only a reference in each notice.
+func (r Reply) AsStored() string {
+	return noticeText.ReplaceAllString(strings.TrimSpace(string(r.Body)), "$1")
 }

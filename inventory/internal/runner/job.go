@@ -36,6 +36,8 @@ type Job struct {
 	Decide func(*txn.Txn) ([]byte, error)
 	// DryRun rolls back whatever Decide did.
 	DryRun bool
+	// Urgent is for a recall, which must not queue behind other work that runs alone.
+	Urgent bool
 
 	Outcome
 	ctx        context.Context

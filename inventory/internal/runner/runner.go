@@ -19,6 +19,7 @@ const (
 	MaxWaiting      = 2048 // requests queued for a group
 	maxWaitingLines = 50_000
 	MaxParked       = 1024 // requests waiting for a locked shelf
+	urgentSlots     = 2    // recalls that run at once, beside all other work
 	maxWaitingAlone = 512  // requests queued for a transaction of their own
 
 	// Patience is how long a request may wait to be decided.
@@ -30,8 +31,10 @@ var (
 	groupLimits = txn.Limits{LockWait: 25 * time.Millisecond, Idle: 3 * time.Second, Total: 15 * time.Second}
 	// Single is for a request that runs alone.
 	Single = txn.Limits{LockWait: 500 * time.Millisecond, Idle: 5 * time.Second, Total: time.Minute}
-	// Bulk is for an import.
-	Bulk = txn.Limits{LockWait: 2 * time.Second, Idle: 30 * time.Second, Total: 15 * time.Minute}
+	// Recall keeps its place in the queue for a lock, while whatever is ahead of it finishes or gives way.
+	Recall = txn.Limits{LockWait: 5 * time.Second, Idle: 15 * time.Second, Total: time.Minute}
+	// Bulk is for an import. While it waits for a lock it cannot give way to a recall.
+	Bulk = txn.Limits{LockWait: 500 * time.Millisecond, Idle: 30 * time.Second, Total: 15 * time.Minute}
 )
 
 func errOverloaded() error {
@@ -55,8 +58,14 @@ type Runner struct {
 	waiting, waitingLines int
 	parking               parking
 
-	aloneSlots   chan struct{} // so that slow work cannot take the connections that sales need
-	waitingAlone atomic.Int32
+	// So that slow work cannot take the connections that sales need, nor keep a recall waiting.
+	ordinary, urgent slots
+}
+
+// slots bounds the jobs that run alone at once.
+type slots struct {
+	taken   chan struct{}
+	waiting atomic.Int32
 }
 
 // New returns a runner whose groups hold up to maxGroup requests. With 1 it is
@@ -72,7 +81,10 @@ func New(source *txn.Source, m *metrics.Metrics, maxGroup int) *Runner {
 	if maxGroup == 1 {
 		alone = connections // there are no groups to keep connections for
 	}
-	return &Runner{source: source, metrics: m, maxGroup: maxGroup, lanes: make([]lane, lanes), aloneSlots: make(chan struct{}, alone)}
+	return &Runner{
+		source: source, metrics: m, maxGroup: maxGroup, lanes: make([]lane, lanes),
+		ordinary: slots{taken: make(chan struct{}, alone)}, urgent: slots{taken: make(chan struct{}, urgentSlots)},
+	}
 }
 
 // Alone runs a job in a transaction of its own, and sets its Outcome.
@@ -82,8 +94,12 @@ func (r *Runner) Alone(ctx context.Context, j *Job, limits txn.Limits) {
 }
 
 func (r *Runner) alone(j *Job, limits txn.Limits) {
-	defer r.waitingAlone.Add(-1)
-	if r.waitingAlone.Add(1) > maxWaitingAlone {
+	slots := &r.ordinary
+	if j.Urgent {
+		slots = &r.urgent
+	}
+	defer slots.waiting.Add(-1)
+	if slots.waiting.Add(1) > maxWaitingAlone {
 		j.fail(errOverloaded())
 		return
 	}
@@ -91,12 +107,12 @@ func (r *Runner) alone(j *Job, limits txn.Limits) {
 	defer cancel()
 	for ctx.Err() == nil {
 		select {
-		case r.aloneSlots <- struct{}{}:
+		case slots.taken <- struct{}{}:
 		case <-ctx.Done():
 			continue
 		}
 		err := r.transact([]*Job{j}, limits, r.maxGroup > 1 || r.clientsAreRetrying())
-		<-r.aloneSlots
+		<-slots.taken
 		if !isLockTimeout(err) {
 			if err != nil {
 				j.fail(err)

@@ -66,6 +66,11 @@ func (r *Runner) attempt(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err e
 			return err
 		}
 	}
+	for _, j := range jobs {
+		if j.Reply, err = t.SpellOut(j.Reply); err != nil {
+			return err
+		}
+	}
 	// A job that runs alone may have written before it failed, which only a rollback takes back.
 	if j := jobs[0]; len(jobs) == 1 && (j.DryRun || j.invalid) {
 		if j.Replayed {

@@ -3,6 +3,11 @@
 package table
 
 import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
@@ -12,20 +17,75 @@ import (
 // text, which is the cheaper form to parse.
 const BatchColumns = `b.id, b.warehouse_id, b.sku, b.lot, b.expires_on, b.location, b.received_at,
 	b.quantity::text, b.frozen_quantity::text, b.missing_quantity::text, b.damaged_quantity::text, b.locked_quantity::text,
-	b.sellable_quantity::text, b.unit_cost::text, b.total_cost::text, b.status, b.version, b.recall_ids, b.deleted`
+	b.sellable_quantity::text, b.unit_cost::text, b.total_cost::text, b.status, b.version, b.deleted,
+	coalesce(b.split_from, 0), b.former_labels, b.catches, b.counted_out_sellable::text, b.counted_out_frozen::text, b.counted_out_damaged::text`
 
 // BatchFields appends the scan targets of BatchColumns. The caller sets b.Warehouse.
 func BatchFields(fields []any, b *allocation.Batch) []any {
 	return append(fields, &b.ID.Serial, &b.ID.Warehouse, &b.SKU, &b.Lot, (*date)(&b.ExpiresOn), &b.Location, &b.ReceivedAt,
 		(*amount)(&b.Quantity), (*amount)(&b.Frozen), (*amount)(&b.Missing), (*amount)(&b.Damaged), (*amount)(&b.Locked),
-		(*amount)(&b.Sellable), (*amount)(&b.UnitCost), (*amount)(&b.TotalCost), (*string)(&b.Status), &b.Version, &b.RecallIDs, &b.Deleted)
+		(*amount)(&b.Sellable), (*amount)(&b.UnitCost), (*amount)(&b.TotalCost), (*string)(&b.Status), &b.Version, &b.Deleted,
+		&b.SplitFrom, (*formerLabels)(&b.FormerLabels), (*catches)(&b.Catches),
+		(*amount)(&b.CountedOut.Sellable), (*amount)(&b.CountedOut.Frozen), (*amount)(&b.CountedOut.Damaged))
 }
 
-// amount and date take pgx's direct way into a value, without the conversions of sql.Scanner.
+// LabelColumns selects from "batches b" what a recall needs to judge a batch.
+const LabelColumns = `b.id, b.warehouse_id, b.lot, b.expires_on, b.status, coalesce(b.split_from, 0), b.former_labels, b.catches,
+	b.quantity::text, b.sellable_quantity::text, b.locked_quantity::text`
+
+// LabelFields returns the scan targets of LabelColumns.
+func LabelFields(b *allocation.Batch) []any {
+	return []any{
+		&b.ID.Serial, &b.ID.Warehouse, &b.Lot, (*date)(&b.ExpiresOn), (*string)(&b.Status), &b.SplitFrom,
+		(*formerLabels)(&b.FormerLabels), (*catches)(&b.Catches), (*amount)(&b.Quantity), (*amount)(&b.Sellable), (*amount)(&b.Locked),
+	}
+}
+
+// CorrectedBatchesSQL selects the LabelColumns of the batches of some SKUs that make up allocation.LineLabels.
+const CorrectedBatchesSQL = `SELECT ` + LabelColumns + ` FROM batches b WHERE former_labels IS NOT NULL AND sku = ANY($1)`
+
+// RecallsWithStockSQL selects the serials of the recalls that have caught stock in some warehouses.
+const RecallsWithStockSQL = `SELECT DISTINCT (catch->>'recall')::bigint FROM batches b, jsonb_array_elements(b.catches) catch
+	WHERE b.catches IS NOT NULL AND b.warehouse_id = ANY($1)`
+
+// HoldsAnyOf is the condition that "allocations a" holds or must put back any of so many batches, whose serials are the parameter.
+func HoldsAnyOf(parameter string, batches int) string {
+	const few = 32 // && compares each with each
+	if batches <= few {
+		return `a.batch_ids && ` + parameter + `::bigint[]`
+	}
+	return `EXISTS (SELECT FROM unnest(a.batch_ids) batch WHERE batch IN (SELECT unnest(` + parameter + `::bigint[])))`
+}
+
+// RecalledForCertain is the condition that a recall blocks "batches b" on more than suspicion.
+const RecalledForCertain = `jsonb_path_exists(b.catches, '$[*] ? (!exists(@.freed_at) && (@.why == "named" || @.why == "unlabelled"))')`
+
+// CaughtBy is the value that "b.catches @> ?" takes to find the batches that a recall ever caught.
+func CaughtBy(recall allocation.ID) string { return fmt.Sprintf(`[{"recall": %d}]`, recall.Serial) }
+
+// These take pgx's direct way into a value, without the conversions of sql.Scanner.
 type (
-	amount allocation.Amount
-	date   allocation.Date
+	amount       allocation.Amount
+	date         allocation.Date
+	formerLabels []allocation.FormerLabel
+	catches      []allocation.Catch
 )
+
+func (l *formerLabels) ScanBytes(document []byte) error {
+	return scanList(document, (*[]allocation.FormerLabel)(l))
+}
+
+func (c *catches) ScanBytes(document []byte) error {
+	return scanList(document, (*[]allocation.Catch)(c))
+}
+
+func scanList[T any](document []byte, list *[]T) error {
+	*list = nil
+	if document == nil {
+		return nil
+	}
+	return json.Unmarshal(document, list)
+}
 
 func (a *amount) ScanBytes(text []byte) error {
 	if *a = (amount{}); string(text) == "0" {
@@ -43,3 +103,21 @@ func (d *date) ScanDate(column pgtype.Date) error {
 
 // OrderDocument selects, for a row of "allocations a", the JSON of its allocation.Allocation.
 const OrderDocument = `(SELECT coalesce(o.data, o.reply) FROM operations o WHERE o.id = a.event_id AND o.warehouse_id = a.warehouse_id)`
+
+// DiscrepancyColumns selects from "discrepancies d" what ScanDiscrepancy reads.
+const DiscrepancyColumns = `d.id, d.warehouse_id, d.allocation_id, d.batch_id, d.kind, d.sku, d.lot, d.expires_on, d.quantity::text,
+	d.detail, d.sold_at, d.resolved_at, d.resolved_by, d.resolution`
+
+// ScanDiscrepancy leaves Warehouse to the caller.
+func ScanDiscrepancy(row pgx.Row) (d allocation.Discrepancy, err error) {
+	var resolvedAt pgtype.Timestamptz
+	err = row.Scan(&d.ID.Serial, &d.ID.Warehouse, &d.AllocationID.Serial, &d.BatchID.Serial, &d.Kind, &d.SKU, &d.Lot, &d.ExpiresOn, &d.Quantity,
+		&d.Detail, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution)
+	for _, id := range []*allocation.ID{&d.AllocationID, &d.BatchID} {
+		if !id.IsZero() {
+			id.Warehouse = d.ID.Warehouse
+		}
+	}
+	d.SoldAt, d.ResolvedAt = d.SoldAt.UTC(), resolvedAt.Time.UTC()
+	return d, err
+}

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -27,10 +28,8 @@ type Origin struct {
 	Batch       allocation.ID
 }
 
-// IsFromAnotherWarehouse reports whether this transaction made the batch of a transfer.
-func (b *Batch) IsFromAnotherWarehouse() bool {
-	return !b.origin.Batch.IsZero() && b.origin.Batch.Warehouse != b.ID.Warehouse
-}
+// Shown returns the batch as callers see it at an instant.
+func (b *Batch) Shown(at time.Time) allocation.Batch { return b.Shelf.Terms(at, 0).Show(&b.Batch) }
 
 // lockBatches needs an ORDER BY wherever the table has several indexes to choose from.
 func lockBatches(conditions string) *statement {
@@ -76,14 +75,14 @@ func (t *Txn) file(b *Batch, shelf *Shelf) {
 	b.Shelf, b.Warehouse = shelf, shelf.Site.Code
 	t.batches[b.ID.Serial] = b
 	shelf.batches = append(shelf.batches, &b.Batch)
-	shelf.sorted = len(shelf.batches) == 1
+	shelf.reordered()
 }
 
 var (
 	batchesByID    = lockBatches(`id = {id}`)
 	stockedBatches = lockBatches(`sku = {sku} AND stocked ORDER BY expires_on, received_at, id`)
-	everyBatch     = lockBatches(`sku = {sku} AND NOT deleted AND ({lots} IS NULL OR lot_key = ANY({lots}))
-		AND ({recall} = 0 OR {recall} = ANY(recall_ids)) ORDER BY lot_key, id`)
+	everyBatch     = lockBatches(`sku = {sku} AND NOT deleted ORDER BY lot_key, id`)
+	caughtBatches  = lockBatches(`sku = {sku} AND catches IS NOT NULL AND NOT deleted ORDER BY lot_key, id`)
 )
 
 // QueueBatches locks those of the batches that are not loaded yet. Their shelves must be locked.
@@ -104,17 +103,57 @@ func (t *Txn) QueueStocked(shelves ...*Shelf) {
 	queueLocks(t, stockedBatches, keys, keyWarehouse, skuColumn, t.fileBatches(nil))
 }
 
-// BatchFilter narrows QueueEvery. Its zero value takes all.
-type BatchFilter struct {
-	LotKeys  []string
-	RecallID int64
+// QueueEvery locks the shelves' batches, empty ones too.
+func (t *Txn) QueueEvery(shelves ...*Shelf) {
+	for _, shelf := range shelves {
+		shelf.whole = true
+	}
+	queueLocks(t, everyBatch, Column(shelves, func(s *Shelf) ShelfKey { return s.ShelfKey }), keyWarehouse, skuColumn, t.fileBatches(nil))
 }
 
-// QueueEvery locks the shelves' batches, empty ones too: a return could refill them.
-func (t *Txn) QueueEvery(keys []ShelfKey, filter BatchFilter, each func(*Batch)) {
-	queueLocks(t, everyBatch, keys, keyWarehouse, func(keys []ShelfKey) []column {
-		return append(skuColumn(keys), column{"lots", "text[]", false, filter.LotKeys}, column{"recall", "bigint", false, filter.RecallID})
-	}, t.fileBatches(each))
+// LockCaughtBy locks the batches on the shelves that the recall ever caught, empty ones too: a return could refill them.
+func (t *Txn) LockCaughtBy(recall allocation.ID, shelves []ShelfKey) (caught []*Batch, err error) {
+	queueLocks(t, caughtBatches, shelves, keyWarehouse, skuColumn, t.fileBatches(func(b *Batch) {
+		if _, found := b.CatchOf(recall); found {
+			caught = append(caught, b)
+		}
+	}))
+	err = t.Send()
+	return caught, err
+}
+
+// LockBatches is QueueBatches for a caller that wants them at once.
+func (t *Txn) LockBatches(ids []allocation.ID) ([]*Batch, error) {
+	t.QueueBatches(ids...)
+	err := t.Send()
+	return Column(ids, t.Batch), err
+}
+
+// LoadOwnBatches reads back batches that this transaction has created and flushed. Their shelf need not be locked.
+func (t *Txn) LoadOwnBatches(key ShelfKey, serials []int64) ([]*Batch, error) {
+	if t.shelves[key] == nil {
+		t.shelves[key] = t.Describe([]ShelfKey{key})[0]
+		t.shelves[key].exists = true
+		defer delete(t.shelves, key)
+	}
+	return t.LockBatches(Column(serials, func(serial int64) allocation.ID { return allocation.ID{Warehouse: key.Warehouse, Serial: serial} }))
+}
+
+var unlockedBatches = forEachKey(`SELECT ` + table.BatchColumns + ` FROM batches b
+	WHERE warehouse_id = {warehouse} AND sku = {sku} AND NOT deleted ORDER BY lot_key, id`)
+
+// Glance reads the shelves' batches, empty ones too, and locks none. So none of them can be booked.
+func (t *Txn) Glance(keys []ShelfKey) (map[ShelfKey][]*allocation.Batch, error) {
+	found := make(map[ShelfKey][]*allocation.Batch, len(keys))
+	var read allocation.Batch
+	fields := table.BatchFields(nil, &read)
+	queueRead(t, unlockedBatches, keys, keyWarehouse, skuColumn, func(rows pgx.Rows) error {
+		err := rows.Scan(fields...)
+		key := ShelfKey{read.ID.Warehouse, read.SKU}
+		found[key] = append(found[key], new(read))
+		return err
+	})
+	return found, t.Send()
 }
 
 // NewBatch files an empty batch with the labels of like. Its first entry fills it.
@@ -125,7 +164,7 @@ func (t *Txn) NewBatch(shelf *Shelf, like *allocation.Batch, origin Origin) (*Ba
 	}
 	b := &Batch{origin: origin, Batch: allocation.Batch{
 		ID: id, SKU: shelf.SKU, Lot: like.Lot, ExpiresOn: like.ExpiresOn, Location: like.Location, ReceivedAt: like.ReceivedAt,
-		Status: allocation.Active,
+		Status: allocation.Active, SplitFrom: like.SplitFrom, Catches: like.Catches,
 	}}
 	t.file(b, shelf)
 	return b, nil

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -30,7 +29,7 @@ type ProductTerms struct {
 	InCatalogue      bool
 	QuantityDecimals int
 	StopSaleDays     int
-	Recalls          []allocation.Recall // the active ones, to judge a pack by its label
+	Recalls          []allocation.Net // the active ones, without their steps
 }
 
 func cached[V any, K comparable](cache *sync.Map, key K) (value V) {
@@ -39,8 +38,36 @@ func cached[V any, K comparable](cache *sync.Map, key K) (value V) {
 	return value
 }
 
-// ChangeCatalogue must go with every change to a time zone or to a product's terms, and with a recall's start and end.
+// ChangeCatalogue must go with every change to a time zone or to a product's terms, and with a recall's start, clearances and end.
 func (t *Txn) ChangeCatalogue() { t.Write(`UPDATE catalogue SET version = version + 1`) }
+
+// CreatesProducts keeps this transaction from caching products, since a rollback would take back those of its own making.
+func (t *Txn) CreatesProducts() { t.ownProducts = true }
+
+// CatalogueVersion is as of the latest locks.
+func (t *Txn) CatalogueVersion() int64 { return t.catalogue.version }
+
+// RecalledSKUs returns the products that have an active recall. Product is then as fresh.
+func (t *Txn) RecalledSKUs() (map[string]bool, error) {
+	skus := map[string]bool{}
+	t.QueueEach(func(rows pgx.Rows) error {
+		sku, err := pgx.RowTo[string](rows)
+		skus[sku] = true
+		return err
+	}, `SELECT DISTINCT sku FROM recalls WHERE status = 'active'`)
+	t.AfterLocks()
+	return skus, t.Send()
+}
+
+// Product returns a SKU's terms as of the latest locks.
+func (t *Txn) Product(sku string) (ProductTerms, error) {
+	shelf := &Shelf{ProductTerms: cached[ProductTerms](&t.catalogue.products, sku)}
+	if !shelf.InCatalogue {
+		t.queueProducts(map[string][]*Shelf{sku: {shelf}})
+	}
+	err := t.Send()
+	return shelf.ProductTerms, err
+}
 
 // Site returns the warehouse of a locked shelf.
 func (t *Txn) Site(id allocation.WarehouseID) *Site { return t.sites[id] }
@@ -90,25 +117,20 @@ func (t *Txn) queueProducts(shelvesOf map[string][]*Shelf) {
 	}
 	t.QueueEach(func(rows pgx.Rows) error {
 		var sku string
-		var recalls []byte
+		var recalls []*allocation.Recall
 		terms := ProductTerms{InCatalogue: true}
 		if err := rows.Scan(&sku, &terms.QuantityDecimals, &terms.StopSaleDays, &recalls); err != nil {
 			return err
 		}
-		if recalls != nil {
-			if err := json.Unmarshal(recalls, &terms.Recalls); err != nil {
-				return err
-			}
-		}
+		terms.Recalls = Column(recalls, allocation.NewNet)
 		for _, shelf := range shelvesOf[sku] {
 			shelf.ProductTerms = terms
 		}
-		// An intake may be reading a product of its own making, which a rollback would take back.
-		if !t.intake && t.catalogue.size.Add(1) <= maxCachedProducts {
+		if !t.ownProducts && t.catalogue.size.Add(1) <= maxCachedProducts {
 			t.catalogue.products.Store(sku, terms)
 		}
 		return nil
-	}, `SELECT sku, quantity_decimals, stop_sale_days, (SELECT jsonb_agg(document - 'steps') FROM recalls r WHERE r.sku = p.sku AND status = 'active')
+	}, `SELECT sku, quantity_decimals, stop_sale_days, (SELECT jsonb_agg(document - 'steps' ORDER BY id) FROM recalls r WHERE r.sku = p.sku AND status = 'active')
 		FROM products p WHERE sku = ANY($1)`, slices.Collect(maps.Keys(shelvesOf)))
 }
 
@@ -116,7 +138,7 @@ func (t *Txn) queueProducts(shelvesOf map[string][]*Shelf) {
 func (t *Txn) refreshCatalogue(version int64) error {
 	t.catalogue = &catalogue{version: version}
 	t.source.catalogue.Store(t.catalogue)
-	clear(t.sites)
+	t.queueSites(slices.Collect(maps.Keys(t.sites)))
 	t.describe(slices.Collect(maps.Values(t.shelves)))
 	return t.Send()
 }

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -21,6 +22,7 @@ type Cause struct {
 	Reference allocation.ID // the order, transfer, recall or receipt
 	Reason    string
 	Scanned   bool
+	SoldAt    time.Time // of a sale that is booked later than it took place
 }
 
 type entry struct {
@@ -37,14 +39,24 @@ func (t *Txn) Book(b *Batch, change allocation.Change, cause Cause) {
 	t.remember(b)
 	before := b.Quantity
 	b.Apply(change)
+	b.relabelled = b.relabelled || !change.CountedOut.IsZero()
+	if b.Status == allocation.Active && change.Sellable().IsPositive() {
+		b.Shelf.spent = nil
+	}
 	t.entries = append(t.entries, entry{Cause: cause, Change: change, version: b.Version, batch: b, before: before, after: b.Quantity, actor: t.Actor})
 }
 
 // Relabel is Book for a change to anything but amounts: status, lot, expiry, location.
 func (t *Txn) Relabel(b *Batch, cause Cause, edit func(*allocation.Batch)) {
 	t.Book(b, allocation.Change{}, cause)
+	t.Amend(b, edit)
+}
+
+// Amend makes an edit part of the batch's latest entry, which this transaction must have booked.
+func (t *Txn) Amend(b *Batch, edit func(*allocation.Batch)) {
 	edit(&b.Batch)
-	b.relabelled, b.Shelf.sorted = true, false
+	b.relabelled = true
+	b.Shelf.reordered()
 }
 
 // Write sends a statement with the commit, unless the request is refused first.
@@ -84,7 +96,8 @@ func (t *Txn) Keep() {
 // Undo takes back the changes since Keep.
 func (t *Txn) Undo() {
 	for _, saved := range slices.Backward(t.undo.batches) {
-		saved.batch.Batch, saved.batch.Shelf.sorted = saved.was, false
+		saved.batch.Batch = saved.was
+		saved.batch.Shelf.reordered()
 	}
 	for _, saved := range slices.Backward(t.undo.orders) {
 		if t.orders[saved.serial] = saved.was; saved.was == nil {

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/fefo/fefo/allocation"
 )
 
@@ -80,6 +83,18 @@ func arrayColumn[T any, N int32 | int64](name, sqlType string, rows []T, field f
 		return []byte(braces(text))
 	})
 }
+
+// listColumn is for a column of JSON arrays, null where empty.
+func listColumn[T, V any](name string, rows []T, field func(T) []V) column {
+	return bytesColumn(name, "text::jsonb", rows, func(row T) (document []byte) {
+		if list := field(row); len(list) > 0 {
+			document, _ = json.Marshal(list) // plain data, whose text has been checked
+		}
+		return document
+	})
+}
+
+func nullIfZero(n int64) pgtype.Int8 { return pgtype.Int8{Int64: n, Valid: n != 0} }
 
 // braces makes a literal of values that each follow a comma.
 func braces(values []byte) string {

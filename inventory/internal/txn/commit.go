@@ -46,7 +46,7 @@ func (t *Txn) Commit() (database.Token, error) {
 	return token, err
 }
 
-// Flush writes the batches and entries so far, and forgets every batch, so that
+// Flush writes the batches, entries and statements so far, and forgets every batch, so that
 // a large import runs in bounded memory. Shelves and orders stay locked. From
 // then on only a rollback takes the request back, so it cannot store a refusal.
 func (t *Txn) Flush() error {
@@ -54,9 +54,10 @@ func (t *Txn) Flush() error {
 		return err
 	}
 	for _, b := range t.batches {
-		b.Shelf.batches, b.Shelf.window, b.Shelf.lots, b.Shelf.whole = nil, window{}, nil, false
+		b.Shelf.loaded = loaded{}
 	}
 	clear(t.batches)
+	t.trip.QueuedQueries, t.writes, t.undo.writes = append(t.trip.QueuedQueries, t.writes...), nil, 0
 	t.entries, t.undo.entries = slices.Delete(t.entries, 0, len(t.entries)), 0
 	t.undo.batches = slices.Delete(t.undo.batches, 0, len(t.undo.batches))
 	return t.Send()

@@ -2,20 +2,22 @@ package txn
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // LockHoldsOn locks the open holds on the batches, oldest first. The batches'
 // shelves are locked, so no hold can take or leave them meanwhile.
 func (t *Txn) LockHoldsOn(batches ...*Batch) ([]allocation.ID, error) {
-	var held []int64
+	held := map[int64]bool{}
 	for _, b := range batches {
 		if b.Locked.IsPositive() {
-			held = append(held, b.ID.Serial)
+			held[b.ID.Serial] = true
 		}
 	}
 	if len(held) == 0 {
@@ -29,7 +31,7 @@ func (t *Txn) LockHoldsOn(batches ...*Batch) ([]allocation.ID, error) {
 			unlocked = append(unlocked, id)
 		}
 		return err
-	}, `SELECT warehouse_id, id FROM allocations WHERE status = 'held' AND batch_ids && $1`, held)
+	}, `SELECT warehouse_id, id FROM allocations a WHERE status = 'held' AND `+table.HoldsAnyOf("$1", len(held)), slices.Collect(maps.Keys(held)))
 	if err := t.Send(); err != nil {
 		return nil, err
 	}
@@ -51,9 +53,9 @@ func (t *Txn) LockHoldsOn(batches ...*Batch) ([]allocation.ID, error) {
 	return ids, nil
 }
 
-func (o *Order) drawsOn(batches []int64) bool {
+func (o *Order) drawsOn(batches map[int64]bool) bool {
 	for _, p := range o.Picks() {
-		if slices.Contains(batches, p.BatchID.Serial) {
+		if batches[p.BatchID.Serial] {
 			return true
 		}
 	}

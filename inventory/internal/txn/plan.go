@@ -1,7 +1,6 @@
 package txn
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/fefo/fefo/allocation"
@@ -12,6 +11,9 @@ const (
 	firstDepth  = 1
 	depthGrowth = 16
 )
+
+// worthRemembering is more batches than are quicker to pass over again.
+const worthRemembering = 16
 
 // window is the stretch of a shelf's FEFO order in which every sellable batch is loaded.
 type window struct {
@@ -29,7 +31,7 @@ func (s *Shelf) covers(from allocation.Date) bool {
 func (s *Shelf) exhausted() bool { return s.whole || s.window.found < s.window.depth }
 
 func (s *Shelf) hasLot(lot string) bool {
-	return s.whole || slices.Contains(s.lots, allocation.LotKey(lot))
+	return s.whole || s.lots[allocation.LotKey(lot)]
 }
 
 // Want is a demand on a shelf.
@@ -38,20 +40,40 @@ type Want struct {
 	Quantity allocation.Amount
 	Lot      string
 	Terms    allocation.Terms
-	// Avoid, when set, leaves out batches.
-	Avoid func(*allocation.Batch) bool
+	Avoid    func(*allocation.Batch) bool        // see allocation.Demand
+	Regained map[allocation.ID]allocation.Amount // the same
 }
 
 func (w Want) demand() allocation.Demand {
-	batches := w.Shelf.Batches()
-	if last := w.Shelf.window.last; w.Lot == "" && !w.Shelf.exhausted() {
+	return allocation.Demand{Quantity: w.Quantity, Lot: w.Lot, Terms: w.Terms, Shelf: w.candidates(), Avoid: w.Avoid, Regained: w.Regained}
+}
+
+// candidates leaves out what the planner would pass over anyway, so that many wants cost no more than their shelf.
+func (w Want) candidates() []*allocation.Batch {
+	s := w.Shelf
+	if w.Lot != "" {
+		return s.Lot(w.Lot)
+	}
+	batches := s.Batches()
+	if w.Regained != nil {
+		return batches
+	}
+	if !s.exhausted() {
 		// Beyond the window, a batch that was loaded for another reason could jump the queue.
-		batches = batches[:sort.Search(len(batches), func(i int) bool { return allocation.CompareFEFO(batches[i], last) > 0 })]
+		batches = batches[:sort.Search(len(batches), func(i int) bool { return allocation.CompareFEFO(batches[i], s.window.last) > 0 })]
 	}
-	if w.Avoid != nil {
-		batches = slices.DeleteFunc(slices.Clone(batches), w.Avoid)
+	from := w.Terms.EarliestExpiry()
+	first := max(s.spent[from], sort.Search(len(batches), func(i int) bool { return !batches[i].ExpiresOn.Before(from) }))
+	for first < len(batches) && (batches[first].Status == allocation.Recalled || batches[first].Sellable.IsZero()) {
+		first++
 	}
-	return allocation.Demand{Quantity: w.Quantity, Lot: w.Lot, Terms: w.Terms, Shelf: batches}
+	if first > worthRemembering {
+		if s.spent == nil {
+			s.spent = map[allocation.Date]int{}
+		}
+		s.spent[from] = first
+	}
+	return batches[min(first, len(batches)):]
 }
 
 // Plan runs the planner, locking further batches until each want is filled or its shelf has no more.
@@ -111,7 +133,7 @@ func (t *Txn) QueueSoldOut(forecasts []Forecast) {
 // Tally counts the loaded batches that the want would accept.
 func (w Want) Tally() (tally allocation.Tally) {
 	demand := w.demand()
-	for _, b := range demand.Shelf {
+	for _, b := range w.Shelf.Batches() {
 		if demand.Accepts(b) {
 			tally.Add(b, w.Terms)
 		}

@@ -24,7 +24,10 @@ func (r *reading) cover(shelf *Shelf, lot string, from allocation.Date) {
 		r.slide(shelf, from, max(firstDepth, shelf.window.depth))
 	case lot != "" && !shelf.hasLot(lot):
 		key := allocation.LotKey(lot)
-		shelf.lots, r.lots = append(shelf.lots, key), append(r.lots, shelfLot{shelf.ShelfKey, key})
+		if shelf.lots == nil {
+			shelf.lots = map[string]bool{}
+		}
+		shelf.lots[key], r.lots = true, append(r.lots, shelfLot{shelf.ShelfKey, key})
 	}
 }
 

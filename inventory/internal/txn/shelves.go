@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -40,19 +39,34 @@ type Shelf struct {
 	Site *Site
 
 	ProductTerms
-	Notices []allocation.Notice
+	// Unchecked holds the serials of the recalls that await a shelf check here. A lifted one may be among them.
+	Unchecked []int64
 
-	exists  bool                // false when the warehouse never had the SKU, so there was no row to lock
-	batches []*allocation.Batch // those loaded so far
-	sorted  bool
-	window  window
-	lots    []string // the keys of the lots that are loaded whole
-	whole   bool     // every batch with stock is loaded
+	exists bool // false when the warehouse never had the SKU, so there was no row to lock
+	loaded
 }
+
+// loaded is the part of a shelf's stock that is in memory.
+type loaded struct {
+	batches []*allocation.Batch
+	sorted  bool
+	spent   map[allocation.Date]int        // so many of the first batches have nothing to sell that expires from then on
+	byLot   map[string][]*allocation.Batch // by LotKey, once it is needed
+	window  window
+	lots    map[string]bool // the keys of the lots that are loaded whole
+	whole   bool            // every batch with stock is loaded
+}
+
+func (l *loaded) reordered() { l.sorted, l.spent, l.byLot = false, nil, nil }
 
 // Terms returns what may sell from the shelf at an instant.
 func (s *Shelf) Terms(at time.Time, minShelfLifeDays int) allocation.Terms {
 	return allocation.Terms{Today: s.Site.DateAt(at), StopSaleDays: s.StopSaleDays, MinShelfLifeDays: minShelfLifeDays}
+}
+
+// PackObstacle judges a pack on this shelf by its scanned label.
+func (s *Shelf) PackObstacle(terms allocation.Terms, pack allocation.Label) allocation.Obstacle {
+	return terms.PackObstacle(pack, s.Site.Code, s.Recalls)
 }
 
 // Batches returns the loaded batches in FEFO order.
@@ -64,36 +78,51 @@ func (s *Shelf) Batches() []*allocation.Batch {
 	return s.batches
 }
 
+// Lot returns the loaded batches of a lot in FEFO order.
+func (s *Shelf) Lot(lot string) []*allocation.Batch {
+	if s.byLot == nil {
+		s.byLot = map[string][]*allocation.Batch{}
+		for _, b := range s.Batches() {
+			key := allocation.LotKey(b.Lot)
+			s.byLot[key] = append(s.byLot[key], b)
+		}
+	}
+	return s.byLot[allocation.LotKey(lot)]
+}
+
 // Shelf returns nil unless the transaction has locked it.
 func (t *Txn) Shelf(warehouse allocation.WarehouseID, sku string) *Shelf {
 	return t.shelves[ShelfKey{warehouse, sku}]
 }
 
-var lockShelves = forEachKey(`SELECT warehouse_id, sku, notices FROM shelves WHERE sku = {sku} AND warehouse_id = {warehouse} FOR NO KEY UPDATE`)
+var lockShelves = forEachKey(`SELECT warehouse_id, sku, unchecked_recalls FROM shelves WHERE sku = {sku} AND warehouse_id = {warehouse} FOR NO KEY UPDATE`)
 
 // LockShelves queues the locks of all the shelves that the transaction will
-// touch, so it is called once. Batches are read by later statements: a
+// touch. Only one that can start over may call it twice. Batches are read by later statements: a
 // statement that waited for a lock would miss a batch that became sellable meanwhile.
 func (t *Txn) LockShelves(keys []ShelfKey) {
-	keys = SortShelves(keys)
-	t.describe(Column(keys, func(key ShelfKey) *Shelf {
-		shelf := &Shelf{ShelfKey: key}
-		t.shelves[key] = shelf
-		return shelf
-	}))
+	keys = slices.DeleteFunc(slices.Clone(SortShelves(keys)), func(key ShelfKey) bool { return t.shelves[key] != nil })
+	for _, shelf := range t.Describe(keys) {
+		t.shelves[shelf.ShelfKey] = shelf
+	}
 	var key ShelfKey
-	var notices string
-	fields := []any{&key.Warehouse, &key.SKU, &notices}
+	var unchecked []int64
+	fields := []any{&key.Warehouse, &key.SKU, &unchecked}
 	queueLocks(t, lockShelves, keys, keyWarehouse, skuColumn, func(rows pgx.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
-		shelf := t.shelves[key]
-		if shelf.exists = true; notices == "" {
-			return nil
-		}
-		return json.Unmarshal([]byte(notices), &shelf.Notices)
+		t.shelves[key].exists, t.shelves[key].Unchecked = true, unchecked
+		return nil
 	})
+}
+
+// Describe returns shelves that are not locked, with their terms as of the next round trip or
+// a little earlier. They can take new batches, which no other transaction sees before the commit.
+func (t *Txn) Describe(keys []ShelfKey) []*Shelf {
+	shelves := Column(keys, func(key ShelfKey) *Shelf { return &Shelf{ShelfKey: key} })
+	t.describe(shelves)
+	return shelves
 }
 
 // CreateAndLockShelves is LockShelves for a transaction that brings stock in.
@@ -105,26 +134,29 @@ func (t *Txn) CreateAndLockShelves(keys []ShelfKey) {
 
 var insertShelves = insertMissing("shelves")
 
-// CreateShelves locks nothing, which is enough for products that the transaction has created: no other can see them.
+// CreateShelves adds those that are missing, and locks nothing.
 func (t *Txn) CreateShelves(keys []ShelfKey) {
-	t.intake = true
 	queueWrite(t, insertShelves, keys, keyWarehouse, func(keys []ShelfKey) []column {
 		return append(skuColumn(keys), columnOf("warehouse_id", "int", keys, keyWarehouse))
 	})
 }
 
-// SetNotices replaces what the shelf's sales tell the till.
-func (t *Txn) SetNotices(shelf *Shelf, notices []allocation.Notice) error {
-	var text []byte
-	if len(notices) > 0 {
-		var err error
-		if text, err = json.Marshal(notices); err != nil {
-			return err
-		}
+// AwaitsCheck reports whether staff have yet to look for the recall's packs on this shelf.
+func (s *Shelf) AwaitsCheck(recall allocation.ID) bool {
+	return slices.Contains(s.Unchecked, recall.Serial)
+}
+
+// SetAwaitsCheck begins or ends the recall's notice on the shelf's sales.
+func (t *Txn) SetAwaitsCheck(shelf *Shelf, recall allocation.ID, awaits bool) {
+	if shelf.AwaitsCheck(recall) == awaits {
+		return
 	}
-	shelf.Notices = notices
-	t.Write(`UPDATE shelves SET notices = $3 WHERE warehouse_id = $1 AND sku = $2`, shelf.Warehouse, shelf.SKU, string(text))
-	return nil
+	shelf.Unchecked = slices.DeleteFunc(slices.Clone(shelf.Unchecked), func(serial int64) bool { return serial == recall.Serial })
+	if awaits {
+		shelf.Unchecked = append(shelf.Unchecked, recall.Serial)
+	}
+	t.Write(`UPDATE shelves SET unchecked_recalls = nullif($3::bigint[], '{}') WHERE warehouse_id = $1 AND sku = $2`,
+		shelf.Warehouse, shelf.SKU, shelf.Unchecked)
 }
 
 // AddInTransit changes the quantity that is on its way to the shelf.

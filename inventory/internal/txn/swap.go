@@ -41,7 +41,8 @@ func (t *Txn) Peek(id allocation.ID) (*Batch, error) {
 const swapSQL = `UPDATE batches SET
 		quantity = quantity + $7, frozen_quantity = frozen_quantity + $8, missing_quantity = missing_quantity + $9,
 		damaged_quantity = damaged_quantity + $10, locked_quantity = locked_quantity + $11, total_cost = total_cost + $12,
-		version = version + $13, unit_cost = $14, lot = $15, lot_key = $16, expires_on = $17, status = $18, recall_ids = $19, deleted = $20
+		version = version + $13, unit_cost = $14, deleted = $15,
+		counted_out_sellable = $16, counted_out_frozen = $17, counted_out_damaged = $18
 	WHERE id = $1 AND warehouse_id = $2
 		AND quantity >= $3
 		AND sellable_quantity >= $4
@@ -49,18 +50,15 @@ const swapSQL = `UPDATE batches SET
 		AND version = $6
 		AND NOT deleted`
 
-// Swap writes the changes to b, provided that its row is still as was. It
+// Swap writes the changes to b's amounts, provided that its row is still as was. It
 // reports whether it did; if so, the request can no longer be refused.
 func (t *Txn) Swap(b *Batch, was *allocation.Batch) (swapped bool, err error) {
 	change := b.Since(was)
-	var recallIDs []int64
-	if len(b.RecallIDs) > 0 {
-		recallIDs = b.RecallIDs
-	}
 	t.Queue(swapSQL, was.ID.Serial, was.ID.Warehouse,
 		change.Quantity.Neg().String(), change.Sellable().Neg().String(), string(was.Status), was.Version,
 		change.Quantity.String(), change.Frozen.String(), change.Missing.String(), change.Damaged.String(), change.Locked.String(), change.Cost.String(),
-		b.Version-was.Version, b.UnitCost.String(), b.Lot, allocation.LotKey(b.Lot), b.ExpiresOn.Column(), string(b.Status), recallIDs, b.Deleted,
+		b.Version-was.Version, b.UnitCost.String(), b.Deleted,
+		b.CountedOut.Sellable.String(), b.CountedOut.Frozen.String(), b.CountedOut.Damaged.String(),
 	).Exec(func(tag pgconn.CommandTag) error {
 		if swapped = tag.RowsAffected() == 1; swapped {
 			b.storedVersion = b.Version

@@ -18,12 +18,14 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/inventory/internal/notices"
 )
 
 // Source begins transactions on the primary.
 type Source struct {
 	Primary *database.Primary
 	Now     func() time.Time
+	Notices *notices.Speller
 
 	sitesByCode, sitesByID sync.Map
 	catalogue              atomic.Pointer[catalogue]
@@ -54,7 +56,7 @@ type Txn struct {
 
 	catalogue        *catalogue
 	catalogueVersion int64 // as last read
-	intake           bool
+	ownProducts      bool
 
 	sites   map[allocation.WarehouseID]*Site
 	shelves map[ShelfKey]*Shelf
@@ -146,4 +148,9 @@ func (t *Txn) Send() error {
 		return t.refreshCatalogue(t.catalogueVersion)
 	}
 	return err
+}
+
+// SpellOut returns a stored reply as its caller sees it.
+func (t *Txn) SpellOut(stored []byte) ([]byte, error) {
+	return t.source.Notices.SpellOut(t.ctx, t.conn, stored)
 }

@@ -75,7 +75,11 @@ func labelColumns(identity column, batches []*Batch) []column {
 		columnOf("expires_on", "text::date", batches, func(b *Batch) string { return b.ExpiresOn.Column() }),
 		columnOf("location", "text", batches, func(b *Batch) string { return b.Location }),
 		columnOf("status", "text", batches, func(b *Batch) string { return string(b.Status) }),
-		arrayColumn("recall_ids", "bigint[]", batches, func(b *Batch) []int64 { return b.RecallIDs }))
+		listColumn("former_labels", batches, func(b *Batch) []allocation.FormerLabel { return b.FormerLabels }),
+		listColumn("catches", batches, func(b *Batch) []allocation.Catch { return b.Catches }),
+		amountColumn("counted_out_sellable", batches, func(b *Batch) amount { return b.CountedOut.Sellable }),
+		amountColumn("counted_out_frozen", batches, func(b *Batch) amount { return b.CountedOut.Frozen }),
+		amountColumn("counted_out_damaged", batches, func(b *Batch) amount { return b.CountedOut.Damaged }))
 }
 
 func newBatchColumns(batches []*Batch) []column {
@@ -83,9 +87,8 @@ func newBatchColumns(batches []*Batch) []column {
 		columnOf("sku", "text", batches, func(b *Batch) string { return b.SKU }),
 		columnOf("received_at", "timestamptz", batches, func(b *Batch) time.Time { return b.ReceivedAt }),
 		columnOf("supplier_ref", "text", batches, func(b *Batch) string { return b.origin.SupplierRef }),
-		columnOf("origin_id", "bigint", batches, func(b *Batch) pgtype.Int8 {
-			return pgtype.Int8{Int64: b.origin.Batch.Serial, Valid: !b.origin.Batch.IsZero()}
-		}),
+		columnOf("split_from", "bigint", batches, func(b *Batch) pgtype.Int8 { return nullIfZero(b.SplitFrom) }),
+		columnOf("origin_id", "bigint", batches, func(b *Batch) pgtype.Int8 { return nullIfZero(b.origin.Batch.Serial) }),
 		columnOf("origin_warehouse_id", "int", batches, func(b *Batch) pgtype.Int4 {
 			return pgtype.Int4{Int32: b.origin.Batch.Warehouse, Valid: !b.origin.Batch.IsZero()}
 		}))
@@ -102,6 +105,9 @@ func entryColumns(entries []*entry, at time.Time) []column {
 		columnOf("reference_id", "bigint", entries, func(e *entry) int64 { return e.Reference.Serial }),
 		columnOf("reference_warehouse_id", "int", entries, func(e *entry) int32 { return e.Reference.Warehouse }),
 		columnOf("scanned", "bool", entries, func(e *entry) bool { return e.Scanned }),
+		columnOf("sold_at", "timestamptz", entries, func(e *entry) pgtype.Timestamptz {
+			return pgtype.Timestamptz{Time: e.SoldAt, Valid: !e.SoldAt.IsZero()}
+		}),
 		columnOf("actor", "text", entries, func(e *entry) string { return e.actor }),
 		columnOf("reason", "text", entries, func(e *entry) string { return e.Reason }),
 		amountColumn("quantity_before", entries, func(e *entry) amount { return e.before }),

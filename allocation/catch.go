@@ -1,0 +1,123 @@
+package allocation
+
+import "slices"
+
+// Catch is a recall's claim on a batch. It stays on the batch for good, so that the recall's report does.
+type Catch struct {
+	Recall int64 `json:"recall"` // its serial
+	Why    Why   `json:"why"`
+	// FreedAt is the batch's first version that the recall did not block; 0 while it does.
+	FreedAt int64 `json:"freed_at,omitzero"`
+	// SetAside says that staff have carried the units off, knowing of the recall.
+	SetAside bool `json:"set_aside,omitzero"`
+}
+
+// Blocks reports whether the recall keeps the batch from selling now.
+func (c Catch) Blocks() bool { return c.FreedAt == 0 }
+
+// CatchOf reports whether the recall ever caught the batch.
+func (b *Batch) CatchOf(recall ID) (Catch, bool) {
+	at := slices.IndexFunc(b.Catches, func(c Catch) bool { return c.Recall == recall.Serial })
+	if at < 0 {
+		return Catch{}, false
+	}
+	return b.Catches[at], true
+}
+
+// IsBlockedBy reports whether the recall keeps the batch from selling now.
+func (b *Batch) IsBlockedBy(recall ID) bool {
+	c, caught := b.CatchOf(recall)
+	return caught && c.Blocks()
+}
+
+// SetVerdict puts the batch under a recall, or with NotCaught frees it, as of its present version.
+func (b *Batch) SetVerdict(recall ID, why Why) {
+	c, caught := b.CatchOf(recall)
+	switch {
+	case why != NotCaught:
+		c = Catch{Recall: recall.Serial, Why: why, SetAside: c.SetAside && c.Blocks()}
+	case caught && c.Blocks():
+		c.FreedAt = b.Version
+	default:
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(b.Catches), func(other Catch) bool { return other.Recall == c.Recall })
+	b.Catches = append(others, c)
+	b.SetStatusByCatches()
+}
+
+// SetStatusByCatches makes the batch recalled for as long as any recall blocks it.
+func (b *Batch) SetStatusByCatches() {
+	b.Status = Active
+	if slices.ContainsFunc(b.Catches, Catch.Blocks) {
+		b.Status = Recalled
+	}
+}
+
+// MarkSetAside notes, for each recall on the batch, that its units have been carried off the shelf.
+func (b *Batch) MarkSetAside() {
+	b.Catches = slices.Clone(b.Catches)
+	for i := range b.Catches {
+		b.Catches[i].SetAside = true
+	}
+}
+
+// StillOnShelf returns the units that a recall blocks, and that a customer could yet lay hands on.
+func (b *Batch) StillOnShelf(recall ID) Amount {
+	if c, caught := b.CatchOf(recall); !caught || !c.Blocks() || c.SetAside {
+		return Amount{}
+	}
+	return b.Sellable
+}
+
+// isOnlySuspected reports whether recalls block the batch, and none of them for certain.
+func (b *Batch) isOnlySuspected() bool {
+	return b.Status == Recalled && !slices.ContainsFunc(b.Catches, func(c Catch) bool { return c.Blocks() && !c.Why.IsSuspicion() })
+}
+
+// Net is a recall that is ready to judge stock. It gives the one answer to whether the recall catches something.
+type Net struct {
+	*Recall
+	*Matcher
+}
+
+// NewNet reads the recall's selection.
+func NewNet(recall *Recall) Net { return Net{recall, NewMatcher(recall.Selection)} }
+
+// Verdict says why the recall blocks the batch, if it does. A recall follows
+// the stock that it has caught out of the warehouses that it covers.
+func (n Net) Verdict(b *Batch, lines LineLabels) Why {
+	if _, carried := b.CatchOf(n.ID); !carried && !n.Covers(b.Warehouse) {
+		return NotCaught
+	}
+	return n.verdictAnywhere(b, lines)
+}
+
+// AwaitsAt reports whether units of the batch that are in transit will arrive in the warehouse blocked by the recall.
+func (n Net) AwaitsAt(warehouse string, source *Batch, lines LineLabels) bool {
+	return n.Verdict(source, lines) != NotCaught || n.Covers(warehouse) && n.verdictAnywhere(source, lines) != NotCaught
+}
+
+func (n Net) verdictAnywhere(b *Batch, lines LineLabels) Why {
+	matches := func(label Label) bool { return n.Judge(label).IsMatch() }
+	switch own := n.Judge(b.Label()); {
+	case slices.ContainsFunc(n.Clearances, func(c Clearance) bool { return c.ReceiptLine == b.ReceiptLine() && c.Equal(b.Label()) }):
+		return NotCaught
+	case own != NotCaught:
+		return own
+	case slices.ContainsFunc(b.FormerLabels, func(former FormerLabel) bool { return matches(former.Label) }):
+		return OnceLabelled
+	case slices.ContainsFunc(lines[b.ReceiptLine()], matches):
+		return SameDelivery
+	}
+	return NotCaught
+}
+
+// CatchesPack judges a pack by what was scanned from it, which may lack the lot or the date.
+// Where quality has cleared stock with that label, the pack is left to its batch.
+func (n Net) CatchesPack(pack Label) bool {
+	return pack != Label{} && n.Judge(pack).IsMatch() &&
+		!slices.ContainsFunc(n.Clearances, func(c Clearance) bool { return !pack.Contradicts(c.Label) || n.goesByLot() && SameLot(pack.Lot, c.Lot) })
+}
+
+func (n Net) goesByLot() bool { return len(n.Lots) > 0 }

@@ -1,0 +1,195 @@
+package allocation
+
+import "slices"
+
+// CountedOut is the units that counts did not find, by the bucket that they were in. Should a later count find them, they go back to it.
+type CountedOut struct{ Sellable, Frozen, Damaged Amount }
+
+// Blocked returns those that were frozen or damaged.
+func (c CountedOut) Blocked() Amount { return c.Frozen.Add(c.Damaged) }
+
+// IsZero reports whether there are none.
+func (c CountedOut) IsZero() bool {
+	return c.Sellable.IsZero() && c.Frozen.IsZero() && c.Damaged.IsZero()
+}
+
+func (c CountedOut) add(more CountedOut) CountedOut {
+	return CountedOut{c.Sellable.Add(more.Sellable), c.Frozen.Add(more.Frozen), c.Damaged.Add(more.Damaged)}
+}
+
+// Count brings the batch to the quantity found. It settles the missing units,
+// as lost or as sellable again, and releases nothing else that is blocked.
+func (b *Batch) Count(found Amount) Change {
+	var c Change
+	if gain := found.Sub(b.Quantity); gain.IsNegative() {
+		c = b.Loss(gain.Neg())
+		c.CountedOut = CountedOut{Frozen: c.Missing.Sub(c.Frozen), Damaged: c.Damaged.Neg()}
+		c.CountedOut.Sellable = gain.Neg().Sub(c.CountedOut.Blocked())
+	} else {
+		c = b.gain(gain)
+	}
+	turnedUp := b.Missing.Add(c.Missing)
+	c.Frozen, c.Missing = c.Frozen.Sub(turnedUp), b.Missing.Neg()
+	return c
+}
+
+// gain puts units back into the buckets from which counts took them, blocked ones first.
+func (b *Batch) gain(quantity Amount) Change {
+	damaged := quantity.Min(b.CountedOut.Damaged)
+	frozen := quantity.Sub(damaged).Min(b.CountedOut.Frozen)
+	sellable := quantity.Sub(damaged).Sub(frozen).Min(b.CountedOut.Sellable)
+	c := Change{
+		Quantity: quantity, Cost: quantity.Mul(b.UnitCost), Frozen: frozen, Damaged: damaged,
+		CountedOut: CountedOut{sellable.Neg(), frozen.Neg(), damaged.Neg()},
+	}
+	if b.IsWhollyFrozen() {
+		c.Frozen = quantity.Sub(damaged).Sub(sellable)
+	}
+	return c
+}
+
+// IsWhollyFrozen reports whether staff have set aside all that they knew of, so that more of the same is in doubt too.
+func (b *Batch) IsWhollyFrozen() bool {
+	return b.Sellable.Add(b.Locked).Add(b.Missing).IsZero() && b.Frozen.IsPositive()
+}
+
+// Since is what has happened to a batch since an instant. A sale goes by when it took place, not when it was booked.
+type Since struct {
+	Moved         Amount // the change in quantity through real movements, which leaves out counts
+	WentMissing   Amount // units that pickers reported missing
+	Counted       bool   // there is a later count
+	CountedChange Amount // what counts have changed
+	Traded        bool   // units were sold, returned or transferred
+	// MovedSinceVersion is about a version of the batch instead, where one was given.
+	MovedSinceVersion bool
+}
+
+// Expected returns what the books say that the batch had at the instant.
+func (s Since) Expected(b *Batch) Amount { return b.Quantity.Sub(s.Moved).Max(Amount{}) }
+
+// Regained returns the units that the batch had at the instant, by the books, and that a later count did not find.
+func (s Since) Regained() Amount {
+	if !s.Counted {
+		return Amount{}
+	}
+	return s.CountedChange.Neg().Max(Amount{})
+}
+
+// ShelfCount says that, at one instant, so many units of some batches were in one place.
+// It is the one rule behind every way to count.
+type ShelfCount struct {
+	Batches []*Batch     // in FEFO order
+	Since   map[ID]Since // the instant
+	Found   Amount
+	// Frozen and Damaged are parts of Found. They become so, if the books have fewer.
+	Frozen, Damaged Amount
+}
+
+// Expected returns what the books say that the place had at the instant.
+func (c ShelfCount) Expected() (expected Amount) {
+	for _, b := range c.Batches {
+		expected = expected.Add(c.Since[b.ID].Expected(b))
+	}
+	return expected
+}
+
+// IsSuperseded reports whether every batch has been counted again since.
+func (c ShelfCount) IsSuperseded() bool {
+	return !slices.ContainsFunc(c.Batches, func(b *Batch) bool { return !c.Since[b.ID].Counted })
+}
+
+// Changes returns one for each batch. They book the difference from the books of the instant, so
+// what has moved since stays moved. A batch that was counted again since is left as that count has it.
+func (c ShelfCount) Changes() []Change {
+	changes := make([]Change, len(c.Batches))
+	frozen, damaged := c.Frozen, c.Damaged
+	for i, difference := range c.differences() {
+		b := c.Batches[i]
+		if since := c.Since[b.ID]; !since.Counted {
+			changes[i] = b.countKeepingMissing(b.Quantity.Add(difference), since.WentMissing)
+		}
+		frozen, damaged = frozen.Sub(b.Frozen).Sub(changes[i].Frozen), damaged.Sub(b.Damaged).Sub(changes[i].Damaged)
+	}
+	for i, b := range c.Batches {
+		free := b.Sellable.Add(b.Locked).Add(changes[i].Sellable())
+		toDamage := damaged.Max(Amount{}).Min(free)
+		toFreeze := frozen.Max(Amount{}).Min(free.Sub(toDamage))
+		changes[i].Damaged, changes[i].Frozen = changes[i].Damaged.Add(toDamage), changes[i].Frozen.Add(toFreeze)
+		damaged, frozen = damaged.Sub(toDamage), frozen.Sub(toFreeze)
+	}
+	return changes
+}
+
+// Difference is where a count and the books disagree.
+type Difference struct {
+	SKU        string `json:"sku"`
+	Lot        string `json:"lot"`
+	Location   string `json:"location"`
+	Expected   Amount `json:"expected" doc:"By the books, at the time of the count."`
+	Counted    Amount `json:"counted"`
+	Change     Amount `json:"change" doc:"What is booked. It is less than the difference where less is left, or a later count stands."`
+	CostChange Amount `json:"cost_change"`
+}
+
+// Difference sums up the count's changes.
+func (c ShelfCount) Difference(changes []Change) Difference {
+	first := c.Batches[0]
+	d := Difference{SKU: first.SKU, Lot: first.Lot, Location: first.Location, Expected: c.Expected(), Counted: c.Found}
+	for i, change := range changes {
+		d.Change, d.CostChange = d.Change.Add(change.Quantity), d.CostChange.Add(change.Cost)
+		if LocationKey(c.Batches[i].Location) != LocationKey(first.Location) {
+			d.Location = ""
+		}
+	}
+	return d
+}
+
+// differences shares the difference out. A loss falls on the batches that sell first.
+// A gain goes to those that lost blocked units, and then to the last.
+func (c ShelfCount) differences() []Amount {
+	shares := make([]Amount, len(c.Batches))
+	left, last := c.Found.Sub(c.Expected()), -1
+	for i, b := range c.Batches {
+		if c.Since[b.ID].Counted {
+			continue
+		}
+		shares[i] = left.Max(b.Quantity.Neg()).Min(b.CountedOut.Blocked())
+		left = left.Sub(shares[i])
+		if last < 0 || b.Quantity.IsPositive() || c.Batches[last].Quantity.IsZero() {
+			last = i
+		}
+	}
+	if left.IsPositive() && last >= 0 {
+		shares[last] = shares[last].Add(left)
+	}
+	return shares
+}
+
+// countKeepingMissing is Count for a batch of which some units went missing only after it was counted.
+func (b *Batch) countKeepingMissing(found, later Amount) Change {
+	then := *b
+	later = later.Min(b.Missing)
+	then.Missing = b.Missing.Sub(later)
+	c := then.Count(found)
+	c.Missing = later.Min(b.Frozen.Add(c.Frozen)).Sub(b.Missing)
+	return c
+}
+
+// IsZero reports whether the change leaves every amount as it is.
+func (c Change) IsZero() bool {
+	return c.Quantity.IsZero() && c.Frozen.IsZero() && c.Missing.IsZero() && c.Damaged.IsZero() && c.Locked.IsZero() && c.Cost.IsZero()
+}
+
+// KeepBlocked is for the counts of one lot in several places. Where they lose blocked
+// units in one and gain sellable ones in another, those may be the same, so they are frozen.
+type KeepBlocked struct{ lost Amount }
+
+// Note adds blocked units that counts have taken off a batch of the lot.
+func (k *KeepBlocked) Note(lost CountedOut) { k.lost = k.lost.Add(lost.Blocked()) }
+
+// Apply freezes as much of a gain as may be those units, and returns how many.
+func (k *KeepBlocked) Apply(c *Change) Amount {
+	units := k.lost.Min(c.Quantity.Min(c.Sellable())).Max(Amount{})
+	k.lost, c.Frozen = k.lost.Sub(units), c.Frozen.Add(units)
+	return units
+}

@@ -1,0 +1,186 @@
+package allocation
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Coverage says what a recall blocks only on suspicion, and what it leaves on sale.
+type Coverage struct {
+	Suspected     []Suspect      `json:"suspected" doc:"Batches that are blocked until quality clears them, though the recall does not name their label."`
+	SimilarLots   []string       `json:"similar_lots" doc:"Lots that are not blocked, but resemble an entry or a part of one."`
+	UnmatchedLots []string       `json:"unmatched_lots" doc:"Entries that match no stock, past or present."`
+	StillSelling  []StillSelling `json:"still_selling" doc:"Matching stock in warehouses that the recall does not cover."`
+	Overlaps      []Overlap      `json:"overlaps" doc:"Other active recalls of some of the same stock."`
+	Warnings      []string       `json:"warnings" doc:"All of the above, in words."`
+}
+
+// Suspect is a batch that is blocked on suspicion.
+type Suspect struct {
+	BatchID ID  `json:"batch_id"`
+	Why     Why `json:"why" enum:"lookalike,in_notice,former_label,same_delivery"`
+}
+
+// StillSelling is what one warehouse outside a recall has of its stock.
+type StillSelling struct {
+	Warehouse string `json:"warehouse"`
+	Quantity  Amount `json:"quantity"`
+}
+
+// Overlap is another recall of some of the same stock.
+type Overlap struct {
+	RecallID  ID   `json:"recall_id"`
+	Duplicate bool `json:"duplicate" doc:"It has the same selection and warehouses."`
+}
+
+// survey is one pass over a SKU's batches.
+type survey struct {
+	Coverage
+	net                Net
+	caught, unlabelled int
+	matchedEntries     map[int]bool
+	similar            map[string]bool
+	selling            map[string]Amount // by warehouse
+	sharedWith         map[int64]bool    // the recalls that block a batch of this one's
+	sellsOutOfSight    bool
+}
+
+// Survey holds the recall against every batch of its SKU, and against the SKU's other active recalls.
+// It names only the warehouses that the caller reaches.
+func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse string) bool) Coverage {
+	s := survey{
+		net: n, matchedEntries: map[int]bool{}, similar: map[string]bool{}, selling: map[string]Amount{}, sharedWith: map[int64]bool{},
+	}
+	lines := LineLabels{}
+	for _, b := range batches {
+		lines.Add(b)
+	}
+	for _, b := range batches {
+		why := n.verdictAnywhere(b, lines)
+		sells := why != NotCaught && b.Status != Recalled && n.Verdict(b, lines) == NotCaught && b.Sellable.Add(b.Locked).IsPositive()
+		switch {
+		case !reaches(b.Warehouse):
+			s.sellsOutOfSight = s.sellsOutOfSight || sells
+		case sells:
+			s.selling[b.Warehouse] = s.selling[b.Warehouse].Add(b.Sellable).Add(b.Locked)
+		default:
+			s.add(b, n.Verdict(b, lines), lines)
+		}
+	}
+	s.list(others, reaches)
+	s.warn(reaches)
+	return s.Coverage
+}
+
+func (s *survey) add(b *Batch, why Why, lines LineLabels) {
+	for _, label := range append([]Label{b.Label()}, lines[b.ReceiptLine()]...) {
+		_, entries := s.net.judgeLot(label.Lot)
+		for _, entry := range entries {
+			s.matchedEntries[entry] = true
+		}
+	}
+	switch {
+	case why == NotCaught:
+		if s.net.Judge(b.Label()) == NotCaught && s.net.Resembles(b.Lot) {
+			s.similar[b.Lot] = true
+		}
+		return
+	case why == Unlabelled:
+		s.unlabelled++
+	case why.IsSuspicion():
+		s.Suspected = append(s.Suspected, Suspect{b.ID, why})
+	}
+	s.caught++
+	for _, c := range b.Catches {
+		s.sharedWith[c.Recall] = s.sharedWith[c.Recall] || c.Blocks() && why != Unlabelled
+	}
+}
+
+func (s *survey) list(others []*Recall, reaches func(warehouse string) bool) {
+	s.SimilarLots = slices.Sorted(maps.Keys(s.similar))
+	for i, entry := range s.net.Lots {
+		if !s.matchedEntries[i] {
+			s.UnmatchedLots = append(s.UnmatchedLots, entry)
+		}
+	}
+	for _, warehouse := range slices.Sorted(maps.Keys(s.selling)) {
+		s.StillSelling = append(s.StillSelling, StillSelling{warehouse, s.selling[warehouse]})
+	}
+	for _, other := range others {
+		seen := other.Only(reaches)
+		if other.ID != s.net.ID && (s.sharedWith[other.ID.Serial] || !seen.OnlyElsewhere && s.net.overlaps(other)) {
+			s.Overlaps = append(s.Overlaps, Overlap{other.ID, s.net.duplicates(other)})
+		}
+	}
+}
+
+func (n Net) overlaps(other *Recall) bool {
+	switch {
+	case len(other.Warehouses) > 0 && !slices.ContainsFunc(other.Warehouses, n.Covers):
+		return false
+	case n.AllLots || other.AllLots:
+		return true
+	case n.goesByLot():
+		return slices.ContainsFunc(other.Lots, func(lot string) bool { return n.Judge(Label{Lot: lot}).IsMatch() })
+	}
+	return len(other.Lots) == 0 && !other.ExpiresTo.Before(n.ExpiresFrom) && !n.ExpiresTo.Before(other.ExpiresFrom)
+}
+
+func (n Net) duplicates(other *Recall) bool {
+	same := func(a, b []string, key func(string) string) bool {
+		set := func(texts []string) map[string]bool {
+			keys := map[string]bool{}
+			for _, text := range texts {
+				keys[key(text)] = true
+			}
+			return keys
+		}
+		return maps.Equal(set(a), set(b))
+	}
+	return n.AllLots == other.AllLots && n.ExpiresFrom == other.ExpiresFrom && n.ExpiresTo == other.ExpiresTo &&
+		same(n.Lots, other.Lots, LotKey) && same(n.Warehouses, other.Warehouses, strings.Clone)
+}
+
+func (s *survey) warn(reaches func(warehouse string) bool) {
+	warn := func(applies bool, format string, args ...any) {
+		if applies {
+			s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+		}
+	}
+	var selling []string
+	for _, place := range s.StillSelling {
+		selling = append(selling, fmt.Sprintf("%s (%s)", place.Warehouse, place.Quantity))
+	}
+	if s.sellsOutOfSight {
+		selling = append(selling, "warehouses that are closed to you")
+	}
+	covered := cmp.Or(fewOf(s.net.Only(reaches).Warehouses), "other warehouses")
+	warn(len(selling) > 0, "this recall covers only %s, and its stock still sells in %s", covered, fewOf(selling))
+	warn(s.caught == 0, "no stock matches; the recall still blocks any that arrives later")
+	warn(s.caught > 0 && len(s.UnmatchedLots) > 0,
+		"no stock matches lot %s; the recall still blocks any that arrives later", fewOf(s.UnmatchedLots))
+	warn(len(s.SimilarLots) > 0, "lot %s looks alike and is not blocked; check it against the notice", fewOf(s.SimilarLots))
+	warn(len(s.Suspected) > 0, "batches that may be of this stock are blocked as suspected (%d); quality can clear them", len(s.Suspected))
+	warn(s.unlabelled > 0,
+		"batches that lack the lot or expiry to tell them apart are blocked too (%d); correct them to free them", s.unlabelled)
+	for _, overlap := range s.Overlaps {
+		warn(overlap.Duplicate, "recall %s is a duplicate of this one; the stock stays blocked until both are lifted", overlap.RecallID)
+		warn(!overlap.Duplicate, "recall %s overlaps this one; shared stock stays blocked until both are lifted", overlap.RecallID)
+	}
+}
+
+// fewOf keeps a warning short. The lists beside it are whole.
+func fewOf(texts []string) string {
+	const most = 10
+	var shown []string
+	for _, text := range texts[:min(len(texts), most)] {
+		shown = append(shown, fmt.Sprintf("%.100s", text))
+	}
+	if len(texts) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(texts)-most))
+	}
+	return strings.Join(shown, ", ")
+}

@@ -1,0 +1,74 @@
+package events
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+func (f *Feed) warehousesOf(ctx context.Context, limited access.Actor) ([]allocation.WarehouseID, error) {
+	rows, _ := f.pool.Query(ctx, `SELECT id FROM warehouses WHERE code = ANY ($1)`, limited.Warehouses)
+	return pgx.CollectRows(rows, pgx.RowTo[allocation.WarehouseID])
+}
+
+// onlyFor keeps from an actor with a limit what events show of other warehouses.
+func (f *Feed) onlyFor(ctx context.Context, limited access.Actor, events []Event) (shown []Event, err error) {
+	withStock := sync.OnceValues(func() ([]int64, error) { return f.recallsWithStock(ctx, limited) })
+	for _, e := range events {
+		visible := true
+		switch kind, _, _ := strings.Cut(e.Type, "."); kind {
+		case "allocation":
+			visible = inventory.RequireFillers(limited, e.Data) == nil
+		case "warehouse":
+			visible = limited.Reaches(e.ObjectID)
+		case "recall":
+			if visible, err = trimRecall(&e, limited, withStock); err != nil {
+				return nil, err
+			}
+		}
+		if visible {
+			shown = append(shown, e)
+		}
+	}
+	return shown, nil
+}
+
+func (f *Feed) recallsWithStock(ctx context.Context, limited access.Actor) ([]int64, error) {
+	ids, err := f.warehousesOf(ctx, limited)
+	if err != nil {
+		return nil, err
+	}
+	rows, _ := f.pool.Query(ctx, table.RecallsWithStockSQL, ids)
+	return pgx.CollectRows(rows, pgx.RowTo[int64])
+}
+
+// trimRecall reports whether the recall covers one of the actor's warehouses or has stock there, and leaves out the others.
+func trimRecall(e *Event, limited access.Actor, withStock func() ([]int64, error)) (visible bool, err error) {
+	var outcome inventory.RecallOutcome
+	if err := json.Unmarshal(e.Data, &outcome); err != nil {
+		return false, err
+	}
+	outcome = outcome.Only(limited.Reaches)
+	if outcome.OnlyElsewhere {
+		serials, err := withStock()
+		if err != nil || !slices.Contains(serials, outcome.ID.Serial) {
+			return false, err
+		}
+	}
+	if e.Type == inventory.RecallStarted {
+		e.Data, err = json.Marshal(outcome)
+	} else {
+		e.Data, err = json.Marshal(outcome.Recall)
+	}
+	return true, err
+}

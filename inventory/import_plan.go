@@ -1,0 +1,176 @@
+package inventory
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory/internal/txn"
+)
+
+// recentTrade is how far back a sale makes it matter when a file was counted.
+const recentTrade = 24 * time.Hour
+
+// productPlan is what a file does to one product.
+type productPlan struct {
+	*checkedFile
+	importFindings
+	rows  productRows
+	shelf *txn.Shelf
+	today allocation.Date
+	known knownDates
+	since map[allocation.ID]allocation.Since
+
+	arrivals []*arrival
+	counts   []*placeCount
+}
+
+// arrival is a row that becomes a batch.
+type arrival struct {
+	*stockfile.Row
+	label  allocation.Label
+	inflow allocation.Change
+	// source is set where a count finds a known lot in a new place. The batch is then of its receipt line.
+	source *allocation.Batch
+}
+
+func rowLabel(r *stockfile.Row) allocation.Label {
+	return allocation.Label{Lot: r.Lot, ExpiresOn: r.ExpiresOn}
+}
+
+func hasBlankExpiry(r *stockfile.Row) bool { return r.ExpiresOn.IsZero() && !r.NoExpiry }
+
+func (p *productPlan) changesStock() bool {
+	return slices.ContainsFunc(p.counts, func(c *placeCount) bool {
+		return slices.ContainsFunc(c.changes, func(change allocation.Change) bool { return !change.IsZero() })
+	})
+}
+
+// needsProductLock reports whether the plan does what a recall that starts meanwhile could misjudge.
+func (p *productPlan) needsProductLock() bool {
+	return slices.ContainsFunc(p.counts, func(c *placeCount) bool { return len(c.redated) > 0 }) ||
+		slices.ContainsFunc(p.arrivals, func(a *arrival) bool { return a.source != nil })
+}
+
+// stockReader returns all the batches of some shelves.
+type stockReader func([]*txn.Shelf) (map[txn.ShelfKey][]*allocation.Batch, error)
+
+// plan holds the rows of some products against the books.
+func (run *importRun) plan(products []productRows, shelves []*txn.Shelf, read stockReader) ([]*productPlan, error) {
+	var questions dateQuestions
+	var stocked []*txn.Shelf
+	for i, rows := range products {
+		if !shelves[i].InCatalogue {
+			continue
+		}
+		for _, r := range rows {
+			questions.add(r.SKU, r.Lot, hasBlankExpiry(r))
+		}
+		if run.options.Existing != ExistingAdd {
+			stocked = append(stocked, shelves[i])
+		}
+	}
+	known := questions.queue(run.t)
+	stock, err := read(stocked)
+	if err != nil {
+		return nil, err
+	}
+	lots := make([][]*fileLot, len(products))
+	for i, rows := range products {
+		lots[i] = lotsOf(rows, stock[shelves[i].ShelfKey])
+	}
+	since, err := run.lookBack(slices.Concat(lots...))
+	if err != nil {
+		return nil, err
+	}
+	plans := make([]*productPlan, len(products))
+	for i, rows := range products {
+		plans[i] = &productPlan{
+			checkedFile: run.checkedFile, importFindings: run.newFindings(),
+			rows: rows, shelf: shelves[i], today: shelves[i].Site.DateAt(run.t.Now), known: known, since: since,
+		}
+		plans[i].judge(lots[i], stock[shelves[i].ShelfKey])
+	}
+	return plans, nil
+}
+
+// lookBack reads what has happened since the count. Where its time is not given, it finds out whether that matters.
+func (run *importRun) lookBack(lots []*fileLot) (map[allocation.ID]allocation.Since, error) {
+	if run.options.Existing != ExistingCount {
+		return nil, nil
+	}
+	var batches []txn.Lookback
+	for _, lot := range lots {
+		for _, b := range lot.batches {
+			batches = append(batches, txn.Lookback{Batch: b, Version: lot.versionSeen(b)})
+		}
+	}
+	if run.countedAt.IsZero() {
+		return run.t.Since(run.t.Now.Add(-recentTrade), batches)
+	}
+	return run.t.Since(run.countedAt, batches)
+}
+
+func (p *productPlan) judge(lots []*fileLot, stock []*allocation.Batch) {
+	p.rows.checkPlaces(p.shelf, &p.errors)
+	if p.options.Existing == ExistingCount {
+		p.count(lots, stock)
+		return
+	}
+	for _, lot := range lots {
+		if slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool { return b.Quantity.IsPositive() }) {
+			p.askAboutExisting(lot)
+		}
+	}
+	for _, r := range p.rows {
+		p.arrive(r)
+	}
+}
+
+func (p *productPlan) askAboutExisting(lot *fileLot) {
+	for _, r := range lot.rows {
+		if r.Quantity.IsPositive() {
+			p.errors.Ask("existing", r.Number, p.Columns[stockfile.FieldQuantity], subjectOf(r.SKU, r.Lot)+" is in "+p.site.Code+" already",
+				"set existing to add if this is more stock, or to count if it is the same stock")
+		}
+	}
+}
+
+// arrive makes a row a new receipt line. Only a count gives a row of 0 a meaning.
+func (p *productPlan) arrive(r *stockfile.Row) {
+	if r.Quantity.IsZero() {
+		return
+	}
+	if hasBlankExpiry(r) && p.known.everDated[r.SKU] {
+		p.errors.at(r, stockfile.FieldExpiresOn, `has no expiry date, but %s has had dated stock: fill it in, or write "never"`, r.SKU)
+	}
+	if other, found := p.known.otherDate(r.SKU, rowLabel(r)); found && !isInMonthOf(r, other) {
+		p.warnings.at(r, stockfile.FieldExpiresOn, "%s", describeOtherDate(r.SKU, rowLabel(r), other))
+	}
+	blocked := anyCatches(p.shelf.Recalls, p.site.Code, rowLabel(r))
+	if blocked {
+		p.warnOfRecall(r)
+	}
+	p.addArrival(&arrival{Row: r, label: rowLabel(r)}, rowCost(r), blocked)
+}
+
+func (p *productPlan) addArrival(a *arrival, cost amount, blocked bool) {
+	a.inflow = allocation.Change{Quantity: a.Quantity, Frozen: p.frozenOf(a.Row, blocked), Damaged: a.Damaged, Cost: cost}
+	p.arrivals, p.batchesCreated, p.totalCost = append(p.arrivals, a), p.batchesCreated+1, p.totalCost.Add(cost)
+	if a.label.ExpiresOn.Before(p.today) {
+		p.expiredRows++
+	}
+	if p.options.Existing == ExistingCount {
+		p.addDifference(allocation.Difference{SKU: a.SKU, Lot: a.Lot, Location: a.Location, Counted: a.Quantity, Change: a.Quantity, CostChange: cost})
+	}
+}
+
+// frozenOf keeps a row that the file calls recalled from selling, where no recall blocks it.
+func (p *productPlan) frozenOf(r *stockfile.Row, blocked bool) amount {
+	if !r.Recalled || blocked {
+		return r.Frozen
+	}
+	p.warnings.at(r, stockfile.FieldStatus, "the file marks %s as recalled, but no recall here covers it, so it is frozen", subjectOf(r.SKU, r.Lot))
+	return r.Quantity.Sub(r.Damaged)
+}

@@ -1,0 +1,2 @@
+ALTER TABLE batches DROP COLUMN recall_ids;
+ALTER TABLE shelves DROP COLUMN notices;
