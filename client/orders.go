@@ -109,6 +109,7 @@ type Return struct {
 type Returned struct {
 	TotalCost allocation.Amount `json:"total_cost"`
 	Lines     []ReturnedLine    `json:"lines"`
+	Warnings  []string          `json:"warnings"` // packs that must stay off the shelf; show these to the clerk
 }
 
 // ReturnedLine is one line of a return, as it was sent.

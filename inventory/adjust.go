@@ -94,12 +94,7 @@ func (a *Adjustment) apply(t *txn.Txn, b *txn.Batch, change allocation.Change) e
 	cause := txn.Cause{Kind: a.Kind, Reason: a.Reason}
 	switch a.Kind {
 	case allocation.Count:
-		id, err := t.NewID(b.ID.Warehouse)
-		if err != nil {
-			return err
-		}
-		t.RecordCount(id, t.Now, []allocation.ID{b.ID})
-		return bookCount(t, b, change, cause)
+		return a.count(t, b, cause)
 	case allocation.Void:
 		if err := requireUntouched(t, b); err != nil {
 			return err
@@ -112,6 +107,28 @@ func (a *Adjustment) apply(t *txn.Txn, b *txn.Batch, change allocation.Change) e
 			b.UnitCost = *a.UnitCost
 		}
 	})
+}
+
+// count is the adjustment of that kind.
+func (a *Adjustment) count(t *txn.Txn, b *txn.Batch, cause txn.Cause) (err error) {
+	count, at := allocation.ShelfCount{Batches: []*allocation.Batch{&b.Batch}, Found: *a.Quantity}, t.Now
+	if !a.CountedAt.IsZero() {
+		if at, err = checkCountTime(a.CountedAt, t.Now); err != nil {
+			return err
+		}
+		if count.Since, err = t.Since(at, []txn.Lookback{{Batch: &b.Batch}}); err != nil {
+			return err
+		}
+	}
+	if count.IsSuperseded() {
+		return withBatch(t, fault.New(fault.InvalidState, "this batch has been counted again since, and the later count stands"), b)
+	}
+	id, err := t.NewID(b.ID.Warehouse)
+	if err != nil {
+		return err
+	}
+	t.RecordCount(id, at, []allocation.ID{b.ID})
+	return bookCount(t, b, count.Changes()[0], cause)
 }
 
 // bookCount books what a count found. Recalled packs that turn up show that the shelf needs another look.

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -15,7 +16,8 @@ type Adjustment struct {
 	Kind            allocation.EntryKind `json:"kind" enum:"deduct,freeze,unfreeze,damage,dispose,count,revalue,correct,void"`
 	Reason          string               `json:"reason"`
 	Quantity        *amount              `json:"quantity,omitzero" doc:"For count, the quantity found. Not for revalue, correct or void."`
-	ExpectedVersion *int64               `json:"expected_version,omitzero" doc:"Refuse unless the batch is at this version. A count needs it."`
+	ExpectedVersion *int64               `json:"expected_version,omitzero" doc:"Refuse unless the batch is at this version. For correct, only another correction since then counts."`
+	CountedAt       time.Time            `json:"counted_at,omitzero" doc:"For count, instead of expected_version: when the units were counted. What has moved since stays moved."`
 	From            allocation.Bucket    `json:"from,omitzero" enum:"damaged,frozen,expired,recalled" doc:"For dispose."`
 	UnitCost        *amount              `json:"unit_cost,omitzero" doc:"For revalue."`
 	Lot             *string              `json:"lot,omitzero" doc:"For correct."`
@@ -51,6 +53,7 @@ func (a *Adjustment) check() error {
 		notAllowed("unit_cost", a.Kind != allocation.Revalue && a.UnitCost != nil, "unless kind is revalue"),
 		notAllowed("lot", a.Kind != allocation.Correct && a.Lot != nil, "unless kind is correct"),
 		notAllowed("expires_on", a.Kind != allocation.Correct && relabels, "unless kind is correct"),
+		notAllowed("counted_at", a.Kind != allocation.Count && !a.CountedAt.IsZero(), "unless kind is count"),
 		notAllowed("scope", a.Kind != allocation.Correct && a.Scope != "", "unless kind is correct"),
 		notAllowed("no_expiry", a.NoExpiry && !a.ExpiresOn.IsZero(), "beside expires_on"))
 }
@@ -85,15 +88,15 @@ func (a *Adjustment) checkQuantity() error {
 		return fault.Invalid("quantity", "is required for %s", a.Kind)
 	case a.Kind == allocation.Dispose && !slices.Contains(disposable, a.From):
 		return fault.Invalid("from", "must be damaged, frozen, expired or recalled")
-	case a.Kind == allocation.Count && a.ExpectedVersion == nil:
-		return fault.Invalid("expected_version", "is required for a count, so that sales made while counting are not overwritten")
+	case a.Kind == allocation.Count && a.ExpectedVersion == nil && a.CountedAt.IsZero():
+		return fault.Invalid("expected_version", "or counted_at is required for a count, so that sales made while counting are not overwritten")
 	case a.Kind == allocation.Count:
 		return checkAmount("quantity", *a.Quantity)
 	}
 	return checkQuantity(*a.Quantity)
 }
 
-// judge returns the change that the adjustment makes to the batch as it was read, or the refusal.
+// judge returns the change that the adjustment makes to the batch as it was read, or the refusal. A count's change needs more.
 func (a *Adjustment) judge(t *txn.Txn, b *txn.Batch) (none allocation.Change, err error) {
 	if a.Quantity != nil {
 		if err := checkSoldAs(b.Shelf, *a.Quantity); err != nil {
@@ -128,8 +131,6 @@ func (a *Adjustment) judge(t *txn.Txn, b *txn.Batch) (none allocation.Change, er
 			there = there.Add(b.Locked) // holds that the sweeper has yet to move
 		}
 		return b.Outflow(a.From, quantity), cmp.Or(requireBucket(t, b, a.From), need(string(a.From)+" units", there))
-	case allocation.Count:
-		return b.Count(quantity), nil
 	case allocation.Revalue:
 		return allocation.Change{Cost: b.Quantity.Mul(*a.UnitCost).Sub(b.TotalCost)}, nil
 	case allocation.Void:

@@ -76,7 +76,7 @@ func checkGoods(t *txn.Txn, site allocation.WarehouseID, all []goods) error {
 		return err
 	}
 	for i := range all {
-		if err := checkSoldAs(t.Shelf(site, all[i].sku), all[i].quantity); err != nil {
+		if err := all[i].measure(t.Shelf(site, all[i].sku)); err != nil {
 			return inLine(i, err)
 		}
 	}

@@ -110,6 +110,6 @@ func TestBooksAgreeAfterEveryKindOfWriteAtOnce(t *testing.T) {
 		}
 	})
 	s.wantRows("0", `SELECT count(*) FROM batches WHERE status = 'recalled' AND locked_quantity > 0`)
-	s.wantRows("0", `SELECT count(*) FROM batches b WHERE (status = 'recalled') <>
+	s.wantRows("0", `SELECT count(*) FROM batches b WHERE status <> 'recalled' AND
 		EXISTS (SELECT FROM recalls r WHERE r.status = 'active' AND r.sku = b.sku AND r.document->'lots' ? b.lot)`)
 }

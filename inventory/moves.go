@@ -42,11 +42,13 @@ func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
 	if err := checkSoldAs(b.Shelf, r.Quantity); err != nil {
 		return nil, err
 	}
-	if b.Location == r.Location {
-		return nil, withBatch(t, fault.New(fault.InvalidState, "the batch is at %s already", r.Location), b)
+	whole := r.Quantity.Equal(b.Quantity) && (r.Bucket == "" || b.In(r.Bucket).Equal(b.Quantity) && requireBucket(t, b, r.Bucket) == nil)
+	// Moving all of it may also mend the spelling of its location.
+	if b.Location == r.Location || !whole && allocation.LocationKey(b.Location) == allocation.LocationKey(r.Location) {
+		return nil, withBatch(t, fault.New(fault.InvalidState, "the batch is at %s already", b.Location), b)
 	}
 	cause := txn.Cause{Kind: allocation.MoveEntry, Reason: strings.TrimSpace(fmt.Sprintf("%s (%s to %s)", r.Reason, cmp.Or(b.Location, "no location"), r.Location))}
-	if r.Quantity.Equal(b.Quantity) && r.Bucket == "" {
+	if whole {
 		t.Relabel(b, cause, func(b *allocation.Batch) {
 			b.Location = r.Location
 			b.MarkSetAside()

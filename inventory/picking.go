@@ -19,7 +19,7 @@ import (
 // PickRequest is about units of one batch of a pick list.
 type PickRequest struct {
 	BatchID  allocation.ID `json:"batch_id"`
-	Quantity amount        `json:"quantity"`
+	Quantity amount        `json:"quantity,omitzero" doc:"With a barcode it defaults to what that says, as in a sale."`
 	Barcode  string        `json:"barcode,omitzero" doc:"A scan of the pack, checked against the batch."`
 }
 
@@ -29,12 +29,15 @@ type pickStep struct {
 	action  string
 	request any // PickRequest, unless the step has more
 	invalid error
-	// act gets the batch, and the scan that was checked against it.
-	act func(t *txn.Txn, order *txn.Order, b *txn.Batch, scan gs1.Scan) error
+	// act gets the batch, the quantity, and the scan that was checked against it.
+	act func(t *txn.Txn, order *txn.Order, b *txn.Batch, quantity amount, scan gs1.Scan) error
 }
 
 func (s *Store) pickStep(ctx context.Context, call Call, id allocation.ID, step pickStep) (Result[allocation.PickList], error) {
-	invalid := cmp.Or(step.invalid, checkQuantity(step.Quantity))
+	invalid, byLabel := step.invalid, step.Barcode != "" && step.Quantity.IsZero()
+	if !byLabel {
+		invalid = cmp.Or(invalid, checkQuantity(step.Quantity))
+	}
 	if step.BatchID.IsZero() {
 		invalid = fault.Invalid("batch_id", "is required")
 	}
@@ -52,10 +55,14 @@ func (s *Store) pickStep(ctx context.Context, call Call, id allocation.ID, step 
 			if err := cmp.Or(pack.unreadable, err); err != nil {
 				return nil, err
 			}
-			if err := cmp.Or(checkSoldAs(b.Shelf, step.Quantity), pack.check(b)); err != nil {
+			if err := pack.check(b); err != nil {
 				return nil, err
 			}
-			if err := step.act(t, order, b, pack.scan); err != nil {
+			taken := goods{quantity: step.Quantity, byLabel: byLabel, scan: pack.scan}
+			if err := taken.measure(b.Shelf); err != nil {
+				return nil, err
+			}
+			if err := step.act(t, order, b, taken.quantity, pack.scan); err != nil {
 				return nil, err
 			}
 			return savePickList(t, order, call.Actor)
@@ -123,15 +130,15 @@ func (s *Store) StartPicking(ctx context.Context, call Call, id allocation.ID, r
 func (s *Store) Pick(ctx context.Context, call Call, id allocation.ID, request PickRequest) (Result[allocation.PickList], error) {
 	return s.pickStep(ctx, call, id, pickStep{
 		PickRequest: request, action: "pick", request: request,
-		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, scan gs1.Scan) error {
-			if err := cmp.Or(beginPicking(order), requireUnpicked(t, order, b, request.Quantity)); err != nil {
+		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, quantity amount, scan gs1.Scan) error {
+			if err := cmp.Or(beginPicking(order), requireUnpicked(t, order, b, quantity)); err != nil {
 				return err
 			}
 			pack := allocation.Label{Lot: scan.Lot, ExpiresOn: scan.ExpiresOn}
 			if obstacle := b.Shelf.PackObstacle(b.Shelf.Terms(t.Now, order.MinShelfLifeDays), pack); obstacle != allocation.NoObstacle {
 				return fault.New(fault.WrongLot, "by its label this pack is %s; set it aside and take another", obstacleWords[obstacle])
 			}
-			order.MarkPicked(b.ID, request.Quantity, pack)
+			order.MarkPicked(b.ID, quantity, pack)
 			return nil
 		},
 	})
@@ -159,9 +166,9 @@ func requireUnpicked(t *txn.Txn, order *txn.Order, b *txn.Batch, quantity amount
 func (s *Store) PutBack(ctx context.Context, call Call, id allocation.ID, request PickRequest) (Result[allocation.PickList], error) {
 	return s.pickStep(ctx, call, id, pickStep{
 		PickRequest: request, action: "put-back", request: request,
-		act: func(_ *txn.Txn, order *txn.Order, b *txn.Batch, _ gs1.Scan) error {
-			if excess := order.PutBack(b.ID, request.Quantity); excess.IsPositive() {
-				return fault.New(fault.InvalidState, "only %s of %s are on the trolley, not %s", request.Quantity.Sub(excess), subjectOf(b.SKU, b.Lot), request.Quantity)
+		act: func(_ *txn.Txn, order *txn.Order, b *txn.Batch, quantity amount, _ gs1.Scan) error {
+			if excess := order.PutBack(b.ID, quantity); excess.IsPositive() {
+				return fault.New(fault.InvalidState, "only %s of %s are on the trolley, not %s", quantity.Sub(excess), subjectOf(b.SKU, b.Lot), quantity)
 			}
 			return nil
 		},

@@ -22,7 +22,7 @@ func (s *Store) ShortPick(ctx context.Context, call Call, id allocation.ID, requ
 	return s.pickStep(ctx, call, id, pickStep{
 		PickRequest: PickRequest{BatchID: request.BatchID, Quantity: request.Quantity},
 		action:      "short-pick", request: request, invalid: fault.CheckText("reason", request.Reason, MaxReason),
-		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, _ gs1.Scan) error {
+		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, _ amount, _ gs1.Scan) error {
 			reason := cmp.Or(request.Reason, "not found on the shelf")
 			if err := dropUnpicked(t, order, b, request.Quantity, reason, nil); err != nil {
 				return err
@@ -72,7 +72,7 @@ func (s *Store) SwapPick(ctx context.Context, call Call, id allocation.ID, reque
 	return s.pickStep(ctx, call, id, pickStep{
 		PickRequest: PickRequest{BatchID: request.BatchID, Quantity: request.Quantity},
 		action:      "swap", request: request, invalid: request.check(),
-		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, _ gs1.Scan) error {
+		act: func(t *txn.Txn, order *txn.Order, b *txn.Batch, _ amount, _ gs1.Scan) error {
 			substitute, err := request.substitute(t, order, b)
 			if err != nil {
 				return err

@@ -10,7 +10,7 @@ import (
 
 // rebook moves up to so many units of a sale to the lot that the customer turns out to have.
 // Only units whose lot was assumed can move, and only to a lot that their warehouse has had.
-func rebook(t *txn.Txn, order *txn.Order, pack goods, quantity amount) error {
+func rebook(t *txn.Txn, order *txn.Order, pack *goods, quantity amount) error {
 	for i := range slices.Backward(order.Lines) {
 		line := &order.Lines[i]
 		for j := range slices.Backward(line.Picks) {

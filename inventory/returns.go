@@ -76,7 +76,7 @@ func (r ReturnRequest) book(t *txn.Txn, order *txn.Order, returned []goods) (*Re
 	}
 	reply := &Return{AllocationID: order.ID, Restocked: r.Restock, Lines: make([]ReturnLine, len(returned))}
 	for i := range allocation.NamedFirst(len(returned), func(i int) bool { return returned[i].lot != "" }) {
-		g := returned[i]
+		g := &returned[i]
 		picks, err := takeBack(t, order, g)
 		if err != nil {
 			return nil, inLine(i, err)
@@ -90,11 +90,13 @@ func (r ReturnRequest) book(t *txn.Txn, order *txn.Order, returned []goods) (*Re
 }
 
 // takeBack finds the picks that a line reverses. The pack in hand overrules what an unscanned sale assumed.
-func takeBack(t *txn.Txn, order *txn.Order, g goods) ([]allocation.Pick, error) {
+func takeBack(t *txn.Txn, order *txn.Order, g *goods) ([]allocation.Pick, error) {
 	if shelf := t.Shelf(order.SiteIDs[0], g.sku); shelf != nil && shelf.InCatalogue {
-		if err := checkSoldAs(shelf, g.quantity); err != nil {
+		if err := g.measure(shelf); err != nil {
 			return nil, err
 		}
+	} else if g.byLabel {
+		return nil, fault.New(fault.ExceedsSold, "this order has no %s to return", g.sku)
 	}
 	suits := func(p *allocation.Pick) bool {
 		return g.lot == "" || allocation.SameLot(p.Lot, g.lot) || t.Batch(p.BatchID).HasLot(g.lot)
@@ -119,7 +121,7 @@ func takeBack(t *txn.Txn, order *txn.Order, g goods) ([]allocation.Pick, error) 
 }
 
 // bookPick needs no look at what recalls catch: they have caught empty batches too.
-func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g goods, p *allocation.Pick, reply *Return) {
+func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *allocation.Pick, reply *Return) {
 	b, bucket := t.Batch(p.BatchID), allocation.FrozenBucket
 	terms := b.Shelf.Terms(t.Now, 0)
 	booked, printed := terms.Obstacle(&b.Batch), b.Shelf.PackObstacle(terms, g.label())

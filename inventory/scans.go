@@ -16,7 +16,7 @@ type Item struct {
 	SKU      string  `json:"sku,omitzero" doc:"Give this or barcode."`
 	Barcode  string  `json:"barcode,omitzero" doc:"EAN, UPC, a GS1 element string or a GS1 Digital Link, as the scanner sent it."`
 	Lot      string  `json:"lot,omitzero"`
-	Quantity *amount `json:"quantity,omitzero" doc:"With a barcode it defaults to the count or weight in it, else 1."`
+	Quantity *amount `json:"quantity,omitzero" doc:"With a barcode it defaults to the weight in it, for a product kept by weight; otherwise to the count in it, or 1."`
 }
 
 func (i *Item) check() error {
@@ -42,6 +42,7 @@ func (i *Item) check() error {
 type goods struct {
 	sku, lot string
 	quantity amount
+	byLabel  bool // the quantity is left to the barcode, and is known once measure has run
 	barcode  string
 	scan     gs1.Scan
 	// unknown is kept until the key has been looked up: the barcode may have been readable and known when the request was first sent.
@@ -94,15 +95,30 @@ func (s *Store) read(item Item) (g goods, err error) {
 		}
 		g.lot = cmp.Or(g.scan.Lot, g.lot)
 	}
-	switch {
-	case item.Quantity != nil:
+	g.byLabel = item.Quantity == nil
+	if !g.byLabel {
 		g.quantity = *item.Quantity
-	case g.scan.Quantity.IsPositive():
-		g.quantity = g.scan.Quantity
-	default:
-		g.quantity = allocation.Int(1)
 	}
 	return g, nil
+}
+
+// measure settles the quantity by the product of a locked shelf.
+func (g *goods) measure(shelf *txn.Shelf) (err error) {
+	if g.byLabel && shelf.InCatalogue {
+		if g.quantity, err = quantityOf(g.scan, shelf); err != nil {
+			return err
+		}
+	}
+	return checkSoldAs(shelf, g.quantity)
+}
+
+func quantityOf(scan gs1.Scan, shelf *txn.Shelf) (amount, error) {
+	quantity, clear := scan.Quantity(shelf.Unit, shelf.QuantityDecimals)
+	if !clear {
+		return quantity, fault.Invalid("quantity", "is required, since this barcode does not say how much of %s it is, in %s",
+			shelf.SKU, cmp.Or(shelf.Unit, "the product's unit, which has no name"))
+	}
+	return quantity, checkQuantity(quantity)
 }
 
 func firstUnknown(all []goods) error {

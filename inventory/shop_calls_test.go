@@ -1,6 +1,7 @@
 package inventory_test
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"testing"
@@ -178,7 +179,7 @@ func (s shop) count(id allocation.ID, found string) reply[allocation.Batch] {
 }
 
 func (s shop) recallBy(request inventory.RecallRequest) reply[inventory.RecallOutcome] {
-	request.SKU, request.Reason = "MILK", "listeria"
+	request.SKU, request.Reason = cmp.Or(request.SKU, "MILK"), "listeria"
 	return send(s, s.store.Recall, request)
 }
 

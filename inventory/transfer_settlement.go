@@ -136,6 +136,13 @@ func (m *settlement) lock(t *txn.Txn) (transfer *allocation.Transfer, err error)
 }
 
 func (m *settlement) settleLine(t *txn.Txn, transfer *allocation.Transfer, line SettleLine, g goods) error {
+	if shelf := t.Shelf(m.to, g.sku); shelf != nil {
+		if err := g.measure(shelf); err != nil {
+			return err
+		}
+	} else if g.byLabel {
+		return fault.New(fault.InvalidState, "this transfer has no %s", g.sku)
+	}
 	left := g.quantity
 	for i := range transfer.Items {
 		item := &transfer.Items[i]

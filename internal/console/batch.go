@@ -28,6 +28,13 @@ type batch struct {
 	History query.Page[query.Entry] // newest first
 	Plot    plot
 	Missed  []query.Entry // after a version conflict: what happened while the form was open
+	Recount *recount      // after a count met one
+}
+
+// recount asks whether a count was made before or after the batch changed.
+type recount struct {
+	Found, Leaves allocation.Amount
+	Before        string // when the count's form was drawn
 }
 
 func loadBatch(v *visit, id allocation.ID) (b batch, err error) {
@@ -37,12 +44,17 @@ func loadBatch(v *visit, id allocation.ID) (b batch, err error) {
 	b.History, err = v.Reader.Ledger(v.ctx, v.actor, query.LedgerFilter{BatchID: id.String(), NewestFirst: true, Paging: v.paging()})
 	b.Plot = plotOf(b.History.Items)
 	if fault.CodeOf(v.failure) == fault.VersionConflict {
-		v.failure = fault.New(fault.VersionConflict, "this batch changed while you were typing, so nothing was booked; check what changed, then send the form again")
+		v.failure = fault.New(fault.VersionConflict, "this batch changed while you were typing, so nothing is booked yet; see what changed")
 		seen, _ := strconv.ParseInt(v.typed.Get("expected_version"), 10, 64) // the store has read it
 		for _, e := range b.History.Items {
 			if e.Version > seen {
 				b.Missed = append(b.Missed, e)
 			}
+		}
+		found, notFound := allocation.ParseAmount(strings.TrimSpace(v.typed.Get("quantity")))
+		had, notHad := allocation.ParseAmount(v.typed.Get("had"))
+		if v.typed.Get("do") == "count" && notFound == nil && notHad == nil {
+			b.Recount = &recount{found, found.Add(b.Quantity).Sub(had).Max(allocation.Amount{}), v.typed.Get("drawn_at")}
 		}
 	}
 	return b, err
@@ -75,11 +87,21 @@ func correctBatch(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request.Lot = new(strings.TrimSpace(v.typed.Get("lot")))
 	if request.ExpiresOn.IsZero() && !request.NoExpiry {
 		return done{}, fault.Invalid("expires_on", "is required, unless the batch does not expire")
 	}
-	_, err = send(v, about(id, v.Store.Adjust), request)
+	request.Lot = new(strings.TrimSpace(v.typed.Get("lot")))
+	// The part that was left alone must not overwrite what other batches of the delivery have.
+	switch newLot, newDate := *request.Lot != v.typed.Get("was_lot"), request.ExpiresOn.String() != v.typed.Get("was_expiry"); {
+	case newLot && !newDate:
+		request.ExpiresOn, request.NoExpiry = allocation.Date{}, false
+	case newDate && !newLot:
+		request.Lot = nil
+	}
+	corrected, err := send(v, about(id, v.Store.Adjust), request)
+	if err == nil && corrected.Status == allocation.Recalled {
+		return done{message: "The correction is booked.", warnings: []string{"a recall blocks this batch; only quality can clear it"}}, nil
+	}
 	return done{message: "The correction is booked."}, err
 }
 

@@ -47,6 +47,7 @@ type screen struct {
 	needs   access.Permission
 	public  bool
 	uploads bool
+	drafts  bool                      // its form is posted many times before it is booked
 	load    func(*visit) (any, error) // returns the template's data
 	actions actions
 }
@@ -58,8 +59,9 @@ type action func(*visit) (done, error)
 
 // done says what follows an action.
 type done struct {
-	to      string // where to go; the same page unless set
-	message string
+	to       string // where to go; the same page unless set
+	message  string
+	warnings []string
 	// stay shows the page at once, with this as its Result, for what no later request could fetch.
 	stay any
 }

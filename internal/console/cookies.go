@@ -1,8 +1,10 @@
 package console
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -12,10 +14,10 @@ const (
 	writeCookie   = "fefo_write" // the consistency token of the browser's latest write
 	flashCookie   = "fefo_flash" // what the next page says about the action before it
 
-	scopeLifetime  = 365 * 24 * time.Hour
-	writeLifetime  = 10 * time.Minute // far beyond the lag at which a replica is ejected
-	flashLifetime  = time.Minute
-	maxFlashLength = 300 // characters, so that any of them fit a cookie once escaped
+	scopeLifetime = 365 * 24 * time.Hour
+	writeLifetime = 10 * time.Minute // far beyond the lag at which a replica is ejected
+	flashLifetime = time.Minute
+	maxFlashBytes = 3600 // once escaped, so that it fits a cookie
 )
 
 func (v *visit) cookie(name string) string {
@@ -39,12 +41,35 @@ func (v *visit) setCookie(name, value string, lifetime time.Duration) {
 	http.SetCookie(v.w, cookie)
 }
 
-func (v *visit) takeFlash() string {
-	message := v.cookie(flashCookie)
-	if message != "" {
+// flash is what the next page says about an action.
+type flash struct {
+	Message  string
+	Warnings []string
+}
+
+func (v *visit) setFlash(f flash) {
+	const mostCharacters = 300
+	text := shorten(f.Message, mostCharacters)
+	for i, warning := range f.Warnings {
+		longer := text + "\x1e" + shorten(warning, mostCharacters)
+		if len(url.QueryEscape(longer)) > maxFlashBytes {
+			text += fmt.Sprintf("\x1eand %d more warnings", len(f.Warnings)-i)
+			break
+		}
+		text = longer
+	}
+	if text != "" {
+		v.setCookie(flashCookie, text, flashLifetime)
+	}
+}
+
+func (v *visit) takeFlash() flash {
+	text := v.cookie(flashCookie)
+	if text != "" {
 		v.setCookie(flashCookie, "", 0)
 	}
-	return message
+	parts := strings.Split(text, "\x1e")
+	return flash{parts[0], parts[1:]}
 }
 
 // isSecure reports whether the browser speaks HTTPS, to this server or to a proxy before it.

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -23,12 +24,16 @@ const offeredProducts = 8
 type draft struct {
 	Lines   []draftLine
 	Offered []query.ProductStock
+	// OtherDates are what a delivery is asked about before it is booked.
+	OtherDates []inventory.OtherDate
+
+	keepsSerials bool // each pack with a serial number is a line of its own
 }
 
 // draftLine maps a line's inputs to what was typed in them.
 type draftLine map[string]string
 
-var draftInputs = []string{"sku", "name", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost"}
+var draftInputs = []string{"sku", "name", "barcode", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost"}
 
 func lineInput(i int, input string) string { return fmt.Sprintf("lines.%d.%s", i, input) }
 
@@ -61,9 +66,10 @@ func (v *visit) draft() draft {
 }
 
 // drafting books the draft only for the button that says so. Enter, which every scanner sends, adds a line.
-func drafting(book action) action {
+func drafting(book action, keepsSerials bool) action {
 	return func(v *visit) (_ done, err error) {
 		d := draftOf(v.typed)
+		d.keepsSerials = keepsSerials
 		text := strings.TrimSpace(v.typed.Get("find"))
 		switch at, notRemoving := strconv.Atoi(v.typed.Get("remove")); {
 		case v.typed.Has("book"):
@@ -88,12 +94,11 @@ func (d *draft) find(v *visit, text string) error {
 		return err
 	}
 	if found.Scanned && len(found.Items) > 0 {
-		scan, _ := gs1.Parse(text, allocation.DateOf(v.Now())) // the search has read it
-		return d.add(found.Items[0].SKU, found.Items[0].Name, scan)
+		return d.addScan(v, found.Items[0].SKU, text)
 	}
 	switch exact, err := v.Reader.Product(v.ctx, v.actor, text); {
 	case err == nil:
-		return d.add(exact.SKU, exact.Name, gs1.Scan{})
+		return d.add(exact.SKU, exact.Name)
 	case fault.CodeOf(err) != fault.NotFound:
 		return err
 	}
@@ -101,28 +106,73 @@ func (d *draft) find(v *visit, text string) error {
 	case 0:
 		return fault.New(fault.UnknownProduct, "no product has the name, SKU or barcode %q; add it under Stock first", text)
 	case 1:
-		return d.add(found.Items[0].SKU, found.Items[0].Name, gs1.Scan{})
+		return d.add(found.Items[0].SKU, found.Items[0].Name)
 	}
 	d.Offered = found.Items
 	return nil
 }
 
-// add counts another pack of a scanned lot into its line.
-func (d *draft) add(sku, name string, scan gs1.Scan) error {
-	units := allocation.Int(1)
-	if scan.Quantity.IsPositive() {
-		units = scan.Quantity
+func (d *draft) add(sku, name string) error {
+	return d.append(draftLine{"sku": sku, "name": name, "quantity": "1"})
+}
+
+// addScan counts another pack with the same label into its line. Where the label leaves the quantity open, so does the line.
+func (d *draft) addScan(v *visit, sku, barcode string) error {
+	product, err := v.Reader.Product(v.ctx, v.actor, sku)
+	if err != nil {
+		return err
 	}
-	for _, line := range d.Lines {
-		counted, err := allocation.ParseAmount(line["quantity"])
-		if err == nil && scan.GTIN != "" && line["sku"] == sku && line["lot"] == scan.Lot && line["expires_on"] == scan.ExpiresOn.String() {
-			line["quantity"] = counted.Add(units).String()
+	today := allocation.DateOf(v.Now())
+	scan, _ := gs1.Parse(barcode, today) // the search has read it
+	line := draftLine{"sku": sku, "name": product.Name, "barcode": barcode, "lot": scan.Lot, "expires_on": scan.ExpiresOn.String()}
+	units, clear := scan.Quantity(product.Unit, product.QuantityDecimals)
+	if !clear {
+		return d.append(line)
+	}
+	for _, other := range d.Lines {
+		counted, err := allocation.ParseAmount(other["quantity"])
+		earlier, _ := gs1.Parse(other["barcode"], today)
+		sameLabel := other["sku"] == sku && other["barcode"] != "" && other["lot"] == line["lot"] && other["expires_on"] == line["expires_on"]
+		if err == nil && sameLabel && (earlier.Serial == scan.Serial || !d.keepsSerials) {
+			other["quantity"] = counted.Add(units).String()
 			return nil
 		}
 	}
+	line["quantity"] = units.String()
+	return d.append(line)
+}
+
+func (d *draft) append(line draftLine) error {
 	if len(d.Lines) == inventory.MaxLines {
 		return fault.Invalid("lines", "must be at most %d; book these, then start another", inventory.MaxLines)
 	}
-	d.Lines = append(d.Lines, draftLine{"sku": sku, "name": name, "quantity": units.String(), "lot": scan.Lot, "expires_on": scan.ExpiresOn.String()})
+	d.Lines = append(d.Lines, line)
+	return nil
+}
+
+// draftRequest reads the draft as the API would get it: a scanned line goes by its barcode, with all that is in it.
+func draftRequest[Q any](v *visit) (Q, error) {
+	values := maps.Clone(v.typed)
+	for i, line := range draftOf(v.typed).Lines {
+		if line["barcode"] != "" {
+			values.Del(lineInput(i, "sku"))
+		}
+	}
+	return decode[Q](values)
+}
+
+func submitDraft[Q, T any](v *visit, m method[Q, T]) (none T, _ error) {
+	request, err := draftRequest[Q](v)
+	if err != nil {
+		return none, err
+	}
+	return send(v, m, request)
+}
+
+// bookedBefore is for a draft that was sent again, as after Back.
+func (v *visit) bookedBefore() (warnings []string) {
+	if v.replayed {
+		return []string{"this was booked already, so nothing was added now"}
+	}
 	return nil
 }

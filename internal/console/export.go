@@ -42,6 +42,12 @@ func (v *visit) exportedList() (*query.Export, error) {
 			return nil, err
 		}
 		return v.Reader.ExportExpiring(v.ctx, v.actor, filter)
+	case "notice-trace":
+		ids, err := v.recallsOf(v.query.Get("reference"))
+		if err != nil {
+			return nil, err
+		}
+		return v.Reader.ExportTrace(v.ctx, v.actor, ids...)
 	case "trace":
 		id, err := parseID(v.query.Get("recall"))
 		if err != nil {

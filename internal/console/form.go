@@ -14,7 +14,7 @@ import (
 type form struct {
 	Do     string // the action
 	For    string // the row that it is about, where a page has it many times
-	Key    string // new for each page, so that sending the form twice acts once
+	Key    string // new for each blank form, so that sending the form twice acts once
 	Posted bool
 
 	prefix  string // of every input's name
@@ -27,15 +27,30 @@ func (p *page) Form(do string, row ...any) form {
 	f, typed := form{Do: do, For: fmt.Sprint(row...), Key: rand.Text()}, p.visit.typed
 	if typed.Get("do") == f.Do && typed.Get("for") == f.For {
 		f.Posted, f.typed, f.problem = true, typed, p.Problem
-		if p.mayRedo {
-			f.Key = typed.Get("key")
-		}
+		f.Key = p.nextKey(typed.Get("key"))
 	}
 	return f
 }
 
+// nextKey keeps a form's key for as long as it can be used, so that going back and sending it again acts once.
+// After a refusal it gives another, which follows from the first for the same reason.
+func (p *page) nextKey(key string) string {
+	if code := fault.CodeOf(p.visit.failure); code.IsRefusal() || code == fault.IdempotencyKeyReused || p.visit.failure == nil && !p.visit.screen.drafts {
+		return digest([]byte(key))
+	}
+	return key
+}
+
 // Filter is a form that is sent as the page's query.
 func (p *page) Filter() form { return form{Posted: len(p.visit.query) > 0, typed: p.visit.query} }
+
+// Or fills a form that was not posted with the values of another.
+func (f form) Or(other form) form {
+	if !f.Posted {
+		f.Posted, f.typed = other.Posted, other.typed
+	}
+	return f
+}
 
 // Blank forgets what was typed, once it has been acted on.
 func (f form) Blank() form { return form{Do: f.Do, For: f.For, Key: f.Key} }

@@ -19,7 +19,8 @@ var templateFuncs = template.FuncMap{
 	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus, "choices": choices,
 	"asset": assetPath, "qty": quantity, "signed": signed, "money": money, "price": price, "date": longDate, "plural": plural, "words": words,
 	"sentence": sentence, "explain": explain, "join": strings.Join, "product": productPath, "barcode": barcodeOf, "buckets": bucketsOf,
-	"cellNote": cellNote, "order": orderName, "next": func(i int) int { return i + 1 },
+	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },
+	"few": few, "why": why, "cellNote": cellNote, "order": orderName, "next": func(i int) int { return i + 1 },
 }
 
 func productPath(sku string) string { return "/product?sku=" + url.QueryEscape(sku) }
@@ -58,6 +59,8 @@ func longDate(d allocation.Date) string {
 	}
 	return d.Start(time.UTC).Format("2 Jan 2006")
 }
+
+func instant(at time.Time) string { return at.Format(time.RFC3339Nano) }
 
 // plural takes any kind of integer.
 func plural(n any, one, many string) string {
@@ -107,6 +110,19 @@ func shorten(text string, characters int) string {
 		return string(letters[:characters]) + "…"
 	}
 	return text
+}
+
+// few keeps a long list, or a recall's pasted text, from filling the page.
+func few(texts []string) string {
+	const most, mostCharacters = 12, 120
+	var shown []string
+	for _, text := range texts[:min(len(texts), most)] {
+		shown = append(shown, shorten(text, mostCharacters))
+	}
+	if len(texts) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(texts)-most)
+	}
+	return strings.Join(shown, ", ")
 }
 
 // expiry says how near a date is, in a colour and in words.

@@ -48,7 +48,7 @@ func TestScansBuildAReceiptThatOnlyItsButtonBooks(t *testing.T) {
 	scan := "do=draft&warehouse=W2&find=" + url.QueryEscape("01"+milkGTIN+"10K7\x1d17600131")
 	const line = "&lines.0.sku=MILK&lines.0.lot=K7&lines.0.expires_on=2060-01-31&lines.0.quantity="
 	c.post("/receive", scan).has(ok, `value="K7"`, `value="2060-01-31"`)
-	c.post("/receive", scan+line+"11").has(ok, `value="12"`).lacks("lines.1.")
+	c.post("/receive", scan+line+"11&lines.0.barcode="+milkGTIN).has(ok, `value="12"`).lacks("lines.1.")
 	c.post("/receive", "do=draft&find=nothing"+line+"12").has(http.StatusUnprocessableEntity, "No product has", `value="K7"`)
 	c.post("/receive", "do=draft&remove=0"+line+"12").has(ok).lacks("lines.0.")
 	c.post("/receive", "do=draft&warehouse=W2&book=1"+line+"1,5").has(http.StatusUnprocessableEntity, "Line 1: quantity", `value="1,5"`)
@@ -62,7 +62,7 @@ func TestAnOfflineDiscrepancyLeavesTheListOnceResolved(t *testing.T) {
 	s := milkShop(t)
 	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "mode": "offline", "sold_at": "`+time.Now().Format(time.RFC3339)+`", "lines": [{"sku": "MILK", "quantity": "21"}]}`)
 	c := s.as(s.hire(access.Warehouse))
-	c.get("/overview").has(ok, "1 offline discrepancy")
+	c.get("/overview").has(ok, "1 discrepancy")
 	c.post("/discrepancies", "do=resolve&reason=Recounted&for="+s.id("discrepancies")).has(ok, "There are none")
 	c.get("/discrepancies?resolved=1").has(ok, "Resolved by warehouse: Recounted")
 }
@@ -122,7 +122,7 @@ func TestARecallIsClearedCheckedAndLiftedByThoseWhoMay(t *testing.T) {
 	s := milkShop(t)
 	clerk := s.as(s.hire(access.Warehouse))
 	clerk.get("/recalls/new?sku=MILK&lots=A&all_lots=true").has(http.StatusUnprocessableEntity, "only one of the three")
-	recall := clerk.post("/recalls/new?sku=MILK&lots=a%0D%0AZ", "do=freeze&reason=Glass").has(ok, "lots a, Z", "Shop W1, A-2").path
+	recall := clerk.post("/recalls/new?sku=MILK&lots=a", "do=block&reason=Glass&sku=MILK&lots=a%0D%0AZ").has(ok, "lots a, Z", "Shop W1, A-2").path
 	clerk.post(recall, "do=dispose&kind=dispose&from=recalled&quantity=10&reason=Binned&for="+s.id("batches")).has(ok, "Disposed of 10", "none is left")
 	clerk.post(recall, "do=check&for=W1&warehouse=W1&reason=Clear").has(ok, "No shelf awaits")
 	clerk.post(recall, "do=lift&reason=Safe").has(http.StatusForbidden, "may not lift")

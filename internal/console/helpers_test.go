@@ -187,7 +187,7 @@ func (s subjects) screens() []screen {
 		{"receive", "/receive"}, {"import", "/import"},
 		{"transfers", "/transfers"}, {"transfer-new", "/transfers/new"}, {"transfer", "/transfers/" + s.transfer},
 		{"recalls", "/recalls?q=" + s.lot[:3]}, {"recall-lots", "/recalls/new?sku=" + s.sku}, {"recall-preview", "/recalls/new?sku=" + s.sku + "&lots=" + s.lot},
-		{"recall", "/recalls/" + s.recall}, {"recall-report", "/recalls/" + s.recall + "/report"},
+		{"recall-notice", "/recalls/notice"}, {"recall", "/recalls/" + s.recall}, {"recall-report", "/recalls/" + s.recall + "/report"},
 		{"queue", "/picking"}, {"pick", "/picking/" + s.hold}, {"pick-print", "/picking/" + s.hold + "/print"},
 		{"orders", "/orders"}, {"orders-held", "/orders?status=held"}, {"orders-lapsed", "/orders?status=expired"}, {"order-held", "/orders/" + s.hold}, {"order-sold", "/orders/" + s.sale},
 		{"till", "/till?sold=" + s.sale}, {"setup", "/setup"}, {"warehouses", "/admin/warehouses"}, {"people", "/admin/people"}, {"tokens", "/admin/tokens"},

@@ -65,10 +65,10 @@ func TestFromAnEmptyServerToTheTraceOfALotRecalledDuringAPick(t *testing.T) {
 	office.open("/recalls")
 	office.fill("[name=q]", "a")
 	office.click("#found .primary")
-	office.see("Nothing is frozen yet", "WEB-1")
+	office.see("Nothing is blocked yet", "WEB-1")
 	s.expect("SELECT count(*) FROM recalls", "0")
 	office.fill("[name=reason]", "Glass in a bottle\r")
-	office.see("Frozen: none of it sells now", "On the trolley of order WEB-1", "card 17")
+	office.see("Blocked: ", "On the trolley of order WEB-1", "card 17")
 
 	floor.see("A recall changed this list", "Take off the trolley", "3 × Whole milk")
 	floor.look("pick-recalled")

@@ -7,6 +7,8 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/gs1"
+	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -22,10 +24,10 @@ func (c *Console) orderScreens() []screen {
 				"confirm": onPage(c.Store.Confirm, "The order is sold."),
 				"extend":  onPage(c.Store.Extend, "The hold is extended."),
 				"release": onPage(c.Store.Release, "The order is released, and its stock is free again."),
-				"return":  onPage(c.Store.Return, "The return is booked."),
+				"return":  takeReturn,
 			},
 		},
-		{path: "/till", section: "till", template: "till", needs: access.Sell, load: loadTill, actions: actions{"draft": drafting(sell)}},
+		{path: "/till", section: "till", template: "till", needs: access.Sell, drafts: true, load: loadTill, actions: actions{"draft": drafting(sell, true)}},
 	}
 }
 
@@ -75,6 +77,25 @@ func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
 	return o, err
 }
 
+// takeReturn sends a scanned pack as its barcode, and anything else in that box as a lot.
+func takeReturn(v *visit) (done, error) {
+	id, err := v.id()
+	if err != nil {
+		return done{}, err
+	}
+	request, err := decode[inventory.ReturnRequest](v.typed)
+	if err != nil {
+		return done{}, err
+	}
+	for i, line := range request.Lines {
+		if scan, err := gs1.Parse(line.Lot, allocation.DateOf(v.Now())); err == nil && (scan.Lot != "" || !scan.ExpiresOn.IsZero()) {
+			request.Lines[i] = inventory.Item{Barcode: line.Lot, Quantity: line.Quantity}
+		}
+	}
+	back, err := send(v, about(id, v.Store.Return), request)
+	return done{message: "The return is booked.", warnings: back.Warnings}, err
+}
+
 type till struct {
 	Draft draft
 	Sale  *order // the one just made
@@ -107,6 +128,6 @@ func loadTill(v *visit) (any, error) {
 
 func sell(v *visit) (done, error) {
 	v.typed.Set("mode", v.typed.Get("book"))
-	sale, err := submit(v, v.Store.Allocate)
-	return done{to: "/till?sold=" + sale.ID.String()}, err
+	sale, err := submitDraft(v, v.Store.Allocate)
+	return done{to: "/till?sold=" + sale.ID.String(), warnings: v.bookedBefore()}, err
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -21,14 +20,13 @@ type page struct {
 	Scope      string
 	Section    string
 	Now        time.Time
-	Flash      string
+	Flash      flash
 	Problem    *fault.Error
 	Data       any // from the screen's loader
 	Result     any // from an action that stays
 
-	visit   *visit
-	mayRedo bool                       // the refused form keeps its key, since it may have gone through
-	todays  map[string]allocation.Date // by warehouse
+	visit  *visit
+	todays map[string]allocation.Date // by warehouse
 }
 
 // abilities decide which controls are shown.
@@ -48,7 +46,7 @@ func (v *visit) page(data any) (*page, int) {
 	return &page{
 		Actor: v.actor, Can: abilitiesOf(v.actor), Warehouses: v.warehouses, Scope: v.scope, Section: v.screen.section, Now: v.Now(),
 		Flash: v.takeFlash(), Problem: problem, Data: data, Result: v.result,
-		visit: v, mayRedo: status >= http.StatusInternalServerError, todays: map[string]allocation.Date{},
+		visit: v, todays: map[string]allocation.Date{},
 	}, status
 }
 
@@ -85,6 +83,13 @@ func (p *page) Tabs() []choice { return tabs[p.Section] }
 
 // Books is the latest result of the background reconciliation.
 func (p *page) Books() audit.Result { return p.visit.Audit.Latest(p.Actor) }
+
+// About is the page with other data, for a part that it has several times.
+func (p *page) About(data any) *page {
+	part := *p
+	part.Data = data
+	return &part
+}
 
 // Query is a value from the page's address.
 func (p *page) Query(name string) string { return p.visit.query.Get(name) }

@@ -54,13 +54,20 @@ func (p *page) PlacesAnd(codes []string) []choice {
 // Expiry describes a date by the calendar of a warehouse, or with no code, of the first one.
 func (p *page) Expiry(date allocation.Date, warehouse string) expiry {
 	if _, known := p.todays[warehouse]; !known {
-		now := p.Now.UTC()
-		if len(p.Warehouses) > 0 {
-			if zone, err := time.LoadLocation(p.Warehouses[max(p.indexOf(warehouse), 0)].TimeZone); err == nil {
-				now = now.In(zone)
-			}
-		}
-		p.todays[warehouse] = allocation.DateOf(now)
+		p.todays[warehouse] = allocation.DateOf(p.Now.In(p.visit.zoneOf(warehouse)))
 	}
 	return expiryOn(date, p.todays[warehouse])
+}
+
+// zoneOf returns a warehouse's time zone, or with no such code, the first one's.
+func (v *visit) zoneOf(code string) *time.Location {
+	if len(v.warehouses) == 0 {
+		return time.UTC
+	}
+	at := slices.IndexFunc(v.warehouses, func(w allocation.Warehouse) bool { return w.Code == code })
+	zone, err := time.LoadLocation(v.warehouses[max(at, 0)].TimeZone)
+	if err != nil {
+		return time.UTC
+	}
+	return zone
 }

@@ -3,7 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"net/url"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
@@ -20,17 +20,24 @@ func (c *Console) recallScreens() []screen {
 		{path: "/recalls", section: "recalls", template: "recalls", load: loadRecalls},
 		{
 			path: "/recalls/new", section: "recalls", template: "recall-new", needs: access.StartRecall,
-			load: loadRecallPreview, actions: actions{"freeze": startRecall},
+			load: loadRecallPreview, actions: actions{"block": startRecall},
 		},
 		{
-			path: "/recalls/{id}", section: "recalls", template: "recall", load: loadRecall(pageSize),
+			path: "/recalls/notice", section: "recalls", template: "recall-notice", needs: access.StartRecall,
+			drafts: true, actions: actions{"notice": recallNotice},
+		},
+		{
+			path: "/recalls/{id}", section: "recalls", template: "recall", load: byID(loadRecall),
 			actions: actions{
 				"dispose": onRow(c.Store.Adjust, "The disposal is booked."),
 				"check":   onPage(c.Store.CheckShelf, "The shelf check is recorded."),
+				"strays":  onPage(c.Store.CheckShelf, "The packs are booked in, and frozen."),
+				"clear":   onPage(c.Store.Clear, "The batch is cleared, with the rest of its delivery that has the same label."),
 				"lift":    onPage(c.Store.LiftRecall, "The recall is lifted."),
 			},
 		},
-		{path: "/recalls/{id}/report", section: "recalls", template: "recall-report", load: loadRecall(query.MaxLimit)},
+		{path: "/recalls/{id}/report", section: "recalls", template: "recall-report", load: loadRecallReports},
+		{path: "/recalls/report", section: "recalls", template: "recall-report", load: loadRecallReports},
 	}
 }
 
@@ -51,10 +58,9 @@ func loadRecalls(v *visit) (_ any, err error) {
 	return r, err
 }
 
-// recallRequest reads the selection from the address, so that what is frozen is what was previewed.
-func (v *visit) recallRequest() (inventory.RecallRequest, error) {
-	request, err := decode[inventory.RecallRequest](v.query)
-	request.Lots, request.Drill = linesOf(v.query.Get("lots")), false
+func recallRequest(values url.Values) (inventory.RecallRequest, error) {
+	request, err := decode[inventory.RecallRequest](values)
+	request.Lots, request.Drill = linesOf(values.Get("lots")), false
 	return request, err
 }
 
@@ -71,7 +77,7 @@ func loadRecallPreview(v *visit) (_ any, err error) {
 	if p.Product, err = v.Reader.Product(v.ctx, v.actor, v.query.Get("sku")); err != nil {
 		return nil, err
 	}
-	request, err := v.recallRequest()
+	request, err := recallRequest(v.query)
 	if err == nil && (len(request.Lots) > 0 || request.AllLots || !request.ExpiresFrom.IsZero() || !request.ExpiresTo.IsZero()) {
 		if err = p.drill(v, request); err == nil {
 			return p, nil
@@ -89,38 +95,41 @@ func (p *recallPreview) drill(v *visit, request inventory.RecallRequest) error {
 		return err
 	}
 	p.Outcome = &outcome
-	for _, b := range outcome.Batches {
-		if b.Quantity.IsPositive() {
-			p.Stocked, p.OnHand = append(p.Stocked, b), p.OnHand.Add(b.Quantity)
-		}
-	}
+	p.Stocked, p.OnHand = stockOf(&outcome)
 	return nil
 }
 
+// startRecall blocks what the form says now, which may be more than was previewed.
 func startRecall(v *visit) (done, error) {
-	request, err := v.recallRequest()
+	if v.typed.Has("preview") {
+		selection := url.Values{}
+		for _, name := range []string{"sku", "lots", "all_lots", "expires_from", "expires_to", "warehouses", "reason"} {
+			selection[name] = v.typed[name]
+		}
+		return done{to: "/recalls/new?" + selection.Encode()}, nil
+	}
+	request, err := recallRequest(v.typed)
 	if err != nil {
 		return done{}, err
 	}
-	request.Reason = strings.TrimSpace(v.typed.Get("reason"))
 	outcome, err := send(v, v.Store.Recall, request)
-	return done{to: "/recalls/" + outcome.ID.String(), message: fmt.Sprintf("Frozen: none of it sells now. %s moved to other lots, %d left short.",
-		plural(len(outcome.MovedHolds), "open order", "open orders"), len(outcome.ShortHolds))}, err
+	return done{to: "/recalls/" + outcome.ID.String(), message: describeStart(&outcome)}, err
 }
 
-type recall struct {
-	query.RecallReport
-	Shelves []query.RecalledBatch // those that still have stock
-	Trace   query.Page[query.TraceItem]
+func describeStart(outcome *inventory.RecallOutcome) string {
+	stocked, units := stockOf(outcome)
+	if len(stocked) == 0 {
+		return "The recall has started. It blocked no stock on hand."
+	}
+	return fmt.Sprintf("Blocked: %s in %s. %s moved to other lots, %d left short.", quantity(units), plural(len(stocked), "batch", "batches"),
+		plural(len(outcome.MovedHolds), "open order", "open orders"), len(outcome.ShortHolds))
 }
 
-func loadRecall(traceRows int) func(*visit) (any, error) {
-	return byID(func(v *visit, id allocation.ID) (r recall, err error) {
-		if r.RecallReport, err = v.Reader.Recall(v.ctx, v.actor, id); err != nil {
-			return r, err
+func stockOf(outcome *inventory.RecallOutcome) (stocked []allocation.Batch, units allocation.Amount) {
+	for _, b := range outcome.Batches {
+		if b.Quantity.IsPositive() {
+			stocked, units = append(stocked, b), units.Add(b.Quantity)
 		}
-		r.Shelves = slices.DeleteFunc(slices.Clone(r.Batches), func(b query.RecalledBatch) bool { return b.Quantity.IsZero() })
-		r.Trace, err = v.Reader.Trace(v.ctx, v.actor, id, query.Paging{Limit: traceRows, Cursor: v.query.Get("cursor")})
-		return r, err
-	})
+	}
+	return stocked, units
 }

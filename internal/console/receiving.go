@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
@@ -16,7 +17,7 @@ func (c *Console) receivingScreens() []screen {
 	return []screen{
 		{
 			path: "/receive", section: "receive", template: "receive", needs: access.ManageStock,
-			load: loadDraft, actions: actions{"draft": drafting(receive)},
+			drafts: true, load: loadDraft, actions: actions{"draft": drafting(receive, false)},
 		},
 		{
 			path: "/import", section: "receive", template: "import", needs: access.ManageStock, uploads: true,
@@ -25,14 +26,32 @@ func (c *Console) receivingScreens() []screen {
 	}
 }
 
+// receive first asks about any lot that is on record with another expiry.
 func receive(v *visit) (done, error) {
-	receipt, err := submit(v, v.Store.Receive)
-	message := fmt.Sprintf("Received %s into %s.", plural(len(receipt.Batches), "batch", "batches"), receipt.Warehouse)
-	for _, warning := range receipt.Warnings {
-		message += " " + sentence(warning)
+	request, err := draftRequest[inventory.ReceiptRequest](v)
+	if err != nil {
+		return done{}, err
 	}
-	return done{message: message}, err
+	request.DryRun = true
+	rehearsed, err := send(v, v.Store.Receive, request)
+	if err != nil {
+		return done{}, err
+	}
+	asked := draftOf(v.typed)
+	asked.OtherDates = rehearsed.OtherDates
+	if len(asked.OtherDates) > 0 && v.typed.Get("dates_checked") != asked.DatesDigest() {
+		return done{stay: asked}, nil
+	}
+	request.DryRun = false
+	receipt, err := send(v, v.Store.Receive, request)
+	return done{
+		message:  fmt.Sprintf("Received %s into %s.", plural(len(receipt.Batches), "batch", "batches"), receipt.Warehouse),
+		warnings: append(v.bookedBefore(), receipt.Warnings...),
+	}, err
 }
+
+// DatesDigest ties the person's answer to the question that was asked.
+func (d draft) DatesDigest() string { return digest(fmt.Append(nil, d.OtherDates)) }
 
 // importFile previews the file unless told to book it. The browser keeps the
 // file and sends it each time, so the server stores nothing in between.
@@ -41,7 +60,7 @@ func importFile(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	options.DryRun = !v.typed.Has("book")
+	options.DryRun, options.CountedAt = !v.typed.Has("book"), v.countTime(options)
 	file, _, err := v.r.FormFile("file")
 	if err != nil {
 		return done{}, fault.Invalid("file", "is required")
@@ -63,6 +82,21 @@ func importFile(v *visit) (done, error) {
 	return next, nil
 }
 
+// countTime reads the form's time of day by the clock of the warehouse.
+func (v *visit) countTime(options inventory.ImportOptions) string {
+	if options.Existing != inventory.ExistingCount {
+		return ""
+	}
+	at, err := time.ParseInLocation("2006-01-02T15:04", options.CountedAt, v.zoneOf(options.Warehouse))
+	switch {
+	case err == nil:
+		return at.Format(time.RFC3339)
+	case v.typed.Has("counted_now"):
+		return "now"
+	}
+	return options.CountedAt
+}
+
 // review is what the import page knows of the file, from a preview or from a refusal.
 type review struct {
 	Preview *inventory.Import
@@ -81,6 +115,7 @@ func loadImport(v *visit) (any, error) {
 	for name := range v.typed {
 		r.Asks[name] = v.typed.Get(name) != ""
 	}
+	r.Asks["counted_at"] = v.typed.Get("existing") == inventory.ExistingCount
 	sheets := linesOf(v.typed.Get("sheets")) // only a refusal lists them, so the form carries them on
 	if refusal, ok := errors.AsType[*stockfile.Refusal](v.failure); ok {
 		r.Columns = columnChoices(refusal.Headers, refusal.Columns)

@@ -99,12 +99,21 @@ func about[K, Q, T any](subject K, m func(context.Context, inventory.Call, K, Q)
 	}
 }
 
-// send makes a change under the form's key, and lets the browser's next reads see it.
-func send[Q, T any](v *visit, m method[Q, T], request Q) (none T, _ error) {
-	result, err := m(v.ctx, inventory.Call{Actor: v.actor, Key: v.typed.Get("key")}, request)
+// send makes a change under the form's key.
+func send[Q, T any](v *visit, m method[Q, T], request Q) (T, error) {
+	return sendAs(v, v.typed.Get("key"), m, request)
+}
+
+// sendAs makes a change, and lets the browser's next reads see it.
+func sendAs[Q, T any](v *visit, key string, m method[Q, T], request Q) (none T, _ error) {
+	result, err := m(v.ctx, inventory.Call{Actor: v.actor, Key: key}, request)
+	v.replayed = result.Replayed
 	if result.Token != "" {
 		v.catchUpTo(result.Token)
 		v.setCookie(writeCookie, string(result.Token), writeLifetime)
+	}
+	if fault.CodeOf(err) == fault.IdempotencyKeyReused {
+		err = fault.New(fault.IdempotencyKeyReused, "this form was sent before with other values, so nothing was booked now; if this is a new one, press again")
 	}
 	if err != nil {
 		return none, err

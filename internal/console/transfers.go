@@ -13,7 +13,7 @@ func (c *Console) transferScreens() []screen {
 		{path: "/transfers", section: "transfers", template: "transfers", load: loadTransfers},
 		{
 			path: "/transfers/new", section: "transfers", template: "transfer-new", needs: access.ManageStock,
-			load: loadDraft, actions: actions{"draft": drafting(dispatchTransfer)},
+			drafts: true, load: loadDraft, actions: actions{"draft": drafting(dispatchTransfer, false)},
 		},
 		{
 			path: "/transfers/{id}", section: "transfers", template: "transfer", load: byID(loadTransfer),
@@ -58,6 +58,6 @@ func loadTransfer(v *visit, id allocation.ID) (t transfer, err error) {
 }
 
 func dispatchTransfer(v *visit) (done, error) {
-	sent, err := submit(v, v.Store.Dispatch)
-	return done{to: "/transfers/" + sent.ID.String(), message: "The stock is on its way."}, err
+	sent, err := submitDraft(v, v.Store.Dispatch)
+	return done{to: "/transfers/" + sent.ID.String(), message: "The stock is on its way.", warnings: v.bookedBefore()}, err
 }

@@ -36,9 +36,10 @@ type visit struct {
 	warehouses []allocation.Warehouse // those that the menus offer
 	scope      string                 // the code of the one chosen; empty for all
 
-	typed   url.Values // the form that was posted
-	failure error      // why it was refused
-	result  any        // done.stay
+	typed    url.Values // the form that was posted
+	failure  error      // why it was refused
+	result   any        // done.stay
+	replayed bool       // the change had been made already
 }
 
 func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
@@ -100,9 +101,7 @@ func (v *visit) act() error {
 		v.failure, v.result = err, next.stay
 		return v.show()
 	}
-	if next.message != "" {
-		v.setCookie(flashCookie, shorten(next.message, maxFlashLength), flashLifetime)
-	}
+	v.setFlash(flash{next.message, next.warnings})
 	return v.redirect(cmp.Or(next.to, v.r.URL.RequestURI()))
 }
 

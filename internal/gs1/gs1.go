@@ -16,10 +16,10 @@ const MaxScanLength = 1024
 
 // Scan is what a barcode says about a pack. Only GTIN is always there.
 type Scan struct {
-	GTIN        string // 14 digits
-	Lot, Serial string
-	ExpiresOn   allocation.Date   // the earliest of expiry (17, else best before 15), expiry time (7003), sell by (16)
-	Quantity    allocation.Amount // a count (30, 37), else the net weight in kilograms (310n)
+	GTIN                string // 14 digits
+	Lot, Serial         string
+	ExpiresOn           allocation.Date // the earliest of expiry (17, else best before 15), expiry time (7003), sell by (16)
+	allocation.Contents                 // the count (30, 37), net weight (310n, 320n, 356n) and net volume (315n)
 }
 
 // Parse reads one scan. Today settles the century of its dates. Every error is
@@ -80,22 +80,40 @@ func (e elements) scan(thisYear int) (Scan, error) {
 	if err != nil {
 		return Scan{}, err
 	}
-	if scan.Quantity, err = allocation.ParseAmount(e.quantity()); err != nil {
-		return Scan{}, err
+	scan.Contents = allocation.Contents{
+		Count:       amount(cmp.Or(e["30"], e["37"]), '0'),
+		Grams:       e.measure(netWeights),
+		Millilitres: e.measure(netVolumes),
 	}
 	return scan, nil
 }
 
-func (e elements) quantity() string {
-	if count := cmp.Or(e["30"], e["37"]); count != "" {
-		return count
-	}
-	for _, places := range "012345" {
-		if weight := e["310"+string(places)]; weight != "" {
-			return weight + "e-" + string(places)
+// measureUnit is the first three digits of an identifier. The fourth says how many of its value's digits are decimals.
+type measureUnit struct {
+	prefix string
+	size   allocation.Amount
+}
+
+var (
+	netWeights = []measureUnit{{"310", allocation.Int(1000)}, {"320", allocation.GramsInPound}, {"356", allocation.GramsInOunce}}
+	netVolumes = []measureUnit{{"315", allocation.Int(1000)}}
+)
+
+func (e elements) measure(units []measureUnit) allocation.Amount {
+	for _, unit := range units {
+		for _, places := range "012345" {
+			if value := e[unit.prefix+string(places)]; value != "" {
+				return amount(value, places).Mul(unit.size)
+			}
 		}
 	}
-	return "0"
+	return allocation.Amount{}
+}
+
+// amount takes digits that the identifier's format has checked, or none.
+func amount(digits string, places rune) allocation.Amount {
+	value, _ := allocation.ParseAmount(digits + "e-" + string(places))
+	return value
 }
 
 func refuse(format string, args ...any) error {

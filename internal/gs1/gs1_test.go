@@ -14,7 +14,7 @@ const gtin = "09521234543213"
 var today = allocation.MustDate("2027-03-10")
 
 func describe(scan Scan) string {
-	return fmt.Sprintf("%s|%s|%s|%s|%s", scan.GTIN, scan.Lot, scan.Serial, scan.ExpiresOn, scan.Quantity)
+	return fmt.Sprintf("%s|%s|%s|%s|%s", scan.GTIN, scan.Lot, scan.Serial, scan.ExpiresOn, contents(scan))
 }
 
 var readable = []struct{ rule, text, want string }{
@@ -44,12 +44,12 @@ var readable = []struct{ rule, text, want string }{
 	{"expiry time and sell by", "01" + gtin + "1627050170032706011200", gtin + "|||2027-05-01|0"},
 	{"50 years ahead", "01" + gtin + "17770101", gtin + "|||2077-01-01|0"},
 	{"49 years ago", "01" + gtin + "17780101", gtin + "|||1978-01-01|0"},
-	{"net weight", "]e001" + gtin + "310300125010A", gtin + "|A|||1.25"},
+	{"net weight", "]e001" + gtin + "310300125010A", gtin + "|A|||1250 g"},
 	{"count", "01" + gtin + "3012\x1d10A", gtin + "|A|||12"},
 	{"pallet label", "]C10009521234000000000602" + gtin + "37040\x1d10A", gtin + "|A|||40"},
-	{"other fields are skipped", "01" + gtin + "39221017\x1d3202001710422250\x1d7101710\x1d9110X\x1d10A", gtin + "|A|||0"},
+	{"other fields are skipped", "01" + gtin + "39221017\x1d3202001710422250\x1d7101710\x1d9110X\x1d10A", gtin + "|A|||7756.429527 g"},
 	{"brackets with spaces", "(01) 0 9521234 54321 3 (10) A(B) (21) 7", gtin + "|A(B)|7||0"},
-	{"Digital Link", "https://example.com/shop/01/" + gtin + "/10/A%2FB/21/7?17=270600&3103=000500&ref=x", gtin + "|A/B|7|2027-06-30|0.5"},
+	{"Digital Link", "https://example.com/shop/01/" + gtin + "/10/A%2FB/21/7?17=270600&3103=000500&ref=x", gtin + "|A/B|7|2027-06-30|500 g"},
 	{"Digital Link with a short GTIN", "]Q1HTTPS://EXAMPLE.COM/01/9521234543213/10/01/", gtin + "|01|||0"},
 }
 
@@ -160,9 +160,16 @@ func FuzzScanIsRefusedOrSaysTheSameWhenPrintedAgain(f *testing.F) {
 			}
 		}
 		again, err := Parse(printed, today)
-		again.Quantity = scan.Quantity
-		if err != nil || describe(again) != describe(scan) || scan.Quantity.IsNegative() {
+		again.Contents = scan.Contents
+		if err != nil || describe(again) != describe(scan) || scan.Count.Min(scan.Grams).IsNegative() {
 			t.Fatalf("read %s, then %s, %v", describe(scan), describe(again), err)
 		}
 	})
+}
+
+func contents(scan Scan) string {
+	if scan.Grams.IsPositive() {
+		return scan.Grams.String() + " g"
+	}
+	return scan.Count.String()
 }

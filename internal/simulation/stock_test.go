@@ -56,7 +56,7 @@ func (t *turn) adjust(name, batch string) {
 	case "revalue":
 		fields = `, "unit_cost": "1.234567"`
 	case "correct":
-		fields = fmt.Sprintf(`, "lot": %q, "expires_on": %q`, t.lot(), t.expiry())
+		fields = fmt.Sprintf(`, "scope": "delivery", "lot": %q, "expires_on": %q`, t.lot(), t.expiry())
 	case "void":
 		fields = ""
 	}

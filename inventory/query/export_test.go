@@ -19,8 +19,8 @@ func TestABatchExportImportsAgain(t *testing.T) {
 	c.Change(c.Stock("W1", "MILK", "0042", "2027-04-01", "5"), allocation.Freeze, "2")
 	rows := csvOf(t, must(r.ExportBatches(ctx, viewer, query.BatchFilter{})))
 	want(t, strings.Join(rows[0], " "), "id warehouse sku name lot expires_on location received_at quantity frozen_quantity damaged_quantity "+
-		"locked_quantity sellable_quantity unit_cost total_cost status version")
-	want(t, strings.Join(rows[2], ","), id.String()+",W1,MILK,Whole milk,'=1+1,never,,2027-03-10T12:00:00Z,3,0,0,0,3,2,6,active,1")
+		"locked_quantity sellable_quantity unit_cost total_cost status version available obstacle suspected")
+	want(t, strings.Join(rows[2], ","), id.String()+",W1,MILK,Whole milk,'=1+1,never,,2027-03-10T12:00:00Z,3,0,0,0,3,2,6,active,1,3,,false")
 	for warehouse, format := range map[string]sheet.Format{"W2": sheet.CSV, "W3": sheet.XLSX} {
 		var file bytes.Buffer
 		if err := must(r.ExportBatches(ctx, inW1, query.BatchFilter{})).Write(ctx, &file, format); err != nil {

@@ -27,6 +27,7 @@ type catalogue struct {
 // ProductTerms is what the catalogue says about selling a SKU.
 type ProductTerms struct {
 	InCatalogue      bool
+	Unit             string
 	QuantityDecimals int
 	StopSaleDays     int
 	Recalls          []allocation.Net // the active ones, without their steps
@@ -119,7 +120,7 @@ func (t *Txn) queueProducts(shelvesOf map[string][]*Shelf) {
 		var sku string
 		var recalls []*allocation.Recall
 		terms := ProductTerms{InCatalogue: true}
-		if err := rows.Scan(&sku, &terms.QuantityDecimals, &terms.StopSaleDays, &recalls); err != nil {
+		if err := rows.Scan(&sku, &terms.Unit, &terms.QuantityDecimals, &terms.StopSaleDays, &recalls); err != nil {
 			return err
 		}
 		terms.Recalls = Column(recalls, allocation.NewNet)
@@ -130,7 +131,7 @@ func (t *Txn) queueProducts(shelvesOf map[string][]*Shelf) {
 			t.catalogue.products.Store(sku, terms)
 		}
 		return nil
-	}, `SELECT sku, quantity_decimals, stop_sale_days, (SELECT jsonb_agg(document - 'steps' ORDER BY id) FROM recalls r WHERE r.sku = p.sku AND status = 'active')
+	}, `SELECT sku, unit, quantity_decimals, stop_sale_days, (SELECT jsonb_agg(document - 'steps' ORDER BY id) FROM recalls r WHERE r.sku = p.sku AND status = 'active')
 		FROM products p WHERE sku = ANY($1)`, slices.Collect(maps.Keys(shelvesOf)))
 }
 

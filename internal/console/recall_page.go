@@ -1,0 +1,74 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+type recall struct {
+	query.RecallReport
+	Shelves  []query.RecalledBatch // those that it blocks, and that still have stock
+	Suspects []query.RecalledBatch // those that it blocks on suspicion, empty ones too
+	Story    []happening
+	Trace    query.Page[query.TraceItem]
+}
+
+// happening is a step of a recall, or a disposal of its stock.
+type happening struct {
+	allocation.RecallStep
+	Disposed allocation.Amount
+}
+
+func loadRecall(v *visit, id allocation.ID) (recall, error) { return readRecall(v, id, pageSize) }
+
+func readRecall(v *visit, id allocation.ID, traceRows int) (r recall, err error) {
+	if r.RecallReport, err = v.Reader.Recall(v.ctx, v.actor, id); err != nil {
+		return r, err
+	}
+	for _, b := range r.Batches {
+		if !b.Freed && b.Quantity.IsPositive() {
+			r.Shelves = append(r.Shelves, b)
+		}
+		if !b.Freed && b.Why.IsSuspicion() {
+			r.Suspects = append(r.Suspects, b)
+		}
+	}
+	r.Story = storyOf(&r.RecallReport)
+	r.Trace, err = v.Reader.Trace(v.ctx, v.actor, id, query.Paging{Limit: traceRows, Cursor: v.query.Get("cursor")})
+	return r, err
+}
+
+func storyOf(report *query.RecallReport) (story []happening) {
+	for _, step := range report.Steps {
+		story = append(story, happening{RecallStep: step})
+	}
+	for _, e := range report.Disposals {
+		story = append(story, happening{Disposed: e.QuantityChange.Neg(), RecallStep: allocation.RecallStep{
+			Warehouse: e.Warehouse, BatchID: e.BatchID, Label: allocation.Label{Lot: e.Lot, ExpiresOn: e.ExpiresOn}, Actor: e.Actor, At: e.At, Reason: e.Reason,
+		}})
+	}
+	slices.SortStableFunc(story, func(a, b happening) int { return a.At.Compare(b.At) })
+	return story
+}
+
+// OnShelfIn returns the blocked units in a warehouse that nobody has set aside yet.
+func (r recall) OnShelfIn(warehouse string) (units allocation.Amount) {
+	for _, b := range r.Shelves {
+		if b.Warehouse == warehouse {
+			units = units.Add(b.OnShelf)
+		}
+	}
+	return units
+}
+
+var whyWords = map[allocation.Why]string{
+	allocation.Unlabelled:   "It lacks the lot or date that would tell it apart",
+	allocation.Lookalike:    "Its lot looks like a recalled one",
+	allocation.InNotice:     "Its lot stands in the recall’s text",
+	allocation.OnceLabelled: "It had a recalled label before a correction",
+	allocation.SameDelivery: "Another part of its delivery has or had a recalled label",
+}
+
+func why(reason allocation.Why) string { return whyWords[reason] }
