@@ -53,6 +53,13 @@ func (b *Batch) IsWhollyFrozen() bool {
 	return b.Sellable.Add(b.Locked).Add(b.Missing).IsZero() && b.Frozen.IsPositive()
 }
 
+// Explained takes back part of a count's loss, for a sale from before the count that is booked next.
+func (b *Batch) Explained(units Amount) Change {
+	c := Inflow(SellableBucket, units, units.Mul(b.UnitCost))
+	c.CountedOut.Sellable = units.Min(b.CountedOut.Sellable).Neg()
+	return c
+}
+
 // Since is what has happened to a batch since an instant. A sale goes by when it took place, not when it was booked.
 type Since struct {
 	Moved         Amount // the change in quantity through real movements, which leaves out counts

@@ -9,6 +9,10 @@ type DiscrepancyKind string
 const (
 	Shortfall   DiscrepancyKind = "shortfall"    // an offline sale took more than the books had
 	NotSellable DiscrepancyKind = "not_sellable" // its units were frozen, damaged or held
+	Counted     DiscrepancyKind = "counted"      // it took place before a count, which had found its units gone
+	WrongClock  DiscrepancyKind = "clock"        // its time was too far back to be true
+	Unbooked    DiscrepancyKind = "unbooked"     // it had goods that the sale which it repeats lacks
+	NotSold     DiscrepancyKind = "not_sold"     // it lacked goods that the sale which it repeats has
 	Mislabelled DiscrepancyKind = "label"        // another warehouse has corrected its part of the delivery
 )
 
@@ -17,7 +21,7 @@ type Discrepancy struct {
 	ID           ID              `json:"id"`
 	AllocationID ID              `json:"allocation_id,omitzero" doc:"Absent from the kind label."`
 	Warehouse    string          `json:"warehouse"`
-	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,label"`
+	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,label"`
 	SKU          string          `json:"sku"`
 	Lot          string          `json:"lot,omitzero"`
 	ExpiresOn    Date            `json:"expires_on,omitzero" doc:"The date that was scanned."`
@@ -28,4 +32,39 @@ type Discrepancy struct {
 	ResolvedAt   time.Time       `json:"resolved_at,omitzero"`
 	ResolvedBy   string          `json:"resolved_by,omitzero"`
 	Resolution   string          `json:"resolution,omitzero"`
+}
+
+// Repeats reports whether another discrepancy of the same order says the same.
+func (d Discrepancy) Repeats(other Discrepancy) bool {
+	return d.Kind == other.Kind && d.SKU == other.SKU && SameLot(d.Lot, other.Lot) && d.Quantity.Equal(other.Quantity)
+}
+
+// Differences holds a sale against the lines that a till says left with it.
+func (a *Allocation) Differences(left []Line) (differences []Discrepancy) {
+	booked := a.Clone()
+	for i := range NamedFirst(len(left), func(i int) bool { return left[i].Lot != "" }) {
+		line, units := &left[i], left[i].Requested
+		for bookedLine, p := range booked.Picks() {
+			if bookedLine.SKU == line.SKU && (line.Lot == "" || SameLot(p.Lot, line.Lot)) {
+				same := units.Min(p.Quantity)
+				units, p.Quantity = units.Sub(same), p.Quantity.Sub(same)
+			}
+		}
+		// What an offline sale could not book, it has listed already.
+		for j := range booked.Discrepancies {
+			if d := &booked.Discrepancies[j]; d.Kind == Shortfall && d.SKU == line.SKU {
+				same := units.Min(d.Quantity)
+				units, d.Quantity = units.Sub(same), d.Quantity.Sub(same)
+			}
+		}
+		if units.IsPositive() {
+			differences = append(differences, Discrepancy{Kind: Unbooked, SKU: line.SKU, Lot: line.Lot, ExpiresOn: line.PackExpiresOn, Quantity: units})
+		}
+	}
+	for line, p := range booked.Picks() {
+		if p.Quantity.IsPositive() {
+			differences = append(differences, Discrepancy{Kind: NotSold, SKU: line.SKU, Lot: p.Lot, BatchID: p.BatchID, Quantity: p.Quantity})
+		}
+	}
+	return differences
 }

@@ -45,6 +45,7 @@ type Allocation struct {
 	ExpiresAt        time.Time     `json:"expires_at,omitzero" doc:"When the hold lapses. Absent when it has no deadline."`
 	MinShelfLifeDays int           `json:"min_shelf_life_days,omitzero"`
 	Picking          bool          `json:"picking,omitzero" doc:"Picking has begun, so the hold does not time out."`
+	ListChanged      bool          `json:"list_changed,omitzero" doc:"Its batches changed after picking began, so a paper list may be out of date."`
 	Shortages        []Shortage    `json:"shortages,omitempty" doc:"Why an order that allowed it was filled only in part."`
 	PutBacks         []PutBack     `json:"put_backs,omitempty" doc:"Picked units that must come off the trolley."`
 	Notices          []Notice      `json:"notices,omitempty" doc:"Recalled lots that the cashier must check the packs against."`
@@ -174,7 +175,7 @@ func (a *Allocation) IsEmpty() bool {
 // Clone returns a copy that can be changed freely.
 func (a *Allocation) Clone() *Allocation {
 	clone := *a
-	clone.Lines, clone.PutBacks = slices.Clone(a.Lines), slices.Clone(a.PutBacks)
+	clone.Lines, clone.PutBacks, clone.Discrepancies = slices.Clone(a.Lines), slices.Clone(a.PutBacks), slices.Clone(a.Discrepancies)
 	for i := range clone.Lines {
 		clone.Lines[i].Picks = slices.Clone(clone.Lines[i].Picks)
 	}

@@ -77,6 +77,34 @@ func (l PickList) Only(reaches func(warehouse string) bool) PickList {
 	return l
 }
 
+// HasPicked reports whether any of the order is on the trolley.
+func (a *Allocation) HasPicked() bool {
+	return a.anyPick(func(p *Pick) bool { return p.Picked.IsPositive() })
+}
+
+// IsPartlyPicked reports whether some of the order is on the trolley, and some is not.
+func (a *Allocation) IsPartlyPicked() bool {
+	return a.HasPicked() && a.anyPick(func(p *Pick) bool { return p.Unpicked().IsPositive() })
+}
+
+func (a *Allocation) anyPick(test func(*Pick) bool) bool {
+	for _, p := range a.Picks() {
+		if test(p) {
+			return true
+		}
+	}
+	return false
+}
+
+// TakesTheSameAs reports whether two versions of an order ask a picker for the same packs.
+func (a *Allocation) TakesTheSameAs(earlier *Allocation) bool {
+	return slices.EqualFunc(a.Lines, earlier.Lines, func(now, then Line) bool {
+		return slices.EqualFunc(now.Picks, then.Picks, func(p, q Pick) bool {
+			return p.BatchID == q.BatchID && p.Quantity.Equal(q.Quantity) && p.Lot == q.Lot && p.ExpiresOn == q.ExpiresOn
+		})
+	})
+}
+
 // Unpicked is what the picker has yet to take.
 func (p *Pick) Unpicked() Amount { return p.Quantity.Sub(p.Picked) }
 

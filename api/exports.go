@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"mime"
-	"net/http"
 	"reflect"
 
 	"github.com/fefo/fefo/internal/access"
@@ -20,14 +18,16 @@ type formatChoice struct {
 // readOrExport is read for a list that also comes as a file.
 func readOrExport[Filter, Reply any](a *API, rt route,
 	list func(context.Context, access.Actor, Filter) (Reply, error),
-	export func(context.Context, access.Actor, Filter) (*query.Export, error),
+	export func(context.Context, access.Actor, Filter, sheet.Format) (*query.Export, error),
 ) {
-	readOrExportAt(a, rt, withoutPath(list), withoutPath(export))
+	readOrExportAt(a, rt, withoutPath(list), func(ctx context.Context, actor access.Actor, _ string, filter Filter, format sheet.Format) (*query.Export, error) {
+		return export(ctx, actor, filter, format)
+	})
 }
 
 func readOrExportAt[P address, Filter, Reply any](a *API, rt route,
 	list func(context.Context, access.Actor, P, Filter) (Reply, error),
-	export func(context.Context, access.Actor, P, Filter) (*query.Export, error),
+	export func(context.Context, access.Actor, P, Filter, sheet.Format) (*query.Export, error),
 ) {
 	rt.query, rt.reply, rt.sheets = reflect.TypeFor[Filter](), reflect.TypeFor[Reply](), true
 	a.handle(rt, func(c *call) error {
@@ -40,7 +40,7 @@ func readOrExportAt[P address, Filter, Reply any](a *API, rt route,
 		case "", "json":
 			return c.reply(list(c.ctx, c.actor, at, filter))
 		case sheet.CSV, sheet.XLSX:
-			return a.sendExport(c, choice.Format, func() (*query.Export, error) { return export(c.ctx, c.actor, at, filter) })
+			return a.sendExport(c, choice.Format, func() (*query.Export, error) { return export(c.ctx, c.actor, at, filter, choice.Format) })
 		}
 		return fault.Invalid("format", "must be json, csv or xlsx")
 	})
@@ -56,31 +56,6 @@ func (a *API) sendExport(c *call, format sheet.Format, open func() (*query.Expor
 	if err != nil {
 		return err
 	}
-	file := &download{call: c, name: export.Name, format: format}
-	if err = export.Write(c.ctx, file, format); err == nil || !file.begun {
-		return err
-	}
-	if c.ctx.Err() == nil {
-		a.Log.Warn("an export broke off", "route", c.r.Pattern, "error", err)
-	}
-	// Only a broken connection can now tell the client that the file is not whole.
-	panic(http.ErrAbortHandler)
-}
-
-// download sends its headers with the first bytes, so that an earlier failure can still be a problem document.
-type download struct {
-	*call
-	name   string
-	format sheet.Format
-	begun  bool
-}
-
-func (d *download) Write(p []byte) (int, error) {
-	if !d.begun {
-		d.begun = true
-		d.w.Header().Set("Content-Type", d.format.ContentType())
-		d.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name + "." + string(d.format)}))
-	}
-	d.allow(WriteTimeout)
-	return d.w.Write(p)
+	defer export.Close()
+	return sheet.Send(c.w, export.Name, format, export)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -39,7 +40,7 @@ func (a *API) addRecallRoutes() {
 	readOrExportAt(a, route{
 		pattern: "GET /v1/recalls/{id}/trace", id: "traceRecall", needs: anyRole, summary: "Trace a recall's stock",
 		doc: "Every order that got the stock, or may have.",
-	}, a.Reader.Trace, func(ctx context.Context, actor access.Actor, id allocation.ID, _ query.Paging) (*query.Export, error) {
-		return a.Reader.ExportTrace(ctx, actor, id)
+	}, a.Reader.Trace, func(ctx context.Context, actor access.Actor, id allocation.ID, _ query.Paging, format sheet.Format) (*query.Export, error) {
+		return a.Reader.ExportTrace(ctx, actor, []allocation.ID{id}, format)
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -35,7 +36,10 @@ type Config struct {
 }
 
 // Client is safe for concurrent use.
-type Client struct{ config Config }
+type Client struct {
+	config     Config
+	confirming sync.Map // the id of the hold of each Action whose Confirm got no answer
+}
 
 // New checks the config, and makes no call.
 func New(config Config) (*Client, error) {
@@ -47,7 +51,7 @@ func New(config Config) (*Client, error) {
 	}
 	config.Server, config.Transport = strings.TrimRight(config.Server, "/"), cmp.Or(config.Transport, http.DefaultTransport)
 	config.Patience, config.AttemptTimeout = cmp.Or(config.Patience, DefaultPatience), cmp.Or(config.AttemptTimeout, DefaultAttemptTimeout)
-	return &Client{config}, nil
+	return &Client{config: config}, nil
 }
 
 // Action names one thing that the till does to an order.

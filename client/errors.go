@@ -19,7 +19,8 @@ func (c Code) Error() string { return string(c) }
 // The stock refused the action. It stays refused, also after a delivery.
 const (
 	InsufficientStock Code = "insufficient_stock"
-	InvalidState      Code = "invalid_state" // such as a hold that has lapsed
+	InvalidState      Code = "invalid_state"    // such as a hold that has lapsed
+	VersionConflict   Code = "version_conflict" // the hold is not as it was when it was checked
 	ExceedsSold       Code = "exceeds_sold"
 )
 

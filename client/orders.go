@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/url"
 	"time"
 
@@ -35,12 +36,13 @@ type Order struct {
 
 type orderBody struct {
 	Order
-	Warehouse   string          `json:"warehouse"`
-	OrderRef    string          `json:"order_ref"`
-	Mode        allocation.Mode `json:"mode"`
-	HoldSeconds *int64          `json:"hold_seconds,omitzero"`
-	SoldAt      time.Time       `json:"sold_at,omitzero"`
-	ReplacesKey string          `json:"replaces_key,omitzero"`
+	Warehouse    string          `json:"warehouse"`
+	OrderRef     string          `json:"order_ref"`
+	Mode         allocation.Mode `json:"mode"`
+	HoldSeconds  *int64          `json:"hold_seconds,omitzero"`
+	SoldAt       time.Time       `json:"sold_at,omitzero"`
+	ReplacesKey  string          `json:"replaces_key,omitzero"`
+	AllocationID allocation.ID   `json:"allocation_id,omitzero"`
 }
 
 func (c *Client) allocate(ctx context.Context, action Action, key string, body orderBody) (*allocation.Allocation, error) {
@@ -51,16 +53,6 @@ func (c *Client) allocate(ctx context.Context, action Action, key string, body o
 // Sell takes the stock that expires first. Show the cashier the reply's Notices.
 func (c *Client) Sell(ctx context.Context, action Action, order Order) (*allocation.Allocation, error) {
 	return c.allocate(ctx, action, c.Key(action), orderBody{Order: order, Mode: allocation.Sell})
-}
-
-// SellOffline books a sale whose goods have left. Pass the Action of the Sell
-// that got no answer, or that was never sent: if that one went through, it is
-// the reply, and if it arrives later, it takes nothing. The goods left this
-// warehouse, so the order's fallbacks do not apply.
-func (c *Client) SellOffline(ctx context.Context, action Action, order Order, soldAt time.Time) (*allocation.Allocation, error) {
-	order.FallbackWarehouses, order.AllowSplit = nil, false
-	body := orderBody{Order: order, Mode: allocation.Offline, SoldAt: soldAt.UTC(), ReplacesKey: c.Key(action)}
-	return c.allocate(ctx, action, body.ReplacesKey+offlineSuffix, body)
 }
 
 // NoDeadline keeps a hold until it is confirmed or released.
@@ -83,14 +75,34 @@ func (c *Client) Extend(ctx context.Context, action Action, id allocation.ID, la
 	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/extend", map[string]*int64{"hold_seconds": holdSeconds(lasting)})
 }
 
-// Confirm sells a hold. One that has lost units is InsufficientStock.
-func (c *Client) Confirm(ctx context.Context, action Action, id allocation.ID) (*allocation.Allocation, error) {
-	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/confirm", struct{}{})
+type confirmBody struct {
+	AllowPartial    bool   `json:"allow_partial,omitzero"`
+	ExpectedVersion *int64 `json:"expected_version,omitzero"`
 }
 
-// ConfirmPartial sells what a hold still has.
+func (c *Client) confirm(ctx context.Context, action Action, id allocation.ID, body confirmBody) (*allocation.Allocation, error) {
+	sale, err := post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/confirm", body)
+	if errors.Is(err, ErrNoAnswer) {
+		c.confirming.Store(action, id)
+	} else {
+		c.confirming.Delete(action)
+	}
+	return sale, err
+}
+
+// Confirm sells a hold. One that has lost units is InsufficientStock, and one that is picked only in part InvalidState.
+func (c *Client) Confirm(ctx context.Context, action Action, id allocation.ID) (*allocation.Allocation, error) {
+	return c.confirm(ctx, action, id, confirmBody{})
+}
+
+// ConfirmPartial sells what a hold still has or, once any of it is picked, what is picked.
 func (c *Client) ConfirmPartial(ctx context.Context, action Action, id allocation.ID) (*allocation.Allocation, error) {
-	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/confirm", map[string]bool{"allow_partial": true})
+	return c.confirm(ctx, action, id, confirmBody{AllowPartial: true})
+}
+
+// ConfirmVersion confirms a hold whose goods were checked against that version of it. If it has changed since, it is VersionConflict.
+func (c *Client) ConfirmVersion(ctx context.Context, action Action, id allocation.ID, version int64, allowPartial bool) (*allocation.Allocation, error) {
+	return c.confirm(ctx, action, id, confirmBody{allowPartial, &version})
 }
 
 // Release frees a hold.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -100,4 +101,36 @@ func TestAnOfflineSaleCountsOnceWhateverBecameOfTheFirstAttempt(t *testing.T) {
 		}
 	}
 	s.want("confirmed: 2 A 5 B")(s.till().Sell(t.Context(), lost, basket)) // it turns up late
+}
+
+func TestAnOfflineSaleConfirmsTheHoldWhoseConfirmWasLost(t *testing.T) {
+	for name, reboots := range map[string]bool{"the same client": false, "after a reboot": true} {
+		t.Run(name, func(t *testing.T) {
+			s := openShop(t)
+			var isCut atomic.Bool
+			flaky := s.behind(func(_ *http.Request, deliver delivery) (*http.Response, error) {
+				if isCut.Load() {
+					return nil, errCut
+				}
+				return deliver()
+			})
+			flaky.config.Patience = time.Second
+			till, payment := flaky.till(), client.Action{OrderRef: first.OrderRef, Number: 2}
+			hold := s.want("held: 5 A")(till.Hold(t.Context(), first, milk(5), 0))
+			isCut.Store(true)
+			s.wantError(client.ErrNoAnswer)(till.Confirm(t.Context(), payment, hold.ID))
+			isCut.Store(false)
+			if reboots {
+				till = s.till()
+			}
+			soldAt := time.Now()
+			for range 2 {
+				if sale := s.want("confirmed: 5 A")(till.SellOffline(t.Context(), payment, milk(5), soldAt)); sale.ID != hold.ID {
+					t.Errorf("sold as %s, beside the hold %s", sale.ID, hold.ID)
+				}
+			}
+			s.want("confirmed: 5 A")(till.Confirm(t.Context(), payment, hold.ID)) // it turns up late
+			s.wantAvailable("5")
+		})
+	}
 }

@@ -127,7 +127,7 @@ func (a *Adjustment) count(t *txn.Txn, b *txn.Batch, cause txn.Cause) (err error
 	if err != nil {
 		return err
 	}
-	t.RecordCount(id, at, []allocation.ID{b.ID})
+	t.RecordCount(id, at, count.Batches)
 	return bookCount(t, b, count.Changes()[0], cause)
 }
 

@@ -51,11 +51,15 @@ func (s *Store) orderJob(ctx context.Context, call Call, request *OrderRequest) 
 	if order.goods, err = s.identify(ctx, request.Lines); err != nil {
 		return nil, err
 	}
-	j, err := call.job(change{scope: order.sites[0], action: "allocate", request: request})
+	// A till may forget which hold it was confirming, and its sale is still the same one.
+	hashed := *request
+	hashed.AllocationID = allocation.ID{}
+	j, err := call.job(change{scope: order.sites[0], action: "allocate", request: &hashed})
 	if err != nil {
 		return nil, err
 	}
-	j.Replaces, j.Replaceable = request.ReplacesKey, true
+	j.Replaces, j.Replaceable, j.OrderID = request.ReplacesKey, true, request.AllocationID
+	j.Admit = func(hold *txn.Order) error { return call.Actor.Require(access.Sell, hold.Sites()...) }
 	j.Decide, j.Forecasts = order.decide, forecasts(order.sites, order.goods, request.MinShelfLifeDays)
 	return j, nil
 }
@@ -122,37 +126,36 @@ func (n *newOrder) open(t *txn.Txn, sites []allocation.WarehouseID) (*txn.Order,
 	id, err := t.NewID(n.sites[0])
 	order := &txn.Order{SiteIDs: sites, Allocation: &allocation.Allocation{
 		ID: id, Status: allocation.Confirmed, Mode: n.Mode, Warehouse: n.Warehouse, OrderRef: n.OrderRef, CustomerRef: n.CustomerRef,
-		CreatedAt: t.Now, SoldAt: n.SoldAt, MinShelfLifeDays: n.MinShelfLifeDays, Lines: make([]allocation.Line, len(n.goods)),
+		CreatedAt: t.Now, MinShelfLifeDays: n.MinShelfLifeDays, Lines: n.lines(),
 	}}
-	for i := range n.goods {
-		g := &n.goods[i]
-		order.Lines[i] = allocation.Line{SKU: g.sku, Lot: g.lot, Barcode: g.barcode, Serial: g.scan.Serial, PackExpiresOn: g.scan.ExpiresOn, Requested: g.quantity}
-	}
 	if !slices.Equal(sites, n.sites[:1]) {
 		order.FilledBy = txn.Column(sites, func(id allocation.WarehouseID) string { return t.Site(id).Code })
 	}
 	return order, err
 }
 
-// sell takes sellable units out of the warehouse for a line.
-func sell(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, quantity amount) {
-	bookSale(t, order, line, b, b.Outflow(allocation.SellableBucket, quantity))
+// lines returns the order's lines, with nothing allocated yet.
+func (n *newOrder) lines() []allocation.Line {
+	lines := make([]allocation.Line, len(n.goods))
+	for i := range n.goods {
+		g := &n.goods[i]
+		lines[i] = allocation.Line{SKU: g.sku, Lot: g.lot, Barcode: g.barcode, Serial: g.scan.Serial, PackExpiresOn: g.scan.ExpiresOn, Requested: g.quantity}
+	}
+	return lines
 }
 
-func bookSale(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, change allocation.Change) {
-	cause := txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != ""}
-	if order.Mode == allocation.Offline {
-		cause.Reason, cause.SoldAt = allocation.OfflineReason, order.SoldAt
-	}
-	t.Book(b, change, cause)
-	line.Add(&b.Batch, change.Quantity.Neg(), change.Cost.Neg())
+// sell takes sellable units out of the warehouse for a line.
+func sell(t *txn.Txn, order *txn.Order, line *allocation.Line, b *txn.Batch, quantity amount) {
+	change := b.Outflow(allocation.SellableBucket, quantity)
+	t.Book(b, change, txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != ""})
+	line.Add(&b.Batch, quantity, change.Cost.Neg())
 }
 
 // saveSale saves an order that has just been sold, with what a recall needs to know of it.
 func saveSale(t *txn.Txn, order *txn.Order) ([]byte, error) {
 	for line, p := range order.Picks() {
 		for _, pack := range line.Packs(p) {
-			if !pack.Contradicts(allocation.Label{Lot: p.Lot, ExpiresOn: p.ExpiresOn}) {
+			if p.Quantity.IsZero() || !pack.Contradicts(allocation.Label{Lot: p.Lot, ExpiresOn: p.ExpiresOn}) {
 				continue
 			}
 			if err := t.RecordScannedLabel(order, line.SKU, p, pack); err != nil {

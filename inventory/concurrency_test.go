@@ -100,7 +100,7 @@ func TestConcurrentBasketsEndWhereASequentialModelSays(t *testing.T) {
 	for i := range skus * lotsEach {
 		l := lot{fmt.Sprint("P", i%skus), fmt.Sprintf("L%02d", i), random.IntN(8) - 1, 10 + random.IntN(90)}
 		if i < skus {
-			s.putProduct(l.sku, inventory.ProductRequest{Name: l.sku}).ok()
+			s.putProduct(l.sku, inventory.ProductRequest{Name: new(l.sku)}).ok()
 		}
 		expiry := opening.AddDate(0, 0, l.days).Format(time.DateOnly)
 		lots, delivery = append(lots, l), append(delivery, receiptLine(fmt.Sprintf("%s %d %s %s total=100", l.sku, l.quantity, l.name, expiry)))

@@ -56,6 +56,9 @@ func (r CorrectionRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
 		// Holds need their units, so what is locked always follows them.
 		target = found
 		target.Locked = heldOn(t, b, holds)
+		if found.TotalCost.Equal(booked.TotalCost) && !found.Quantity.Equal(booked.Quantity) {
+			target.TotalCost = found.Quantity.Mul(found.UnitCost) // whoever changed the quantity forgot its cost
+		}
 	}
 	settled := target.Since(&allocation.Batch{})
 	if settled.Sellable().IsNegative() || settled.Cost.IsNegative() || settled.Frozen.Min(settled.Damaged).Min(settled.Locked).Min(settled.Missing).IsNegative() {
@@ -63,7 +66,7 @@ func (r CorrectionRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
 	}
 	t.Book(b, target.Since(&booked), txn.Cause{Kind: allocation.ReconcileEntry, Reason: fmt.Sprintf(
 		"%s (trusting the %s: the batch had %s costing %s, the ledger %s costing %s)", r.Reason, r.Trust, found.Quantity, found.TotalCost, booked.Quantity, booked.TotalCost)})
-	if b.TotalCost.Less(b.Quantity.Mul(b.UnitCost)) {
+	if b.Quantity.IsPositive() {
 		b.UnitCost = allocation.UnitCostOf(b.TotalCost, b.Quantity)
 	}
 	lines, err := t.LineLabels(b.SKU)

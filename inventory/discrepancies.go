@@ -13,32 +13,45 @@ import (
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-func noteDiscrepancy(t *txn.Txn, order *txn.Order, d allocation.Discrepancy) (err error) {
-	d.ID, err = t.NewID(order.ID.Warehouse)
-	d.AllocationID, d.Warehouse, d.SoldAt = order.ID, order.Warehouse, order.SoldAt
-	order.Discrepancies = append(order.Discrepancies, d)
-	storeDiscrepancy(t, d)
-	return err
-}
-
-// openDiscrepancy is for one that is about a batch alone.
-func openDiscrepancy(t *txn.Txn, b *txn.Batch, kind allocation.DiscrepancyKind, detail string) error {
-	id, err := t.NewID(b.ID.Warehouse)
-	if err != nil {
-		return err
+// storeDiscrepancy gives it an id. One that is about a batch alone has no order, and names its warehouse itself.
+func storeDiscrepancy(t *txn.Txn, order *allocation.Allocation, d allocation.Discrepancy) (_ allocation.Discrepancy, err error) {
+	home := d.BatchID.Warehouse
+	if order != nil {
+		home, d.AllocationID, d.Warehouse = order.ID.Warehouse, order.ID, order.Warehouse
 	}
-	d := allocation.Discrepancy{
-		ID: id, Warehouse: b.Warehouse, Kind: kind, SKU: b.SKU, Lot: b.Lot, BatchID: b.ID, Quantity: b.Quantity, Detail: detail, SoldAt: t.Now,
+	if d.BatchID.Warehouse != home {
+		d.BatchID = allocation.ID{} // it is of a fallback, which the row cannot name
 	}
-	storeDiscrepancy(t, d)
-	_, err = t.Announce(txn.Event{Type: DiscrepancyOpened, Scope: id.Warehouse, ObjectID: id.String(), Version: 1}, d)
-	return err
-}
-
-func storeDiscrepancy(t *txn.Txn, d allocation.Discrepancy) {
+	d.ID, err = t.NewID(home)
 	t.Write(`INSERT INTO discrepancies (warehouse_id, id, allocation_id, batch_id, sold_at, kind, sku, lot, expires_on, quantity, detail)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
 		d.ID.Warehouse, d.ID.Serial, d.AllocationID.Serial, d.BatchID.Serial, d.SoldAt, string(d.Kind), d.SKU, d.Lot, d.ExpiresOn.Column(), d.Quantity.String(), d.Detail)
+	return d, err
+}
+
+// openDiscrepancy is storeDiscrepancy for one that no event of an order tells of.
+func openDiscrepancy(t *txn.Txn, order *allocation.Allocation, d allocation.Discrepancy) (allocation.Discrepancy, error) {
+	d, err := storeDiscrepancy(t, order, d)
+	if err == nil {
+		_, err = t.Announce(txn.Event{Type: DiscrepancyOpened, Scope: d.ID.Warehouse, ObjectID: d.ID.String(), Version: 1}, d)
+	}
+	return d, err
+}
+
+// discrepanciesOf returns an order's as they are now. Those in its document are as of its last event.
+func discrepanciesOf(t *txn.Txn, order *allocation.Allocation) (all []allocation.Discrepancy, err error) {
+	t.QueueEach(func(rows pgx.Rows) error {
+		d, err := table.ScanDiscrepancy(rows)
+		d.Warehouse = order.Warehouse
+		all = append(all, d)
+		return err
+	}, `SELECT `+table.DiscrepancyColumns+` FROM discrepancies d WHERE allocation_id = $1 AND warehouse_id = $2 ORDER BY allocation_id, id`,
+		order.ID.Serial, order.ID.Warehouse)
+	err = t.Send()
+	if len(all) == 0 {
+		return order.Discrepancies, err // this transaction may have made the order
+	}
+	return all, err
 }
 
 // ReasonRequest is the body of a request that needs nothing but its reason.

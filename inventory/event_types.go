@@ -22,7 +22,7 @@ const (
 	RecallCorrected     = "recall.corrected" // a batch that it blocks got another label
 	RecallCleared       = "recall.cleared"
 	RecallLifted        = "recall.lifted"
-	DiscrepancyOpened   = "discrepancy.opened" // one that is part of no order
+	DiscrepancyOpened   = "discrepancy.opened" // one that no event of an order tells of
 	DiscrepancyResolved = "discrepancy.resolved"
 	ProductSaved        = "product.saved"
 	WarehouseSaved      = "warehouse.saved"

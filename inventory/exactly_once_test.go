@@ -51,7 +51,7 @@ func TestEveryWriteHappensOnceHoweverOftenItIsSent(t *testing.T) {
 	thrice(s, other, func(s shop) reply[inventory.Return] { return s.takeBack(sale, "MILK 1") })
 	kept, dropped := s.hold("MILK 3"), s.hold("MILK 1")
 	thrice(s, other, func(s shop) reply[allocation.PickList] { return s.pick(kept, a, "1") })
-	thrice(s, other, func(s shop) orderReply { return s.confirm(kept) })
+	thrice(s, other, func(s shop) orderReply { return s.confirmPartly(kept) })
 	thrice(s, other, func(s shop) orderReply { return s.release(dropped) })
 	version := thrice(s, other, func(s shop) reply[allocation.Batch] { return s.adjust(a, allocation.Deduct, "1") }).Version
 	thrice(s, other, func(s shop) reply[allocation.Batch] {
@@ -110,7 +110,7 @@ func TestRetryGetsItsFirstAnswerThoughTheCatalogueNowForbidsIt(t *testing.T) {
 	s.receive("MILK 5 A 2027-04-01")
 	first := s.keyed("k").sell(scanOf("A"))
 	first.ok()
-	s.putProduct("MILK", inventory.ProductRequest{Name: "Milk, without its barcode"}).ok()
+	s.putProduct("MILK", inventory.ProductRequest{Name: new("Milk, without its barcode")}).ok()
 	wantSameAnswer(first, s.keyed("k").sell(scanOf("A")))
 }
 

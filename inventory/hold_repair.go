@@ -38,7 +38,7 @@ func letGo(t *txn.Txn, order *txn.Order, status allocation.Status, reason string
 }
 
 // tend brings a hold up to the present: it lapses, or moves off batches that have stopped selling.
-func tend(t *txn.Txn, order *txn.Order) error {
+func tend(t *txn.Txn, order *txn.Order, topsUp bool) error {
 	if order.Status != allocation.Held {
 		return nil
 	}
@@ -48,12 +48,30 @@ func tend(t *txn.Txn, order *txn.Order) error {
 		_, err := save(t, order, AllocationExpired)
 		return err
 	}
-	return repair(t, order.Edit(), false)
+	order = order.Edit()
+	if topsUp {
+		return repair(t, order, false)
+	}
+	if !dropUnsuitable(t, order) {
+		return nil
+	}
+	_, err := save(t, order, AllocationChanged)
+	return err
 }
 
 // repair moves an edited hold off batches that no longer suit it, tops it up,
 // and saves it if that changed anything. It leaves alone the lines whose shelves are not locked.
 func repair(t *txn.Txn, order *txn.Order, changed bool) error {
+	dropped := dropUnsuitable(t, order)
+	topped, err := topUp(t, order)
+	if err == nil && (changed || dropped || topped) {
+		_, err = save(t, order, AllocationChanged)
+	}
+	return err
+}
+
+// dropUnsuitable also brings the picks' labels up to date. It reports whether it changed anything.
+func dropUnsuitable(t *txn.Txn, order *txn.Order) (changed bool) {
 	for line, p := range order.Picks() {
 		b := t.Batch(p.BatchID)
 		if b == nil {
@@ -68,15 +86,12 @@ func repair(t *txn.Txn, order *txn.Order, changed bool) error {
 			reason = "the lot was corrected"
 		}
 		changed = changed || reason != "" || p.Lot != b.Lot || p.ExpiresOn != b.ExpiresOn || p.Location != b.Location
-		if p.Describe(&b.Batch); reason != "" {
+		p.Describe(&b.Batch)
+		if reason != "" {
 			order.OwePutBack(line, p, drop(t, order, line, p, p.Quantity, reason))
 		}
 	}
-	topped, err := topUp(t, order)
-	if err == nil && (changed || topped) {
-		_, err = save(t, order, AllocationChanged)
-	}
-	return err
+	return changed
 }
 
 // topUp replaces what a hold has lost, under the hold's own terms.

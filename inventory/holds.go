@@ -1,15 +1,12 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/gs1"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
@@ -23,74 +20,6 @@ func requireHeld(order *txn.Order) error {
 		return fault.New(fault.InvalidState, "this hold has lapsed and its stock is free again; place a new order")
 	}
 	return fault.New(fault.InvalidState, "this hold was released already; place a new order")
-}
-
-// ConfirmRequest turns a hold into a sale.
-type ConfirmRequest struct {
-	AllowPartial bool `json:"allow_partial,omitzero" doc:"Confirm a hold that is short, for what it still has."`
-}
-
-// Confirm sells the held stock.
-func (s *Store) Confirm(ctx context.Context, call Call, id allocation.ID, request ConfirmRequest) (Result[allocation.Allocation], error) {
-	return changeOrder[allocation.Allocation](ctx, s, call, id, orderChange{
-		permission: access.Confirm, action: "confirm", request: request,
-		decide: func(t *txn.Txn, order *txn.Order) ([]byte, error) {
-			if err := requireConfirmable(t, order, request.AllowPartial); err != nil {
-				return nil, err
-			}
-			for line, p := range order.Picks() {
-				b := t.Batch(p.BatchID)
-				change := b.Outflow(allocation.SellableBucket, p.Quantity)
-				change.Locked, p.Cost = change.Quantity, change.Cost.Neg()
-				t.Book(b, change, txn.Cause{Kind: allocation.SaleEntry, Reference: order.ID, Scanned: line.Lot != "" || p.Scanned.Equal(p.Quantity)})
-			}
-			order.Status, order.ExpiresAt, order.ConfirmedAt = allocation.Confirmed, time.Time{}, t.Now
-			return saveSale(t, order)
-		},
-	})
-}
-
-func requireConfirmable(t *txn.Txn, order *txn.Order, allowPartial bool) error {
-	if err := requireHeld(order); err != nil {
-		return err
-	}
-	if order.IsShort() && (!allowPartial || order.IsEmpty()) {
-		return shortHold(t, order)
-	}
-	if len(order.PutBacks) > 0 {
-		owed := order.PutBacks[0]
-		return fault.New(fault.InvalidState, "take %s of %s (lot %q, batch %s) off the trolley and put them back before confirming",
-			owed.Quantity, owed.SKU, owed.Lot, owed.BatchID)
-	}
-	return nil
-}
-
-// shortHold explains the units that a hold lost. What it still has counts as available to it.
-func shortHold(t *txn.Txn, order *txn.Order) error {
-	lost := &need{minShelfLifeDays: order.MinShelfLifeDays}
-	var fills []allocation.Fill
-	for _, line := range order.Lines {
-		lost.goods = append(lost.goods, goods{sku: line.SKU, lot: line.Lot, scan: gs1.Scan{ExpiresOn: line.PackExpiresOn}, quantity: line.Allocated.Add(line.Short)})
-		fills = append(fills, allocation.Fill{Short: line.Short})
-	}
-	shortages, reasons, err := lost.explain(t, order.SiteIDs, fills)
-	for i := range shortages {
-		s := &shortages[i]
-		inDoubt := s.Available // what is sellable, and yet did not top the hold up
-		s.Available = amount{}
-		for line, p := range order.Picks() {
-			if line.SKU == s.SKU && (s.Lot == "" || allocation.SameLot(line.Lot, s.Lot)) {
-				s.Available, s.Blocked.Locked = s.Available.Add(p.Quantity), s.Blocked.Locked.Sub(p.Quantity)
-			}
-		}
-		reasons[i] = describe(*s, allocation.NoObstacle)
-		if inDoubt.IsPositive() {
-			reasons[i] += fmt.Sprintf(", and %s more once their batch, which has missing units, is counted", inDoubt)
-		}
-	}
-	refusal := insufficientStock(shortages, reasons)
-	refusal.Detail = "this hold is short; release it, or confirm what is left with allow_partial. " + refusal.Detail
-	return cmp.Or(err, error(refusal))
 }
 
 // ReleaseRequest ends a hold without a sale.
@@ -115,6 +44,7 @@ func (s *Store) Release(ctx context.Context, call Call, id allocation.ID, reques
 // ExtendRequest gives a hold a new deadline.
 type ExtendRequest struct {
 	HoldSeconds *int `json:"hold_seconds" doc:"Counted from now; 0 for no deadline."`
+	OnlyLonger  bool `json:"only_longer,omitzero" doc:"Refuse if that is earlier than the deadline which it has."`
 }
 
 // Extend sets when the hold lapses. A hold that is being picked stays without a deadline.
@@ -129,8 +59,12 @@ func (s *Store) Extend(ctx context.Context, call Call, id allocation.ID, request
 			if err := requireHeld(order); err != nil {
 				return nil, err
 			}
+			until := deadline(t, *request.HoldSeconds)
+			if request.OnlyLonger && !until.IsZero() && (order.ExpiresAt.IsZero() || until.Before(order.ExpiresAt)) {
+				return nil, fault.New(fault.InvalidState, "this order is held for longer than that already")
+			}
 			if !order.Picking {
-				order.ExpiresAt = deadline(t, *request.HoldSeconds)
+				order.ExpiresAt = until
 			}
 			return save(t, order, AllocationChanged)
 		},

@@ -9,7 +9,7 @@ import (
 
 // book adds the plans to the findings and, unless it only looks, carries them out.
 func (run *importRun) book(plans []*productPlan, findings *importFindings) error {
-	var counted []allocation.ID
+	var counted []*allocation.Batch
 	for _, plan := range plans {
 		findings.add(&plan.importFindings)
 		if !run.writes() {
@@ -33,7 +33,7 @@ type productBooking struct {
 	*importRun
 	plan        *productPlan
 	staged      stagedProduct
-	counted     []allocation.ID
+	counted     []*allocation.Batch
 	changing    map[allocation.ID]*txn.Batch // those that change; a flush forgets them
 	corrections []relabelling
 	entries     int
@@ -46,7 +46,7 @@ func (b *productBooking) book() error {
 	b.changing = map[allocation.ID]*txn.Batch{}
 	for _, c := range b.plan.counts {
 		for i, batch := range c.Batches {
-			b.counted = append(b.counted, batch.ID)
+			b.counted = append(b.counted, batch)
 			if !c.changes[i].IsZero() {
 				b.changing[batch.ID], b.keepsShelf = b.t.Batch(batch.ID), b.keepsShelf || batch.Locked.IsPositive()
 			}
@@ -104,7 +104,7 @@ func (b *productBooking) bookArrival(a *arrival) error {
 
 func (b *productBooking) noteCounted(batch *txn.Batch) {
 	if b.options.Existing == ExistingCount {
-		b.counted = append(b.counted, batch.ID)
+		b.counted = append(b.counted, &batch.Batch)
 	}
 }
 

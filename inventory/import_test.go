@@ -67,7 +67,7 @@ func TestImportCreatesProductsAndBatchesThatSellInOrder(t *testing.T) {
 
 func TestImportKeepsLeadingZerosAndReportsNearMatches(t *testing.T) {
 	s := newShop(t)
-	s.putProduct("0042", inventory.ProductRequest{Name: "Aspirin"}).ok()
+	s.putProduct("0042", inventory.ProductRequest{Name: new("Aspirin")}).ok()
 	got := s.importRows("", "0042,A,2027-04-01,12", "42,B,2027-04-01,3", "AB-1,C,2027-04-01,1", "ab1,D,2027-04-01,1").ok()
 	s.wantImported("0042 A 12, 42 B 3, AB-1 C 1, ab1 D 1")
 	s.wantProblem(got.Warnings, `row 3, column sku: "42" becomes a new product, but is a near match of "0042" in the catalogue`)

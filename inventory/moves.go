@@ -39,7 +39,7 @@ func (s *Store) Move(ctx context.Context, call Call, id allocation.ID, request M
 }
 
 func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
-	if err := checkSoldAs(b.Shelf, r.Quantity); err != nil {
+	if err := cmp.Or(checkSoldAs(b.Shelf, r.Quantity), checkOneLine("location", r.Location)); err != nil {
 		return nil, err
 	}
 	whole := r.Quantity.Equal(b.Quantity) && (r.Bucket == "" || b.In(r.Bucket).Equal(b.Quantity) && requireBucket(t, b, r.Bucket) == nil)

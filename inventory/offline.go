@@ -2,86 +2,192 @@ package inventory
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-
-	"github.com/go-json-experiment/json"
+	"time"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-// bookOffline books a sale that has already happened. Stock never refuses it;
+// MaxOfflineAge is how long ago an offline sale can have taken place. An earlier sold_at is taken for a clock that was reset.
+const MaxOfflineAge = 90 * 24 * time.Hour
+
+// offlineSale books a sale that has already happened. Stock never refuses it;
 // where the books disagree, it lists a discrepancy.
+type offlineSale struct {
+	*newOrder
+	t      *txn.Txn
+	order  *txn.Order
+	soldAt time.Time
+	since  map[allocation.ID]allocation.Since // of the batches that were counted after the sale
+}
+
 func (n *newOrder) bookOffline(t *txn.Txn) ([]byte, error) {
-	home := n.sites[:1]
-	if first := t.Recorded(txn.Key{Scope: home[0], Text: n.ReplacesKey}); first != nil && !first.Refused {
-		return n.replacedSale(first.Reply)
+	sale := &offlineSale{newOrder: n, t: t, soldAt: n.SoldAt}
+	wrongClock := n.SoldAt.Before(t.Now.Add(-MaxOfflineAge))
+	if wrongClock {
+		sale.soldAt = t.Now
 	}
-	if err := checkGoods(t, home[0], n.goods); err != nil {
+	first, stored, err := n.firstAttempt(t)
+	if err := cmp.Or(err, checkGoods(t, n.sites[0], n.goods)); err != nil {
 		return nil, err
 	}
-	need := &need{goods: n.goods, minShelfLifeDays: n.MinShelfLifeDays, at: n.SoldAt, asScanned: true}
-	plan, err := need.planAt(t, home)
+	if first != nil {
+		return sale.compareWith(first, stored)
+	}
+	left, err := sale.open()
 	if err != nil {
 		return nil, err
 	}
-	order, err := n.open(t, home)
-	if err != nil {
-		return nil, err
-	}
-	for i, fill := range plan.fills {
-		for _, draw := range fill.Draws {
-			sell(t, order, &order.Lines[i], t.Batch(draw.Batch.ID), draw.Quantity)
-		}
-	}
-	for i, fill := range plan.fills {
-		if err := forceSale(t, order, &order.Lines[i], need.want(t, home[0], &n.goods[i], fill.Short), &n.goods[i]); err != nil {
+	if wrongClock {
+		detail := fmt.Sprintf("The till gave the time %s, so the sale is booked as of its upload. Check the till's clock.", n.SoldAt.Format(time.RFC3339))
+		if err := sale.note(allocation.Discrepancy{Kind: allocation.WrongClock, Quantity: n.goods[0].quantity, Detail: detail}, &sale.order.Lines[0]); err != nil {
 			return nil, err
 		}
 	}
-	return saveSale(t, order)
-}
-
-// replacedSale is the reply when the attempt that timed out had gone through.
-func (n *newOrder) replacedSale(reply []byte) ([]byte, error) {
-	var first allocation.Allocation
-	if json.Unmarshal(reply, &first) != nil || first.Status != allocation.Confirmed || len(first.Lines) == 0 {
-		return nil, fault.Invalid("replaces_key", "was used for something other than a sale")
-	}
-	if err := n.actor.Require(access.Sell, first.Sites()...); err != nil {
+	if err := sale.take(left); err != nil {
 		return nil, err
 	}
-	return reply, nil
+	return saveSale(t, sale.order)
 }
 
-// forceSale takes what the planner could not. A scanned lot did leave, whatever its state, and the trace must say so.
-func forceSale(t *txn.Txn, order *txn.Order, line *allocation.Line, w txn.Want, g *goods) error {
-	left := w.Quantity
-	note := func(kind allocation.DiscrepancyKind, batch allocation.ID, quantity amount) error {
-		return noteDiscrepancy(t, order, allocation.Discrepancy{Kind: kind, SKU: line.SKU, Lot: line.Lot, ExpiresOn: line.PackExpiresOn, BatchID: batch, Quantity: quantity})
+// open makes the order, and returns what of its lines has yet to be found a batch.
+func (s *offlineSale) open() (left []goods, err error) {
+	left = slices.Clone(s.goods)
+	if hold := s.t.Order(s.AllocationID); hold != nil && hold.Status == allocation.Held {
+		return left, s.fulfil(hold.Edit(), left)
 	}
-	if pack, sold := g.packObstacle(w), line.Requested.Sub(left); pack != allocation.NoObstacle && sold.IsPositive() {
-		if err := note(allocation.DiscrepancyKind(pack), line.Picks[0].BatchID, sold); err != nil {
+	if s.order, err = s.newOrder.open(s.t, s.sites[:1]); err != nil {
+		return nil, err
+	}
+	s.order.SoldAt = s.soldAt
+	return left, nil
+}
+
+// fulfil makes a hold the sale. What left is what the till says: it is taken from the held units first, and the others are freed.
+func (s *offlineSale) fulfil(hold *txn.Order, left []goods) error {
+	held := *hold.Clone()
+	s.order = hold
+	hold.Status, hold.ExpiresAt, hold.SoldAt, hold.Shortages, hold.Lines = allocation.Confirmed, time.Time{}, s.soldAt, nil, s.lines()
+	hold.AddSite(s.sites[0], s.Warehouse)
+	for i := range allocation.NamedFirst(len(left), func(i int) bool { return left[i].lot != "" }) {
+		for heldLine, p := range held.Picks() {
+			units := left[i].quantity.Min(p.Quantity)
+			if heldLine.SKU != left[i].sku || units.IsZero() || left[i].lot != "" && !allocation.SameLot(p.Lot, left[i].lot) {
+				continue
+			}
+			if err := s.sellFromHold(&hold.Lines[i], &left[i], p, units); err != nil {
+				return err
+			}
+			left[i].quantity, p.Quantity = left[i].quantity.Sub(units), p.Quantity.Sub(units)
+		}
+	}
+	for _, p := range held.Picks() {
+		if p.Quantity.IsPositive() {
+			unlock(s.t, hold, p, p.Quantity, "not part of the offline sale")
+		}
+	}
+	return nil
+}
+
+func (s *offlineSale) sellFromHold(line *allocation.Line, g *goods, p *allocation.Pick, units amount) error {
+	b := s.t.Batch(p.BatchID)
+	terms := b.Shelf.Terms(s.soldAt, s.order.MinShelfLifeDays)
+	if obstacle := cmp.Or(terms.Obstacle(&b.Batch), b.Shelf.PackObstacle(terms, g.label())); obstacle != allocation.NoObstacle {
+		if err := s.note(allocation.Discrepancy{Kind: allocation.DiscrepancyKind(obstacle), BatchID: b.ID, Quantity: units}, line); err != nil {
 			return err
 		}
 	}
-	for _, found := range slices.Clone(w.Shelf.Batches()) {
-		quantity := left.Min(found.Quantity)
-		if line.Lot == "" || !found.HasLot(line.Lot) || quantity.IsZero() {
+	line.Add(&b.Batch, units, sellHeld(s.t, b, units, s.cause(line)))
+	return nil
+}
+
+func (s *offlineSale) cause(line *allocation.Line) txn.Cause {
+	return txn.Cause{Kind: allocation.SaleEntry, Reference: s.order.ID, Scanned: line.Lot != "", Reason: allocation.OfflineReason, SoldAt: s.soldAt}
+}
+
+func (s *offlineSale) note(d allocation.Discrepancy, line *allocation.Line) (err error) {
+	d.SKU, d.Lot, d.ExpiresOn, d.SoldAt = line.SKU, line.Lot, line.PackExpiresOn, s.soldAt
+	d, err = storeDiscrepancy(s.t, s.order.Allocation, d)
+	s.order.Discrepancies = append(s.order.Discrepancies, d)
+	return err
+}
+
+// take plans on the books as they stood at the sale, so far as later counts have changed them.
+func (s *offlineSale) take(left []goods) (err error) {
+	home := s.sites[:1]
+	if s.since, err = s.t.LockCountedSince(s.soldAt, shelfKeys(home[0], left)); err != nil {
+		return err
+	}
+	need := &need{goods: left, minShelfLifeDays: s.MinShelfLifeDays, at: s.soldAt, asScanned: true}
+	if len(s.since) > 0 {
+		need.regained = map[allocation.ID]amount{}
+		for id, since := range s.since {
+			need.regained[id] = since.Regained()
+		}
+	}
+	plan, err := need.planAt(s.t, home)
+	if err != nil {
+		return err
+	}
+	for i, fill := range plan.fills {
+		line := &s.order.Lines[i]
+		pack := left[i].packObstacle(need.want(s.t, home[0], &left[i], amount{}))
+		for _, draw := range fill.Draws {
+			b := s.t.Batch(draw.Batch.ID)
+			if err := s.sell(line, b, b.Outflow(allocation.SellableBucket, draw.Quantity), allocation.DiscrepancyKind(pack)); err != nil {
+				return err
+			}
+		}
+	}
+	for i, fill := range plan.fills {
+		if err := s.force(&s.order.Lines[i], need.want(s.t, home[0], &left[i], fill.Short)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sell books an outflow, and what was wrong with it, if anything.
+func (s *offlineSale) sell(line *allocation.Line, b *txn.Batch, outflow allocation.Change, wrong allocation.DiscrepancyKind) error {
+	units, unitCost := outflow.Quantity.Neg(), b.UnitCost
+	since, counted := s.since[b.ID]
+	if counted {
+		// The count has found these units gone already, so it is the count that the sale explains.
+		explained := b.Explained(units)
+		s.t.Book(b, explained, txn.Cause{Kind: allocation.Count, Reference: s.order.ID, Reason: "sold offline before the count"})
+		outflow, b.UnitCost = explained.Neg(), unitCost
+		since.CountedChange = since.CountedChange.Add(units)
+		s.since[b.ID] = since
+		if err := s.note(allocation.Discrepancy{Kind: allocation.Counted, BatchID: b.ID, Quantity: units}, line); err != nil {
+			return err
+		}
+	}
+	err := displacingHolds(s.t, b, outflow, func() { s.t.Book(b, outflow, s.cause(line)) })
+	line.Add(&b.Batch, units, outflow.Cost.Neg())
+	if err != nil || wrong == "" {
+		return err
+	}
+	return s.note(allocation.Discrepancy{Kind: wrong, BatchID: b.ID, Quantity: units}, line)
+}
+
+// force takes what the planner could not. A scanned lot did leave, whatever its state, and the trace must say so.
+func (s *offlineSale) force(line *allocation.Line, w txn.Want) error {
+	left := w.Quantity
+	for _, found := range slices.Clone(w.Shelf.Lot(line.Lot)) {
+		units := left.Min(found.Quantity.Add(s.since[found.ID].Regained()))
+		if line.Lot == "" || found.Deleted || units.IsZero() {
 			continue
 		}
-		b := t.Batch(found.ID)
-		loss := b.Loss(quantity)
-		err := displacingHolds(t, b, loss, func() { bookSale(t, order, line, b, loss) })
-		if err := cmp.Or(err, note(cmp.Or(allocation.DiscrepancyKind(w.Terms.Obstacle(found)), allocation.NotSellable), b.ID, quantity)); err != nil {
+		b := s.t.Batch(found.ID)
+		if err := s.sell(line, b, b.Loss(units), cmp.Or(allocation.DiscrepancyKind(w.Terms.Obstacle(found)), allocation.NotSellable)); err != nil {
 			return err
 		}
-		left = left.Sub(quantity)
+		left = left.Sub(units)
 	}
 	if left.IsZero() {
 		return nil
 	}
-	return note(allocation.Shortfall, allocation.ID{}, left)
+	return s.note(allocation.Discrepancy{Kind: allocation.Shortfall, Quantity: left}, line)
 }

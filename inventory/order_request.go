@@ -26,6 +26,7 @@ type OrderRequest struct {
 	AllowSplit         bool            `json:"allow_split,omitzero" doc:"When no warehouse can fill the whole order, take from several."`
 	SoldAt             time.Time       `json:"sold_at,omitzero" doc:"For an offline sale: when it took place."`
 	ReplacesKey        string          `json:"replaces_key,omitzero" doc:"For an offline sale: the key of the attempt that timed out. If that went through, it is the reply."`
+	AllocationID       allocation.ID   `json:"allocation_id,omitzero" doc:"For an offline sale: the hold that it fulfils."`
 }
 
 // normalize checks the request, and spells out its defaults so that equal requests hash alike.
@@ -58,6 +59,7 @@ func (r *OrderRequest) checkMode(key string, now time.Time) error {
 	return cmp.Or(err,
 		notAllowed("hold_seconds", r.Mode != allocation.Hold && r.HoldSeconds != nil, "unless mode is hold"),
 		notAllowed("sold_at", r.Mode != allocation.Offline && !r.SoldAt.IsZero(), "unless mode is offline"),
+		notAllowed("allocation_id", r.Mode != allocation.Offline && !r.AllocationID.IsZero(), "unless mode is offline"),
 		notAllowed("replaces_key", r.Mode != allocation.Offline && r.ReplacesKey != "", "unless mode is offline"),
 	)
 }

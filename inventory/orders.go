@@ -18,8 +18,10 @@ type orderChange struct {
 	request    any
 	invalid    error // what checking the request found
 	// admit defaults to needing every warehouse that fills the order.
-	admit  func(*txn.Order) error
-	decide func(t *txn.Txn, order *txn.Order) ([]byte, error)
+	admit func(*txn.Order) error
+	// staysShort, when set, can keep a short hold from being topped up first.
+	staysShort func(*txn.Order) bool
+	decide     func(t *txn.Txn, order *txn.Order) ([]byte, error)
 }
 
 // changeOrder runs the change in a group, with the order and its shelves locked.
@@ -39,11 +41,18 @@ func changeOrder[T any](ctx context.Context, s *Store, call Call, id allocation.
 		j.Admit = func(order *txn.Order) error { return call.Actor.Require(c.permission, order.Sites()...) }
 	}
 	j.Decide = func(t *txn.Txn) ([]byte, error) {
-		if err := tend(t, t.Order(id)); err != nil {
+		if err := tend(t, t.Order(id), c.staysShort == nil || !c.staysShort(t.Order(id))); err != nil {
 			return nil, err
 		}
 		t.Keep() // what time did to the hold stands, even if the request is refused
-		return c.decide(t, t.Order(id).Edit())
+		order := t.Order(id).Edit()
+		if order.Status == allocation.Confirmed {
+			var err error
+			if order.Discrepancies, err = discrepanciesOf(t, order.Allocation); err != nil {
+				return nil, err
+			}
+		}
+		return c.decide(t, order)
 	}
 	s.runner.Grouped(ctx, runner.Patience, j)
 	return resultOf[T](j)
@@ -52,6 +61,9 @@ func changeOrder[T any](ctx context.Context, s *Store, call Call, id allocation.
 // save makes an edited order the next version, and returns its JSON.
 func save(t *txn.Txn, order *txn.Order, event string) ([]byte, error) {
 	order.Total()
+	if was := t.Order(order.ID); was != nil && was.Picking && order.Status == allocation.Held && !order.TakesTheSameAs(was.Allocation) {
+		order.ListChanged = true
+	}
 	order.ReviewAt = reviewTime(t, order)
 	return t.Save(order, event)
 }

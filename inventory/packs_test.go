@@ -108,8 +108,8 @@ func TestKnownLotWithAnotherExpiryGetsAWarningThatNamesBoth(t *testing.T) {
 func TestWeightOnALabelIsBookedInTheProductsUnit(t *testing.T) {
 	s := newShop(t)
 	const beef, hen = "(01)98412345678908", "(01)09501101530003"
-	s.putProduct("BEEF", inventory.ProductRequest{Name: "Beef", Unit: "kg", QuantityDecimals: 3, GTINs: []string{beef[4:]}}).ok()
-	s.putProduct("HEN", inventory.ProductRequest{Name: "Chicken", Unit: "piece", GTINs: []string{hen[4:]}}).ok()
+	s.putProduct("BEEF", inventory.ProductRequest{Name: new("Beef"), Unit: new("kg"), QuantityDecimals: new(3), GTINs: []string{beef[4:]}}).ok()
+	s.putProduct("HEN", inventory.ProductRequest{Name: new("Chicken"), Unit: new("piece"), GTINs: []string{hen[4:]}}).ok()
 	line := func(barcode string) inventory.ReceiptLine { return inventory.ReceiptLine{Item: items(barcode)[0]} }
 	batches := s.deliver(line(beef+"(3202)004025"), line(beef+"(3102)012050(37)10"), line(hen+"(3103)002000")).ok().Batches
 	s.want("quantities", []any{batches[0].Quantity, batches[1].Quantity, batches[2].Quantity}, "[18.257 120.5 1]")

@@ -39,7 +39,7 @@ func TestPicksAreConfirmedInWalkingOrderAndCanBePutBack(t *testing.T) {
 	list = s.putBack(order, a, "1").ok()
 	s.wantList(list, "0/1 B, 1/3 A")
 	s.want("version", list.Version, "3")
-	s.confirm(order).ok()
+	s.confirmPartly(order).ok()
 	s.pick(order, a, "1").refused(fault.InvalidState)
 }
 
@@ -77,7 +77,7 @@ func TestPickerMaySwapOnlyToALotThatCouldSellToTheOrder(t *testing.T) {
 
 	swap(order, inventory.SwapRequest{ToLot: "B"}).ok()
 	s.wantList(swap(order, inventory.SwapRequest{ToBatchID: b}).ok(), "0/1 A, 0/2 B")
-	s.wantPicks(s.confirm(order).ok(), "1 A, 2 B")
+	s.wantPicks(s.confirmAt(order, s.stored(order).Version).ok(), "1 A, 2 B")
 	s.wantRows("swapped: out of reach", `SELECT DISTINCT reason FROM ledger WHERE kind = 'release'`)
 }
 
@@ -94,6 +94,9 @@ func TestShortPickFreezesTheMissingUnitsUntilCountedAndTopsUp(t *testing.T) {
 
 	s.count(a, "3").ok()
 	s.wantBatch(a, "quantity=3 frozen=0 missing=0 locked=1 sellable=2")
+	s.confirm(order).refused(fault.InvalidState)
+	s.pick(order, a, "1").ok()
+	s.pick(order, b, "3").ok()
 	s.wantPicks(s.confirm(order).ok(), "2 A, 3 B")
 }
 
@@ -109,7 +112,7 @@ func TestPickedUnitsThatBecameUnsellableMustBePutBackBeforeConfirming(t *testing
 	s.confirm(order).refused(fault.InvalidState)
 	s.pick(order, a, "1").refused(fault.BatchRecalled)
 	s.wantList(s.putBack(order, a, "2").ok(), "0/3 B")
-	s.wantPicks(s.confirm(order).ok(), "3 B")
+	s.wantPicks(s.confirmAt(order, s.stored(order).Version).ok(), "3 B")
 }
 
 func TestReleasedOrderOwesBackWhatWasPicked(t *testing.T) {

@@ -140,7 +140,7 @@ func (d *delivery) decide(t *txn.Txn) ([]byte, error) {
 func (d *delivery) receiveLine(t *txn.Txn, i int, at time.Time, known knownDates, receipt *Receipt) error {
 	line, g := &d.Lines[i], &d.goods[i]
 	cost, err := costOf(g.quantity, line.UnitCost, line.TotalCost)
-	if err := cmp.Or(err, d.checkExpiry(i, known.everDated[g.sku])); err != nil {
+	if err := cmp.Or(err, d.checkExpiry(i, known.everDated[g.sku]), checkSurvivesExport("lot", g.lot), checkOneLine("location", line.Location)); err != nil {
 		return err
 	}
 	like := &allocation.Batch{Lot: g.lot, ExpiresOn: d.expiry(i), Location: strings.TrimSpace(line.Location), ReceivedAt: at}

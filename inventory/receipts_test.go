@@ -67,12 +67,12 @@ func TestDatabaseRefusesANegativeOrUnrealBucket(t *testing.T) {
 
 func TestCatalogueChangesOnlyWhenAskedForSomethingNewAndSound(t *testing.T) {
 	s := newShop(t)
-	s.want("version", s.putProduct("EGGS", inventory.ProductRequest{Name: "Eggs"}).ok().Version, "1")
+	s.want("version", s.putProduct("EGGS", inventory.ProductRequest{Name: new("Eggs")}).ok().Version, "1")
 	s.want("version", s.putWarehouse("W1", "UTC").ok().Version, "1")
 	s.putWarehouse("W1", "Mars/Olympus").invalid("time_zone")
 	s.putWarehouse("W1", "Local").invalid("time_zone")
-	s.putProduct("EGGS", inventory.ProductRequest{Name: "Eggs", GTINs: []string{milkGTIN[1:]}}).invalid("gtins")
+	s.putProduct("EGGS", inventory.ProductRequest{Name: new("Eggs"), GTINs: []string{milkGTIN[1:]}}).invalid("gtins")
 	s.receive("HAM 1.5 H 2027-04-01")
-	s.putProduct("HAM", inventory.ProductRequest{Name: "Ham"}).invalid("quantity_decimals")
-	s.want("version", s.putProduct("HAM", inventory.ProductRequest{Name: "Ham", QuantityDecimals: 1}).ok().Version, "2")
+	s.putProduct("HAM", inventory.ProductRequest{QuantityDecimals: new(0)}).invalid("quantity_decimals")
+	s.want("version", s.putProduct("HAM", inventory.ProductRequest{Name: new("Ham"), QuantityDecimals: new(1)}).ok().Version, "2")
 }

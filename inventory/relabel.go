@@ -123,6 +123,11 @@ func (a *Adjustment) correct(t *txn.Txn, actor access.Actor, id allocation.ID) (
 	if v := a.ExpectedVersion; v != nil && (*v > b.Version || b.LabelAt(*v) != b.Label()) {
 		return nil, versionConflict(t, b, *v)
 	}
+	if a.Lot != nil && *a.Lot != b.Lot {
+		if err := checkSurvivesExport("lot", strings.TrimSpace(*a.Lot)); err != nil {
+			return nil, err
+		}
+	}
 	others, err := a.othersInScope(t, b, line)
 	if err != nil {
 		return nil, err
@@ -196,5 +201,8 @@ func askToCorrect(t *txn.Txn, b *txn.Batch, wanted allocation.Label) (allocation
 	}
 	detail := fmt.Sprintf("%s corrected another batch of this delivery to %s, and this one had %s. Check the packs, and correct the batch.",
 		t.Actor, wanted, b.Label())
-	return meanwhile, openDiscrepancy(t, b, allocation.Mislabelled, detail)
+	_, err := openDiscrepancy(t, nil, allocation.Discrepancy{
+		Warehouse: b.Warehouse, Kind: allocation.Mislabelled, SKU: b.SKU, Lot: b.Lot, BatchID: b.ID, Quantity: b.Quantity, Detail: detail, SoldAt: t.Now,
+	})
+	return meanwhile, err
 }

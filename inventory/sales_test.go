@@ -87,9 +87,9 @@ func TestLargerOfShelfLifeAndStopSaleDaysSkipsLots(t *testing.T) {
 	s.want("short-dated", withLife(13, "MILK 7").refused(fault.InsufficientStock).Shortages[0].Blocked.ShortDated, "9")
 
 	other := s.otherServer()
-	other.putProduct("MILK", inventory.ProductRequest{Name: "Milk", StopSaleDays: 13}).ok()
+	other.putProduct("MILK", inventory.ProductRequest{Name: new("Milk"), StopSaleDays: new(13)}).ok()
 	s.wantPicks(withLife(1, "MILK 1").ok(), "1 B")
-	other.putProduct("MILK", inventory.ProductRequest{Name: "Milk", StopSaleDays: 12}).ok()
+	other.putProduct("MILK", inventory.ProductRequest{Name: new("Milk"), StopSaleDays: new(12)}).ok()
 	s.wantPicks(withLife(12, "MILK 1").ok(), "1 A")
 }
 

@@ -15,6 +15,7 @@ type need struct {
 	at               time.Time // when expiry is judged; zero for now
 	// asScanned takes a pack as it is, whatever date it shows.
 	asScanned bool
+	regained  map[allocation.ID]amount // see allocation.Demand
 }
 
 // sourcing is where the lines will come from.
@@ -102,7 +103,7 @@ func (n *need) want(t *txn.Txn, site allocation.WarehouseID, g *goods, quantity 
 	if at.IsZero() {
 		at = t.Now
 	}
-	w := txn.Want{Shelf: shelf, Quantity: quantity, Lot: g.lot, Terms: shelf.Terms(at, n.minShelfLifeDays)}
+	w := txn.Want{Shelf: shelf, Quantity: quantity, Lot: g.lot, Terms: shelf.Terms(at, n.minShelfLifeDays), Regained: n.regained}
 	if !n.asScanned && g.packObstacle(w) != allocation.NoObstacle {
 		w.Avoid = func(*allocation.Batch) bool { return true }
 	}

@@ -37,6 +37,7 @@ type Store struct {
 
 	importSlots chan struct{}
 	barcodes    barcodeLookups
+	shortHolds  shortHolds
 }
 
 // New returns a store on a migrated database. Run SweepHolds beside it.

@@ -29,17 +29,22 @@ func (s *Store) SweepHolds(ctx context.Context, logger *slog.Logger) {
 	chore.Repeat(ctx, logger, "sweep overdue holds", sweepEvery, s.Sweep)
 }
 
-// Sweep ends the holds that have lapsed, and moves those whose batches have stopped selling.
+// Sweep ends the holds that have lapsed, moves those whose batches have stopped selling, and tops up short ones.
 func (s *Store) Sweep(ctx context.Context) error {
 	rows, _ := s.source.Primary.Query(ctx,
 		`SELECT warehouse_id, id FROM allocations WHERE status = 'held' AND review_at <= $1 ORDER BY review_at LIMIT $2`, s.source.Now(), sweepLimit)
 	due, err := pgx.CollectRows(rows, pgx.RowToStructByPos[allocation.ID])
-	for ids := range slices.Chunk(due, runner.MaxGroup) {
+	restocked, restockErr := s.shortHolds.due(ctx, s.source)
+	err = cmp.Or(err, restockErr)
+	for ids := range slices.Chunk(append(due, restocked...), runner.MaxGroup) {
 		jobs := txn.Column(ids, sweepJob)
 		s.runner.Grouped(ctx, sweepPatience, jobs...)
 		for _, j := range jobs {
 			err = cmp.Or(err, j.Err)
 		}
+	}
+	if len(restocked) > 0 {
+		err = cmp.Or(err, s.shortHolds.noteTopUps(ctx, s.source))
 	}
 	return err
 }
@@ -49,7 +54,7 @@ func sweepJob(id allocation.ID) *runner.Job {
 		Actor: access.System.Name, Key: txn.Key{Scope: id.Warehouse}, OrderID: id,
 		Admit: func(*txn.Order) error { return nil },
 		Decide: func(t *txn.Txn) ([]byte, error) {
-			if err := tend(t, t.Order(id)); err != nil {
+			if err := tend(t, t.Order(id), true); err != nil {
 				return nil, err
 			}
 			if next := reviewTime(t, t.Order(id)); !next.Equal(t.Order(id).ReviewAt) {

@@ -186,6 +186,9 @@ func (m *settlement) book(t *txn.Txn, transfer *allocation.Transfer, item *alloc
 		}
 	case allocation.Received:
 		// The source's labels of today: a recall or a correction since the dispatch applies to these units too.
+		if err := checkOneLine("location", location); err != nil {
+			return err
+		}
 		var arrived *txn.Batch
 		arrived, err = admit(t, destination, source.Offshoot(strings.TrimSpace(location)), txn.Origin{Batch: source.ID}, inflow,
 			txn.Cause{Kind: allocation.TransferInEntry, Reference: transfer.ID, Reason: cmp.Or(m.Reason, "from "+transfer.From)})

@@ -3,9 +3,11 @@ package inventory
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
@@ -19,6 +21,22 @@ func checkCode(field, code string, maxCharacters int) error {
 }
 
 func checkLot(field, lot string) error { return fault.CheckText(field, lot, MaxLot) }
+
+// checkSurvivesExport refuses a new code that an import would take for one that a spreadsheet has spoiled.
+// It runs inside a decision, so that a key that is stored already is answered first.
+func checkSurvivesExport(field, code string) error {
+	if stockfile.IsShortenedNumber(code) {
+		return fault.Invalid(field, "is %q, which is what a spreadsheet makes of a long number; copy it from the pack instead", code)
+	}
+	return checkOneLine(field, code)
+}
+
+func checkOneLine(field, text string) error {
+	if strings.ContainsFunc(strings.TrimSpace(text), unicode.IsControl) {
+		return fault.Invalid(field, "must not contain tabs or line breaks")
+	}
+	return nil
+}
 
 func checkKey(field, key string) error { return checkCode(field, key, MaxKey) }
 

@@ -43,10 +43,11 @@ func (s *Store) PutWarehouse(ctx context.Context, call Call, code string, reques
 	}
 	return runUnkeyed[allocation.Warehouse](ctx, s, call.Actor, func(t *txn.Txn) ([]byte, error) {
 		var was allocation.Warehouse
+		var id allocation.WarehouseID
 		// One at a time, so that two new warehouses cannot pick the same id.
 		t.Queue(`SELECT pg_advisory_xact_lock(hashtext('fefo.warehouses'))`)
-		t.QueueEach(func(rows pgx.Rows) error { return rows.Scan(&was.Code, &was.Name, &was.TimeZone, &was.Version) },
-			`SELECT code, name, time_zone, version FROM warehouses WHERE code = $1`, code)
+		t.QueueEach(func(rows pgx.Rows) error { return rows.Scan(&id, &was.Code, &was.Name, &was.TimeZone, &was.Version) },
+			`SELECT id, code, name, time_zone, version FROM warehouses WHERE code = $1`, code)
 		t.AfterLocks()
 		if err := t.Send(); err != nil {
 			return nil, err
@@ -55,8 +56,10 @@ func (s *Store) PutWarehouse(ctx context.Context, call Call, code string, reques
 		if w == was {
 			return json.Marshal(w)
 		}
-		if w.Version++; w.Version > 1 && w.TimeZone != was.TimeZone {
+		w.Version++
+		if w.Version > 1 && w.TimeZone != was.TimeZone {
 			t.ChangeCatalogue()
+			t.ReviewHoldsIn(id)
 		}
 		t.Write(putWarehouseSQL, w.Code, w.Name, w.TimeZone, w.Version)
 		return t.Announce(txn.Event{Type: WarehouseSaved, ObjectID: code, Version: w.Version}, w)

@@ -45,5 +45,7 @@ CREATE TABLE counts (
     count_id     bigint NOT NULL, -- shared by the batches of one file
     counted_at   timestamptz NOT NULL,
     warehouse_id integer NOT NULL,
+    sku          text COLLATE "C" NOT NULL,
     PRIMARY KEY (batch_id, count_id, warehouse_id)
 );
+CREATE INDEX counts_shelf ON counts (sku, warehouse_id, counted_at);

@@ -144,7 +144,8 @@ func setJSON[T any](u *upgrade, column string, lists map[int64][]T) error {
 }
 
 func (u *upgrade) fillCounts() error {
-	return u.exec(`INSERT INTO counts (batch_id, count_id, counted_at, warehouse_id) SELECT batch_id, id, at, warehouse_id FROM ledger WHERE kind = 'count';
+	return u.exec(`INSERT INTO counts (batch_id, count_id, counted_at, warehouse_id, sku) SELECT l.batch_id, l.id, l.at, l.warehouse_id, b.sku
+			FROM ledger l JOIN batches b ON b.id = l.batch_id AND b.warehouse_id = l.warehouse_id WHERE l.kind = 'count';
 		UPDATE batches b SET counted_out_frozen = lost.frozen, counted_out_damaged = lost.damaged FROM (
 			SELECT warehouse_id, batch_id, sum(greatest(missing_change - frozen_change, 0)) AS frozen, sum(greatest(-damaged_change, 0)) AS damaged
 			FROM ledger WHERE kind = 'count' AND (frozen_change < missing_change OR damaged_change < 0) GROUP BY warehouse_id, batch_id) lost

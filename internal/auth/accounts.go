@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,9 +22,10 @@ type Account struct {
 	Grant
 	CreatedAt time.Time `json:"created_at"`
 	CreatedBy string    `json:"created_by"`
+	Version   int64     `json:"version" doc:"Rises with each change to its role or warehouses."`
 }
 
-const accountColumns = `name, role, warehouses, created_at, created_by`
+const accountColumns = `name, role, warehouses, created_at, created_by, version`
 
 // AccountRequest asks for an account.
 type AccountRequest struct {
@@ -32,10 +34,11 @@ type AccountRequest struct {
 	Grant
 }
 
-// AccountChange replaces an account's role and warehouses.
+// AccountChange replaces an account's role and warehouses, its password, or both.
 type AccountChange struct {
 	Grant
-	Password string `json:"password,omitzero" doc:"A new password, which signs the person out everywhere."`
+	Password        string `json:"password,omitzero" doc:"A new password, which signs the person out everywhere. Alone, it changes nothing else."`
+	ExpectedVersion *int64 `json:"expected_version,omitzero" doc:"Refuse to change the role or warehouses unless the account is at this version."`
 }
 
 // accountName forgives what a phone's keyboard adds to a name.
@@ -66,7 +69,7 @@ func insertAccount(ctx context.Context, tx pgx.Tx, actor access.Actor, name stri
 	if err != nil {
 		return Account{}, err
 	}
-	rows, _ := tx.Query(ctx, `INSERT INTO accounts (`+accountColumns+`, password_salt, password_hash) VALUES ($1, $2, $3, $4, $5, $6, $7)
+	rows, _ := tx.Query(ctx, `INSERT INTO accounts (`+accountColumns+`, password_salt, password_hash) VALUES ($1, $2, $3, $4, $5, 1, $6, $7)
 		ON CONFLICT DO NOTHING RETURNING `+accountColumns,
 		name, string(grant.Role), grant.Warehouses, time.Now(), actor.Name, secret.salt, secret.hash)
 	return oneAccount(rows, fault.Invalid("name", "%q already has an account", name))
@@ -91,14 +94,14 @@ func (s *Service) UpdateAccount(ctx context.Context, actor access.Actor, name st
 		}
 	}
 	err = s.change(ctx, func(tx pgx.Tx) error {
-		grant, err := change.checked(ctx, tx)
-		if err != nil {
-			return err
-		}
-		rows, _ := tx.Query(ctx, `UPDATE accounts SET role = $2, warehouses = $3 WHERE name = $1 RETURNING `+accountColumns,
-			name, string(grant.Role), grant.Warehouses)
+		rows, _ := tx.Query(ctx, `SELECT `+accountColumns+` FROM accounts WHERE name = $1`, name)
 		if account, err = oneAccount(rows, noAccount(name)); err != nil {
 			return err
+		}
+		if change.Role != "" || change.Warehouses != nil || change.Password == "" {
+			if account, err = regrant(ctx, tx, account, change); err != nil {
+				return err
+			}
 		}
 		if err := requireAnAdmin(ctx, tx); err != nil || change.Password == "" {
 			return err
@@ -106,6 +109,19 @@ func (s *Service) UpdateAccount(ctx context.Context, actor access.Actor, name st
 		return setPassword(ctx, tx, name, secret)
 	})
 	return account, err
+}
+
+func regrant(ctx context.Context, tx pgx.Tx, account Account, change AccountChange) (Account, error) {
+	grant, err := change.checked(ctx, tx)
+	switch {
+	case err != nil || grant.Role == account.Role && slices.Equal(grant.Warehouses, account.Warehouses):
+		return account, err
+	case change.ExpectedVersion != nil && *change.ExpectedVersion != account.Version:
+		return account, fault.New(fault.VersionConflict, "someone else has changed what %s may do, so nothing was saved; check it as it is now", account.Name)
+	}
+	rows, _ := tx.Query(ctx, `UPDATE accounts SET role = $2, warehouses = $3, version = version + 1 WHERE name = $1 RETURNING `+accountColumns,
+		account.Name, string(grant.Role), grant.Warehouses)
+	return oneAccount(rows, noAccount(account.Name))
 }
 
 // RemoveAccount also ends the person's sessions.

@@ -71,7 +71,7 @@ func newCounter(t *testing.T, prepare string) *counter {
 	_, err = c.store.PutWarehouse(t.Context(), newCall(), "W1", inventory.WarehouseRequest{Name: "Shop", TimeZone: "UTC"})
 	must(t, err)
 	for sku, gtins := range map[string][]string{"MILK": {"04012345000016"}, "EGGS": nil, "GONE": nil} {
-		_, err = c.store.PutProduct(t.Context(), newCall(), sku, inventory.ProductRequest{Name: sku, GTINs: gtins})
+		_, err = c.store.PutProduct(t.Context(), newCall(), sku, inventory.ProductRequest{Name: new(sku), GTINs: gtins})
 		must(t, err)
 	}
 	c.batch = c.receive(receiptLine("MILK", "B", 1e6, 60) + "," + receiptLine("MILK", "A", 1e6, 30) + "," +

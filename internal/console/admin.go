@@ -1,6 +1,7 @@
 package console
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/fefo/fefo/internal/access"
@@ -13,7 +14,7 @@ func (c *Console) adminScreens() []screen {
 	screens := []screen{
 		{path: "/setup", template: "setup", load: loadSetup, actions: actions{"add": once(addWarehouse), "token": once(createToken)}},
 		{path: "/admin/warehouses", template: "warehouses", load: loadWarehouses, actions: actions{"add": once(addWarehouse), "edit": editWarehouse}},
-		{path: "/admin/people", template: "people", load: loadPeople, actions: actions{"add": once(addPerson), "edit": editPerson, "remove": once(removePerson)}},
+		{path: "/admin/people", template: "people", load: loadPeople, actions: actions{"add": once(addPerson), "edit": editPerson, "password": resetPassword, "remove": once(removePerson)}},
 		{path: "/admin/tokens", template: "tokens", load: loadTokens, actions: actions{"token": once(createToken), "revoke": revokeToken}},
 	}
 	for i := range screens {
@@ -62,8 +63,17 @@ func addPerson(v *visit) (done, error) {
 }
 
 func editPerson(v *visit) (done, error) {
-	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"), auth.AccountChange{Grant: v.grant(), Password: v.typed.Get("password")})
-	return done{message: "The account is saved."}, err
+	seen, _ := strconv.ParseInt(v.typed.Get("expected_version"), 10, 64) // 0 is no account's
+	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"), auth.AccountChange{Grant: v.grant(), ExpectedVersion: &seen})
+	return done{message: "The account is saved."}, v.showAnew(err)
+}
+
+func resetPassword(v *visit) (done, error) {
+	if v.typed.Get("password") == "" {
+		return done{}, fault.Invalid("password", "is required")
+	}
+	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"), auth.AccountChange{Password: v.typed.Get("password")})
+	return done{message: "The password is changed."}, err
 }
 
 func removePerson(v *visit) (done, error) {

@@ -20,7 +20,7 @@ var templateFuncs = template.FuncMap{
 	"asset": assetPath, "qty": quantity, "signed": signed, "money": money, "price": price, "date": longDate, "plural": plural, "words": words,
 	"sentence": sentence, "explain": explain, "join": strings.Join, "product": productPath, "barcode": barcodeOf, "buckets": bucketsOf,
 	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },
-	"few": few, "why": why, "cellNote": cellNote, "order": orderName, "next": func(i int) int { return i + 1 },
+	"explainKind": explainKind, "few": few, "why": why, "cellNote": cellNote, "order": orderName, "next": func(i int) int { return i + 1 },
 }
 
 func productPath(sku string) string { return "/product?sku=" + url.QueryEscape(sku) }

@@ -113,7 +113,7 @@ func TestPrintingStartsThePickAndAChangedListCannotBeFinishedUnseen(t *testing.T
 	c.get("/picking?order="+id).has(ok, "0 of 1 picked")
 	c.post(list, "do=short&quantity=1&batch_id="+s.id("batches")).has(ok, "0 of 2 picked", "A-10").lacks("A recall")
 	c.post(list, "do=swap&quantity=3&to_lot=b&reason=Blocked&batch_id="+s.id("batches")).has(ok, "0 of 1 picked", "0 of 4")
-	c.post(list, "do=finish&seen=2").has(http.StatusConflict, "has just changed")
+	c.post(list, "do=finish&expected_version=2").has(http.StatusConflict, "has changed since")
 	s.expect("SELECT status FROM allocations", "held")
 }
 

@@ -3,7 +3,9 @@ package console
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -62,6 +64,20 @@ func (o *order) Products() (all []choice) {
 		}
 	}
 	return all
+}
+
+// Extensions are the deadlines that are later than the one which the hold has.
+func (o *order) Extensions(now time.Time) (all []choice) {
+	const day = 24 * time.Hour
+	for _, span := range []struct {
+		length time.Duration
+		words  string
+	}{{time.Hour, "An hour"}, {day, "A day"}, {7 * day, "A week"}, {30 * day, "30 days"}} {
+		if now.Add(span.length).After(o.ExpiresAt) {
+			all = append(all, choice{strconv.Itoa(int(span.length.Seconds())), span.words})
+		}
+	}
+	return append(all, choice{"0", "No deadline"})
 }
 
 func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"cmp"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fefo/fefo/allocation"
@@ -80,4 +82,17 @@ func loadDiscrepancies(v *visit) (any, error) {
 		status = "resolved"
 	}
 	return v.Reader.Discrepancies(v.ctx, v.actor, query.DiscrepancyFilter{Warehouse: v.scope, Status: status, Paging: v.paging()})
+}
+
+var kindWords = map[allocation.DiscrepancyKind]string{
+	allocation.Shortfall:   "The till sold more than the books had.",
+	allocation.NotSellable: "The books had these frozen, damaged or held.",
+	allocation.Counted:     "They were sold before a count, which had found them gone. The count stands.",
+	allocation.WrongClock:  "The till’s clock was far behind.",
+	allocation.Unbooked:    "The till says that these left too, but the sale that had gone through lacks them. They are not booked.",
+	allocation.NotSold:     "The sale that had gone through has these, but the till says that they did not leave. They are still booked as sold.",
+}
+
+func explainKind(kind allocation.DiscrepancyKind) string {
+	return cmp.Or(kindWords[kind], "They should not have been sold.")
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/gs1"
+	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -18,7 +20,7 @@ func (c *Console) pickingScreens() []screen {
 		{
 			path: "/picking/{id}", section: "picking", template: "pick", needs: access.Pick, load: byID(loadPick),
 			actions: actions{
-				"scan":     onPage(c.Store.Pick, "Picked."),
+				"scan":     pickPack,
 				"put-back": onPage(c.Store.PutBack, "Put back."),
 				"undo":     onPage(c.Store.PutBack, "Put back."),
 				"short":    onPage(c.Store.ShortPick, "Noted as missing. The list is up to date."),
@@ -68,6 +70,7 @@ type pick struct {
 	query.PickSheet
 	Current *allocation.PickItem // nil when all is picked
 	Done    int
+	Begun   bool // some of it is on the trolley
 	Changed bool // by someone else, since the picker's screen was drawn
 }
 
@@ -82,6 +85,7 @@ func loadPick(v *visit, id allocation.ID) (p pick, err error) {
 			return p, errAnswered
 		}
 	}
+	p.Begun = slices.ContainsFunc(p.Items, func(item allocation.PickItem) bool { return item.Picked.IsPositive() })
 	left := slices.DeleteFunc(slices.Clone(p.Items), func(item allocation.PickItem) bool { return item.Picked.Equal(item.Quantity) })
 	if p.Done = len(p.Items) - len(left); len(left) > 0 {
 		chosen := slices.IndexFunc(left, func(item allocation.PickItem) bool { return item.BatchID.String() == v.query.Get("at") })
@@ -104,18 +108,28 @@ func loadPrintedList(v *visit, id allocation.ID) (query.PickSheet, error) {
 	return sheet, err
 }
 
-// finishPick does not confirm a list that the picker has not seen: a recall may have added to it.
-func finishPick(v *visit) (done, error) {
+// pickPack lets a label that says how much is in its pack overrule the quantity that the form offered.
+func pickPack(v *visit) (done, error) {
 	id, err := v.id()
 	if err != nil {
 		return done{}, err
 	}
-	sheet, err := v.Reader.PickSheet(v.ctx, v.actor, id)
+	request, err := decode[inventory.PickRequest](v.typed)
 	if err != nil {
 		return done{}, err
 	}
-	if sheet.Status == allocation.Held && v.typed.Get("seen") != strconv.FormatInt(sheet.Version, 10) {
-		return done{}, fault.New(fault.VersionConflict, "this list has just changed, so the order is not finished; check it again")
+	scan, err := gs1.Parse(request.Barcode, allocation.DateOf(v.Now()))
+	if err == nil && !scan.IsZero() && v.typed.Get("quantity") == v.typed.Get("offered") {
+		request.Quantity = allocation.Amount{}
+	}
+	_, err = send(v, about(id, v.Store.Pick), request)
+	return done{message: "Picked."}, err
+}
+
+func finishPick(v *visit) (done, error) {
+	id, err := v.id()
+	if err != nil {
+		return done{}, err
 	}
 	order, err := submit(v, about(id, v.Store.Confirm))
 	message := "Order " + orderName(order.OrderRef, id) + " is finished."

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"slices"
@@ -135,10 +136,10 @@ func loadRecallReports(v *visit) (any, error) {
 		return nil, err
 	}
 	reports := make([]recall, len(ids))
-	for i, id := range ids {
-		if reports[i], err = readRecall(v, id, query.MaxLimit); err != nil {
-			return nil, err
+	return reports, v.Reader.InOneSnapshot(v.ctx, func(ctx context.Context) (err error) {
+		for i := 0; i < len(ids) && err == nil; i++ {
+			reports[i], err = v.readRecall(ctx, ids[i], query.MaxLimit)
 		}
-	}
-	return reports, nil
+		return err
+	})
 }

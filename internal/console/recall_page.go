@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
@@ -21,10 +22,16 @@ type happening struct {
 	Disposed allocation.Amount
 }
 
-func loadRecall(v *visit, id allocation.ID) (recall, error) { return readRecall(v, id, pageSize) }
+func loadRecall(v *visit, id allocation.ID) (r recall, err error) {
+	err = v.Reader.InOneSnapshot(v.ctx, func(ctx context.Context) (err error) {
+		r, err = v.readRecall(ctx, id, pageSize)
+		return err
+	})
+	return r, err
+}
 
-func readRecall(v *visit, id allocation.ID, traceRows int) (r recall, err error) {
-	if r.RecallReport, err = v.Reader.Recall(v.ctx, v.actor, id); err != nil {
+func (v *visit) readRecall(ctx context.Context, id allocation.ID, traceRows int) (r recall, err error) {
+	if r.RecallReport, err = v.Reader.Recall(ctx, v.actor, id); err != nil {
 		return r, err
 	}
 	for _, b := range r.Batches {
@@ -36,7 +43,7 @@ func readRecall(v *visit, id allocation.ID, traceRows int) (r recall, err error)
 		}
 	}
 	r.Story = storyOf(&r.RecallReport)
-	r.Trace, err = v.Reader.Trace(v.ctx, v.actor, id, query.Paging{Limit: traceRows, Cursor: v.query.Get("cursor")})
+	r.Trace, err = v.Reader.Trace(ctx, v.actor, id, query.Paging{Limit: traceRows, Cursor: v.query.Get("cursor")})
 	return r, err
 }
 

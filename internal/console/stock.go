@@ -120,10 +120,13 @@ func saveProduct(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request.GTINs = linesOf(v.typed.Get("gtins"))
+	// The form shows every field, so a blank one is a value.
+	request.GTINs = append([]string{}, linesOf(v.typed.Get("gtins"))...)
+	request.Name, request.Unit = cmp.Or(request.Name, new("")), cmp.Or(request.Unit, new(""))
+	request.QuantityDecimals, request.StopSaleDays = cmp.Or(request.QuantityDecimals, new(0)), cmp.Or(request.StopSaleDays, new(0))
 	sku := v.query.Get("sku")
 	if sku == "" {
-		sku = strings.TrimSpace(v.typed.Get("sku"))
+		sku, request.ExpectedVersion = strings.TrimSpace(v.typed.Get("sku")), new(int64(0))
 		if taken, err := v.Reader.Product(v.ctx, v.actor, sku); err == nil {
 			return done{}, fault.Invalid("sku", "belongs to %s already; edit that product instead", taken.Name)
 		} else if fault.CodeOf(err) != fault.NotFound {
@@ -131,7 +134,7 @@ func saveProduct(v *visit) (done, error) {
 		}
 	}
 	_, err = send(v, about(sku, v.Store.PutProduct), request)
-	return done{to: productPath(sku), message: "The product is saved."}, err
+	return done{to: productPath(sku), message: "The product is saved."}, v.showAnew(err)
 }
 
 // linesOf reads a box with one value on each line.

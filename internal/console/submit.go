@@ -121,6 +121,14 @@ func sendAs[Q, T any](v *visit, key string, m method[Q, T], request Q) (none T, 
 	return result.Value()
 }
 
+// showAnew drops what was typed over values that someone else has changed since, so that pressing again cannot erase them.
+func (v *visit) showAnew(err error) error {
+	if fault.CodeOf(err) == fault.VersionConflict {
+		v.typed = url.Values{}
+	}
+	return err
+}
+
 // submit sends the form as it was typed.
 func submit[Q, T any](v *visit, m method[Q, T]) (none T, _ error) {
 	request, err := decode[Q](v.typed)

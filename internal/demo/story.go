@@ -93,7 +93,7 @@ func (s *story) openShops() {
 	}
 	reserve := inventory.ReceiptRequest{Warehouse: Depot, SupplierRef: "DN-20418"}
 	for i, w := range wares {
-		product := inventory.ProductRequest{Name: w.name, Unit: w.unit, GTINs: []string{gtin(i)}, StopSaleDays: w.stopSaleDays}
+		product := inventory.ProductRequest{Name: new(w.name), Unit: new(w.unit), GTINs: []string{gtin(i)}, StopSaleDays: new(w.stopSaleDays)}
 		do(s.store.PutProduct(s.ctx, s.by("head-office"), w.sku, product)).in(s)
 		if w.life > 2*tradingDays {
 			line := s.delivered(w, 0)

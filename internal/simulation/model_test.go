@@ -160,20 +160,37 @@ func (s *shelf) recall(lot int) {
 	}
 }
 
-var model = porcupine.Model{
-	Init: func() any { return shelf{} },
-	Step: func(state, input, output any) (bool, any) {
-		next := state.(shelf)
-		next.holds = slices.Clone(next.holds)
-		possible := next.apply(input.(question)) == output.(answer)
-		return possible, next
+// afterSweeps returns the shelf as it is, and as the sweeper may have left it by topping up short holds.
+func (s shelf) afterSweeps() []shelf {
+	all := []shelf{s}
+	for i, h := range s.holds {
+		next := s
+		next.holds = slices.Clone(s.holds)
+		next.topUp(&next.holds[i])
+		if next.holds[i] != h {
+			all = append(all, next.afterSweeps()...)
+		}
+	}
+	return all
+}
+
+var model = (&porcupine.NondeterministicModel{
+	Init: func() []any { return []any{shelf{}} },
+	Step: func(state, input, output any) (possible []any) {
+		for _, next := range state.(shelf).afterSweeps() {
+			next.holds = slices.Clone(next.holds)
+			if next.apply(input.(question)) == output.(answer) {
+				possible = append(possible, next)
+			}
+		}
+		return possible
 	},
 	Equal: func(one, other any) bool {
 		a, b := one.(shelf), other.(shelf)
 		return a.day == b.day && a.free == b.free && a.recalls == b.recalls && slices.Equal(a.holds, b.holds)
 	},
 	DescribeOperation: func(input, output any) string { return fmt.Sprintf("%+v -> %+v", input, output) },
-}
+}).ToModel()
 
 func TestTheModelRejectsWrongHistories(t *testing.T) {
 	t.Parallel()

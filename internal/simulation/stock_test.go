@@ -95,7 +95,7 @@ func recall(t *turn) {
 
 func checkShelf(t *turn) {
 	t.things.recalls.with(t, false, func(id string) {
-		t.send("POST /v1/recalls/"+id+"/shelf-checks", fmt.Sprintf(`{"warehouse": %q, "reason": "simulated"}`, t.warehouse()))
+		t.send("POST /v1/recalls/"+id+"/shelf-checks", fmt.Sprintf(`{"warehouse": %q, "set_aside": true, "reason": "simulated"}`, t.warehouse()))
 	})
 }
 

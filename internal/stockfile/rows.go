@@ -105,7 +105,12 @@ func (c cell) lostDigits() bool {
 	if c.kind == numberCell {
 		return len(strings.TrimLeft(c.text, "0")) > sheet.FloatDigits
 	}
-	return strings.Contains(c.text, "E+") && shortenedCode.MatchString(c.text)
+	return IsShortenedNumber(c.text)
+}
+
+// IsShortenedNumber reports whether a code is one such as 5.01235E+12, from which a spreadsheet has dropped digits.
+func IsShortenedNumber(code string) bool {
+	return strings.Contains(code, "E+") && shortenedCode.MatchString(code)
 }
 
 // isIntact reports whether text from an export can be taken just as it stands.

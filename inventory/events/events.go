@@ -26,6 +26,7 @@ type Event struct {
 	ObjectID string         `json:"object_id"`
 	Version  int64          `json:"version" doc:"The object's version after the change."`
 	At       time.Time      `json:"at"`
+	Actor    string         `json:"actor" doc:"The person or token that made the change."`
 	Data     jsontext.Value `json:"data" doc:"The object after the change."`
 	Position Position       `json:"-"`
 }

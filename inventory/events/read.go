@@ -57,9 +57,9 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 	}
 	// The range says nothing new, but picks the index while the table has no statistics.
 	rows, _ := f.pool.Query(ctx, `
-		SELECT place, event_type, object_id, object_version, at, data FROM (
+		SELECT place, event_type, object_id, object_version, at, actor, data FROM (
 			SELECT *, sum(octet_length(data)) OVER (ORDER BY place) - octet_length(data) AS bytes_before FROM (
-				SELECT array_position($1::bigint[], id) AS place, event_type, object_id, object_version, at,
+				SELECT array_position($1::bigint[], id) AS place, event_type, object_id, object_version, at, actor,
 					coalesce(data, reply, 'null') AS data
 				FROM operations
 				WHERE id = ANY ($1) AND id BETWEEN $2 AND $3 AND (coalesce(cardinality($4::text[]), 0) = 0 OR event_type = ANY ($4))
@@ -69,7 +69,7 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 	var places []int
 	events, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (event Event, err error) {
 		var place int
-		if err := row.Scan(&place, &event.Type, &event.ObjectID, &event.Version, &event.At, (*[]byte)(&event.Data)); err != nil {
+		if err := row.Scan(&place, &event.Type, &event.ObjectID, &event.Version, &event.At, &event.Actor, (*[]byte)(&event.Data)); err != nil {
 			return event, err
 		}
 		event.ID, event.Position, event.At = entries[place-1].ID, entries[place-1].Position, event.At.UTC()

@@ -7,6 +7,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
@@ -25,7 +26,7 @@ func TestALimitedActorSeesOnlyTheirWarehouses(t *testing.T) {
 			must(r.SellingOrder(ctx, outsider, query.ShelfFilter{SKU: "MILK"})).Items, must(r.Ledger(ctx, outsider, query.LedgerFilter{})).Items,
 			must(r.Allocations(ctx, outsider, query.AllocationFilter{})).Items, must(r.Transfers(ctx, outsider, query.TransferFilter{})).Items,
 			must(r.Recalls(ctx, outsider, query.RecallFilter{})).Items, must(r.Expiring(ctx, outsider, query.ExpiryFilter{Days: 30})).Items,
-			must(r.Lots(ctx, outsider, query.LotFilter{})).Items, csvOf(t, must(r.ExportLedger(ctx, outsider, query.LedgerFilter{})))[1:],
+			must(r.Lots(ctx, outsider, query.LotFilter{})).Items, csvOf(t, must(r.ExportLedger(ctx, outsider, query.LedgerFilter{}, sheet.CSV)))[1:],
 			o.SellFirst, o.Outlook.Weeks[1], o.Open, must(r.Valuation(ctx, outsider, query.WarehouseFilter{})).Total.TotalCost,
 			must(r.Search(ctx, outsider, query.SearchFilter{Text: "milk"})).Items[0].OnHand, must(r.Reconciliation(ctx, outsider, query.WarehouseFilter{})).OK,
 		), "[] [] [] [] [] [] [] [] [] [] [] {0 0} {0 0 0 0} 0 0 true")
@@ -33,9 +34,9 @@ func TestALimitedActorSeesOnlyTheirWarehouses(t *testing.T) {
 	want(t, line(must(r.Reconciliation(ctx, inW1, query.WarehouseFilter{})).OK, must(r.Reconciliation(ctx, viewer, query.WarehouseFilter{})).OK), "false false")
 	wantCode(t, fault.Forbidden,
 		errorOf(r.Warehouse(ctx, inW3, "W1")), errorOf(r.Batch(ctx, inW3, milk)), errorOf(r.Allocation(ctx, inW3, sale)), errorOf(r.PickList(ctx, inW3, sale)),
-		errorOf(r.Transfer(ctx, inW3, transfer)), errorOf(r.Recall(ctx, inW3, recall)), errorOf(r.ExportTrace(ctx, inW3, recall)),
+		errorOf(r.Transfer(ctx, inW3, transfer)), errorOf(r.Recall(ctx, inW3, recall)), errorOf(r.ExportTrace(ctx, inW3, []allocation.ID{recall}, sheet.CSV)),
 		errorOf(r.Ledger(ctx, inW3, query.LedgerFilter{BatchID: milk.String()})), errorOf(r.Stock(ctx, inW3, query.StockFilter{Warehouse: "W1"})),
-		errorOf(r.ExportBatches(ctx, inW3, query.BatchFilter{Warehouse: "W9"})), errorOf(r.Reconciliation(ctx, inW3, query.WarehouseFilter{Warehouse: "W1"})),
+		errorOf(r.ExportBatches(ctx, inW3, query.BatchFilter{Warehouse: "W9"}, sheet.CSV)), errorOf(r.Reconciliation(ctx, inW3, query.WarehouseFilter{Warehouse: "W1"})),
 		errorOf(r.Products(ctx, access.Actor{Name: "nobody"}, query.ProductFilter{})))
 
 	want(t, line(must(r.Transfer(ctx, inW2, transfer)).From, len(must(r.Transfers(ctx, inW2, query.TransferFilter{Status: "in_transit"})).Items)), "W1 1")
@@ -70,7 +71,7 @@ func TestABadFilterIsRefusedByName(t *testing.T) {
 			errorOf(r.Product(ctx, viewer, bad)), errorOf(r.Products(ctx, viewer, query.ProductFilter{Search: bad})),
 			errorOf(r.Batches(ctx, viewer, query.BatchFilter{Warehouse: bad})), errorOf(r.Batches(ctx, viewer, query.BatchFilter{SKU: bad})),
 			errorOf(r.Batches(ctx, viewer, query.BatchFilter{Lot: bad})), errorOf(r.Batches(ctx, viewer, query.BatchFilter{ExpiresBefore: bad})),
-			errorOf(r.SellingOrder(ctx, viewer, query.ShelfFilter{SKU: bad})), errorOf(r.ExportStock(ctx, viewer, query.StockFilter{SKU: bad})),
+			errorOf(r.SellingOrder(ctx, viewer, query.ShelfFilter{SKU: bad})), errorOf(r.ExportStock(ctx, viewer, query.StockFilter{SKU: bad}, sheet.CSV)),
 			errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{BatchID: bad})), errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{OrderRef: bad})),
 			errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{Status: bad})), errorOf(r.Transfers(ctx, viewer, query.TransferFilter{Status: bad})),
 			errorOf(r.Discrepancies(ctx, viewer, query.DiscrepancyFilter{SKU: bad})), errorOf(r.Recalls(ctx, viewer, query.RecallFilter{SKU: bad})),

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -125,7 +126,25 @@ func (v *view) orders(w *where, limit int, order string) ([]listed[allocation.Al
 			return nil, err
 		}
 	}
-	return orders, nil
+	return orders, v.addDiscrepancies(orders)
+}
+
+// addDiscrepancies replaces those in the sales' documents, which are as of their last events.
+func (v *view) addDiscrepancies(orders []listed[allocation.Allocation]) error {
+	sales := map[int64]*allocation.Allocation{}
+	for i := range orders {
+		if order := &orders[i].item; order.Status == allocation.Confirmed {
+			sales[order.ID.Serial], order.Discrepancies = order, nil
+		}
+	}
+	if len(sales) == 0 {
+		return nil
+	}
+	found, err := v.discrepancies(` WHERE d.allocation_id = ANY($1) ORDER BY d.id`, slices.Collect(maps.Keys(sales)))
+	for _, d := range itemsOf(found) {
+		sales[d.AllocationID.Serial].Discrepancies = append(sales[d.AllocationID.Serial].Discrepancies, d)
+	}
+	return err
 }
 
 // scanDocument reads a row of a serial and a JSON document.

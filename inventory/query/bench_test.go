@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"io"
 	"testing"
 
 	"github.com/fefo/fefo/allocation"
@@ -70,7 +69,7 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 	trace := func(p query.Paging) (query.Page[query.TraceItem], error) { return r.Trace(ctx, viewer, recall, p) }
 	deepBatches, deepTrace := pageAfter(100, batches), pageAfter(100, trace)
 	send := func(export *query.Export, err error) error {
-		return must(export, err).Write(ctx, io.Discard, sheet.CSV)
+		return must(export, err).Close()
 	}
 	run := func(name string, read func() error) {
 		b.Run(name, func(b *testing.B) {
@@ -106,10 +105,10 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 	run("recall", func() error { return errorOf(r.Recall(ctx, viewer, recall)) })
 	run("trace", func() error { return errorOf(trace(query.Paging{})) })
 	run("trace-deep", func() error { return errorOf(trace(deepTrace)) })
-	run("export-trace", func() error { return send(r.ExportTrace(ctx, viewer, recall)) })
-	run("export-batches", func() error { return send(r.ExportBatches(ctx, viewer, query.BatchFilter{})) })
-	run("export-stock", func() error { return send(r.ExportStock(ctx, viewer, query.StockFilter{})) })
-	run("export-ledger", func() error { return send(r.ExportLedger(ctx, viewer, query.LedgerFilter{})) })
+	run("export-trace", func() error { return send(r.ExportTrace(ctx, viewer, []allocation.ID{recall}, sheet.CSV)) })
+	run("export-batches", func() error { return send(r.ExportBatches(ctx, viewer, query.BatchFilter{}, sheet.CSV)) })
+	run("export-stock", func() error { return send(r.ExportStock(ctx, viewer, query.StockFilter{}, sheet.CSV)) })
+	run("export-ledger", func() error { return send(r.ExportLedger(ctx, viewer, query.LedgerFilter{}, sheet.CSV)) })
 	watcher := reconcile.NewWatcher(c.Router.History())
 	must(watcher.Batches(ctx, []allocation.ID{batch})) // reads the whole history, once
 	run("watcher", func() error { return errorOf(watcher.Batches(ctx, []allocation.ID{batch})) })

@@ -1,8 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
+	"os"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -12,73 +15,72 @@ import (
 // exportRows is how many rows an export reads at a time.
 const exportRows = 2000
 
-// Export is a whole list, ready to be sent once. Its filter and the actor have
-// been checked, so that a refusal comes before any byte of the file.
-//
-// Each part is read in a snapshot of its own and sent afterwards, so a slow
-// client holds nothing in the database. A row that changes meanwhile is
-// exported as it is when its part is read.
+// Export is a whole list as a file, read in one snapshot. It waits in the temporary
+// directory, so a slow client holds nothing in the database. Close it when it has been sent.
 type Export struct {
-	Name  string // for the file, without an extension
-	write func(ctx context.Context, w io.Writer, format sheet.Format) error
-}
-
-// Write sends every row. It ignores the filter's limit and cursor.
-func (e *Export) Write(ctx context.Context, w io.Writer, format sheet.Format) error {
-	return e.write(ctx, w, format)
+	Name string // without an extension
+	io.ReadSeekCloser
 }
 
 // ExportBatches is Batches as a file that can be imported again.
-func (r *Reader) ExportBatches(ctx context.Context, actor access.Actor, f BatchFilter) (*Export, error) {
-	return export(ctx, r, actor, f.list(), batchColumns)
+func (r *Reader) ExportBatches(ctx context.Context, actor access.Actor, f BatchFilter, format sheet.Format) (*Export, error) {
+	return export(ctx, r, actor, format, f.list(), batchColumns)
 }
 
 // ExportStock is Stock as a file.
-func (r *Reader) ExportStock(ctx context.Context, actor access.Actor, f StockFilter) (*Export, error) {
-	return export(ctx, r, actor, f.list(), stockColumns)
+func (r *Reader) ExportStock(ctx context.Context, actor access.Actor, f StockFilter, format sheet.Format) (*Export, error) {
+	return export(ctx, r, actor, format, f.list(), stockColumns)
 }
 
 // ExportLedger is Ledger as a file.
-func (r *Reader) ExportLedger(ctx context.Context, actor access.Actor, f LedgerFilter) (*Export, error) {
-	return export(ctx, r, actor, f.list(), entryColumns)
+func (r *Reader) ExportLedger(ctx context.Context, actor access.Actor, f LedgerFilter, format sheet.Format) (*Export, error) {
+	return export(ctx, r, actor, format, f.list(), entryColumns)
 }
 
 // ExportExpiring is Expiring as a file.
-func (r *Reader) ExportExpiring(ctx context.Context, actor access.Actor, f ExpiryFilter) (*Export, error) {
-	return export(ctx, r, actor, f.list(), expiryColumns)
+func (r *Reader) ExportExpiring(ctx context.Context, actor access.Actor, f ExpiryFilter, format sheet.Format) (*Export, error) {
+	return export(ctx, r, actor, format, f.list(), expiryColumns)
 }
 
 // ExportTrace is Trace as a file, of one recall or of several.
-func (r *Reader) ExportTrace(ctx context.Context, actor access.Actor, recalls ...allocation.ID) (*Export, error) {
-	return export(ctx, r, actor, traceList(recalls...), traceColumns)
+func (r *Reader) ExportTrace(ctx context.Context, actor access.Actor, recalls []allocation.ID, format sheet.Format) (*Export, error) {
+	return export(ctx, r, actor, format, traceList(recalls...), traceColumns)
 }
 
-func export[T any](ctx context.Context, r *Reader, actor access.Actor, l list[T], columns []column[T]) (*Export, error) {
-	fetch := func(ctx context.Context, after position) ([]listed[T], error) {
-		return read(ctx, r, r.history, actor, func(v *view) ([]listed[T], error) { return l.fetch(v, after, exportRows) })
-	}
-	rows, err := fetch(ctx, position{})
-	if err != nil {
-		return nil, err
-	}
-	return &Export{l.name, func(ctx context.Context, w io.Writer, format sheet.Format) error {
-		file, err := sheet.NewWriter(w, format, mapped(columns, func(c column[T]) sheet.Column { return c.Column }))
+// export ignores the filter's limit and cursor.
+func export[T any](ctx context.Context, r *Reader, actor access.Actor, format sheet.Format, l list[T], columns []column[T]) (*Export, error) {
+	return read(ctx, r, r.history, actor, func(v *view) (*Export, error) {
+		spool, err := os.CreateTemp("", "fefo-export-")
 		if err != nil {
+			return nil, err
+		}
+		// Without a name, the file goes when it is closed, or when the server dies.
+		if err := cmp.Or(os.Remove(spool.Name()), writeList(v, spool, format, l, columns)); err != nil {
+			return nil, errors.Join(err, spool.Close())
+		}
+		if _, err := spool.Seek(0, io.SeekStart); err != nil {
+			return nil, errors.Join(err, spool.Close())
+		}
+		return &Export{l.name, spool}, nil
+	})
+}
+
+func writeList[T any](v *view, w io.Writer, format sheet.Format, l list[T], columns []column[T]) error {
+	file, err := sheet.NewWriter(w, format, mapped(columns, func(c column[T]) sheet.Column { return c.Column }))
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	for after := (position{}); ; {
+		rows, err := l.fetch(v, after, exportRows)
+		if err := cmp.Or(err, writeRows(file, columns, rows)); err != nil {
 			return err
 		}
-		defer file.Discard()
-		for {
-			if err := writeRows(file, columns, rows); err != nil {
-				return err
-			}
-			if len(rows) < exportRows {
-				return file.Close()
-			}
-			if rows, err = fetch(ctx, l.end(rows)); err != nil {
-				return err
-			}
+		if len(rows) < exportRows {
+			return file.Close()
 		}
-	}}, nil
+		after = l.end(rows)
+	}
 }
 
 func writeRows[T any](file sheet.Writer, columns []column[T], rows []listed[T]) error {

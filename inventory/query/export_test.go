@@ -1,7 +1,6 @@
 package query_test
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -17,28 +16,18 @@ func TestABatchExportImportsAgain(t *testing.T) {
 	c, r, ctx := newChain(t)
 	id := c.Stock("W1", "MILK", "=1+1", "", "3")
 	c.Change(c.Stock("W1", "MILK", "0042", "2027-04-01", "5"), allocation.Freeze, "2")
-	rows := csvOf(t, must(r.ExportBatches(ctx, viewer, query.BatchFilter{})))
+	rows := csvOf(t, must(r.ExportBatches(ctx, viewer, query.BatchFilter{}, sheet.CSV)))
 	want(t, strings.Join(rows[0], " "), "id warehouse sku name lot expires_on location received_at quantity frozen_quantity damaged_quantity "+
 		"locked_quantity sellable_quantity unit_cost total_cost status version available obstacle suspected")
 	want(t, strings.Join(rows[2], ","), id.String()+",W1,MILK,Whole milk,'=1+1,never,,2027-03-10T12:00:00Z,3,0,0,0,3,2,6,active,1,3,,false")
 	for warehouse, format := range map[string]sheet.Format{"W2": sheet.CSV, "W3": sheet.XLSX} {
-		var file bytes.Buffer
-		if err := must(r.ExportBatches(ctx, inW1, query.BatchFilter{})).Write(ctx, &file, format); err != nil {
-			t.Fatal(err)
-		}
-		must(c.Import(ctx, c.Call(), inventory.ImportOptions{Warehouse: warehouse}, &file))
+		file := must(r.ExportBatches(ctx, inW1, query.BatchFilter{}, format))
+		must(c.Import(ctx, c.Call(), inventory.ImportOptions{Warehouse: warehouse}, file))
+		want(t, line(file.Close()), "<nil>")
 		wantRows(t, must(r.Batches(ctx, viewer, query.BatchFilter{Warehouse: warehouse})).Items, func(b query.Batch) string {
 			return line(b.Lot, b.ExpiresOn, b.Quantity, b.Sellable, b.TotalCost)
 		}, "0042 2027-04-01 5 3 10", "=1+1  3 3 6")
 	}
-}
-
-// writerFunc is a client that does something whenever it is sent part of a file.
-type writerFunc func([]byte)
-
-func (f writerFunc) Write(p []byte) (int, error) {
-	f(p)
-	return len(p), nil
 }
 
 func TestAnExportHasEveryRowAndHoldsNoTransactionWhileItIsSent(t *testing.T) {
@@ -48,14 +37,34 @@ func TestAnExportHasEveryRowAndHoldsNoTransactionWhileItIsSent(t *testing.T) {
 	for range 3 {
 		c.Order(inventory.OrderRequest{Warehouse: "W1", Lines: slices.Repeat(stocktest.Items("MILK", "1"), 700)})
 	}
-	trace := must(r.ExportTrace(ctx, viewer, c.RecallLot("A")))
+	trace := must(r.ExportTrace(ctx, viewer, []allocation.ID{c.RecallLot("A")}, sheet.CSV))
 	want(t, line(len(csvOf(t, trace))), "2101")
 
-	ledger := must(r.ExportLedger(ctx, viewer, query.LedgerFilter{Paging: query.Paging{Limit: 1}}))
-	lines := 0
-	err := ledger.Write(ctx, writerFunc(func(p []byte) {
-		lines += bytes.Count(p, []byte("\n"))
-		c.Exec(`DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'); END $$`)
-	}), sheet.CSV)
-	want(t, line(lines, err), "2105 <nil>")
+	ledger := must(r.ExportLedger(ctx, viewer, query.LedgerFilter{Paging: query.Paging{Limit: 1}}, sheet.CSV))
+	c.Exec(`DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'); END $$`)
+	want(t, line(len(csvOf(t, ledger))), "2105")
+}
+
+func TestAnExportIsOneSnapshot(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Stock("W1", "EGGS", "E", "2027-04-01", "100")
+	for range 3 {
+		lines := slices.Repeat([]inventory.ReceiptLine{{Item: stocktest.Items("MILK", "1")[0], NoExpiry: true}}, inventory.MaxLines)
+		must(c.Receive(ctx, c.Call(), inventory.ReceiptRequest{Warehouse: "W1", Lines: lines}))
+	}
+	stop, stopped := make(chan struct{}, 1), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for from, to := "W1", "W2"; len(stop) == 0; from, to = to, from {
+			must(c.ReceiveTransfer(ctx, c.Call(), c.Send(from, to, "EGGS", "100"), inventory.SettleRequest{}))
+		}
+	}()
+	for range 10 {
+		stocked := slices.DeleteFunc(csvOf(t, must(r.ExportBatches(ctx, viewer, query.BatchFilter{Stocked: true}, sheet.CSV))), func(row []string) bool { return row[2] != "EGGS" })
+		if len(stocked) > 1 {
+			t.Errorf("the file has the same eggs twice: %v", stocked)
+		}
+	}
+	stop <- struct{}{}
+	<-stopped
 }

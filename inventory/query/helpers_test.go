@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +15,6 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/pgtest"
-	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -86,9 +86,6 @@ func everyPage[T any](t *testing.T, get func(query.Paging) (query.Page[T], error
 
 func csvOf(t *testing.T, export *query.Export) [][]string {
 	t.Helper()
-	var file bytes.Buffer
-	if err := export.Write(t.Context(), &file, sheet.CSV); err != nil {
-		t.Fatal(err)
-	}
-	return must(csv.NewReader(strings.NewReader(strings.TrimPrefix(file.String(), "\ufeff"))).ReadAll())
+	defer export.Close()
+	return must(csv.NewReader(strings.NewReader(strings.TrimPrefix(string(must(io.ReadAll(export))), "\ufeff"))).ReadAll())
 }

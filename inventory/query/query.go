@@ -42,6 +42,17 @@ func New(router *replica.Router, now func() time.Time) *Reader {
 	return &Reader{display: router.Display(), history: router.History(), now: now, notices: notices.NewSpeller()}
 }
 
+type snapshotKey struct{}
+
+type sharedSnapshot struct{ tx pgx.Tx }
+
+func (s sharedSnapshot) Read(_ context.Context, read func(pgx.Tx) error) error { return read(s.tx) }
+
+// InOneSnapshot makes the reads that take the context which it passes, one after another, see the same state. It may call reads twice.
+func (r *Reader) InOneSnapshot(ctx context.Context, reads func(context.Context) error) error {
+	return r.history.Read(ctx, func(tx pgx.Tx) error { return reads(context.WithValue(ctx, snapshotKey{}, sharedSnapshot{tx})) })
+}
+
 // view is one actor's look at one snapshot.
 type view struct {
 	*directory
@@ -56,6 +67,9 @@ type view struct {
 func read[T any](ctx context.Context, r *Reader, from class, actor access.Actor, look func(*view) (T, error)) (result T, err error) {
 	if err := actor.Require(access.Read); err != nil {
 		return result, err
+	}
+	if shared, ok := ctx.Value(snapshotKey{}).(sharedSnapshot); ok {
+		from = shared
 	}
 	err = from.Read(ctx, func(tx pgx.Tx) (err error) {
 		v := &view{ctx: ctx, tx: tx, actor: actor, now: r.now(), notices: r.notices}

@@ -71,7 +71,7 @@ func TestAFreedBatchStaysInTheReportAsItStoodThen(t *testing.T) {
 func TestATraceFollowsScannedDatesAndReturns(t *testing.T) {
 	c, r, ctx := newChain(t)
 	const gtin = "09506000134352"
-	c.Product("MILK", inventory.ProductRequest{Name: "Milk", GTINs: []string{gtin}})
+	c.Product("MILK", inventory.ProductRequest{Name: new("Milk"), GTINs: []string{gtin}})
 	c.Stock("W1", "MILK", "GOOD", "2027-04-01", "20")
 	c.Stock("W1", "MILK", "BAD", "2027-05-01", "20")
 	sellAs(c, "dated", inventory.Item{Barcode: "(01)" + gtin + "(17)270501"})
@@ -108,9 +108,9 @@ func TestADepotThatIsSentRecalledStockSeesTheRecall(t *testing.T) {
 
 func TestANoticeIsReadForItsProductsAndLots(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("MILK", inventory.ProductRequest{Name: "Whole milk"})
-	c.Product("EGGS", inventory.ProductRequest{Name: "Free-range eggs", GTINs: []string{"09506000134352"}})
-	c.Product("RICE", inventory.ProductRequest{Name: "Rice"})
+	c.Product("MILK", inventory.ProductRequest{Name: new("Whole milk")})
+	c.Product("EGGS", inventory.ProductRequest{Name: new("Free-range eggs"), GTINs: []string{"09506000134352"}})
+	c.Product("RICE", inventory.ProductRequest{Name: new("Rice")})
 	for _, lot := range []string{"K-100", "K202", "K900"} {
 		c.Stock("W1", "MILK", lot, "2027-04-01", "5")
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
@@ -41,7 +42,7 @@ func TestBatchListsHaveEmptyBatchesButNotVoidedOnes(t *testing.T) {
 
 func TestEachUnitOnHandIsCountedInOneState(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("MILK", inventory.ProductRequest{Name: "Whole milk", StopSaleDays: 2})
+	c.Product("MILK", inventory.ProductRequest{Name: new("Whole milk"), StopSaleDays: new(2)})
 	good := c.Stock("W1", "MILK", "GOOD", "2027-03-12", "100")
 	c.Stock("W1", "MILK", "NEVER", "", "1")
 	c.Stock("W1", "MILK", "SHORT", "2027-03-10", "20")
@@ -98,7 +99,7 @@ func TestExpiryGoesByEachWarehousesOwnDate(t *testing.T) {
 		return report.Page, nil
 	}), func(b query.Batch) string { return line(b.Warehouse, b.Lot, *b.DaysLeft) }, "W1 10 0", "W2 10 -1", "W1 11 1", "W2 11 0", "W2 17 6")
 	want(t, line(report.Batches, report.TotalCost), "5 10")
-	want(t, line(len(csvOf(t, must(r.ExportExpiring(ctx, viewer, query.ExpiryFilter{Days: query.MaxExpiryDays}))))), "9")
+	want(t, line(len(csvOf(t, must(r.ExportExpiring(ctx, viewer, query.ExpiryFilter{Days: query.MaxExpiryDays}, sheet.CSV))))), "9")
 
 	o := must(r.Overview(ctx, viewer, query.WarehouseFilter{})).Outlook
 	want(t, line(o.Expired, o.Weeks[0], o.Weeks[1], o.Weeks[11], o.Later, o.Undated), "{1 2} {4 8} {1 2} {0 0} {2 4} {2 4}")
@@ -130,7 +131,7 @@ func TestTheLedgerExplainsEachChangeInOrder(t *testing.T) {
 
 func TestSearchFindsByNameSKULotOrScan(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("0042", inventory.ProductRequest{Name: "Crème fraîche 30%", GTINs: []string{"4006381333931"}})
+	c.Product("0042", inventory.ProductRequest{Name: new("Crème fraîche 30%"), GTINs: []string{"4006381333931"}})
 	c.Stock("W1", "0042", "K7P", "2027-04-01", "3")
 	c.Stock("W2", "0042", "k7p", "2027-04-02", "4")
 	c.Stock("W2", "0042", "Z", "2027-03-01", "5")

@@ -155,7 +155,7 @@ func scannedIf(scanned bool) Match {
 
 // shortfalls are offline sales that no batch could cover, so the ledger lacks them.
 func (t *trail) shortfalls(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
-	w := new(where).and("d.sku = ? AND d.kind = ?", t.SKU, string(allocation.Shortfall)).
+	w := new(where).and("d.sku = ? AND d.kind IN (?, ?)", t.SKU, string(allocation.Shortfall), string(allocation.Unbooked)).
 		within("d.warehouse_id", v.reach()).beyond("d.id", after.Serial, false)
 	found, err := v.discrepancies(w.String()+" ORDER BY d.id", w.args...)
 	if err != nil {

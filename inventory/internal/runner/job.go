@@ -61,6 +61,17 @@ func (j *Job) start(ctx context.Context, patience time.Duration) {
 	j.shelves = txn.Column(j.Forecasts, func(f txn.Forecast) txn.ShelfKey { return f.ShelfKey })
 }
 
+// shelvesWith returns the job's own shelves, those of its order, and its own products' wherever that order is filled.
+func (j *Job) shelvesWith(order *txn.Order) []txn.ShelfKey {
+	shelves := order.Shelves()
+	for _, f := range j.Forecasts {
+		for _, site := range append([]allocation.WarehouseID{f.Warehouse}, order.SiteIDs...) {
+			shelves = append(shelves, txn.ShelfKey{Warehouse: site, SKU: f.SKU})
+		}
+	}
+	return txn.SortShelves(shelves)
+}
+
 // abandoned reports whether the caller has gone, or has waited long enough.
 func (j *Job) abandoned(now time.Time) bool { return j.ctx.Err() != nil || now.After(j.deadline) }
 
@@ -92,6 +103,9 @@ func (j *Job) replay(t *txn.Txn) (found bool) {
 		return false
 	case (op.Hash != nil || !j.Replaceable) && !bytes.Equal(op.Hash, j.Hash):
 		j.Outcome = Outcome{Err: fault.New(fault.IdempotencyKeyReused, "this key was used for another request; each action needs a key of its own")}
+	case op.Hash == nil && !j.OrderID.IsZero() && !isAbout(op.Reply, j.OrderID):
+		j.Outcome = Outcome{Err: fault.New(fault.InvalidState,
+			"an offline sale has taken this request's place, but not this order's, which is still open; release it if those were its goods")}
 	case op.Refused:
 		refusal := &fault.Error{}
 		if j.Outcome = (Outcome{Err: json.Unmarshal(op.Reply, refusal), Replayed: true}); j.Err == nil {
@@ -101,6 +115,13 @@ func (j *Job) replay(t *txn.Txn) (found bool) {
 		j.Outcome = Outcome{Reply: op.Reply, Replayed: true}
 	}
 	return true
+}
+
+func isAbout(reply []byte, id allocation.ID) bool {
+	var object struct {
+		ID allocation.ID `json:"id"`
+	}
+	return json.Unmarshal(reply, &object) == nil && object.ID == id
 }
 
 // serve decides the job inside t. It returns an error only if t cannot go on.

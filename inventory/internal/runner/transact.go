@@ -18,6 +18,8 @@ import (
 // maxAttempts bounds the retries after a taken key, a deadlock or a lost connection.
 const maxAttempts = 5
 
+var errOrderChanged = errors.New("an order gained a shelf while it was being locked")
+
 var errKeyTaken = errors.New("the key was taken while the request was being decided")
 
 // transact runs the jobs in one transaction, again if that can help. On success each has its Outcome.
@@ -28,7 +30,7 @@ func (r *Runner) transact(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err 
 		switch code := database.ErrorCode(err); {
 		case err == nil:
 			return nil
-		case code == pgerrcode.UniqueViolation || errors.Is(err, errKeyTaken):
+		case code == pgerrcode.UniqueViolation || errors.Is(err, errKeyTaken) || errors.Is(err, errOrderChanged):
 		case code == pgerrcode.DeadlockDetected:
 			r.metrics.Deadlock()
 		case database.IsOutage(err):
@@ -115,6 +117,9 @@ func (r *Runner) lock(t *txn.Txn, jobs []*Job, lookUpKeys bool) error {
 		return err
 	}
 	r.metrics.LockWait(time.Since(started))
+	if slices.ContainsFunc(orders, func(id allocation.ID) bool { return !t.HasLockedShelvesOf(t.Order(id)) }) {
+		return errOrderChanged
+	}
 	t.QueueSoldOut(forecasts)
 	return t.Send()
 }
@@ -134,7 +139,7 @@ func admitOrders(t *txn.Txn, jobs []*Job) (admitted []allocation.ID, err error) 
 		if order == nil {
 			j.Err = fault.New(fault.NotFound, "there is no allocation %s", j.OrderID)
 		} else if j.Err = j.Admit(order); j.Err == nil {
-			j.shelves, admitted = order.Shelves(), append(admitted, j.OrderID)
+			j.shelves, admitted = j.shelvesWith(order), append(admitted, j.OrderID)
 		}
 	}
 	return admitted, nil

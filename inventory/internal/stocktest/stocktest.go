@@ -44,8 +44,8 @@ func New(t testing.TB) *Chain {
 	for _, code := range []string{"W1", "W2", "W3"} {
 		c.Warehouse(code, "UTC")
 	}
-	c.Product("MILK", inventory.ProductRequest{Name: "Whole milk"})
-	c.Product("EGGS", inventory.ProductRequest{Name: "Free-range eggs"})
+	c.Product("MILK", inventory.ProductRequest{Name: new("Whole milk")})
+	c.Product("EGGS", inventory.ProductRequest{Name: new("Free-range eggs")})
 	return c
 }
 

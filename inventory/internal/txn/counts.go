@@ -2,6 +2,7 @@ package txn
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -59,9 +60,45 @@ func (t *Txn) Since(at time.Time, batches []Lookback) (map[allocation.ID]allocat
 }
 
 // RecordCount notes that batches of one warehouse were counted. It needs none of their locks.
-func (t *Txn) RecordCount(count allocation.ID, at time.Time, batches []allocation.ID) {
+func (t *Txn) RecordCount(count allocation.ID, at time.Time, batches []*allocation.Batch) {
 	if len(batches) > 0 {
-		t.Write(`INSERT INTO counts (warehouse_id, count_id, counted_at, batch_id) VALUES ($1, $2, $3, unnest($4::bigint[]))`,
-			count.Warehouse, count.Serial, at, Column(batches, func(id allocation.ID) int64 { return id.Serial }))
+		t.Write(`INSERT INTO counts (warehouse_id, count_id, counted_at, batch_id, sku) VALUES ($1, $2, $3, unnest($4::bigint[]), unnest($5::text[]))`,
+			count.Warehouse, count.Serial, at,
+			Column(batches, func(b *allocation.Batch) int64 { return b.ID.Serial }), Column(batches, func(b *allocation.Batch) string { return b.SKU }))
 	}
+}
+
+var countedBatches = forEachKey(`SELECT warehouse_id, batch_id, sku FROM counts
+	WHERE sku = {sku} AND warehouse_id = {warehouse} AND counted_at > {at} ORDER BY sku, warehouse_id, counted_at`)
+
+// LockCountedSince locks the batches that were counted after an instant, and the rest of their
+// shelves' stock. It returns what has happened to those batches since. The shelves must be locked.
+func (t *Txn) LockCountedSince(at time.Time, shelves []ShelfKey) (map[allocation.ID]allocation.Since, error) {
+	var ids []allocation.ID
+	queueRead(t, countedBatches, SortShelves(shelves), keyWarehouse, func(keys []ShelfKey) []column {
+		return append(skuColumn(keys), column{"at", "timestamptz", false, at})
+	}, func(rows pgx.Rows) error {
+		var id allocation.ID
+		var sku string
+		err := rows.Scan(&id.Warehouse, &id.Serial, &sku)
+		ids = append(ids, id)
+		t.QueueStocked(t.Shelf(id.Warehouse, sku))
+		return err
+	})
+	if err := t.Send(); err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	slices.SortFunc(ids, allocation.ID.Compare)
+	batches, err := t.LockBatches(slices.Compact(ids))
+	if err != nil {
+		return nil, err
+	}
+	since, err := t.Since(at, Column(batches, func(b *Batch) Lookback { return Lookback{Batch: &b.Batch} }))
+	for _, e := range t.entries { // those of earlier requests in this transaction
+		if s, counted := since[e.batch.ID]; counted && e.Kind == allocation.Count {
+			s.CountedChange = s.CountedChange.Add(e.Quantity)
+			since[e.batch.ID] = s
+		}
+	}
+	return since, err
 }

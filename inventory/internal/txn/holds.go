@@ -61,3 +61,15 @@ func (o *Order) drawsOn(batches map[int64]bool) bool {
 	}
 	return false
 }
+
+// ReviewHoldsOn has the sweeper look at the holds on some batches, whose terms are changing.
+func (t *Txn) ReviewHoldsOn(serials []int64) {
+	if len(serials) > 0 {
+		t.Write(`UPDATE allocations a SET review_at = $2 WHERE status = 'held' AND `+table.HoldsAnyOf("$1", len(serials)), serials, t.Now)
+	}
+}
+
+// ReviewHoldsIn has the sweeper look at the holds that a warehouse fills, whose calendar is changing.
+func (t *Txn) ReviewHoldsIn(warehouse allocation.WarehouseID) {
+	t.Write(`UPDATE allocations SET review_at = $2 WHERE status = 'held' AND (warehouse_id = $1 OR $1 = ANY(site_ids))`, warehouse, t.Now)
+}

@@ -27,8 +27,8 @@ type Order struct {
 	changed bool
 }
 
-// Shelves returns every shelf that the order draws on or may top up from. It
-// never changes, so it can be read before the locks.
+// Shelves returns every shelf that the order draws on or may top up from. It is read
+// before the locks, since it hardly ever changes.
 func (o *Order) Shelves() []ShelfKey {
 	keys := make([]ShelfKey, 0, len(o.SiteIDs)*len(o.Lines))
 	for _, site := range o.SiteIDs {
@@ -37,6 +37,18 @@ func (o *Order) Shelves() []ShelfKey {
 		}
 	}
 	return keys
+}
+
+// HasLockedShelvesOf reports whether the order has not gained a shelf since it was first read.
+func (t *Txn) HasLockedShelvesOf(o *Order) bool {
+	return !slices.ContainsFunc(o.Shelves(), func(key ShelfKey) bool { return t.shelves[key] == nil })
+}
+
+// AddSite lets the order draw on a warehouse.
+func (o *Order) AddSite(id allocation.WarehouseID, code string) {
+	if !slices.Contains(o.SiteIDs, id) {
+		o.SiteIDs, o.FilledBy = append(slices.Clip(o.SiteIDs), id), append(slices.Clip(o.Sites()), code)
+	}
 }
 
 // Order returns nil if the order was not found. The value is shared: change a copy from Edit.
@@ -92,8 +104,7 @@ func (t *Txn) QueueOrders(ids []allocation.ID) {
 // LockOrders locks orders that QueueOrders found, with the batches that they
 // hold on the locked shelves. It reads again any order that changed meanwhile.
 func (t *Txn) LockOrders(ids []allocation.ID) error {
-	slices.SortFunc(ids, allocation.ID.Compare)
-	ids = slices.Compact(ids)
+	ids = slices.Compact(slices.SortedFunc(slices.Values(ids), allocation.ID.Compare))
 	var stale []allocation.ID
 	queueLocks(t, lockOrders, ids, idWarehouse, idColumn, func(rows pgx.Rows) error {
 		var row pgtype.TID

@@ -26,6 +26,11 @@ func keySKU(k ShelfKey) string { return k.SKU }
 
 func skuColumn(keys []ShelfKey) []column { return []column{columnOf("sku", "text", keys, keySKU)} }
 
+// ShelfColumns returns keys as two array parameters.
+func ShelfColumns(keys []ShelfKey) ([]allocation.WarehouseID, []string) {
+	return Column(keys, keyWarehouse), Column(keys, keySKU)
+}
+
 // SortShelves puts keys in lock order and drops repeats, in place.
 func SortShelves(keys []ShelfKey) []ShelfKey {
 	slices.SortFunc(keys, compareShelfKeys)

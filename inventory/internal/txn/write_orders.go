@@ -3,6 +3,7 @@ package txn
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -31,8 +32,7 @@ func (t *Txn) queueOrders() {
 	slices.SortFunc(created, func(a, b *Order) int { return cmp.Compare(a.ID.Serial, b.ID.Serial) })
 	queueWrite(t, insertOrders, created, orderWarehouse, func(orders []*Order) []column {
 		return append(orderColumns(columnOf("id", "bigint", orders, func(o *Order) int64 { return o.ID.Serial }), orders),
-			columnOf("order_ref", "text", orders, func(o *Order) string { return o.OrderRef }),
-			arrayColumn("site_ids", "int[]", orders, (*Order).otherSites))
+			columnOf("order_ref", "text", orders, func(o *Order) string { return o.OrderRef }))
 	})
 	queueWrite(t, updateOrders, changed, orderWarehouse, func(orders []*Order) []column {
 		return orderColumns(columnOf("ctid", "tid", orders, func(o *Order) pgtype.TID { return o.row }), orders)
@@ -52,6 +52,8 @@ func orderColumns(identity column, orders []*Order) []column {
 		columnOf("review_at", "timestamptz", orders, func(o *Order) pgtype.Timestamptz {
 			return pgtype.Timestamptz{Time: o.ReviewAt, Valid: !o.ReviewAt.IsZero()}
 		}),
+		bytesColumn("short_skus", "text::text[]", orders, (*Order).shortSKUs),
+		arrayColumn("site_ids", "int[]", orders, (*Order).otherSites),
 		arrayColumn("batch_ids", "bigint[]", orders, (*Order).openBatches),
 	}
 }
@@ -74,4 +76,19 @@ func (o *Order) otherSites() []allocation.WarehouseID {
 		return nil
 	}
 	return o.SiteIDs
+}
+
+var arrayElement = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// shortSKUs is an array literal of what a hold lacks, or nil.
+func (o *Order) shortSKUs() (literal []byte) {
+	for i := range o.Lines {
+		if o.Status == allocation.Held && o.Lines[i].Short.IsPositive() {
+			literal = append(literal, `,"`+arrayElement.Replace(o.Lines[i].SKU)+`"`...)
+		}
+	}
+	if literal == nil {
+		return nil
+	}
+	return []byte(braces(literal))
 }
