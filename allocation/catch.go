@@ -41,8 +41,8 @@ func (b *Batch) SetVerdict(recall ID, why Why) {
 	default:
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(b.Catches), func(other Catch) bool { return other.Recall == c.Recall })
-	b.Catches = append(others, c)
+	b.Catches = slices.DeleteFunc(slices.Clone(b.Catches), func(other Catch) bool { return other.Recall == c.Recall })
+	b.Catches = append(b.Catches, c)
 	b.SetStatusByCatches()
 }
 

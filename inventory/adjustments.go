@@ -75,7 +75,7 @@ func (a *Adjustment) checkKind(relabels bool) error {
 		if a.Scope != "" && a.Scope != ScopeBatch && a.Scope != ScopeDelivery {
 			return fault.Invalid("scope", "must be batch or delivery")
 		}
-		return cmp.Or(noQuantity, checkLot("lot", *cmp.Or(a.Lot, new(""))))
+		return cmp.Or(noQuantity, checkLot(*cmp.Or(a.Lot, new(""))))
 	case allocation.Void:
 		return noQuantity
 	}

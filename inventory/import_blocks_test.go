@@ -125,7 +125,7 @@ func (s shop) recallAtEachTrip(sku string, load func()) (recalls int) {
 	office := s.otherServer()
 	var pending <-chan reply[inventory.RecallOutcome]
 	s.betweenTrips(func() {
-		if pending != nil && len(pending) > 0 {
+		if len(pending) > 0 {
 			(<-pending).ok()
 			pending = nil
 		}

@@ -69,7 +69,7 @@ func checkFile(file *stockfile.File, site *txn.Site, options ImportOptions) (*ch
 		r := &f.Rows[i]
 		for _, err := range [...]error{
 			checkCode("sku", r.SKU, MaxSKU), fault.CheckText("name", r.Name, MaxName),
-			checkLot("lot", r.Lot), fault.CheckText("location", r.Location, MaxLocation), checkRowCost(r),
+			checkLot(r.Lot), fault.CheckText("location", r.Location, MaxLocation), checkRowCost(r),
 		} {
 			errors.check(r, err)
 		}

@@ -80,9 +80,9 @@ func TestSaleReadsAFewRowsHoweverLongTheHistoryAndUpdatesInPlace(t *testing.T) {
 	for range 6 {
 		till.sell("MILK 1").refused(fault.InsufficientStock) // its plans are made on empty tables
 	}
-	s.receive("MILK 9 live 2027-05-01")
 	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 1 gone 2027-04-01")}, 300)...).ok()
 	together(300, func(int) { s.sell("MILK 1") })
+	s.receive("MILK 9 live 2027-05-01") // last, so that its page has room even if another test holds up pruning
 	if err := till.keyed("measured").sell("MILK 1").err; err == nil || !strings.Contains(err.Error(), "work: t 1 1 ") {
 		t.Errorf("want few rows read and one heap-only update, got %v", err)
 	}

@@ -35,7 +35,7 @@ func (i *Item) check() error {
 			return err
 		}
 	}
-	return checkLot("lot", i.Lot)
+	return checkLot(i.Lot)
 }
 
 // goods is an Item with its barcode read.

@@ -33,7 +33,7 @@ func (r *ShelfCheckRequest) check() error {
 		return fault.Invalid("strays", "must have at most %d lines", MaxLines)
 	}
 	for i, stray := range r.Strays {
-		if err := cmp.Or(checkLot("lot", stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)), checkQuantity(stray.Quantity)); err != nil {
+		if err := cmp.Or(checkLot(stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)), checkQuantity(stray.Quantity)); err != nil {
 			return inList("strays", i, err)
 		}
 	}

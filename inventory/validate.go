@@ -20,7 +20,7 @@ func checkCode(field, code string, maxCharacters int) error {
 	return fault.RequireText(field, code, maxCharacters)
 }
 
-func checkLot(field, lot string) error { return fault.CheckText(field, lot, MaxLot) }
+func checkLot(lot string) error { return fault.CheckText("lot", lot, MaxLot) }
 
 // checkSurvivesExport refuses a new code that an import would take for one that a spreadsheet has spoiled.
 // It runs inside a decision, so that a key that is stored already is answered first.
