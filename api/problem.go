@@ -51,10 +51,19 @@ func StatusOf(code fault.Code) int { return cmp.Or(statuses[code], http.StatusIn
 
 // Problem is an RFC 9457 problem document.
 type Problem struct {
+	problemHead
+	fault.Error
+}
+
+type problemHead struct {
 	Type   string `json:"type" doc:"Where the code is explained."`
 	Title  string `json:"title"`
 	Status int    `json:"status"`
-	fault.Error
+}
+
+type storedProblem struct {
+	problemHead
+	Refusal jsontext.Value `json:",embed"`
 }
 
 // fileError is a fault.FieldError that has its row and column even when it is about the whole file.
@@ -90,13 +99,22 @@ func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	}
+	send(w, status, typeProblem, problemBody(shown, status))
+	return status
+}
+
+func problemBody(shown *fault.Error, status int) []byte {
+	head := problemHead{Type: "/docs#" + string(shown.Code), Title: http.StatusText(status), Status: status}
 	var options []json.Options
 	if shown.Code == fault.InvalidFile {
 		options = append(options, withRowAndColumn)
 	}
-	body, _ := encode(&Problem{Type: "/docs#" + string(shown.Code), Title: http.StatusText(status), Status: status, Error: *shown}, options...) // every field encodes
-	send(w, status, typeProblem, body)
-	return status
+	if shown.Stored != nil {
+		body, _ := encode(&storedProblem{head, shown.Stored})
+		return body
+	}
+	body, _ := encode(&Problem{head, *shown}, options...) // every field encodes
+	return body
 }
 
 func (a *API) failAfterPanic(w http.ResponseWriter, r *http.Request, failure any) int {

@@ -62,6 +62,8 @@ type Error struct {
 	Errors    []FieldError          `json:"errors,omitempty"`
 	Shortages []allocation.Shortage `json:"shortages,omitempty"`
 	Batch     *allocation.Batch     `json:"batch,omitzero" doc:"The batch as it is now."`
+	// Stored is the JSON of a refusal that is replayed. It may lack fields that its types have gained since.
+	Stored []byte `json:"-"`
 }
 
 // FieldError points at one bad value: a field of a request, or a cell of a file.

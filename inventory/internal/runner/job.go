@@ -107,7 +107,7 @@ func (j *Job) replay(t *txn.Txn) (found bool) {
 		j.Outcome = Outcome{Err: fault.New(fault.InvalidState,
 			"an offline sale has taken this request's place, but not this order's, which is still open; release it if those were its goods")}
 	case op.Refused:
-		refusal := &fault.Error{}
+		refusal := &fault.Error{Stored: op.Reply}
 		if j.Outcome = (Outcome{Err: json.Unmarshal(op.Reply, refusal), Replayed: true}); j.Err == nil {
 			j.Err = refusal
 		}
