@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	migratedb "github.com/golang-migrate/migrate/v4/database"
 	"github.com/jackc/pgx/v5"
@@ -41,10 +42,29 @@ func (d *atomicDriver) Run(script io.Reader) error {
 		}
 		if step := steps[d.version]; step != nil {
 			if err := step(d.ctx, tx); err != nil {
-				return err
+				return fmt.Errorf("the step before migration %d: %w", d.version, err)
 			}
 		}
-		_, err := tx.Exec(d.ctx, fmt.Sprintf("%s\n;DELETE FROM schema_migrations; INSERT INTO schema_migrations (version, dirty) VALUES (%d, false)", text, d.version))
+		for _, statement := range statementsOf(string(text)) {
+			if _, err := tx.Exec(d.ctx, statement); err != nil {
+				return fmt.Errorf("migration %d: %w", d.version, err)
+			}
+		}
+		_, err := tx.Exec(d.ctx, `WITH former AS (DELETE FROM schema_migrations) INSERT INTO schema_migrations VALUES ($1, false)`, d.version)
 		return err
 	})
+}
+
+// statementsOf splits a script after each line that ends in a semicolon.
+// Citus sends its workers the whole text that an ALTER TABLE came in.
+func statementsOf(script string) (statements []string) {
+	statement := ""
+	for line := range strings.Lines(script) {
+		statement += line
+		code, _, _ := strings.Cut(line, "--")
+		if strings.HasSuffix(strings.TrimSpace(code), ";") {
+			statements, statement = append(statements, statement), ""
+		}
+	}
+	return append(statements, statement)
 }

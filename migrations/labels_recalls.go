@@ -27,8 +27,11 @@ type recallMark struct {
 
 // applyRecalls restates what each recall has caught, and blocks what the active ones catch by today's rules.
 func (u *upgrade) applyRecalls() error {
-	err := u.exec(`UPDATE shelves SET unchecked_recalls = translate(replace(
-		jsonb_path_query_array(notices::jsonb, '$[*].recall_id')::text, '"0-', '"'), '[]', '{}')::bigint[] WHERE notices <> ''`)
+	// Citus takes the casts in a subquery, and not in SET.
+	err := u.exec(`UPDATE shelves s SET unchecked_recalls = n.recalls FROM (SELECT warehouse_id, sku, translate(replace(
+			jsonb_path_query_array(notices::jsonb, '$[*].recall_id')::text, '"0-', '"'), '[]', '{}')::bigint[] AS recalls
+			FROM shelves WHERE notices <> '' OFFSET 0) n
+		WHERE s.warehouse_id = n.warehouse_id AND s.sku = n.sku`)
 	if err != nil {
 		return err
 	}
