@@ -12,25 +12,6 @@ import (
 	"github.com/fefo/fefo/internal/fefotest"
 )
 
-// BenchmarkRecall recalls a lot that is in 100 warehouses, and in 1,000 open holds.
-func BenchmarkRecall(b *testing.B) {
-	const holds = 1000
-	s := openShop(b, chain)
-	var sku string
-	for _, drill := range []bool{true, false} {
-		s.timeCalls(b, fmt.Sprint("drill=", drill), func(b *testing.B) call {
-			sku = newProduct(b, s.Client)
-			for w := 1; w <= s.warehouses; w++ {
-				receipt(w, receiptLine(sku, "BAD", 100, 30)+","+receiptLine(sku, "GOOD", 100, 60)).send(b, s.Client)
-			}
-			for i := range holds {
-				order(`{"hold_seconds": 60, `+asHold(document(1+i%s.warehouses, orderLine(sku, 1)))[1:]).send(b, s.Client)
-			}
-			return call{request: "POST /v1/recalls", body: fmt.Sprintf(`{"sku": %q, "lots": ["BAD"], "reason": "Glass", "drill": %t}`, sku, drill)}
-		})
-	}
-}
-
 // BenchmarkTrace lists the 100,000 sales of a lot.
 func BenchmarkTrace(b *testing.B) {
 	const sales = 100_000
