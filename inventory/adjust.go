@@ -29,14 +29,15 @@ func swapDelay(attempt int) time.Duration { return swapBackoff<<(attempt-1) + ra
 
 // Adjust changes one batch by compare-and-swap, and returns it.
 func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a Adjustment) (result Result[allocation.Batch], err error) {
-	if err := cmp.Or(call.admit(a.permission(call.Actor)), a.check()); err != nil {
+	call, err = call.admitUnless(a.DryRun, a.permission(call.Actor))
+	if err := cmp.Or(err, a.check()); err != nil {
 		return result, err
 	}
 	if _, err := s.siteOf(ctx, call.Actor, "batch", id); err != nil {
 		return result, err
 	}
 	for attempt := 1; ; attempt++ {
-		result, err = runAlone[allocation.Batch](ctx, s, call, change{id.Warehouse, "adjust", id, a}, func(t *txn.Txn) ([]byte, error) {
+		result, err = runAlone[allocation.Batch](ctx, s, call, change{scope: id.Warehouse, action: "adjust", id: id, request: a, dryRun: a.DryRun}, func(t *txn.Txn) ([]byte, error) {
 			if a.Kind == allocation.Correct {
 				return a.correct(t, call.Actor, id)
 			}

@@ -24,6 +24,7 @@ type Adjustment struct {
 	ExpiresOn       allocation.Date      `json:"expires_on,omitzero" doc:"For correct."`
 	NoExpiry        bool                 `json:"no_expiry,omitzero" doc:"For correct: make the batch undated."`
 	Scope           string               `json:"scope,omitzero" enum:"batch,delivery" doc:"For correct: this batch, or every batch of its receipt line. Required when another of those has stock."`
+	DryRun          bool                 `json:"dry_run,omitzero" doc:"Give the reply, and book nothing. It needs no key."`
 }
 
 var disposable = []allocation.Bucket{allocation.DamagedBucket, allocation.FrozenBucket, allocation.ExpiredBucket, allocation.RecalledBucket}

@@ -68,7 +68,7 @@ func (c Call) job(of change) (*runner.Job, error) {
 	}
 	encoded, _ = of.id.AppendText(append(encoded, of.action...))
 	hash := sha256.Sum256(encoded)
-	return &runner.Job{Actor: c.Actor.Name, Key: txn.Key{Scope: of.scope, Text: c.Key}, Hash: hash[:hashSize]}, nil
+	return &runner.Job{Actor: c.Actor.Name, Key: txn.Key{Scope: of.scope, Text: c.Key}, Hash: hash[:hashSize], DryRun: of.dryRun}, nil
 }
 
 func resultOf[T any](j *runner.Job) (Result[T], error) {
@@ -84,6 +84,7 @@ type change struct {
 	action  string
 	id      allocation.ID
 	request any
+	dryRun  bool // whatever it does is rolled back
 }
 
 // runAlone gives a keyed request a transaction of its own.
@@ -100,13 +101,6 @@ func runAlone[T any](ctx context.Context, s *Store, call Call, c change, decide 
 // runUnkeyed is runAlone for a request that is safe to repeat.
 func runUnkeyed[T any](ctx context.Context, s *Store, actor access.Actor, decide decision) (Result[T], error) {
 	j := &runner.Job{Actor: actor.Name, Decide: decide}
-	s.runner.Alone(ctx, j, runner.Single)
-	return resultOf[T](j)
-}
-
-// rehearse is runUnkeyed for a dry run: whatever it does is rolled back.
-func rehearse[T any](ctx context.Context, s *Store, actor access.Actor, decide decision) (Result[T], error) {
-	j := &runner.Job{Actor: actor.Name, Decide: decide, DryRun: true}
 	s.runner.Alone(ctx, j, runner.Single)
 	return resultOf[T](j)
 }

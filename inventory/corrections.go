@@ -33,7 +33,7 @@ func (s *Store) Reconcile(ctx context.Context, call Call, id allocation.ID, requ
 	if err != nil {
 		return Result[allocation.Batch]{}, err
 	}
-	return s.changeBatch(ctx, call, change{id.Warehouse, "reconcile", id, request}, request.decide)
+	return s.changeBatch(ctx, call, change{scope: id.Warehouse, action: "reconcile", id: id, request: request}, request.decide)
 }
 
 func (r CorrectionRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {

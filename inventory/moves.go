@@ -35,7 +35,7 @@ func (s *Store) Move(ctx context.Context, call Call, id allocation.ID, request M
 		return Result[allocation.Batch]{}, err
 	}
 	request.Location = strings.TrimSpace(request.Location)
-	return s.changeBatch(ctx, call, change{id.Warehouse, "move", id, request}, request.decide)
+	return s.changeBatch(ctx, call, change{scope: id.Warehouse, action: "move", id: id, request: request}, request.decide)
 }
 
 func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {

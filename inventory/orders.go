@@ -32,7 +32,7 @@ func changeOrder[T any](ctx context.Context, s *Store, call Call, id allocation.
 	if id.IsZero() {
 		return Result[T]{}, notFound("allocation", id)
 	}
-	j, err := call.job(change{id.Warehouse, c.action, id, c.request})
+	j, err := call.job(change{scope: id.Warehouse, action: c.action, id: id, request: c.request})
 	if err != nil {
 		return Result[T]{}, err
 	}

@@ -80,7 +80,7 @@ func (s *Store) LiftRecall(ctx context.Context, call Call, id allocation.ID, req
 	if call.Actor.IsLimited() && len(found.Warehouses) == 0 {
 		return none, fault.New(fault.Forbidden, "this recall covers every warehouse, and %s is limited to some", call.Actor.Name)
 	}
-	return runAlone[allocation.Recall](ctx, s, call, change{0, "lift", id, request}, func(t *txn.Txn) ([]byte, error) {
+	return runAlone[allocation.Recall](ctx, s, call, change{action: "lift", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
 		recall, err := lift(t, found.SKU, id, request.Reason)
 		if err != nil {
 			return nil, err
@@ -136,7 +136,7 @@ func (s *Store) Clear(ctx context.Context, call Call, id allocation.ID, request 
 	if _, err := s.findRecall(ctx, id); err != nil {
 		return none, err
 	}
-	return runAlone[allocation.Recall](ctx, s, call, change{0, "clear", id, request}, func(t *txn.Txn) ([]byte, error) {
+	return runAlone[allocation.Recall](ctx, s, call, change{action: "clear", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
 		return request.decide(t, call.Actor, id)
 	})
 }

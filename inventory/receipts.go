@@ -94,10 +94,7 @@ func (s *Store) Receive(ctx context.Context, call Call, request ReceiptRequest) 
 	if d.goods, err = s.identify(ctx, txn.Column(request.Lines, func(l ReceiptLine) Item { return l.Item })); err != nil {
 		return none, err
 	}
-	if request.DryRun {
-		return rehearse[Receipt](ctx, s, call.Actor, d.decide)
-	}
-	return runAlone[Receipt](ctx, s, call, change{scope: site.ID, action: "receive", request: request}, d.decide)
+	return runAlone[Receipt](ctx, s, call, change{scope: site.ID, action: "receive", request: request, dryRun: request.DryRun}, d.decide)
 }
 
 type delivery struct {

@@ -16,8 +16,9 @@ import (
 
 // WarehouseRequest creates or replaces a warehouse.
 type WarehouseRequest struct {
-	Name     string `json:"name"`
-	TimeZone string `json:"time_zone" doc:"An IANA name, such as Europe/Paris. Its calendar decides when stock expires."`
+	Name            string `json:"name"`
+	TimeZone        string `json:"time_zone" doc:"An IANA name, such as Europe/Paris. Its calendar decides when stock expires."`
+	ExpectedVersion *int64 `json:"expected_version,omitzero" doc:"Refuse unless the warehouse is at this version; 0 for one that does not exist yet."`
 }
 
 func checkTimeZone(name string) error {
@@ -55,6 +56,9 @@ func (s *Store) PutWarehouse(ctx context.Context, call Call, code string, reques
 		w := allocation.Warehouse{Code: code, Name: request.Name, TimeZone: request.TimeZone, Version: was.Version}
 		if w == was {
 			return json.Marshal(w)
+		}
+		if seen := request.ExpectedVersion; seen != nil && *seen != was.Version {
+			return nil, fault.New(fault.VersionConflict, "someone else has changed %s, so nothing was saved; check it as it is now", code)
 		}
 		w.Version++
 		if w.Version > 1 && w.TimeZone != was.TimeZone {

@@ -34,7 +34,7 @@ type AccountRequest struct {
 	Grant
 }
 
-// AccountChange replaces an account's role and warehouses, its password, or both.
+// AccountChange changes an account. What it leaves out stays, so only an empty list opens every warehouse.
 type AccountChange struct {
 	Grant
 	Password        string `json:"password,omitzero" doc:"A new password, which signs the person out everywhere. Alone, it changes nothing else."`
@@ -98,10 +98,8 @@ func (s *Service) UpdateAccount(ctx context.Context, actor access.Actor, name st
 		if account, err = oneAccount(rows, noAccount(name)); err != nil {
 			return err
 		}
-		if change.Role != "" || change.Warehouses != nil || change.Password == "" {
-			if account, err = regrant(ctx, tx, account, change); err != nil {
-				return err
-			}
+		if account, err = regrant(ctx, tx, account, change); err != nil {
+			return err
 		}
 		if err := requireAnAdmin(ctx, tx); err != nil || change.Password == "" {
 			return err
@@ -112,6 +110,10 @@ func (s *Service) UpdateAccount(ctx context.Context, actor access.Actor, name st
 }
 
 func regrant(ctx context.Context, tx pgx.Tx, account Account, change AccountChange) (Account, error) {
+	change.Role = cmp.Or(change.Role, account.Role)
+	if change.Warehouses == nil {
+		change.Warehouses = account.Warehouses
+	}
 	grant, err := change.checked(ctx, tx)
 	switch {
 	case err != nil || grant.Role == account.Role && slices.Equal(grant.Warehouses, account.Warehouses):

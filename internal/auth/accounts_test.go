@@ -120,3 +120,16 @@ func TestAThrottleEndsHoweverOftenItIsTried(t *testing.T) {
 	wantCode(t, limiter.charge(start.Add(ThrottleWindow-time.Second), counter{network: networkOf("[2001:db8::2]:81")}), fault.RateLimited)
 	wantCode(t, limiter.charge(start.Add(ThrottleWindow), network), "")
 }
+
+func TestAChangeOfRoleKeepsTheWarehouses(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	must(s.db.Exec(ctx, `UPDATE accounts SET warehouses = '{NORTH}' WHERE name = 'sam';
+		INSERT INTO warehouses VALUES (99, 'NORTH', 'North', 'UTC', 1)`))(t)
+	change := func(grant Grant) []string {
+		return must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: grant}))(t).Warehouses
+	}
+	if kept, opened := change(Grant{Role: access.Viewer}), change(Grant{Warehouses: []string{}}); len(kept) != 1 || len(opened) != 0 {
+		t.Errorf("the warehouses were %v, and then %v", kept, opened)
+	}
+}

@@ -21,7 +21,7 @@ const (
 // Grant is what a token or an account may do.
 type Grant struct {
 	Role       access.Role `json:"role" enum:"pos,picker,warehouse,quality,viewer,admin"`
-	Warehouses []string    `json:"warehouses,omitempty" doc:"The only warehouses that it may use. Absent or empty for all of them."`
+	Warehouses []string    `json:"warehouses,omitempty" doc:"The only warehouses that it may use. Empty for all of them. A change that leaves it out keeps them."`
 }
 
 func (g Grant) actor(name string) access.Actor {

@@ -50,7 +50,7 @@ func editWarehouse(v *visit) (done, error) {
 }
 
 func (v *visit) grant() auth.Grant {
-	return auth.Grant{Role: access.Role(v.typed.Get("role")), Warehouses: v.typed["warehouses"]}
+	return auth.Grant{Role: access.Role(v.typed.Get("role")), Warehouses: append([]string{}, v.typed["warehouses"]...)} // none ticked is all
 }
 
 func loadPeople(v *visit) (any, error) {
