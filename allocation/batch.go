@@ -76,7 +76,7 @@ func (b *Batch) Apply(c Change) {
 	b.Locked = b.Locked.Add(c.Locked)
 	b.Sellable = b.Sellable.Add(c.Sellable())
 	b.TotalCost = b.TotalCost.Add(c.Cost)
-	b.CountedOut = b.CountedOut.add(c.CountedOut)
+	b.CountedOut = b.CountedOut.Add(c.CountedOut)
 	if c.Quantity.IsPositive() {
 		b.UnitCost = UnitCostOf(b.TotalCost, b.Quantity)
 	}

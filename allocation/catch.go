@@ -62,6 +62,14 @@ func (b *Batch) MarkSetAside() {
 	}
 }
 
+// MarkBackOnShelf takes MarkSetAside back.
+func (b *Batch) MarkBackOnShelf() {
+	b.Catches = slices.Clone(b.Catches)
+	for i := range b.Catches {
+		b.Catches[i].SetAside = false
+	}
+}
+
 // StillOnShelf returns the units that a recall blocks, and that a customer could yet lay hands on.
 func (b *Batch) StillOnShelf(recall ID) Amount {
 	if c, caught := b.CatchOf(recall); !caught || !c.Blocks() || c.SetAside {
@@ -100,8 +108,10 @@ func (n Net) AwaitsAt(warehouse string, source *Batch, lines LineLabels) bool {
 
 func (n Net) verdictAnywhere(b *Batch, lines LineLabels) Why {
 	matches := func(label Label) bool { return n.Judge(label).IsMatch() }
+	catch, caught := b.CatchOf(n.ID)
+	blocked := caught && catch.Blocks()
 	switch own := n.Judge(b.Label()); {
-	case slices.ContainsFunc(n.Clearances, func(c Clearance) bool { return c.ReceiptLine == b.ReceiptLine() && c.Equal(b.Label()) }):
+	case !blocked && n.HasCleared(b): // one that is corrected to a cleared label later needs a clearance of its own
 		return NotCaught
 	case own != NotCaught:
 		return own
@@ -111,6 +121,13 @@ func (n Net) verdictAnywhere(b *Batch, lines LineLabels) Why {
 		return SameDelivery
 	}
 	return NotCaught
+}
+
+// HasCleared reports whether quality has cleared the batch's receipt line under the label that it has.
+func (r *Recall) HasCleared(b *Batch) bool {
+	return slices.ContainsFunc(r.Clearances, func(c Clearance) bool {
+		return c.ReceiptLine == b.ReceiptLine() && c.Equal(b.Label())
+	})
 }
 
 // CatchesPack judges a pack by what was scanned from it, which may lack the lot or the date.

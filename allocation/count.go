@@ -13,7 +13,8 @@ func (c CountedOut) IsZero() bool {
 	return c.Sellable.IsZero() && c.Frozen.IsZero() && c.Damaged.IsZero()
 }
 
-func (c CountedOut) add(more CountedOut) CountedOut {
+// Add returns the sum.
+func (c CountedOut) Add(more CountedOut) CountedOut {
 	return CountedOut{c.Sellable.Add(more.Sellable), c.Frozen.Add(more.Frozen), c.Damaged.Add(more.Damaged)}
 }
 
@@ -42,15 +43,28 @@ func (b *Batch) gain(quantity Amount) Change {
 		Quantity: quantity, Cost: quantity.Mul(b.UnitCost), Frozen: frozen, Damaged: damaged,
 		CountedOut: CountedOut{sellable.Neg(), frozen.Neg(), damaged.Neg()},
 	}
-	if b.IsWhollyFrozen() {
+	if b.IsWhollySetAside() {
 		c.Frozen = quantity.Sub(damaged).Sub(sellable)
 	}
 	return c
 }
 
-// IsWhollyFrozen reports whether staff have set aside all that they knew of, so that more of the same is in doubt too.
-func (b *Batch) IsWhollyFrozen() bool {
-	return b.Sellable.Add(b.Locked).Add(b.Missing).IsZero() && b.Frozen.IsPositive()
+// IsWhollySetAside reports whether staff have set aside all that they knew of, so that more of the same is in doubt too.
+func (b *Batch) IsWhollySetAside() bool {
+	return b.Sellable.Add(b.Locked).Add(b.Missing).IsZero() && b.Frozen.Add(b.Damaged).IsPositive()
+}
+
+// Blocking adds to a freeze, a damage or a disposal what it means for units that later counts find. If it
+// leaves nothing to sell, it was meant for the whole batch, so those must not come back sellable.
+func (b *Batch) Blocking(c Change) Change {
+	switch {
+	case b.Sellable.Add(b.Locked).Add(c.Sellable()).IsPositive():
+	case c.Quantity.IsZero():
+		c.CountedOut = CountedOut{Sellable: b.CountedOut.Sellable.Neg(), Frozen: b.CountedOut.Sellable}
+	case b.Quantity.Add(c.Quantity).IsZero():
+		c.CountedOut = CountedOut{Frozen: c.Missing.Sub(c.Frozen), Damaged: c.Damaged.Neg()}
+	}
+	return c
 }
 
 // Explained takes back part of a count's loss, for a sale from before the count that is booked next.
@@ -62,13 +76,15 @@ func (b *Batch) Explained(units Amount) Change {
 
 // Since is what has happened to a batch since an instant. A sale goes by when it took place, not when it was booked.
 type Since struct {
-	Moved         Amount // the change in quantity through real movements, which leaves out counts
-	WentMissing   Amount // units that pickers reported missing
-	Counted       bool   // there is a later count
-	CountedChange Amount // what counts have changed
-	Traded        bool   // units were sold, returned or transferred
-	// MovedSinceVersion is about a version of the batch instead, where one was given.
-	MovedSinceVersion bool
+	Moved         Amount  // the change in quantity through real movements, which leaves out counts
+	WentMissing   Amount  // units that pickers reported missing
+	Counted       bool    // there is a later count
+	CountedChange Amount  // what counts have changed
+	Traded        bool    // units were sold, returned or transferred
+	Arrived       bool    // the batch itself came in since
+	FormerPlace   *string // where it was, if all of it has been moved since
+	// ChangedSinceVersion is about a version of the batch instead, where one was given.
+	ChangedSinceVersion bool
 }
 
 // Expected returns what the books say that the batch had at the instant.
@@ -105,6 +121,11 @@ func (c ShelfCount) IsSuperseded() bool {
 	return !slices.ContainsFunc(c.Batches, func(b *Batch) bool { return !c.Since[b.ID].Counted })
 }
 
+// PrecedesItsStock reports whether units were found before any of the batches came in. They may be the same units, booked late.
+func (c ShelfCount) PrecedesItsStock() bool {
+	return c.Found.IsPositive() && !slices.ContainsFunc(c.Batches, func(b *Batch) bool { return !c.Since[b.ID].Arrived })
+}
+
 // Changes returns one for each batch. They book the difference from the books of the instant, so
 // what has moved since stays moved. A batch that was counted again since is left as that count has it.
 func (c ShelfCount) Changes() []Change {
@@ -112,7 +133,7 @@ func (c ShelfCount) Changes() []Change {
 	frozen, damaged := c.Frozen, c.Damaged
 	for i, difference := range c.differences() {
 		b := c.Batches[i]
-		if since := c.Since[b.ID]; !since.Counted {
+		if since := c.Since[b.ID]; !since.Counted && !since.Arrived {
 			changes[i] = b.countKeepingMissing(b.Quantity.Add(difference), since.WentMissing)
 		}
 		frozen, damaged = frozen.Sub(b.Frozen).Sub(changes[i].Frozen), damaged.Sub(b.Damaged).Sub(changes[i].Damaged)
@@ -157,7 +178,7 @@ func (c ShelfCount) differences() []Amount {
 	shares := make([]Amount, len(c.Batches))
 	left, last := c.Found.Sub(c.Expected()), -1
 	for i, b := range c.Batches {
-		if c.Since[b.ID].Counted {
+		if since := c.Since[b.ID]; since.Counted || since.Arrived {
 			continue
 		}
 		shares[i] = left.Max(b.Quantity.Neg()).Min(b.CountedOut.Blocked())
@@ -187,12 +208,16 @@ func (c Change) IsZero() bool {
 	return c.Quantity.IsZero() && c.Frozen.IsZero() && c.Missing.IsZero() && c.Damaged.IsZero() && c.Locked.IsZero() && c.Cost.IsZero()
 }
 
-// KeepBlocked is for the counts of one lot in several places. Where they lose blocked
+// KeepBlocked is for the counts of one lot in several places, or under several spellings.
+// Where they lose blocked
 // units in one and gain sellable ones in another, those may be the same, so they are frozen.
 type KeepBlocked struct{ lost Amount }
 
 // Note adds blocked units that counts have taken off a batch of the lot.
 func (k *KeepBlocked) Note(lost CountedOut) { k.lost = k.lost.Add(lost.Blocked()) }
+
+// NoteUnsellable adds units that were blocked by their batch's expiry or recall.
+func (k *KeepBlocked) NoteUnsellable(lost CountedOut) { k.lost = k.lost.Add(lost.Sellable) }
 
 // Apply freezes as much of a gain as may be those units, and returns how many.
 func (k *KeepBlocked) Apply(c *Change) Amount {

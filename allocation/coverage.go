@@ -39,13 +39,14 @@ type Overlap struct {
 // survey is one pass over a SKU's batches.
 type survey struct {
 	Coverage
-	net                Net
-	caught, unlabelled int
-	matchedEntries     map[int]bool
-	similar            map[string]bool
-	selling            map[string]Amount // by warehouse
-	sharedWith         map[int64]bool    // the recalls that block a batch of this one's
-	sellsOutOfSight    bool
+	net             Net
+	hasCaught       bool // now or ever
+	unlabelled      int
+	matchedEntries  map[int]bool
+	similar         map[string]bool
+	selling         map[string]Amount // by warehouse
+	sharedWith      map[int64]bool    // the recalls that block a batch of this one's
+	sellsOutOfSight bool
 }
 
 // Survey holds the recall against every batch of its SKU, and against the SKU's other active recalls.
@@ -82,7 +83,11 @@ func (s *survey) add(b *Batch, why Why, lines LineLabels) {
 			s.matchedEntries[entry] = true
 		}
 	}
+	_, onceCaught := b.CatchOf(s.net.ID)
+	s.hasCaught = s.hasCaught || onceCaught || why != NotCaught
 	switch {
+	case b.Deleted:
+		return
 	case why == NotCaught:
 		if s.net.Judge(b.Label()) == NotCaught && s.net.Resembles(b.Lot) {
 			s.similar[b.Lot] = true
@@ -93,7 +98,6 @@ func (s *survey) add(b *Batch, why Why, lines LineLabels) {
 	case why.IsSuspicion():
 		s.Suspected = append(s.Suspected, Suspect{b.ID, why})
 	}
-	s.caught++
 	for _, c := range b.Catches {
 		s.sharedWith[c.Recall] = s.sharedWith[c.Recall] || c.Blocks() && why != Unlabelled
 	}
@@ -159,8 +163,8 @@ func (s *survey) warn(reaches func(warehouse string) bool) {
 	}
 	covered := cmp.Or(fewOf(s.net.Only(reaches).Warehouses), "other warehouses")
 	warn(len(selling) > 0, "this recall covers only %s, and its stock still sells in %s", covered, fewOf(selling))
-	warn(s.caught == 0, "no stock matches; the recall still blocks any that arrives later")
-	warn(s.caught > 0 && len(s.UnmatchedLots) > 0,
+	warn(!s.hasCaught, "no stock matches; the recall still blocks any that arrives later")
+	warn(s.hasCaught && len(s.UnmatchedLots) > 0,
 		"no stock matches lot %s; the recall still blocks any that arrives later", fewOf(s.UnmatchedLots))
 	warn(len(s.SimilarLots) > 0, "lot %s looks alike and is not blocked; check it against the notice", fewOf(s.SimilarLots))
 	warn(len(s.Suspected) > 0, "batches that may be of this stock are blocked as suspected (%d); quality can clear them", len(s.Suspected))

@@ -13,6 +13,7 @@ const (
 	WrongClock  DiscrepancyKind = "clock"        // its time was too far back to be true
 	Unbooked    DiscrepancyKind = "unbooked"     // it had goods that the sale which it repeats lacks
 	NotSold     DiscrepancyKind = "not_sold"     // it lacked goods that the sale which it repeats has
+	NotAsHeld   DiscrepancyKind = "hold"         // it differs from the hold that it names
 	Mislabelled DiscrepancyKind = "label"        // another warehouse has corrected its part of the delivery
 )
 
@@ -21,7 +22,7 @@ type Discrepancy struct {
 	ID           ID              `json:"id"`
 	AllocationID ID              `json:"allocation_id,omitzero" doc:"Absent from the kind label."`
 	Warehouse    string          `json:"warehouse"`
-	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,label"`
+	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,hold,label"`
 	SKU          string          `json:"sku"`
 	Lot          string          `json:"lot,omitzero"`
 	ExpiresOn    Date            `json:"expires_on,omitzero" doc:"The date that was scanned."`

@@ -33,6 +33,8 @@ func (l Label) String() string {
 type FormerLabel struct {
 	Label
 	Until int64 `json:"until"` // the batch's first version without it
+	// StaysInTransit says that the correction was only of the packs at hand, and not of those on their way elsewhere.
+	StaysInTransit bool `json:"stays_in_transit,omitzero"`
 }
 
 // Label returns the batch's lot and expiry.
@@ -49,11 +51,30 @@ func (b *Batch) LabelAt(version int64) Label {
 }
 
 // SetLabel corrects the label as of the batch's present version, and remembers the old one.
-func (b *Batch) SetLabel(label Label) {
+func (b *Batch) SetLabel(label Label, onlyAtHand bool) {
 	if label != b.Label() {
-		b.FormerLabels = append(slices.Clip(b.FormerLabels), FormerLabel{b.Label(), b.Version})
+		b.FormerLabels = append(slices.Clip(b.FormerLabels), FormerLabel{b.Label(), b.Version, onlyAtHand})
 		b.Lot, b.ExpiresOn = label.Lot, label.ExpiresOn
 	}
+}
+
+// AsInTransit returns the batch with the label that an item which left it has now.
+func (b *Batch) AsInTransit(item *TransferItem) *Batch {
+	sent := *b
+	sent.Lot, sent.ExpiresOn = item.Lot, item.ExpiresOn
+	for _, was := range b.FormerLabels {
+		if was.Until <= item.BatchVersion || was.StaysInTransit {
+			continue
+		}
+		corrected := b.LabelAt(was.Until)
+		if corrected.Lot != was.Lot {
+			sent.Lot = corrected.Lot
+		}
+		if corrected.ExpiresOn != was.ExpiresOn {
+			sent.ExpiresOn = corrected.ExpiresOn
+		}
+	}
+	return &sent
 }
 
 // ReceiptLine is the serial of the batch in which these units were first received.

@@ -65,6 +65,16 @@ func (r *Recall) Covers(warehouse string) bool {
 	return len(r.Warehouses) == 0 && !r.OnlyElsewhere || slices.Contains(r.Warehouses, warehouse)
 }
 
+// LastCheckIn returns when a warehouse last checked its shelves, or zero.
+func (r *Recall) LastCheckIn(warehouse string) (last time.Time) {
+	for _, step := range r.Steps {
+		if step.Kind == StepShelfChecked && step.Warehouse == warehouse {
+			last = step.At
+		}
+	}
+	return last
+}
+
 // Only keeps the parts of the recall that are about the warehouses that a caller may see.
 func (r *Recall) Only(reaches func(warehouse string) bool) Recall {
 	seen := *r
@@ -72,6 +82,9 @@ func (r *Recall) Only(reaches func(warehouse string) bool) Recall {
 	seen.OnlyElsewhere = len(seen.Warehouses) == 0 && len(r.Warehouses) > 0
 	seen.Steps = slices.DeleteFunc(slices.Clone(r.Steps), func(s RecallStep) bool {
 		return s.Warehouse != "" && !reaches(s.Warehouse)
+	})
+	seen.Clearances = slices.DeleteFunc(slices.Clone(r.Clearances), func(c Clearance) bool {
+		return !slices.ContainsFunc(seen.Steps, func(s RecallStep) bool { return s.Kind == StepCleared && s.Label == c.Label })
 	})
 	return seen
 }

@@ -42,6 +42,7 @@ type TransferLoss struct {
 // TransferItem is the part of a transfer that left one batch.
 type TransferItem struct {
 	BatchID       ID        `json:"batch_id" doc:"The batch that it left."`
+	BatchVersion  int64     `json:"batch_version,omitzero" doc:"That batch's, after the units left."`
 	SKU           string    `json:"sku"`
 	Lot           string    `json:"lot"`
 	ExpiresOn     Date      `json:"expires_on"`

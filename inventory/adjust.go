@@ -96,6 +96,12 @@ func (a *Adjustment) apply(t *txn.Txn, b *txn.Batch, change allocation.Change) e
 	switch a.Kind {
 	case allocation.Count:
 		return a.count(t, b, cause)
+	case allocation.Unfreeze:
+		if b.Status == allocation.Recalled {
+			t.Book(b, change, cause)
+			putBackOnShelf(t, b)
+			return nil
+		}
 	case allocation.Void:
 		if err := requireUntouched(t, b); err != nil {
 			return err
@@ -124,17 +130,37 @@ func (a *Adjustment) count(t *txn.Txn, b *txn.Batch, cause txn.Cause) (err error
 	if count.IsSuperseded() {
 		return withBatch(t, fault.New(fault.InvalidState, "this batch has been counted again since, and the later count stands"), b)
 	}
+	if count.PrecedesItsStock() {
+		return fault.Invalid("counted_at", "is before this batch came in; check the time and its zone")
+	}
 	id, err := t.NewID(b.ID.Warehouse)
 	if err != nil {
 		return err
 	}
 	t.RecordCount(id, at, count.Batches)
-	return bookCount(t, b, count.Changes()[0], cause)
+	change := count.Changes()[0]
+	if change.Quantity.IsPositive() {
+		err = keepLotBlocked(t, b, &change)
+	}
+	return cmp.Or(err, bookCount(t, b, change, cause))
+}
+
+// keepLotBlocked freezes as much of a gain as counts have lost of the lot's blocked units in other places.
+func keepLotBlocked(t *txn.Txn, b *txn.Batch, gain *allocation.Change) error {
+	stock, err := t.Glance([]txn.ShelfKey{b.Shelf.ShelfKey})
+	var guard allocation.KeepBlocked
+	for _, other := range stock[b.Shelf.ShelfKey] {
+		if other.ID != b.ID && other.Label().Equal(b.Label()) {
+			guard.Note(other.CountedOut)
+		}
+	}
+	guard.Apply(gain)
+	return err
 }
 
 // bookCount books what a count found. Recalled packs that turn up show that the shelf needs another look.
 func bookCount(t *txn.Txn, b *txn.Batch, change allocation.Change, cause txn.Cause) error {
-	if change.Quantity.IsPositive() {
+	if change.Quantity.IsPositive() || change.Sellable().IsPositive() {
 		callForChecks(t, b)
 	}
 	return displacingHolds(t, b, change, func() { t.Book(b, change, cause) })

@@ -121,9 +121,9 @@ func (a *Adjustment) judge(t *txn.Txn, b *txn.Batch) (none allocation.Change, er
 		}
 		return b.Outflow(allocation.SellableBucket, quantity), need("sellable units", b.Sellable)
 	case allocation.Freeze:
-		return allocation.Change{Frozen: quantity}, need("sellable or held units", b.Sellable.Add(b.Locked))
+		return b.Blocking(allocation.Change{Frozen: quantity}), need("sellable or held units", b.Sellable.Add(b.Locked))
 	case allocation.Damage:
-		return allocation.Change{Damaged: quantity}, need("sellable or held units", b.Sellable.Add(b.Locked))
+		return b.Blocking(allocation.Change{Damaged: quantity}), need("sellable or held units", b.Sellable.Add(b.Locked))
 	case allocation.Unfreeze:
 		return b.Unfreeze(quantity), need("frozen units", b.Frozen)
 	case allocation.Dispose:
@@ -131,7 +131,7 @@ func (a *Adjustment) judge(t *txn.Txn, b *txn.Batch) (none allocation.Change, er
 		if a.From == allocation.ExpiredBucket {
 			there = there.Add(b.Locked) // holds that the sweeper has yet to move
 		}
-		return b.Outflow(a.From, quantity), cmp.Or(requireBucket(t, b, a.From), need(string(a.From)+" units", there))
+		return b.Blocking(b.Outflow(a.From, quantity)), cmp.Or(requireBucket(t, b, a.From), need(string(a.From)+" units", there))
 	case allocation.Revalue:
 		return allocation.Change{Cost: b.Quantity.Mul(*a.UnitCost).Sub(b.TotalCost)}, nil
 	case allocation.Void:

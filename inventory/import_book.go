@@ -82,7 +82,7 @@ func (b *productBooking) after(err error) error {
 func (b *productBooking) bookArrival(a *arrival) error {
 	cause := txn.Cause{Kind: allocation.ReceiptEntry, Reference: b.id, Reason: "import"}
 	if a.source == nil {
-		like := &allocation.Batch{Lot: a.Lot, ExpiresOn: a.ExpiresOn, Location: a.Location, ReceivedAt: b.receivedAt}
+		like := &allocation.Batch{Lot: a.Lot, ExpiresOn: a.label.ExpiresOn, Location: a.Location, ReceivedAt: b.receivedAt}
 		batch, err := stage(b.t, b.plan.shelf, like, txn.Origin{}, a.inflow, cause, nil)
 		if err == nil {
 			b.staged.add(a.Row, batch)
@@ -97,7 +97,7 @@ func (b *productBooking) bookArrival(a *arrival) error {
 	}
 	b.noteCounted(batch)
 	if a.label != batch.Label() {
-		b.corrections = append(b.corrections, relabelling{batch, a.label})
+		b.corrections = append(b.corrections, relabelling{batch: batch, label: a.label})
 	}
 	return nil
 }
@@ -128,7 +128,8 @@ func (b *productBooking) redate() error {
 	corrections := b.corrections
 	for _, c := range b.plan.counts {
 		for _, batch := range c.redated {
-			corrections = append(corrections, relabelling{b.t.Batch(batch.ID), allocation.Label{Lot: batch.Lot, ExpiresOn: c.rows[0].ExpiresOn}})
+			label := allocation.Label{Lot: batch.Lot, ExpiresOn: c.rows[0].ExpiresOn}
+			corrections = append(corrections, relabelling{batch: b.t.Batch(batch.ID), label: label})
 		}
 	}
 	if len(corrections) == 0 {

@@ -1,13 +1,11 @@
 package inventory
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/stockfile"
-	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
 // placeCount is rows of a file, and the batches that they are a count of.
@@ -44,34 +42,11 @@ func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
 		p.uncountedExample = fmt.Sprintf("%s (batch %s, %s on hand)", subjectOf(b.SKU, b.Lot), b.ID, b.Quantity)
 	}
 	p.askAboutSlips(unknown, uncounted)
+	earlier := len(p.arrivals)
 	for _, r := range unknown {
 		p.arrive(r)
 	}
-}
-
-// askAboutSlips refuses new stock that is probably old stock written differently, which would come in free of its blocks.
-func (p *productPlan) askAboutSlips(rows productRows, uncounted []*allocation.Batch) {
-	byLook, byDate, unlottedByDate := map[string]*allocation.Batch{}, map[allocation.Date]*allocation.Batch{}, map[allocation.Date]*allocation.Batch{}
-	var blockedUnlotted *allocation.Batch
-	for _, b := range slices.Backward(uncounted) {
-		byLook[allocation.LookalikeKey(b.Lot)], byDate[b.ExpiresOn] = b, b
-		if b.Lot == "" {
-			unlottedByDate[b.ExpiresOn] = b
-			if b.Status == allocation.Recalled || b.ExpiresOn.Before(p.today) || b.Sellable.Add(b.Locked).IsZero() {
-				blockedUnlotted = b
-			}
-		}
-	}
-	for _, r := range rows {
-		like := cmp.Or(byDate[r.ExpiresOn], blockedUnlotted)
-		if r.Lot != "" {
-			like = cmp.Or(byLook[allocation.LookalikeKey(r.Lot)], unlottedByDate[r.ExpiresOn])
-		}
-		if like != nil && r.Quantity.IsPositive() {
-			p.errors.at(r, stockfile.FieldLot, "would be new stock, but may be batch %s (%s), which no row counts: correct the row, or add one for that batch, with 0 if none is left",
-				like.ID, like.Label())
-		}
-	}
+	p.keepRespelledBlocked(stock, p.arrivals[earlier:])
 }
 
 func (p *productPlan) countLot(lot *fileLot) {
@@ -82,6 +57,12 @@ func (p *productPlan) countLot(lot *fileLot) {
 	present := slices.DeleteFunc(slices.Clone(lot.batches), func(b *allocation.Batch) bool {
 		return b.Quantity.IsZero() && b.CountedOut.Blocked().IsZero() && (p.countedAt.IsZero() || p.since[b.ID].Expected(b).IsZero() && !p.since[b.ID].Counted)
 	})
+	for i, b := range present {
+		if place := p.since[b.ID].FormerPlace; place != nil && !p.countedAt.IsZero() {
+			present[i] = new(*b)
+			present[i].Location = *place
+		}
+	}
 	counts, strays, unnamed := lot.match(present, p.Columns[stockfile.FieldLocation] != "")
 	for _, c := range counts {
 		p.judgeCount(c)
@@ -101,7 +82,15 @@ func (p *productPlan) countLot(lot *fileLot) {
 }
 
 func (p *productPlan) askWhenCounted(lot *fileLot) (asked bool) {
-	asked = slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool { return p.since[b.ID].Traded || p.since[b.ID].MovedSinceVersion })
+	stocked := 0
+	for _, b := range lot.batches {
+		asked = asked || p.since[b.ID].Traded || p.since[b.ID].ChangedSinceVersion
+		if b.Quantity.IsPositive() {
+			stocked++
+		}
+	}
+	// An export has a row for each batch, so there has been a delivery since.
+	asked = asked || len(lot.versions) > 0 && len(lot.versions) < stocked && len(locationsOf(lot.batches)) < stocked
 	if r := lot.rows[0]; asked {
 		p.errors.Ask("counted_at", r.Number, p.Columns[stockfile.FieldQuantity], subjectOf(r.SKU, r.Lot)+" has moved lately, so it matters when it was counted",
 			"set counted_at to that time, or to now")
@@ -122,6 +111,10 @@ func (p *productPlan) judgeCount(c *placeCount) {
 		}
 		c.Found, c.Damaged = c.Found.Add(r.Quantity), c.Damaged.Add(r.Damaged)
 		c.Frozen = c.Frozen.Add(p.frozenOf(r, b.Status == allocation.Recalled))
+	}
+	if c.PrecedesItsStock() {
+		p.errors.at(first, stockfile.FieldQuantity, "%s was booked in here after the time of the count: check that time, or leave the row out if these are the same units",
+			subjectOf(b.SKU, b.Lot))
 	}
 	p.rowsCounted, c.changes = p.rowsCounted+len(c.rows), c.Changes()
 	if difference := c.Difference(c.changes); !difference.Change.IsZero() {
@@ -161,7 +154,7 @@ func (p *productPlan) expiryFor(r *stockfile.Row, b *allocation.Batch) allocatio
 func (p *productPlan) arriveAsFound(r *stockfile.Row, lot *fileLot) {
 	source := lot.batches[len(lot.batches)-1]
 	for _, b := range lot.batches {
-		if lot.dateInFile(b) == r.ExpiresOn && (lot.dateInFile(source) != r.ExpiresOn || b.Status == allocation.Recalled) {
+		if lot.dateInFile(b.ExpiresOn) == r.ExpiresOn && (lot.dateInFile(source.ExpiresOn) != r.ExpiresOn || b.Status == allocation.Recalled) {
 			source = b
 		}
 	}
@@ -171,29 +164,7 @@ func (p *productPlan) arriveAsFound(r *stockfile.Row, lot *fileLot) {
 	}
 	a := &arrival{Row: r, label: allocation.Label{Lot: source.Lot, ExpiresOn: p.expiryFor(r, source)}, source: source}
 	p.addArrival(a, cost, source.Status == allocation.Recalled)
-	if source.IsWhollyFrozen() {
+	if source.IsWhollySetAside() {
 		a.inflow.Frozen = r.Quantity.Sub(r.Damaged)
-	}
-}
-
-// keepBlocked freezes units that may be blocked ones, found in another place.
-func (p *productPlan) keepBlocked(lot *fileLot, counts []*placeCount, arrivals []*arrival) {
-	var guard allocation.KeepBlocked
-	var changes []*allocation.Change
-	for _, b := range lot.batches {
-		guard.Note(b.CountedOut)
-	}
-	for _, c := range counts {
-		for i := range c.changes {
-			guard.Note(c.changes[i].CountedOut)
-			changes = append(changes, &c.changes[i])
-		}
-	}
-	var frozen amount
-	for _, change := range append(changes, txn.Column(arrivals, func(a *arrival) *allocation.Change { return &a.inflow })...) {
-		frozen = frozen.Add(guard.Apply(change))
-	}
-	if r := lot.rows[0]; frozen.IsPositive() {
-		p.warnings.at(r, stockfile.FieldQuantity, "%s of %s are frozen, since as many blocked ones are missing from another of its batches", frozen, subjectOf(r.SKU, r.Lot))
 	}
 }

@@ -41,19 +41,42 @@ func lotsOf(rows productRows, stock []*allocation.Batch) (lots []*fileLot) {
 		byIdentity[identity].add(r)
 	}
 	slices.SortFunc(stock, allocation.CompareFEFO)
-	for _, b := range stock {
-		identity := lotIdentity{lotKey: allocation.LotKey(b.Lot)}
+	lotOf := func(label allocation.Label) *fileLot {
+		identity := lotIdentity{lotKey: allocation.LotKey(label.Lot)}
 		if identity.lotKey == "" {
-			identity.expiresOn = unlotted.dateInFile(b)
+			identity.expiresOn = unlotted.dateInFile(label.ExpiresOn)
 		}
-		if lot := byIdentity[identity]; lot != nil {
+		return byIdentity[identity]
+	}
+	var unmatched []*allocation.Batch
+	for _, b := range stock {
+		if lot := lotOf(b.Label()); lot != nil {
 			lot.batches = append(lot.batches, b)
+		} else if len(b.FormerLabels) > 0 {
+			unmatched = append(unmatched, b)
 		}
+	}
+	for _, b := range unmatched {
+		addByFormerLabel(b, lotOf)
 	}
 	for _, lot := range lots {
 		slices.Sort(lot.versions)
 	}
 	return lots
+}
+
+// addByFormerLabel lets a file that is older than a correction mean the corrected batch, unless it can mean another.
+func addByFormerLabel(b *allocation.Batch, lotOf func(allocation.Label) *fileLot) {
+	inItsPlace := func(other *allocation.Batch) bool {
+		return other.Quantity.IsPositive() && allocation.LocationKey(other.Location) == allocation.LocationKey(b.Location) &&
+			lotOf(other.Label()) != nil
+	}
+	for _, former := range slices.Backward(b.FormerLabels) {
+		if lot := lotOf(former.Label); lot != nil && !slices.ContainsFunc(lot.batches, inItsPlace) {
+			lot.batches = append(lot.batches, b)
+			return
+		}
+	}
 }
 
 func (l *fileLot) add(r *stockfile.Row) {
@@ -66,12 +89,12 @@ func (l *fileLot) add(r *stockfile.Row) {
 	}
 }
 
-// dateInFile returns the batch's expiry as the rows write it. A month that contains the date on record is that date.
-func (l *fileLot) dateInFile(b *allocation.Batch) allocation.Date {
-	if _, exact := l.dates[b.ExpiresOn]; !exact && l.dates[b.ExpiresOn.EndOfMonth()] {
-		return b.ExpiresOn.EndOfMonth()
+// dateInFile returns an expiry on record as the rows write it. A month that contains the date is that date.
+func (l *fileLot) dateInFile(onRecord allocation.Date) allocation.Date {
+	if _, exact := l.dates[onRecord]; !exact && l.dates[onRecord.EndOfMonth()] {
+		return onRecord.EndOfMonth()
 	}
-	return b.ExpiresOn
+	return onRecord
 }
 
 func isInMonthOf(r *stockfile.Row, date allocation.Date) bool {
@@ -109,7 +132,7 @@ func (l *fileLot) pair(by pairing, rows productRows, batches []*allocation.Batch
 	}
 	byPlace := make(map[place]*placeCount, len(batches))
 	for _, b := range batches {
-		at := placeOf(b.Location, l.dateInFile(b))
+		at := placeOf(b.Location, l.dateInFile(b.ExpiresOn))
 		if byPlace[at] == nil {
 			byPlace[at] = &placeCount{}
 		}
@@ -127,7 +150,7 @@ func (l *fileLot) pair(by pairing, rows productRows, batches []*allocation.Batch
 		return true
 	})
 	return counts, rows, slices.DeleteFunc(slices.Clone(batches), func(b *allocation.Batch) bool {
-		return len(byPlace[placeOf(b.Location, l.dateInFile(b))].rows) > 0
+		return len(byPlace[placeOf(b.Location, l.dateInFile(b.ExpiresOn))].rows) > 0
 	})
 }
 

@@ -119,7 +119,7 @@ func (p *productPlan) judge(lots []*fileLot, stock []*allocation.Batch) {
 		return
 	}
 	for _, lot := range lots {
-		if slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool { return b.Quantity.IsPositive() }) {
+		if slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool { return b.Quantity.Add(b.CountedOut.Blocked()).IsPositive() }) {
 			p.askAboutExisting(lot)
 		}
 	}
@@ -145,14 +145,17 @@ func (p *productPlan) arrive(r *stockfile.Row) {
 	if hasBlankExpiry(r) && p.known.everDated[r.SKU] {
 		p.errors.at(r, stockfile.FieldExpiresOn, `has no expiry date, but %s has had dated stock: fill it in, or write "never"`, r.SKU)
 	}
-	if other, found := p.known.otherDate(r.SKU, rowLabel(r)); found && !isInMonthOf(r, other) {
-		p.warnings.at(r, stockfile.FieldExpiresOn, "%s", describeOtherDate(r.SKU, rowLabel(r), other))
+	label := rowLabel(r)
+	if other, found := p.known.otherDate(r.SKU, label); found && isInMonthOf(r, other) {
+		label.ExpiresOn = other
+	} else if found {
+		p.warnings.at(r, stockfile.FieldExpiresOn, "%s", describeOtherDate(r.SKU, label, other))
 	}
-	blocked := anyCatches(p.shelf.Recalls, p.site.Code, rowLabel(r))
+	blocked := anyCatches(p.shelf.Recalls, p.site.Code, label)
 	if blocked {
 		p.warnOfRecall(r)
 	}
-	p.addArrival(&arrival{Row: r, label: rowLabel(r)}, rowCost(r), blocked)
+	p.addArrival(&arrival{Row: r, label: label}, rowCost(r), blocked)
 }
 
 func (p *productPlan) addArrival(a *arrival, cost amount, blocked bool) {

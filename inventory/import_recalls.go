@@ -18,12 +18,13 @@ type stagedProduct struct {
 }
 
 type stagedBatch struct {
-	row    *stockfile.Row
-	serial int64
+	row       *stockfile.Row
+	serial    int64
+	expiresOn allocation.Date // which a row that gives only the month may lack
 }
 
 func (p *stagedProduct) add(row *stockfile.Row, b *txn.Batch) {
-	p.batches = append(p.batches, stagedBatch{row, b.ID.Serial})
+	p.batches = append(p.batches, stagedBatch{row, b.ID.Serial, b.ExpiresOn})
 	for _, c := range b.Catches {
 		p.noteBlocked(allocation.ID{Serial: c.Recall})
 	}
@@ -108,7 +109,7 @@ func (run *importRun) concerned(p *stagedProduct, recalls []allocation.Net) (bat
 		return nil
 	}
 	for _, b := range p.batches {
-		if anyCatches(recalls, run.site.Code, rowLabel(b.row)) {
+		if anyCatches(recalls, run.site.Code, allocation.Label{Lot: b.row.Lot, ExpiresOn: b.expiresOn}) {
 			batches = append(batches, b)
 		}
 	}

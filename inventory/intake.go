@@ -48,6 +48,12 @@ func callForChecks(t *txn.Txn, b *txn.Batch) {
 	}
 }
 
+// putBackOnShelf is for a recalled batch whose latest entry has made units loose again.
+func putBackOnShelf(t *txn.Txn, b *txn.Batch) {
+	t.Amend(b, (*allocation.Batch).MarkBackOnShelf)
+	callForChecks(t, b)
+}
+
 // block puts a batch under a recall, and warns the tills. Its holds have yet to move.
 func block(t *txn.Txn, b *txn.Batch, recall *allocation.Recall, why allocation.Why) {
 	markBlocked(t, b, recall, why)

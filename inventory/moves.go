@@ -49,6 +49,7 @@ func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
 	}
 	cause := txn.Cause{Kind: allocation.MoveEntry, Reason: strings.TrimSpace(fmt.Sprintf("%s (%s to %s)", r.Reason, cmp.Or(b.Location, "no location"), r.Location))}
 	if whole {
+		cause.MovedFrom = new(b.Location)
 		t.Relabel(b, cause, func(b *allocation.Batch) {
 			b.Location = r.Location
 			b.MarkSetAside()

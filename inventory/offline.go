@@ -36,6 +36,9 @@ func (n *newOrder) bookOffline(t *txn.Txn) ([]byte, error) {
 	if first != nil {
 		return sale.compareWith(first, stored)
 	}
+	if sale.since, err = t.LockCountedSince(sale.soldAt, shelfKeys(n.sites[0], n.goods)); err != nil {
+		return nil, err
+	}
 	left, err := sale.open()
 	if err != nil {
 		return nil, err
@@ -49,58 +52,29 @@ func (n *newOrder) bookOffline(t *txn.Txn) ([]byte, error) {
 	if err := sale.take(left); err != nil {
 		return nil, err
 	}
+	if err := sale.callForChecks(); err != nil {
+		return nil, err
+	}
 	return saveSale(t, sale.order)
 }
 
 // open makes the order, and returns what of its lines has yet to be found a batch.
 func (s *offlineSale) open() (left []goods, err error) {
 	left = slices.Clone(s.goods)
-	if hold := s.t.Order(s.AllocationID); hold != nil && hold.Status == allocation.Held {
+	hold := s.t.Order(s.AllocationID)
+	isOpen := hold != nil && hold.Status == allocation.Held
+	if isOpen && s.sharesGoodsWith(hold) {
 		return left, s.fulfil(hold.Edit(), left)
 	}
 	if s.order, err = s.newOrder.open(s.t, s.sites[:1]); err != nil {
 		return nil, err
 	}
 	s.order.SoldAt = s.soldAt
-	return left, nil
-}
-
-// fulfil makes a hold the sale. What left is what the till says: it is taken from the held units first, and the others are freed.
-func (s *offlineSale) fulfil(hold *txn.Order, left []goods) error {
-	held := *hold.Clone()
-	s.order = hold
-	hold.Status, hold.ExpiresAt, hold.SoldAt, hold.Shortages, hold.Lines = allocation.Confirmed, time.Time{}, s.soldAt, nil, s.lines()
-	hold.AddSite(s.sites[0], s.Warehouse)
-	for i := range allocation.NamedFirst(len(left), func(i int) bool { return left[i].lot != "" }) {
-		for heldLine, p := range held.Picks() {
-			units := left[i].quantity.Min(p.Quantity)
-			if heldLine.SKU != left[i].sku || units.IsZero() || left[i].lot != "" && !allocation.SameLot(p.Lot, left[i].lot) {
-				continue
-			}
-			if err := s.sellFromHold(&hold.Lines[i], &left[i], p, units); err != nil {
-				return err
-			}
-			left[i].quantity, p.Quantity = left[i].quantity.Sub(units), p.Quantity.Sub(units)
-		}
+	if isOpen {
+		detail := fmt.Sprintf("The till named the hold %s, which has none of these goods. That hold is still open.", hold.ID)
+		err = s.note(allocation.Discrepancy{Kind: allocation.NotAsHeld, Quantity: left[0].quantity, Detail: detail}, &s.order.Lines[0])
 	}
-	for _, p := range held.Picks() {
-		if p.Quantity.IsPositive() {
-			unlock(s.t, hold, p, p.Quantity, "not part of the offline sale")
-		}
-	}
-	return nil
-}
-
-func (s *offlineSale) sellFromHold(line *allocation.Line, g *goods, p *allocation.Pick, units amount) error {
-	b := s.t.Batch(p.BatchID)
-	terms := b.Shelf.Terms(s.soldAt, s.order.MinShelfLifeDays)
-	if obstacle := cmp.Or(terms.Obstacle(&b.Batch), b.Shelf.PackObstacle(terms, g.label())); obstacle != allocation.NoObstacle {
-		if err := s.note(allocation.Discrepancy{Kind: allocation.DiscrepancyKind(obstacle), BatchID: b.ID, Quantity: units}, line); err != nil {
-			return err
-		}
-	}
-	line.Add(&b.Batch, units, sellHeld(s.t, b, units, s.cause(line)))
-	return nil
+	return left, err
 }
 
 func (s *offlineSale) cause(line *allocation.Line) txn.Cause {
@@ -114,36 +88,44 @@ func (s *offlineSale) note(d allocation.Discrepancy, line *allocation.Line) (err
 	return err
 }
 
-// take plans on the books as they stood at the sale, so far as later counts have changed them.
-func (s *offlineSale) take(left []goods) (err error) {
-	home := s.sites[:1]
-	if s.since, err = s.t.LockCountedSince(s.soldAt, shelfKeys(home[0], left)); err != nil {
-		return err
-	}
+// take plans on the books as they stood at the sale. Stock that came in later is the last resort.
+func (s *offlineSale) take(left []goods) error {
 	need := &need{goods: left, minShelfLifeDays: s.MinShelfLifeDays, at: s.soldAt, asScanned: true}
+	cameLater := func(b *allocation.Batch) bool { return b.ReceivedAt.After(s.soldAt) }
+	for _, need.avoid = range []func(*allocation.Batch) bool{cameLater, nil} {
+		if err := s.takeSellable(need); err != nil {
+			return err
+		}
+	}
+	for i := range left {
+		if err := s.force(&s.order.Lines[i], need.want(s.t, s.sites[0], &left[i], left[i].quantity)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeSellable leaves in the need's goods what it could not take.
+func (s *offlineSale) takeSellable(need *need) error {
 	if len(s.since) > 0 {
 		need.regained = map[allocation.ID]amount{}
 		for id, since := range s.since {
 			need.regained[id] = since.Regained()
 		}
 	}
-	plan, err := need.planAt(s.t, home)
+	plan, err := need.planAt(s.t, s.sites[:1])
 	if err != nil {
 		return err
 	}
 	for i, fill := range plan.fills {
-		line := &s.order.Lines[i]
-		pack := left[i].packObstacle(need.want(s.t, home[0], &left[i], amount{}))
+		g := &need.goods[i]
+		g.quantity = fill.Short
+		wrong := allocation.DiscrepancyKind(g.packObstacle(need.want(s.t, s.sites[0], g, amount{})))
 		for _, draw := range fill.Draws {
 			b := s.t.Batch(draw.Batch.ID)
-			if err := s.sell(line, b, b.Outflow(allocation.SellableBucket, draw.Quantity), allocation.DiscrepancyKind(pack)); err != nil {
+			if err := s.sell(&s.order.Lines[i], b, b.Outflow(allocation.SellableBucket, draw.Quantity), wrong); err != nil {
 				return err
 			}
-		}
-	}
-	for i, fill := range plan.fills {
-		if err := s.force(&s.order.Lines[i], need.want(s.t, home[0], &left[i], fill.Short)); err != nil {
-			return err
 		}
 	}
 	return nil
@@ -190,4 +172,27 @@ func (s *offlineSale) force(line *allocation.Line, w txn.Want) error {
 		return nil
 	}
 	return s.note(allocation.Discrepancy{Kind: allocation.Shortfall, Quantity: left}, line)
+}
+
+// callForChecks is for recalled packs that the books did not have. Where one was on the shelf, there may be more.
+func (s *offlineSale) callForChecks() error {
+	for _, d := range s.order.Discrepancies {
+		if d.Kind != allocation.Shortfall {
+			continue
+		}
+		shelf := s.t.Shelf(s.sites[0], d.SKU)
+		for _, net := range shelf.Recalls {
+			if !net.Covers(s.Warehouse) || !net.CatchesPack(allocation.Label{Lot: d.Lot, ExpiresOn: d.ExpiresOn}) {
+				continue
+			}
+			recall, err := readRecall(s.t, net.ID)
+			if err != nil {
+				return err
+			}
+			if recall.LastCheckIn(s.Warehouse).Before(s.soldAt) {
+				s.t.SetAwaitsCheck(shelf, net.ID, true)
+			}
+		}
+	}
+	return nil
 }

@@ -77,3 +77,17 @@ func TestTrustingABatchWhoseQuantityWasChangedMendsItsCost(t *testing.T) {
 	sendTo(s, s.store.Reconcile, a, inventory.CorrectionRequest{Trust: "batch", Reason: "counted"}).ok()
 	s.wantBatch(a, "quantity=5 unit_cost=2 total_cost=10")
 }
+
+func TestTermsOfAProductInTransitNeedItsDestination(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 A 2027-04-01")
+	s.dispatch("MILK 5").ok()
+	s.as(access.Warehouse, "W1").putProduct("MILK", inventory.ProductRequest{StopSaleDays: new(3)}).refused(fault.Forbidden)
+}
+
+func TestStaleEditOfAWarehouseIsRefused(t *testing.T) {
+	s := newShop(t)
+	s.putWarehouse("W1", "Asia/Tokyo").ok()
+	stale := inventory.WarehouseRequest{Name: "Renamed", TimeZone: "UTC", ExpectedVersion: new(int64(1))}
+	sendTo(s, s.store.PutWarehouse, "W1", stale).refused(fault.VersionConflict)
+}

@@ -26,9 +26,12 @@ func rebook(t *txn.Txn, order *txn.Order, pack *goods, quantity amount) error {
 			if actual == nil {
 				continue
 			}
+			blocked := actual.Frozen.Sub(actual.Missing).Add(actual.Damaged)
+			pack.wasSetAside = pack.wasSetAside || actual.IsWhollySetAside()
 			if err := rebookPick(t, order, line, p, actual, units); err != nil {
 				return err
 			}
+			pack.wasSetAside = pack.wasSetAside || actual.Frozen.Sub(actual.Missing).Add(actual.Damaged).Less(blocked)
 			quantity = quantity.Sub(units)
 		}
 	}
@@ -67,6 +70,8 @@ func rebookPick(t *txn.Txn, order *txn.Order, line *allocation.Line, p *allocati
 	actualIsRight := since[actual.ID].Counted || actual.Quantity.Less(units)
 	if since[assumed.ID].Counted || actualIsRight && !since[actual.ID].Counted {
 		t.Book(assumed, assumed.Outflow(allocation.SellableBucket, units), cause)
+	} else if assumed.Status == allocation.Recalled {
+		putBackOnShelf(t, assumed) // they never left, so they are somewhere
 	}
 	if actualIsRight {
 		t.Book(actual, allocation.Inflow(allocation.SellableBucket, units, units.Mul(actual.UnitCost)), cause)

@@ -59,8 +59,12 @@ func (o *RecallOutcome) addHold(order *txn.Order) {
 func (o *RecallOutcome) addInTransit(t *txn.Txn, net allocation.Net, stock surveyedStock) error {
 	underway, err := transfersInTransit(t, o.SKU)
 	for _, item := range underway {
-		if source := stock.byID[item.BatchID]; source != nil && net.AwaitsAt(item.transfer.To, source, stock.lines) {
-			o.InTransit = append(o.InTransit, RecalledTransit{item.transfer.ID, item.transfer.From, item.transfer.To, source.Lot, item.InTransit})
+		source := stock.byID[item.BatchID]
+		if source == nil {
+			continue
+		}
+		if sent := source.AsInTransit(&item.TransferItem); net.AwaitsAt(item.transfer.To, sent, stock.lines) {
+			o.InTransit = append(o.InTransit, RecalledTransit{item.transfer.ID, item.transfer.From, item.transfer.To, sent.Lot, item.InTransit})
 		}
 	}
 	return err

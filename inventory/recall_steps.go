@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
@@ -25,11 +26,16 @@ func (s *Store) findRecall(ctx context.Context, id allocation.ID) (recall alloca
 	return recall, err
 }
 
-// activeRecall reads a recall under the exclusive lock of its product.
-func activeRecall(t *txn.Txn, id allocation.ID) (*allocation.Recall, error) {
+func readRecall(t *txn.Txn, id allocation.ID) (*allocation.Recall, error) {
 	recall := &allocation.Recall{}
 	t.QueueEach(func(rows pgx.Rows) error { return scanJSON(rows, recall) }, recallSQL, id.Serial)
-	if err := t.Send(); err != nil {
+	return recall, t.Send()
+}
+
+// activeRecall reads a recall under the exclusive lock of its product.
+func activeRecall(t *txn.Txn, id allocation.ID) (*allocation.Recall, error) {
+	recall, err := readRecall(t, id)
+	if err != nil {
 		return nil, err
 	}
 	if recall.Status != allocation.RecallActive {
@@ -153,16 +159,23 @@ func (r ClearanceRequest) decide(t *txn.Txn, actor access.Actor, id allocation.I
 	if !b.IsBlockedBy(id) {
 		return nil, withBatch(t, fault.New(fault.InvalidState, "this recall does not block batch %s", b.ID), b)
 	}
+	underway, err := transfersInTransit(t, b.SKU)
+	if err != nil {
+		return nil, err
+	}
 	for _, other := range line {
 		if !other.IsBlockedBy(id) || !other.Label().Equal(b.Label()) {
 			continue
 		}
-		if !actor.Reaches(other.Warehouse) {
-			return nil, fault.New(fault.Forbidden, "some of this delivery is in a warehouse that is closed to %s, and a clearance frees all of it", actor.Name)
+		sentAway := func(u itemInTransit) bool { return u.BatchID == other.ID && !actor.Reaches(u.transfer.To) }
+		if !actor.Reaches(other.Warehouse) || slices.ContainsFunc(underway, sentAway) {
+			return nil, fault.New(fault.Forbidden, "some of this delivery is in, or on its way to, a warehouse that is closed to %s, and a clearance frees all of it", actor.Name)
 		}
 		free(t, other, txn.Cause{Kind: allocation.ClearEntry, Reference: id, Reason: r.Reason})
 	}
-	recall.Clearances = append(recall.Clearances, allocation.Clearance{ReceiptLine: b.ReceiptLine(), Label: b.Label()})
+	if !recall.HasCleared(&b.Batch) {
+		recall.Clearances = append(recall.Clearances, allocation.Clearance{ReceiptLine: b.ReceiptLine(), Label: b.Label()})
+	}
 	step := allocation.RecallStep{Kind: allocation.StepCleared, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Reason: r.Reason}
 	t.ChangeCatalogue()
 	if _, err := saveRecall(t, withSteps(t, recall, step), RecallCleared, recall); err != nil {

@@ -97,6 +97,9 @@ func (r RecallRequest) decide(t *txn.Txn, actor access.Actor, narrowed bool) ([]
 		return nil, err
 	}
 	net := allocation.NewNet(recall)
+	if err := heedSightings(t, net); err != nil {
+		return nil, err
+	}
 	outcome, err := blockStock(t, net, stock)
 	if err != nil {
 		return nil, err
@@ -178,6 +181,16 @@ func lotKeysOf(batches []*allocation.Batch) map[string]bool {
 		keys[allocation.LotKey(b.Lot)] = true
 	}
 	return keys
+}
+
+func heedSightings(t *txn.Txn, net allocation.Net) error {
+	sightings, err := t.Sightings(net.SKU)
+	for _, seen := range sightings {
+		if shelf := t.Shelf(seen.Warehouse, net.SKU); shelf != nil && net.CatchesPack(seen.Label) {
+			t.SetAwaitsCheck(shelf, net.ID, true)
+		}
+	}
+	return err
 }
 
 // blockStock blocks what the new recall catches, and moves the holds on it.

@@ -55,8 +55,9 @@ func lockWithReceiptLine(t *txn.Txn, id allocation.ID) (*txn.Batch, receiptLines
 
 // relabelling is a batch and its new label.
 type relabelling struct {
-	batch *txn.Batch
-	label allocation.Label
+	batch      *txn.Batch
+	label      allocation.Label
+	onlyAtHand bool // not for the units that have left it, and are in transit
 }
 
 // relabel corrects some batches of the line. The recalls then judge all of it anew, and its holds move.
@@ -69,7 +70,7 @@ func (line receiptLines) relabel(t *txn.Txn, corrections []relabelling, reason s
 		t.QueueStocked(c.batch.Shelf) // its place in the FEFO order is about to differ from its row's
 		before[i] = c.batch.Batch
 		cause := txn.Cause{Kind: allocation.Correct, Reason: fmt.Sprintf("%s (was %s)", reason, c.batch.Label())}
-		t.Relabel(c.batch, cause, func(b *allocation.Batch) { b.SetLabel(c.label) })
+		t.Relabel(c.batch, cause, func(b *allocation.Batch) { b.SetLabel(c.label, c.onlyAtHand) })
 	}
 	for _, b := range line {
 		labels.Add(&b.Batch)
@@ -141,10 +142,10 @@ func (a *Adjustment) correct(t *txn.Txn, actor access.Actor, id allocation.ID) (
 			}
 		}
 		if label != other.Label() {
-			corrections = append(corrections, relabelling{other, label})
+			corrections = append(corrections, relabelling{batch: other, label: label})
 		}
 	}
-	corrections = append(corrections, relabelling{b, a.label(b.Label())})
+	corrections = append(corrections, relabelling{b, a.label(b.Label()), a.Scope == ScopeBatch})
 	if err := line.relabel(t, corrections, a.Reason); err != nil {
 		return nil, err
 	}

@@ -131,6 +131,8 @@ func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *alloc
 		warning = fmt.Sprintf("%s is %s; keep it off the shelf", subjectOf(b.SKU, b.Lot), obstacleWords[booked])
 	case printed != allocation.NoObstacle:
 		warning = fmt.Sprintf("by its label this pack of %s is %s; keep it off the shelf", b.SKU, obstacleWords[printed])
+	case g.wasSetAside:
+		warning = fmt.Sprintf("%s has been set aside; keep it off the shelf", subjectOf(b.SKU, b.Lot))
 	case g.lot == "" && mayBeBlocked(t, order, b):
 		warning = fmt.Sprintf("this pack of %s may be of a lot that is recalled or expired; keep it off the shelf until its lot is checked", b.SKU)
 	}

@@ -3,6 +3,7 @@ package inventory_test
 import (
 	"testing"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory"
 )
@@ -57,4 +58,14 @@ func TestPartialReturnsRoundDownAndTheLastTakesTheRest(t *testing.T) {
 		s.want("cost", s.takeBack(sale, "MILK 1").ok().TotalCost, want)
 	}
 	s.wantBatch(a, "total_cost=10 unit_cost=3.333333")
+}
+
+func TestRebookedPackOfAFrozenLotComesBackFrozen(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 10 G 2027-04-01")
+	frozen := s.receive("MILK 10 F 2027-05-01")
+	sale := s.sell("MILK 3").ok().ID
+	s.adjust(frozen, allocation.Freeze, "10").ok()
+	s.want("warnings", len(s.restock(sale, "MILK 1 F").Warnings), "1")
+	s.wantBatch(frozen, "quantity=10 frozen=10")
 }

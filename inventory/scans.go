@@ -40,11 +40,12 @@ func (i *Item) check() error {
 
 // goods is an Item with its barcode read.
 type goods struct {
-	sku, lot string
-	quantity amount
-	byLabel  bool // the quantity is left to the barcode, and is known once measure has run
-	barcode  string
-	scan     gs1.Scan
+	sku, lot    string
+	quantity    amount
+	byLabel     bool // the quantity is left to the barcode, and is known once measure has run
+	barcode     string
+	wasSetAside bool // for a return: it turns out to be of stock that staff have frozen or found damaged
+	scan        gs1.Scan
 	// unknown is kept until the key has been looked up: the barcode may have been readable and known when the request was first sent.
 	unknown error
 }

@@ -15,6 +15,7 @@ type need struct {
 	at               time.Time // when expiry is judged; zero for now
 	// asScanned takes a pack as it is, whatever date it shows.
 	asScanned bool
+	avoid     func(*allocation.Batch) bool
 	regained  map[allocation.ID]amount // see allocation.Demand
 }
 
@@ -103,7 +104,7 @@ func (n *need) want(t *txn.Txn, site allocation.WarehouseID, g *goods, quantity 
 	if at.IsZero() {
 		at = t.Now
 	}
-	w := txn.Want{Shelf: shelf, Quantity: quantity, Lot: g.lot, Terms: shelf.Terms(at, n.minShelfLifeDays), Regained: n.regained}
+	w := txn.Want{Shelf: shelf, Quantity: quantity, Lot: g.lot, Terms: shelf.Terms(at, n.minShelfLifeDays), Avoid: n.avoid, Regained: n.regained}
 	if !n.asScanned && g.packObstacle(w) != allocation.NoObstacle {
 		w.Avoid = func(*allocation.Batch) bool { return true }
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -184,4 +185,68 @@ func TestNoticesAreStoredByReferenceAndReadWhole(t *testing.T) {
 	s.want("lots", len(first.ok().Notices[0].Lots), "1000")
 	s.want("replay", string(s.otherServer().keyed("sale").sell("MILK 1").Body), string(first.Body))
 	s.wantRows("t", `SELECT length(reply) < 600 FROM operations WHERE key = 'sale'`)
+}
+
+func TestUnitsInTransitKeepTheirLabelUnlessTheCorrectionIsOfTheDelivery(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 20 A 2027-03-01")
+	sent, takenBack := s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID, s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID
+	s.correct(a, inventory.ScopeBatch, allocation.Label{ExpiresOn: date("2029-06-30")}).ok()
+	s.correct(a, inventory.ScopeDelivery, allocation.Label{Lot: "B"}).ok()
+	s.arrive(sent, "MILK 5").ok()
+	sendTo(s, s.store.CancelTransfer, takenBack, inventory.SettleRequest{}).ok()
+	s.wantRows("1:B:2029-06-30:10,1:B:2027-03-01:5,2:B:2027-03-01:5",
+		`SELECT string_agg(concat_ws(':', warehouse_id, lot, expires_on, quantity), ',' ORDER BY warehouse_id, id) FROM batches`)
+}
+
+func TestEarlierClearanceDoesNotFreeABatchThatIsCorrectedToItsLabel(t *testing.T) {
+	s := newShop(t)
+	rest := s.receive("MILK 20 BAD 2027-04-01")
+	some := s.move(rest, "5", "X").ok().ID
+	recall := s.recall("BAD").ID
+	s.correct(some, inventory.ScopeBatch, allocation.Label{Lot: "OK"}).ok()
+	s.clear(recall, some).ok()
+	s.want("status", s.correct(rest, inventory.ScopeBatch, allocation.Label{Lot: "OK"}).ok().Status, "recalled")
+	s.clear(recall, rest).ok()
+	s.sell("MILK 20").ok()
+}
+
+func TestRecallCallsForACheckWhereAPackWasScannedWithItsDate(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 10 L 2072-04-10")
+	scan := inventory.Item{Barcode: scanOf("L") + "(17)270410"}
+	send(s, s.store.Allocate, inventory.OrderRequest{Warehouse: "W1", Lines: []inventory.Item{scan}}).ok()
+	byDate := allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-15")}
+	s.recallBy(inventory.RecallRequest{Selection: byDate}).ok()
+	s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
+}
+
+func TestAnotherShelfCheckFallsDueWhenRecalledPacksMayBeAboutAgain(t *testing.T) {
+	t.Parallel()
+	for name, again := range map[string]func(s shop, bad allocation.ID){
+		"unfrozen": func(s shop, bad allocation.ID) { s.adjust(bad, allocation.Unfreeze, "2").ok() },
+		"scanned offline": func(s shop, _ allocation.ID) {
+			s.pass(time.Minute)
+			s.soldOffline(inventory.OrderRequest{}, "MILK 3 BAD").ok()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			bad := s.receive("MILK 2 BAD 2027-05-01")
+			s.receive("MILK 9 GOOD 2027-04-01")
+			check := inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "looked", SetAside: true}
+			sendTo(s, s.store.CheckShelf, s.recall("BAD").ID, check).ok()
+			s.want("notices", len(s.sell("MILK 1").ok().Notices), "0")
+			again(s, bad)
+			s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
+		})
+	}
+}
+
+func TestRecallCallsForACheckWhereAnOfflineTillScannedItsLot(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 9 GOOD 2027-04-01")
+	s.soldOffline(inventory.OrderRequest{}, "MILK 1 BAD").ok()
+	s.recall("BAD")
+	s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
 }

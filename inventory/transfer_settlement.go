@@ -165,35 +165,31 @@ func (m *settlement) settleLine(t *txn.Txn, transfer *allocation.Transfer, line 
 	return nil
 }
 
-func (m *settlement) book(t *txn.Txn, transfer *allocation.Transfer, item *allocation.TransferItem, quantity amount, location string, pack allocation.Label) (err error) {
+func (m *settlement) book(t *txn.Txn, transfer *allocation.Transfer, item *allocation.TransferItem, quantity amount, location string, pack allocation.Label) error {
 	if quantity.IsZero() {
 		return nil
 	}
 	source, destination := t.Batch(item.BatchID), t.Shelf(m.to, item.SKU)
-	bucket, here := item.Bucket, t.Shelf(m.at, item.SKU)
+	sent, bucket, here := source.AsInTransit(item), item.Bucket, t.Shelf(m.at, item.SKU)
 	// A scan may show that the packs are worse than the books say.
-	if terms := here.Terms(t.Now, 0); bucket == allocation.SellableBucket && terms.Obstacle(&source.Batch) == allocation.NoObstacle &&
-		pack.Contradicts(source.Label()) && here.PackObstacle(terms, pack) != allocation.NoObstacle {
+	if terms := here.Terms(t.Now, 0); bucket == allocation.SellableBucket && terms.Obstacle(sent) == allocation.NoObstacle &&
+		pack.Contradicts(sent.Label()) && here.PackObstacle(terms, pack) != allocation.NoObstacle {
 		bucket = allocation.FrozenBucket
 	}
 	inflow := allocation.Inflow(bucket, quantity, item.Settle(m.as, quantity))
 	t.AddInTransit(destination, quantity.Neg())
-	switch m.as {
-	case allocation.Cancelled:
-		t.Book(source, inflow, txn.Cause{Kind: allocation.TransferCancelEntry, Reference: transfer.ID, Reason: m.Reason})
+	switch {
+	case m.as == allocation.Received:
+		cause := txn.Cause{Kind: allocation.TransferInEntry, Reference: transfer.ID, Reason: cmp.Or(m.Reason, "from "+transfer.From)}
+		return unload(t, destination, item, location, inflow, cause)
+	case m.as == allocation.Cancelled:
+		cause := txn.Cause{Kind: allocation.TransferCancelEntry, Reference: transfer.ID, Reason: m.Reason}
+		if sent.Label() != source.Label() {
+			return unload(t, source.Shelf, item, source.Location, inflow, cause)
+		}
+		t.Book(source, inflow, cause)
 		if item.Bucket != allocation.RecalledBucket {
 			callForChecks(t, source)
-		}
-	case allocation.Received:
-		// The source's labels of today: a recall or a correction since the dispatch applies to these units too.
-		if err := checkOneLine("location", location); err != nil {
-			return err
-		}
-		var arrived *txn.Batch
-		arrived, err = admit(t, destination, source.Offshoot(strings.TrimSpace(location)), txn.Origin{Batch: source.ID}, inflow,
-			txn.Cause{Kind: allocation.TransferInEntry, Reference: transfer.ID, Reason: cmp.Or(m.Reason, "from "+transfer.From)})
-		if err == nil && item.Bucket == allocation.RecalledBucket {
-			t.Amend(arrived, (*allocation.Batch).MarkSetAside)
 		}
 	default:
 		// An entry needs a batch, so the units first go back to the one that they left.
@@ -204,6 +200,19 @@ func (m *settlement) book(t *txn.Txn, transfer *allocation.Transfer, item *alloc
 		transfer.Losses = append(transfer.Losses, allocation.TransferLoss{
 			BatchID: item.BatchID, Quantity: quantity, Cost: inflow.Cost, Actor: t.Actor, At: t.Now, Reason: m.Reason,
 		})
+	}
+	return nil
+}
+
+// unload makes a batch of units that were in transit. A recall since their dispatch applies to them too.
+func unload(t *txn.Txn, shelf *txn.Shelf, item *allocation.TransferItem, location string, inflow allocation.Change, cause txn.Cause) error {
+	if err := checkOneLine("location", location); err != nil {
+		return err
+	}
+	like := t.Batch(item.BatchID).AsInTransit(item).Offshoot(strings.TrimSpace(location))
+	arrived, err := admit(t, shelf, like, txn.Origin{Batch: item.BatchID}, inflow, cause)
+	if err == nil && item.Bucket == allocation.RecalledBucket {
+		t.Amend(arrived, (*allocation.Batch).MarkSetAside)
 	}
 	return err
 }

@@ -139,7 +139,7 @@ func (d *dispatch) send(t *txn.Txn, transfer *allocation.Transfer, b *txn.Batch,
 	cost, err := takeOut(t, b, bucket, quantity, txn.Cause{Kind: allocation.TransferOutEntry, Reference: transfer.ID, Reason: "to " + d.To})
 	t.AddInTransit(t.Shelf(d.to.ID, b.SKU), quantity)
 	transfer.Items = append(transfer.Items, allocation.TransferItem{
-		BatchID: b.ID, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn, ReceivedAt: b.ReceivedAt, Bucket: bucket,
+		BatchID: b.ID, BatchVersion: b.Version, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn, ReceivedAt: b.ReceivedAt, Bucket: bucket,
 		Quantity: quantity, Cost: cost, InTransit: quantity, InTransitCost: cost,
 	})
 	return err

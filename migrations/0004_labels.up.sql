@@ -16,6 +16,8 @@ ALTER TABLE shelves ADD COLUMN unchecked_recalls bigint[];
 
 -- When the goods left, for a sale that was booked later; otherwise null.
 ALTER TABLE ledger ADD COLUMN sold_at timestamptz;
+-- Where the batch was, for a move of all of it; otherwise null.
+ALTER TABLE ledger ADD COLUMN moved_from text;
 
 ALTER TABLE discrepancies
     ADD COLUMN expires_on date NOT NULL DEFAULT 'infinity',

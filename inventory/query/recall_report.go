@@ -107,6 +107,6 @@ func (r *RecallReport) addOpenWork(v *view, s *recallStock) error {
 	r.AwaitingShelfChecks = slices.Sorted(slices.Values(mapped(unchecked, v.code)))
 	active, err := v.recalls(new(where).and("r.sku = ? AND r.status = 'active'", s.SKU), everyRow)
 	others := mapped(active, func(other listed[Recall]) *allocation.Recall { return &other.item.Recall })
-	r.Coverage = s.Survey(slices.DeleteFunc(slices.Clone(s.batches), func(b *allocation.Batch) bool { return b.Deleted }), others, v.actor.Reaches)
+	r.Coverage = s.Survey(s.batches, others, v.actor.Reaches)
 	return err
 }

@@ -60,7 +60,7 @@ func (v *view) family(s *recallStock) (family, error) {
 
 func (f family) receipts(v *view) (sources []Source) {
 	for _, r := range f {
-		if r.kind == allocation.ReceiptEntry && !r.batch.Deleted && v.actor.Reaches(r.Warehouse) {
+		if r.kind == allocation.ReceiptEntry && v.actor.Reaches(r.Warehouse) {
 			sources = append(sources, r.Source)
 		}
 	}

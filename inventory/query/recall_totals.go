@@ -12,7 +12,7 @@ import (
 //
 // A batch that the recall has freed stays in them as it stood at that moment.
 type RecallTotals struct {
-	Received       allocation.Amount `json:"received" doc:"From suppliers, less voided lines."`
+	Received       allocation.Amount `json:"received" doc:"From suppliers."`
 	TransferredIn  allocation.Amount `json:"transferred_in" doc:"From batches that the recall does not cover."`
 	TransferredOut allocation.Amount `json:"transferred_out" doc:"To batches that the recall does not cover."`
 	OnHand         allocation.Amount `json:"on_hand"`
@@ -21,7 +21,7 @@ type RecallTotals struct {
 	Sold           allocation.Amount `json:"sold"`
 	Returned       allocation.Amount `json:"returned"`
 	Disposed       allocation.Amount `json:"disposed"`
-	Adjusted       allocation.Amount `json:"adjusted" doc:"Positive for losses: deductions, counts, corrections of the books and losses in transit."`
+	Adjusted       allocation.Amount `json:"adjusted" doc:"Positive for losses: deductions, counts, voided lines, corrections of the books and losses in transit."`
 	Unaccounted    allocation.Amount `json:"unaccounted" doc:"0 when the batches bear out the ledger."`
 }
 
@@ -47,7 +47,7 @@ func (v *view) recallTotals(s *recallStock, f family) (t RecallTotals, _ error) 
 
 // addSplit counts the units with which a move or a transfer made a batch.
 func (t *RecallTotals) addSplit(s *recallStock, r, origin relative) {
-	if r.kind != allocation.MoveEntry && r.kind != allocation.TransferInEntry {
+	if r.kind != allocation.MoveEntry && r.kind != allocation.TransferInEntry && r.kind != allocation.TransferCancelEntry {
 		return
 	}
 	end, freed := s.freed[r.origin]
@@ -59,7 +59,7 @@ func (t *RecallTotals) addSplit(s *recallStock, r, origin relative) {
 		t.TransferredOut = t.TransferredOut.Add(r.Quantity)
 	}
 	if freed && fromCaught {
-		t.InTransit = t.InTransit.Sub(r.Quantity) // addEntries has all that left a freed batch
+		t.Freed = t.Freed.Sub(r.Quantity) // addEntries has counted all that left a freed batch as freed
 	}
 }
 
@@ -75,11 +75,8 @@ func (t *RecallTotals) addEntries(v *view, s *recallStock) error {
 	var change allocation.Amount
 	return v.each([]any{&freed, &first, (*string)(&kind), &change}, func() {
 		isMovement := !t.book(kind, change)
-		if freed {
+		if freed && (!isMovement || first) {
 			t.Freed = t.Freed.Add(change)
-		}
-		if freed && isMovement && !first {
-			t.InTransit = t.InTransit.Sub(change)
 		}
 	}, recalledEntriesSQL, warehousesOf(ids), serialsOf(ids),
 		mapped(ids, func(id allocation.ID) int64 { return s.freed[id.Serial].version }),
@@ -91,7 +88,7 @@ func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount)
 	switch kind {
 	case allocation.MoveEntry, allocation.TransferOutEntry, allocation.TransferInEntry, allocation.TransferCancelEntry:
 		return false
-	case allocation.ReceiptEntry, allocation.Void:
+	case allocation.ReceiptEntry:
 		t.Received = t.Received.Add(change)
 	case allocation.SaleEntry, allocation.RebookEntry:
 		t.Sold = t.Sold.Sub(change)
@@ -107,19 +104,18 @@ func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount)
 
 // addTransit counts what left the blocked batches and has not arrived, and what the recall will catch on arrival.
 func (t *RecallTotals) addTransit(v *view, s *recallStock, f family) error {
-	if s.Status != allocation.RecallActive {
-		return nil
-	}
 	transfers, err := v.transfers(` WHERE t.status = 'in_transit' AND t.document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))`, s.SKU)
 	for _, transfer := range itemsOf(transfers) {
 		for _, item := range transfer.Items {
 			source := s.byID[item.BatchID.Serial]
-			_, freed := s.freed[item.BatchID.Serial]
+			end, freed := s.freed[item.BatchID.Serial]
 			switch {
-			case source == nil || freed:
+			case freed && transfer.CreatedAt.Before(end.at):
+				t.InTransit, t.Freed = t.InTransit.Add(item.InTransit), t.Freed.Sub(item.InTransit)
+			case source == nil || freed || s.Status != allocation.RecallActive:
 			case f[item.BatchID.Serial].caught:
 				t.InTransit = t.InTransit.Add(item.InTransit)
-			case v.actor.Reaches(transfer.To) && s.AwaitsAt(transfer.To, source, s.lines):
+			case v.actor.Reaches(transfer.To) && s.AwaitsAt(transfer.To, source.AsInTransit(&item), s.lines):
 				t.InTransit, t.TransferredIn = t.InTransit.Add(item.InTransit), t.TransferredIn.Add(item.InTransit)
 			}
 		}

@@ -23,6 +23,7 @@ type Cause struct {
 	Reason    string
 	Scanned   bool
 	SoldAt    time.Time // of a sale that is booked later than it took place
+	MovedFrom *string   // of a move of the whole batch
 }
 
 type entry struct {

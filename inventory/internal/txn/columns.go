@@ -86,12 +86,14 @@ func arrayColumn[T any, N int32 | int64](name, sqlType string, rows []T, field f
 
 // listColumn is for a column of JSON arrays, null where empty.
 func listColumn[T, V any](name string, rows []T, field func(T) []V) column {
-	return bytesColumn(name, "text::jsonb", rows, func(row T) (document []byte) {
-		if list := field(row); len(list) > 0 {
-			document, _ = json.Marshal(list) // plain data, whose text has been checked
-		}
-		return document
-	})
+	return bytesColumn(name, "text::jsonb", rows, func(row T) []byte { return listJSON(field(row)) })
+}
+
+func listJSON[V any](list []V) (document []byte) {
+	if len(list) > 0 {
+		document, _ = json.Marshal(list) // plain data, whose text has been checked
+	}
+	return document
 }
 
 func nullIfZero(n int64) pgtype.Int8 { return pgtype.Int8{Int64: n, Valid: n != 0} }

@@ -24,8 +24,11 @@ var recentEntries = forEachKey(`SELECT {id} AS id, (SELECT max(counted_at) FROM 
 		coalesce(sum(missing_change) FILTER (WHERE recent AND kind = 'short_pick'), 0)::text,
 		coalesce(sum(quantity_change) FILTER (WHERE at > {at} AND kind = 'count'), 0)::text,
 		count(*) FILTER (WHERE recent AND kind IN ('sale', 'return', 'transfer_out', 'transfer_in', 'transfer_cancel')) > 0,
-		count(*) FILTER (WHERE version > {seen} AND quantity_change <> 0 AND NOT correction) > 0
-	FROM (SELECT *, least(sold_at, at) > {at} AS recent, kind IN ('count', 'rebook', 'mix_up', 'reconcile') AS correction FROM ledger
+		count(*) FILTER (WHERE recent AND version = 1 AND NOT correction) > 0,
+		(array_agg(moved_from ORDER BY version) FILTER (WHERE recent AND moved_from IS NOT NULL))[1],
+		count(*) FILTER (WHERE version > {seen} AND kind NOT IN ('hold', 'release', 'recall', 'lift', 'clear', 'revalue')) > 0
+	FROM (SELECT *, least(sold_at, at) > {at} AS recent, kind IN ('count', 'rebook', 'mix_up', 'reconcile') OR kind = 'receipt'
+			AND reference_id IN (SELECT count_id FROM counts WHERE batch_id = {id} AND warehouse_id = {warehouse}) AS correction FROM ledger
 		WHERE batch_id = {id} AND warehouse_id = {warehouse} AND version <= {version} AND version > coalesce((SELECT version FROM ledger
 			WHERE batch_id = {id} AND warehouse_id = {warehouse} AND version <= {seen} AND at <= {at}
 				AND kind NOT IN ('transfer_cancel', 'transfer_loss') ORDER BY version DESC LIMIT 1), 0)) entries`)
@@ -44,7 +47,8 @@ func (t *Txn) Since(at time.Time, batches []Lookback) (map[allocation.ID]allocat
 		var serial int64
 		var countedAt pgtype.Timestamptz
 		var s allocation.Since
-		err := rows.Scan(&serial, &countedAt, &s.Moved, &s.WentMissing, &s.CountedChange, &s.Traded, &s.MovedSinceVersion)
+		err := rows.Scan(&serial, &countedAt, &s.Moved, &s.WentMissing, &s.CountedChange, &s.Traded,
+			&s.Arrived, &s.FormerPlace, &s.ChangedSinceVersion)
 		s.Counted = countedAt.Time.After(at)
 		bySerial[serial] = s
 		return err

@@ -44,6 +44,29 @@ func (t *Txn) LineLabels(sku string) (allocation.LineLabels, error) {
 	return lines, t.Send()
 }
 
+// Sighting is a pack whose scanned label the books did not expect.
+type Sighting struct {
+	allocation.Label
+	Warehouse allocation.WarehouseID
+}
+
+// Sightings returns those of a SKU: sales that contradict their batch, and offline ones that had none.
+func (t *Txn) Sightings(sku string) (all []Sighting, err error) {
+	for _, sql := range []string{
+		`SELECT DISTINCT lot, expires_on, warehouse_id FROM scanned_labels WHERE sku = $1`,
+		`SELECT DISTINCT lot, expires_on, warehouse_id FROM discrepancies WHERE sku = $1 AND kind IN ('shortfall', 'unbooked')`,
+	} {
+		t.QueueEach(func(rows pgx.Rows) error {
+			var s Sighting
+			err := rows.Scan(&s.Lot, &s.ExpiresOn, &s.Warehouse)
+			all = append(all, s)
+			return err
+		}, sql, sku)
+	}
+	err = t.Send()
+	return all, err
+}
+
 // RecordScannedLabel lets a recall find a sale by what was scanned, which differs from the batch that the books gave it.
 func (t *Txn) RecordScannedLabel(order *Order, sku string, p *allocation.Pick, pack allocation.Label) error {
 	serial, err := t.newSerial()

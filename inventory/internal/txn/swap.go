@@ -42,7 +42,7 @@ const swapSQL = `UPDATE batches SET
 		quantity = quantity + $7, frozen_quantity = frozen_quantity + $8, missing_quantity = missing_quantity + $9,
 		damaged_quantity = damaged_quantity + $10, locked_quantity = locked_quantity + $11, total_cost = total_cost + $12,
 		version = version + $13, unit_cost = $14, deleted = $15,
-		counted_out_sellable = $16, counted_out_frozen = $17, counted_out_damaged = $18
+		counted_out_sellable = $16, counted_out_frozen = $17, counted_out_damaged = $18, catches = $19::text::jsonb
 	WHERE id = $1 AND warehouse_id = $2
 		AND quantity >= $3
 		AND sellable_quantity >= $4
@@ -58,7 +58,7 @@ func (t *Txn) Swap(b *Batch, was *allocation.Batch) (swapped bool, err error) {
 		change.Quantity.Neg().String(), change.Sellable().Neg().String(), string(was.Status), was.Version,
 		change.Quantity.String(), change.Frozen.String(), change.Missing.String(), change.Damaged.String(), change.Locked.String(), change.Cost.String(),
 		b.Version-was.Version, b.UnitCost.String(), b.Deleted,
-		b.CountedOut.Sellable.String(), b.CountedOut.Frozen.String(), b.CountedOut.Damaged.String(),
+		b.CountedOut.Sellable.String(), b.CountedOut.Frozen.String(), b.CountedOut.Damaged.String(), listJSON(b.Catches),
 	).Exec(func(tag pgconn.CommandTag) error {
 		if swapped = tag.RowsAffected() == 1; swapped {
 			b.storedVersion = b.Version

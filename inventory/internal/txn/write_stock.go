@@ -108,6 +108,7 @@ func entryColumns(entries []*entry, at time.Time) []column {
 		columnOf("sold_at", "timestamptz", entries, func(e *entry) pgtype.Timestamptz {
 			return pgtype.Timestamptz{Time: e.SoldAt, Valid: !e.SoldAt.IsZero()}
 		}),
+		columnOf("moved_from", "text", entries, func(e *entry) *string { return e.MovedFrom }),
 		columnOf("actor", "text", entries, func(e *entry) string { return e.actor }),
 		columnOf("reason", "text", entries, func(e *entry) string { return e.Reason }),
 		amountColumn("quantity_before", entries, func(e *entry) amount { return e.before }),
