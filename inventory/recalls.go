@@ -183,6 +183,7 @@ func lotKeysOf(batches []*allocation.Batch) map[string]bool {
 	return keys
 }
 
+// heedSightings calls for a check wherever a till has scanned a recalled pack, whatever the books have there.
 func heedSightings(t *txn.Txn, net allocation.Net) error {
 	sightings, err := t.Sightings(net.SKU)
 	for _, seen := range sightings {
