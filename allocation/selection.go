@@ -61,8 +61,9 @@ const (
 )
 
 func termsOf(entry string) []term {
+	terms := termsOfLists(entry)
 	entry = LotKey(entry)
-	terms := []term{{wholeEntry, entry}, {likeEntry, LookalikeKey(entry)}}
+	terms = append(terms, term{wholeEntry, entry}, term{likeEntry, LookalikeKey(entry)})
 	items := listItems(entry)
 	for _, item := range items {
 		for _, bare := range bareItems(item, len(items) > 1) {
@@ -71,12 +72,28 @@ func termsOf(entry string) []term {
 		all := words(item)
 		for i, word := range all {
 			for end := i + 1; end <= min(len(all), i+maxLotWords); end++ {
-				terms = append(terms, termOfWords(strings.Join(all[i:end], " ")))
+				text := strings.Join(all[i:end], " ")
+				terms = append(terms, termOfWords(text))
+				if bare := unpadded(text); bare != text {
+					terms = append(terms, term{hint, LookalikeKey(bare)})
+				}
 			}
 			for _, part := range append(strings.Split(word, "-"), word) {
 				terms = append(terms, term{hint, LookalikeKey(part)})
 			}
 		}
+	}
+	return terms
+}
+
+// termsOfLists has the lots that the entry abbreviates.
+func termsOfLists(entry string) (terms []term) {
+	for _, listed := range abbreviatedLots(entry) {
+		kind := hint
+		if listed.isLikely {
+			kind = listItem
+		}
+		terms = append(terms, term{kind, LookalikeKey(listed.lot)})
 	}
 	return terms
 }
@@ -152,11 +169,14 @@ func (m *Matcher) judgeLot(lot string) (why Why, entries []int) {
 	return why, entries
 }
 
-// Resembles reports whether a person should look at a lot that is not caught: it is
-// short and stands in prose, or it and an entry differ by a part, as K100/2 and K100 do.
+// Resembles reports whether a person should look at a lot that is not caught: it is short and stands in prose, or it
+// and an entry differ by a part, as K100/2 and K100 do, or by the zeros before a number, as AB0123 and AB123 do.
 func (m *Matcher) Resembles(lot string) bool {
-	if m.entries[term{hint, LookalikeKey(lot)}] != nil {
-		return true
+	bare := LookalikeKey(unpadded(LotKey(lot)))
+	for _, t := range []term{{hint, LookalikeKey(lot)}, {hint, bare}, {codeInProse, bare}} {
+		if m.entries[t] != nil {
+			return true
+		}
 	}
 	return slices.ContainsFunc(words(strings.ReplaceAll(LotKey(lot), "-", " ")), func(part string) bool {
 		return !isShort(part) && m.entries[term{listItem, LookalikeKey(part)}] != nil

@@ -37,6 +37,20 @@ func TestRecallCatchesALotAsNoticesAndClerksWriteIt(t *testing.T) {
 		{"A1, B2; C3", "B2", allocation.InNotice},
 		{"Lots A1, B2 and C3", "A1", allocation.InNotice},
 		{"Lot: 12", "12", allocation.InNotice},
+		{"K100/200/300", "K200", allocation.InNotice},
+		{"Lots K100/200/300 are affected", "K300", allocation.InNotice},
+		{"K100 / 200", "K200", allocation.InNotice},
+		{"K1001/02/03", "K1003", allocation.InNotice},
+		{"24-001/002/003", "24-003", allocation.InNotice},
+		{"Lots K100, 200 and 300 are affected", "K300", allocation.InNotice},
+		{"批号K100、200", "K200", allocation.InNotice},
+		{"K100/200/300", "K150", allocation.NotCaught},
+		{"Lot K100, 500 mg", "K500", allocation.NotCaught},
+		{"K100/2", "K102", allocation.NotCaught},
+		{"K100/001", "K001", allocation.NotCaught},
+		{"AB12/34", "AB34", allocation.NotCaught},
+		{"2024/117", "2117", allocation.NotCaught},
+		{"Made on 2024/11/30", "2030", allocation.NotCaught},
 		{"AB123", "", allocation.Unlabelled},
 		{"AB123", " - ", allocation.Unlabelled},
 		{"AB123", "n/a", allocation.Unlabelled},
@@ -59,6 +73,28 @@ func TestLotThatIsShortOrOnlyAPartIsPointedOut(t *testing.T) {
 		{"Packs of 28 tablets", "28"}: "true", {"Lot K100-A", "K100"}: "true", {"K100", "K100/2"}: "true", {"24-001", "24-002"}: "false",
 	} {
 		want(t, fmt.Sprint(pair), byLots(pair[0]).Resembles(pair[1]), resembles)
+	}
+}
+
+func TestLotWithOtherZerosBeforeANumberSellsButIsPointedOut(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ entry, lot, resembles string }{
+		{"AB123", "AB0123", "true"},
+		{"AB0123", "ab123", "true"},
+		{"L0123", "L00123", "true"},
+		{"24-001", "24-1", "true"},
+		{"24-001", "24-01", "true"},
+		{"24-1", "24-001", "true"},
+		{"Lot 2024/017 is affected", "2024/17", "true"},
+		{"Lot 2024/17 is affected", "2024/017", "true"},
+		{"AB123", "AB1230", "false"},
+		{"AB123", "AB1023", "false"},
+		{"24-001", "24-010", "false"},
+		{"24-001", "24-100", "false"},
+	} {
+		recall := byLots(c.entry)
+		want(t, fmt.Sprint(c), recall.Judge(allocation.Label{Lot: c.lot}), string(allocation.NotCaught))
+		want(t, fmt.Sprint(c), recall.Resembles(c.lot), c.resembles)
 	}
 }
 
@@ -100,11 +136,15 @@ func TestTextThatReadsAsARangeOfLotsIsFound(t *testing.T) {
 func TestOnlyWordsThatCouldBeLotsAreTakenFromANotice(t *testing.T) {
 	t.Parallel()
 	want(t, "codes", allocation.LotCodes("On 2027-03-01 we recall 500mg packs, lots k100, 24-017 and K100, of 2026."), "[K100 24-017]")
+	want(t, "a list", allocation.LotCodes("Lots K100/200/300"), "[K100 K200 K300]")
 }
 
 func FuzzRecallEntries(f *testing.F) {
 	for _, seed := range []string{"Lots K100 to K150, 24-001", "批号：Ｋ１００～Ｋ２００", "A1/A2 # -"} {
 		f.Add(seed, "K100")
+	}
+	for _, seed := range []string{"lots between K100 and 9", "lots 24-001-009", "AB 1A to AB 5A", "K100/200, 300"} {
+		f.Add(seed, "K0100")
 	}
 	f.Fuzz(func(t *testing.T, entry, lot string) {
 		if !utf8.ValidString(entry + lot) {

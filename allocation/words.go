@@ -8,7 +8,8 @@ import (
 
 // The unexported functions here read text that is in the form of a LotKey.
 
-const lotWords = `(?:LOTS?|LOTES?|BATCH(?:ES)?|CHARGEN?|NUMBERS?|NOS?|СЕРИ[ИЯ]|批号|批次|ロット番号)`
+const lotWords = `(?:LOTS?|LOTES?|BATCH(?:ES)?|CHARGEN?(?:NUMMERN?)?|NUMBERS?|NOS?|(?:СЕРИ|ПАРТИ)(?:ЯМИ|[ИЯЙ])|` +
+	`批号|批次|ロット(?:番号)?)`
 
 var (
 	listSeparator = regexp.MustCompile(`[,;|&、•\n\r\t]|\s(?:AND|OR|ET|UND|И)\s|[和及]`)
@@ -69,10 +70,16 @@ var notALot = regexp.MustCompile(`^(?:(?:19|20)\d\d(?:-\d\d?){0,2}|\d\d?-(?:\d\d
 // Words splits any text as an entry of a recall is split.
 func Words(text string) []string { return words(LotKey(text)) }
 
-// LotCodes returns the words of a notice that could be lot numbers, each once.
+// LotCodes returns the words of a notice that could be lot numbers, and the lots that its lists abbreviate, each once.
 func LotCodes(notice string) (codes []string) {
 	seen := map[string]bool{}
-	for _, word := range Words(notice) {
+	candidates := Words(notice)
+	for _, listed := range abbreviatedLots(notice) {
+		if listed.isLikely {
+			candidates = append(candidates, listed.lot)
+		}
+	}
+	for _, word := range candidates {
 		if !isShort(word) && hasDigit(word) && !notALot.MatchString(word) && !seen[word] {
 			seen[word], codes = true, append(codes, word)
 		}
