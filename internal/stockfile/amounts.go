@@ -44,22 +44,32 @@ var amountColumns = []amountColumn{
 		func(r *Row, a *allocation.Amount) { r.UnitCost, r.TotalCost = nil, a }},
 }
 
-func (r *reader) readAmounts() {
-	var kinds []amountColumn
-	var marks []*settled[string]
+// amountSource is a column of the file, and the kind of amount in it.
+type amountSource struct {
+	amountColumn
+	cells *column
+}
+
+// readAmounts reads the fields, and then the other columns of blocked units.
+func (r *reader) readAmounts(blockedUnits []amountSource) {
+	var sources []amountSource
 	for _, kind := range amountColumns {
 		if column := r.columns[kind.field]; column != nil {
-			kinds = append(kinds, kind)
-			marks = append(marks, kind.notation.settle(typedAsText(column), r.decimalMark(column), &r.errors))
+			sources = append(sources, amountSource{kind, column})
 		}
 	}
+	sources = append(sources, blockedUnits...)
+	var marks []*settled[string]
+	for _, s := range sources {
+		marks = append(marks, s.notation.settle(typedAsText(s.cells), r.decimalMark(s.cells), &r.errors))
+	}
 	shareDecimalMark(marks)
-	for i, kind := range kinds {
-		readColumn(r, r.columns[kind.field],
-			func(c cell, row int) outcome[*allocation.Amount] { return kind.read(c, row, marks[i]) },
+	for i, s := range sources {
+		readColumn(r, s.cells,
+			func(c cell, row int) outcome[*allocation.Amount] { return s.read(c, row, marks[i]) },
 			func(row *Row, result *outcome[*allocation.Amount]) {
 				if result.value != nil {
-					kind.set(row, result.value)
+					s.set(row, result.value)
 				}
 			})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -25,22 +26,31 @@ func (r *reader) checkShape() {
 	}
 	r.checkExpiryColumn()
 	if r.table.merged != nil {
-		for _, block := range r.table.merged() {
-			r.checkMerged(block)
+		for _, merged := range r.table.merged() {
+			r.checkMerged(merged)
 		}
 	}
 }
 
 // checkMerged refuses a cell that shows one value beside several rows of stock but holds it in the first only.
-func (r *reader) checkMerged(block area) {
-	below, _ := slices.BinarySearchFunc(r.file.Rows, block.top+1, func(row Row, number int) int { return cmp.Compare(row.Number, number) })
-	if below == len(r.file.Rows) || r.file.Rows[below].Number > block.bottom {
+func (r *reader) checkMerged(merged area) {
+	byNumber := func(row Row, number int) int { return cmp.Compare(row.Number, number) }
+	below, _ := slices.BinarySearchFunc(r.file.Rows, merged.top+1, byNumber)
+	if below == len(r.file.Rows) || r.file.Rows[below].Number > merged.bottom {
 		return
 	}
-	for _, field := range Fields() {
-		if index, found := r.layout.columns[field]; found && field != FieldName && block.left <= index && index <= block.right {
-			r.errors.Add(block.top, r.file.Columns[field], "is merged down to row %d: unmerge it and fill in each row", block.bottom)
+	check := func(index int, header string) {
+		if merged.left <= index && index <= merged.right {
+			r.errors.Add(merged.top, header, "is merged down to row %d: unmerge it and fill in each row", merged.bottom)
 		}
+	}
+	for _, field := range Fields() {
+		if index, found := r.layout.columns[field]; found && field != FieldName {
+			check(index, r.file.Columns[field])
+		}
+	}
+	for _, index := range r.layout.blocking {
+		check(index, strings.Map(plainSpace, r.header.at(index).text))
 	}
 }
 

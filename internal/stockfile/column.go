@@ -20,6 +20,8 @@ type column struct {
 	ofRow     []int32 // for each of File.Rows, its cell in distinct
 }
 
+func newColumn(header string) *column { return &column{header: header, index: map[cell]int32{}} }
+
 func (c *column) add(value cell, row int) {
 	position, found := c.index[value]
 	if !found {

@@ -63,7 +63,7 @@ func (r *reader) newUnreadColumn(index int) unreadColumn {
 
 func suggestsExpiry(header string) bool {
 	key, whole := headerKey(header), wordKey(header)
-	return slices.ContainsFunc(headerNames[FieldExpiresOn], func(tier wordSet) bool { return tier[key] }) ||
+	return isHeaderOf(FieldExpiresOn, key) ||
 		slices.ContainsFunc(expiryHints, func(hint string) bool { return strings.Contains(whole, hint) })
 }
 

@@ -123,6 +123,7 @@ func indexes(n int, match func(int) bool) []int {
 type layout struct {
 	columns  map[Field]int
 	read     []int // the values of columns; a slice is quicker to walk for each row
+	blocking []int // other columns that turned out to block stock
 	isExport bool
 }
 
@@ -166,12 +167,14 @@ func (r *reader) layOutField(field Field) {
 	for _, index := range found {
 		names = append(names, strings.Map(plainSpace, r.header.cells[index].text))
 	}
+	// Further columns of blocked units are added to the first.
+	takesFirst := field == FieldName || field == FieldFrozen || field == FieldDamaged
 	switch {
-	case len(found) == 1, len(found) > 1 && field == FieldName:
+	case len(found) == 1, len(found) > 1 && takesFirst:
 		r.layout.columns[field], r.file.Columns[field] = found[0], names[0]
 		r.layout.read = append(r.layout.read, found[0])
 		if slices.Contains(columnWideFields, field) {
-			r.columns[field] = &column{header: names[0], index: map[cell]int32{}}
+			r.columns[field] = newColumn(names[0])
 		}
 	case len(found) > 1 && names[0] == names[1]:
 		r.errors.Add(row, names[0], "two columns have this header: rename or delete the one that is not the %s", field)

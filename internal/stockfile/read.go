@@ -68,9 +68,11 @@ type reader struct {
 
 	columns       map[Field]*column
 	unreadColumns []unreadColumn // by index
-	maybeTotals   []int          // indexes in file.Rows
-	totalRows     []int          // row numbers
-	overlong      []int          // row numbers
+	otherColumns  []*otherColumn
+	watchedWidth  int   // the columns that were considered for otherColumns
+	maybeTotals   []int // indexes in file.Rows
+	totalRows     []int // row numbers
+	overlong      []int // row numbers
 	withoutSKU    int
 	textSize      int
 	warnedOfCodes bool
@@ -92,11 +94,13 @@ func (r *reader) read() (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.checkLocationColumn()
+	blockedUnits, marks := r.readBlockColumns()
 	r.checkShape()
 	r.readDates()
-	r.readAmounts()
-	r.readStatuses()
-	r.columns = nil // frees them for the checks
+	r.readAmounts(blockedUnits)
+	r.readStatuses(marks)
+	r.columns, r.otherColumns = nil, nil // frees them for the checks
 	r.dropTotals()
 	r.checkRows()
 	if r.errors.Count() > 0 {

@@ -82,6 +82,7 @@ func (r *reader) addStock(row record) {
 		column.add(r.layout.cell(row, field), row.number)
 	}
 	r.sampleUnread(row)
+	r.watchOthers(row)
 }
 
 func (r *reader) refuseOverlong(row int) {

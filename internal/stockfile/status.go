@@ -1,6 +1,9 @@
 package stockfile
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 var (
 	sellableWords = words(`active, ok, good, available, released, approved, unrestricted, in stock, low stock,
@@ -16,14 +19,16 @@ var (
 		rückruf, zurückgerufen, retirado, retirada, retirado del mercado, recolhido, recolhimento,
 		回収, 回収対象, 自主回収, リコール, отозван, отозвано, отозвана, отзыв`)
 	frozenWords = words(`frozen, blocked, hold, on hold, qc hold, qa hold, quarantine, quarantined, rejected, expired,
-		bloqué, bloquée, quarantaine, en quarantaine, périmé, 冻结, 已冻结, 待验, 停售, 不合格, 锁定, 过期,
-		gesperrt, quarantäne, in prüfung, abgelaufen,
+		held, quality hold, in quarantine, blocked stock, quality inspection, restricted, unsellable, do not sell,
+		bloqué, bloquée, quarantaine, en quarantaine, périmé, 冻结, 已冻结, 待验, 停售, 不合格, 锁定, 过期, 已过期, 隔离,
+		gesperrt, quarantäne, in quarantäne, in prüfung, qualitätsprüfung, sperrbestand, abgelaufen,
 		bloqueado, bloqueada, cuarentena, en cuarentena, retenido, rechazado, caducado, vencido,
 		quarentena, em quarentena, retido, reprovado,
 		保留, 出荷停止, 販売停止, 検査中, 隔離, 期限切れ,
-		заблокирован, заблокировано, карантин, на карантине, просрочен, просрочено`)
-	damagedWords = words(`damaged, endommagé, endommagée, abîmé, 破损, 损坏, beschädigt, defekt,
-		dañado, dañada, averiado, danificado, avariado, 破損, 不良, 不良品, брак, поврежден, повреждено`)
+		заблокирован, заблокировано, карантин, на карантине, в карантине, просрочен, просрочено`)
+	damagedWords = words(`damaged, damage, defective, broken, endommagé, endommagée, abîmé, 破损, 损坏, beschädigt,
+		defekt, dañado, dañada, averiado, danificado, danificada, avariado, avariada,
+		 破損, 不良, 不良品, брак, поврежден, повреждено`)
 )
 
 // isSellableStatus also takes a blank or a dash. Word sets ignore signs, but "✗" and "OK?" are not good news.
@@ -31,36 +36,97 @@ func isSellableStatus(text string) bool {
 	return strings.Trim(text, "-–—") == "" || sellableWords.has(text) && !strings.ContainsAny(text, "?？")
 }
 
-func freezeRow(row *Row) { row.Frozen = row.Frozen.Max(row.Quantity.Sub(row.Damaged)) }
+// blockOutcomes say how such stock comes in.
+var blockOutcomes = map[block]string{
+	asFrozen:   "frozen, not to sell until it is unfrozen",
+	asRecalled: "frozen, not to sell until it is unfrozen",
+	asDamaged:  "as damaged, not to sell",
+}
+
+// field is the one that counts such units. Recalled units that are only a part of their row are frozen.
+func (b block) field() Field {
+	if b == asDamaged {
+		return FieldDamaged
+	}
+	return FieldFrozen
+}
+
+func (b block) applyTo(row *Row) {
+	switch b {
+	case asFrozen:
+		row.Frozen = row.Frozen.Max(row.Quantity.Sub(row.Damaged))
+	case asDamaged:
+		row.Damaged = row.Damaged.Max(row.Quantity.Sub(row.Frozen))
+	case asRecalled:
+		row.Recalled = true
+	}
+}
+
+// judgeOfCells says how a cell blocks its row.
+type judgeOfCells func(cell) block
+
+// markColumn is a column whose cells block whole rows.
+type markColumn struct {
+	cells *column
+	judge judgeOfCells
+}
+
+// flagsOf reads a column in which anything but a no blocks the row.
+func flagsOf(kind block) judgeOfCells {
+	return func(c cell) block {
+		if answerOf(c) == saysNo {
+			return notBlocked
+		}
+		return cmp.Or(blockNamed(wordKey(c.text)), kind)
+	}
+}
 
 // readStatuses keeps stock that the file does not mark as good from coming in sellable.
-func (r *reader) readStatuses() {
-	column := r.columns[FieldStatus]
-	if column == nil {
-		return
+func (r *reader) readStatuses(others []markColumn) {
+	if column := r.columns[FieldStatus]; column != nil {
+		kind, _ := blockOfHeader(column.header)
+		if kind != notBlocked || hintsAtBlock(column.header) { // only the caller's choice is headed so
+			r.readMarks(markColumn{column, flagsOf(cmp.Or(kind, asFrozen))})
+		} else {
+			r.readStatusWords(column)
+		}
 	}
-	type mark func(*Row)
-	readColumn(r, column, func(c cell, row int) (result outcome[mark]) {
+	for _, other := range others {
+		r.readMarks(other)
+	}
+}
+
+func (r *reader) readStatusWords(column *column) {
+	isCondition, isCleared := conditionHeaders[headerKey(column.header)], clearedHeaders[headerKey(column.header)]
+	readColumn(r, column, func(c cell, row int) outcome[block] {
+		kind := blockNamed(wordKey(c.text))
 		switch {
-		case recalledWords.has(c.text):
-			result.value = func(row *Row) { row.Recalled = true }
-		case frozenWords.has(c.text):
-			r.warnings.Add(row, column.header,
-				"stock with the status %.40q comes in frozen, and does not sell until it is unfrozen", c.text)
-			result.value = freezeRow
-		case damagedWords.has(c.text):
-			r.warnings.Add(row, column.header,
-				"stock with the status %.40q comes in as damaged, and does not sell", c.text)
-			result.value = func(row *Row) { row.Damaged = row.Damaged.Max(row.Quantity.Sub(row.Frozen)) }
-		case !isSellableStatus(c.text):
+		case kind != notBlocked:
+			r.warnOfBlock(finding{row, c}, column.header, kind)
+		case isSellableStatus(c.text), isCondition && harmlessConditions.has(c.text), isCleared && yesWords.has(c.text):
+		default:
 			r.warnings.Add(row, column.header, "the status %.40q is not known, so stock that has it comes in frozen: "+
 				`if it may be sold, write "OK" instead, or unfreeze it afterwards`, c.text)
-			result.value = freezeRow
+			kind = asFrozen
 		}
-		return result
-	}, func(row *Row, result *outcome[mark]) {
-		if result.value != nil {
-			result.value(row)
-		}
-	})
+		return outcome[block]{value: kind}
+	}, applyBlock)
+}
+
+func (r *reader) readMarks(marks markColumn) {
+	readColumn(r, marks.cells, func(c cell, row int) outcome[block] {
+		kind := marks.judge(c)
+		r.warnOfBlock(finding{row, c}, marks.cells.header, kind)
+		return outcome[block]{value: kind}
+	}, applyBlock)
+}
+
+func applyBlock(row *Row, result *outcome[block]) { result.value.applyTo(row) }
+
+// warnOfBlock leaves recalled rows to the import, which knows whether a recall covers them.
+func (r *reader) warnOfBlock(first finding, header string, kind block) {
+	if kind == asFrozen || kind == asDamaged {
+		r.warnings.Add(first.row, header, "stock with %.40q under %.60q comes in %s",
+			first.cell.text, header, blockOutcomes[kind])
+	}
 }
