@@ -63,6 +63,8 @@ type Line struct {
 	Allocated     Amount `json:"allocated"`
 	Short         Amount `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
 	Picks         []Pick `json:"picks"`
+
+	placeOf map[ID]int // in Picks, for a line that has many; Total and Clone drop it
 }
 
 // Pick is the part of a line that comes from one batch.
@@ -127,7 +129,7 @@ func (a *Allocation) Picks() iter.Seq2[*Line, *Pick] {
 
 // Add gives the line more units of a batch.
 func (l *Line) Add(b *Batch, quantity, cost Amount) *Pick {
-	at := slices.IndexFunc(l.Picks, func(p Pick) bool { return p.BatchID == b.ID })
+	at := l.find(b.ID)
 	if at < 0 {
 		at, l.Picks = len(l.Picks), append(l.Picks, Pick{})
 	}
@@ -135,6 +137,24 @@ func (l *Line) Add(b *Batch, quantity, cost Amount) *Pick {
 	p.Describe(b)
 	p.Quantity, p.Cost = p.Quantity.Add(quantity), p.Cost.Add(cost)
 	return p
+}
+
+// find returns the place of the batch's pick, or -1.
+func (l *Line) find(batch ID) int {
+	const few = 32
+	if len(l.Picks) <= few {
+		return slices.IndexFunc(l.Picks, func(p Pick) bool { return p.BatchID == batch })
+	}
+	if l.placeOf == nil {
+		l.placeOf = map[ID]int{}
+	}
+	for at := len(l.placeOf); at < len(l.Picks); at++ {
+		l.placeOf[l.Picks[at].BatchID] = at
+	}
+	if at, found := l.placeOf[batch]; found {
+		return at
+	}
+	return -1
 }
 
 // Pack is what was named or scanned for the line.
@@ -155,7 +175,7 @@ func (a *Allocation) Total() {
 	for i := range a.Lines {
 		l := &a.Lines[i]
 		l.Picks = slices.DeleteFunc(l.Picks, func(p Pick) bool { return p.Quantity.IsZero() })
-		l.Allocated = Amount{}
+		l.Allocated, l.placeOf = Amount{}, nil
 		for _, p := range l.Picks {
 			l.Allocated, a.TotalCost = l.Allocated.Add(p.Quantity), a.TotalCost.Add(p.Cost)
 		}
@@ -177,7 +197,7 @@ func (a *Allocation) Clone() *Allocation {
 	clone := *a
 	clone.Lines, clone.PutBacks, clone.Discrepancies = slices.Clone(a.Lines), slices.Clone(a.PutBacks), slices.Clone(a.Discrepancies)
 	for i := range clone.Lines {
-		clone.Lines[i].Picks = slices.Clone(clone.Lines[i].Picks)
+		clone.Lines[i].Picks, clone.Lines[i].placeOf = slices.Clone(clone.Lines[i].Picks), nil
 	}
 	return &clone
 }

@@ -27,6 +27,17 @@ type Fill struct {
 	Short Amount // what the shelf could not give
 }
 
+// MaxPicks bounds the batches from which one order or transfer is filled.
+const MaxPicks = 20_000
+
+// CountDraws returns how many draws the fills have in all.
+func CountDraws(fills []Fill) (draws int) {
+	for _, fill := range fills {
+		draws += len(fill.Draws)
+	}
+	return draws
+}
+
 // Plan fills each demand from the earliest batches that may sell, and tops up
 // from the next when one runs out. It changes no batch.
 func Plan(demands []Demand) []Fill {

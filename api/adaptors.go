@@ -83,8 +83,7 @@ func remove[P address](a *API, rt route, method func(context.Context, access.Act
 func (a *API) replyToWrite(c *call, reply any, err error) error {
 	if err == nil {
 		// The write stands even if the database has gone since, and the reply may be the only sight of a secret.
-		token, _ := a.Primary.Token(c.ctx)
-		c.setConsistencyToken(token)
+		c.setConsistencyToken(a.Primary.Token(c.ctx))
 		c.w.Header().Set("Cache-Control", "no-store")
 	}
 	return c.reply(reply, err)

@@ -83,11 +83,11 @@ func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
 	shown := fault.As(err)
 	switch {
 	case shown != nil:
-	case database.IsOutage(err):
+	case database.Trouble(err) != "":
 		if r.Context().Err() == nil {
-			a.outageLog.Do(func() { a.Log.Warn("the database is out of reach", "route", r.Pattern, "error", err) })
+			a.outageLog.Do(func() { a.Log.Warn(database.Trouble(err), "route", r.Pattern, "error", err) })
 		}
-		shown = fault.New(fault.Unavailable, "the database is out of reach: send the same request again")
+		shown = fault.New(fault.Unavailable, "%s: send the same request again", database.Trouble(err))
 	default:
 		a.Log.Error("a request failed", "method", r.Method, "route", r.Pattern, "error", err)
 		shown = fault.New(codeInternal, "the server failed; its log has the cause")

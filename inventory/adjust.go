@@ -33,11 +33,13 @@ func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a Adjus
 	if err := cmp.Or(err, a.check()); err != nil {
 		return result, err
 	}
-	if _, err := s.siteOf(ctx, call.Actor, "batch", id); err != nil {
+	site, err := s.siteOf(ctx, call.Actor, "batch", id)
+	if err != nil {
 		return result, err
 	}
+	asked := change{scope: site.ID, site: site, action: "adjust", id: id, request: a, dryRun: a.DryRun}
 	for attempt := 1; ; attempt++ {
-		result, err = runAlone[allocation.Batch](ctx, s, call, change{scope: id.Warehouse, action: "adjust", id: id, request: a, dryRun: a.DryRun}, func(t *txn.Txn) ([]byte, error) {
+		result, err = runAlone[allocation.Batch](ctx, s, call, asked, func(t *txn.Txn) ([]byte, error) {
 			if a.Kind == allocation.Correct {
 				return a.correct(t, call.Actor, id)
 			}

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -40,12 +41,13 @@ func (s *Store) orderJob(ctx context.Context, call Call, request *OrderRequest) 
 	}
 	order := &newOrder{OrderRequest: request, actor: call.Actor}
 	field := "warehouse"
+	var home *txn.Site
 	for _, code := range request.candidates() {
 		site, err := s.site(ctx, call.Actor, field, code)
 		if err != nil {
 			return nil, err
 		}
-		order.sites, field = append(order.sites, site.ID), "fallback_warehouses"
+		order.sites, field, home = append(order.sites, site.ID), "fallback_warehouses", cmp.Or(home, site)
 	}
 	var err error
 	if order.goods, err = s.identify(ctx, request.Lines); err != nil {
@@ -54,7 +56,7 @@ func (s *Store) orderJob(ctx context.Context, call Call, request *OrderRequest) 
 	// A till may forget which hold it was confirming, and its sale is still the same one.
 	hashed := *request
 	hashed.AllocationID = allocation.ID{}
-	j, err := call.job(change{scope: order.sites[0], action: "allocate", request: &hashed})
+	j, err := call.job(change{scope: home.ID, site: home, action: "allocate", request: &hashed})
 	if err != nil {
 		return nil, err
 	}

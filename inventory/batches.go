@@ -36,7 +36,8 @@ func announceBatch(t *txn.Txn, event string, b *txn.Batch) ([]byte, error) {
 
 // changeBatch runs a keyed request with one batch locked.
 func (s *Store) changeBatch(ctx context.Context, call Call, c change, decide func(*txn.Txn, *txn.Batch) ([]byte, error)) (Result[allocation.Batch], error) {
-	if _, err := s.siteOf(ctx, call.Actor, "batch", c.id); err != nil {
+	var err error
+	if c.site, err = s.siteOf(ctx, call.Actor, "batch", c.id); err != nil {
 		return Result[allocation.Batch]{}, err
 	}
 	return runAlone[allocation.Batch](ctx, s, call, c, func(t *txn.Txn) ([]byte, error) {

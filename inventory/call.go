@@ -68,7 +68,10 @@ func (c Call) job(of change) (*runner.Job, error) {
 	}
 	encoded, _ = of.id.AppendText(append(encoded, of.action...))
 	hash := sha256.Sum256(encoded)
-	return &runner.Job{Actor: c.Actor.Name, Key: txn.Key{Scope: of.scope, Text: c.Key}, Hash: hash[:hashSize], DryRun: of.dryRun}, nil
+	return &runner.Job{
+		Actor: c.Actor.Name, Key: txn.Key{Scope: of.scope, Text: c.Key}, Hash: hash[:hashSize], DryRun: of.dryRun, Site: of.site,
+		MayReplay: func(reply []byte) error { return RequireAllShown(c.Actor, reply) },
+	}, nil
 }
 
 func resultOf[T any](j *runner.Job) (Result[T], error) {
@@ -81,6 +84,7 @@ type decision = func(*txn.Txn) ([]byte, error)
 // change names a keyed request, for Call.job.
 type change struct {
 	scope   allocation.WarehouseID
+	site    *txn.Site // the first that was looked up for it
 	action  string
 	id      allocation.ID
 	request any

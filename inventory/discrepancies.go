@@ -68,7 +68,7 @@ func (s *Store) ResolveDiscrepancy(ctx context.Context, call Call, id allocation
 	if err != nil {
 		return none, err
 	}
-	return runAlone[allocation.Discrepancy](ctx, s, call, change{scope: site.ID, action: "resolve", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
+	return runAlone[allocation.Discrepancy](ctx, s, call, change{scope: site.ID, site: site, action: "resolve", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
 		var d allocation.Discrepancy
 		t.QueueEach(func(rows pgx.Rows) (err error) {
 			d, err = table.ScanDiscrepancy(rows)

@@ -2,10 +2,13 @@ package inventory_test
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/runner"
@@ -82,4 +85,32 @@ func TestFullQueueRefusesAtOnceAndAbandonedOrdersAreNotSold(t *testing.T) {
 	resume()
 	buyers.Wait()
 	s.wantBatch(a, "quantity=5")
+}
+
+func TestOrderOverThousandsOfBatchesLeavesItsGroup(t *testing.T) {
+	s := newShop(t)
+	for range 3 {
+		s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 1 A 2027-04-01")}, 1000)...).ok()
+	}
+	s.receive("EGGS 100 E 2027-04-01")
+	eggs := func() orderReply { return s.sell("EGGS 1") }
+	beside := func(large func() orderReply) orderReply {
+		replies := s.inOneGroup(eggs, large, eggs)
+		s.wantRows("1 2", `SELECT count(DISTINCT xmin::text) || ' ' || count(*) FROM ledger
+			WHERE warehouse_id = 1 AND xmin::text = (SELECT xmin::text FROM ledger WHERE warehouse_id = 1 AND reference_id = $1)`, replies[0].ok().ID.Serial)
+		return replies[1]
+	}
+	beside(func() orderReply { return s.sell("MILK 3001") }).refused(fault.InsufficientStock)
+	hold := beside(func() orderReply { return s.order(inventory.OrderRequest{Mode: allocation.Hold}, "MILK 2900 A") }).ok()
+	s.want("picks", len(beside(func() orderReply { return s.confirm(hold.ID) }).ok().Lines[0].Picks), "2900")
+}
+
+func TestOrderOverTooManyBatchesIsRefused(t *testing.T) {
+	s := newShop(t)
+	rows := make([]string, allocation.MaxPicks+1)
+	for i := range rows {
+		rows[i] = fmt.Sprintf("MILK,L%d,2027-04-01,1", i)
+	}
+	s.importRows("", rows...).ok()
+	s.sell(fmt.Sprint("MILK ", len(rows))).invalid("lines")
 }

@@ -152,7 +152,7 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 		return none, err
 	}
 	digest := sha256.Sum256(data)
-	j, err := call.job(change{scope: site.ID, action: "import" + string(digest[:]), request: options})
+	j, err := call.job(change{scope: site.ID, site: site, action: "import" + string(digest[:]), request: options})
 	if err != nil {
 		return none, err
 	}

@@ -88,3 +88,20 @@ func TestSaleReadsAFewRowsHoweverLongTheHistoryAndUpdatesInPlace(t *testing.T) {
 	}
 	s.wantPicks(till.sell("MILK 1").ok(), "1 live")
 }
+
+func TestBasketReadsAFewRowsThoughItWasPlannedOnASmallTable(t *testing.T) {
+	s := newShop(t)
+	s.trigger(`TRIGGER measure AFTER INSERT ON operations FOR EACH ROW WHEN (new.key = 'measured')`, `RAISE 'few: %', (
+		SELECT sum(pg_stat_get_xact_tuples_returned(oid)) < 50 FROM pg_class WHERE relname ~ '^batches')`)
+	s.receive("MILK 99 A 2027-04-01")
+	s.receive("EGGS 98 E 2027-04-01")
+	s.exec(`ANALYZE batches`)
+	till := s.otherServer()
+	for range 7 {
+		till.sell("MILK 1", "EGGS 1").ok()
+	}
+	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("HAM 1 H 2027-04-01")}, 1000)...).ok()
+	if err := till.keyed("measured").sell("MILK 1", "EGGS 1").err; err == nil || !strings.Contains(err.Error(), "few: t") {
+		t.Errorf("want few rows read, got %v", err)
+	}
+}

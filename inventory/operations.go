@@ -9,6 +9,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/internal/runner"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
@@ -25,42 +26,40 @@ func (s *Store) Operation(ctx context.Context, actor access.Actor, warehouse, ke
 	if err := cmp.Or(actor.Require(access.Read), checkKey("key", key)); err != nil {
 		return none, err
 	}
-	wanted := txn.Key{Text: key}
+	var stored *txn.Operation
+	wanted, j := txn.Key{Text: key}, &runner.Job{Actor: actor.Name}
 	if warehouse != "" || actor.IsLimited() {
-		site, err := s.site(ctx, actor, "warehouse", warehouse)
-		if err != nil {
+		if j.Site, err = s.site(ctx, actor, "warehouse", warehouse); err != nil {
 			return none, err
 		}
-		wanted.Scope = site.ID
+		wanted.Scope = j.Site.ID
 	}
-	return runUnkeyed[Operation](ctx, s, actor, func(t *txn.Txn) ([]byte, error) {
+	j.Decide = func(t *txn.Txn) ([]byte, error) {
 		t.QueueKeys(wanted)
 		if err := t.Send(); err != nil {
 			return nil, err
 		}
-		stored := t.Recorded(wanted)
-		switch {
-		case stored == nil && warehouse == "":
-			return nil, fault.New(fault.NotFound, "no recall is committed under this key; for any other request, give its warehouse")
-		case stored == nil:
-			return nil, fault.New(fault.NotFound, "nothing is committed under this key; send the request again under the same key")
-		case stored.Refused:
-			return json.Marshal(Operation{key, "refused", stored.Reply})
-		}
-		if err := RequireFillers(actor, stored.Reply); err != nil {
-			return nil, err
-		}
-		return json.Marshal(Operation{key, "succeeded", stored.Reply})
-	})
+		stored = t.Recorded(wanted)
+		return describeStored(wanted, stored)
+	}
+	s.runner.Alone(ctx, j, runner.Single)
+	if j.Err != nil {
+		return none, j.Err
+	}
+	if err := cmp.Or(RequireAllShown(actor, stored.Reply), s.requireAllCounted(ctx, actor, stored)); err != nil {
+		return none, err
+	}
+	return resultOf[Operation](j)
 }
 
-// RequireFillers refuses a stored reply or event that is an order filled by a warehouse closed to the actor.
-func RequireFillers(actor access.Actor, document []byte) error {
-	var order struct {
-		FilledBy []string `json:"filled_by"`
+func describeStored(key txn.Key, stored *txn.Operation) ([]byte, error) {
+	switch {
+	case stored == nil && key.Scope == 0:
+		return nil, fault.New(fault.NotFound, "no recall is committed under this key; for any other request, give its warehouse")
+	case stored == nil:
+		return nil, fault.New(fault.NotFound, "nothing is committed under this key; send the request again under the same key")
+	case stored.Refused:
+		return json.Marshal(Operation{key.Text, "refused", stored.Reply})
 	}
-	if err := json.Unmarshal(document, &order); err != nil {
-		return err
-	}
-	return actor.Require(access.Read, order.FilledBy...)
+	return json.Marshal(Operation{key.Text, "succeeded", stored.Reply})
 }

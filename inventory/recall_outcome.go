@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
@@ -68,6 +69,15 @@ func (o *RecallOutcome) addInTransit(t *txn.Txn, net allocation.Net, stock surve
 		}
 	}
 	return err
+}
+
+// forStarter keeps the coverage, which was worded for that actor.
+func (o RecallOutcome) forStarter(actor access.Actor) RecallOutcome {
+	coverage := o.Coverage
+	coverage.Suspected = slices.Clone(coverage.Suspected)
+	seen := o.Only(actor.Reaches)
+	seen.Coverage = coverage
+	return seen
 }
 
 // Only keeps what is about the warehouses that a caller may see. It drops the warnings, which speak of them all.

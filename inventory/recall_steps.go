@@ -136,13 +136,14 @@ func (s *Store) Clear(ctx context.Context, call Call, id allocation.ID, request 
 	if request.BatchID.IsZero() {
 		return none, fault.Invalid("batch_id", "is required")
 	}
-	if _, err := s.siteOf(ctx, call.Actor, "batch", request.BatchID); err != nil {
+	site, err := s.siteOf(ctx, call.Actor, "batch", request.BatchID)
+	if err != nil {
 		return none, err
 	}
 	if _, err := s.findRecall(ctx, id); err != nil {
 		return none, err
 	}
-	return runAlone[allocation.Recall](ctx, s, call, change{action: "clear", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
+	return runAlone[allocation.Recall](ctx, s, call, change{site: site, action: "clear", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
 		return request.decide(t, call.Actor, id)
 	})
 }

@@ -112,10 +112,14 @@ func (r RecallRequest) decide(t *txn.Txn, actor access.Actor, narrowed bool) ([]
 	}
 	if r.Drill {
 		outcome.ID, outcome.Status = allocation.ID{}, allocation.RecallDrill
-		return json.Marshal(outcome)
+		return json.Marshal(outcome.forStarter(actor))
 	}
 	t.ChangeCatalogue()
-	return saveRecall(t, recall, RecallStarted, outcome)
+	whole, err := saveRecall(t, recall, RecallStarted, outcome)
+	if err != nil || !actor.IsLimited() {
+		return whole, err
+	}
+	return json.Marshal(outcome.forStarter(actor))
 }
 
 // surveyedStock is the labels of all that a SKU has ever had, anywhere.

@@ -94,7 +94,7 @@ func (s *Store) Receive(ctx context.Context, call Call, request ReceiptRequest) 
 	if d.goods, err = s.identify(ctx, txn.Column(request.Lines, func(l ReceiptLine) Item { return l.Item })); err != nil {
 		return none, err
 	}
-	return runAlone[Receipt](ctx, s, call, change{scope: site.ID, action: "receive", request: request, dryRun: request.DryRun}, d.decide)
+	return runAlone[Receipt](ctx, s, call, change{scope: site.ID, site: site, action: "receive", request: request, dryRun: request.DryRun}, d.decide)
 }
 
 type delivery struct {

@@ -30,6 +30,8 @@ type Return struct {
 	Warnings     []string      `json:"warnings,omitempty" doc:"Packs that must stay off the shelf. Show these to the clerk."`
 }
 
+const maxReturnWarnings = 1000
+
 // ReturnLine is one line of a return, as it was sent.
 type ReturnLine struct {
 	SKU      string            `json:"sku"`
@@ -66,11 +68,13 @@ func (r ReturnRequest) book(t *txn.Txn, order *txn.Order, returned []goods) (*Re
 	if err := firstUnknown(returned); err != nil {
 		return nil, err
 	}
+	var sold []allocation.ID
 	for line, p := range order.Picks() {
 		if slices.ContainsFunc(returned, func(g goods) bool { return g.sku == line.SKU }) {
-			t.QueueBatches(p.BatchID)
+			sold = append(sold, p.BatchID)
 		}
 	}
+	t.QueueBatches(sold...)
 	if err := t.Send(); err != nil {
 		return nil, err
 	}
@@ -81,8 +85,9 @@ func (r ReturnRequest) book(t *txn.Txn, order *txn.Order, returned []goods) (*Re
 		if err != nil {
 			return nil, inLine(i, err)
 		}
+		inDoubt := g.lot == "" && mayBeBlocked(t, order, g.sku)
 		for j := range picks {
-			r.bookPick(t, order, g, &picks[j], reply)
+			r.bookPick(t, order, g, &picks[j], inDoubt, reply)
 		}
 		reply.Lines[i] = ReturnLine{g.sku, g.quantity, picks}
 	}
@@ -121,7 +126,7 @@ func takeBack(t *txn.Txn, order *txn.Order, g *goods) ([]allocation.Pick, error)
 }
 
 // bookPick needs no look at what recalls catch: they have caught empty batches too.
-func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *allocation.Pick, reply *Return) {
+func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *allocation.Pick, inDoubt bool, reply *Return) {
 	b, bucket := t.Batch(p.BatchID), allocation.FrozenBucket
 	terms := b.Shelf.Terms(t.Now, 0)
 	booked, printed := terms.Obstacle(&b.Batch), b.Shelf.PackObstacle(terms, g.label())
@@ -133,7 +138,7 @@ func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *alloc
 		warning = fmt.Sprintf("by its label this pack of %s is %s; keep it off the shelf", b.SKU, obstacleWords[printed])
 	case g.wasSetAside:
 		warning = fmt.Sprintf("%s has been set aside; keep it off the shelf", subjectOf(b.SKU, b.Lot))
-	case g.lot == "" && mayBeBlocked(t, order, b):
+	case inDoubt:
 		warning = fmt.Sprintf("this pack of %s may be of a lot that is recalled or expired; keep it off the shelf until its lot is checked", b.SKU)
 	}
 	// A blocked batch keeps its own units from selling. Any other doubt needs them frozen.
@@ -142,7 +147,7 @@ func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *alloc
 	} else {
 		reply.Restocked = false
 	}
-	if warning != "" && !slices.Contains(reply.Warnings, warning) {
+	if warning != "" && len(reply.Warnings) < maxReturnWarnings && !slices.Contains(reply.Warnings, warning) {
 		reply.Warnings = append(reply.Warnings, warning)
 	}
 	t.Book(b, allocation.Inflow(bucket, p.Quantity, p.Cost), txn.Cause{Kind: allocation.ReturnEntry, Reference: order.ID, Reason: r.Reason})
@@ -150,15 +155,14 @@ func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *alloc
 	reply.TotalCost = reply.TotalCost.Add(p.Cost)
 }
 
-// mayBeBlocked reports whether a pack that comes back without its lot could be of other stock than b, which must not sell.
-func mayBeBlocked(t *txn.Txn, order *txn.Order, b *txn.Batch) bool {
-	underRecall := len(b.Shelf.Recalls) > 0
+// mayBeBlocked reports whether a pack that comes back without its lot could be of stock that must not sell.
+func mayBeBlocked(t *txn.Txn, order *txn.Order, sku string) bool {
 	for line, p := range order.Picks() {
-		if line.SKU != b.SKU {
+		if line.SKU != sku {
 			continue
 		}
 		sold := t.Batch(p.BatchID)
-		if underRecall && line.Assumed(p).IsPositive() || sold.Shelf.Terms(t.Now, 0).Obstacle(&sold.Batch) != allocation.NoObstacle {
+		if len(sold.Shelf.Recalls) > 0 && line.Assumed(p).IsPositive() || sold.Shelf.Terms(t.Now, 0).Obstacle(&sold.Batch) != allocation.NoObstacle {
 			return true
 		}
 	}

@@ -53,7 +53,7 @@ func (s *Store) CheckShelf(ctx context.Context, call Call, id allocation.ID, req
 	if err != nil {
 		return none, err
 	}
-	return runAlone[allocation.Recall](ctx, s, call, change{action: "check-shelf", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
+	return runAlone[allocation.Recall](ctx, s, call, change{site: site, action: "check-shelf", id: id, request: request}, func(t *txn.Txn) ([]byte, error) {
 		if err := request.book(t, txn.ShelfKey{Warehouse: site.ID, SKU: found.SKU}, id); err != nil {
 			return nil, err
 		}

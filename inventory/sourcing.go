@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
@@ -85,6 +86,9 @@ func (n *need) planAt(t *txn.Txn, sites []allocation.WarehouseID) (*sourcing, er
 		fills, err := t.Plan(wants)
 		if err != nil {
 			return nil, err
+		}
+		if allocation.CountDraws(plan.fills)+allocation.CountDraws(fills) > allocation.MaxPicks {
+			return nil, fault.Invalid("lines", "would draw on more than %d batches; send it in parts", allocation.MaxPicks)
 		}
 		if len(sites) == 1 {
 			return &sourcing{sites: sites, fills: fills}, nil

@@ -35,7 +35,7 @@ func (s *Store) Sweep(ctx context.Context) error {
 		`SELECT warehouse_id, id FROM allocations WHERE status = 'held' AND review_at <= $1 ORDER BY review_at LIMIT $2`, s.source.Now(), sweepLimit)
 	due, err := pgx.CollectRows(rows, pgx.RowToStructByPos[allocation.ID])
 	restocked, restockErr := s.shortHolds.due(ctx, s.source)
-	err = cmp.Or(err, restockErr)
+	err = cmp.Or(err, restockErr, s.source.CheckSites(ctx))
 	for ids := range slices.Chunk(append(due, restocked...), runner.MaxGroup) {
 		jobs := txn.Column(ids, sweepJob)
 		s.runner.Grouped(ctx, sweepPatience, jobs...)

@@ -94,7 +94,7 @@ func (s *Store) settle(ctx context.Context, call Call, id allocation.ID, m *sett
 	if m.goods, err = s.identify(ctx, txn.Column(m.Lines, func(l SettleLine) Item { return l.Item })); err != nil {
 		return none, err
 	}
-	return runAlone[allocation.Transfer](ctx, s, call, change{scope: m.at, action: m.event, id: id, request: m.SettleRequest}, m.decide)
+	return runAlone[allocation.Transfer](ctx, s, call, change{scope: m.at, site: to, action: m.event, id: id, request: m.SettleRequest}, m.decide)
 }
 
 func (m *settlement) decide(t *txn.Txn) ([]byte, error) {

@@ -57,7 +57,7 @@ func (s *Store) Dispatch(ctx context.Context, call Call, request TransferRequest
 	if d.goods, err = s.identify(ctx, txn.Column(request.Lines, func(l TransferLine) Item { return l.Item })); err != nil {
 		return none, err
 	}
-	return runAlone[allocation.Transfer](ctx, s, call, change{scope: d.from.ID, action: "dispatch", request: request}, d.decide)
+	return runAlone[allocation.Transfer](ctx, s, call, change{scope: d.from.ID, site: d.from, action: "dispatch", request: request}, d.decide)
 }
 
 type dispatch struct {

@@ -1,5 +1,9 @@
 -- What the books must remember when they and the packs may differ. The step in labels.go fills it in for existing stock.
 
+-- A table without a key takes no updates or deletes while a publication covers it.
+ALTER TABLE catalogue REPLICA IDENTITY FULL;
+ALTER TABLE outbox REPLICA IDENTITY FULL;
+
 ALTER TABLE batches
     ADD COLUMN split_from          bigint, -- the batch of its receipt line that was received; null for that one itself
     ADD COLUMN former_labels       jsonb,  -- what corrections replaced; null for none

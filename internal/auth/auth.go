@@ -3,6 +3,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -64,7 +65,12 @@ func CheckAdminToken(token string) error {
 
 // change runs one change of tokens or accounts, after all earlier ones.
 func (s *Service) change(ctx context.Context, work func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, s.db, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	conn, err := s.db.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Release()
+	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10s'; SELECT `+database.DurableSQL); err != nil {
 			return err
 		}
@@ -73,6 +79,7 @@ func (s *Service) change(ctx context.Context, work func(pgx.Tx) error) error {
 		}
 		return work(tx)
 	})
+	return cmp.Or(database.CheckConfirmed(conn.Conn().PgConn()), err)
 }
 
 // digest stands for a token or a session. Those are random, so a fast hash is enough.

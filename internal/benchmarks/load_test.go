@@ -3,6 +3,7 @@ package benchmarks
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/bench"
 	"github.com/fefo/fefo/internal/fefotest"
 	"github.com/fefo/fefo/internal/pgtest"
@@ -193,4 +195,52 @@ func peakMegabytes(b *testing.B, pid int) float64 {
 	_, err = fmt.Sscan(peak, &kilobytes)
 	must(b, err)
 	return kilobytes / 1024
+}
+
+// BenchmarkHugeOrder times another shop's till while one line draws on up to 100,000 batches.
+func BenchmarkHugeOrder(b *testing.B) {
+	s := openShop(b, smallShop)
+	for _, c := range []struct {
+		name  string
+		units int
+	}{{"largest", allocation.MaxPicks}, {"refused", 100_000}} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				sku := newProduct(b, s.Client)
+				for range 100 {
+					receipt(1, lines(1000, func(int) string { return receiptLine(sku, "L", 1, 30) })).send(b, s.Client)
+				}
+				var hold, sold servertest.Reply
+				took, slowest := timeBeside(time.Millisecond, func() { order(document(2, orderLine(anyProduct(), 1))).send(b, s.Client) }, func() {
+					if hold, _ = s.Try(b, "POST /v1/allocations", strings.NewReader(asHold(document(1, orderLine(sku, c.units))))); hold.Get("id") != "" {
+						sold, _ = s.Try(b, "POST /v1/allocations/"+hold.Get("id")+"/confirm", nil)
+					}
+				})
+				if (sold.Status == http.StatusOK) != (c.units <= allocation.MaxPicks) {
+					b.Fatalf("the hold got %d, and its confirm %d", hold.Status, sold.Status)
+				}
+				report(b, metrics{"ms": float64(took.Milliseconds()), "slowest-other-ms": float64(slowest.Milliseconds())})
+			}
+		})
+	}
+}
+
+// timeBeside returns how long some work took, and the slowest of the calls that were made meanwhile.
+func timeBeside(pause time.Duration, call, work func()) (took, slowest time.Duration) {
+	start, done := time.Now(), make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+		took = time.Since(start)
+	}()
+	for {
+		select {
+		case <-done:
+			return took, slowest
+		case <-time.After(pause):
+			called := time.Now()
+			call()
+			slowest = max(slowest, time.Since(called))
+		}
+	}
 }

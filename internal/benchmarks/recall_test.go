@@ -83,22 +83,10 @@ func BenchmarkRecallDuringImport(b *testing.B) {
 
 // importWhile returns how long the import took, and the slowest of the calls that were made meanwhile.
 func (s *shop) importWhile(b *testing.B, existing, file string, meanwhile func()) (took, slowest time.Duration) {
-	start, done := time.Now(), make(chan struct{})
-	go func() {
-		defer close(done)
+	return timeBeside(time.Second, meanwhile, func() {
 		reply, err := s.Try(b, "POST /v1/imports?warehouse=W1&existing="+existing, strings.NewReader(file))
-		if took = time.Since(start); err != nil || reply.Status != http.StatusCreated {
+		if err != nil || reply.Status != http.StatusCreated {
 			b.Errorf("the import failed: %v %.300s", err, reply.Body)
 		}
-	}()
-	for {
-		select {
-		case <-done:
-			return took, slowest
-		case <-time.After(time.Second):
-			called := time.Now()
-			meanwhile()
-			slowest = max(slowest, time.Since(called))
-		}
-	}
+	})
 }

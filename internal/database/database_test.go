@@ -125,8 +125,7 @@ func TestTokenSaysHowFarTheLogHadCome(t *testing.T) {
 	if want := (database.Position{Timeline: 10, LSN: 0x1F_0000_00B0}); got != want {
 		t.Errorf("position = %+v, want %+v", got, want)
 	}
-	token, err := open(t, pgtest.EmptyURL(t)).Token(t.Context())
-	must(t, err)
-	_, err = token.Position()
-	must(t, err)
+	if now, err := open(t, pgtest.EmptyURL(t)).Token(t.Context()).Position(); err != nil || now.LSN == 0 {
+		t.Errorf("the position now is %+v, %v", now, err)
+	}
 }

@@ -7,8 +7,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// DurableSQL is an expression that makes its transaction's COMMIT wait for the disk, whatever the database's default.
-const DurableSQL = `CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
+// DurableSQL is expressions that make their transaction's COMMIT wait for the disk, and say if it
+// gave up on its standby, whatever the database's defaults.
+const DurableSQL = `set_config('client_min_messages', 'warning', true),
+	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
 // ErrUnconfirmed is an outage: the commit may have taken effect, but not everywhere that it must.
 var ErrUnconfirmed = errors.New("the commit was not confirmed")

@@ -3,10 +3,12 @@ package database
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"sync/atomic"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/singleflight"
 )
 
 // DefaultConnections is the size of the primary's pool, unless the URL sets pool_max_conns.
@@ -20,6 +22,11 @@ type Primary struct {
 	*pgxpool.Pool
 	// Sharded is true on Citus, where a statement that locks rows must name one warehouse.
 	Sharded bool
+
+	hidesLog    atomic.Bool // as some managed services do
+	trialCommit singleflight.Group
+	life        context.Context
+	end         context.CancelFunc
 }
 
 // Open connects to a migrated database. Of several hosts in the URL it uses
@@ -30,34 +37,39 @@ func Open(ctx context.Context, url string) (*Primary, error) {
 		return nil, err
 	}
 	primary := &Primary{Pool: pool}
+	primary.life, primary.end = context.WithCancel(context.WithoutCancel(ctx))
 	if err := pool.QueryRow(ctx, ShardedSQL).Scan(&primary.Sharded); err != nil {
-		pool.Close()
+		primary.Close()
 		return nil, fmt.Errorf("connect to the database: %w", err)
 	}
+	primary.Token(ctx) // finds out whether it can be had
 	return primary, nil
 }
 
-// Token returns a token that covers everything committed so far.
-func (p *Primary) Token(ctx context.Context) (Token, error) {
-	var token Token
-	err := p.QueryRow(ctx, TokenSQL).Scan(&token)
-	return token, err
+// Close waits for the connections in use, but not for a trial commit.
+func (p *Primary) Close() {
+	p.end()
+	p.Pool.Close()
 }
 
-// A role without pg_read_all_stats sees the standbys, but not which are synchronous.
-const writableSQL = `SELECT current_setting('transaction_read_only')::boolean,
-	current_setting('synchronous_standby_names') <> '' AND current_setting('synchronous_commit') <> 'local'
-		AND NOT EXISTS (SELECT FROM pg_stat_replication WHERE coalesce(sync_state, 'sync') IN ('sync', 'quorum'))`
+// Token returns a token that covers everything committed so far.
+func (p *Primary) Token(ctx context.Context) Token {
+	token, batch := OnlyPrimary, &pgx.Batch{}
+	p.QueueToken(batch, &token)
+	p.NoteTokenFailure(p.SendBatch(ctx, batch).Close())
+	return token
+}
 
-// CheckWritable says why a write could not commit now, if it could not.
-func (p *Primary) CheckWritable(ctx context.Context) error {
-	var readOnly, lacksStandby bool
-	err := p.QueryRow(ctx, writableSQL).Scan(&readOnly, &lacksStandby)
-	switch {
-	case readOnly:
-		return errors.New("the database is read-only")
-	case lacksStandby:
-		return errors.New("commits wait for a synchronous standby, and none is connected")
+// QueueToken has the batch set the token, if the database tells where its log has got to.
+func (p *Primary) QueueToken(batch *pgx.Batch, token *Token) {
+	if !p.hidesLog.Load() {
+		batch.Queue(TokenSQL).QueryRow(func(row pgx.Row) error { return row.Scan((*string)(token)) })
 	}
-	return err
+}
+
+// NoteTokenFailure stops QueueToken from asking a database that will not answer.
+func (p *Primary) NoteTokenFailure(err error) {
+	if ErrorCode(err) != "" && !IsOutage(err) && !IsTimeout(err) {
+		p.hidesLog.Store(true)
+	}
 }

@@ -10,6 +10,9 @@ import (
 // the token of a write sees that write.
 type Token string
 
+// OnlyPrimary is the token of a write whose position is unknown. No replica ever reaches it.
+const OnlyPrimary Token = "FFFFFFFF-0/0"
+
 // TokenSQL selects the current Token: the timeline in hex, a dash, and the flush LSN. Run it after COMMIT.
 const TokenSQL = `SELECT left(pg_walfile_name(pg_current_wal_flush_lsn()), 8) || '-' || pg_current_wal_flush_lsn()::text`
 

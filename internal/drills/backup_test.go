@@ -51,21 +51,23 @@ func resume(t *testing.T, before *tills, early sale, restored *fefotest.Process,
 	}
 }
 
+// runOn runs one of the cluster's programs.
+func runOn(t *testing.T, cluster *pgtest.Server, program string, args ...string) {
+	t.Helper()
+	if output, err := exec.Command(cluster.Program(program), args...).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", program, err, output)
+	}
+}
+
 func TestADumpTakenUnderLoadRestoresAWorkingShop(t *testing.T) {
 	t.Parallel()
 	cluster := pgtest.Cluster(t)
-	run := func(program string, args ...string) {
-		t.Helper()
-		if output, err := exec.Command(cluster.Program(program), args...).CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", program, err, output)
-		}
-	}
 	file := filepath.Join(t.TempDir(), "fefo.dump")
 	tills, early := backUpWhileSelling(t, fefotest.Serve(t, "--database-url", cluster.URL()), func() {
-		run("pg_dump", "--format=custom", "--file", file, cluster.URL())
+		runOn(t, cluster, "pg_dump", "--format=custom", "--file", file, cluster.URL())
 	})
 	url := pgtest.EmptyURL(t)
-	run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--dbname", url, file)
+	runOn(t, cluster, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--dbname", url, file)
 	resume(t, tills, early, fefotest.Serve(t, "--database-url", url), url)
 }
 

@@ -14,8 +14,7 @@ const asOwner = "&user=shop"
 // synchronousPair is a primary that acknowledges only what its standby has on disk.
 func synchronousPair(t *testing.T) (primary, standby *pgtest.Server) {
 	t.Helper()
-	primary = pgtest.Cluster(t)
-	primary.Exec(t, "CREATE ROLE shop LOGIN; ALTER DATABASE postgres OWNER TO shop")
+	primary = ownedCluster(t, "client_min_messages=error")
 	standby = primary.Standby(t, "standby")
 	primary.Exec(t, "ALTER SYSTEM SET synchronous_standby_names = 'standby'")
 	primary.Exec(t, "SELECT pg_reload_conf()")

@@ -57,11 +57,12 @@ func (c Code) IsRefusal() bool {
 
 // Error is a failure that the caller can act on.
 type Error struct {
-	Code      Code                  `json:"code"`
-	Detail    string                `json:"detail"`
-	Errors    []FieldError          `json:"errors,omitempty"`
-	Shortages []allocation.Shortage `json:"shortages,omitempty"`
-	Batch     *allocation.Batch     `json:"batch,omitzero" doc:"The batch as it is now."`
+	Code         Code                  `json:"code"`
+	Detail       string                `json:"detail"`
+	Errors       []FieldError          `json:"errors,omitempty"`
+	Shortages    []allocation.Shortage `json:"shortages,omitempty"`
+	Batch        *allocation.Batch     `json:"batch,omitzero" doc:"The batch as it is now."`
+	ResumeCursor string                `json:"resume_cursor,omitzero" doc:"For a cursor of events that are lost: the last one before them."`
 	// Stored is the JSON of a refusal that is replayed. It may lack fields that its types have gained since.
 	Stored []byte `json:"-"`
 }

@@ -73,9 +73,7 @@ func sell(t *testing.T, server *pgtest.Server) database.Token {
 	primary, err := database.Open(t.Context(), server.URL())
 	must(t, err)
 	defer primary.Close()
-	token, err := primary.Token(t.Context())
-	must(t, err)
-	return token
+	return primary.Token(t.Context())
 }
 
 func pauseReplay(t *testing.T, standby *pgtest.Server) {

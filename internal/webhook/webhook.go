@@ -72,14 +72,14 @@ type Webhook struct {
 
 const webhookColumns = `id, url, types, created_at, created_by, position, failures, last_error, last_success_at, nullif(next_attempt_at, 'infinity')`
 
-func scanWebhook(head events.Position) pgx.RowToFunc[Webhook] {
+func scanWebhook(feed events.Extent) pgx.RowToFunc[Webhook] {
 	return func(row pgx.CollectableRow) (w Webhook, err error) {
 		var position events.Position
 		err = row.Scan(&w.ID, &w.URL, &w.Types, &w.CreatedAt, &w.CreatedBy, &position, &w.Failures, &w.LastError, &w.LastSuccessAt, &w.NextAttemptAt)
 		if address, err := url.Parse(w.URL); err == nil {
 			w.URL = address.Redacted()
 		}
-		w.Cursor, w.Backlog = position.Cursor(), int64(max(0, head-position))
+		w.Cursor, w.Backlog = feed.Cursor(position), int64(max(0, feed.Head-position))
 		switch {
 		case w.Failures > 0:
 			w.Status = "failing"
@@ -94,7 +94,7 @@ func scanWebhook(head events.Position) pgx.RowToFunc[Webhook] {
 
 // Create adds a receiver for the events from now on.
 func (s *Service) Create(ctx context.Context, actor access.Actor, request WebhookRequest) (Webhook, error) {
-	head, err := s.headFor(ctx, actor)
+	feed, err := s.feedFor(ctx, actor)
 	if err != nil {
 		return Webhook{}, err
 	}
@@ -108,8 +108,8 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, request Webhoo
 	rows, _ := s.pool.Query(ctx, `
 		INSERT INTO webhooks (url, types, secret, created_by, first_position, position)
 		SELECT $1, $2, $3, $4, $5, $5 WHERE (SELECT count(*) FROM webhooks) < $6 RETURNING `+webhookColumns,
-		request.URL, types, secret, actor.Name, int64(head), MaxWebhooks)
-	created, err := one(rows, head, fault.New(fault.InvalidRequest, "there are %d webhooks already, which is the limit; delete one first", MaxWebhooks))
+		request.URL, types, secret, actor.Name, int64(feed.Head), MaxWebhooks)
+	created, err := one(rows, feed, fault.New(fault.InvalidRequest, "there are %d webhooks already, which is the limit; delete one first", MaxWebhooks))
 	created.Secret = secret
 	return created, err
 }
@@ -125,7 +125,7 @@ func (r WebhookRequest) check() error {
 
 // List returns the receivers, oldest first.
 func (s *Service) List(ctx context.Context, actor access.Actor, paging query.Paging) (page query.Page[Webhook], err error) {
-	head, err := s.headFor(ctx, actor)
+	feed, err := s.feedFor(ctx, actor)
 	limit, badLimit := paging.Size()
 	if err := cmp.Or(err, badLimit); err != nil {
 		return page, err
@@ -135,7 +135,7 @@ func (s *Service) List(ctx context.Context, actor access.Actor, paging query.Pag
 		return page, fault.Invalid("cursor", "must be the next_cursor of a page of this list, unchanged")
 	}
 	rows, _ := s.pool.Query(ctx, `SELECT `+webhookColumns+` FROM webhooks WHERE id > $1 ORDER BY id`, after)
-	if page.Items, err = pgx.CollectRows(rows, scanWebhook(head)); len(page.Items) > limit {
+	if page.Items, err = pgx.CollectRows(rows, scanWebhook(feed)); len(page.Items) > limit {
 		page.Items, page.NextCursor = page.Items[:limit], page.Items[limit-1].ID
 	}
 	return page, err
@@ -159,11 +159,11 @@ type ReplayRequest struct {
 
 // Replay sends the events after the cursor, and ends any backoff.
 func (s *Service) Replay(ctx context.Context, actor access.Actor, id string, request ReplayRequest) (Webhook, error) {
-	head, err := s.headFor(ctx, actor)
+	feed, err := s.feedFor(ctx, actor)
 	if err != nil {
 		return Webhook{}, err
 	}
-	position, err := events.ParseCursor(request.Cursor, head)
+	position, err := feed.Parse(request.Cursor)
 	if err != nil {
 		return Webhook{}, err
 	}
@@ -173,16 +173,16 @@ func (s *Service) Replay(ctx context.Context, actor access.Actor, id string, req
 		WHERE id = $1 RETURNING `+webhookColumns, request.Cursor == "", int64(position))
 }
 
-func (s *Service) headFor(ctx context.Context, actor access.Actor) (events.Position, error) {
+func (s *Service) feedFor(ctx context.Context, actor access.Actor) (events.Extent, error) {
 	if err := actor.Require(access.Administer); err != nil {
-		return 0, err
+		return events.Extent{}, err
 	}
 	return s.feed.CatchUp(ctx)
 }
 
 // byID runs a statement that has the id as $1 and returns webhookColumns.
 func (s *Service) byID(ctx context.Context, actor access.Actor, id, sql string, more ...any) (Webhook, error) {
-	head, err := s.headFor(ctx, actor)
+	feed, err := s.feedFor(ctx, actor)
 	if err != nil {
 		return Webhook{}, err
 	}
@@ -192,11 +192,11 @@ func (s *Service) byID(ctx context.Context, actor access.Actor, id, sql string, 
 		return Webhook{}, notFound
 	}
 	rows, _ := s.pool.Query(ctx, sql, append([]any{number}, more...)...)
-	return one(rows, head, notFound)
+	return one(rows, feed, notFound)
 }
 
-func one(rows pgx.Rows, head events.Position, ifNone error) (Webhook, error) {
-	found, err := pgx.CollectRows(rows, scanWebhook(head))
+func one(rows pgx.Rows, feed events.Extent, ifNone error) (Webhook, error) {
+	found, err := pgx.CollectRows(rows, scanWebhook(feed))
 	if err != nil {
 		return Webhook{}, err
 	}

@@ -196,10 +196,12 @@ func TestReplaySendsAgainFromTheCursor(t *testing.T) {
 	eventstest.Write(t, s.pool, 1, sale, 2)
 	in := addInbox(t, s, nil)
 	eventstest.Write(t, s.pool, 1, sale, 3)
+	feed, err := s.feed.CatchUp(t.Context())
+	must(t, err)
 	for _, step := range []struct {
 		cursor string
 		total  int
-	}{{"", 6}, {"4", 7}, {"0", 12}} {
+	}{{"", 6}, {feed.Cursor(4), 7}, {"0", 12}} {
 		in.await(t, s, "up_to_date")
 		_, err := s.Replay(t.Context(), access.System, in.ID, ReplayRequest{step.cursor})
 		must(t, err)

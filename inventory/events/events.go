@@ -7,14 +7,12 @@
 package events
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/inventory/internal/notices"
 )
@@ -33,24 +31,6 @@ type Event struct {
 
 // Position counts the events of the feed from 1. Zero is before the first.
 type Position int64
-
-// Cursor is the position as callers see it.
-func (p Position) Cursor() string { return strconv.FormatInt(int64(p), 10) }
-
-// ParseCursor reads a cursor that is not beyond head. The empty cursor is the feed's start.
-func ParseCursor(cursor string, head Position) (Position, error) {
-	if cursor == "" {
-		return 0, nil
-	}
-	n, err := strconv.ParseUint(cursor, 10, 63)
-	if err != nil {
-		return 0, fault.Invalid("cursor", "must be a next_cursor of the event feed")
-	}
-	if Position(n) > head {
-		return 0, fault.Invalid("cursor", "is beyond the end of the feed: it is from another database, or this one has lost its latest changes")
-	}
-	return Position(n), nil
-}
 
 // Feed numbers events and reads them. Any number of servers may share one database's feed.
 type Feed struct {

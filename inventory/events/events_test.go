@@ -127,12 +127,13 @@ func TestLimitedActorSeesOnlyItsWarehousesAndProducts(t *testing.T) {
 	eventstest.Write(t, pool, 1, sale, 2)
 	eventstest.Write(t, pool, 2, sale, 5)
 	got, cursor := drain(t, events.New(pool, nil), access.Actor{Role: access.Viewer, Warehouses: []string{"W1"}}, "", 2)
+	_, end := drain(t, events.New(pool, nil), access.System, "", events.MaxLimit)
 	var seen []string
 	for _, event := range got {
 		seen = append(seen, fmt.Sprint(event.Type, event.ID.Warehouse))
 	}
-	if want := []string{"product.saved0", sale + "1", sale + "1"}; !slices.Equal(seen, want) || cursor != "909" {
-		t.Errorf("saw %v up to %s, want %v up to 909", seen, cursor, want)
+	if want := []string{"product.saved0", sale + "1", sale + "1"}; !slices.Equal(seen, want) || cursor != end {
+		t.Errorf("saw %v up to %s, want %v up to %s", seen, cursor, want, end)
 	}
 }
 

@@ -28,7 +28,7 @@ func (f *Feed) onlyFor(ctx context.Context, limited access.Actor, events []Event
 		visible := true
 		switch kind, _, _ := strings.Cut(e.Type, "."); kind {
 		case "allocation":
-			visible = inventory.RequireFillers(limited, e.Data) == nil
+			visible = inventory.RequireAllShown(limited, e.Data) == nil
 		case "warehouse":
 			visible = limited.Reaches(e.ObjectID)
 		case "recall":

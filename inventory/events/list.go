@@ -36,15 +36,15 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 	}
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	head, err := f.CatchUp(ctx)
+	extent, err := f.CatchUp(ctx)
 	if err != nil {
 		return EventPage{}, err
 	}
-	after, err := ParseCursor(cursor, head)
+	after, err := extent.Parse(cursor)
 	if err != nil {
 		return EventPage{}, err
 	}
-	entries, next, err := f.entriesFor(ctx, actor, after, head, limit)
+	entries, next, err := f.entriesFor(ctx, actor, after, extent.Head, limit)
 	if err != nil {
 		return EventPage{}, err
 	}
@@ -60,7 +60,7 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 			return EventPage{}, err
 		}
 	}
-	return EventPage{Items: append([]Event{}, events...), NextCursor: next.Cursor(), More: next < head}, nil
+	return EventPage{Items: append([]Event{}, events...), NextCursor: extent.Cursor(next), More: next < extent.Head}, nil
 }
 
 // entriesFor also returns the position up to which it has looked.
@@ -80,6 +80,9 @@ func (f *Feed) entriesFor(ctx context.Context, actor access.Actor, after, head P
 			return chosen, after, err
 		}
 		for _, entry := range entries {
+			if entry.Position > head {
+				return chosen, after, nil
+			}
 			after = entry.Position
 			if open(entry) {
 				chosen = append(chosen, entry)

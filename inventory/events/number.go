@@ -8,6 +8,7 @@ import (
 
 	"github.com/fefo/fefo/internal/chore"
 	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/inventory/internal/era"
 )
 
 const (
@@ -28,8 +29,9 @@ const numberSQL = `
 	SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 	SET LOCAL lock_timeout = '5s';
 	SET LOCAL jit = off;
-	SELECT pg_advisory_xact_lock('feed'::regclass::oid::integer, 0), ` + database.DurableSQL + `;
-	WITH moved AS (DELETE FROM outbox WHERE event_ids[1] < %d RETURNING event_ids, event_warehouses)
+	SELECT ` + era.LockFeedSQL + `, ` + database.DurableSQL + `;
+	WITH moved AS (DELETE FROM outbox WHERE event_ids[1] < %d AND (SELECT ` + era.IsCurrentSQL + ` FROM catalogue)
+		RETURNING event_ids, event_warehouses)
 	INSERT INTO feed (position, event_ids, event_warehouses)
 	SELECT head + sum(cardinality(event_ids)) OVER (ORDER BY event_ids[1] ROWS UNBOUNDED PRECEDING),
 		event_ids, event_warehouses
@@ -45,16 +47,18 @@ func (f *Feed) Head(ctx context.Context) (head Position, err error) {
 	return head, err
 }
 
-// CatchUp numbers every event that committed before the call, and returns the head.
-func (f *Feed) CatchUp(ctx context.Context) (Position, error) {
+func (f *Feed) CatchUp(ctx context.Context) (Extent, error) {
 	if _, err := f.number(ctx); err != nil {
-		return 0, err
+		return Extent{}, err
 	}
-	return f.Head(ctx)
+	return f.extent(ctx)
 }
 
 // number takes no lock and writes nothing when the outbox is empty.
 func (f *Feed) number(ctx context.Context) (transactions int64, err error) {
+	if err := era.Ensure(ctx, f.pool); err != nil {
+		return 0, err
+	}
 	if err := f.pool.QueryRow(ctx, `SELECT count(*) FROM outbox`).Scan(&transactions); err != nil {
 		return 0, err
 	}

@@ -19,7 +19,7 @@ type site struct {
 
 // directory is every warehouse. It is shared between reads, and never changed.
 type directory struct {
-	edition int64   // the sum of their versions, which every change raises
+	edition int64   // the sum of their versions, which every change raises, and of the era
 	sites   []*site // by code
 	byID    map[allocation.WarehouseID]*site
 	byCode  map[string]*site
@@ -28,7 +28,7 @@ type directory struct {
 // directory reads the warehouses again only when the snapshot's differ from the last ones read.
 func (r *Reader) directory(v *view) (*directory, error) {
 	d := &directory{}
-	if err := v.tx.QueryRow(v.ctx, `SELECT coalesce(sum(version), 0)::bigint FROM warehouses`).Scan(&d.edition); err != nil {
+	if err := v.tx.QueryRow(v.ctx, `SELECT coalesce(sum(version), 0)::bigint + (SELECT era FROM catalogue) FROM warehouses`).Scan(&d.edition); err != nil {
 		return nil, err
 	}
 	if known := r.sites.Load(); known != nil && known.edition == d.edition {

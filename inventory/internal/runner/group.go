@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
 // While clients are retrying, looking every key up is cheaper than redoing
@@ -144,6 +146,9 @@ func (r *Runner) runGroup(group []*Job) {
 				continue
 			}
 			r.breakUp(group)
+		case errors.Is(err, txn.ErrTooLarge):
+			group = r.sendOffLarge(group)
+			continue
 		case err == nil || database.IsOutage(err) || len(group) == 1:
 			for _, j := range group {
 				finish(j, err)
@@ -153,6 +158,18 @@ func (r *Runner) runGroup(group []*Job) {
 		}
 		return
 	}
+}
+
+// sendOffLarge runs the jobs that made a group too large outside the lane, and returns the others.
+func (r *Runner) sendOffLarge(group []*Job) (others []*Job) {
+	large := slices.DeleteFunc(slices.Clone(group), func(j *Job) bool { return !j.tooLarge })
+	if len(large) == 0 {
+		r.breakUp(group)
+		return nil
+	}
+	others = slices.DeleteFunc(group, func(j *Job) bool { return j.tooLarge })
+	r.breakUp(large)
+	return others
 }
 
 // breakUp gives each job a transaction of its own, so that whatever is wrong with one fails only that one.

@@ -5,6 +5,8 @@ package runner
 import (
 	"bytes"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -24,6 +26,11 @@ type Job struct {
 	Replaces string
 	// Replaceable is for a request that sells: an offline sale that claimed its key answers it.
 	Replaceable bool
+
+	// Site is the first warehouse that was looked up for the request, if any.
+	Site *txn.Site
+	// MayReplay can refuse the caller a stored reply.
+	MayReplay func(reply []byte) error
 
 	// Forecasts are the shelves to lock before Decide, and the batches to read with them.
 	Forecasts []txn.Forecast
@@ -45,6 +52,7 @@ type Job struct {
 	shelves    []txn.ShelfKey
 	maybeSaved bool // an earlier commit's answer was lost
 	invalid    bool // Decide failed it with an error that is not stored
+	tooLarge   bool // for a group
 	done       chan struct{}
 }
 
@@ -70,6 +78,17 @@ func (j *Job) shelvesWith(order *txn.Order) []txn.ShelfKey {
 		}
 	}
 	return txn.SortShelves(shelves)
+}
+
+// crowds reports whether the job is a likely cause of the transaction's being too large.
+func (j *Job) crowds(t *txn.Txn) bool {
+	picks := 0
+	if order := t.Order(j.OrderID); order != nil {
+		for range order.Picks() {
+			picks++
+		}
+	}
+	return picks > groupLimits.Batches/2 || slices.ContainsFunc(j.shelves, t.IsCrowded)
 }
 
 // abandoned reports whether the caller has gone, or has waited long enough.
@@ -106,6 +125,8 @@ func (j *Job) replay(t *txn.Txn) (found bool) {
 	case op.Hash == nil && !j.OrderID.IsZero() && !isAbout(op.Reply, j.OrderID):
 		j.Outcome = Outcome{Err: fault.New(fault.InvalidState,
 			"an offline sale has taken this request's place, but not this order's, which is still open; release it if those were its goods")}
+	case j.MayReplay(op.Reply) != nil:
+		j.Outcome = Outcome{Err: j.MayReplay(op.Reply)}
 	case op.Refused:
 		refusal := &fault.Error{Stored: op.Reply}
 		if j.Outcome = (Outcome{Err: json.Unmarshal(op.Reply, refusal), Replayed: true}); j.Err == nil {
@@ -126,12 +147,16 @@ func isAbout(reply []byte, id allocation.ID) bool {
 
 // serve decides the job inside t. It returns an error only if t cannot go on.
 func (j *Job) serve(t *txn.Txn) error {
+	if j.Site != nil && t.IsOutdated(j.Site) {
+		j.Err = fault.New(fault.Unavailable, "the database has been restored or replaced; send the request again, under the same key")
+	}
 	if j.Err != nil || j.replay(t) {
 		return nil
 	}
 	t.Actor = j.Actor
 	t.Keep()
 	j.Reply, j.Err = j.Decide(t)
+	j.tooLarge = errors.Is(j.Err, txn.ErrTooLarge)
 	failure := fault.As(j.Err)
 	if failure == nil {
 		if j.Err == nil {
@@ -146,7 +171,7 @@ func (j *Job) serve(t *txn.Txn) error {
 	}
 	if !j.invalid {
 		stored, err := json.Marshal(failure)
-		t.Record(j.Key, j.Hash, true, stored)
+		j.noteCounted(t.Record(j.Key, j.Hash, true, stored))
 		return err
 	}
 	// What is invalid now may have been valid, and done, when it was first sent.
@@ -160,9 +185,21 @@ func (j *Job) record(t *txn.Txn) {
 	for _, key := range j.keys() {
 		switch {
 		case key == j.Key:
-			t.Record(key, j.Hash, false, j.Reply)
+			j.noteCounted(t.Record(key, j.Hash, false, j.Reply))
 		case t.Recorded(key) == nil:
-			t.Record(key, nil, false, j.Reply)
+			j.noteCounted(t.Record(key, nil, false, j.Reply))
+		}
+	}
+}
+
+func (j *Job) noteCounted(op *txn.Operation) {
+	if !txn.HasShortages(op.Reply) {
+		return
+	}
+	op.CountedIn = []allocation.WarehouseID{j.Key.Scope}
+	for _, shelf := range j.shelves {
+		if !slices.Contains(op.CountedIn, shelf.Warehouse) {
+			op.CountedIn = append(op.CountedIn, shelf.Warehouse)
 		}
 	}
 }

@@ -27,8 +27,8 @@ const (
 )
 
 var (
-	// A group gives up on a lock quickly, since every request in it is waiting too.
-	groupLimits = txn.Limits{LockWait: 25 * time.Millisecond, Idle: 3 * time.Second, Total: 15 * time.Second}
+	// A group gives up on a lock quickly, and on a large order, since every request in it is waiting too.
+	groupLimits = txn.Limits{LockWait: 25 * time.Millisecond, Idle: 3 * time.Second, Total: 15 * time.Second, Batches: 2000}
 	// Single is for a request that runs alone.
 	Single = txn.Limits{LockWait: 500 * time.Millisecond, Idle: 5 * time.Second, Total: time.Minute}
 	// Recall keeps its place in the queue for a lock, while whatever is ahead of it finishes or gives way.

@@ -31,6 +31,10 @@ func (r *Runner) transact(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err 
 		case err == nil:
 			return nil
 		case code == pgerrcode.UniqueViolation || errors.Is(err, errKeyTaken) || errors.Is(err, errOrderChanged):
+		case errors.Is(err, txn.ErrEraIsOver):
+			if err := r.source.BeginEra(limits); err != nil {
+				return err
+			}
 		case code == pgerrcode.DeadlockDetected:
 			r.metrics.Deadlock()
 		case database.IsOutage(err):
@@ -58,6 +62,11 @@ func (r *Runner) attempt(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err e
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("panic: %v\n%s", failure, debug.Stack())
+		}
+		if errors.Is(err, txn.ErrTooLarge) {
+			for _, j := range jobs {
+				j.tooLarge = j.tooLarge || j.crowds(t)
+			}
 		}
 	}()
 	if err := r.lock(t, jobs, lookUpKeys); err != nil {

@@ -80,8 +80,8 @@ func (t *Txn) file(b *Batch, shelf *Shelf) {
 
 var (
 	batchesByID    = lockBatches(`id = {id}`)
-	stockedBatches = lockBatches(`sku = {sku} AND stocked ORDER BY expires_on, received_at, id`)
-	everyBatch     = lockBatches(`sku = {sku} AND NOT deleted ORDER BY lot_key, id`)
+	stockedBatches = bounded(lockBatches(`sku = {sku} AND stocked ORDER BY expires_on, received_at, id`))
+	everyBatch     = bounded(lockBatches(`sku = {sku} AND NOT deleted ORDER BY lot_key, id`))
 	caughtBatches  = lockBatches(`sku = {sku} AND catches IS NOT NULL AND NOT deleted ORDER BY lot_key, id`)
 )
 
@@ -89,7 +89,9 @@ var (
 func (t *Txn) QueueBatches(ids ...allocation.ID) {
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id allocation.ID) bool { return t.Batch(id) != nil })
 	slices.SortFunc(ids, allocation.ID.Compare)
-	queueLocks(t, batchesByID, slices.Compact(ids), idWarehouse, idColumn, t.fileBatches(nil))
+	if ids = slices.Compact(ids); t.mayLoad(len(ids)) {
+		queueLocks(t, batchesByID, ids, idWarehouse, idColumn, t.fileBatches(nil))
+	}
 }
 
 // QueueStocked locks every batch with stock on the shelves, sellable or not.
@@ -100,7 +102,7 @@ func (t *Txn) QueueStocked(shelves ...*Shelf) {
 			shelf.whole, keys = true, append(keys, shelf.ShelfKey)
 		}
 	}
-	queueLocks(t, stockedBatches, keys, keyWarehouse, skuColumn, t.fileBatches(nil))
+	queueLocks(t, stockedBatches, keys, keyWarehouse, t.skusAndBound, t.fileBatches(nil))
 }
 
 // QueueEvery locks the shelves' batches, empty ones too.
@@ -108,7 +110,7 @@ func (t *Txn) QueueEvery(shelves ...*Shelf) {
 	for _, shelf := range shelves {
 		shelf.whole = true
 	}
-	queueLocks(t, everyBatch, Column(shelves, func(s *Shelf) ShelfKey { return s.ShelfKey }), keyWarehouse, skuColumn, t.fileBatches(nil))
+	queueLocks(t, everyBatch, Column(shelves, func(s *Shelf) ShelfKey { return s.ShelfKey }), keyWarehouse, t.skusAndBound, t.fileBatches(nil))
 }
 
 // LockCaughtBy locks the batches on the shelves that the recall ever caught, empty ones too: a return could refill them.

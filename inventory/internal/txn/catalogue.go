@@ -137,6 +137,9 @@ func (t *Txn) queueProducts(shelvesOf map[string][]*Shelf) {
 
 // refreshCatalogue starts an empty cache at a version that was just read, and describes the shelves anew.
 func (t *Txn) refreshCatalogue(version int64) error {
+	if err := t.source.checkSites(t.ctx, t.conn); err != nil {
+		return err
+	}
 	t.catalogue = &catalogue{version: version}
 	t.source.catalogue.Store(t.catalogue)
 	t.queueSites(slices.Collect(maps.Keys(t.sites)))

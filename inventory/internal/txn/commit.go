@@ -30,17 +30,26 @@ func (t *Txn) Commit() (database.Token, error) {
 	t.trip.QueuedQueries = append(t.trip.QueuedQueries, t.writes...)
 	t.queueOperations()
 
-	var token database.Token
+	return t.sendCommit()
+}
+
+func (t *Txn) sendCommit() (database.Token, error) {
+	token, committed := database.OnlyPrimary, false
 	t.locksQueued = false
 	t.Queue(`COMMIT`).Exec(func(tag pgconn.CommandTag) error {
-		if tag.String() != "COMMIT" {
+		if committed = tag.String() == "COMMIT"; !committed {
 			return pgx.ErrTxCommitRollback
 		}
 		return nil
 	})
-	t.Queue(database.TokenSQL).QueryRow(func(row pgx.Row) error { return row.Scan((*string)(&token)) })
-	err = t.Send()
-	if err = cmp.Or(database.CheckConfirmed(t.conn.Conn().PgConn()), err); database.IsOutage(err) && !pgconn.SafeToRetry(err) {
+	t.source.Primary.QueueToken(t.trip, &token)
+	err := t.Send()
+	if committed {
+		t.source.Primary.NoteTokenFailure(err)
+		err = nil // whatever failed after it, the commit stands
+	}
+	err = cmp.Or(database.CheckConfirmed(t.conn.Conn().PgConn()), err)
+	if database.IsOutage(err) && !pgconn.SafeToRetry(err) {
 		return "", fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
 	}
 	return token, err

@@ -32,11 +32,13 @@ type Operation struct {
 	Hash    []byte // nil when any request may replay it
 	Refused bool
 	Reply   []byte
+	Actor   string
+	// CountedIn is the warehouses whose stock the reply's shortages count.
+	CountedIn []allocation.WarehouseID
 
-	id    int64
-	key   string
-	actor string
-	data  []byte
+	id   int64
+	key  string
+	data []byte
 }
 
 // Announce adds an event, and returns its data as JSON.
@@ -45,18 +47,18 @@ func (t *Txn) Announce(event Event, data any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.operations = append(t.operations, &Operation{Event: event, actor: t.Actor, data: encoded})
+	t.operations = append(t.operations, &Operation{Event: event, Actor: t.Actor, data: encoded})
 	return encoded, nil
 }
 
 // Record stores a reply under a key, in the row of the request's last event where it can.
-func (t *Txn) Record(key Key, hash []byte, refused bool, reply []byte) {
+func (t *Txn) Record(key Key, hash []byte, refused bool, reply []byte) *Operation {
 	var op *Operation
 	if len(t.operations) > t.undo.operations {
 		op = t.operations[len(t.operations)-1]
 	}
 	if op == nil || op.key != "" || op.Scope != key.Scope {
-		op = &Operation{Event: Event{Scope: key.Scope}, actor: t.Actor}
+		op = &Operation{Event: Event{Scope: key.Scope}, Actor: t.Actor}
 		t.operations = append(t.operations, op)
 	}
 	op.key, op.Hash, op.Refused, op.Reply = key.Text, hash, refused, reply
@@ -64,14 +66,18 @@ func (t *Txn) Record(key Key, hash []byte, refused bool, reply []byte) {
 		op.data = nil
 	}
 	t.keys[key] = op
+	return op
 }
+
+// HasShortages reports whether a reply says how much stock there is. A quote inside a JSON string is escaped, so text cannot pass for it.
+func HasShortages(reply []byte) bool { return bytes.Contains(reply, []byte(`"shortages":[`)) }
 
 // Recorded returns what this transaction stored under the key or found there, or nil.
 func (t *Txn) Recorded(key Key) *Operation { return t.keys[key] }
 
 // The row lock makes the commit wait for a synchronous standby, as the first
 // reply did. BETWEEN and ORDER BY choose the index.
-var findKeys = forEachKey(`SELECT warehouse_id, key, request_hash, refused, reply FROM operations
+var findKeys = forEachKey(`SELECT warehouse_id, key, request_hash, refused, reply, actor, counted_in FROM operations
 	WHERE key BETWEEN {key} AND {key} AND warehouse_id = {warehouse} ORDER BY key FOR KEY SHARE`)
 
 // QueueKeys looks up keys. It only saves work: the unique index is what stops a second use.
@@ -80,7 +86,7 @@ func (t *Txn) QueueKeys(keys ...Key) {
 		return []column{columnOf("key", "text", keys, func(k Key) string { return k.Text })}
 	}, func(rows pgx.Rows) error {
 		op := &Operation{}
-		err := rows.Scan(&op.Scope, &op.key, &op.Hash, &op.Refused, &op.Reply)
+		err := rows.Scan(&op.Scope, &op.key, &op.Hash, &op.Refused, &op.Reply, &op.Actor, &op.CountedIn)
 		t.keys[Key{op.Scope, op.key}] = op
 		return err
 	})
@@ -114,10 +120,11 @@ func (t *Txn) operationColumns(ops []*Operation) []column {
 		columnOf("key", "text", ops, func(o *Operation) pgtype.Text { return nullIfEmpty(o.key) }),
 		bytesColumn("request_hash", "bytea", ops, func(o *Operation) []byte { return o.Hash }),
 		columnOf("refused", "bool", ops, func(o *Operation) bool { return o.Refused }),
-		columnOf("actor", "text", ops, func(o *Operation) string { return o.actor }),
+		columnOf("actor", "text", ops, func(o *Operation) string { return o.Actor }),
 		columnOf("event_type", "text", ops, func(o *Operation) pgtype.Text { return nullIfEmpty(o.Type) }),
 		columnOf("object_id", "text", ops, func(o *Operation) string { return o.ObjectID }),
 		columnOf("object_version", "bigint", ops, func(o *Operation) int64 { return o.Version }),
+		arrayColumn("counted_in", "int[]", ops, func(o *Operation) []allocation.WarehouseID { return o.CountedIn }),
 		bytesColumn("reply", "text", ops, func(o *Operation) []byte { return o.Reply }),
 		bytesColumn("data", "text", ops, func(o *Operation) []byte { return o.data }),
 	}

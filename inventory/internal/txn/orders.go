@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -88,7 +89,7 @@ func (t *Txn) QueueOrders(ids []allocation.ID) {
 			return err
 		}
 		if err := json.Unmarshal(document, o.Allocation); err != nil {
-			return err
+			return fmt.Errorf("the document of an order, operation %d, is missing or damaged: %w", o.eventID, err)
 		}
 		if o.SiteIDs == nil {
 			o.SiteIDs = []allocation.WarehouseID{o.ID.Warehouse}

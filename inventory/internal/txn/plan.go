@@ -76,7 +76,8 @@ func (w Want) candidates() []*allocation.Batch {
 	return batches[min(first, len(batches)):]
 }
 
-// Plan runs the planner, locking further batches until each want is filled or its shelf has no more.
+// Plan runs the planner, locking further batches until each want is filled, its shelf has no more,
+// or there are more than allocation.MaxPicks draws.
 func (t *Txn) Plan(wants []Want) ([]allocation.Fill, error) {
 	var reads reading
 	for _, w := range wants {
@@ -88,10 +89,13 @@ func (t *Txn) Plan(wants []Want) ([]allocation.Fill, error) {
 			return nil, err
 		}
 		fills := allocation.Plan(Column(wants, Want.demand))
+		if allocation.CountDraws(fills) > allocation.MaxPicks {
+			return fills, nil
+		}
 		reads = reading{}
 		for i, w := range wants {
 			if w.Lot == "" && fills[i].Short.IsPositive() && !w.Shelf.exhausted() {
-				reads.slide(w.Shelf, w.Terms.EarliestExpiry(), w.Shelf.window.depth*depthGrowth)
+				reads.slide(w.Shelf, w.Terms.EarliestExpiry(), deeper(w.Shelf.window.depth))
 			}
 		}
 		if len(reads.windows) == 0 {
@@ -99,6 +103,8 @@ func (t *Txn) Plan(wants []Want) ([]allocation.Fill, error) {
 		}
 	}
 }
+
+func deeper(depth int) int { return min(depth*depthGrowth, max(2*depth, allocation.MaxPicks+1)) }
 
 // Forecast is a guess at a Want, made before the shelf's lock has told the terms.
 type Forecast struct {

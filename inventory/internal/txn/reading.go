@@ -44,7 +44,7 @@ var (
 	// No SKIP LOCKED: it would sell later stock first. The date only narrows the search; allocation.Terms decides what sells.
 	sellableBatches = lockBatches(`sku = {sku} AND stocked AND expires_on >= {from} AND sellable_quantity > 0 AND status = 'active'
 		ORDER BY expires_on, received_at, id LIMIT {depth}`)
-	lotBatches = lockBatches(`sku = {sku} AND lot_key BETWEEN {lot} AND {lot} AND NOT deleted AND quantity > 0 ORDER BY lot_key, id`)
+	lotBatches = bounded(lockBatches(`sku = {sku} AND lot_key BETWEEN {lot} AND {lot} AND NOT deleted AND quantity > 0 ORDER BY lot_key, id`))
 )
 
 func (t *Txn) queueReading(r reading) {
@@ -56,14 +56,22 @@ func (t *Txn) queueReading(r reading) {
 			return []column{
 				columnOf("sku", "text", lots, func(l shelfLot) string { return l.SKU }),
 				columnOf("lot", "text", lots, func(l shelfLot) string { return l.lotKey }),
+				t.boundColumn(),
 			}
 		}, t.fileBatches(nil))
 	}
 }
 
 func (t *Txn) queueWindows(shelves []*Shelf) {
+	deep := 0
 	for _, shelf := range shelves {
 		shelf.window.pending = false
+		if shelf.window.depth > depthGrowth {
+			deep += shelf.window.depth
+		}
+	}
+	if !t.mayLoad(deep) {
+		return
 	}
 	queueLocks(t, sellableBatches, shelves, func(s *Shelf) allocation.WarehouseID { return s.Warehouse }, func(shelves []*Shelf) []column {
 		return []column{

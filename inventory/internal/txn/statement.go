@@ -14,7 +14,7 @@ import (
 // columns vary, so it is built once for each such shape. No value goes into the text.
 type statement struct {
 	// text gets an expression for each column, and the subquery k that those of varying columns refer to, or "".
-	text func(columns []column, values []string, k string) string
+	text func(columns []column, values []string, k string, sharded bool) string
 	// On Citus an insert unnests within VALUES, which goes straight to the shard. From a subquery its rows
 	// would be copied through the coordinator, with a two-phase commit.
 	inserts bool
@@ -54,15 +54,15 @@ func (s *statement) build(columns []column, sharded bool) string {
 		}
 	}
 	if len(arrays) == 0 {
-		return s.text(columns, values, "")
+		return s.text(columns, values, "", sharded)
 	}
-	return s.text(columns, values, "(SELECT "+strings.Join(arrays, ", ")+") k")
+	return s.text(columns, values, "(SELECT "+strings.Join(arrays, ", ")+") k", sharded)
 }
 
 // forEachKey runs a query once for each row of its columns, in their order, which is thus the order of its locks.
 // The query names a column as {name}.
 func forEachKey(query string) *statement {
-	return &statement{text: func(columns []column, values []string, k string) string {
+	return &statement{text: func(columns []column, values []string, k string, _ bool) string {
 		sql := query
 		for i, c := range columns {
 			sql = strings.ReplaceAll(sql, "{"+c.name+"}", values[i])
@@ -76,7 +76,7 @@ func forEachKey(query string) *statement {
 
 // insertInto needs a column that is different in each row, such as an id.
 func insertInto(table string) *statement {
-	return &statement{inserts: true, text: func(columns []column, values []string, k string) string {
+	return &statement{inserts: true, text: func(columns []column, values []string, k string, _ bool) string {
 		insert := fmt.Sprintf("INSERT INTO %s (%s)", table, strings.Join(Column(columns, func(c column) string { return c.name }), ", "))
 		if k == "" {
 			return insert + " VALUES (" + strings.Join(values, ", ") + ")"
@@ -88,21 +88,26 @@ func insertInto(table string) *statement {
 // insertMissing is insertInto for rows that may be there already.
 func insertMissing(table string) *statement {
 	insert := insertInto(table).text
-	return &statement{inserts: true, text: func(columns []column, values []string, k string) string {
-		return insert(columns, values, k) + " ON CONFLICT DO NOTHING"
+	return &statement{inserts: true, text: func(columns []column, values []string, k string, _ bool) string {
+		return insert(columns, values, k, false) + " ON CONFLICT DO NOTHING"
 	}}
 }
 
 // updateLocked finds each row by its first two columns, ctid and warehouse_id, and sets the others.
 func updateLocked(table string) *statement {
-	return &statement{text: func(columns []column, values []string, k string) string {
+	return &statement{text: func(columns []column, values []string, k string, sharded bool) string {
 		for i, c := range columns {
 			values[i] = c.name + " = " + values[i]
 		}
 		if k != "" {
 			k = " FROM " + k
 		}
-		return fmt.Sprintf("UPDATE %s SET %s%s WHERE %s AND %s", table, strings.Join(values[2:], ", "), k, values[0], values[1])
+		where := values[0] + " AND " + values[1]
+		if !sharded {
+			// With the warehouse bare, a plan for a small table would walk an index that starts with it.
+			where = values[0] + " AND (" + values[1] + ") IS TRUE"
+		}
+		return fmt.Sprintf("UPDATE %s SET %s%s WHERE %s", table, strings.Join(values[2:], ", "), k, where)
 	}}
 }
 

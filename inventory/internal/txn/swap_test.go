@@ -7,6 +7,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/inventory/internal/era"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -43,6 +44,7 @@ func TestDeductionNeedsEachOfItsSixConditions(t *testing.T) {
 			defer primary.Close()
 			_, err = primary.Exec(t.Context(), twinsSQL)
 			must(err)
+			must(era.Ensure(t.Context(), primary.Pool))
 
 			tx, err := (&Source{Primary: primary, Now: time.Now}).Begin(Limits{LockWait: time.Minute, Idle: time.Minute, Total: time.Minute})
 			must(err)

@@ -9,7 +9,6 @@ package txn
 import (
 	"context"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,8 +26,8 @@ type Source struct {
 	Now     func() time.Time
 	Notices *notices.Speller
 
-	sitesByCode, sitesByID sync.Map
-	catalogue              atomic.Pointer[catalogue]
+	directory atomic.Pointer[directory]
+	catalogue atomic.Pointer[catalogue]
 }
 
 // Limits bound how long a transaction may keep others waiting.
@@ -36,6 +35,7 @@ type Limits struct {
 	LockWait time.Duration
 	Idle     time.Duration // between round trips; PostgreSQL ends the session of a server that hangs
 	Total    time.Duration
+	Batches  int // that it may lock; 0 for any number
 }
 
 // Txn is used by one goroutine.
@@ -45,11 +45,13 @@ type Txn struct {
 	// Actor is written on the entries and events that follow.
 	Actor string
 
-	source *Source
-	ctx    context.Context
-	cancel context.CancelFunc
-	conn   *pgxpool.Conn
-	trip   *pgx.Batch
+	source   *Source
+	ctx      context.Context
+	cancel   context.CancelFunc
+	conn     *pgxpool.Conn
+	trip     *pgx.Batch
+	limits   Limits
+	tooLarge bool
 
 	nextSerial, blockEnd int64
 	locksQueued          bool // the next trip must take a block of ids after its locks
@@ -85,7 +87,7 @@ func (s *Source) Begin(limits Limits) (*Txn, error) {
 		return nil, err
 	}
 	t := &Txn{
-		Now: s.now(), source: s, ctx: ctx, cancel: cancel, conn: conn, trip: &pgx.Batch{}, locksQueued: true,
+		Now: s.now(), source: s, limits: limits, ctx: ctx, cancel: cancel, conn: conn, trip: &pgx.Batch{}, locksQueued: true,
 		sites: map[allocation.WarehouseID]*Site{}, shelves: map[ShelfKey]*Shelf{}, batches: map[int64]*Batch{},
 		orders: map[int64]*Order{}, keys: map[Key]*Operation{},
 	}
@@ -134,6 +136,9 @@ func (t *Txn) QueueEach(each func(pgx.Rows) error, sql string, args ...any) {
 
 // Send makes the round trip, if anything is queued.
 func (t *Txn) Send() error {
+	if t.tooLarge {
+		return ErrTooLarge
+	}
 	if t.trip.Len() == 0 {
 		return nil
 	}
@@ -144,6 +149,9 @@ func (t *Txn) Send() error {
 	t.trip = &pgx.Batch{}
 	err := t.conn.SendBatch(t.ctx, trip).Close()
 	t.Now = t.source.now()
+	if err == nil && !t.mayLoad(0) {
+		return ErrTooLarge
+	}
 	if err == nil && t.catalogueVersion != t.catalogue.version {
 		return t.refreshCatalogue(t.catalogueVersion)
 	}

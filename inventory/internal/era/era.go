@@ -1,0 +1,60 @@
+// Package era keeps a database that has lost its latest changes from giving out their ids again.
+//
+// A restore or a failover may leave no trace of what was lost. So whenever PostgreSQL has been restarted, or the
+// data lies in other files, a new era begins, whose ids, feed cursors and catalogue versions start from the clock.
+package era
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/fefo/fefo/internal/database"
+)
+
+const markSQL = `extract(epoch FROM pg_postmaster_start_time())::text || ' ' || pg_relation_filepath('id_blocks')
+	|| ' ' || pg_relation_filepath('catalogue')`
+
+// IsCurrentSQL is an expression on the row of catalogue. While it is false, nothing may be given an id or a cursor.
+const IsCurrentSQL = `(era_mark = ` + markSQL + `)`
+
+// LockFeedSQL is an expression that takes the lock under which events are numbered.
+const LockFeedSQL = `pg_advisory_xact_lock('feed'::regclass::oid::integer, 0)`
+
+// The clock gives 100 ids a microsecond, which no era comes near using. Where it is behind the
+// ids that are given out already, a random leap has to do.
+const firstIDSQL = `SELECT setval('id_blocks', CASE WHEN clock > last_value + 1e6 THEN clock
+		ELSE last_value + 1000 * floor(1e6 + random() * 1e9)::bigint END)
+	FROM id_blocks, LATERAL (SELECT 1000 * floor(extract(epoch FROM clock_timestamp() - '2026-01-01Z') * 1e5)::bigint) now(clock)`
+
+// A restore under a running server sets the sequence back last of all.
+const askSQL = `SELECT ` + IsCurrentSQL + ` AND era <= (SELECT last_value FROM id_blocks) FROM catalogue`
+
+// Ensure begins a new era if one is due.
+func Ensure(ctx context.Context, pool *pgxpool.Pool) error {
+	var current bool
+	if err := pool.QueryRow(ctx, askSQL).Scan(&current); err != nil || current {
+		return err
+	}
+	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `SET LOCAL lock_timeout = '5s'; SET LOCAL idle_in_transaction_session_timeout = '5s';
+			SELECT `+LockFeedSQL+`, `+database.DurableSQL)
+		if err != nil {
+			return err
+		}
+		if err := tx.QueryRow(ctx, askSQL).Scan(&current); err != nil || current {
+			return err // another server has just done it
+		}
+		var first int64
+		if err := tx.QueryRow(ctx, firstIDSQL).Scan(&first); err != nil {
+			return err
+		}
+		batch := &pgx.Batch{}
+		batch.Queue(`UPDATE catalogue SET era = $1, version = $1, era_mark = `+markSQL, first)
+		batch.Queue(`INSERT INTO eras SELECT coalesce(max(position), 0), $1 FROM feed
+			ON CONFLICT (after_position) DO UPDATE SET first_id = excluded.first_id`, first)
+		batch.Queue(`SELECT setval(pg_get_serial_sequence('webhooks', 'id'), $1)`, first)
+		return tx.SendBatch(ctx, batch).Close()
+	})
+}

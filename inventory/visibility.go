@@ -1,0 +1,68 @@
+package inventory
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/internal/txn"
+)
+
+// RequireAllShown refuses a stored reply or event that tells of a warehouse which is closed to the actor.
+// The warehouse that the document itself is of does not count: the caller has settled that.
+func RequireAllShown(actor access.Actor, document []byte) error {
+	if !actor.IsLimited() {
+		return nil
+	}
+	for decoder := jsontext.NewDecoder(bytes.NewReader(document)); ; {
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if token.Kind() == '"' && !actor.Reaches(token.String()) && namesWarehouse(decoder) {
+			return fault.New(fault.Forbidden, "this tells of a warehouse that is closed to %s", actor.Name)
+		}
+	}
+}
+
+// namesWarehouse is about the string that was just read.
+func namesWarehouse(decoder *jsontext.Decoder) bool {
+	at := decoder.StackPointer()
+	container, tokens := decoder.StackIndex(decoder.StackDepth())
+	if container == '[' {
+		list := at.Parent().LastToken()
+		return list == "filled_by" || list == "warehouses"
+	}
+	isValue := tokens%2 == 0
+	return isValue && at.LastToken() == "warehouse" && decoder.StackDepth() > 1
+}
+
+// requireAllCounted refuses a stored reply whose shortages count the stock of a warehouse that is closed to the actor.
+func (s *Store) requireAllCounted(ctx context.Context, actor access.Actor, stored *txn.Operation) error {
+	if !actor.IsLimited() || !txn.HasShortages(stored.Reply) {
+		return nil
+	}
+	closed := fault.New(fault.Forbidden, "this reply may tell of the stock of a warehouse that is closed to %s", actor.Name)
+	// A reply of the first format does not say which it counted.
+	if stored.CountedIn == nil && stored.Actor != actor.Name {
+		return closed
+	}
+	for _, id := range stored.CountedIn {
+		site, err := s.source.SiteByID(ctx, id)
+		if err != nil {
+			return err
+		}
+		if !actor.Reaches(site.Code) {
+			return closed
+		}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package inventory_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory"
+)
+
+func (s shop) lookUp(key string) reply[inventory.Operation] {
+	return send(s, func(ctx context.Context, call inventory.Call, key string) (inventory.Result[inventory.Operation], error) {
+		return s.store.Operation(ctx, call.Actor, s.warehouse, key)
+	}, key)
+}
+
+func TestStoredReplyThatTellsOfAClosedWarehouseIsForbidden(t *testing.T) {
+	s := newShop(t)
+	here := s.receive("MILK 2 A 2027-04-01")
+	s.in("W2").receive("MILK 2 B 2027-04-01")
+	split := inventory.OrderRequest{Mode: allocation.Hold, FallbackWarehouses: []string{"W2"}, AllowSplit: true}
+	s.keyed("refusal").order(split, "MILK 9").refused(fault.InsufficientStock)
+	s.keyed("own refusal").sell("MILK 9").refused(fault.InsufficientStock)
+	order := s.keyed("order").order(split, "MILK 4").ok().ID
+	s.keyed("pick list").pick(order, here, "1").ok()
+	limited := s.as(access.Picker, "W1")
+	limited.actor.Name = "another"
+	limited.keyed("own pick list").putBack(order, here, "1").ok()
+	s.confirmAt(order, s.stored(order).Version).ok()
+	s.keyed("return").takeBack(order, "MILK 1").ok()
+
+	for _, key := range []string{"refusal", "order", "pick list", "return"} {
+		limited.lookUp(key).refused(fault.Forbidden)
+		s.as(access.Viewer, "W1", "W2").lookUp(key).ok()
+	}
+	limited.keyed("pick list").pick(order, here, "1").refused(fault.Forbidden)
+	limited.keyed("own pick list").putBack(order, here, "1").ok()
+	limited.lookUp("own pick list").ok()
+	limited.lookUp("own refusal").ok()
+
+	s.exec(`UPDATE operations SET counted_in = NULL`) // as the first format stored it
+	limited.lookUp("refusal").refused(fault.Forbidden)
+}
+
+func TestStepOfARecallIsNotReplayedToSomeoneWhoMaySeeLess(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 2 A 2027-04-01")
+	s.in("W2").receive("MILK 2 A 2027-04-01")
+	recall := s.recall("A").ID
+	check := func(s shop) reply[allocation.Recall] {
+		return sendTo(s, s.store.CheckShelf, recall, inventory.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "done", SetAside: true})
+	}
+	check(s.in("W2")).ok()
+	check(s.keyed("check")).ok()
+	check(s.keyed("check").as(access.Quality, "W1")).refused(fault.Forbidden)
+}
+
+func TestMissingOrderDocumentIsNoOutage(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 2 A 2027-04-01")
+	hold := s.keyed("hold").hold("MILK 1")
+	s.exec(`UPDATE operations SET id = -id WHERE key = 'hold'`)
+	if err := s.confirm(hold).err; err == nil || database.Trouble(err) != "" || !strings.Contains(err.Error(), "missing") {
+		t.Errorf("got %v", err)
+	}
+	s.exec(`UPDATE operations SET id = -id WHERE key = 'hold'`)
+}
