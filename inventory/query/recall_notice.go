@@ -30,10 +30,20 @@ type NoticeRequest struct {
 
 // NoticeReading is what a notice names of the actor's products and stock.
 type NoticeReading struct {
-	Products []NoticeProduct       `json:"products" doc:"The first 100, those with named lots first."`
-	More     bool                  `json:"more,omitzero" doc:"It names more products than are listed."`
-	Codes    []string              `json:"codes" doc:"Other words that may be lots, with its ranges spelled out. Recall them too, in case they arrive later."`
-	Ranges   []allocation.LotRange `json:"ranges" doc:"Ranges that are too long to spell out. Only the stocked lots in them are listed."`
+	Products  []NoticeProduct       `json:"products" doc:"The first 100, those with named lots first."`
+	More      bool                  `json:"more,omitzero" doc:"It names more products than are listed."`
+	Codes     []string              `json:"codes" doc:"Other words that may be lots, with its ranges spelled out. Recall them too, in case they arrive later."`
+	Ranges    []allocation.LotRange `json:"ranges" doc:"Ranges that are too long to spell out. Only the stocked lots in them are listed."`
+	Reference string                `json:"reference,omitzero" doc:"What the notice gives as its own reference."`
+	Skipped   []string              `json:"skipped" doc:"Phone numbers and references, which are not among the codes."`
+	Passages  []NoticePassage       `json:"passages" doc:"Its lines and sentences. They may select by date."`
+}
+
+// NoticePassage is a line or a sentence of a notice.
+type NoticePassage struct {
+	Text    string   `json:"text"`
+	SKUs    []string `json:"skus" doc:"The listed products that it is about."`
+	Follows bool     `json:"follows,omitzero" doc:"It names none, but reads as a detail of the passage before."`
 }
 
 // NoticeProduct is a product that a notice names, or one of whose lots it does.
@@ -49,12 +59,33 @@ type NoticeProduct struct {
 // noticeReader holds a notice while the stock is read against it.
 type noticeReader struct {
 	*view
-	text     string
-	matcher  *allocation.Matcher
-	ranges   []allocation.LotRange
+	whole    noticeText
+	plain    noticeText // without its dates, phone numbers and references
+	skipped  []string   // those phone numbers and references
 	products map[string]*NoticeProduct
-	byLot    map[string]bool // by SKU
-	known    map[string]bool // the LookalikeKeys of the SKUs, barcodes and lots that were found
+	byLot    map[string]bool     // by SKU: the plain text has one of its lots
+	barcodes map[string][]string // by SKU, as they are printed
+	known    map[string]bool     // the LookalikeKeys of the SKUs, barcodes and lots of the products that it names
+}
+
+// noticeText is a text, ready to be searched for many codes.
+type noticeText struct {
+	text    string
+	matcher *allocation.Matcher
+	ranges  []allocation.LotRange
+}
+
+func newNoticeText(text string) noticeText {
+	matcher := allocation.NewMatcher(allocation.Selection{Lots: []string{text}})
+	return noticeText{text, matcher, allocation.LotRanges(text)}
+}
+
+func (t noticeText) hasCode(code string) bool {
+	return t.matcher.Judge(allocation.Label{Lot: code}).IsMatch()
+}
+
+func (t noticeText) hasLot(lot string) bool {
+	return t.hasCode(lot) || slices.ContainsFunc(t.ranges, func(r allocation.LotRange) bool { return r.Contains(lot) })
 }
 
 // ReadNotice finds what a notice is about. It changes nothing.
@@ -69,18 +100,69 @@ func (r *Reader) ReadNotice(ctx context.Context, actor access.Actor, request Not
 		return NoticeReading{}, err
 	}
 	return read(ctx, r, r.history, actor, func(v *view) (reading NoticeReading, _ error) {
+		plain, reference, skipped := withoutAsides(text)
 		n := &noticeReader{
-			view: v, text: text, matcher: allocation.NewMatcher(allocation.Selection{Lots: []string{text}}), ranges: allocation.LotRanges(text),
-			products: map[string]*NoticeProduct{}, byLot: map[string]bool{}, known: map[string]bool{},
+			view: v, whole: newNoticeText(text), plain: newNoticeText(plain), skipped: skipped,
+			products: map[string]*NoticeProduct{}, byLot: map[string]bool{}, barcodes: map[string][]string{},
+			known: map[string]bool{},
 		}
 		for _, find := range []func() error{n.findLots, n.findBarcodes, n.findProducts} {
 			if err := find(); err != nil {
 				return reading, err
 			}
 		}
+		if err := n.list(&reading); err != nil {
+			return reading, err
+		}
 		reading.Codes, reading.Ranges = n.otherCodes()
-		return reading, n.list(&reading)
+		reading.Skipped = slices.DeleteFunc(skipped, func(code string) bool {
+			return n.known[allocation.LookalikeKey(code)]
+		})
+		reading.Reference, reading.Passages = reference, n.passages(reading.Products)
+		return reading, nil
 	})
+}
+
+// Each of these has the number or code itself as its only group.
+var (
+	referenceInText = regexp.MustCompile(`(?i)\b(?:(?:ref|reference|notice|alert)\b(?:\.? *(?:no|number|id)\b)?` +
+		`|(?:recall|case) *(?:(?:no|number|id)\b|#))[ .:#]*((?:[a-z]+[-/])*[a-z]*\d[a-z\d]*(?:[-/][a-z\d]+)*)`)
+	phoneAfterWord = regexp.MustCompile(`(?i)\b(?:call|tel|(?:tele|free)?phone|fax|(?:hot|help|care)line|contact)\b` +
+		`[a-z .:]{0,30}?([+(]?\b\d[\d ().-]{5,18}\d)\b`)
+	phoneByShape = regexp.MustCompile(`(\+\d[\d ().-]{6,18}\d|\b0\d{2,4}(?: \d{6,8}|(?: \d{3,4}){2})` +
+		`|(?:\b1-)?(?:\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4})\b`)
+	dateInText = regexp.MustCompile(`(?:^|[^\pL\d/-])` +
+		`((?:19|20)\d\d(?:[./-]\d\d?){0,2}|(?:\d\d?[./-]){1,2}(?:19|20)\d\d|(?:\d\d?[./]){2}\d\d)\b`)
+)
+
+// endsInLotList matches the text before a lot, as in "Lot " and "batch numbers A1, A2 and ".
+var endsInLotList = regexp.MustCompile(`(?i)\b(?:lots?|lotes?|batch(?:es)?|chargen?)\b(?:[\s.:#]|nos?|numbers?|codes?` +
+	`|from|between)*(?:[\w/-]*\d[\w/-]*(?:[\s,;&–]|and|or|to)+)*$`)
+
+// restOfCode matches the text after a year that only begins a code, as in 2027-001.
+var restOfCode = regexp.MustCompile(`^[-/]\w`)
+
+// withoutAsides blanks out what only looks like a lot. What the notice calls a lot stays, whatever it looks like.
+func withoutAsides(text string) (plain, reference string, skipped []string) {
+	const lookBehind = 300 // bytes
+	for _, pattern := range []*regexp.Regexp{referenceInText, phoneAfterWord, phoneByShape, dateInText} {
+		blanked := []byte(text)
+		for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+			start, end := match[2], match[3]
+			if restOfCode.MatchString(text[end:]) || endsInLotList.MatchString(text[max(start-lookBehind, 0):start]) {
+				continue
+			}
+			copy(blanked[start:end], strings.Repeat("*", end-start))
+			if pattern != dateInText && !slices.Contains(skipped, text[start:end]) {
+				skipped = append(skipped, text[start:end])
+			}
+			if pattern == referenceInText && reference == "" {
+				reference = text[start:end]
+			}
+		}
+		text = string(blanked)
+	}
+	return text, reference, skipped
 }
 
 func (n *noticeReader) product(sku string) *NoticeProduct {
@@ -90,11 +172,6 @@ func (n *noticeReader) product(sku string) *NoticeProduct {
 	return n.products[sku]
 }
 
-func (n *noticeReader) names(lot string) bool {
-	return n.matcher.Judge(allocation.Label{Lot: lot}).IsMatch() ||
-		slices.ContainsFunc(n.ranges, func(r allocation.LotRange) bool { return r.Contains(lot) })
-}
-
 // findLots reads every lot, since no index knows which look alike.
 func (n *noticeReader) findLots() error {
 	var sku, lot string
@@ -102,10 +179,11 @@ func (n *noticeReader) findLots() error {
 	w := new(where).and("NOT b.deleted AND b.lot_key <> ''").within("b.warehouse_id", n.reach())
 	return n.each([]any{&sku, &lot}, func() {
 		if _, judged := named[lot]; !judged {
-			named[lot] = n.names(lot)
+			named[lot] = n.whole.hasLot(lot) || n.plain.hasLot(lot)
 		}
 		if named[lot] {
-			n.byLot[n.product(sku).SKU], n.known[allocation.LookalikeKey(lot)] = true, true
+			n.product(sku)
+			n.byLot[sku] = n.byLot[sku] || n.plain.hasLot(lot)
 		}
 	}, `SELECT b.sku, b.lot_key FROM batches b`+w.String(), w.args...)
 }
@@ -115,7 +193,7 @@ var barcodeInText = regexp.MustCompile(`\b\d{8,14}\b|\b\d{1,7}(?:[ -]\d{1,7}){1,
 
 func (n *noticeReader) findBarcodes() error {
 	printed := map[string]string{}
-	for _, number := range barcodeInText.FindAllString(n.text, -1) {
+	for _, number := range barcodeInText.FindAllString(n.whole.text, -1) {
 		if gtin, err := gs1.NormalizeGTIN(number); err == nil {
 			printed[gtin] = number
 		}
@@ -123,22 +201,36 @@ func (n *noticeReader) findBarcodes() error {
 	var gtin, sku string
 	return n.each([]any{&gtin, &sku}, func() {
 		n.product(sku).ByCode = true
+		n.barcodes[sku] = append(n.barcodes[sku], printed[gtin])
 		for _, part := range append(strings.Fields(printed[gtin]), printed[gtin]) {
 			n.known[allocation.LookalikeKey(part)] = true
 		}
 	}, `SELECT gtin, sku FROM gtins WHERE gtin = ANY($1)`, slices.Collect(maps.Keys(printed)))
 }
 
+type wordSet map[string]bool
+
+func wordsOf(text string) wordSet {
+	set := wordSet{}
+	for _, word := range allocation.Words(text) {
+		set[word] = true
+	}
+	return set
+}
+
+func (s wordSet) hasAll(words []string) bool {
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !s[word] })
+}
+
 func (n *noticeReader) findProducts() error {
-	inNotice := map[string]bool{}
-	for _, word := range allocation.Words(n.text) {
-		inNotice[word] = true
+	inNotice, skipped := wordsOf(n.whole.text), map[string]bool{}
+	for _, code := range n.skipped {
+		skipped[allocation.LotKey(code)] = true // a medical device's REF is its SKU
 	}
 	var sku, name string
 	return n.each([]any{&sku, &name}, func() {
-		words := allocation.Words(name)
-		byName := len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !inNotice[word] })
-		byCode := n.matcher.Judge(allocation.Label{Lot: sku}).IsMatch()
+		byName := inNotice.hasAll(allocation.Words(name))
+		byCode := n.plain.hasCode(sku) || skipped[allocation.LotKey(sku)]
 		if byName || byCode || n.products[sku] != nil {
 			p := n.product(sku)
 			p.Name, p.ByName, p.ByCode = name, byName, p.ByCode || byCode
@@ -148,8 +240,10 @@ func (n *noticeReader) findProducts() error {
 }
 
 func (n *noticeReader) otherCodes() (codes []string, tooLong []allocation.LotRange) {
-	candidates := slices.DeleteFunc(allocation.LotCodes(n.text), func(code string) bool { return len(allocation.LotRanges(code)) > 0 })
-	for _, r := range n.ranges {
+	candidates := slices.DeleteFunc(allocation.LotCodes(n.plain.text), func(code string) bool {
+		return len(allocation.LotRanges(code)) > 0
+	})
+	for _, r := range n.plain.ranges {
 		lots := r.Lots(maxRangeLots)
 		switch {
 		case !r.Certain:
@@ -180,15 +274,59 @@ func (n *noticeReader) list(reading *NoticeReading) error {
 		if err != nil {
 			return err
 		}
-		for _, lot := range itemsOf(lots) {
-			if n.names(lot.Lot) {
-				p.NamedLots = append(p.NamedLots, lot)
-			} else if lot.OnHand.IsPositive() && len(p.OtherLots) < maxOtherLots {
-				p.OtherLots = append(p.OtherLots, lot)
-			}
-		}
+		n.sortLots(p, itemsOf(lots))
 	}
 	return nil
+}
+
+// sortLots takes a date, phone number or reference for a lot only where the notice names the product too.
+func (n *noticeReader) sortLots(p *NoticeProduct, lots []Lot) {
+	isNamed := p.ByCode || p.ByName
+	for _, lot := range lots {
+		switch inAside := n.whole.hasLot(lot.Lot); {
+		case n.plain.hasLot(lot.Lot) || inAside && isNamed:
+			p.NamedLots = append(p.NamedLots, lot)
+			if isNamed { // otherwise the notice may mean the same code of another product
+				n.known[allocation.LookalikeKey(lot.Lot)] = true
+			}
+		case inAside || lot.OnHand.IsPositive() && len(p.OtherLots) < maxOtherLots:
+			p.OtherLots = append(p.OtherLots, lot)
+		}
+	}
+}
+
+var (
+	abbreviation = regexp.MustCompile(`(?i)\b(nos?|ref|exp|tel|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\. `)
+	passageEnd   = regexp.MustCompile(`\n|[.!?;]\s`)
+	// An allergen is often the name of another product.
+	allergenClause = regexp.MustCompile(`(?i)\b(?:contain\w*|undeclared|traces of)\b[^,]*`)
+	detailStart    = regexp.MustCompile(`(?i)^\W*(?:lots?|batch\w*|best|use|sell|exp\w*|bbe?|all|every|affected` +
+		`|dates?|codes?|pack\w*|size|barcodes?|ean|upc|gtin)\b`)
+)
+
+// passages splits the notice, and says which products each part is about.
+func (n *noticeReader) passages(products []NoticeProduct) (all []NoticePassage) {
+	names := make([][][]string, len(products)) // for each product, the words of each thing that it is called
+	for i, p := range products {
+		names[i] = mapped(append([]string{p.Name, p.SKU}, n.barcodes[p.SKU]...), allocation.Words)
+	}
+	for _, text := range passageEnd.Split(abbreviation.ReplaceAllString(n.whole.text, "$1 "), -1) {
+		passage := NoticePassage{Text: strings.TrimSpace(text)}
+		if passage.Text == "" {
+			continue
+		}
+		words := wordsOf(allergenClause.ReplaceAllString(text, ""))
+		for i, p := range products {
+			if (p.ByCode || p.ByName) && slices.ContainsFunc(names[i], words.hasAll) {
+				passage.SKUs = append(passage.SKUs, p.SKU)
+			}
+		}
+		if len(passage.SKUs) == 0 && len(all) > 0 && detailStart.MatchString(text) {
+			passage.SKUs, passage.Follows = all[len(all)-1].SKUs, true
+		}
+		all = append(all, passage)
+	}
+	return all
 }
 
 // rank is higher the more of a product the notice has.
