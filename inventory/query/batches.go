@@ -95,6 +95,48 @@ func (r *Reader) Batch(ctx context.Context, actor access.Actor, id allocation.ID
 	})
 }
 
+// IsDeliverySplit reports whether a batch's receipt line has stock in transit or in another batch,
+// in any warehouse. A correction then has to say which packs it is for.
+func (r *Reader) IsDeliverySplit(ctx context.Context, actor access.Actor, id allocation.ID) (bool, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (bool, error) {
+		if err := v.requireOwner("batch", id); err != nil {
+			return false, err
+		}
+		var sku string
+		var receiptLine int64
+		w := new(where).is("b", id)
+		err := v.each([]any{&sku, &receiptLine}, func() {},
+			`SELECT b.sku, coalesce(b.split_from, b.id) FROM batches b`+w.String(), w.args...)
+		if err != nil {
+			return false, err
+		}
+		sent, err := v.batchesInTransit(sku)
+		if err != nil {
+			return false, err
+		}
+		everywhere := mapped(v.sites, func(s *site) allocation.WarehouseID { return s.id })
+		elsewhere, err := collect(v, pgx.RowTo[int64], `SELECT b.id FROM batches b
+			WHERE b.warehouse_id = ANY($1) AND b.sku = $2 AND NOT b.deleted AND coalesce(b.split_from, b.id) = $3
+			AND (b.id <> $4 AND b.stocked OR b.id = ANY($5)) LIMIT 1`, everywhere, sku, receiptLine, id.Serial, sent)
+		return len(elsewhere) > 0, err
+	})
+}
+
+// batchesInTransit returns the serials of the batches that a product's units in transit came out of.
+func (v *view) batchesInTransit(sku string) (serials []int64, _ error) {
+	transfers, err := collect(v, scanDocument[allocation.Transfer], `SELECT id, document::text FROM transfers
+		WHERE status = 'in_transit'
+		AND document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))`, sku)
+	for _, transfer := range itemsOf(transfers) {
+		for _, item := range transfer.Items {
+			if item.SKU == sku && item.InTransit.IsPositive() {
+				serials = append(serials, item.BatchID.Serial)
+			}
+		}
+	}
+	return serials, err
+}
+
 func expiryPosition(b *Batch) position {
 	return position{Date: b.ExpiresOn, Warehouse: b.ID.Warehouse, Serial: b.ID.Serial}
 }

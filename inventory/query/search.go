@@ -17,8 +17,9 @@ import (
 
 // SearchFilter is what a person typed or scanned.
 type SearchFilter struct {
-	Text      string `query:"q" doc:"Words of a name or SKU, the beginning of a lot number, or a scanned barcode. Empty finds every product."`
-	Warehouse string `query:"warehouse" doc:"A warehouse's code."`
+	Text       string `query:"q" doc:"Words of a name or SKU, the beginning of a lot number, or a scanned barcode. Empty finds every product."`
+	Warehouse  string `query:"warehouse" doc:"A warehouse's code."`
+	Lookalikes bool   `query:"lookalikes" doc:"Also find the lots that a recall of the text would catch. It is slower."`
 	Paging
 }
 
@@ -47,8 +48,9 @@ type Lot struct {
 // Findings are a page of the products that a search found.
 type Findings struct {
 	Page[ProductStock]
-	Lots    []Lot `json:"lots" doc:"On the first page: the first 20 lots whose number begins with the text, or the lot that was scanned."`
-	Scanned bool  `json:"scanned" doc:"The text is the barcode of a known product."`
+	Lots    []Lot  `json:"lots" doc:"On the first page: the first 20 lots whose number begins with the text, or the lot that was scanned."`
+	Scanned bool   `json:"scanned" doc:"The text is the barcode of a known product."`
+	NewLot  string `json:"new_lot,omitzero" doc:"The lot in that barcode, if these warehouses have never had it."`
 }
 
 const foundLots = 20
@@ -66,9 +68,12 @@ func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter)
 		}
 		found.Scanned = sku != ""
 		if f.Cursor == "" && lot != "" {
-			lots, err := v.lots(s, sku, lot, position{}, foundLots)
-			if found.Lots = itemsOf(lots); err != nil {
+			if found.Lots, err = v.searchLots(s, sku, lot, f.Lookalikes); err != nil {
 				return found, err
+			}
+			isScannedLot := func(l Lot) bool { return allocation.SameLot(l.Lot, lot) }
+			if found.Scanned && !slices.ContainsFunc(found.Lots, isScannedLot) {
+				found.NewLot = lot
 			}
 		}
 		found.Page, err = list[ProductStock]{"search", func(v *view, after position, limit int) (_ []listed[ProductStock], err error) {
@@ -82,6 +87,30 @@ func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter)
 		}}.page(v, f.Paging)
 		return found, err
 	})
+}
+
+// searchLots returns the lots that begin with the text, after any lookalikes that a recall of it would catch.
+func (v *view) searchLots(s scope, sku, text string, lookalikes bool) ([]Lot, error) {
+	begun, err := v.lots(s, sku, text, position{}, foundLots)
+	if err != nil || !lookalikes {
+		return itemsOf(begun), err
+	}
+	matcher := allocation.NewMatcher(allocation.Selection{Lots: []string{text}})
+	var key string
+	var caught []string
+	w := new(where).and("NOT b.deleted AND b.lot_key <> ''").onShelves(s, sku)
+	err = v.each([]any{&key}, func() { // every lot, since no index knows which look alike
+		if matcher.Judge(allocation.Label{Lot: key}).IsMatch() {
+			caught = append(caught, key)
+		}
+	}, `SELECT DISTINCT b.lot_key FROM batches b`+w.String(), w.args...)
+	if err != nil || len(caught) == 0 {
+		return itemsOf(begun), err
+	}
+	alike, err := v.lotsWhere(w.and("b.lot_key = ANY(?)", caught), foundLots)
+	begun = slices.DeleteFunc(begun, func(l listed[Lot]) bool { return slices.Contains(caught, l.at.LotKey) })
+	all := itemsOf(slices.Concat(alike, begun))
+	return all[:min(len(all), foundLots)], err
 }
 
 // interpret returns the SKU and lot of a known product's barcode. Any other text may be a lot number.
@@ -160,6 +189,10 @@ func (v *view) lots(s scope, sku, prefix string, after position, limit int) ([]l
 	if !after.isStart() {
 		w.and("(b.lot_key, b.sku) > (?, ?)", after.LotKey, after.Code)
 	}
+	return v.lotsWhere(w, limit)
+}
+
+func (v *view) lotsWhere(w *where, limit int) ([]listed[Lot], error) {
 	rows, err := collect(v, func(row pgx.CollectableRow) (found listed[Lot], err error) {
 		l := &found.item
 		err = row.Scan(&found.at.LotKey, &l.SKU, &l.Lot, &l.FirstExpiry, &l.LastExpiry, &l.OnHand, &l.Warehouses, &l.Recalled, &l.Suspected, &l.NotRecalled)
