@@ -40,13 +40,14 @@ func addWarehouse(v *visit) (done, error) {
 	} else if fault.CodeOf(err) != fault.NotFound {
 		return done{}, err
 	}
+	v.typed.Set("expected_version", "0") // another admin may add the same code meanwhile
 	added, err := submit(v, about(code, v.Store.PutWarehouse))
 	return done{message: added.Name + " is ready for stock."}, err
 }
 
 func editWarehouse(v *visit) (done, error) {
 	_, err := submit(v, about(v.typed.Get("for"), v.Store.PutWarehouse))
-	return done{message: "The warehouse is saved."}, err
+	return done{message: "The warehouse is saved."}, v.showAnew(err)
 }
 
 func (v *visit) grant() auth.Grant {

@@ -2,10 +2,12 @@ package console
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
@@ -16,7 +18,7 @@ func (c *Console) batchScreens() []screen {
 	return []screen{{
 		path: "/batches/{id}", section: "stock", template: "batch", load: byID(loadBatch),
 		actions: actions{
-			"count": onPage(c.Store.Adjust, "The count is booked."), "adjust": adjust, "revalue": adjust,
+			"count": countBatch, "adjust": adjust, "revalue": adjust,
 			"dispose": onPage(c.Store.Adjust, "The disposal is booked."),
 			"correct": correctBatch, "void": voidBatch, "move": moveBatch, "transfer": dispatchTransfer,
 		},
@@ -27,37 +29,60 @@ type batch struct {
 	query.Batch
 	History query.Page[query.Entry] // newest first
 	Plot    plot
-	Missed  []query.Entry // after a version conflict: what happened while the form was open
-	Recount *recount      // after a count met one
-}
+	IsSplit bool // some of its delivery is elsewhere
 
-// recount asks whether a count was made before or after the batch changed.
-type recount struct {
-	Found, Leaves allocation.Amount
-	Before        string // when the count's form was drawn
+	// After a version conflict:
+	Missed     []query.Entry // the latest of what happened while the form was open, oldest first
+	MissedMore bool
+	Recount    *recount // for a count
+	Relabelled bool     // for a correction
 }
 
 func loadBatch(v *visit, id allocation.ID) (b batch, err error) {
 	if b.Batch, err = v.Reader.Batch(v.ctx, v.actor, id); err != nil {
 		return b, err
 	}
-	b.History, err = v.Reader.Ledger(v.ctx, v.actor, query.LedgerFilter{BatchID: id.String(), NewestFirst: true, Paging: v.paging()})
-	b.Plot = plotOf(b.History.Items)
-	if fault.CodeOf(v.failure) == fault.VersionConflict {
-		v.failure = fault.New(fault.VersionConflict, "this batch changed while you were typing, so nothing is booked yet; see what changed")
-		seen, _ := strconv.ParseInt(v.typed.Get("expected_version"), 10, 64) // the store has read it
-		for _, e := range b.History.Items {
-			if e.Version > seen {
-				b.Missed = append(b.Missed, e)
-			}
-		}
-		found, notFound := allocation.ParseAmount(strings.TrimSpace(v.typed.Get("quantity")))
-		had, notHad := allocation.ParseAmount(v.typed.Get("had"))
-		if v.typed.Get("do") == "count" && notFound == nil && notHad == nil {
-			b.Recount = &recount{found, found.Add(b.Quantity).Sub(had).Max(allocation.Amount{}), v.typed.Get("drawn_at")}
+	if v.actor.Can(access.ManageStock) {
+		if b.IsSplit, err = v.Reader.IsDeliverySplit(v.ctx, v.actor, id); err != nil {
+			return b, err
 		}
 	}
+	if fault.CodeOf(v.failure) == fault.VersionConflict {
+		if err := b.explainConflict(v); err != nil {
+			return b, err
+		}
+	}
+	b.History, err = v.newestEntries(id, v.paging())
+	b.Plot = plotOf(b.History.Items)
 	return b, err
+}
+
+func (v *visit) newestEntries(batch allocation.ID, paging query.Paging) (query.Page[query.Entry], error) {
+	filter := query.LedgerFilter{BatchID: batch.String(), NewestFirst: true, Paging: paging}
+	return v.Reader.Ledger(v.ctx, v.actor, filter)
+}
+
+// explainConflict shows what happened while the form was open, and readies the form for another press.
+func (b *batch) explainConflict(v *visit) error {
+	const shownChanges = 10
+	v.failure = fault.New(fault.VersionConflict,
+		"this batch changed while you were typing, so nothing is booked yet; see what changed")
+	newest, err := v.newestEntries(b.ID, query.Paging{Limit: query.MaxLimit})
+	if err != nil {
+		return err
+	}
+	seen, _ := strconv.ParseInt(v.typed.Get("expected_version"), 10, 64) // the store has read it
+	missed := slices.DeleteFunc(newest.Items, func(e query.Entry) bool { return e.Version <= seen })
+	slices.Reverse(missed)
+	b.Missed, b.MissedMore = missed[max(len(missed)-shownChanges, 0):], len(missed) > shownChanges
+	switch v.typed.Get("do") {
+	case "count":
+		b.Recount, err = v.askWhenCounted(b.ID, missed)
+	case "correct":
+		b.Relabelled = true
+		restartCorrection(v.typed, &b.Batch.Batch)
+	}
+	return err
 }
 
 // bucketsOf lists the states in which the batch has units that no order holds.
@@ -77,40 +102,49 @@ func bucketsOf(b query.Batch, withSellable bool) (all []choice) {
 	return all
 }
 
-// correctBatch takes a blank for "none", since its form starts with the present lot and date.
-func correctBatch(v *visit) (done, error) {
-	id, err := v.id()
-	if err != nil {
-		return done{}, err
-	}
-	request, err := decode[inventory.Adjustment](v.typed)
-	if err != nil {
-		return done{}, err
-	}
-	if request.ExpiresOn.IsZero() && !request.NoExpiry {
-		return done{}, fault.Invalid("expires_on", "is required, unless the batch does not expire")
-	}
-	request.Lot = new(strings.TrimSpace(v.typed.Get("lot")))
-	// The part that was left alone must not overwrite what other batches of the delivery have.
-	switch newLot, newDate := *request.Lot != v.typed.Get("was_lot"), request.ExpiresOn.String() != v.typed.Get("was_expiry"); {
-	case newLot && !newDate:
-		request.ExpiresOn, request.NoExpiry = allocation.Date{}, false
-	case newDate && !newLot:
-		request.Lot = nil
-	}
-	corrected, err := send(v, about(id, v.Store.Adjust), request)
-	if err == nil && corrected.Status == allocation.Recalled {
-		return done{message: "The correction is booked.", warnings: []string{"a recall blocks this batch; only quality can clear it"}}, nil
-	}
-	return done{message: "The correction is booked."}, err
-}
-
 func voidBatch(v *visit) (done, error) {
 	voided, err := submitOn(v, v.r.PathValue("id"), v.Store.Adjust)
 	return done{to: productPath(voided.SKU), message: "The receipt line is voided."}, err
 }
 
+// moveBatch takes a blank quantity for all that there is.
 func moveBatch(v *visit) (done, error) {
-	moved, err := submitOn(v, v.r.PathValue("id"), v.Store.Move)
+	id, err := v.id()
+	if err != nil {
+		return done{}, err
+	}
+	request, err := decode[inventory.MoveRequest](v.typed)
+	if err != nil {
+		return done{}, err
+	}
+	var moved allocation.Batch
+	switch {
+	case strings.TrimSpace(v.typed.Get("quantity")) != "":
+		moved, err = send(v, about(id, v.Store.Move), request)
+	case request.Bucket != "":
+		err = fault.Invalid("quantity", "is required, unless you move all of them")
+	default:
+		moved, err = v.moveAll(id, request)
+	}
 	return done{to: "/batches/" + moved.ID.String(), message: "Moved to " + moved.Location + "."}, err
+}
+
+// moveAll has to name the quantity, so it asks again when a sale has come between its look and its move.
+func (v *visit) moveAll(id allocation.ID, request inventory.MoveRequest) (allocation.Batch, error) {
+	const attempts = 5
+	b, err := v.Reader.Batch(v.ctx, v.actor, id)
+	if err != nil {
+		return allocation.Batch{}, err
+	}
+	request.Quantity = b.Quantity
+	for attempt := 1; request.Quantity.IsPositive(); attempt++ {
+		key := fmt.Sprintf("%s-%d", v.typed.Get("key"), attempt) // a refusal is stored under its key
+		moved, err := sendAs(v, key, about(id, v.Store.Move), request)
+		refusal := fault.As(err)
+		if refusal == nil || refusal.Code != fault.InsufficientStock || refusal.Batch == nil || attempt == attempts {
+			return moved, err
+		}
+		request.Quantity = refusal.Batch.Quantity
+	}
+	return allocation.Batch{}, fault.New(fault.InvalidState, "this batch has nothing left to move")
 }

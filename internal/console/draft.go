@@ -33,6 +33,19 @@ type draft struct {
 // draftLine maps a line's inputs to what was typed in them.
 type draftLine map[string]string
 
+// scannedLabel is what a line's barcode says of its pack.
+type scannedLabel struct {
+	Lot    string
+	Expiry expiry
+}
+
+// Scanned judges a line's barcode by the calendar of the warehouse that the draft takes from.
+func (p *page) Scanned(line draftLine) scannedLabel {
+	scan, _ := gs1.Parse(line["barcode"], allocation.DateOf(p.Now)) // a line without one has no label
+	warehouse := cmp.Or(p.visit.typed.Get("warehouse"), p.visit.typed.Get("from"))
+	return scannedLabel{scan.Lot, p.Expiry(scan.ExpiresOn, warehouse)}
+}
+
 var draftInputs = []string{"sku", "name", "barcode", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost"}
 
 func lineInput(i int, input string) string { return fmt.Sprintf("lines.%d.%s", i, input) }

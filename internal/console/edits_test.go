@@ -2,8 +2,12 @@ package console_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/fefo/fefo/internal/access"
 )
@@ -50,6 +54,9 @@ func TestAHoldIsOfferedOnlyLaterDeadlines(t *testing.T) {
 	s := milkShop(t)
 	id := s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "mode": "hold", "hold_seconds": 700000, "lines": [{"sku": "MILK", "quantity": 1}]}`).Get("id")
 	s.as("admin").get("/orders/"+id).has(ok, "30 days", "only_longer").lacks("An hour", "A week")
+	forAWeek := s.Admin.Must(t, "POST /v1/allocations",
+		`{"warehouse": "W1", "mode": "hold", "hold_seconds": 604800, "lines": [{"sku": "MILK", "quantity": 1}]}`)
+	s.as("admin").get("/orders/"+forAWeek.Get("id")).has(ok, "30 days").lacks("A week")
 }
 
 func TestAnOrderShowsItsDiscrepancyAsResolved(t *testing.T) {
@@ -58,4 +65,96 @@ func TestAnOrderShowsItsDiscrepancyAsResolved(t *testing.T) {
 	sale := s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W2", "mode": "offline", "sold_at": "`+time.Now().Format(time.RFC3339)+`", "lines": [{"sku": "MILK", "quantity": 1}]}`)
 	s.Admin.Must(t, "POST /v1/discrepancies/"+sale.Get("discrepancies.0.id")+"/resolve", `{"reason": "a missed delivery"}`)
 	s.as("admin").get("/orders/"+sale.Get("id")).has(ok, "Resolved by", "a missed delivery")
+}
+
+func TestAStaleWarehouseFormKeepsAnotherAdminsTimeZone(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as("admin")
+	const edit = "do=edit&for=W1&time_zone=UTC&expected_version=1&name="
+	c.get("/admin/warehouses").has(ok, `name="expected_version" value="1"`)
+	s.Admin.Must(t, "PUT /v1/warehouses/W1", `{"name": "Shop W1", "time_zone": "Asia/Tokyo"}`)
+	c.post("/admin/warehouses", edit).has(http.StatusUnprocessableEntity).lacks(`name="expected_version" value="2"`)
+	c.post("/admin/warehouses", edit+"Mine").
+		has(http.StatusConflict, "omeone else has changed", `value="Asia/Tokyo"`, `name="expected_version" value="2"`)
+	s.expect("SELECT time_zone FROM warehouses WHERE code = 'W1'", "Asia/Tokyo")
+}
+
+func TestARefusedFormKeepsItsVersionUntilAConflictHasBeenShown(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c, name, order := s.as("admin"), s.hire(access.Warehouse), "/orders/"+s.hold("5")
+	s.Admin.Must(t, "PUT /v1/accounts/"+name, `{"role": "viewer"}`)
+	c.post("/admin/people", "do=edit&role=chief&expected_version=1&for="+name).
+		has(http.StatusUnprocessableEntity).lacks(`name="expected_version" value="2"`)
+
+	form := c.get(order).form("confirm")
+	s.Admin.Must(t, "POST /v1/allocations/"+s.id("allocations")+"/extend", `{"hold_seconds": 5000}`)
+	form = c.post(order, with(form, "allow_partial", "perhaps")).has(http.StatusUnprocessableEntity).form("confirm")
+	form = c.post(order, form.Encode()).has(http.StatusConflict, "has changed since").form("confirm")
+	c.post(order, form.Encode()).has(ok, "The order is sold")
+}
+
+func TestWhatAPickerTypedOutlivesAChangeElsewhereInTheList(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	order := s.hold("12")
+	b := openBrowser(t, s.URL)
+	b.resize(phone)
+	b.signIn(s.hire(access.Picker))
+	b.open("/picking/" + order)
+	b.fill("#scan [name=quantity]", "4")
+	s.Admin.Must(t, "POST /v1/batches/"+s.id("batches WHERE lot = 'B'")+"/moves", `{"location": "Z-7", "quantity": 10}`)
+	b.see("Z-7")
+	b.until(`document.activeElement.matches("#scan [name=quantity]") && document.activeElement.value == "4"`)
+	b.click("#scan button")
+	b.see("4 of 10")
+	b.until(`document.querySelector("#scan [name=quantity]").value == "6"`)
+
+	b.fill("#scan [name=quantity]", "5")
+	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Glass"}`)
+	b.see("A recall changed this list")
+	b.until(`document.querySelector("#scan [name=quantity]").value == "10"`)
+}
+
+func TestASaleDuringAnImportsPreviewStaysSold(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	s.Admin.Must(t, "PUT /v1/warehouses/W1", `{"name": "Shop W1", "time_zone": "Asia/Tokyo"}`)
+	file := filepath.Join(t.TempDir(), "count.csv")
+	if err := os.WriteFile(file, []byte("sku,lot,expiry,quantity\nMILK,A,"+inDays(10)+",8\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	b := openBrowser(t, s.URL)
+	b.signIn("admin")
+	b.open("/import")
+	b.choose("#import [name=warehouse]", "W1")
+	b.do(chromedp.SetUploadFiles(b.ready("[name=file]"), []string{file}))
+	b.choose("[name=existing]", "count")
+	b.see("in Asia/Tokyo time")
+	b.click("[name=counted_now]")
+	b.until(`document.querySelector("[name=counted_now][checked]")`)
+	b.see("1 difference")
+	b.lookAtBothWidths("import-count", desktop)
+	s.sell("3")
+	b.click("#review [name=book]")
+	b.see("Imported 1 row")
+	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "5")
+}
+
+func TestRefusalsUseTheWordsOfTheForm(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c := s.as("admin")
+	s.Admin.Must(t, "PUT /v1/products/MILK", `{"unit": "bottle"}`)
+	const line = "do=draft&book=1&warehouse=W1&lines.0.sku=MILK&lines.0.quantity="
+	for want, page := range map[string]answer{
+		"since MILK is kept in whole units.": c.post("/receive", line+"1.5&lines.0.no_expiry=true"),
+		"mark it as having no expiry.":       c.post("/receive", line+"1"),
+		"say that it is only another name.":  c.post("/product/edit?sku=MILK", "do=save&name=Milk&unit=kg"),
+		"Lots or every lot, or an expiry":    c.get("/recalls/new?sku=MILK&lots=A&all_lots=true"),
+		"The last expiry date and the first": c.get("/recalls/new?sku=MILK&expires_from=2060-01-01"),
+	} {
+		page.has(http.StatusUnprocessableEntity, want)
+	}
 }

@@ -83,7 +83,7 @@ func (f form) Field(kind, name, label string) field {
 	if f.problem != nil {
 		for _, e := range f.problem.Errors {
 			if inputName(e.Field) == name {
-				made.Error = e.Message
+				made.Error = formWords.Replace(e.Message)
 			}
 		}
 		if made.Error != "" && f.problem.Code == fault.InvalidFile {
@@ -91,6 +91,16 @@ func (f form) Field(kind, name, label string) field {
 		}
 	}
 	return made
+}
+
+// Seen is a hidden input for what the person was looking at: a version, a time or a label. A refused
+// form keeps the value that it was first drawn with, or the next press would hide what changed meanwhile.
+func (f form) Seen(name string, now any) field {
+	seen := field{Kind: "hidden", Name: name, Values: f.typed[name]}
+	if !f.typed.Has(name) {
+		seen.Values = []string{fmt.Sprint(now)}
+	}
+	return seen
 }
 
 var brackets = strings.NewReplacer("[", ".", "]", "")

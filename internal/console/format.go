@@ -1,18 +1,14 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"html/template"
 	"net/url"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/internal/fault"
 )
 
 var templateFuncs = template.FuncMap{
@@ -75,11 +71,6 @@ func words(code any) string { return capital(spaced(fmt.Sprint(code))) }
 
 func spaced(code string) string { return strings.ReplaceAll(code, "_", " ") }
 
-var fieldLabels = map[string]string{"sku": "SKU", "expires_on": "expiry date"}
-
-// fieldLabel is what the forms call a field of a request or a file.
-func fieldLabel(name string) string { return cmp.Or(fieldLabels[name], spaced(name)) }
-
 func capital(text string) string {
 	letters := []rune(text)
 	if len(letters) > 0 {
@@ -89,21 +80,6 @@ func capital(text string) string {
 }
 
 func sentence(text string) string { return capital(strings.TrimSuffix(text, ".")) + "." }
-
-var lineField = regexp.MustCompile(`^lines\.(\d+)\.`)
-
-// explain is a refusal's message, with its field named as on the form.
-func explain(problem *fault.Error) string {
-	if len(problem.Errors) != 1 || problem.Detail != problem.Errors[0].Field+" "+problem.Errors[0].Message {
-		return sentence(problem.Detail)
-	}
-	line, name := "", inputName(problem.Errors[0].Field)
-	if match := lineField.FindStringSubmatch(name); match != nil {
-		index, _ := strconv.Atoi(match[1])
-		line, name = fmt.Sprintf("line %d: ", index+1), name[len(match[0]):]
-	}
-	return sentence(line + fieldLabel(name) + " " + problem.Errors[0].Message)
-}
 
 func shorten(text string, characters int) string {
 	if letters := []rune(text); len(letters) > characters {

@@ -12,17 +12,6 @@ import (
 
 const ok = http.StatusOK
 
-func TestAVersionConflictShowsWhatChangedAndKeepsWhatWasTyped(t *testing.T) {
-	t.Parallel()
-	s := milkShop(t)
-	c, batch := s.as("admin"), "/batches/"+s.id("batches")
-	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "lines": [{"sku": "MILK", "quantity": "3"}]}`)
-	const count = "do=count&kind=count&quantity=6&reason=Friday+count&expected_version="
-	c.post(batch, count+"1").has(http.StatusConflict, "What changed", "10 → 7", `value="6"`, `value="Friday count"`, `name="expected_version" value="2"`)
-	c.post(batch, count+"2").has(ok, "The count is booked")
-	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "6")
-}
-
 func TestABatchIsAdjustedMovedAndSentFromItsPage(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)

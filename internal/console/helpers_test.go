@@ -61,6 +61,12 @@ func (s shop) hold(quantity string) string {
 	return s.Admin.Must(s.t, "POST /v1/allocations", `{"warehouse": "W1", "mode": "hold", "order_ref": "WEB-1", "lines": [{"sku": "MILK", "quantity": "`+quantity+`"}]}`).Get("id")
 }
 
+// sell makes a sale of milk in W1.
+func (s shop) sell(quantity string) {
+	s.Admin.Must(s.t, "POST /v1/allocations",
+		`{"warehouse": "W1", "lines": [{"sku": "MILK", "quantity": "`+quantity+`"}]}`)
+}
+
 // value is the one value that the statement selects, as text.
 func (s shop) value(sql string) (text string) {
 	s.t.Helper()

@@ -23,7 +23,7 @@ func (c *Console) orderScreens() []screen {
 		{
 			path: "/orders/{id}", section: "orders", template: "order", load: byID(loadOrder),
 			actions: actions{
-				"confirm": onPage(c.Store.Confirm, "The order is sold."),
+				"confirm": confirmOrder,
 				"extend":  onPage(c.Store.Extend, "The hold is extended."),
 				"release": onPage(c.Store.Release, "The order is released, and its stock is free again."),
 				"return":  takeReturn,
@@ -66,14 +66,14 @@ func (o *order) Products() (all []choice) {
 	return all
 }
 
-// Extensions are the deadlines that are later than the one which the hold has.
+// Extensions are the deadlines that are later than the one which the hold has, by a tenth of their length or more.
 func (o *order) Extensions(now time.Time) (all []choice) {
 	const day = 24 * time.Hour
 	for _, span := range []struct {
 		length time.Duration
 		words  string
 	}{{time.Hour, "An hour"}, {day, "A day"}, {7 * day, "A week"}, {30 * day, "30 days"}} {
-		if now.Add(span.length).After(o.ExpiresAt) {
+		if now.Add(span.length).Sub(o.ExpiresAt) >= span.length/10 {
 			all = append(all, choice{strconv.Itoa(int(span.length.Seconds())), span.words})
 		}
 	}
@@ -93,6 +93,11 @@ func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
 	return o, err
 }
 
+func confirmOrder(v *visit) (done, error) {
+	_, err := submitOn(v, v.r.PathValue("id"), v.Store.Confirm)
+	return done{message: "The order is sold."}, v.showNewVersion(err)
+}
+
 // takeReturn sends a scanned pack as its barcode, and anything else in that box as a lot.
 func takeReturn(v *visit) (done, error) {
 	id, err := v.id()
@@ -104,12 +109,30 @@ func takeReturn(v *visit) (done, error) {
 		return done{}, err
 	}
 	for i, line := range request.Lines {
-		if scan, err := gs1.Parse(line.Lot, allocation.DateOf(v.Now())); err == nil && (scan.Lot != "" || !scan.ExpiresOn.IsZero()) {
+		scanned, err := v.isScan(line.Lot)
+		if err != nil {
+			return done{}, err
+		}
+		if scanned {
 			request.Lines[i] = inventory.Item{Barcode: line.Lot, Quantity: line.Quantity}
 		}
 	}
 	back, err := send(v, about(id, v.Store.Return), request)
-	return done{message: "The return is booked.", warnings: back.Warnings}, err
+	return done{message: "The return is booked.", warnings: append(v.bookedBefore(), back.Warnings...)}, err
+}
+
+// isScan tells a barcode from a lot. One lot in ten of 8, 12, 13 or 14 digits has
+// a good check digit, so a bare number is a barcode only if a product has it.
+func (v *visit) isScan(text string) (bool, error) {
+	scan, unreadable := gs1.Parse(text, allocation.DateOf(v.Now()))
+	if unreadable != nil {
+		return false, nil
+	}
+	if scan.Lot != "" || scan.Serial != "" || !scan.ExpiresOn.IsZero() || !scan.Contents.IsZero() {
+		return true, nil
+	}
+	found, err := v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Paging: query.Paging{Limit: 1}})
+	return found.Scanned, err
 }
 
 type till struct {

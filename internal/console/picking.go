@@ -136,5 +136,5 @@ func finishPick(v *visit) (done, error) {
 	for _, notice := range order.Notices {
 		message += " Some " + notice.SKU + " is recalled: check the lot on each pack."
 	}
-	return done{to: "/picking", message: message}, err
+	return done{to: "/picking", message: message}, v.showNewVersion(err)
 }

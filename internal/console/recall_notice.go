@@ -1,7 +1,7 @@
 package console
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -13,133 +13,152 @@ import (
 	"github.com/fefo/fefo/inventory/query"
 )
 
-// noticeForm is a pasted notice, and what it names.
-type noticeForm struct {
-	query.NoticeReading
-	Digest string // of the text that was read, so that one edited since is read again
-}
-
-// isLikely says which products start ticked. A name alone may be any word of the prose.
-func isLikely(p query.NoticeProduct) bool { return len(p.NamedLots) > 0 || p.ByCode }
-
 // recallNotice reads the notice and, once the person has seen that reading, starts its recalls.
 func recallNotice(v *visit) (done, error) {
-	text := v.typed.Get("text")
-	reading, err := v.Reader.ReadNotice(v.ctx, v.actor, query.NoticeRequest{Text: text})
+	form, err := v.readNotice(v.typed.Get("text"))
 	if err != nil {
 		return done{}, err
 	}
-	form := noticeForm{reading, digest([]byte(text))}
 	if v.typed.Get("read") != form.Digest {
-		v.typed.Set("codes", strings.Join(reading.Codes, "\n"))
-		v.typed.Del("product")
-		for _, p := range reading.Products {
-			if isLikely(p) {
-				v.typed.Add("product", p.SKU)
-			}
-		}
+		form.tickWhatItNames(v.typed)
 		if v.typed.Has("book") {
-			err = fault.New(fault.InvalidState, "the notice was changed, so nothing is blocked yet; check what it names now, and press again")
+			err = fault.New(fault.InvalidState,
+				"the notice was changed, so nothing is blocked yet; check what it names now, and press again")
 		}
 		return done{stay: form}, err
 	}
 	if !v.typed.Has("book") {
 		return done{stay: form}, nil
 	}
-	next, err := startRecalls(v, reading)
+	next, err := startRecalls(v, &form)
 	if err != nil {
 		return done{stay: form}, err
 	}
 	return next, nil
 }
 
-// noticeRequests makes a recall of each ticked product.
-func (v *visit) noticeRequests(reading query.NoticeReading) (requests []inventory.RecallRequest, _ error) {
-	reference := strings.TrimSpace(v.typed.Get("reference"))
+// noticeRequests makes the recalls of each product of which anything is ticked.
+func noticeRequests(typed url.Values, form *noticeForm) (requests []inventory.RecallRequest, _ error) {
+	reference, reason := strings.TrimSpace(typed.Get("reference")), strings.TrimSpace(typed.Get("reason"))
 	if reference == "" {
 		return nil, fault.Invalid("reference", "is required")
 	}
-	for _, p := range reading.Products {
-		if !slices.Contains(v.typed["product"], p.SKU) {
-			continue
+	for _, sku := range tickedProducts(typed) {
+		selections, err := tickedSelections(typed, form.card(sku))
+		if err != nil {
+			return nil, err
 		}
-		request := inventory.RecallRequest{SKU: p.SKU, Reference: reference, Reason: strings.TrimSpace(v.typed.Get("reason"))}
-		request.AllLots = slices.Contains(v.typed["every_lot"], p.SKU)
-		if !request.AllLots {
-			for _, lot := range p.NamedLots {
-				request.Lots = append(request.Lots, lot.Lot)
-			}
-			request.Lots = slices.Concat(request.Lots, v.typed["lots of "+p.SKU], linesOf(v.typed.Get("codes")))
+		for _, s := range selections {
+			requests = append(requests, inventory.RecallRequest{
+				SKU: sku, Reference: reference, Reason: reason, Selection: s,
+			})
 		}
-		if !request.AllLots && len(request.Lots) == 0 {
-			return nil, fault.New(fault.InvalidRequest, "the notice names no lot of %s; tick some, or every lot, or untick the product", p.Name)
-		}
-		requests = append(requests, request)
 	}
 	if len(requests) == 0 {
-		return nil, fault.New(fault.InvalidRequest, "tick at least one product")
+		return nil, fault.New(fault.InvalidRequest, "nothing is ticked, so nothing is blocked")
 	}
 	return requests, nil
 }
 
+// tickedSelections returns two for lots and an expiry range, which one recall cannot have together.
+func tickedSelections(typed url.Values, card noticeCard) (selections []allocation.Selection, _ error) {
+	if slices.Contains(typed[everyLotInput], card.SKU) {
+		return []allocation.Selection{{AllLots: true}}, nil
+	}
+	if lots := tickedLots(typed, card); len(lots) > 0 {
+		selections = append(selections, allocation.Selection{Lots: lots})
+	}
+	if slices.Contains(typed[byExpiryInput], card.SKU) {
+		from, noFrom := allocation.ParseDate(typed.Get(expiresFromInput + card.SKU))
+		to, noTo := allocation.ParseDate(typed.Get(expiresToInput + card.SKU))
+		if noFrom != nil || noTo != nil || to.Before(from) {
+			return nil, fault.New(fault.InvalidRequest,
+				"nothing is blocked yet; give the first and the last expiry date to recall of %s", card.Name)
+		}
+		selections = append(selections, allocation.Selection{ExpiresFrom: from, ExpiresTo: to})
+	}
+	if len(selections) == 0 {
+		return nil, fault.New(fault.InvalidRequest,
+			"nothing is blocked yet; list the codes to recall of %s, or untick them", card.Name)
+	}
+	return selections, nil
+}
+
+// tickedLots adds the notice's other codes, but none that would bring back a lot which the person has unticked.
+func tickedLots(typed url.Values, card noticeCard) []string {
+	lots := slices.Clone(typed[lotsInput+card.SKU])
+	if !slices.Contains(typed[byCodesInput], card.SKU) {
+		return lots
+	}
+	hasABox := map[string]bool{}
+	for _, lot := range card.NamedLots {
+		hasABox[allocation.LookalikeKey(lot.Lot)] = true
+	}
+	for _, code := range linesOf(typed.Get("codes")) {
+		if !hasABox[allocation.LookalikeKey(code)] {
+			lots = append(lots, code)
+		}
+	}
+	return lots
+}
+
 // startRecalls goes on after a failure, since each recall that starts is stock that no longer sells.
-func startRecalls(v *visit, reading query.NoticeReading) (done, error) {
-	requests, err := v.noticeRequests(reading)
+func startRecalls(v *visit, form *noticeForm) (done, error) {
+	requests, err := noticeRequests(v.typed, form)
 	if err != nil {
 		return done{}, err
 	}
-	started := 0
+	next := done{to: "/recalls/report?reference=" + url.QueryEscape(requests[0].Reference)}
+	started, repeated := 0, []string{}
 	for _, request := range requests {
+		card := form.card(request.SKU)
+		if slices.ContainsFunc(card.Running, func(r query.Recall) bool { return v.repeats(request, &r.Recall) }) {
+			repeated = append(repeated, card.Name)
+			continue
+		}
 		// Pressing again repeats only the recalls that failed or were changed.
-		key := digest(fmt.Appendf(nil, "%s %q %v %q %q", v.typed.Get("key"), request.SKU, request.Selection, request.Reference, request.Reason))
-		if _, failure := sendAs(v, key, v.Store.Recall, request); failure == nil {
+		key := digest(fmt.Appendf(nil, "%s %q %v %q %q",
+			v.typed.Get("key"), request.SKU, request.Selection, request.Reference, request.Reason))
+		_, failure := sendAs(v, key, v.Store.Recall, request)
+		if failure == nil {
 			started++
-		} else if err == nil {
-			err = failure
 		}
+		err = cmp.Or(err, failure)
 	}
-	if err != nil && started > 0 {
+	if running := started + len(repeated); err != nil && running > 0 {
 		shown, _ := v.problem(err)
-		err = fault.New(shown.Code, "only %d of the %d recalls started; press again for the rest (%s)", started, len(requests), shown.Detail)
+		err = fault.New(shown.Code, "only %d of the %d recalls started; press again for the rest (%s)",
+			running, len(requests), shown.Detail)
 	}
-	return done{
-		to:      "/recalls/report?reference=" + url.QueryEscape(requests[0].Reference),
-		message: fmt.Sprintf("Started %s. Each says below what it blocks.", plural(started, "recall", "recalls")),
-	}, err
+	if started > 0 {
+		next.message = fmt.Sprintf("Started %s. Each says below what it blocks.", plural(started, "recall", "recalls"))
+	}
+	if len(repeated) > 0 {
+		names := few(slices.Compact(repeated))
+		next.warnings = []string{"recalled under this reference already, so not started again: " + names}
+	}
+	if left := form.namedButUnticked(v.typed); len(left) > 0 {
+		next.warnings = append(next.warnings,
+			"in the notice, but not recalled now, since nothing was ticked: "+few(left))
+	}
+	return next, err
 }
 
-// recallsOf returns the recalls of the notice that the address names, oldest first.
-func (v *visit) recallsOf(reference string) (ids []allocation.ID, _ error) {
-	found, err := v.Reader.Recalls(v.ctx, v.actor, query.RecallFilter{Reference: reference, Paging: query.Paging{Limit: query.MaxLimit}})
-	if err != nil {
-		return nil, err
+// repeats reports whether a recall with the same reference selects all that the request would, wherever it would.
+func (v *visit) repeats(request inventory.RecallRequest, running *allocation.Recall) bool {
+	everywhere := len(running.Warehouses) == 0 && !running.OnlyElsewhere
+	uncovered := func(code string) bool { return !running.Covers(code) }
+	covers := everywhere || v.actor.IsLimited() && !slices.ContainsFunc(v.actor.Warehouses, uncovered)
+	if !covers || running.Reference != request.Reference {
+		return false
 	}
-	if reference == "" || len(found.Items) == 0 {
-		return nil, fault.New(fault.NotFound, "no recall has the reference %.100q", reference)
+	if len(request.Lots) == 0 {
+		return running.AllLots == request.AllLots &&
+			running.ExpiresFrom == request.ExpiresFrom && running.ExpiresTo == request.ExpiresTo
 	}
-	for _, r := range slices.Backward(found.Items) {
-		ids = append(ids, r.ID)
+	named := map[string]bool{}
+	for _, lot := range running.Lots {
+		named[allocation.LotKey(lot)] = true
 	}
-	return ids, nil
-}
-
-// loadRecallReports is the printed report of one recall, or of all those of a notice.
-func loadRecallReports(v *visit) (any, error) {
-	var ids []allocation.ID
-	id, err := v.id()
-	if v.r.PathValue("id") == "" {
-		ids, err = v.recallsOf(v.query.Get("reference"))
-	} else {
-		ids = append(ids, id)
-	}
-	if err != nil {
-		return nil, err
-	}
-	reports := make([]recall, len(ids))
-	return reports, v.Reader.InOneSnapshot(v.ctx, func(ctx context.Context) (err error) {
-		for i := 0; i < len(ids) && err == nil; i++ {
-			reports[i], err = v.readRecall(ctx, ids[i], query.MaxLimit)
-		}
-		return err
-	})
+	return !slices.ContainsFunc(request.Lots, func(lot string) bool { return !named[allocation.LotKey(lot)] })
 }

@@ -50,7 +50,8 @@ type recalls struct {
 func loadRecalls(v *visit) (_ any, err error) {
 	var r recalls
 	if text := strings.TrimSpace(v.query.Get("q")); text != "" {
-		if r.Found, err = v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Paging: query.Paging{Limit: offeredMatches}}); err != nil {
+		filter := query.SearchFilter{Text: text, Lookalikes: true, Paging: query.Paging{Limit: offeredMatches}}
+		if r.Found, err = v.Reader.Search(v.ctx, v.actor, filter); err != nil {
 			return nil, err
 		}
 	}

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/fefo/fefo/internal/access"
@@ -27,7 +28,8 @@ func TestAPastedNoticeStartsItsRecallsWithOnePress(t *testing.T) {
 	b.fill("[name=reason]", "Listeria")
 	b.click("[name=book]")
 	b.see("Started 2 recalls", "Notice DC-17", "card 9")
-	b.lookAtBothWidths("recall-notice-report", 1280)
+	b.lookAtBothWidths("recall-notice-report", phone)
+	b.until(`/Sold · H2201/.test(document.querySelector(".trace").innerText)`)
 	s.expect("SELECT string_agg(lot, ' ' ORDER BY lot) FROM batches WHERE status = 'recalled'", "B H2201 K-100")
 	if late := s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W1", "lines": [{"sku": "MILK", "lot": "K200", "expires_on": "2060-01-01", "quantity": 1}]}`); late.Get("batches.0.status") != "recalled" {
 		t.Errorf("a lot of the notice arrived later, and sells: %s", late.Body)
@@ -61,22 +63,36 @@ func TestQualityChecksAShelfBooksStraysAndClearsASuspect(t *testing.T) {
 	quality.post(recall, "do=clear&reason=Confirmed&batch_id="+batch).has(ok, "Cleared: Shop W1", "12 freed").lacks("Blocked on suspicion")
 }
 
-func TestACountThatMetASaleIsOfferedFromItsOwnTime(t *testing.T) {
+func TestARecallIsFoundByALookalikeOrByTheScanOfANewLot(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
-	sell := func() {
-		s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "lines": [{"sku": "MILK", "quantity": 3}]}`)
+	s.Admin.Must(t, "POST /v1/receipts",
+		`{"warehouse": "W2", "lines": [{"sku": "MILK", "lot": "M100", "expires_on": "2060-01-01", "quantity": 7}]}`)
+	c := s.as("admin")
+	for text, lot := range map[string]string{
+		"m-100": "M100", "Lot # M100": "M100", "(01)" + milkGTIN + "(10)Z9": "Z9",
+	} {
+		c.get("/recalls?q="+url.QueryEscape(text)).has(ok, `/recalls/new?sku=MILK&lots=`+lot+`"`)
 	}
-	b := openBrowser(t, s.URL)
-	b.signIn("admin")
-	b.open("/batches/" + s.id("batches"))
-	b.click("#count summary")
-	sell()
-	b.fill("#count [name=quantity]", "8\r")
-	b.see("You counted 8", "that leaves 5")
-	b.lookAtBothWidths("recount", 1280)
-	sell()
-	b.click("#recount .primary")
-	b.see("The count is booked")
-	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "2")
+}
+
+func TestARecallPromisesToBlockDeliveriesOnlyWhereItDoes(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	const promise = "blocked at the door"
+	recall := "/recalls/" + s.Admin.Must(t, "POST /v1/recalls",
+		`{"sku": "MILK", "lots": ["A"], "warehouses": ["W1"], "reason": "Glass"}`).Get("id")
+	sent := s.Admin.Must(t, "POST /v1/transfers",
+		`{"from": "W1", "to": "W2",
+		"lines": [{"batch_id": "`+s.id("batches")+`", "bucket": "recalled", "quantity": 4}]}`)
+	s.Admin.Must(t, "POST /v1/transfers/"+sent.Get("id")+"/receive", `{}`)
+	name := s.hire(access.Warehouse)
+	s.Admin.Must(t, "PUT /v1/accounts/"+name, `{"warehouses": ["W2"]}`)
+	s.as(name).get(recall).has(ok, "sent from another warehouse", "would not be blocked").
+		lacks(promise, "None has been received")
+
+	c := s.as("admin")
+	c.get("/recalls/new?sku=MILK&lots=Z9&warehouses=W1").has(ok, "blocked only in W1")
+	unstocked := c.post("/recalls/new?sku=MILK", "do=block&reason=Glass&sku=MILK&lots=Z9").has(ok, promise).path
+	c.post(unstocked, "do=lift&reason=Safe").has(ok, "None has been received").lacks(promise)
 }

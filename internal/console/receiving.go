@@ -56,16 +56,19 @@ func (d draft) DatesDigest() string { return digest(fmt.Append(nil, d.OtherDates
 // importFile previews the file unless told to book it. The browser keeps the
 // file and sends it each time, so the server stores nothing in between.
 func importFile(v *visit) (done, error) {
-	options, err := decode[inventory.ImportOptions](v.typed)
-	if err != nil {
-		return done{}, err
-	}
-	options.DryRun, options.CountedAt = !v.typed.Has("book"), v.countTime(options)
 	file, _, err := v.r.FormFile("file")
 	if err != nil {
 		return done{}, fault.Invalid("file", "is required")
 	}
 	defer file.Close()
+	if v.typed.Get("previewed_at") == "" {
+		v.typed.Set("previewed_at", instant(v.Now()))
+	}
+	options, err := decode[inventory.ImportOptions](v.typed)
+	if err != nil {
+		return done{}, err
+	}
+	options.DryRun, options.CountedAt = !v.typed.Has("book"), v.countTime(options)
 	loaded, err := send(v, func(ctx context.Context, call inventory.Call, options inventory.ImportOptions) (inventory.Result[inventory.Import], error) {
 		return v.Store.Import(ctx, call, options, file)
 	}, options)
@@ -92,7 +95,7 @@ func (v *visit) countTime(options inventory.ImportOptions) string {
 	case err == nil:
 		return at.Format(time.RFC3339)
 	case v.typed.Has("counted_now"):
-		return "now"
+		return v.typed.Get("previewed_at") // not "now", which would erase what sold while the preview was read
 	}
 	return options.CountedAt
 }
@@ -103,6 +106,8 @@ type review struct {
 	Sheets  []choice
 	Columns []columnChoice
 	Asks    map[string]bool // the options that a refusal asks for, and those that are set
+	// PreviewedAt is when the file was first sent, in the time zone of the warehouse.
+	PreviewedAt time.Time
 }
 
 type columnChoice struct {
@@ -116,6 +121,8 @@ func loadImport(v *visit) (any, error) {
 		r.Asks[name] = v.typed.Get(name) != ""
 	}
 	r.Asks["counted_at"] = v.typed.Get("existing") == inventory.ExistingCount
+	previewedAt, _ := time.Parse(time.RFC3339, v.typed.Get("previewed_at")) // zero until a file is sent
+	r.PreviewedAt = previewedAt.In(v.zoneOf(v.typed.Get("warehouse")))
 	sheets := linesOf(v.typed.Get("sheets")) // only a refusal lists them, so the form carries them on
 	if refusal, ok := errors.AsType[*stockfile.Refusal](v.failure); ok {
 		r.Columns = columnChoices(refusal.Headers, refusal.Columns)
@@ -137,7 +144,7 @@ func loadImport(v *visit) (any, error) {
 // cellNote points at the form's controls where the message names an option.
 func cellNote(e fault.FieldError) string {
 	if e.Advice == "" {
-		return sentence(e.Message)
+		return sentence(formWords.Replace(e.Message))
 	}
 	return sentence(strings.TrimSuffix(e.Message, e.Advice) + "choose below")
 }

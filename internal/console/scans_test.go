@@ -4,8 +4,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"html"
+	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +33,25 @@ func (a answer) fields() url.Values {
 		}
 	}
 	return values
+}
+
+// form is fields for the form that lies in the element with that id.
+func (a answer) form(id string) url.Values {
+	a.t.Helper()
+	_, rest, found := strings.Cut(a.body, ` id="`+id+`"`)
+	if !found {
+		a.t.Fatalf("%s has no #%s", a.path, id)
+	}
+	form, _, _ := strings.Cut(rest, "</form>")
+	return answer{body: "<main" + form}.fields()
+}
+
+// with types into a form: a name, its value, and so on.
+func with(form url.Values, typed ...string) string {
+	for pair := range slices.Chunk(typed, 2) {
+		form.Set(pair[0], pair[1])
+	}
+	return form.Encode()
 }
 
 // scanAndBook scans into an empty draft, and presses its button.
@@ -92,18 +113,21 @@ var doors = map[string]door{
 	},
 	"pick": {
 		func(s shop, c client, barcode string) answer {
-			return c.post("/picking/"+s.hold("3"), "do=scan&quantity=1&batch_id="+s.id("batches")+"&barcode="+url.QueryEscape(barcode))
+			return c.post("/picking/"+s.hold("2"),
+				"do=scan&quantity=1&batch_id="+s.id("batches")+"&barcode="+url.QueryEscape(barcode))
 		},
 		func(s shop, line string) servertest.Reply {
-			return keyed(s, "POST /v1/allocations/"+s.hold("3")+"/picks", `{"quantity": 1, "batch_id": "`+s.id("batches")+`", `+line+`}`)
+			return keyed(s, "POST /v1/allocations/"+s.hold("2")+"/picks",
+				`{"quantity": 1, "batch_id": "`+s.id("batches")+`", `+line+`}`)
 		},
 	},
 	"return": {
 		func(s shop, c client, barcode string) answer {
-			return c.post("/orders/"+sold(s), "do=return&restock=true&lines.0.sku=MILK&lines.0.quantity=1&lines.0.lot="+url.QueryEscape(barcode))
+			return c.post("/orders/"+sold(s),
+				"do=return&restock=true&lines.0.sku=MILK&lines.0.quantity=&lines.0.lot="+url.QueryEscape(barcode))
 		},
 		func(s shop, line string) servertest.Reply {
-			return keyed(s, "POST /v1/allocations/"+sold(s)+"/returns", `{"restock": true, "lines": [{"quantity": 1, `+line+`}]}`)
+			return keyed(s, "POST /v1/allocations/"+sold(s)+"/returns", `{"restock": true, "lines": [{`+line+`}]}`)
 		},
 	},
 }
@@ -119,6 +143,7 @@ func TestAScanDoesTheSameInEveryFormAsInItsCall(t *testing.T) {
 			byForm, byCall := milkShop(t), milkShop(t)
 			c := byForm.as("admin")
 			for _, barcode := range []string{
+				milkGTIN[1:],
 				pack + "17200101", pack + "1720010110A", pack + "10A\x1d21S-77", pack + "10B\x1d16200101", pack + "1760013110B", pack + "10A\x1d302",
 			} {
 				line, _ := json.Marshal(barcode)
@@ -154,4 +179,45 @@ func TestADeliveryIsAskedAboutAnotherDateAndBookedOnceAfterBack(t *testing.T) {
 	c.post("/receive", asked.fields().Encode()+answer).has(ok, "Received 1 batch", "on record with")
 	c.post("/receive", c.post("/receive", scan).fields().Encode()+answer).has(ok, "booked already")
 	s.expect("SELECT count(*) FROM batches", "3")
+}
+
+func TestAReturnTakesItsQuantityFromTheScanAndNeverFromAPreset(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	s.Admin.Must(t, "PUT /v1/products/HAM",
+		`{"name": "Ham", "unit": "kg", "quantity_decimals": 3, "gtins": ["4006381333931"]}`)
+	s.Admin.Must(t, "POST /v1/receipts",
+		`{"warehouse": "W1", "lines": [{"sku": "HAM", "lot": "12345670", "quantity": 5}]}`)
+	order := "/orders/" + s.Admin.Must(t, "POST /v1/allocations",
+		`{"warehouse": "W1", "lines": [{"sku": "HAM", "quantity": 5}]}`).Get("id")
+	c := s.as("admin")
+	takeBack := func(lot, quantity string) answer {
+		form := c.get(order).form("return")
+		if quantity != "" {
+			form.Set("lines.0.quantity", quantity)
+		}
+		return c.post(order, with(form, "lines.0.sku", "HAM", "lines.0.lot", lot))
+	}
+	const weighed = "(01)04006381333931(3103)000250(10)12345670"
+	takeBack(weighed, "").has(ok, "0.25 returned")
+	takeBack("", "").has(http.StatusUnprocessableEntity, "quantity is required")
+	takeBack(weighed, "0.1").has(ok, "0.35 returned")
+	takeBack("4006381333931", "1").has(ok, "1.35 returned")
+	takeBack("12345670", "1").has(ok, "2.35 returned") // a lot, though its check digit is good
+}
+
+func TestTheBasketShowsWhichScannedPackIsExpired(t *testing.T) {
+	t.Parallel()
+	b := openBrowser(t, milkShop(t).URL)
+	b.signIn("admin")
+	b.open("/till")
+	b.choose("main [name=warehouse]", "W1")
+	b.fill("[name=find]", "(01)"+milkGTIN+"(17)600101(10)B\r")
+	b.see("1 Jan 2060")
+	b.scan("(01)" + milkGTIN + "(17)200101(10)A")
+	b.see("1 Jan 2020")
+	b.click("[value=sell]")
+	b.see("this pack is expired")
+	b.until(`/A.*Expired.*1 Jan 2020/s.test(document.querySelector(".draft li:nth-child(2) .scanned").innerText)`)
+	b.lookAtBothWidths("till-expired", desktop)
 }

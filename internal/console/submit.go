@@ -129,6 +129,14 @@ func (v *visit) showAnew(err error) error {
 	return err
 }
 
+// showNewVersion is showAnew for a form that overwrites nothing: it keeps all but the version.
+func (v *visit) showNewVersion(err error) error {
+	if fault.CodeOf(err) == fault.VersionConflict {
+		v.typed.Del("expected_version")
+	}
+	return err
+}
+
 // submit sends the form as it was typed.
 func submit[Q, T any](v *visit, m method[Q, T]) (none T, _ error) {
 	request, err := decode[Q](v.typed)
