@@ -128,7 +128,7 @@ func (v *visit) isScan(text string) (bool, error) {
 	if unreadable != nil {
 		return false, nil
 	}
-	if scan.Lot != "" || scan.Serial != "" || !scan.ExpiresOn.IsZero() || !scan.Contents.IsZero() {
+	if scan.Lot != "" || scan.Serial != "" || !scan.ExpiresOn.IsZero() || !scan.IsZero() {
 		return true, nil
 	}
 	found, err := v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Paging: query.Paging{Limit: 1}})
