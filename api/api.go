@@ -39,6 +39,8 @@ type Config struct {
 
 	// Ready is nil while the primary takes writes.
 	Ready func(context.Context) error
+	// LastBackup is zero while there is none. It is nil unless the database is the private one.
+	LastBackup func() time.Time
 	// Console gets every path that is not the API's. It may be nil.
 	Console http.Handler
 

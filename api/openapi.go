@@ -51,6 +51,10 @@ func (a *API) describe(rt route) *huma.Operation {
 			"default":               {Description: "A problem. Its code says which.", Content: a.content(typeProblem[0], reflect.TypeFor[Problem](), "")},
 		},
 	}
+	if rt.dryRunStatus != 0 {
+		op.Responses[strconv.Itoa(rt.dryRunStatus)] = a.describeReply(rt)
+		op.Responses[strconv.Itoa(rt.dryRunStatus)].Description = "A dry run. Nothing was changed."
+	}
 	if rt.needs != nil {
 		op.Security = []map[string][]string{{bearerScheme: {}}}
 		op.Extensions = map[string]any{rolesExtension: slices.DeleteFunc(slices.Clone(access.Roles), func(role access.Role) bool {
@@ -81,7 +85,7 @@ func (a *API) describeParameters(rt route) (params []*huma.Param) {
 	}
 	if rt.keyed {
 		params = append(params, &huma.Param{
-			Name: headerIdempotencyKey, In: "header", Required: !rt.upload, Schema: textSchema(),
+			Name: headerIdempotencyKey, In: "header", Required: !rt.dryRun, Schema: textSchema(),
 			Description: "1 to 255 characters that name this action. Sending it again returns the first reply and changes nothing.",
 		})
 	}

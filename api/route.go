@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"reflect"
 	"slices"
@@ -25,8 +26,11 @@ type route struct {
 	needs  []access.Permission
 	status int  // of a success; unless set, 201 for a POST and else 200
 	keyed  bool // takes an Idempotency-Key
+	dryRun bool // can be asked to change nothing, and then needs no key
 	slow   bool // may take as long as SlowTimeout
 	queued bool // is turned away, before its body is read, while the store's queue is full
+	// dryRunStatus is that of a dry run, where it is not status.
+	dryRunStatus int
 
 	// The adaptors fill these in. Each is nil when the route has none.
 	query, body, reply reflect.Type
@@ -116,7 +120,9 @@ func (a *API) finish(c *call, pattern string, start time.Time) {
 	took := time.Since(start)
 	a.Metrics.Request(pattern, c.status, took)
 	if a.LogRequests {
-		a.Log.Info("request", "route", pattern, "status", c.status, "actor", c.actor.Name, "took", took)
+		client, _, _ := net.SplitHostPort(c.r.RemoteAddr)
+		a.Log.Info("request", "route", pattern, "status", c.status, "actor", c.actor.Name, "took", took,
+			"client", client)
 	}
 }
 

@@ -5,7 +5,7 @@ func (a *API) addReportRoutes() {
 	read(a, route{
 		pattern: "GET /v1/reports/overview", id: "getOverview", needs: anyRole, summary: "Get an overview",
 		doc: "What is about to expire, and what to do first.",
-	}, a.Reader.Overview)
+	}, a.getOverview)
 	readOrExport(a, route{
 		pattern: "GET /v1/reports/expiring", id: "listExpiring", needs: anyRole, summary: "List expiring stock",
 		doc: "Stock that has expired or will within some days, earliest first, with its value.",

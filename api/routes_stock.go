@@ -6,12 +6,13 @@ func (a *API) addStockRoutes() {
 	a.section("Stock", "A batch is one receipt line: a quantity of one lot, at one location, at one cost.")
 	write(a, route{
 		pattern: "POST /v1/receipts", id: "receive", needs: needs(access.ManageStock), summary: "Receive stock",
-		doc: "Each line becomes a batch. Stock that matches an active recall comes in blocked.",
+		doc: "Each line becomes a batch. Stock that matches an active recall comes in blocked.", dryRun: true,
 	}, a.Store.Receive)
 	a.addImportRoute()
 	writeAt(a, route{
 		pattern: "POST /v1/batches/{id}/adjustments", id: "adjustBatch", needs: needs(access.ManageStock, access.Dispose), summary: "Adjust a batch",
-		doc: "The quality role may only dispose, and count or freeze recalled stock. With expected_version, a batch that has changed is refused as version_conflict.",
+		doc:    "The quality role may only dispose, and count or freeze recalled stock. With expected_version, a batch that has changed is refused as version_conflict.",
+		dryRun: true,
 	}, a.Store.Adjust)
 	writeAt(a, route{
 		pattern: "POST /v1/batches/{id}/moves", id: "moveBatch", needs: needs(access.ManageStock), summary: "Move stock to another location",

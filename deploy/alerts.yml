@@ -26,6 +26,12 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.replica }} keeps falling behind."
+      - alert: FefoBackupOverdue
+        expr: time() - fefo_backup_timestamp_seconds > 26 * 3600
+        for: 1h
+        labels: {severity: ticket}
+        annotations:
+          summary: "The private database of {{ $labels.instance }} has no backup from the last day."
 
   - name: fefo-execution
     rules:

@@ -17,15 +17,20 @@ type databaseFlags struct {
 	DataDir     string `placeholder:"DIR" help:"Where the private database lives. The default is fefo in your user's data directory."`
 }
 
-// use calls work with the database's URL. Without one it runs the private database meanwhile, through open.
-func (f databaseFlags) use(ctx context.Context, open opener, work func(url string) error) error {
+// databaseWork gets a database's URL, and the database itself if it is the private one.
+type databaseWork = func(url string, private *localdb.Server) error
+
+// use calls work. Without a URL it runs the private database meanwhile, through open.
+func (f databaseFlags) use(ctx context.Context, open opener, work databaseWork) error {
 	if f.DatabaseURL != "" {
 		if err := checkURL("--database-url", f.DatabaseURL); err != nil {
 			return err
 		}
-		return work(f.DatabaseURL)
+		return work(f.DatabaseURL, nil)
 	}
-	return usePrivate(ctx, f.DataDir, open, func(private *localdb.Server) error { return work(private.URL()) })
+	return usePrivate(ctx, f.DataDir, open, func(private *localdb.Server) error {
+		return work(private.URL(), private)
+	})
 }
 
 // opener reaches the private database in a data directory.
@@ -47,7 +52,7 @@ func usePrivate(ctx context.Context, dir string, open opener, work func(*localdb
 
 // useExisting is use for a command that neither creates nor migrates a database.
 func (f databaseFlags) useExisting(ctx context.Context, work func(url string) error) error {
-	return f.use(ctx, localdb.Open, func(url string) error {
+	return f.use(ctx, localdb.Open, func(url string, _ *localdb.Server) error {
 		current, err := migrations.IsCurrent(ctx, url)
 		if err != nil {
 			return err

@@ -15,7 +15,7 @@ func (*migrateCommand) Help() string {
 }
 
 func (c *migrateCommand) Run(ctx context.Context) error {
-	return c.use(ctx, localdb.Open, func(url string) error {
+	return c.use(ctx, localdb.Open, func(url string, _ *localdb.Server) error {
 		if err := server.Migrate(ctx, url); err != nil {
 			return err
 		}

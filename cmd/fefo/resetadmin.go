@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/fefo/fefo/internal/auth"
 	"github.com/fefo/fefo/internal/database"
@@ -31,24 +30,9 @@ func (c *resetAdminCommand) Run(ctx context.Context) error {
 		}
 		defer service.Close()
 		login, err := service.ResetAdmin(ctx, c.Account, c.NewToken)
-		if err == nil {
-			printLogin(login)
+		if err != nil {
+			return err
 		}
-		return err
+		return printLogin(login)
 	})
-}
-
-// printLogin writes to standard output, so that no secret reaches the log.
-func printLogin(login auth.AdminLogin) {
-	if login.Password == "" && login.Token == "" {
-		return
-	}
-	fmt.Println("\nKeep these safe. They are shown only once; `fefo reset-admin` makes new ones.")
-	if login.Password != "" {
-		fmt.Printf("  Console name:      %s\n  Console password:  %s\n", login.Name, login.Password)
-	}
-	if login.Token != "" {
-		fmt.Printf("  Admin token:       %s\n", login.Token)
-	}
-	fmt.Println()
 }

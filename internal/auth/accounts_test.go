@@ -22,7 +22,7 @@ var (
 func withSam(t *testing.T) *Service {
 	t.Helper()
 	s := open(t, pgtest.URL(t), "")
-	must(s.Bootstrap(t.Context(), rightPassword))(t)
+	bootstrap(t, s, rightPassword)
 	must(s.CreateAccount(t.Context(), boss, AccountRequest{Name: "Sam", Password: rightPassword, Grant: pickerGrant}))(t)
 	return s
 }

@@ -23,26 +23,37 @@ type AdminLogin struct {
 // Bootstrap gives a new database its admin account, with the chosen password
 // or else a random one. Unless Options named an admin token, it makes one if
 // there has never been a token. Of several servers that start together, one does it.
-func (s *Service) Bootstrap(ctx context.Context, chosenPassword string) (AdminLogin, error) {
-	login := AdminLogin{Name: AdminName}
-	err := s.change(ctx, func(tx pgx.Tx) error {
-		var hasAccounts, hasTokens bool
-		err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts), EXISTS (SELECT FROM tokens)`).Scan(&hasAccounts, &hasTokens)
-		if err == nil && !hasTokens && s.keyring.adminToken == "" {
-			login.Token, err = insertAdminToken(ctx, tx)
-		}
-		if err != nil || hasAccounts {
+//
+// The secrets that it makes go to deliver, unless that is nil. If deliver fails
+// nothing is stored, so that the next start can make new ones.
+func (s *Service) Bootstrap(ctx context.Context, chosenPassword string, deliver func(AdminLogin) error) error {
+	return s.change(ctx, func(tx pgx.Tx) error {
+		login, err := s.insertFirstAdmin(ctx, tx, chosenPassword)
+		if err != nil || deliver == nil || login.Password == "" && login.Token == "" {
 			return err
 		}
-		if chosenPassword == "" {
-			login.Password = randomPassword()
-		}
-		secret, err := s.hasher.protect(ctx, cmp.Or(chosenPassword, login.Password))
-		if err == nil {
-			_, err = insertAccount(ctx, tx, access.System, AdminName, adminGrant, secret)
-		}
-		return err
+		return deliver(login)
 	})
+}
+
+func (s *Service) insertFirstAdmin(ctx context.Context, tx pgx.Tx, chosenPassword string) (AdminLogin, error) {
+	login := AdminLogin{Name: AdminName}
+	var hasAccounts, hasTokens bool
+	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts), EXISTS (SELECT FROM tokens)`).
+		Scan(&hasAccounts, &hasTokens)
+	if err == nil && !hasTokens && s.keyring.adminToken == "" {
+		login.Token, err = insertAdminToken(ctx, tx)
+	}
+	if err != nil || hasAccounts {
+		return login, err
+	}
+	if chosenPassword == "" {
+		login.Password = randomPassword()
+	}
+	secret, err := s.hasher.protect(ctx, cmp.Or(chosenPassword, login.Password))
+	if err == nil {
+		_, err = insertAccount(ctx, tx, access.System, AdminName, adminGrant, secret)
+	}
 	return login, err
 }
 

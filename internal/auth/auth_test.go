@@ -47,20 +47,20 @@ func wantCode(t *testing.T, err error, code fault.Code) {
 func TestTheFirstStartMakesAnAdminOnce(t *testing.T) {
 	t.Parallel()
 	s := open(t, pgtest.URL(t), "")
-	login := must(s.Bootstrap(t.Context(), ""))(t)
+	login := bootstrap(t, s, "")
 	if actor := must(s.Authenticate(t.Context(), login.Token))(t); !actor.Can(access.Administer) {
 		t.Errorf("the first token is %v", actor)
 	}
 	must(s.SignIn(t.Context(), Credentials{Name: login.Name, Password: login.Password}))(t)
-	if again := must(s.Bootstrap(t.Context(), "")); again(t).Token != "" || again(t).Password != "" {
-		t.Errorf("the second start made %v", again(t))
+	if again := bootstrap(t, s, ""); again != (AdminLogin{}) {
+		t.Errorf("the second start made %v", again)
 	}
 }
 
 func TestAChosenAdminTokenStillLeavesAnAccountForTheConsole(t *testing.T) {
 	t.Parallel()
 	s := open(t, pgtest.URL(t), "chosen-token")
-	login := must(s.Bootstrap(t.Context(), ""))(t)
+	login := bootstrap(t, s, "")
 	if login.Token != "" {
 		t.Error("a second admin token was made")
 	}
@@ -76,7 +76,7 @@ func TestAChosenAdminTokenStillLeavesAnAccountForTheConsole(t *testing.T) {
 func TestResetAdminRecoversALostLogin(t *testing.T) {
 	t.Parallel()
 	s := open(t, pgtest.URL(t), "")
-	lost := must(s.Bootstrap(t.Context(), ""))(t)
+	lost := bootstrap(t, s, "")
 	session := must(s.SignIn(t.Context(), Credentials{Name: lost.Name, Password: lost.Password}))(t)
 	login := must(s.ResetAdmin(t.Context(), AdminName, true))(t)
 	must(s.SignIn(t.Context(), Credentials{Name: login.Name, Password: login.Password}))(t)
@@ -88,7 +88,7 @@ func TestResetAdminRecoversALostLogin(t *testing.T) {
 func TestNoSecretIsStored(t *testing.T) {
 	t.Parallel()
 	s := open(t, pgtest.URL(t), "")
-	login := must(s.Bootstrap(t.Context(), ""))(t)
+	login := bootstrap(t, s, "")
 	session := must(s.SignIn(t.Context(), Credentials{Name: login.Name, Password: login.Password}))(t)
 	for _, secret := range []string{login.Token, login.Password, session.Secret} {
 		var stored bool
@@ -125,4 +125,17 @@ func eventually(t *testing.T, within time.Duration, what string, holds func() bo
 			t.Fatalf("not within %v: %s", within, what)
 		}
 	}
+}
+
+// bootstrap returns the secrets that were made.
+func bootstrap(t *testing.T, s *Service, password string) (made AdminLogin) {
+	t.Helper()
+	err := s.Bootstrap(t.Context(), password, func(login AdminLogin) error {
+		made = login
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return made
 }

@@ -40,6 +40,9 @@ func (c cluster) data() string { return ClusterDir(c.dir) }
 func (c cluster) home() string { return filepath.Dir(c.data()) }
 func (c cluster) port() int    { return cmp.Or(c.opts.TestPort, defaultPort) }
 
+// backupNote lies beside the cluster, so that it goes when that is moved away for a restore.
+func (c cluster) backupNote() string { return filepath.Join(c.home(), "last-backup") }
+
 // prepare chooses the binaries and the account. It writes nothing until it knows that both exist.
 func (c *cluster) prepare() error {
 	major, err := c.dataVersion()

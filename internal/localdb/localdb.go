@@ -5,7 +5,7 @@
 //
 //	fefo.lock       locked by the one fefo that runs the database
 //	postgres.log    what PostgreSQL prints
-//	postgres/       closed to other users; holds the Unix socket
+//	postgres/       closed to other users; holds the Unix socket, and the time of the last backup
 //	postgres/data/  the cluster, with its postgresql.conf
 package localdb
 

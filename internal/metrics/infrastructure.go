@@ -42,6 +42,17 @@ func (m *Metrics) WatchPool(name string, pool *pgxpool.Pool) {
 		func() float64 { return pool.Stat().EmptyAcquireWaitTime().Seconds() })
 }
 
+// WatchBackups reports the time of the last backup, which is zero while there is none.
+func (m *Metrics) WatchBackups(last func() time.Time) {
+	if m == nil {
+		return
+	}
+	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "fefo_backup_timestamp_seconds",
+		Help: "When the last good backup of the private database began; 0 if there is none.",
+	}, func() float64 { return float64(max(0, last().Unix())) })
+}
+
 // ReplicaState records the latest look at a replica.
 func (m *Metrics) ReplicaState(replica string, lag time.Duration, admitted bool) {
 	if m == nil {

@@ -26,6 +26,7 @@ func recordEverything(t *testing.T, m *metrics.Metrics) {
 	t.Cleanup(pool.Close)
 	m.WatchPool("primary", pool)
 	m.ReplicaState("replica-1", 1500*time.Millisecond, false)
+	m.WatchBackups(func() time.Time { return time.Time{} })
 	m.ReplicaEjected("replica-1")
 	m.ReplicaRead("GET /v1/stock")
 	m.ReplicaFallback("GET /v1/stock", "no_replica")
@@ -72,6 +73,7 @@ func TestWhatIsRecordedIsScraped(t *testing.T) {
 		`fefo_replica_lag_seconds{replica="replica-1"}`:                                  "1.5",
 		`fefo_request_duration_seconds_count{route="POST /v1/allocations",status="201"}`: "2",
 		`fefo_group_size_sum`:                            "12",
+		`fefo_backup_timestamp_seconds`:                  "0",
 		`fefo_queue_depth`:                               "3",
 		`fefo_refusals_total{code="insufficient_stock"}`: "1",
 		`fefo_webhook_backlog{webhook="1"}`:              "",

@@ -20,7 +20,7 @@ const DrainTimeout = 30 * time.Second
 func (s *Server) Serve(ctx context.Context, listener net.Listener, tlsConfig *tls.Config) error {
 	open := &connections{limit: api.MaxConnections, keptAlive: api.MaxKeptAlive}
 	web := &http.Server{
-		Handler:           open.thinning(s.API),
+		Handler:           open.thinning(s.config.TrustedProxies.unwrap(s.API)),
 		TLSConfig:         tlsConfig,
 		MaxHeaderBytes:    api.MaxHeaderBytes,
 		ReadHeaderTimeout: api.HeaderTimeout,

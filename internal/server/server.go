@@ -15,6 +15,7 @@ import (
 	"github.com/fefo/fefo/internal/auth"
 	"github.com/fefo/fefo/internal/console"
 	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/localdb"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/internal/replica"
 	"github.com/fefo/fefo/internal/webhook"
@@ -33,6 +34,13 @@ type Config struct {
 	AdminToken    string
 	AdminPassword string // of the account that a new database gets; random unless set
 	RateLimit     int    // requests a second for each token; 0 for no limit
+	// DeliverLogin gets the secrets that the start makes for a new database. They cannot be had later.
+	DeliverLogin   func(auth.AdminLogin) error
+	TrustedProxies Proxies
+
+	// Private is the database at DatabaseURL, if fefo runs it. With BackupDir it gets a daily backup.
+	Private   *localdb.Server
+	BackupDir string
 
 	Version     string
 	Log         *slog.Logger
@@ -53,8 +61,6 @@ type Server struct {
 	Feed     *events.Feed
 	Webhooks *webhook.Service
 	Audit    *audit.Auditor
-	// FirstLogin holds the secrets that this start made for a new database. Show them now or never.
-	FirstLogin auth.AdminLogin
 
 	config  Config
 	closers []func()
@@ -91,17 +97,29 @@ func (s *Server) open(ctx context.Context) (err error) {
 	if err := s.openEvents(ctx); err != nil {
 		return err
 	}
+	lastBackup := s.watchBackups()
 	s.API = api.New(api.Config{
-		Feed: s.Feed, Webhooks: s.Webhooks,
+		Feed: s.Feed, Webhooks: s.Webhooks, LastBackup: lastBackup,
 		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.Primary.CheckWritable, Metrics: s.Metrics, Log: config.Log,
 		Console: console.New(console.Config{Store: s.Store, Reader: s.Reader, Auth: s.Auth, Audit: s.Audit, Log: config.Log, Now: config.Now}),
 		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,
 	})
-	// Last, so that no later failure can lose secrets that are shown only once.
-	if s.FirstLogin, err = s.Auth.Bootstrap(ctx, config.AdminPassword); err != nil {
+	if err := s.Auth.Bootstrap(ctx, config.AdminPassword, config.DeliverLogin); err != nil {
 		return fmt.Errorf("create the first admin: %w", err)
 	}
+	if config.BackupDir != "" {
+		s.background(func(ctx context.Context) { config.Private.BackUpDaily(ctx, config.BackupDir, config.Log) })
+	}
 	return nil
+}
+
+// watchBackups returns nil for a database that fefo does not run, since it sees none of that one's backups.
+func (s *Server) watchBackups() (last func() time.Time) {
+	if s.config.Private == nil {
+		return nil
+	}
+	s.Metrics.WatchBackups(s.config.Private.LastBackup)
+	return s.config.Private.LastBackup
 }
 
 func (s *Server) connect(ctx context.Context) (err error) {

@@ -25,3 +25,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: page, instance: b}
             exp_annotations: {summary: "b fails 10% of its requests."}
+  - name: a backup is overdue when it is old, or when there is none
+    input_series:
+      - {series: 'fefo_backup_timestamp_seconds{instance="none"}', values: "0x900"}
+      - {series: 'fefo_backup_timestamp_seconds{instance="old"}', values: "3600x900"}
+      - {series: 'fefo_backup_timestamp_seconds{instance="daily"}', values: "3600x749 90000x150"}
+    interval: 2m
+    alert_rule_test:
+      - eval_time: 29h
+        alertname: FefoBackupOverdue
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: none}
+            exp_annotations: {summary: "The private database of none has no backup from the last day."}
+          - exp_labels: {severity: ticket, instance: old}
+            exp_annotations: {summary: "The private database of old has no backup from the last day."}

@@ -1,0 +1,51 @@
+package drills
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/fefotest"
+	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/internal/server/servertest"
+)
+
+const wrongPassword = "a wrong password"
+
+// signIn posts the console's form as a proxy that ends TLS would pass it on. A success is a redirect.
+func signIn(t *testing.T, server *fefotest.Process, forwardedFor, name, password string) servertest.Reply {
+	t.Helper()
+	browser := server.Admin()
+	browser.HTTP = &http.Client{
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	form := url.Values{"do": {"sign-in"}, "name": {name}, "password": {password}}
+	return browser.Do(t, "POST /sign-in", form.Encode(), "Authorization", "",
+		"Content-Type", "application/x-www-form-urlencoded", "Origin", "https://shop.example",
+		"X-Forwarded-For", forwardedFor, "X-Forwarded-Proto", "https", "X-Forwarded-Host", "shop.example")
+}
+
+func TestBehindAProxyWrongPasswordsLockOutOnlyTheirSender(t *testing.T) {
+	t.Parallel()
+	const guesser, colleague = "198.51.100.1", "198.51.100.2"
+	server := fefotest.Serve(t, "--database-url", pgtest.URL(t), "--log-requests",
+		"--trusted-proxy", "192.0.2.0/24", "--trusted-proxy", "127.0.0.1")
+	for i := range auth.MaxFailuresPerPair {
+		disguised := fmt.Sprintf("203.0.113.%d, %s", i, guesser)
+		wantStatus(t, "a guess", signIn(t, server, disguised, "admin", wrongPassword), http.StatusUnauthorized)
+	}
+	locked := signIn(t, server, colleague+", "+guesser, "admin", servertest.AdminPassword)
+	wantStatus(t, "the guesser, as the colleague", locked, http.StatusTooManyRequests)
+	welcome := signIn(t, server, colleague, "admin", servertest.AdminPassword)
+	wantStatus(t, "the colleague", welcome, http.StatusSeeOther)
+	if cookie := welcome.Header.Get("Set-Cookie"); !strings.Contains(cookie, "; Secure") {
+		t.Errorf("the session's cookie is %q", cookie)
+	}
+	server.Admin().Must(t, "GET /v1/stock", "", "X-Forwarded-For", colleague)
+	pgtest.Eventually(t, "the log names the client", func() bool {
+		return strings.Contains(server.Log(t), "client="+colleague)
+	})
+}
