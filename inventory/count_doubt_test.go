@@ -137,3 +137,12 @@ func TestDryRunOfACountBooksNothing(t *testing.T) {
 	s.want("it would leave", s.adjustBy(a, count).ok().Quantity, "4")
 	s.wantBatch(a, "quantity=6 version=1")
 }
+
+func TestCountFileAsksAboutAColumnThatMayNameTheBin(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 10 A 2027-04-01 at=A-1")
+	bulk := s.receive("MILK 200 A 2027-04-01 at=BULK")
+	refusal := s.countAt("", stockHeader+",Spot", "MILK,A,2027-04-01,9,A-1").refused(fault.InvalidFile)
+	s.wantProblem(refusal.Errors, "several locations")
+	s.wantBatch(bulk, "quantity=200")
+}

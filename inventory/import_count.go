@@ -63,6 +63,11 @@ func (p *productPlan) countLot(lot *fileLot) {
 			present[i].Location = *place
 		}
 	}
+	if len(p.MayHaveLocation) > 0 && len(locationsOf(present)) > 1 {
+		r := lot.rows[0]
+		p.errors.Ask(stockfile.OptionColumn, r.Number, p.MayHaveLocation[0], subjectOf(r.SKU, r.Lot)+" is in several locations, and this column may say which was counted",
+			"name it with column location=HEADER, or say with column location= that each row counts them all")
+	}
 	counts, strays, unnamed := lot.match(present, p.Columns[stockfile.FieldLocation] != "")
 	for _, c := range counts {
 		p.judgeCount(c)

@@ -16,9 +16,17 @@ import (
 // MoveRequest takes units to another location in the same warehouse.
 type MoveRequest struct {
 	Location string            `json:"location"`
-	Quantity amount            `json:"quantity" doc:"The batch's whole quantity moves the batch itself, holds and all. Less makes a new batch."`
+	Quantity amount            `json:"quantity,omitzero" doc:"The batch's whole quantity moves the batch itself, holds and all. Less makes a new batch."`
+	All      bool              `json:"all,omitzero" doc:"Instead of quantity: move the batch itself, with whatever it has now."`
 	Bucket   allocation.Bucket `json:"bucket,omitzero" enum:"sellable,frozen,damaged,expired,recalled" doc:"Which units, when not all. They keep their state. The default is sellable."`
 	Reason   string            `json:"reason,omitzero"`
+}
+
+func (r MoveRequest) checkQuantity() error {
+	if r.All {
+		return notAllowed("all", !r.Quantity.IsZero() || r.Bucket != "", "beside quantity or bucket")
+	}
+	return checkQuantity(r.Quantity)
 }
 
 func checkBucket(bucket allocation.Bucket) error {
@@ -31,7 +39,7 @@ func checkBucket(bucket allocation.Bucket) error {
 // Move returns the batch at the new location.
 func (s *Store) Move(ctx context.Context, call Call, id allocation.ID, request MoveRequest) (Result[allocation.Batch], error) {
 	if err := cmp.Or(call.admit(access.ManageStock), fault.RequireText("location", request.Location, MaxLocation),
-		checkQuantity(request.Quantity), checkBucket(request.Bucket), fault.CheckText("reason", request.Reason, MaxReason)); err != nil {
+		request.checkQuantity(), checkBucket(request.Bucket), fault.CheckText("reason", request.Reason, MaxReason)); err != nil {
 		return Result[allocation.Batch]{}, err
 	}
 	request.Location = strings.TrimSpace(request.Location)
@@ -42,7 +50,7 @@ func (r MoveRequest) decide(t *txn.Txn, b *txn.Batch) ([]byte, error) {
 	if err := cmp.Or(checkSoldAs(b.Shelf, r.Quantity), checkOneLine("location", r.Location)); err != nil {
 		return nil, err
 	}
-	whole := r.Quantity.Equal(b.Quantity) && (r.Bucket == "" || b.In(r.Bucket).Equal(b.Quantity) && requireBucket(t, b, r.Bucket) == nil)
+	whole := r.All || r.Quantity.Equal(b.Quantity) && (r.Bucket == "" || b.In(r.Bucket).Equal(b.Quantity) && requireBucket(t, b, r.Bucket) == nil)
 	// Moving all of it may also mend the spelling of its location.
 	if b.Location == r.Location || !whole && allocation.LocationKey(b.Location) == allocation.LocationKey(r.Location) {
 		return nil, withBatch(t, fault.New(fault.InvalidState, "the batch is at %s already", b.Location), b)

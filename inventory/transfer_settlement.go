@@ -178,11 +178,11 @@ func (m *settlement) book(t *txn.Txn, transfer *allocation.Transfer, item *alloc
 	}
 	inflow := allocation.Inflow(bucket, quantity, item.Settle(m.as, quantity))
 	t.AddInTransit(destination, quantity.Neg())
-	switch {
-	case m.as == allocation.Received:
+	switch m.as {
+	case allocation.Received:
 		cause := txn.Cause{Kind: allocation.TransferInEntry, Reference: transfer.ID, Reason: cmp.Or(m.Reason, "from "+transfer.From)}
 		return unload(t, destination, item, location, inflow, cause)
-	case m.as == allocation.Cancelled:
+	case allocation.Cancelled:
 		cause := txn.Cause{Kind: allocation.TransferCancelEntry, Reference: transfer.ID, Reason: m.Reason}
 		if sent.Label() != source.Label() {
 			return unload(t, source.Shelf, item, source.Location, inflow, cause)

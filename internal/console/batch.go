@@ -117,34 +117,10 @@ func moveBatch(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	var moved allocation.Batch
-	switch {
-	case strings.TrimSpace(v.typed.Get("quantity")) != "":
-		moved, err = send(v, about(id, v.Store.Move), request)
-	case request.Bucket != "":
-		err = fault.Invalid("quantity", "is required, unless you move all of them")
-	default:
-		moved, err = v.moveAll(id, request)
+	request.All = strings.TrimSpace(v.typed.Get("quantity")) == ""
+	if request.All && request.Bucket != "" {
+		return done{}, fault.Invalid("quantity", "is required, unless you move all of them")
 	}
+	moved, err := send(v, about(id, v.Store.Move), request)
 	return done{to: "/batches/" + moved.ID.String(), message: "Moved to " + moved.Location + "."}, err
-}
-
-// moveAll has to name the quantity, so it asks again when a sale has come between its look and its move.
-func (v *visit) moveAll(id allocation.ID, request inventory.MoveRequest) (allocation.Batch, error) {
-	const attempts = 5
-	b, err := v.Reader.Batch(v.ctx, v.actor, id)
-	if err != nil {
-		return allocation.Batch{}, err
-	}
-	request.Quantity = b.Quantity
-	for attempt := 1; request.Quantity.IsPositive(); attempt++ {
-		key := fmt.Sprintf("%s-%d", v.typed.Get("key"), attempt) // a refusal is stored under its key
-		moved, err := sendAs(v, key, about(id, v.Store.Move), request)
-		refusal := fault.As(err)
-		if refusal == nil || refusal.Code != fault.InsufficientStock || refusal.Batch == nil || attempt == attempts {
-			return moved, err
-		}
-		request.Quantity = refusal.Batch.Quantity
-	}
-	return allocation.Batch{}, fault.New(fault.InvalidState, "this batch has nothing left to move")
 }

@@ -131,8 +131,8 @@ func (v *visit) problem(err error) (*fault.Error, int) {
 	case err == nil:
 		return nil, http.StatusOK
 	case shown != nil:
-	case database.IsOutage(err):
-		shown = fault.New(fault.Unavailable, "the database is out of reach; try again in a moment")
+	case database.Trouble(err) != "":
+		shown = fault.New(fault.Unavailable, "%s; try again in a moment", database.Trouble(err))
 	default:
 		v.Log.Error("a console request failed", "method", v.r.Method, "route", v.screen.path, "error", err)
 		shown = fault.New("internal", "the server failed; its log has the cause")
