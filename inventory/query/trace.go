@@ -50,7 +50,7 @@ type TraceItem struct {
 	Match        Match             `json:"match" enum:"scanned,assigned,possible"`
 	At           time.Time         `json:"at" doc:"When it was sold, or else placed."`
 
-	rebooked bool // a return has shown that all of it was of other lots
+	rebookedTo []int64 // the order's other batches, where a return has shown that all of it was of those
 }
 
 // Trace lists the orders that got a recall's stock: sales, open orders, offline shortfalls, scanned labels, and last the possible ones.
@@ -178,7 +178,8 @@ func (t *trail) matchOf(d *allocation.Discrepancy) Match {
 	case t.concernsPack(allocation.Label{Lot: d.Lot, ExpiresOn: d.ExpiresOn}, d.Warehouse, d.SoldAt):
 		return Scanned
 	case d.Lot != "" && slices.ContainsFunc(t.caught, func(b *allocation.Batch) bool {
-		return b.HasLot(d.Lot) && t.accountsFor(b.ID.Serial, math.MaxInt64, d.SoldAt) && (place != nil || t.Covers(d.Warehouse))
+		hadLot := slices.Contains(lotKeysOf(b), allocation.LookalikeKey(d.Lot))
+		return hadLot && t.accountsFor(b.ID.Serial, math.MaxInt64, d.SoldAt) && (place != nil || t.Covers(d.Warehouse))
 	}):
 		return Scanned
 	case d.Lot == "" && place != nil && place.exposed(d.SoldAt):

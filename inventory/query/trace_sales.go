@@ -1,6 +1,7 @@
 package query
 
 import (
+	"math"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -47,7 +48,9 @@ func (t *trail) walkSales(v *view, after position, limit int, possible bool) (ro
 			if err := v.addOrders(found); err != nil {
 				return nil, err
 			}
-			rows = append(rows, slices.DeleteFunc(found, func(s listed[TraceItem]) bool { return possible && s.item.rebooked })...)
+			rows = append(rows, slices.DeleteFunc(found, func(s listed[TraceItem]) bool {
+				return possible && t.isTracedAsRebooked(&s.item)
+			})...)
 		}
 	}
 	return rows, nil
@@ -61,6 +64,14 @@ func (t *trail) counts(p *place, s listed[TraceItem]) bool {
 		return ofCaughtBatch
 	}
 	return !ofCaughtBatch && p.exposed(s.item.At) && !t.scanned[sale{s.item.AllocationID.Serial, s.at.Serial}]
+}
+
+// isTracedAsRebooked reports whether a return has moved the sale to a caught batch, which now lists it.
+func (t *trail) isTracedAsRebooked(item *TraceItem) bool {
+	return slices.ContainsFunc(item.rebookedTo, func(serial int64) bool {
+		return slices.Contains(t.placeOf(item.BatchID.Warehouse).caught, serial) &&
+			t.accountsFor(serial, math.MaxInt64, item.At)
+	})
 }
 
 // salesIn reads the rest of one batch and then the later batches, because an index scan can start only at one of the two.
@@ -104,9 +115,9 @@ func (t *trail) salesIn(v *view, p *place, after position, limit int, possible b
 	return rows, nil
 }
 
-// keepPossible keeps the unscanned sales that may have been made while the place was exposed.
+// keepPossible keeps the sales that no scan rules out, and that may have been made while the place was exposed.
 func (p *place) keepPossible(w *where) {
-	w.and("NOT scanned AND at >= ?", p.from)
+	w.and("NOT scanned OR batch_id = ANY(?)", p.alike).and("at >= ?", p.from)
 	if !p.until.IsZero() {
 		w.and("least(sold_at, at) <= ?", p.until)
 	}
@@ -133,14 +144,19 @@ func (h *orderHead) describe(item *TraceItem) {
 		return
 	}
 	var sold, kept allocation.Amount
+	var batches []int64
 	for _, line := range h.Lines {
 		for _, p := range line.Picks {
+			batches = append(batches, p.BatchID.Serial)
 			if p.BatchID == item.BatchID {
 				sold, kept = sold.Add(p.Quantity), kept.Add(p.Quantity).Sub(p.Returned)
 			}
 		}
 	}
-	item.Returned, item.rebooked = item.Quantity.Sub(kept).Max(allocation.Amount{}), sold.IsZero()
+	item.Returned = item.Quantity.Sub(kept).Max(allocation.Amount{})
+	if sold.IsZero() {
+		item.rebookedTo = batches
+	}
 	if kept.IsZero() {
 		item.Stage = Returned
 	}

@@ -26,6 +26,7 @@ type place struct {
 	warehouse allocation.WarehouseID
 	caught    []int64 // serials of batches, sorted
 	others    []int64 // the SKU's batches that the recall does not block, and that changed since from
+	alike     []int64 // those of the others that share a lot with stock that a recall by expiry caught
 	// The recalled stock may have been on the shelf from the one time until the other, which is zero for now.
 	from, until time.Time
 }
@@ -111,11 +112,35 @@ func (t *trail) loadOthers(v *view) error {
 	var at time.Time
 	had := scope{ids: mapped(t.places, func(p *place) allocation.WarehouseID { return p.warehouse })}
 	w := new(where).and("NOT b.deleted").onShelves(had, t.SKU)
+	inDoubt := t.lotsInDoubt()
 	return v.each([]any{&id.Serial, &id.Warehouse, &at}, func() {
 		if p, b := t.placeOf(id.Warehouse), t.byID[id.Serial]; b != nil && !b.IsBlockedBy(t.ID) && !at.Before(p.from) {
 			p.others = append(p.others, id.Serial)
+			if slices.ContainsFunc(lotKeysOf(b), func(key string) bool { return inDoubt[key] }) {
+				p.alike = append(p.alike, id.Serial)
+			}
 		}
 	}, entryTimesSQL+"b.version"+w.String()+" ORDER BY b.id", w.args...)
+}
+
+// lotsInDoubt returns the lots that a recall by expiry has caught. A scan of one does not vouch for the date.
+func (t *trail) lotsInDoubt() map[string]bool {
+	lots := map[string]bool{}
+	if t.ExpiresFrom.IsZero() {
+		return lots
+	}
+	for _, b := range t.caught {
+		for _, key := range lotKeysOf(b) {
+			lots[key] = true
+		}
+	}
+	return lots
+}
+
+// lotKeysOf returns the LookalikeKey of every lot that the batch has or had.
+func lotKeysOf(b *allocation.Batch) []string {
+	keys := mapped(b.FormerLabels, func(was allocation.FormerLabel) string { return allocation.LookalikeKey(was.Lot) })
+	return append(keys, allocation.LookalikeKey(b.Lot))
 }
 
 func (t *trail) loadScans(v *view) error {
