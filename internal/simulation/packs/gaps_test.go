@@ -24,6 +24,20 @@ func (w *world) awaitedUnits(r *recall) (total int) {
 	return total
 }
 
+// excuseCatchingAgain is for a recall that freed a batch, and blocks it again after a correction.
+// Units that left the batch were counted a second time as transferred in, and now are not.
+func excuseCatchingAgain(r *recall, batches []query.RecalledBatch) {
+	var freed []allocation.ID
+	for _, b := range batches {
+		if b.Freed {
+			freed = append(freed, b.ID)
+		} else if slices.Contains(r.freed, b.ID) {
+			r.totals.TransferredIn = allocation.Amount{}
+		}
+	}
+	r.freed = freed
+}
+
 // asIfArrived hides the one way in which a lifted recall's totals move:
 // units that were in transit at the lift count as on hand and freed once their transfer ends.
 func asIfArrived(totals query.RecallTotals) query.RecallTotals {

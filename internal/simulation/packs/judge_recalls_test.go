@@ -21,6 +21,7 @@ func (w *world) judgeSomeRecall() {
 func (w *world) judgeRecall(r *recall) {
 	report, err := w.reader.Recall(w.t.Context(), quality, r.id)
 	w.must(err)
+	excuseCatchingAgain(r, report.Batches)
 	w.judgeTotals(r, report.Totals)
 	w.judgeNotices(r, report.AwaitingShelfChecks)
 	w.judgeTrace(r, allPages(w, func(paging query.Paging) (query.Page[query.TraceItem], error) {

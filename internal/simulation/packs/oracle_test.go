@@ -60,6 +60,7 @@ type recall struct {
 	traced    []allocation.ID     // the sales that have been in it
 	totals    *query.RecallTotals // as last seen
 	awaited   int                 // the part of them that was on its way from a warehouse that it does not cover
+	freed     []allocation.ID     // the batches that it had freed by then
 	final     bool                // the totals were seen after the lift
 }
 
