@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
@@ -32,6 +33,7 @@ type Config struct {
 	Auth    *auth.Service
 	Primary *database.Primary
 	Metrics *metrics.Metrics
+	Budgets *budget.HTTP
 	Log     *slog.Logger
 
 	Feed     *events.Feed
@@ -55,8 +57,6 @@ type API struct {
 	router    *chi.Mux
 	document  *huma.OpenAPI
 	described []*huma.Operation // in the order of the docs page
-	bodies    *budget
-	exports   *budget
 	rates     rates
 	readiness singleflight.Group
 	outageLog rate.Sometimes // an outage fails every request, and one line says as much as thousands
@@ -68,8 +68,6 @@ func New(config Config) *API {
 		Config:    config,
 		router:    chi.NewRouter(),
 		document:  newDocument(config.Version),
-		bodies:    newBudget(MaxBodiesInFlight),
-		exports:   newBudget(MaxExports),
 		outageLog: rate.Sometimes{Interval: 5 * time.Second},
 	}
 	a.router.NotFound(a.serveUnrouted)
@@ -95,7 +93,7 @@ func (a *API) Routes() chi.Routes { return a.router }
 func (a *API) serveUnrouted(w http.ResponseWriter, r *http.Request) {
 	versioned := strings.HasPrefix(r.URL.Path+"/", "/v1/")
 	if versioned {
-		if _, err := a.authenticate(r); err != nil {
+		if _, _, err := a.authenticate(r); err != nil {
 			a.fail(w, r, err)
 			return
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/server"
 )
 
@@ -85,7 +86,7 @@ func TestARequestBeyondALimitIsRefused(t *testing.T) {
 	atLimit := sellOne + strings.Repeat(" ", api.MaxBodyBytes-len(sellOne))
 	s.Admin.Must(t, "POST /v1/allocations", atLimit)
 	// More bodies than the budget holds at once, so a share that was not given back would show.
-	for range api.MaxBodiesInFlight/api.MaxBodyBytes + 1 {
+	for range budget.BodyBytesInAll/api.MaxBodyBytes + 1 {
 		reply, err := s.Admin.Try(t, "POST /v1/allocations", io.MultiReader(strings.NewReader(atLimit+" ")))
 		if err != nil {
 			t.Fatal(err)

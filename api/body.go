@@ -14,13 +14,14 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
 )
 
 var (
 	byteOrderMark = []byte("\xef\xbb\xbf")
 	strict        = json.RejectUnknownMembers(true)
-	smallBodies   = sync.Pool{New: func() any { return new([smallBodyBytes]byte) }}
+	smallBodies   = sync.Pool{New: func() any { return new([budget.SmallBodyBytes]byte) }}
 )
 
 // decodeBody reads a JSON body, whatever Content-Type says. An empty one leaves request as it is.
@@ -28,7 +29,7 @@ func (c *call) decodeBody(request any) error {
 	if c.r.ContentLength > MaxBodyBytes {
 		return tooLarge(MaxBodyBytes)
 	}
-	buffer := smallBodies.Get().(*[smallBodyBytes]byte)
+	buffer := smallBodies.Get().(*[budget.SmallBodyBytes]byte)
 	defer smallBodies.Put(buffer)
 	body, err := c.readBody(buffer[:])
 	if err != nil {
@@ -37,7 +38,7 @@ func (c *call) decodeBody(request any) error {
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark)); len(body) == 0 {
 		return nil
 	}
-	if len(body) > smallBodyBytes {
+	if len(body) > budget.SmallBodyBytes {
 		if err := checkJSON(body); err != nil {
 			return err
 		}
@@ -66,10 +67,9 @@ func (c *call) readBody(buffer []byte) ([]byte, error) {
 	if size < 0 {
 		size = MaxBodyBytes
 	}
-	if err := c.bodies.acquire(c.ctx, size); err != nil {
+	if err := c.take(c.budgets.Bodies, size); err != nil {
 		return nil, err
 	}
-	c.held = size
 	body := bytes.NewBuffer(make([]byte, 0, max(c.r.ContentLength, 0)+bytes.MinRead))
 	body.Write(buffer)
 	if _, err := body.ReadFrom(io.LimitReader(c.r.Body, int64(MaxBodyBytes+1-len(buffer)))); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/internal/pgtest"
@@ -30,7 +31,7 @@ func BenchmarkSaleRoute(b *testing.B) {
 	}
 	defer service.Close()
 	stored := inventory.Result[allocation.Allocation]{Body: make([]byte, 400), Token: "00000001-0/17E8EA0"}
-	a := New(Config{Auth: service, Metrics: metrics.New()})
+	a := New(Config{Auth: service, Metrics: metrics.New(), Budgets: budget.NewHTTP()})
 	write(a, route{pattern: "POST /v1/sales", needs: anyRole}, func(context.Context, inventory.Call, inventory.OrderRequest) (inventory.Result[allocation.Allocation], error) {
 		return stored, nil
 	})

@@ -47,10 +47,9 @@ func readOrExportAt[P address, Filter, Reply any](a *API, rt route,
 }
 
 func (a *API) sendExport(c *call, format sheet.Format, open func() (*query.Export, error)) error {
-	if err := a.exports.acquire(c.ctx, 1); err != nil {
+	if err := c.take(a.Budgets.Exports, 1); err != nil {
 		return err
 	}
-	defer a.exports.release(1)
 	c.allow(SlowTimeout)
 	export, err := open()
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"testing/iotest"
 	"time"
 
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -26,20 +27,20 @@ func TestABodyThatDeclaresTooMuchIsRefusedUnread(t *testing.T) {
 
 func TestLargeBodiesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
 	t.Parallel()
-	bodies := newBudget(MaxBodiesInFlight)
-	if err := bodies.acquire(t.Context(), MaxBodiesInFlight); err != nil {
+	budgets := budget.NewHTTP()
+	ctx, cancel := context.WithTimeout(budget.For(t.Context(), budget.Token("hog")), 20*time.Millisecond)
+	defer cancel()
+	if _, err := budgets.Bodies.Take(ctx, budget.BodyBytesEach); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-	defer cancel()
 	decode := func(size int) error {
-		c := &call{ctx: ctx, bodies: bodies, r: httptest.NewRequest(http.MethodPost, "/", strings.NewReader(strings.Repeat(" ", size)))}
+		c := &call{ctx: ctx, budgets: budgets, r: httptest.NewRequest(http.MethodPost, "/", strings.NewReader(strings.Repeat(" ", size)))}
 		return c.decodeBody(&struct{}{})
 	}
-	if err := decode(2 * smallBodyBytes); fault.CodeOf(err) != fault.Overloaded {
+	if err := decode(2 * budget.SmallBodyBytes); fault.CodeOf(err) != fault.Overloaded {
 		t.Errorf("a large body got %v", err)
 	}
-	if err := decode(smallBodyBytes / 2); err != nil {
+	if err := decode(budget.SmallBodyBytes / 2); err != nil {
 		t.Errorf("a small body got %v", err)
 	}
 }

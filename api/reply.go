@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 )
 
@@ -48,10 +49,21 @@ func (c *call) reply(value any, err error) error {
 		return nil
 	}
 	body, err := encode(value)
-	if err == nil {
-		send(c.w, c.status, typeJSON, body)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.sendJSON(body)
+}
+
+// sendJSON counts a large reply to a read until the client has taken it. A write has happened, so its reply must go.
+func (c *call) sendJSON(body []byte) error {
+	if len(body) > budget.SmallReplyBytes && c.r.Method == http.MethodGet {
+		if err := c.take(c.budgets.Replies, int64(len(body))); err != nil {
+			return err
+		}
+	}
+	send(c.w, c.status, typeJSON, body)
+	return nil
 }
 
 func (c *call) setConsistencyToken(token database.Token) {

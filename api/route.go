@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
@@ -51,9 +52,13 @@ type call struct {
 	actor  access.Actor
 	param  string // the name of the route's path value, if any
 	status int    // the route's own at first, and in the end the one that was sent
-	bodies *budget
-	held   int64 // of bodies
+
+	budgets *budget.HTTP
+	held    budget.Held
 }
+
+// take draws on a budget until the reply has been sent.
+func (c *call) take(from *budget.Budget, amount int64) error { return c.held.Take(c.ctx, from, amount) }
 
 // handle adds a route behind authentication, and describes it.
 func (a *API) handle(rt route, serve func(*call) error) {
@@ -67,7 +72,7 @@ func (a *API) handle(rt route, serve func(*call) error) {
 	a.describe(rt)
 	param := pathParam(path)
 	a.router.MethodFunc(method, path, func(w http.ResponseWriter, r *http.Request) {
-		c := &call{w: w, r: r, ctx: r.Context(), param: param, status: rt.status, bodies: a.bodies}
+		c := &call{w: w, r: r, ctx: r.Context(), param: param, status: rt.status, budgets: a.Budgets}
 		defer a.finish(c, rt.pattern, time.Now())
 		err := a.admit(c, &rt)
 		if err == nil {
@@ -88,16 +93,16 @@ func pathParam(path string) string {
 
 // admit does all that comes before the request's own values are read.
 func (a *API) admit(c *call, rt *route) (err error) {
-	if c.actor, err = a.authenticate(c.r); err != nil {
+	var caller budget.Caller
+	if c.actor, caller, err = a.authenticate(c.r); err != nil {
 		return err
 	}
+	c.ctx = budget.For(c.ctx, caller)
 	if !slices.ContainsFunc(rt.needs, c.actor.Can) {
 		return c.actor.Require(rt.needs[0])
 	}
-	if rt.queued {
-		if err := a.Store.CheckRoom(); err != nil {
-			return err
-		}
+	if err := a.makeRoom(c, rt); err != nil {
+		return err
 	}
 	if rt.slow {
 		c.allow(SlowTimeout)
@@ -111,9 +116,21 @@ func (a *API) admit(c *call, rt *route) (err error) {
 	return nil
 }
 
+// makeRoom refuses a request while its caller has too many in progress, or the store's queue is full.
+func (a *API) makeRoom(c *call, rt *route) error {
+	err := c.take(a.Budgets.Requests, 1)
+	switch {
+	case err != nil || c.r.Method == http.MethodGet:
+		return err
+	case rt.queued:
+		return a.Store.CheckRoom()
+	}
+	return c.take(a.Budgets.OtherWrites, 1)
+}
+
 // finish runs deferred, so that it also answers for a handler that panicked.
 func (a *API) finish(c *call, pattern string, start time.Time) {
-	c.bodies.release(c.held)
+	c.held.Release()
 	if failure := recover(); failure != nil {
 		c.status = a.failAfterPanic(c.w, c.r, failure)
 	}
@@ -127,16 +144,16 @@ func (a *API) finish(c *call, pattern string, start time.Time) {
 }
 
 // authenticate also applies the token's rate limit.
-func (a *API) authenticate(r *http.Request) (access.Actor, error) {
+func (a *API) authenticate(r *http.Request) (actor access.Actor, caller budget.Caller, err error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
-		return access.Actor{}, fault.New(fault.Unauthenticated, "send a token in the header Authorization: Bearer TOKEN")
+		return actor, caller, fault.New(fault.Unauthenticated, "send a token in the header Authorization: Bearer TOKEN")
 	}
-	actor, err := a.Auth.Authenticate(r.Context(), token)
+	actor, err = a.Auth.Authenticate(r.Context(), token)
 	if err == nil && a.RateLimit > 0 {
 		err = a.rates.take(token, a.RateLimit)
 	}
-	return actor, err
+	return actor, budget.Token(token), err
 }
 
 // allow moves the connection's deadlines. A writer without a connection has none to move.

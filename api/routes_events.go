@@ -15,6 +15,11 @@ func (a *API) addEventRoutes() {
 		pattern: "GET /v1/events", id: "listEvents", needs: anyRole, summary: "Read the event feed",
 		doc: "Oldest first. Send next_cursor back to get what follows: no event is ever skipped.",
 	}, func(ctx context.Context, actor access.Actor, paging query.Paging) (events.EventPage, error) {
+		release, err := a.Budgets.FeedReads.Take(ctx, 1)
+		if err != nil {
+			return events.EventPage{}, err
+		}
+		defer release()
 		return a.Feed.List(ctx, actor, paging.Cursor, paging.Limit)
 	})
 	admin := needs(access.Administer)

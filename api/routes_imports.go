@@ -33,6 +33,9 @@ func (a *API) importStock(c *call) error {
 	if c.r.ContentLength > stockfile.MaxFileSize {
 		return tooLarge(stockfile.MaxFileSize)
 	}
+	if err := c.take(a.Budgets.Uploads, 1); err != nil {
+		return err
+	}
 	if options.DryRun {
 		c.status = http.StatusOK
 	}

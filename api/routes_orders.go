@@ -1,9 +1,11 @@
 package api
 
 import (
+	"context"
 	"net/http"
 	"reflect"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/inventory"
 )
@@ -13,7 +15,7 @@ func (a *API) addOrderRoutes() {
 	write(a, route{
 		pattern: "POST /v1/allocations", id: "allocate", needs: needs(access.Sell), queued: true, summary: "Sell or hold stock",
 		doc: "Takes the batches that expire first, and tops up from the next. It is all or nothing unless allow_partial is set.",
-	}, a.Store.Allocate)
+	}, a.allocate)
 	writeAt(a, route{
 		pattern: "POST /v1/allocations/{id}/confirm", id: "confirmHold", needs: needs(access.Confirm), status: http.StatusOK, summary: "Confirm a hold",
 		doc: "Sells the held stock. A short hold needs allow_partial.",
@@ -45,6 +47,18 @@ func (a *API) addOrderRoutes() {
 		doc:   "Returns the stored reply. not_found means that nothing is committed yet: send the request again, under the same key.",
 		query: reflect.TypeFor[operationScope](), reply: reflect.TypeFor[inventory.Operation](),
 	}, a.getOperation)
+}
+
+// allocate keeps one caller's large orders from filling the store's queue.
+func (a *API) allocate(ctx context.Context, call inventory.Call, order inventory.OrderRequest) (
+	none inventory.Result[allocation.Allocation], _ error,
+) {
+	release, err := a.Budgets.OrderLines.Take(ctx, int64(len(order.Lines)))
+	if err != nil {
+		return none, err
+	}
+	defer release()
+	return a.Store.Allocate(ctx, call, order)
 }
 
 type operationScope struct {

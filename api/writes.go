@@ -41,8 +41,8 @@ func sendResult[T any](c *call, result inventory.Result[T], err error) error {
 	if result.Replayed {
 		c.w.Header()[headerReplayed] = valueTrue
 	}
-	if err == nil {
-		send(c.w, c.status, typeJSON, result.Body)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.sendJSON(result.Body)
 }

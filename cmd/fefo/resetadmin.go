@@ -14,7 +14,7 @@ type resetAdminCommand struct {
 }
 
 func (*resetAdminCommand) Help() string {
-	return "It works whether or not the server is running, and signs the account out everywhere."
+	return "It works whether or not the server is running. It signs the account out everywhere, and unlocks it."
 }
 
 func (c *resetAdminCommand) Run(ctx context.Context) error {

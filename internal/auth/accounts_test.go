@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/pgtest"
 )
@@ -113,11 +114,11 @@ func TestWrongPasswordsAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 
 func TestAThrottleEndsHoweverOftenItIsTried(t *testing.T) {
 	t.Parallel()
-	limiter, start, network := newThrottle(), time.Now(), counter{network: networkOf("[2001:db8::1]:80")}
+	limiter, start, network := newThrottle(), time.Now(), counter{network: budget.NetworkOf("[2001:db8::1]:80")}
 	for range MaxFailuresPerNetwork {
 		wantCode(t, limiter.charge(start, network), "")
 	}
-	wantCode(t, limiter.charge(start.Add(ThrottleWindow-time.Second), counter{network: networkOf("[2001:db8::2]:81")}), fault.RateLimited)
+	wantCode(t, limiter.charge(start.Add(ThrottleWindow-time.Second), counter{network: budget.NetworkOf("[2001:db8::2]:81")}), fault.RateLimited)
 	wantCode(t, limiter.charge(start.Add(ThrottleWindow), network), "")
 }
 

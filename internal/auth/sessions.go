@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -43,7 +44,7 @@ func (s *Service) SignIn(ctx context.Context, typed Credentials) (Session, error
 	session := Session{Secret: rand.Text(), ExpiresAt: now.Add(SessionLifetime)}
 	err = pgx.BeginTxFunc(ctx, s.db, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		// The row lock keeps a password change from slipping between the check and the session.
-		done, err := tx.Exec(ctx, `UPDATE accounts SET last_network = $2 WHERE name = $1 AND password_hash = $3`, name, networkOf(typed.RemoteAddr), stored.hash)
+		done, err := tx.Exec(ctx, `UPDATE accounts SET last_network = $2 WHERE name = $1 AND password_hash = $3`, name, budget.NetworkOf(typed.RemoteAddr), stored.hash)
 		if err != nil {
 			return err
 		}
@@ -68,37 +69,63 @@ func (s *Service) verify(ctx context.Context, typed Credentials) (name string, s
 	if err != nil || CheckPassword(typed.Password) != nil {
 		return name, stored, errWrongPassword
 	}
-	network, lastNetwork := networkOf(typed.RemoteAddr), ""
-	charged := []counter{{network: network}, {account: name, network: network}}
-	if err := s.throttle.charge(time.Now(), charged...); err != nil {
+	known, err := s.lookUp(ctx, name)
+	if err != nil {
 		return name, stored, err
 	}
-	guessedWrong := false
-	defer func() {
-		if !guessedWrong {
-			s.throttle.refund(charged...)
-		}
-	}()
-	err = s.db.QueryRow(ctx, `SELECT password_salt, password_hash, last_network FROM accounts WHERE name = $1`, name).Scan(&stored.salt, &stored.hash, &lastNetwork)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	counters := known.countersFor(budget.NetworkOf(typed.RemoteAddr))
+	if err := s.throttle.charge(time.Now(), counters...); err != nil {
 		return name, stored, err
 	}
+	right, err := s.hasher.matches(ctx, typed.Password, known.password)
+	if err == nil && !right {
+		return name, stored, errWrongPassword
+	}
+	s.throttle.refund(counters...)
+	return name, known.password, err
+}
+
+// signInRecord is what a sign-in is checked against. For an unknown name it has only that.
+type signInRecord struct {
+	name        string
+	password    password
+	lastNetwork string
+}
+
+func (s *Service) lookUp(ctx context.Context, name string) (signInRecord, error) {
+	record := signInRecord{name: name}
+	release, err := s.throttle.lookUps.Take(ctx, 1)
+	if err != nil {
+		return record, err
+	}
+	defer release()
+	err = s.db.QueryRow(ctx, `SELECT password_salt, password_hash, last_network FROM accounts WHERE name = $1`, name).
+		Scan(&record.password.salt, &record.password.hash, &record.lastNetwork)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return record, nil
+	}
+	return record, err
+}
+
+// countersFor lists what an attempt from the network counts against.
+func (r signInRecord) countersFor(network string) []counter {
+	// Each new password has a new salt, and so starts from nothing on every server.
+	account := r.name + "\x00" + string(r.password.salt)
+	counters := []counter{{account: account, network: network}, {network: network}}
 	// Strangers elsewhere cannot lock the owner out of the place where they last signed in.
-	if network != lastNetwork {
-		if err := s.throttle.charge(time.Now(), counter{account: name}); err != nil {
-			return name, stored, err
-		}
-		charged = append(charged, counter{account: name})
+	if network != r.lastNetwork {
+		counters = append(counters, counter{account: account})
 	}
-	right, err := s.hasher.matches(ctx, typed.Password, stored)
-	if guessedWrong = err == nil && !right; guessedWrong {
-		err = errWrongPassword
-	}
-	return name, stored, err
+	return counters
 }
 
 // Resume returns the person whose session has that secret, with the role that they have now.
 func (s *Service) Resume(ctx context.Context, secret string) (access.Actor, error) {
+	release, err := s.throttle.lookUps.Take(ctx, 1)
+	if err != nil {
+		return access.Actor{}, err
+	}
+	defer release()
 	rows, _ := s.db.Query(ctx, `SELECT `+accountColumns+` FROM sessions JOIN accounts ON name = account WHERE secret_hash = $1 AND expires_at > now()`,
 		digestColumn(secret))
 	account, err := oneAccount(rows, errNoSession)

@@ -2,12 +2,12 @@ package auth
 
 import (
 	"math"
-	"net/netip"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -20,6 +20,11 @@ const (
 
 	maxCounters = 50_000
 )
+
+// Anyone can have a name or a session looked up, and that takes connections that sales need.
+var lookUpLimits = budget.Limits{
+	Total: 4, Share: 2, Wait: 5 * time.Second, Refusal: "too many people are being looked up: try again in a moment",
+}
 
 // counter names what is counted. An empty part stands for all.
 type counter struct{ account, network string }
@@ -39,14 +44,17 @@ type tally struct {
 	until    time.Time
 }
 
+// throttle bounds what strangers can try, and what their tries cost.
 type throttle struct {
+	lookUps *budget.Budget
+
 	mu      sync.Mutex
 	tallies *simplelru.LRU[counter, *tally]
 }
 
 func newThrottle() *throttle {
 	tallies, _ := simplelru.NewLRU[counter, *tally](maxCounters, nil) // fails only for a size below 1
-	return &throttle{tallies: tallies}
+	return &throttle{tallies: tallies, lookUps: budget.New(lookUpLimits)}
 }
 
 // charge counts an attempt as a failure before it is made, so that parallel
@@ -79,18 +87,4 @@ func (t *throttle) refund(counters ...counter) {
 			found.failures = max(found.failures-1, 0)
 		}
 	}
-}
-
-// networkOf reduces a request's RemoteAddr to what one subscriber controls:
-// an IPv4 address, or an IPv6 /64.
-func networkOf(remoteAddr string) string {
-	peer, err := netip.ParseAddrPort(remoteAddr)
-	if err != nil {
-		return "unknown"
-	}
-	address := peer.Addr().Unmap()
-	if address.Is4() {
-		return address.String()
-	}
-	return netip.PrefixFrom(address, 64).Masked().String()
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fefotest"
 	"github.com/fefo/fefo/internal/pgtest"
@@ -133,7 +134,8 @@ func (s laggingShop) sellWhileReadsPileUp(t *testing.T, tills *tills) {
 			}
 		})
 	}
-	waitUntil(t, s.primary.URL(), "the reads have all their connections stuck",
-		`SELECT count(*) >= $1 FROM pg_locks WHERE relation = 'transfers'::regclass AND NOT granted`, replica.Connections)
+	waitUntil(t, s.primary.URL(), "the reads have all their share of connections stuck",
+		`SELECT count(*) >= $1 FROM pg_locks WHERE relation = 'transfers'::regclass AND NOT granted`,
+		budget.MostOf(replica.Connections))
 	tills.waitForSales()
 }

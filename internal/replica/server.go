@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -17,6 +19,8 @@ const (
 	Connections = 8
 	// MaxWait is how long a read waits for a connection before it is refused as overloaded.
 	MaxWait = 3 * time.Second
+
+	noConnection = "no database connection came free for this read; try again shortly"
 )
 
 // snapshot is one round trip. The settings are local so that they also hold behind a pooler.
@@ -26,9 +30,9 @@ var snapshot = pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ 
 
 // server is the primary or a replica, as reads see it.
 type server struct {
-	pool      *pgxpool.Pool
-	probes    *pgxpool.Pool // apart, so that busy readers do not look like an outage
-	longReads chan struct{}
+	pool             *pgxpool.Pool
+	probes           *pgxpool.Pool // apart, so that busy readers do not look like an outage
+	reads, longReads *budget.Budget
 }
 
 func newServer(ctx context.Context, url string, standby bool) (*server, error) {
@@ -41,7 +45,14 @@ func newServer(ctx context.Context, url string, standby bool) (*server, error) {
 		pool.Close()
 		return nil, err
 	}
-	return &server{pool: pool, probes: probes, longReads: make(chan struct{}, max(1, pool.Stat().MaxConns()/2))}, nil
+	size := int64(pool.Stat().MaxConns())
+	return &server{pool: pool, probes: probes, reads: shareOut(size), longReads: shareOut(max(1, size/2))}, nil
+}
+
+func shareOut(connections int64) *budget.Budget {
+	return budget.New(budget.Limits{
+		Total: connections, Share: budget.MostOf(connections), Wait: MaxWait, Refusal: noConnection,
+	})
 }
 
 func (s *server) close() {
@@ -52,13 +63,15 @@ func (s *server) close() {
 func (s *server) withConn(ctx context.Context, long bool, use func(*pgx.Conn) error) error {
 	waiting, cancel := context.WithTimeout(ctx, MaxWait)
 	defer cancel()
+	var held budget.Held
+	defer held.Release()
 	if long {
-		select {
-		case s.longReads <- struct{}{}:
-			defer func() { <-s.longReads }()
-		case <-waiting.Done():
-			return waitError(ctx, waiting.Err())
+		if err := held.Take(waiting, s.longReads, 1); err != nil {
+			return cmp.Or(ctx.Err(), err)
 		}
+	}
+	if err := held.Take(waiting, s.reads, 1); err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
 	conn, err := s.pool.Acquire(waiting)
 	if err != nil {
@@ -70,7 +83,7 @@ func (s *server) withConn(ctx context.Context, long bool, use func(*pgx.Conn) er
 
 func waitError(ctx context.Context, err error) error {
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-		return fault.New(fault.Overloaded, "no database connection came free for this read; try again shortly")
+		return fault.New(fault.Overloaded, noConnection)
 	}
 	return err
 }

@@ -6,10 +6,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/budget"
 )
 
 // DrainTimeout is how long a stopping server waits for the requests in progress.
@@ -18,7 +18,10 @@ const DrainTimeout = 30 * time.Second
 // Serve answers requests until ctx ends, and then finishes those in progress.
 // With a nil tlsConfig it speaks plain HTTP.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, tlsConfig *tls.Config) error {
-	open := &connections{limit: api.MaxConnections, keptAlive: api.MaxKeptAlive}
+	open := &connections{
+		room:      budget.New(budget.Limits{Total: api.MaxConnections, Share: api.ConnectionsEach}),
+		keptAlive: api.MaxKeptAlive, proxies: s.config.TrustedProxies,
+	}
 	web := &http.Server{
 		Handler:           open.thinning(s.config.TrustedProxies.unwrap(s.API)),
 		TLSConfig:         tlsConfig,
@@ -49,32 +52,4 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, tlsConfig *tl
 		s.config.Log.Warn("cutting off the requests that are still in progress", "waited", DrainTimeout)
 	}
 	return web.Close()
-}
-
-// connections bounds a server's connections, which are most of its memory in a flood.
-type connections struct {
-	limit, keptAlive int64
-	open             atomic.Int64
-}
-
-// track closes at once each connection beyond the limit.
-func (c *connections) track(conn net.Conn, state http.ConnState) {
-	switch state {
-	case http.StateNew:
-		if c.open.Add(1) > c.limit {
-			_ = conn.Close()
-		}
-	case http.StateClosed, http.StateHijacked:
-		c.open.Add(-1)
-	}
-}
-
-// thinning ends a connection with its reply while too many are open. So idle ones never keep a new client out.
-func (c *connections) thinning(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if c.open.Load() > c.keptAlive {
-			w.Header().Set("Connection", "close")
-		}
-		next.ServeHTTP(w, r)
-	})
 }

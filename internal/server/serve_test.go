@@ -5,10 +5,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+
+	"github.com/fefo/fefo/internal/budget"
 )
 
 type recordedConn struct {
 	net.Conn
+	from   string
 	closed bool
 }
 
@@ -17,23 +20,34 @@ func (c *recordedConn) Close() error {
 	return nil
 }
 
-func TestAConnectionBeyondTheLimitIsClosedUntilAnotherEnds(t *testing.T) {
+func (c *recordedConn) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.ParseIP(c.from)} }
+
+func TestAConnectionBeyondTheLimitOrItsAddressesShareIsClosedUntilAnotherEnds(t *testing.T) {
 	t.Parallel()
-	report := (&connections{limit: 1}).track
-	var first, second, third recordedConn
-	report(&first, http.StateNew)
-	report(&second, http.StateNew)
-	report(&second, http.StateClosed)
-	report(&first, http.StateClosed)
-	report(&third, http.StateNew)
-	if first.closed || !second.closed || third.closed {
-		t.Errorf("closed: %v, %v, %v", first.closed, second.closed, third.closed)
+	const hog, proxy, till = "192.0.2.1", "192.0.2.2", "192.0.2.3"
+	proxies, _ := ParseProxies([]string{proxy})
+	open := &connections{room: budget.New(budget.Limits{Total: 3, Share: 1}), proxies: proxies}
+	connect := func(from string, wantClosed bool) *recordedConn {
+		t.Helper()
+		conn := &recordedConn{from: from}
+		open.track(conn, http.StateNew)
+		if conn.closed != wantClosed {
+			t.Errorf("a connection from %s was closed: %t", from, conn.closed)
+		}
+		return conn
 	}
+	first := connect(hog, false)
+	open.track(connect(hog, true), http.StateClosed)
+	connect(proxy, false)
+	connect(proxy, false)
+	connect(till, true)
+	open.track(first, http.StateClosed)
+	connect(till, false)
 }
 
 func TestAConnectionEndsWithItsReplyOnlyWhileTooManyAreOpen(t *testing.T) {
 	t.Parallel()
-	open := &connections{limit: 9, keptAlive: 1}
+	open := &connections{room: budget.New(budget.Limits{Total: 9, Share: 9}), keptAlive: 1}
 	for _, want := range []string{"", "close"} {
 		open.track(&recordedConn{}, http.StateNew)
 		reply := httptest.NewRecorder()

@@ -13,6 +13,7 @@ import (
 	"github.com/fefo/fefo/api"
 	"github.com/fefo/fefo/internal/audit"
 	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/console"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/localdb"
@@ -97,9 +98,9 @@ func (s *Server) open(ctx context.Context) (err error) {
 	if err := s.openEvents(ctx); err != nil {
 		return err
 	}
-	lastBackup := s.watchBackups()
+	lastBackup, budgets := s.watchBackups(), budget.NewHTTP()
 	s.API = api.New(api.Config{
-		Feed: s.Feed, Webhooks: s.Webhooks, LastBackup: lastBackup,
+		Feed: s.Feed, Webhooks: s.Webhooks, LastBackup: lastBackup, Budgets: budgets,
 		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.Primary.CheckWritable, Metrics: s.Metrics, Log: config.Log,
 		Console: console.New(console.Config{Store: s.Store, Reader: s.Reader, Auth: s.Auth, Audit: s.Audit, Log: config.Log, Now: config.Now}),
 		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,

@@ -24,8 +24,8 @@ func signIn(t *testing.T, server *fefotest.Process, forwardedFor, name, password
 	}
 	form := url.Values{"do": {"sign-in"}, "name": {name}, "password": {password}}
 	return browser.Do(t, "POST /sign-in", form.Encode(), "Authorization", "",
-		"Content-Type", "application/x-www-form-urlencoded", "Origin", "https://shop.example",
-		"X-Forwarded-For", forwardedFor, "X-Forwarded-Proto", "https", "X-Forwarded-Host", "shop.example")
+		"Content-Type", "application/x-www-form-urlencoded", "Sec-Fetch-Site", "same-origin",
+		"X-Forwarded-For", forwardedFor, "X-Forwarded-Proto", "https")
 }
 
 func TestBehindAProxyWrongPasswordsLockOutOnlyTheirSender(t *testing.T) {
@@ -48,4 +48,28 @@ func TestBehindAProxyWrongPasswordsLockOutOnlyTheirSender(t *testing.T) {
 	pgtest.Eventually(t, "the log names the client", func() bool {
 		return strings.Contains(server.Log(t), "client="+colleague)
 	})
+}
+
+func TestAResetUnlocksAPersonOnEveryServer(t *testing.T) {
+	t.Parallel()
+	database := pgtest.URL(t)
+	locked, other := fefotest.Serve(t, "--database-url", database), fefotest.Serve(t, "--database-url", database)
+	for how, reset := range map[string]func() (password string){
+		"through another server": func() string {
+			other.Admin().Must(t, "PUT /v1/accounts/admin", `{"password": "a new password"}`)
+			return "a new password"
+		},
+		"by reset-admin": func() string {
+			printed, _ := fefotest.Run(t, "reset-admin", "--database-url", database)
+			_, password, _ := strings.Cut(printed, "Console password:")
+			return strings.TrimSpace(password)
+		},
+	} {
+		for i := range auth.MaxFailuresPerPair {
+			ignored := fmt.Sprint("203.0.113.", i) // no proxy is trusted
+			wantStatus(t, "a guess", signIn(t, locked, ignored, "admin", wrongPassword), http.StatusUnauthorized)
+		}
+		wantStatus(t, "one more", signIn(t, locked, "", "admin", wrongPassword), http.StatusTooManyRequests)
+		wantStatus(t, "after a reset "+how, signIn(t, locked, "", "admin", reset()), http.StatusSeeOther)
+	}
 }

@@ -1,0 +1,58 @@
+package budget
+
+import (
+	"math"
+	"time"
+)
+
+// What one server gives all its callers together, and any one of them.
+const (
+	BodyBytesInAll, BodyBytesEach   = 32 << 20, 16 << 20
+	ReplyBytesInAll, ReplyBytesEach = 64 << 20, 32 << 20
+	ExportsInAll, ExportsEach       = 12, 4
+	UploadsInAll, UploadsEach       = 8, 2
+	FeedReadsInAll, FeedReadsEach   = 3, 2 // of the four connections that webhooks need too
+)
+
+// The store's queues have totals of their own. These shares leave room in each.
+const (
+	RequestsEach    = 1792   // 2,048 orders may wait for a group
+	OrderLinesEach  = 37_500 // with 50,000 lines
+	OtherWritesEach = 384    // 512 may wait for a transaction of their own
+)
+
+// What is smaller than these needs no budget.
+const (
+	SmallBodyBytes  = 8 << 10  // covers a till's basket
+	SmallReplyBytes = 64 << 10 // fits the connection's buffers, so a client cannot make the server keep it
+)
+
+const (
+	briefWait = 2 * time.Second
+	// storeWait is as long as the store itself lets a request wait.
+	storeWait = 10 * time.Second
+)
+
+// HTTP has the budgets that the API and the console both draw on.
+type HTTP struct {
+	Requests, OrderLines, OtherWrites *Budget
+	Bodies, Replies                   *Budget // in bytes
+	Exports, Uploads, FeedReads       *Budget
+}
+
+// NewHTTP returns the budgets of one server.
+func NewHTTP() *HTTP {
+	of := func(things string, total, share int64, wait time.Duration) *Budget {
+		return New(Limits{total, share, wait, "too many " + things + " are in progress: send this one again shortly"})
+	}
+	return &HTTP{
+		Requests:    of("of your requests", math.MaxInt64, RequestsEach, 0),
+		OrderLines:  of("of your orders", math.MaxInt64, OrderLinesEach, 0),
+		OtherWrites: of("of your changes", math.MaxInt64, OtherWritesEach, storeWait),
+		Bodies:      of("large requests", BodyBytesInAll, BodyBytesEach, briefWait),
+		Replies:     of("large reads", ReplyBytesInAll, ReplyBytesEach, 0), // a reply that waited would hold its memory
+		Exports:     of("exports", ExportsInAll, ExportsEach, briefWait),
+		Uploads:     of("uploads", UploadsInAll, UploadsEach, storeWait),
+		FeedReads:   of("reads of the feed", FeedReadsInAll, FeedReadsEach, storeWait),
+	}
+}
