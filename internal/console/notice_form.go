@@ -65,10 +65,7 @@ func (v *visit) readNotice(text string) (form noticeForm, err error) {
 }
 
 func (v *visit) activeRecalls(sku string) ([]query.Recall, error) {
-	found, err := v.Reader.Recalls(v.ctx, v.actor, query.RecallFilter{
-		SKU: sku, Status: string(allocation.RecallActive), Paging: query.Paging{Limit: query.MaxLimit},
-	})
-	return found.Items, err
+	return v.everyRecall(query.RecallFilter{SKU: sku, Status: string(allocation.RecallActive)})
 }
 
 func cardOf(product query.NoticeProduct, passages []query.NoticePassage) noticeCard {

@@ -9,17 +9,26 @@ import (
 	"github.com/fefo/fefo/inventory/query"
 )
 
+func (v *visit) everyRecall(filter query.RecallFilter) ([]query.Recall, error) {
+	return query.EveryItem(func(paging query.Paging) (query.Page[query.Recall], error) {
+		filter.Paging = paging
+		return v.Reader.Recalls(v.ctx, v.actor, filter)
+	})
+}
+
 // recallsOf returns the recalls of the notice that the address names, oldest first.
 func (v *visit) recallsOf(reference string) (ids []allocation.ID, _ error) {
-	filter := query.RecallFilter{Reference: reference, Paging: query.Paging{Limit: query.MaxLimit}}
-	found, err := v.Reader.Recalls(v.ctx, v.actor, filter)
+	if reference == "" {
+		return nil, fault.New(fault.NotFound, "no recall has an empty reference")
+	}
+	found, err := v.everyRecall(query.RecallFilter{Reference: reference})
 	if err != nil {
 		return nil, err
 	}
-	if reference == "" || len(found.Items) == 0 {
+	if len(found) == 0 {
 		return nil, fault.New(fault.NotFound, "no recall has the reference %.100q", reference)
 	}
-	for _, r := range slices.Backward(found.Items) {
+	for _, r := range slices.Backward(found) {
 		ids = append(ids, r.ID)
 	}
 	return ids, nil

@@ -8,13 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5"
-
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // MaxHoldAgeMinutes bounds HoldFilter.OlderThanMinutes at ten years.
@@ -69,9 +65,11 @@ func (r *Reader) Holds(ctx context.Context, actor access.Actor, f HoldFilter) (P
 			w.and("a.short")
 		}
 		rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Serial, false), limit, oldestOpenFirst)
-		if f.OlderThanMinutes > 0 { // ids rise with time, so the stale holds are the list's beginning
-			cutoff := v.now.Add(-time.Duration(f.OlderThanMinutes) * time.Minute)
-			rows = slices.DeleteFunc(rows, func(o listed[allocation.Allocation]) bool { return o.item.CreatedAt.After(cutoff) })
+		cutoff := v.now.Add(-time.Duration(f.OlderThanMinutes) * time.Minute)
+		isFresh := func(hold listed[allocation.Allocation]) bool { return hold.item.CreatedAt.After(cutoff) }
+		if f.OlderThanMinutes > 0 && slices.ContainsFunc(rows, isFresh) {
+			// Ids rise with time, so the stale holds are the list's beginning, and it ends here.
+			return slices.DeleteFunc(rows, isFresh), nil
 		}
 		return rows, err
 	}}.read(ctx, r, r.display, actor, f.Paging)
@@ -106,27 +104,13 @@ func (v *view) ordersPlacedIn(warehouse string) (*where, error) {
 	return w, err
 }
 
-// orders returns the first of "allocations a" in an order.
+// orders returns a page of "allocations a", as documents.page does.
 func (v *view) orders(w *where, limit int, order string) ([]listed[allocation.Allocation], error) {
-	stored, err := collect(v, func(row pgx.CollectableRow) (found listed[[]byte], err error) {
-		err = row.Scan(&found.at.Serial, &found.item)
-		return found, err
-	}, `SELECT a.id, `+table.OrderDocument+` FROM allocations a`+w.first(limit, order), w.args...)
-	if err != nil {
-		return nil, err
+	orders, err := orderDocuments.page(v, w, limit, order)
+	if failure := v.addDiscrepancies(orders); failure != nil {
+		return nil, failure
 	}
-	orders := make([]listed[allocation.Allocation], len(stored))
-	for i, row := range stored {
-		document, err := v.notices.SpellOut(v.ctx, v.tx, row.item)
-		if err != nil {
-			return nil, err
-		}
-		orders[i].at = row.at
-		if err := json.Unmarshal(document, &orders[i].item); err != nil {
-			return nil, err
-		}
-	}
-	return orders, v.addDiscrepancies(orders)
+	return orders, err
 }
 
 // addDiscrepancies replaces those in the sales' documents, which are as of their last events.
@@ -145,16 +129,6 @@ func (v *view) addDiscrepancies(orders []listed[allocation.Allocation]) error {
 		sales[d.AllocationID.Serial].Discrepancies = append(sales[d.AllocationID.Serial].Discrepancies, d)
 	}
 	return err
-}
-
-// scanDocument reads a row of a serial and a JSON document.
-func scanDocument[T any](row pgx.CollectableRow) (found listed[T], err error) {
-	var document []byte
-	if err := row.Scan(&found.at.Serial, &document); err != nil {
-		return found, err
-	}
-	err = json.Unmarshal(document, &found.item)
-	return found, err
 }
 
 // checkChoice lets an empty filter pass.

@@ -124,16 +124,13 @@ func (r *Reader) IsDeliverySplit(ctx context.Context, actor access.Actor, id all
 
 // batchesInTransit returns the serials of the batches that a product's units in transit came out of.
 func (v *view) batchesInTransit(sku string) (serials []int64, _ error) {
-	transfers, err := collect(v, scanDocument[allocation.Transfer], `SELECT id, document::text FROM transfers
-		WHERE status = 'in_transit'
-		AND document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))`, sku)
-	for _, transfer := range itemsOf(transfers) {
+	err := v.eachInTransit(transfersOf(sku), func(transfer *allocation.Transfer) {
 		for _, item := range transfer.Items {
 			if item.SKU == sku && item.InTransit.IsPositive() {
 				serials = append(serials, item.BatchID.Serial)
 			}
 		}
-	}
+	})
 	return serials, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"strings"
 	"time"
 
@@ -18,7 +19,12 @@ import (
 const (
 	DefaultLimit = 100
 	MaxLimit     = 500
+	// MaxPageBytes ends a page of large items early, after the one that reaches it.
+	MaxPageBytes = 2 << 20
 )
+
+// errPageFull comes with the rows of a page that ends early, and means that more follow.
+var errPageFull = errors.New("the page is full")
 
 const maxCursorLength = 8192
 
@@ -32,6 +38,20 @@ type Paging struct {
 type Page[T any] struct {
 	Items      []T    `json:"items"`
 	NextCursor string `json:"next_cursor,omitzero" doc:"Absent on the last page."`
+}
+
+// EveryItem reads all the pages of a list that is known to be short. One page may not have them, whatever its limit.
+func EveryItem[T any](get func(Paging) (Page[T], error)) (items []T, _ error) {
+	for paging := (Paging{Limit: MaxLimit}); ; {
+		page, err := get(paging)
+		if err != nil {
+			return nil, err
+		}
+		items, paging.Cursor = append(items, page.Items...), page.NextCursor
+		if page.NextCursor == "" {
+			return items, nil
+		}
+	}
 }
 
 // position is the sort key of a row. A page starts after one, so a deep page costs the same as the first.
@@ -85,7 +105,7 @@ func itemsOf[T any](rows []listed[T]) []T {
 // list is a filtered, sorted list, to be shown by the page or exported whole.
 type list[T any] struct {
 	name string
-	// fetch returns fewer than limit rows only at the list's end.
+	// fetch returns fewer than limit rows only at the list's end, or with errPageFull.
 	fetch func(v *view, after position, limit int) ([]listed[T], error)
 }
 
@@ -110,11 +130,12 @@ func (l list[T]) page(v *view, paging Paging) (page Page[T], err error) {
 		return page, err
 	}
 	rows, err := l.fetch(v, after, limit+1)
-	if err != nil {
+	full := errors.Is(err, errPageFull)
+	if err != nil && !full {
 		return page, err
 	}
-	if len(rows) > limit {
-		rows = rows[:limit]
+	if full || len(rows) > limit {
+		rows = rows[:min(len(rows), limit)]
 		page.NextCursor, err = l.end(rows).cursor()
 	}
 	page.Items = itemsOf(rows)

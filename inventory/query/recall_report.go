@@ -84,15 +84,13 @@ func (r *RecallReport) addDisposals(v *view, s *recallStock) error {
 }
 
 func (r *RecallReport) addPutBacks(v *view, s *recallStock) error {
-	orders, err := v.openOrdersOn(serialsOf(s.caughtIDs()), 0, everyRow)
-	for _, order := range itemsOf(orders) {
+	return v.eachOpenOrderOn(serialsOf(s.caughtIDs()), 0, everyRow, func(order *allocation.Allocation) {
 		for _, owed := range order.PutBacks {
 			if b := s.byID[owed.BatchID.Serial]; b != nil && b.IsBlockedBy(s.ID) && v.actor.Reaches(b.Warehouse) {
 				r.PutBacks = append(r.PutBacks, allocation.OwedPutBack{AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed})
 			}
 		}
-	}
-	return err
+	})
 }
 
 // addOpenWork adds what only an active recall has: checks that are due, and stock that it may have missed.

@@ -104,8 +104,7 @@ func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount)
 
 // addTransit counts what left the blocked batches and has not arrived, and what the recall will catch on arrival.
 func (t *RecallTotals) addTransit(v *view, s *recallStock, f family) error {
-	transfers, err := v.transfers(` WHERE t.status = 'in_transit' AND t.document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))`, s.SKU)
-	for _, transfer := range itemsOf(transfers) {
+	return v.eachInTransit(transfersOf(s.SKU), func(transfer *allocation.Transfer) {
 		for _, item := range transfer.Items {
 			source := s.byID[item.BatchID.Serial]
 			end, freed := s.freed[item.BatchID.Serial]
@@ -119,6 +118,5 @@ func (t *RecallTotals) addTransit(v *view, s *recallStock, f family) error {
 				t.InTransit, t.TransferredIn = t.InTransit.Add(item.InTransit), t.TransferredIn.Add(item.InTransit)
 			}
 		}
-	}
-	return err
+	})
 }

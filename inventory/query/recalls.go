@@ -41,7 +41,7 @@ func (r *Reader) Recalls(ctx context.Context, actor access.Actor, f RecallFilter
 			}
 			w.and("r.document->'warehouses' IS NULL OR jsonb_exists_any(r.document->'warehouses', ?::text[]) OR r.id = ANY(?)", actor.Warehouses, carried)
 		}
-		rows, err := v.recalls(w.beyond("r.id", after.Serial, true), limit)
+		rows, err := recallDocuments.page(v, w.beyond("r.id", after.Serial, true), limit, "r.id DESC")
 		for i := range rows {
 			rows[i].item.Recall = rows[i].item.Only(actor.Reaches)
 		}
@@ -54,10 +54,10 @@ func (v *view) recallsWithStock() ([]int64, error) {
 	return collect(v, pgx.RowTo[int64], table.RecallsWithStockSQL, v.reach().ids)
 }
 
-// recalls returns the newest of "recalls r".
-func (v *view) recalls(w *where, limit int) ([]listed[Recall], error) {
-	return collect(v, scanDocument[Recall], `SELECT r.id, (r.document || jsonb_build_object('name', p.name))::text
-		FROM recalls r JOIN products p ON p.sku = r.sku`+w.first(limit, "r.id DESC"), w.args...)
+// recalls returns the newest of "recalls r", however large they are.
+func (v *view) recalls(w *where, limit int) (rows []listed[Recall], err error) {
+	err = recallDocuments.each(v, w, limit, "r.id DESC", func(row listed[Recall]) { rows = append(rows, row) })
+	return rows, err
 }
 
 // recallStock is a recall, whole, with the labels of all that its product has ever had, anywhere.
@@ -158,8 +158,10 @@ func (v *view) uncheckedShelves(s *recallStock) ([]allocation.WarehouseID, error
 	return collect(v, pgx.RowTo[allocation.WarehouseID], `SELECT s.warehouse_id FROM shelves s`+w.String(), w.args...)
 }
 
-// openOrdersOn returns the orders that hold the batches or must put them back, oldest first.
-func (v *view) openOrdersOn(serials []int64, after int64, limit int) ([]listed[allocation.Allocation], error) {
-	w := new(where).and(openOrders).and(table.HoldsAnyOf("?", len(serials)), serials)
-	return v.orders(w.beyond("a.id", after, false), limit, oldestOpenFirst)
+// eachOpenOrderOn visits the orders that hold the batches or must put them back, oldest first.
+func (v *view) eachOpenOrderOn(serials []int64, after int64, limit int, visit func(*allocation.Allocation)) error {
+	w := new(where).and(openOrders).and(table.HoldsAnyOf("?", len(serials)), serials).beyond("a.id", after, false)
+	return orderDocuments.each(v, w, limit, oldestOpenFirst, func(order listed[allocation.Allocation]) {
+		visit(&order.item)
+	})
 }

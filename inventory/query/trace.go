@@ -115,14 +115,15 @@ func (t *trail) openOrders(v *view, after position, limit int) (rows []listed[Tr
 	for _, place := range t.places {
 		serials = append(serials, slices.DeleteFunc(slices.Clone(place.caught), func(serial int64) bool { return !t.byID[serial].IsBlockedBy(t.ID) })...)
 	}
-	orders, err := v.openOrdersOn(serials, max(after.Serial, 1)-1, limit+1) // the last order may have items left
-	for _, order := range orders {
-		for i, item := range t.itemsOf(&order.item) {
-			if at := (position{Serial: order.at.Serial, Version: int64(i)}); at.Serial > after.Serial || at.Version > after.Version {
+	// It begins with the last order of the page before, which may have items left.
+	err := v.eachOpenOrderOn(serials, max(after.Serial, 1)-1, limit+1, func(order *allocation.Allocation) {
+		for i, item := range t.itemsOf(order) {
+			at := position{Serial: order.ID.Serial, Version: int64(i)}
+			if len(rows) < limit && (at.Serial > after.Serial || at.Version > after.Version) {
 				rows = append(rows, listed[TraceItem]{item, at})
 			}
 		}
-	}
+	})
 	return rows, err
 }
 

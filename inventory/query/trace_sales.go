@@ -1,6 +1,7 @@
 package query
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -162,29 +163,30 @@ func (h *orderHead) describe(item *TraceItem) {
 	}
 }
 
-// addOrders fills in what only the items' orders know.
+// addOrders fills in what only the items' orders know. It keeps one order at a time, since each may be large.
 func (v *view) addOrders(rows []listed[TraceItem]) error {
 	if len(rows) == 0 {
 		return nil
 	}
+	items := make(map[int64][]*TraceItem, len(rows)) // by order
+	for i := range rows {
+		order := rows[i].item.AllocationID.Serial
+		items[order] = append(items[order], &rows[i].item)
+	}
 	found, err := v.tx.Query(v.ctx, `SELECT a.id, `+table.OrderDocument+` FROM allocations a WHERE a.id = ANY($1)`,
-		mapped(rows, func(row listed[TraceItem]) int64 { return row.item.AllocationID.Serial }))
+		slices.Collect(maps.Keys(items)))
 	if err != nil {
 		return err
 	}
-	heads := make(map[int64]orderHead, len(rows))
 	var serial int64
 	var document []byte
 	_, err = pgx.ForEachRow(found, []any{&serial, &document}, func() error {
 		var head orderHead
 		err := json.Unmarshal(document, &head)
-		heads[serial] = head
+		for _, item := range items[serial] {
+			head.describe(item)
+		}
 		return err
 	})
-	for i := range rows {
-		if head, found := heads[rows[i].item.AllocationID.Serial]; found {
-			head.describe(&rows[i].item)
-		}
-	}
 	return err
 }

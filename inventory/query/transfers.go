@@ -23,15 +23,14 @@ func (r *Reader) Transfers(ctx context.Context, actor access.Actor, f TransferFi
 			return nil, err
 		}
 		w := transfersTouching(s).given("t.status = ?", f.Status).beyond("t.id", after.Serial, true)
-		return v.transfers(w.first(limit, "t.id DESC"), w.args...)
+		return transferDocuments.page(v, w, limit, "t.id DESC")
 	}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
 // Transfer returns one transfer. The actor must reach either end.
 func (r *Reader) Transfer(ctx context.Context, actor access.Actor, id allocation.ID) (allocation.Transfer, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (allocation.Transfer, error) {
-		w := new(where).is("t", id)
-		found, err := v.transfers(w.String(), w.args...)
+		found, err := transferDocuments.page(v, new(where).is("t", id), 1, "t.id")
 		transfer, err := only(found, err, "transfer", id)
 		if err != nil {
 			return transfer, err
@@ -47,7 +46,13 @@ func transfersTouching(s scope) *where {
 	return new(where).and("t.warehouse_id = ANY(?) OR t.to_warehouse_id = ANY(?)", s.ids, s.ids)
 }
 
-// transfers reads "transfers t" with the rest of a statement.
-func (v *view) transfers(rest string, args ...any) ([]listed[allocation.Transfer], error) {
-	return collect(v, scanDocument[allocation.Transfer], `SELECT t.id, t.document::text FROM transfers t`+rest, args...)
+func transfersOf(sku string) *where {
+	return new(where).and("t.document->'items' @> jsonb_build_array(jsonb_build_object('sku', ?::text))", sku)
+}
+
+// eachInTransit visits those of "transfers t" that are on their way. Sorted by plain t.id,
+// the plan could walk through every old transfer.
+func (v *view) eachInTransit(w *where, visit func(*allocation.Transfer)) error {
+	return transferDocuments.each(v, w.and("t.status = 'in_transit'"), everyRow, "t.id + 0",
+		func(transfer listed[allocation.Transfer]) { visit(&transfer.item) })
 }

@@ -87,14 +87,11 @@ func (v *view) valueOnHand(s scope, values map[string]*Value) error {
 }
 
 func (v *view) valueInTransit(s scope, values map[string]*Value) error {
-	w := new(where).and("t.status = 'in_transit'").within("t.to_warehouse_id", s)
-	transfers, err := v.transfers(w.String(), w.args...)
-	for _, t := range transfers {
-		if value := values[t.item.To]; value != nil {
-			for _, item := range t.item.Items {
+	return v.eachInTransit(new(where).within("t.to_warehouse_id", s), func(transfer *allocation.Transfer) {
+		if value := values[transfer.To]; value != nil {
+			for _, item := range transfer.Items {
 				value.add(Value{InTransit: item.InTransitCost})
 			}
 		}
-	}
-	return err
+	})
 }

@@ -1,0 +1,108 @@
+package query_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/internal/stocktest"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+// largeItems documents, of a little over a quarter of a page each, make two pages.
+const largeItems = 6
+
+// bulky is long in bytes, which makes a document large without many lines.
+var bulky = strings.Repeat("🥛", inventory.MaxLot)
+
+// wantShortPages reads a list to its end. It must have the ids, on a page that ends early and a last one.
+func wantShortPages[T any](t *testing.T, ids []allocation.ID, idOf func(T) allocation.ID,
+	get func(query.Paging) (query.Page[T], error),
+) {
+	t.Helper()
+	var sizes []int
+	items := must(query.EveryItem(func(paging query.Paging) (query.Page[T], error) {
+		page, err := get(paging)
+		sizes = append(sizes, len(page.Items))
+		return page, err
+	}))
+	if len(sizes) != 2 || slices.Contains(sizes, 0) {
+		t.Errorf("the pages have %v items", sizes)
+	}
+	if !slices.EqualFunc(items, ids, func(item T, id allocation.ID) bool { return idOf(item) == id }) {
+		t.Errorf("got %d items, which are not %v", len(items), ids)
+	}
+}
+
+func newestFirst(ids []allocation.ID) []allocation.ID {
+	ids = slices.Clone(ids)
+	slices.Reverse(ids)
+	return ids
+}
+
+func TestPagesOfLargeOrdersEndEarlyAndMissNothing(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Stock("W1", "MILK", bulky, "2027-04-01", "10000")
+	order := inventory.OrderRequest{
+		Warehouse: "W1", Mode: allocation.Hold, HoldSeconds: new(0),
+		Lines: slices.Repeat(stocktest.Items("MILK", "1"), inventory.MaxLines),
+	}
+	var ids []allocation.ID
+	for range largeItems {
+		ids = append(ids, c.Order(order).ID)
+		c.Wait(time.Hour)
+	}
+	idOf := func(a allocation.Allocation) allocation.ID { return a.ID }
+	wantShortPages(t, newestFirst(ids), idOf, func(p query.Paging) (query.Page[allocation.Allocation], error) {
+		return r.Allocations(ctx, viewer, query.AllocationFilter{Paging: p})
+	})
+	wantShortPages(t, ids[:5], idOf, func(p query.Paging) (query.Page[allocation.Allocation], error) {
+		return r.Holds(ctx, viewer, query.HoldFilter{OlderThanMinutes: 90, Paging: p})
+	})
+	wantShortPages(t, ids, func(q query.QueuedOrder) allocation.ID { return q.ID },
+		func(p query.Paging) (query.Page[query.QueuedOrder], error) {
+			return r.PickingQueue(ctx, viewer, query.QueueFilter{Paging: p})
+		})
+	oldest := must(r.Holds(ctx, viewer, query.HoldFilter{OlderThanMinutes: largeItems*60 - 30}))
+	if len(oldest.Items) != 1 || oldest.NextCursor != "" {
+		t.Errorf("%d holds are that old, and the cursor is %q", len(oldest.Items), oldest.NextCursor)
+	}
+}
+
+func TestPagesOfLargeTransfersEndEarlyAndReportsStillCountThemAll(t *testing.T) {
+	c, r, ctx := newChain(t)
+	line := inventory.ReceiptLine{Item: stocktest.Items("MILK", "1")[0], UnitCost: stocktest.Amount("2"), NoExpiry: true}
+	line.Lot = bulky
+	var ids []allocation.ID
+	for range largeItems {
+		lines := slices.Repeat([]inventory.ReceiptLine{line}, inventory.MaxLines)
+		must(c.Receive(ctx, c.Call(), inventory.ReceiptRequest{Warehouse: "W1", Lines: lines}))
+		ids = append(ids, c.Send("W1", "W2", "MILK", fmt.Sprint(inventory.MaxLines)))
+	}
+	wantShortPages(t, newestFirst(ids), func(transfer allocation.Transfer) allocation.ID { return transfer.ID },
+		func(p query.Paging) (query.Page[allocation.Transfer], error) {
+			return r.Transfers(ctx, viewer, query.TransferFilter{Paging: p})
+		})
+	value := must(r.Valuation(ctx, viewer, query.WarehouseFilter{}))
+	want(t, value.Total.InTransit.String(), fmt.Sprint(2*largeItems*inventory.MaxLines))
+}
+
+func TestPagesOfLargeRecallsEndEarlyAndMissNothing(t *testing.T) {
+	c, r, ctx := newChain(t)
+	request := inventory.RecallRequest{SKU: "MILK", Reason: "listeria"}
+	for i := range inventory.MaxRecallLots {
+		request.Lots = append(request.Lots, fmt.Sprint(i, strings.Repeat("𠀀", 135)))
+	}
+	var ids []allocation.ID
+	for range largeItems {
+		ids = append(ids, stocktest.Value(c.Recall(ctx, c.Call(), request)).ID)
+	}
+	wantShortPages(t, newestFirst(ids), func(recall query.Recall) allocation.ID { return recall.ID },
+		func(p query.Paging) (query.Page[query.Recall], error) {
+			return r.Recalls(ctx, viewer, query.RecallFilter{Paging: p})
+		})
+}
