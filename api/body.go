@@ -63,11 +63,7 @@ func (c *call) readBody(buffer []byte) ([]byte, error) {
 			return nil, unreadable(err)
 		}
 	}
-	size := c.r.ContentLength
-	if size < 0 {
-		size = MaxBodyBytes
-	}
-	if err := c.take(c.budgets.Bodies, size); err != nil {
+	if err := c.take(c.budgets.Bodies, budget.BodyCost(c.r, MaxBodyBytes)); err != nil {
 		return nil, err
 	}
 	body := bytes.NewBuffer(make([]byte, 0, max(c.r.ContentLength, 0)+bytes.MinRead))

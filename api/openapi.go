@@ -125,6 +125,9 @@ func (a *API) describeReply(rt route) *huma.Response {
 	if rt.keyed {
 		reply.Headers[headerReplayed] = &huma.Param{Schema: textSchema(), Description: "true when this is the stored reply to an earlier request."}
 	}
+	for name, description := range rt.headers {
+		reply.Headers[name] = &huma.Param{Schema: textSchema(), Description: description}
+	}
 	return reply
 }
 

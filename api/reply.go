@@ -16,6 +16,8 @@ const (
 	headerIdempotencyKey   = "Idempotency-Key"
 	headerReplayed         = "Idempotent-Replayed"
 	headerConsistencyToken = "Consistency-Token"
+	headerRemainingTokens  = "Remaining-Tokens"
+	headerLink             = "Link"
 )
 
 // Header values that all replies share, to spare an allocation each.
@@ -55,12 +57,9 @@ func (c *call) reply(value any, err error) error {
 	return c.sendJSON(body)
 }
 
-// sendJSON counts a large reply to a read until the client has taken it. A write has happened, so its reply must go.
 func (c *call) sendJSON(body []byte) error {
-	if len(body) > budget.SmallReplyBytes && c.r.Method == http.MethodGet {
-		if err := c.take(c.budgets.Replies, int64(len(body))); err != nil {
-			return err
-		}
+	if err := c.take(c.budgets.Replies, budget.ReplyCost(c.r, len(body))); err != nil {
+		return err
 	}
 	send(c.w, c.status, typeJSON, body)
 	return nil

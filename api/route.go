@@ -32,6 +32,8 @@ type route struct {
 	queued bool // is turned away, before its body is read, while the store's queue is full
 	// dryRunStatus is that of a dry run, where it is not status.
 	dryRunStatus int
+	// headers describes those that only this route replies with.
+	headers map[string]string
 
 	// The adaptors fill these in. Each is nil when the route has none.
 	query, body, reply reflect.Type

@@ -5,9 +5,9 @@ import (
 	"io"
 	"net/http"
 	"reflect"
-	"time"
 
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory"
 )
@@ -39,21 +39,16 @@ func (a *API) importStock(c *call) error {
 	if options.DryRun {
 		c.status = http.StatusOK
 	}
-	result, err := a.Store.Import(c.ctx, inventory.Call{Actor: c.actor, Key: key}, options, upload{c, time.Now().Add(SlowTimeout)})
+	file := upload{sheet.Receive(c.w, c.r, SlowTimeout)}
+	result, err := a.Store.Import(c.ctx, inventory.Call{Actor: c.actor, Key: key}, options, file)
 	return sendResult(c, result, err)
 }
 
-// upload is a body that may take until end, as long as it keeps coming.
-type upload struct {
-	*call
-	end time.Time
-}
+// upload blames the client for a file that does not arrive.
+type upload struct{ body io.Reader }
 
 func (u upload) Read(p []byte) (int, error) {
-	if u.r.ContentLength != 0 {
-		_ = http.NewResponseController(u.w).SetReadDeadline(time.Now().Add(min(ReadTimeout, time.Until(u.end))))
-	}
-	n, err := u.r.Body.Read(p)
+	n, err := u.body.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = unreadable(err) // or it would pass for a lost database connection
 	}

@@ -77,8 +77,13 @@ func insertAccount(ctx context.Context, tx pgx.Tx, actor access.Actor, name stri
 
 // Accounts lists the people, by name.
 func (s *Service) Accounts(ctx context.Context, actor access.Actor, paging Paging) (query.Page[Account], error) {
-	return list(ctx, s, actor, paging, `SELECT `+accountColumns+` FROM accounts WHERE name > $1 ORDER BY name LIMIT $2`,
-		func(a Account) string { return a.Name })
+	if err := actor.Require(access.Administer); err != nil {
+		return query.Page[Account]{}, err
+	}
+	return listing[Account]{
+		sql: `SELECT ` + accountColumns + ` FROM accounts WHERE name > $1 ORDER BY name LIMIT $2`,
+		key: func(a Account) string { return a.Name },
+	}.page(ctx, s.db, paging)
 }
 
 // UpdateAccount takes effect on the person's next request.
@@ -126,19 +131,26 @@ func regrant(ctx context.Context, tx pgx.Tx, account Account, change AccountChan
 	return oneAccount(rows, noAccount(account.Name))
 }
 
-// RemoveAccount also ends the person's sessions.
-func (s *Service) RemoveAccount(ctx context.Context, actor access.Actor, name string) error {
+// RemoveAccount also ends the person's sessions. It returns the first page of the tokens that they made.
+// Those go on working, since a till may depend on one.
+func (s *Service) RemoveAccount(ctx context.Context, actor access.Actor, name string) (query.Page[Token], error) {
+	var made query.Page[Token]
 	name, err := accountName(name)
 	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
-		return err
+		return made, err
 	}
-	return s.change(ctx, func(tx pgx.Tx) error {
+	err = s.change(ctx, func(tx pgx.Tx) (err error) {
 		rows, _ := tx.Query(ctx, `DELETE FROM accounts WHERE name = $1 RETURNING `+accountColumns, name)
 		if _, err := oneAccount(rows, noAccount(name)); err != nil {
 			return err
 		}
-		return requireAnAdmin(ctx, tx)
+		if err := requireAnAdmin(ctx, tx); err != nil {
+			return err
+		}
+		made, err = tokensInUse.page(ctx, tx, Paging{}, name)
+		return err
 	})
+	return made, err
 }
 
 func setPassword(ctx context.Context, tx pgx.Tx, name string, secret password) error {

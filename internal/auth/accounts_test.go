@@ -57,7 +57,7 @@ func TestWhatEndsASession(t *testing.T) {
 		{"a password set by an admin", func(string) error {
 			return errorOf(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: pickerGrant, Password: rightPassword}))
 		}},
-		{"removal", func(string) error { return s.RemoveAccount(ctx, boss, "sam") }},
+		{"removal", func(string) error { return errorOf(s.RemoveAccount(ctx, boss, "sam")) }},
 	} {
 		session := must(s.SignIn(ctx, sam))(t)
 		must(s.Resume(ctx, session.Secret))(t)
@@ -80,12 +80,12 @@ func TestANewRoleHoldsInAnOpenSession(t *testing.T) {
 func TestOneAdminAlwaysRemains(t *testing.T) {
 	t.Parallel()
 	s, ctx := withSam(t), t.Context()
-	wantCode(t, s.RemoveAccount(ctx, boss, AdminName), fault.InvalidState)
+	wantCode(t, errorOf(s.RemoveAccount(ctx, boss, AdminName)), fault.InvalidState)
 	wantCode(t, errorOf(s.UpdateAccount(ctx, boss, AdminName, AccountChange{Grant: pickerGrant})), fault.InvalidState)
 	must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: adminGrant}))(t)
 	var removals sync.WaitGroup
 	for _, name := range []string{AdminName, "sam"} {
-		removals.Go(func() { _ = s.RemoveAccount(ctx, boss, name) })
+		removals.Go(func() { _, _ = s.RemoveAccount(ctx, boss, name) })
 	}
 	removals.Wait()
 	if left := must(s.Accounts(ctx, boss, Paging{}))(t).Items; len(left) != 1 {

@@ -106,12 +106,12 @@ func TestOnlyAnAdminOfEveryWarehouseManagesAccess(t *testing.T) {
 	for _, actor := range []access.Actor{{Role: access.Warehouse}, {Role: access.Admin, Warehouses: []string{"W1"}}} {
 		for _, err := range []error{
 			errorOf(s.CreateToken(ctx, actor, TokenRequest{Name: "mine", Grant: adminGrant})),
-			errorOf(s.Tokens(ctx, actor, Paging{})),
+			errorOf(s.Tokens(ctx, actor, TokenFilter{})),
 			s.RevokeToken(ctx, actor, "id"),
 			errorOf(s.CreateAccount(ctx, actor, AccountRequest{Name: "me", Password: rightPassword, Grant: adminGrant})),
 			errorOf(s.Accounts(ctx, actor, Paging{})),
 			errorOf(s.UpdateAccount(ctx, actor, "me", AccountChange{Grant: adminGrant})),
-			s.RemoveAccount(ctx, actor, "me"),
+			errorOf(s.RemoveAccount(ctx, actor, "me")),
 		} {
 			wantCode(t, err, fault.Forbidden)
 		}

@@ -1,38 +1,55 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/query"
 )
 
-// MaxPageSize is the largest Paging.Limit.
-const MaxPageSize = query.MaxLimit
-
 // Paging chooses a page, as in the lists of stock.
 type Paging = query.Paging
 
-// list runs a query that takes the key to start after and a row count.
-func list[T any](ctx context.Context, s *Service, actor access.Actor, paging Paging, sql string, key func(T) string) (page query.Page[T], err error) {
+// querier is the pool or a transaction.
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
+
+// listing is a statement that takes the key to start after, a row count, and then any filters.
+type listing[T any] struct {
+	sql string
+	key func(T) string
+}
+
+// page ends early by bytes, since a grant may name a thousand warehouses.
+func (l listing[T]) page(ctx context.Context, db querier, paging Paging, filters ...any) (page query.Page[T], _ error) {
 	limit, err := paging.Size()
-	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
+	if err != nil {
 		return page, err
 	}
 	after, err := base64.RawURLEncoding.DecodeString(paging.Cursor)
 	if err != nil || fault.CheckText("cursor", string(after), MaxNameLength) != nil {
 		return page, fault.Invalid("cursor", "is not one that this list gave out")
 	}
-	rows, _ := s.db.Query(ctx, sql, string(after), limit+1)
-	page.Items, err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
-	if len(page.Items) > limit {
-		page.Items = page.Items[:limit]
-		page.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(key(page.Items[limit-1])))
+	rows, _ := db.Query(ctx, l.sql, append([]any{string(after), limit + 1}, filters...)...)
+	defer rows.Close()
+	page.Items = []T{}
+	for size := 0; rows.Next(); {
+		if len(page.Items) == limit || size >= query.MaxPageBytes {
+			page.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(l.key(page.Items[len(page.Items)-1])))
+			break
+		}
+		item, err := pgx.RowToStructByPos[T](rows)
+		if err != nil {
+			return page, err
+		}
+		page.Items = append(page.Items, item)
+		for _, column := range rows.RawValues() {
+			size += len(column)
+		}
 	}
-	return page, err
+	return page, rows.Err()
 }

@@ -83,11 +83,25 @@ func insertToken(ctx context.Context, tx pgx.Tx, actor access.Actor, request Tok
 	return token, err
 }
 
+// TokenFilter narrows Tokens.
+type TokenFilter struct {
+	CreatedBy string `query:"created_by" doc:"Only those that this account or token made, even one that is gone."`
+	Paging
+}
+
+var tokensInUse = listing[Token]{
+	sql: `SELECT id, name, role, warehouses, created_at, created_by FROM tokens
+		WHERE revoked_at IS NULL AND id > $1 AND $3 IN ('', created_by) ORDER BY id LIMIT $2`,
+	key: func(t Token) string { return t.ID },
+}
+
 // Tokens lists the tokens in use, oldest first.
-func (s *Service) Tokens(ctx context.Context, actor access.Actor, paging Paging) (query.Page[Token], error) {
-	return list(ctx, s, actor, paging,
-		`SELECT id, name, role, warehouses, created_at, created_by FROM tokens WHERE revoked_at IS NULL AND id > $1 ORDER BY id LIMIT $2`,
-		func(t Token) string { return t.ID })
+func (s *Service) Tokens(ctx context.Context, actor access.Actor, f TokenFilter) (query.Page[Token], error) {
+	err := cmp.Or(actor.Require(access.Administer), fault.CheckText("created_by", f.CreatedBy, MaxNameLength))
+	if err != nil {
+		return query.Page[Token]{}, err
+	}
+	return tokensInUse.page(ctx, s.db, f.Paging, f.CreatedBy)
 }
 
 // RevokeToken ends a token: here at once, and on other servers within RefreshInterval. A repeat changes nothing.

@@ -31,7 +31,7 @@ func TestATokenWorksOnEveryServerAtOnceUntilItIsRevoked(t *testing.T) {
 	})
 	wantCode(t, here.RevokeToken(ctx, boss, token.ID), "")
 	wantCode(t, here.RevokeToken(ctx, boss, "unknown"), fault.NotFound)
-	if page := must(here.Tokens(ctx, boss, Paging{}))(t); len(page.Items) != 0 {
+	if page := must(here.Tokens(ctx, boss, TokenFilter{}))(t); len(page.Items) != 0 {
 		t.Errorf("still listed: %v", page.Items)
 	}
 }
@@ -75,4 +75,18 @@ func TestAnOutageRefusesNoTokenAsUnknown(t *testing.T) {
 	s.keyring.pool.Close()
 	wantCode(t, errorOf(s.Authenticate(ctx, "perhaps-a-new-token")), fault.Unavailable)
 	wantCode(t, errorOf(s.Authenticate(ctx, token.Secret)), "")
+}
+
+func TestAPageOfTokensWithManyWarehousesEndsEarly(t *testing.T) {
+	t.Parallel()
+	const tokens = 40
+	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
+	must(s.db.Exec(ctx, `INSERT INTO tokens (id, secret_hash, name, role, warehouses, created_at, created_by)
+		SELECT n::text, sha256(n::text::bytea), 'till', 'pos', array_fill(repeat('W', 64), ARRAY[1000]), now(), 'boss'
+		FROM generate_series(1, $1::int) n`, tokens))(t)
+	first := must(s.Tokens(ctx, boss, TokenFilter{}))(t)
+	last := must(s.Tokens(ctx, boss, TokenFilter{Paging: Paging{Cursor: first.NextCursor}}))(t)
+	if len(first.Items)+len(last.Items) != tokens || last.NextCursor != "" {
+		t.Errorf("the pages have %d and %d tokens", len(first.Items), len(last.Items))
+	}
 }

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"math"
+	"net/http"
 	"time"
 )
 
@@ -24,7 +25,7 @@ const (
 // What is smaller than these needs no budget.
 const (
 	SmallBodyBytes  = 8 << 10  // covers a till's basket
-	SmallReplyBytes = 64 << 10 // fits the connection's buffers, so a client cannot make the server keep it
+	smallReplyBytes = 64 << 10 // fits the connection's buffers, so a client cannot make the server keep it
 )
 
 const (
@@ -55,4 +56,23 @@ func NewHTTP() *HTTP {
 		Uploads:     of("uploads", UploadsInAll, UploadsEach, storeWait),
 		FeedReads:   of("reads of the feed", FeedReadsInAll, FeedReadsEach, storeWait),
 	}
+}
+
+// BodyCost is what a request takes of Bodies. One that does not say its length may have as much as limit.
+func BodyCost(r *http.Request, limit int64) int64 {
+	switch {
+	case r.ContentLength < 0:
+		return limit
+	case r.ContentLength < SmallBodyBytes:
+		return 0
+	}
+	return r.ContentLength
+}
+
+// ReplyCost is what a reply takes of Replies. A write has happened, so its reply must go whatever its size.
+func ReplyCost(r *http.Request, size int) int64 {
+	if size <= smallReplyBytes || r.Method != http.MethodGet {
+		return 0
+	}
+	return int64(size)
 }

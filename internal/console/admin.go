@@ -1,6 +1,7 @@
 package console
 
 import (
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -77,11 +78,21 @@ func resetPassword(v *visit) (done, error) {
 	return done{message: "The password is changed."}, err
 }
 
+// removePerson leads to the tokens that the person made, since those go on working.
 func removePerson(v *visit) (done, error) {
-	return done{message: "The account is removed."}, v.Auth.RemoveAccount(v.ctx, v.actor, v.typed.Get("for"))
+	made, err := v.Auth.RemoveAccount(v.ctx, v.actor, v.typed.Get("for"))
+	next := done{message: "The account is removed."}
+	if len(made.Items) > 0 {
+		maker := made.Items[0].CreatedBy
+		next.to = "/admin/tokens?created_by=" + url.QueryEscape(maker)
+		next.warnings = []string{"The tokens that " + maker + " made still work. Revoke any that they may have kept."}
+	}
+	return next, err
 }
 
-func loadTokens(v *visit) (any, error) { return v.Auth.Tokens(v.ctx, v.actor, v.paging()) }
+func loadTokens(v *visit) (any, error) {
+	return v.Auth.Tokens(v.ctx, v.actor, auth.TokenFilter{CreatedBy: v.query.Get("created_by"), Paging: v.paging()})
+}
 
 // madeToken is shown once, with the address at which a till would use it.
 type madeToken struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/audit"
 	"github.com/fefo/fefo/internal/auth"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
@@ -22,12 +23,15 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 
 // Config holds what the screens call.
 type Config struct {
-	Store  *inventory.Store
-	Reader *query.Reader
-	Auth   *auth.Service
-	Audit  *audit.Auditor
-	Log    *slog.Logger
-	Now    func() time.Time
+	Store   *inventory.Store
+	Reader  *query.Reader
+	Auth    *auth.Service
+	Audit   *audit.Auditor
+	Budgets *budget.HTTP
+	Log     *slog.Logger
+	Now     func() time.Time
+	// LastBackup is zero while there is none. It is nil unless the database is the private one.
+	LastBackup func() time.Time
 }
 
 // Console is an http.Handler.

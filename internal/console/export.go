@@ -15,7 +15,10 @@ func (v *visit) export() error {
 	if v.query.Get("format") == string(sheet.CSV) {
 		format = sheet.CSV
 	}
-	v.allowSlowTransfer()
+	if err := v.take(v.Budgets.Exports, 1); err != nil {
+		return err
+	}
+	v.allowSlowReply()
 	list, err := v.exportedList(format)
 	if err != nil {
 		return err

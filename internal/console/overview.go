@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,6 +16,8 @@ const (
 	staleHoldMinutes = 4 * 60
 	// attentionRows bounds each kind of thing that the overview lists.
 	attentionRows = 4
+	// backupOverdue leaves a daily backup some time to be written, as the shipped alert does.
+	backupOverdue = 26 * time.Hour
 )
 
 func (c *Console) overviewScreens() []screen {
@@ -46,10 +49,24 @@ type overview struct {
 	Total        query.Slice
 	Recalls      query.Page[query.Recall]
 	Short, Stale query.Page[allocation.Allocation]
+	Backup       *backup // only for an admin, and only of the private database
+}
+
+type backup struct {
+	At      time.Time // zero if there is none
+	Overdue bool
+}
+
+func (v *visit) lastBackup() *backup {
+	if v.LastBackup == nil || !v.actor.Can(access.Administer) {
+		return nil
+	}
+	at := v.LastBackup()
+	return &backup{At: at, Overdue: v.Now().Sub(at) > backupOverdue}
 }
 
 func loadOverview(v *visit) (any, error) {
-	var o overview
+	o := overview{Backup: v.lastBackup()}
 	var reads errgroup.Group
 	few := query.Paging{Limit: attentionRows}
 	reads.Go(func() (err error) {

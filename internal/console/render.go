@@ -11,6 +11,8 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"github.com/fefo/fefo/internal/budget"
 )
 
 //go:embed templates assets
@@ -31,7 +33,11 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 func (v *visit) render(name string, data any) {
 	p, status := v.page(data)
 	var body bytes.Buffer
-	if err := pages()[name].Execute(&body, p); err != nil {
+	err := pages()[name].Execute(&body, p)
+	if err == nil {
+		err = v.take(v.Budgets.Replies, budget.ReplyCost(v.r, body.Len()))
+	}
+	if err != nil {
 		shown, status := v.problem(err)
 		http.Error(v.w, shown.Detail, status)
 		return

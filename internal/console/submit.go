@@ -14,7 +14,9 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory"
 )
@@ -24,27 +26,58 @@ const MaxFormBytes = 1 << 20
 
 // readForm fills v.typed. A large upload goes to a temporary file.
 func (v *visit) readForm() (err error) {
-	limit := int64(MaxFormBytes)
-	if v.screen.uploads {
-		limit += stockfile.MaxFileSize
-		v.allowSlowTransfer()
+	limit := v.screen.formLimit()
+	if v.r.ContentLength > limit {
+		return formTooLarge(limit)
 	}
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
-	switch {
-	case v.r.ContentLength > limit:
-		err = &http.MaxBytesError{Limit: limit}
-	case v.screen.uploads:
+	if err := v.makeRoomForForm(limit); err != nil {
+		return err
+	}
+	if v.screen.uploads {
+		v.allowSlowReply()
+		v.r.Body = http.MaxBytesReader(v.w, sheet.Receive(v.w, v.r, api.SlowTimeout), limit)
 		err = v.r.ParseMultipartForm(MaxFormBytes)
-	default:
+	} else {
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 		err = v.r.ParseForm()
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return fault.New(fault.TooLarge, "this form may have at most %d MB", limit>>20)
+		return formTooLarge(limit)
 	} else if err != nil {
 		return fault.New(fault.MalformedRequest, "the form did not arrive whole; send it again")
 	}
 	v.typed = v.r.PostForm
 	return nil
+}
+
+func (s screen) formLimit() int64 {
+	switch {
+	case s.public:
+		return budget.SmallBodyBytes
+	case s.uploads:
+		return MaxFormBytes + stockfile.MaxFileSize
+	}
+	return MaxFormBytes
+}
+
+func formTooLarge(limit int64) error {
+	if limit < 1<<20 {
+		return fault.New(fault.TooLarge, "this form may have at most %d kB", limit>>10)
+	}
+	return fault.New(fault.TooLarge, "this form may have at most %d MB", limit>>20)
+}
+
+func (v *visit) makeRoomForForm(limit int64) error {
+	if v.screen.public {
+		return nil // its form is small, since strangers can have any number of addresses and so of shares
+	}
+	if err := v.take(v.Budgets.OtherWrites, 1); err != nil {
+		return err
+	}
+	if v.screen.uploads {
+		return v.take(v.Budgets.Uploads, 1)
+	}
+	return v.take(v.Budgets.Bodies, budget.BodyCost(v.r, limit))
 }
 
 func (v *visit) dropUpload() {
@@ -53,10 +86,9 @@ func (v *visit) dropUpload() {
 	}
 }
 
-func (v *visit) allowSlowTransfer() {
-	deadline, connection := time.Now().Add(api.SlowTimeout), http.NewResponseController(v.w)
-	// These fail only where there is no deadline to lift.
-	_, _ = connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline)
+func (v *visit) allowSlowReply() {
+	// It fails only where there is no deadline to lift.
+	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(api.SlowTimeout))
 }
 
 // formDecoder fills requests by their JSON names, so that a refusal's field is also the input's name.

@@ -11,6 +11,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/api"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
@@ -31,6 +32,7 @@ type visit struct {
 	r      *http.Request
 	ctx    context.Context
 	query  url.Values
+	held   budget.Held
 
 	actor      access.Actor
 	warehouses []allocation.Warehouse // those that the menus offer
@@ -46,6 +48,7 @@ func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{Console: c, screen: s, w: w, r: r, ctx: replica.WithRoute(r.Context(), "console "+s.path), query: r.URL.Query()}
 		v.catchUpTo(database.Token(v.cookie(writeCookie)))
+		defer v.held.Release()
 		err := v.admit()
 		if err == nil {
 			err = handle(v)
@@ -59,12 +62,15 @@ func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
 
 // admit finds out who is visiting, and sends a stranger to the password form.
 func (v *visit) admit() (err error) {
-	if v.screen.public {
-		return nil
+	if err := v.chargeTo(budget.Stranger(v.r.RemoteAddr)); err != nil || v.screen.public {
+		return err
 	}
 	if v.actor, err = v.Auth.Resume(v.ctx, v.cookie(sessionCookie)); fault.CodeOf(err) == fault.Unauthenticated {
 		return v.askToSignIn()
 	} else if err != nil {
+		return err
+	}
+	if err := v.chargeTo(budget.Person(v.actor.Name)); err != nil {
 		return err
 	}
 	open, err := v.Reader.Warehouses(v.ctx, v.actor, query.Paging{Limit: query.MaxLimit})
@@ -74,6 +80,18 @@ func (v *visit) admit() (err error) {
 		v.scope = chosen
 	}
 	return cmp.Or(err, v.actor.Require(cmp.Or(v.screen.needs, access.Read)))
+}
+
+// chargeTo counts the visit, and all that it takes from now on, against that caller's shares.
+func (v *visit) chargeTo(caller budget.Caller) error {
+	v.held.Release()
+	v.ctx = budget.For(v.ctx, caller)
+	return v.take(v.Budgets.Requests, 1)
+}
+
+// take draws on a budget until the reply has been sent.
+func (v *visit) take(from *budget.Budget, amount int64) error {
+	return v.held.Take(v.ctx, from, amount)
 }
 
 func (v *visit) show() (err error) {

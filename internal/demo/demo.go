@@ -66,9 +66,9 @@ func Open(ctx context.Context, db *database.Primary, logins *auth.Service, now t
 
 // renewLogin replaces the secrets of the start before, of which only hashes were kept.
 func renewLogin(ctx context.Context, logins *auth.Service) (Login, error) {
-	tokens, err := logins.Tokens(ctx, access.System, auth.Paging{Limit: auth.MaxPageSize})
+	tokens, err := logins.Tokens(ctx, access.System, auth.TokenFilter{CreatedBy: access.System.Name})
 	for _, old := range tokens.Items {
-		if old.Name == visitor && old.CreatedBy == access.System.Name {
+		if old.Name == visitor {
 			err = errors.Join(err, logins.RevokeToken(ctx, access.System, old.ID))
 		}
 	}

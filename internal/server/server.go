@@ -102,7 +102,10 @@ func (s *Server) open(ctx context.Context) (err error) {
 	s.API = api.New(api.Config{
 		Feed: s.Feed, Webhooks: s.Webhooks, LastBackup: lastBackup, Budgets: budgets,
 		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.Primary.CheckWritable, Metrics: s.Metrics, Log: config.Log,
-		Console: console.New(console.Config{Store: s.Store, Reader: s.Reader, Auth: s.Auth, Audit: s.Audit, Log: config.Log, Now: config.Now}),
+		Console: console.New(console.Config{
+			Store: s.Store, Reader: s.Reader, Auth: s.Auth, Audit: s.Audit, Budgets: budgets, LastBackup: lastBackup,
+			Log: config.Log, Now: config.Now,
+		}),
 		Version: config.Version, RateLimit: config.RateLimit, LogRequests: config.LogRequests,
 	})
 	if err := s.Auth.Bootstrap(ctx, config.AdminPassword, config.DeliverLogin); err != nil {

@@ -15,7 +15,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/api"
+	"github.com/fefo/fefo/internal/auth"
 	"github.com/fefo/fefo/internal/budget"
+	"github.com/fefo/fefo/internal/console"
 	"github.com/fefo/fefo/internal/metrics/metricstest"
 	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/internal/replica"
@@ -173,4 +175,38 @@ func TestOneTokensSlowReadsLeaveConnectionsToOthers(t *testing.T) {
 	})
 	h.Admin.Must(t, "GET /v1/products/MILK", "")
 	h.Admin.Must(t, "GET /v1/ledger", "")
+}
+
+// inTheConsole returns a hog that has signed in as a new admin.
+func (h hog) inTheConsole(t *testing.T, name, contentType string) hog {
+	t.Helper()
+	const password = servertest.AdminPassword
+	h.Admin.Must(t, "POST /v1/accounts", `{"name": "`+name+`", "role": "admin", "password": "`+password+`"}`)
+	session, err := h.Auth.SignIn(t.Context(), auth.Credentials{Name: name, Password: password})
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.header = http.Header{"Cookie": {"fefo_session=" + session.Secret}, "Content-Type": {contentType}}
+	return h
+}
+
+func TestTheConsoleDrawsOnTheSameBudgets(t *testing.T) {
+	t.Parallel()
+	const form = "application/x-www-form-urlencoded"
+	h := openShopWithHog(t)
+	sam, kim := h.inTheConsole(t, "sam", form), h.inTheConsole(t, "kim", "multipart/form-data; boundary=b")
+	sam.takeShare(t, "POST /till", console.MaxFormBytes, budget.BodyBytesEach/console.MaxFormBytes)
+	sam.takeShare(t, "GET /export/batches?format=csv", 0, budget.ExportsEach)
+	kim.takeShare(t, "POST /import", -1, budget.UploadsEach)
+	h.Admin.Must(t, "POST /v1/allocations", largeSale)
+	h.Admin.Must(t, "GET /v1/batches?format=csv", "")
+	h.Admin.Must(t, "POST /v1/imports?warehouse=W1&dry_run&existing=add", stockFile)
+
+	h.takeShare(t, "POST /v1/allocations", api.MaxBodyBytes, budget.BodyBytesEach/api.MaxBodyBytes)
+	if status := kim.sendImpatiently(t, "POST /till", largeSale); status != http.StatusServiceUnavailable {
+		t.Errorf("with the whole budget taken through both doors, a large form got %d", status)
+	}
+	if status := sam.begin(t, t.Context(), "POST /sign-in", -1); status != http.StatusRequestEntityTooLarge {
+		t.Errorf("a stranger's large form got %d", status)
+	}
 }
