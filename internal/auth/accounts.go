@@ -109,7 +109,10 @@ func (s *Service) UpdateAccount(ctx context.Context, actor access.Actor, name st
 		if err := requireAnAdmin(ctx, tx); err != nil || change.Password == "" {
 			return err
 		}
-		return setPassword(ctx, tx, name, secret)
+		if err := setPassword(ctx, tx, name, secret); err != nil {
+			return err
+		}
+		return noteReset(ctx, tx, name)
 	})
 	return account, err
 }
@@ -158,6 +161,12 @@ func setPassword(ctx context.Context, tx pgx.Tx, name string, secret password) e
 		return err
 	}
 	_, err := tx.Exec(ctx, `DELETE FROM sessions WHERE account = $1`, name)
+	return err
+}
+
+// noteReset lets the person sign in from an address that wrong passwords have locked.
+func noteReset(ctx context.Context, tx pgx.Tx, name string) error {
+	_, err := tx.Exec(ctx, `UPDATE accounts SET reset_at = now() WHERE name = $1`, name)
 	return err
 }
 

@@ -134,3 +134,23 @@ func TestAChangeOfRoleKeepsTheWarehouses(t *testing.T) {
 		t.Errorf("the warehouses were %v, and then %v", kept, opened)
 	}
 }
+
+func TestAResetLetsOnlyThatPersonInFromALockedAddressAndStillLimitsGuesses(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	for range MaxFailuresPerNetwork {
+		wantCode(t, s.throttle.charge(time.Now(), counter{network: budget.NetworkOf(sam.RemoteAddr)}), "")
+	}
+	signIn := func(name, password string) error {
+		return errorOf(s.SignIn(ctx, Credentials{Name: name, Password: password, RemoteAddr: sam.RemoteAddr}))
+	}
+	wantCode(t, signIn("sam", rightPassword), fault.RateLimited)
+	must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Password: rightPassword}))(t)
+	wantCode(t, signIn("sam", rightPassword), "")
+	wantCode(t, signIn(AdminName, rightPassword), fault.RateLimited)
+	wantCode(t, signIn(AdminName, must(s.ResetAdmin(ctx, AdminName, false))(t).Password), "")
+	for range MaxFailuresPerPair {
+		wantCode(t, signIn("sam", "a wrong password"), fault.Unauthenticated)
+	}
+	wantCode(t, signIn("sam", rightPassword), fault.RateLimited)
+}

@@ -74,7 +74,10 @@ func (s *Service) ResetAdmin(ctx context.Context, name string, withToken bool) (
 		if _, err := tx.Exec(ctx, `DELETE FROM accounts WHERE name = $1`, name); err != nil {
 			return err
 		}
-		_, err := insertAccount(ctx, tx, access.System, name, adminGrant, secret)
+		if _, err := insertAccount(ctx, tx, access.System, name, adminGrant, secret); err != nil {
+			return err
+		}
+		err := noteReset(ctx, tx, name)
 		if err == nil && withToken {
 			login.Token, err = insertAdminToken(ctx, tx)
 		}

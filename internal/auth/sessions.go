@@ -90,6 +90,7 @@ type signInRecord struct {
 	name        string
 	password    password
 	lastNetwork string
+	justReset   bool // by an admin, within ThrottleWindow
 }
 
 func (s *Service) lookUp(ctx context.Context, name string) (signInRecord, error) {
@@ -99,8 +100,10 @@ func (s *Service) lookUp(ctx context.Context, name string) (signInRecord, error)
 		return record, err
 	}
 	defer release()
-	err = s.db.QueryRow(ctx, `SELECT password_salt, password_hash, last_network FROM accounts WHERE name = $1`, name).
-		Scan(&record.password.salt, &record.password.hash, &record.lastNetwork)
+	err = s.db.QueryRow(ctx, `SELECT password_salt, password_hash, last_network,
+			coalesce(reset_at > now() - make_interval(secs => $2), false)
+		FROM accounts WHERE name = $1`, name, ThrottleWindow.Seconds()).
+		Scan(&record.password.salt, &record.password.hash, &record.lastNetwork, &record.justReset)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return record, nil
 	}
@@ -111,7 +114,11 @@ func (s *Service) lookUp(ctx context.Context, name string) (signInRecord, error)
 func (r signInRecord) countersFor(network string) []counter {
 	// Each new password has a new salt, and so starts from nothing on every server.
 	account := r.name + "\x00" + string(r.password.salt)
-	counters := []counter{{account: account, network: network}, {network: network}}
+	counters := []counter{{account: account, network: network}}
+	// A lock on the whole address that is older than the reset ends within the window.
+	if !r.justReset {
+		counters = append(counters, counter{network: network})
+	}
 	// Strangers elsewhere cannot lock the owner out of the place where they last signed in.
 	if network != r.lastNetwork {
 		counters = append(counters, counter{account: account})
