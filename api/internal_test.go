@@ -34,7 +34,8 @@ func TestLargeBodiesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
 		t.Fatal(err)
 	}
 	decode := func(size int) error {
-		c := &call{ctx: ctx, budgets: budgets, r: httptest.NewRequest(http.MethodPost, "/", strings.NewReader(strings.Repeat(" ", size)))}
+		body := strings.NewReader(strings.Repeat(" ", size))
+		c := &call{ctx: ctx, budgets: budgets, r: httptest.NewRequest(http.MethodPost, "/", body)}
 		return c.decodeBody(&struct{}{})
 	}
 	if err := decode(2 * budget.SmallBodyBytes); fault.CodeOf(err) != fault.Overloaded {

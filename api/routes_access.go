@@ -51,7 +51,8 @@ func (a *API) removeAccount(c *call) error {
 			ids = append(ids, token.ID)
 		}
 		c.w.Header().Set(headerRemainingTokens, strings.Join(ids, ", "))
-		c.w.Header().Set(headerLink, `</v1/tokens?created_by=`+url.QueryEscape(made.Items[0].CreatedBy)+`>; rel="related"`)
+		list := "/v1/tokens?created_by=" + url.QueryEscape(made.Items[0].CreatedBy)
+		c.w.Header().Set(headerLink, "<"+list+`>; rel="related"`)
 	}
 	return a.replyToWrite(c, nil, err)
 }

@@ -14,7 +14,8 @@ func (a *API) addRecallRoutes() {
 	a.section("Recalls", "A recall blocks the matching stock everywhere, also what arrives later.")
 	write(a, route{
 		pattern: "POST /v1/recalls", id: "startRecall", needs: needs(access.StartRecall), summary: "Start a recall",
-		doc:    "Blocks the batches and moves open holds in one transaction. After the reply, nothing sells from them. A drill changes nothing.",
+		doc: "Blocks the batches and moves open holds in one transaction. " +
+			"After the reply, nothing sells from them. A drill changes nothing.",
 		dryRun: true,
 	}, a.Store.Recall)
 	administer(a, route{

@@ -19,19 +19,22 @@ type serveCommand struct {
 	Listen string `default:"127.0.0.1:8080" help:"The address to listen on; 0.0.0.0:8080 opens it to the network."`
 	Demo   bool   `help:"Stock an empty database with a made-up grocer and pharmacy, and print a sign-in for it."`
 	databaseFlags
-	BackupDir     string        `type:"path" placeholder:"DIR" help:"Keep the last 7 daily backups of the private database."`
+	BackupDir string `type:"path" placeholder:"DIR" help:"Keep the last 7 daily backups of the private database."`
+
 	ReplicaURL    []string      `placeholder:"URL" help:"A streaming replica that may serve reads. Repeat it for more."`
 	MaxReplicaLag time.Duration `default:"1s" help:"A replica that is further behind serves nothing until it has caught up."`
 
-	AdminToken     string `placeholder:"TOKEN" help:"A token that this server takes as an admin's. Without it, the first start makes one and prints it. Prefer the variable: other users can see flags."`
-	AdminPassword  string `placeholder:"PASSWORD" help:"The console password of the account 'admin' in a new database. Without it, the first start makes one and prints it."`
-	AdminLoginFile string `type:"path" placeholder:"FILE" help:"Write the first admin login to this private file."`
+	AdminToken    string `placeholder:"TOKEN" help:"A token that this server takes as an admin's. Without it, the first start makes one and prints it. Prefer the variable: other users can see flags."`
+	AdminPassword string `placeholder:"PASSWORD" help:"The console password of the account 'admin' in a new database. Without it, the first start makes one and prints it."`
 
-	TLSCert      string   `type:"existingfile" and:"tls" placeholder:"FILE" help:"Serve HTTPS with this PEM certificate chain."`
-	TLSKey       string   `type:"existingfile" and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
+	TLSCert     string `type:"existingfile" and:"tls" placeholder:"FILE" help:"Serve HTTPS with this PEM certificate chain."`
+	TLSKey      string `type:"existingfile" and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
+	RateLimit   int    `placeholder:"N" help:"Requests a second that each token may send to this server. No limit unless set."`
+	LogRequests bool   `help:"Log a line for every API request."`
+
 	TrustedProxy []string `placeholder:"CIDR" help:"A reverse proxy whose X-Forwarded-For counts. Repeat it for more."`
-	RateLimit    int      `placeholder:"N" help:"Requests a second that each token may send to this server. No limit unless set."`
-	LogRequests  bool     `help:"Log a line for every API request."`
+
+	AdminLoginFile string `type:"path" placeholder:"FILE" help:"Write the first admin login to this private file."`
 
 	proxies server.Proxies // TrustedProxy, once Validate has read it
 }

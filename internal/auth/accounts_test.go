@@ -118,7 +118,8 @@ func TestAThrottleEndsHoweverOftenItIsTried(t *testing.T) {
 	for range MaxFailuresPerNetwork {
 		wantCode(t, limiter.charge(start, network), "")
 	}
-	wantCode(t, limiter.charge(start.Add(ThrottleWindow-time.Second), counter{network: budget.NetworkOf("[2001:db8::2]:81")}), fault.RateLimited)
+	neighbour := counter{network: budget.NetworkOf("[2001:db8::2]:81")}
+	wantCode(t, limiter.charge(start.Add(ThrottleWindow-time.Second), neighbour), fault.RateLimited)
 	wantCode(t, limiter.charge(start.Add(ThrottleWindow), network), "")
 }
 

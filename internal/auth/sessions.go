@@ -44,7 +44,8 @@ func (s *Service) SignIn(ctx context.Context, typed Credentials) (Session, error
 	session := Session{Secret: rand.Text(), ExpiresAt: now.Add(SessionLifetime)}
 	err = pgx.BeginTxFunc(ctx, s.db, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		// The row lock keeps a password change from slipping between the check and the session.
-		done, err := tx.Exec(ctx, `UPDATE accounts SET last_network = $2 WHERE name = $1 AND password_hash = $3`, name, budget.NetworkOf(typed.RemoteAddr), stored.hash)
+		done, err := tx.Exec(ctx, `UPDATE accounts SET last_network = $2 WHERE name = $1 AND password_hash = $3`,
+			name, budget.NetworkOf(typed.RemoteAddr), stored.hash)
 		if err != nil {
 			return err
 		}

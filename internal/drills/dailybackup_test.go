@@ -54,7 +54,8 @@ func TestManualAndDailyBackupsShowToTheAdminAndADailyOneRestores(t *testing.T) {
 	restored := pgtest.DataDir(t)
 	wantRefusal(t, "a newer PostgreSQL wrote it", "restore", fromTheFuture(t, daily[0]), "--data-dir", restored)
 	fefotest.MustRun(t, "restore", daily[0], "--data-dir", restored)
-	if units := fefotest.Value[int](t, openPrivate(t, restored).URL(), `SELECT quantity::int FROM batches`); units != 5 {
+	url := openPrivate(t, restored).URL()
+	if units := fefotest.Value[int](t, url, `SELECT quantity::int FROM batches`); units != 5 {
 		t.Errorf("the restored shop has %d units", units)
 	}
 }

@@ -15,14 +15,14 @@ import (
 
 const wrongPassword = "a wrong password"
 
-// signIn posts the console's form as a proxy that ends TLS would pass it on. A success is a redirect.
-func signIn(t *testing.T, server *fefotest.Process, forwardedFor, name, password string) servertest.Reply {
+// signIn posts the admin's sign-in as a proxy that ends TLS would pass it on. A success is a redirect.
+func signIn(t *testing.T, server *fefotest.Process, forwardedFor, password string) servertest.Reply {
 	t.Helper()
 	browser := server.Admin()
 	browser.HTTP = &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	form := url.Values{"do": {"sign-in"}, "name": {name}, "password": {password}}
+	form := url.Values{"do": {"sign-in"}, "name": {"admin"}, "password": {password}}
 	return browser.Do(t, "POST /sign-in", form.Encode(), "Authorization", "",
 		"Content-Type", "application/x-www-form-urlencoded", "Sec-Fetch-Site", "same-origin",
 		"X-Forwarded-For", forwardedFor, "X-Forwarded-Proto", "https")
@@ -35,11 +35,11 @@ func TestBehindAProxyWrongPasswordsLockOutOnlyTheirSender(t *testing.T) {
 		"--trusted-proxy", "192.0.2.0/24", "--trusted-proxy", "127.0.0.1")
 	for i := range auth.MaxFailuresPerPair {
 		disguised := fmt.Sprintf("203.0.113.%d, %s", i, guesser)
-		wantStatus(t, "a guess", signIn(t, server, disguised, "admin", wrongPassword), http.StatusUnauthorized)
+		wantStatus(t, "a guess", signIn(t, server, disguised, wrongPassword), http.StatusUnauthorized)
 	}
-	locked := signIn(t, server, colleague+", "+guesser, "admin", servertest.AdminPassword)
+	locked := signIn(t, server, colleague+", "+guesser, servertest.AdminPassword)
 	wantStatus(t, "the guesser, as the colleague", locked, http.StatusTooManyRequests)
-	welcome := signIn(t, server, colleague, "admin", servertest.AdminPassword)
+	welcome := signIn(t, server, colleague, servertest.AdminPassword)
 	wantStatus(t, "the colleague", welcome, http.StatusSeeOther)
 	if cookie := welcome.Header.Get("Set-Cookie"); !strings.Contains(cookie, "; Secure") {
 		t.Errorf("the session's cookie is %q", cookie)
@@ -67,9 +67,9 @@ func TestAResetUnlocksAPersonOnEveryServer(t *testing.T) {
 	} {
 		for i := range auth.MaxFailuresPerPair {
 			ignored := fmt.Sprint("203.0.113.", i) // no proxy is trusted
-			wantStatus(t, "a guess", signIn(t, locked, ignored, "admin", wrongPassword), http.StatusUnauthorized)
+			wantStatus(t, "a guess", signIn(t, locked, ignored, wrongPassword), http.StatusUnauthorized)
 		}
-		wantStatus(t, "one more", signIn(t, locked, "", "admin", wrongPassword), http.StatusTooManyRequests)
-		wantStatus(t, "after a reset "+how, signIn(t, locked, "", "admin", reset()), http.StatusSeeOther)
+		wantStatus(t, "one more", signIn(t, locked, "", wrongPassword), http.StatusTooManyRequests)
+		wantStatus(t, "after a reset "+how, signIn(t, locked, "", reset()), http.StatusSeeOther)
 	}
 }

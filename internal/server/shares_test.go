@@ -32,7 +32,7 @@ const (
 	stalled = 0
 )
 
-var largeSale = sale + strings.Repeat(" ", 2*budget.SmallBodyBytes)
+var largeSale = sale + strings.Repeat("\n", 2*budget.SmallBodyBytes)
 
 // hog is a caller that begins requests and never finishes them. Its token has the name of the admin's.
 type hog struct {

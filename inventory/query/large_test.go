@@ -75,8 +75,8 @@ func TestPagesOfLargeOrdersEndEarlyAndMissNothing(t *testing.T) {
 
 func TestPagesOfLargeTransfersEndEarlyAndReportsStillCountThemAll(t *testing.T) {
 	c, r, ctx := newChain(t)
-	line := inventory.ReceiptLine{Item: stocktest.Items("MILK", "1")[0], UnitCost: stocktest.Amount("2"), NoExpiry: true}
-	line.Lot = bulky
+	line := inventory.ReceiptLine{Item: stocktest.Items("MILK", "1")[0], UnitCost: stocktest.Amount("2")}
+	line.Lot, line.NoExpiry = bulky, true
 	var ids []allocation.ID
 	for range largeItems {
 		lines := slices.Repeat([]inventory.ReceiptLine{line}, inventory.MaxLines)
