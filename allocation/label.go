@@ -33,8 +33,16 @@ func (l Label) String() string {
 type FormerLabel struct {
 	Label
 	Until int64 `json:"until"` // the batch's first version without it
-	// StaysInTransit says that the correction was only of the packs at hand, and not of those on their way elsewhere.
-	StaysInTransit bool `json:"stays_in_transit,omitzero"`
+	// KeptInTransit is the parts of it that units keep which were on their way elsewhere.
+	KeptInTransit LabelParts `json:"kept_in_transit,omitzero"`
+}
+
+// LabelParts names parts of a label.
+type LabelParts struct {
+	Lot    bool `json:"lot,omitzero"`
+	Expiry bool `json:"expiry,omitzero"`
+	// EarlierExpiry is the expiry, unless the new one comes before it.
+	EarlierExpiry bool `json:"earlier_expiry,omitzero"`
 }
 
 // Label returns the batch's lot and expiry.
@@ -50,12 +58,9 @@ func (b *Batch) LabelAt(version int64) Label {
 	return b.Label()
 }
 
-// SetLabel corrects the label as of the batch's present version, and remembers the old one.
-func (b *Batch) SetLabel(label Label, onlyAtHand bool) {
-	if label != b.Label() {
-		b.FormerLabels = append(slices.Clip(b.FormerLabels), FormerLabel{b.Label(), b.Version, onlyAtHand})
-		b.Lot, b.ExpiresOn = label.Lot, label.ExpiresOn
-	}
+func (b *Batch) SetLabel(label Label, keptInTransit LabelParts) {
+	b.FormerLabels = append(slices.Clip(b.FormerLabels), FormerLabel{b.Label(), b.Version, keptInTransit})
+	b.Lot, b.ExpiresOn = label.Lot, label.ExpiresOn
 }
 
 // AsInTransit returns the batch with the label that an item which left it has now.
@@ -63,18 +68,26 @@ func (b *Batch) AsInTransit(item *TransferItem) *Batch {
 	sent := *b
 	sent.Lot, sent.ExpiresOn = item.Lot, item.ExpiresOn
 	for _, was := range b.FormerLabels {
-		if was.Until <= item.BatchVersion || was.StaysInTransit {
+		if was.Until <= item.BatchVersion {
 			continue
 		}
 		corrected := b.LabelAt(was.Until)
-		if corrected.Lot != was.Lot {
+		if !was.KeptInTransit.Lot {
 			sent.Lot = corrected.Lot
 		}
-		if corrected.ExpiresOn != was.ExpiresOn {
+		keepsEarlier := was.KeptInTransit.EarlierExpiry && sent.ExpiresOn.Before(corrected.ExpiresOn)
+		if !was.KeptInTransit.Expiry && !keepsEarlier {
 			sent.ExpiresOn = corrected.ExpiresOn
 		}
 	}
 	return &sent
+}
+
+// HasHadLotLike reports whether the batch has or had a lot that looks like that one.
+func (b *Batch) HasHadLotLike(lot string) bool {
+	look := LookalikeKey(lot)
+	wasLike := func(was FormerLabel) bool { return LookalikeKey(was.Lot) == look }
+	return LookalikeKey(b.Lot) == look || slices.ContainsFunc(b.FormerLabels, wasLike)
 }
 
 // ReceiptLine is the serial of the batch in which these units were first received.

@@ -97,3 +97,8 @@ type Notice struct {
 	Reason    string `json:"reason,omitzero"`
 	Selection
 }
+
+// Repeats reports whether another notice is of the same recall and warehouse.
+func (n Notice) Repeats(other Notice) bool {
+	return n.RecallID == other.RecallID && n.Warehouse == other.Warehouse
+}

@@ -166,7 +166,33 @@ func saveSale(t *txn.Txn, order *txn.Order) ([]byte, error) {
 		}
 	}
 	order.Notices = noticesFor(t, order)
+	if err := noteTrolley(t, order); err != nil {
+		return nil, err
+	}
 	return save(t, order, AllocationConfirmed)
+}
+
+// noteTrolley adds the notices that a shelf check has ended, where unscanned packs may have been picked before it.
+func noteTrolley(t *txn.Txn, order *txn.Order) error {
+	if !order.Picking {
+		return nil
+	}
+	for line, p := range order.Picks() {
+		for _, net := range t.Shelf(p.BatchID.Warehouse, line.SKU).Recalls {
+			notice := allocation.Notice{RecallID: net.ID, Warehouse: p.Warehouse}
+			if line.Assumed(p).IsZero() || slices.ContainsFunc(order.Notices, notice.Repeats) {
+				continue
+			}
+			recall, err := readRecall(t, net.ID)
+			if err != nil {
+				return err
+			}
+			if !recall.LastCheckIn(p.Warehouse).Before(order.CreatedAt) {
+				order.Notices = append(order.Notices, notice)
+			}
+		}
+	}
+	return nil
 }
 
 // noticesFor lists the recalls that await a shelf check where the order is filled. Package notices spells them out.
@@ -175,9 +201,9 @@ func noticesFor(t *txn.Txn, order *txn.Order) (list []allocation.Notice) {
 		for i := range order.Lines {
 			shelf := t.Shelf(site, order.Lines[i].SKU)
 			for _, recall := range shelf.Recalls {
-				listed := func(n allocation.Notice) bool { return n.RecallID == recall.ID && n.Warehouse == shelf.Site.Code }
-				if shelf.AwaitsCheck(recall.ID) && !slices.ContainsFunc(list, listed) {
-					list = append(list, allocation.Notice{RecallID: recall.ID, Warehouse: shelf.Site.Code})
+				notice := allocation.Notice{RecallID: recall.ID, Warehouse: shelf.Site.Code}
+				if shelf.AwaitsCheck(recall.ID) && !slices.ContainsFunc(list, notice.Repeats) {
+					list = append(list, notice)
 				}
 			}
 		}

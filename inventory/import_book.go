@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory/internal/txn"
@@ -36,6 +37,7 @@ type productBooking struct {
 	counted     []*allocation.Batch
 	changing    map[allocation.ID]*txn.Batch // those that change; a flush forgets them
 	corrections []relabelling
+	found       []*txn.Batch // new batches of known lots
 	entries     int
 	// keepsShelf is set where the booking may reach other batches, which must then stay in memory.
 	keepsShelf bool
@@ -96,8 +98,9 @@ func (b *productBooking) bookArrival(a *arrival) error {
 		return err
 	}
 	b.noteCounted(batch)
+	b.found = append(b.found, batch)
 	if a.label != batch.Label() {
-		b.corrections = append(b.corrections, relabelling{batch: batch, label: a.label})
+		b.corrections = append(b.corrections, redating(batch, a.label.ExpiresOn))
 	}
 	return nil
 }
@@ -128,8 +131,7 @@ func (b *productBooking) redate() error {
 	corrections := b.corrections
 	for _, c := range b.plan.counts {
 		for _, batch := range c.redated {
-			label := allocation.Label{Lot: batch.Lot, ExpiresOn: c.rows[0].ExpiresOn}
-			corrections = append(corrections, relabelling{batch: b.t.Batch(batch.ID), label: label})
+			corrections = append(corrections, redating(b.t.Batch(batch.ID), c.rows[0].ExpiresOn))
 		}
 	}
 	if len(corrections) == 0 {
@@ -141,7 +143,12 @@ func (b *productBooking) redate() error {
 		if err != nil {
 			return err
 		}
-		line = append(line, rest...)
+		line = slices.Concat(line, rest, b.found)
 	}
 	return line.relabel(b.t, corrections, "import")
+}
+
+// redating makes no date later, in transit either.
+func redating(b *txn.Batch, expiresOn allocation.Date) relabelling {
+	return relabelling{b, allocation.Label{Lot: b.Lot, ExpiresOn: expiresOn}, allocation.LabelParts{Lot: true, EarlierExpiry: true}}
 }

@@ -26,7 +26,7 @@ func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
 		if len(lot.batches) == 0 {
 			unknown = append(unknown, lot.rows...)
 		} else {
-			p.countLot(lot)
+			p.countLot(lot, stock)
 		}
 	}
 	counted := map[allocation.ID]bool{}
@@ -49,7 +49,7 @@ func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
 	p.keepRespelledBlocked(stock, p.arrivals[earlier:])
 }
 
-func (p *productPlan) countLot(lot *fileLot) {
+func (p *productPlan) countLot(lot *fileLot, stock []*allocation.Batch) {
 	if p.countedAt.IsZero() && p.askWhenCounted(lot) {
 		return
 	}
@@ -83,7 +83,7 @@ func (p *productPlan) countLot(lot *fileLot) {
 			p.arriveAsFound(r, lot)
 		}
 	}
-	p.keepBlocked(lot, counts, p.arrivals[earlier:])
+	p.keepBlocked(lot, stock, counts, p.arrivals[earlier:])
 }
 
 func (p *productPlan) askWhenCounted(lot *fileLot) (asked bool) {

@@ -35,11 +35,20 @@ func (p *productPlan) askAboutSlips(rows productRows, uncounted []*allocation.Ba
 }
 
 // keepBlocked freezes units that may be blocked ones, found in another place.
-func (p *productPlan) keepBlocked(lot *fileLot, counts []*placeCount, arrivals []*arrival) {
+func (p *productPlan) keepBlocked(lot *fileLot, stock []*allocation.Batch, counts []*placeCount, arrivals []*arrival) {
 	var guard allocation.KeepBlocked
 	var changes []*allocation.Change
+	correctedTo := map[string]bool{}
 	for _, b := range lot.batches {
 		guard.Note(b.CountedOut)
+		if !b.HasLot(lot.rows[0].Lot) {
+			correctedTo[allocation.LotKey(b.Lot)] = true
+		}
+	}
+	for i := 0; i < len(stock) && len(correctedTo) > 0; i++ {
+		if correctedTo[allocation.LotKey(stock[i].Lot)] && !slices.Contains(lot.batches, stock[i]) {
+			guard.Note(stock[i].CountedOut)
+		}
 	}
 	for _, c := range counts {
 		for i := range c.changes {

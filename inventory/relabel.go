@@ -55,9 +55,9 @@ func lockWithReceiptLine(t *txn.Txn, id allocation.ID) (*txn.Batch, receiptLines
 
 // relabelling is a batch and its new label.
 type relabelling struct {
-	batch      *txn.Batch
-	label      allocation.Label
-	onlyAtHand bool // not for the units that have left it, and are in transit
+	batch         *txn.Batch
+	label         allocation.Label
+	keptInTransit allocation.LabelParts
 }
 
 // relabel corrects some batches of the line. The recalls then judge all of it anew, and its holds move.
@@ -70,7 +70,7 @@ func (line receiptLines) relabel(t *txn.Txn, corrections []relabelling, reason s
 		t.QueueStocked(c.batch.Shelf) // its place in the FEFO order is about to differ from its row's
 		before[i] = c.batch.Batch
 		cause := txn.Cause{Kind: allocation.Correct, Reason: fmt.Sprintf("%s (was %s)", reason, c.batch.Label())}
-		t.Relabel(c.batch, cause, func(b *allocation.Batch) { b.SetLabel(c.label, c.onlyAtHand) })
+		t.Relabel(c.batch, cause, func(b *allocation.Batch) { b.SetLabel(c.label, c.keptInTransit) })
 	}
 	for _, b := range line {
 		labels.Add(&b.Batch)
@@ -133,19 +133,11 @@ func (a *Adjustment) correct(t *txn.Txn, actor access.Actor, id allocation.ID) (
 	if err != nil {
 		return nil, err
 	}
-	var corrections []relabelling
-	for _, other := range others {
-		label := a.label(other.Label())
-		if !actor.Reaches(other.Warehouse) && !label.Equal(other.Label()) {
-			if label, err = askToCorrect(t, other, label); err != nil {
-				return nil, err
-			}
-		}
-		if label != other.Label() {
-			corrections = append(corrections, relabelling{batch: other, label: label})
-		}
+	corrections, err := a.correctionsOf(t, actor, others)
+	if err != nil {
+		return nil, err
 	}
-	corrections = append(corrections, relabelling{b, a.label(b.Label()), a.Scope == ScopeBatch})
+	corrections = append(corrections, relabelling{b, a.label(b.Label()), a.keptInTransit()})
 	if err := line.relabel(t, corrections, a.Reason); err != nil {
 		return nil, err
 	}
@@ -156,6 +148,39 @@ func (a *Adjustment) correct(t *txn.Txn, actor access.Actor, id allocation.ID) (
 		}
 	}
 	return reply, nil
+}
+
+// correctionsOf leaves out the batches that are right already, with all that they have in transit.
+func (a *Adjustment) correctionsOf(t *txn.Txn, actor access.Actor, others []*txn.Batch) (all []relabelling, _ error) {
+	if len(others) == 0 {
+		return nil, nil
+	}
+	underway, err := transfersInTransit(t, others[0].SKU)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range others {
+		c := relabelling{b, a.label(b.Label()), a.keptInTransit()}
+		isWrongInTransit := func(u itemInTransit) bool {
+			sent := b.AsInTransit(&u.TransferItem).Label()
+			return u.BatchID == b.ID && a.label(sent) != sent && actor.Reaches(b.Warehouse)
+		}
+		if !actor.Reaches(b.Warehouse) && !c.label.Equal(b.Label()) {
+			if c.label, err = askToCorrect(t, b, c.label); err != nil {
+				return nil, err
+			}
+			c.keptInTransit = allocation.LabelParts{Lot: true, EarlierExpiry: true}
+		}
+		if c.label != b.Label() || slices.ContainsFunc(underway, isWrongInTransit) {
+			all = append(all, c)
+		}
+	}
+	return all, nil
+}
+
+func (a *Adjustment) keptInTransit() allocation.LabelParts {
+	atHand := a.Scope == ScopeBatch
+	return allocation.LabelParts{Lot: atHand || a.Lot == nil, Expiry: atHand || a.ExpiresOn.IsZero() && !a.NoExpiry}
 }
 
 // label returns what a correction makes of a label.

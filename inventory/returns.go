@@ -85,7 +85,10 @@ func (r ReturnRequest) book(t *txn.Txn, order *txn.Order, returned []goods) (*Re
 		if err != nil {
 			return nil, inLine(i, err)
 		}
-		inDoubt := g.lot == "" && mayBeBlocked(t, order, g.sku)
+		inDoubt, err := isInDoubt(t, order, g)
+		if err != nil {
+			return nil, err
+		}
 		for j := range picks {
 			r.bookPick(t, order, g, &picks[j], inDoubt, reply)
 		}
@@ -139,7 +142,7 @@ func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *alloc
 	case g.wasSetAside:
 		warning = fmt.Sprintf("%s has been set aside; keep it off the shelf", subjectOf(b.SKU, b.Lot))
 	case inDoubt:
-		warning = fmt.Sprintf("this pack of %s may be of a lot that is recalled or expired; keep it off the shelf until its lot is checked", b.SKU)
+		warning = fmt.Sprintf("this pack of %s may be recalled or expired; keep it off the shelf until its lot and date are checked", b.SKU)
 	}
 	// A blocked batch keeps its own units from selling. Any other doubt needs them frozen.
 	if r.Restock && (warning == "" || booked != allocation.NoObstacle && g.lot != "") {
@@ -153,6 +156,25 @@ func (r ReturnRequest) bookPick(t *txn.Txn, order *txn.Order, g *goods, p *alloc
 	t.Book(b, allocation.Inflow(bucket, p.Quantity, p.Cost), txn.Cause{Kind: allocation.ReturnEntry, Reference: order.ID, Reason: r.Reason})
 	p.Describe(&b.Batch)
 	reply.TotalCost = reply.TotalCost.Add(p.Cost)
+}
+
+// isInDoubt reports whether too little was read from a pack to tell it from stock that must not sell.
+func isInDoubt(t *txn.Txn, order *txn.Order, g *goods) (bool, error) {
+	if g.lot == "" && mayBeBlocked(t, order, g.sku) {
+		return true, nil
+	}
+	shelf := t.Shelf(order.SiteIDs[0], g.sku)
+	byExpiry := func(recall allocation.Net) bool { return !recall.ExpiresFrom.IsZero() }
+	if !g.scan.ExpiresOn.IsZero() || !slices.ContainsFunc(shelf.Recalls, byExpiry) {
+		return false, nil
+	}
+	if g.lot == "" {
+		return true, nil
+	}
+	stock, _, err := t.Survey(g.sku)
+	return slices.ContainsFunc(stock, func(b *allocation.Batch) bool {
+		return b.Status == allocation.Recalled && b.HasHadLotLike(g.lot)
+	}), err
 }
 
 // mayBeBlocked reports whether a pack that comes back without its lot could be of stock that must not sell.

@@ -28,6 +28,7 @@ type Stage string
 const (
 	Sold      Stage = "sold"
 	Returned  Stage = "returned" // sold, and all of it has come back
+	Rebooked  Stage = "rebooked" // a return has shown that it was of another lot
 	Held      Stage = "held"
 	ToPutBack Stage = "to_put_back"
 	Unbooked  Stage = "unbooked" // sold offline, beyond what the books had
@@ -46,10 +47,11 @@ type TraceItem struct {
 	Quantity     allocation.Amount `json:"quantity"`
 	Returned     allocation.Amount `json:"returned,omitzero" doc:"How much of it has come back."`
 	Status       allocation.Status `json:"status" enum:"held,confirmed,released,expired"`
-	Stage        Stage             `json:"stage" enum:"sold,returned,held,to_put_back,unbooked" doc:"unbooked: sold offline, beyond what the books had."`
+	Stage        Stage             `json:"stage" enum:"sold,returned,rebooked,held,to_put_back,unbooked" doc:"rebooked: a return showed another lot. unbooked: sold offline, beyond what the books had."`
 	Match        Match             `json:"match" enum:"scanned,assigned,possible"`
 	At           time.Time         `json:"at" doc:"When it was sold, or else placed."`
 
+	wasPicked  bool
 	rebookedTo []int64 // the order's other batches, where a return has shown that all of it was of those
 }
 

@@ -30,7 +30,7 @@ func TestASaleThatIsRebookedToAnUncaughtBatchStaysInTheTrace(t *testing.T) {
 	recall := c.RecallLot("BAD")
 	must(c.Return(ctx, c.Call(), order, inventory.ReturnRequest{Lines: []inventory.Item{oneOfLot("OTHER")}}))
 	traced := must(r.Trace(ctx, viewer, recall, query.Paging{})).Items
-	wantRows(t, traced, showTraced, "unscanned: FIRST returned possible 1")
+	wantRows(t, traced, showTraced, "unscanned: FIRST rebooked possible 0")
 }
 
 func TestARecallByExpiryTracesItsLotsWhereTheBooksGiveThemAnotherDate(t *testing.T) {
@@ -59,4 +59,33 @@ func TestAnUnbookedSaleIsTracedByALotThatACaughtBatchHadOrLooksLike(t *testing.T
 	correctLot(c, batch, "K010")
 	traced := must(r.Trace(ctx, viewer, recall, query.Paging{})).Items
 	wantRows(t, traced, showTraced, "K100: K100 unbooked scanned 0", "K-100: K-100 unbooked scanned 0")
+}
+
+func TestStraysPutEarlierUnscannedSalesInTheTrace(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Stock("W1", "MILK", "GOOD", "2027-06-01", "20")
+	sellAs(c, "before", stocktest.Items("MILK", "1")[0])
+	c.Wait(time.Minute)
+	recall := c.RecallLot("BAD")
+	strays := []inventory.StrayPack{{Label: allocation.Label{Lot: "BAD"}, Quantity: allocation.Int(2)}}
+	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "found", Strays: strays}))
+	c.Wait(time.Minute)
+	sellAs(c, "after", stocktest.Items("MILK", "1")[0])
+	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced, "before: GOOD sold possible 0")
+}
+
+func TestAnOrderThatWasOnATrolleyAtTheShelfCheckIsWarnedAndTraced(t *testing.T) {
+	c, r, ctx := newChain(t)
+	good := c.Stock("W1", "MILK", "GOOD", "2027-06-01", "20")
+	c.Stock("W1", "MILK", "BAD", "2027-07-01", "20")
+	picked, untouched := c.Hold("W1", "MILK", "2"), c.Hold("W1", "MILK", "1")
+	must(c.Pick(ctx, c.Call(), picked, inventory.PickRequest{BatchID: good, Quantity: allocation.Int(2)}))
+	recall := c.RecallLot("BAD")
+	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "done", SetAside: true}))
+	c.Wait(time.Minute)
+	for order, notices := range map[allocation.ID]int{picked: 1, untouched: 0} {
+		want(t, line(len(stocktest.Value(c.Confirm(ctx, c.Call(), order, inventory.ConfirmRequest{})).Notices)), line(notices))
+	}
+	traced := must(r.Trace(ctx, viewer, recall, query.Paging{})).Items
+	want(t, line(len(traced), traced[0].AllocationID), line(1, picked))
 }

@@ -50,7 +50,8 @@ func (t *trail) walkSales(v *view, after position, limit int, possible bool) (ro
 				return nil, err
 			}
 			rows = append(rows, slices.DeleteFunc(found, func(s listed[TraceItem]) bool {
-				return possible && t.isTracedAsRebooked(&s.item)
+				onlyHeldThen := !p.exposed(s.item.At) && !s.item.wasPicked
+				return possible && (onlyHeldThen || t.isTracedAsRebooked(&s.item))
 			})...)
 		}
 	}
@@ -64,7 +65,7 @@ func (t *trail) counts(p *place, s listed[TraceItem]) bool {
 	if s.item.Match != Possible {
 		return ofCaughtBatch
 	}
-	return !ofCaughtBatch && p.exposed(s.item.At) && !t.scanned[sale{s.item.AllocationID.Serial, s.at.Serial}]
+	return !ofCaughtBatch && !s.item.At.Before(p.from) && !t.scanned[sale{s.item.AllocationID.Serial, s.at.Serial}]
 }
 
 // isTracedAsRebooked reports whether a return has moved the sale to a caught batch, which now lists it.
@@ -120,7 +121,9 @@ func (t *trail) salesIn(v *view, p *place, after position, limit int, possible b
 func (p *place) keepPossible(w *where) {
 	w.and("NOT scanned OR batch_id = ANY(?)", p.alike).and("at >= ?", p.from)
 	if !p.until.IsZero() {
-		w.and("least(sold_at, at) <= ?", p.until)
+		// An order that was held by then may have been on a trolley.
+		w.and(`least(sold_at, at) <= ? OR locked_change < 0 AND reference_id IN (SELECT reference_id FROM ledger
+			WHERE warehouse_id = ? AND batch_id = ANY(?) AND kind = 'hold' AND at <= ?)`, p.until, p.warehouse, p.others, p.until)
 	}
 }
 
@@ -129,6 +132,7 @@ type orderHead struct {
 	Status      allocation.Status `json:"status"`
 	OrderRef    string            `json:"order_ref"`
 	CustomerRef string            `json:"customer_ref"`
+	Picking     bool              `json:"picking"`
 	Lines       []struct {
 		Picks []struct {
 			BatchID  allocation.ID     `json:"batch_id"`
@@ -141,6 +145,7 @@ type orderHead struct {
 // describe fills in the item. Of several items from one batch, none is said to be back until that is certain.
 func (h *orderHead) describe(item *TraceItem) {
 	item.Status, item.OrderRef, item.CustomerRef = h.Status, h.OrderRef, h.CustomerRef
+	item.wasPicked = h.Picking
 	if item.Stage != Sold {
 		return
 	}
@@ -154,10 +159,12 @@ func (h *orderHead) describe(item *TraceItem) {
 			}
 		}
 	}
-	item.Returned = item.Quantity.Sub(kept).Max(allocation.Amount{})
 	if sold.IsZero() {
-		item.rebookedTo = batches
+		item.Stage, item.rebookedTo = Rebooked, batches
+		return
 	}
+	item.Quantity = item.Quantity.Min(sold)
+	item.Returned = item.Quantity.Sub(kept).Max(allocation.Amount{})
 	if kept.IsZero() {
 		item.Stage = Returned
 	}

@@ -7,12 +7,15 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // trail is where a forward trace has to look.
 type trail struct {
 	*recallStock
 	places []*place // by warehouse id
+	// firstReceived is as early as packs can have come that the books knew nothing of. It is zero if that is unknown too.
+	firstReceived time.Time
 	// scans are the sales of packs with a recalled label to which the books gave a batch that is not caught.
 	scans   []listed[TraceItem]
 	scanned map[sale]bool
@@ -44,7 +47,7 @@ func (t *trail) placeOf(warehouse allocation.WarehouseID) *place {
 }
 
 // entryTimesSQL selects batches with the time of one of their entries. The entry's version follows.
-const entryTimesSQL = `SELECT b.id, b.warehouse_id, l.at FROM batches b
+const entryTimesSQL = `SELECT b.id, b.warehouse_id, l.at, l.kind FROM batches b
 	JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = `
 
 func (v *view) trail(recall allocation.ID) (*trail, error) {
@@ -53,7 +56,7 @@ func (v *view) trail(recall allocation.ID) (*trail, error) {
 		return nil, err
 	}
 	t := &trail{recallStock: stock, scanned: map[sale]bool{}}
-	for _, load := range []func(*view) error{t.loadPlaces, t.loadExposures, t.loadOthers, t.loadScans} {
+	for _, load := range []func(*view) error{t.loadPlaces, t.loadSightings, t.loadExposures, t.loadOthers, t.loadScans} {
 		if err := load(v); err != nil {
 			return nil, err
 		}
@@ -64,17 +67,58 @@ func (v *view) trail(recall allocation.ID) (*trail, error) {
 func (t *trail) loadPlaces(v *view) error {
 	var id allocation.ID
 	var at time.Time
-	return v.each([]any{&id.Serial, &id.Warehouse, &at}, func() {
-		p := t.placeOf(id.Warehouse)
-		if p == nil {
-			p = &place{warehouse: id.Warehouse, from: at}
-			t.places = append(t.places, p)
-		}
+	var kind string
+	var withStrays []*place
+	err := v.each([]any{&id.Serial, &id.Warehouse, &at, &kind}, func() {
+		p := t.addPlace(id.Warehouse, at)
 		p.caught = append(p.caught, id.Serial)
-		if at.Before(p.from) {
-			p.from = at
+		switch allocation.EntryKind(kind) {
+		case allocation.Count:
+			withStrays = append(withStrays, p)
+		case allocation.ReceiptEntry:
+			if t.firstReceived.IsZero() || at.Before(t.firstReceived) {
+				t.firstReceived = at
+			}
+		default:
 		}
 	}, entryTimesSQL+"1 WHERE b.id = ANY($1) AND NOT b.deleted ORDER BY b.warehouse_id, b.id", serialsOf(t.caughtIDs()))
+	for _, p := range withStrays {
+		t.addPlace(p.warehouse, t.firstReceived)
+	}
+	return err
+}
+
+// addPlace notes that a warehouse may have had the stock since then.
+func (t *trail) addPlace(warehouse allocation.WarehouseID, from time.Time) *place {
+	p := t.placeOf(warehouse)
+	if p == nil {
+		p = &place{warehouse: warehouse, from: from}
+		t.places = append(t.places, p)
+		slices.SortFunc(t.places, func(a, b *place) int { return cmp.Compare(a.warehouse, b.warehouse) })
+	}
+	if from.Before(p.from) {
+		p.from = from
+	}
+	return p
+}
+
+// loadSightings adds the warehouses where a till has scanned a recalled pack, though the books had none.
+func (t *trail) loadSightings(v *view) error {
+	var pack allocation.Label
+	var warehouse allocation.WarehouseID
+	var at time.Time
+	for _, sql := range table.SightingsSQL {
+		err := v.each([]any{&pack.Lot, &pack.ExpiresOn, &warehouse, &at}, func() {
+			code := v.code(warehouse)
+			if t.placeOf(warehouse) == nil && v.actor.Reaches(code) && t.concernsPack(pack, code, at) {
+				t.addPlace(warehouse, t.firstReceived)
+			}
+		}, sql, t.SKU)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // loadExposures ends each at the place's last shelf check, unless another has fallen due, or else when its last batch was freed.
@@ -87,7 +131,7 @@ func (t *trail) loadExposures(v *view) error {
 			}
 		}
 		if p.until.IsZero() {
-			p.until = t.lastFreed(p)
+			p.until = cmp.Or(t.lastFreed(p), t.liftedAt())
 		}
 	}
 	return err
@@ -113,7 +157,7 @@ func (t *trail) loadOthers(v *view) error {
 	had := scope{ids: mapped(t.places, func(p *place) allocation.WarehouseID { return p.warehouse })}
 	w := new(where).and("NOT b.deleted").onShelves(had, t.SKU)
 	inDoubt := t.lotsInDoubt()
-	return v.each([]any{&id.Serial, &id.Warehouse, &at}, func() {
+	return v.each([]any{&id.Serial, &id.Warehouse, &at, nil}, func() {
 		if p, b := t.placeOf(id.Warehouse), t.byID[id.Serial]; b != nil && !b.IsBlockedBy(t.ID) && !at.Before(p.from) {
 			p.others = append(p.others, id.Serial)
 			if slices.ContainsFunc(lotKeysOf(b), func(key string) bool { return inDoubt[key] }) {

@@ -26,9 +26,6 @@ func (w *world) correct() {
 		actor.Warehouses = []string{b.Warehouse}
 	}
 	scope := oneOf(w, []string{"", inventory.ScopeBatch, inventory.ScopeDelivery})
-	if scope != inventory.ScopeBatch && w.hasShipmentUnderAnotherLabel(w.records[b.ID].delivery) {
-		scope = inventory.ScopeBatch
-	}
 	w.sendCorrection(actor, b, label, scope)
 }
 

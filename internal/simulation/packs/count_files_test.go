@@ -89,9 +89,6 @@ func (w *world) slipInRow(r *countRow) {
 }
 
 func (w *world) sendCountFile(file countFile) {
-	if w.redatesIntoRecallAndFindsMore(file.warehouse, file.rows) {
-		return
-	}
 	text := "sku,lot,expires_on,location,quantity\n"
 	for _, r := range file.rows {
 		text += r.String() + "\n"
@@ -122,12 +119,6 @@ func (w *world) judgeEachLot(before []query.Batch, file countFile) {
 		first := left[0]
 		lot := where(left, func(b query.Batch) bool { return isSameStock(first, b) })
 		left = where(left, func(b query.Batch) bool { return !isSameStock(first, b) })
-		if slices.ContainsFunc(lot, func(b query.Batch) bool { return w.isCountedUnderFormerLot(b, file.rows) }) {
-			for _, b := range lot {
-				w.judgeCount(before, []query.Batch{b})
-			}
-			continue
-		}
 		w.judgeCount(before, lot)
 	}
 }

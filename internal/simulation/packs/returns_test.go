@@ -38,7 +38,7 @@ func (w *world) takeReturn() {
 	s.kept = slices.DeleteFunc(s.kept, func(other *pack) bool { return other == p })
 	p.putAway(&b.Batch)
 	p.place = quarantined
-	if reply.Restocked && len(reply.Warnings) == 0 && !w.isReturnedByLotAlone(s, p, line) {
+	if reply.Restocked && len(reply.Warnings) == 0 {
 		w.restock(p)
 	}
 }

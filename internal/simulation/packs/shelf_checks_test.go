@@ -40,7 +40,7 @@ func (w *world) checkShelf() {
 }
 
 // searchShelves quarantines the recalled packs that are not where the books list them, and returns the strays.
-// It goes through the trolleys too, though fefo asks for that only of those with a blocked batch on their list.
+// It goes through the trolleys too.
 func (w *world) searchShelves(r *recall, warehouse string, blocked []query.Batch) (strays []inventory.StrayPack) {
 	for _, p := range w.packsIn(warehouse) {
 		if !r.names(p.printed) || p.place == quarantined {

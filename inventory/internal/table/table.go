@@ -48,6 +48,12 @@ const CorrectedBatchesSQL = `SELECT ` + LabelColumns + ` FROM batches b WHERE fo
 const RecallsWithStockSQL = `SELECT DISTINCT (catch->>'recall')::bigint FROM batches b, jsonb_array_elements(b.catches) catch
 	WHERE b.catches IS NOT NULL AND b.warehouse_id = ANY($1)`
 
+// SightingsSQL selects, for a SKU, each scanned lot and date that the books did not expect, with its warehouse and first time.
+var SightingsSQL = []string{
+	`SELECT lot, expires_on, warehouse_id, min(sold_at) FROM scanned_labels WHERE sku = $1 GROUP BY 1, 2, 3`,
+	`SELECT lot, expires_on, warehouse_id, min(sold_at) FROM discrepancies WHERE sku = $1 AND kind IN ('shortfall', 'unbooked') GROUP BY 1, 2, 3`,
+}
+
 // HoldsAnyOf is the condition that "allocations a" holds or must put back any of so many batches, whose serials are the parameter.
 func HoldsAnyOf(parameter string, batches int) string {
 	const few = 32 // && compares each with each

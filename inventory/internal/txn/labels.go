@@ -52,13 +52,10 @@ type Sighting struct {
 
 // Sightings returns those of a SKU: sales that contradict their batch, and offline ones that had none.
 func (t *Txn) Sightings(sku string) (all []Sighting, err error) {
-	for _, sql := range []string{
-		`SELECT DISTINCT lot, expires_on, warehouse_id FROM scanned_labels WHERE sku = $1`,
-		`SELECT DISTINCT lot, expires_on, warehouse_id FROM discrepancies WHERE sku = $1 AND kind IN ('shortfall', 'unbooked')`,
-	} {
+	for _, sql := range table.SightingsSQL {
 		t.QueueEach(func(rows pgx.Rows) error {
 			var s Sighting
-			err := rows.Scan(&s.Lot, &s.ExpiresOn, &s.Warehouse)
+			err := rows.Scan(&s.Lot, &s.ExpiresOn, &s.Warehouse, nil)
 			all = append(all, s)
 			return err
 		}, sql, sku)
