@@ -142,6 +142,9 @@ func (s shop) recallAtEachTrip(sku string, load func()) (recalls int) {
 func TestRecallsDuringAnImportCatchItsRowsAndTheImportEnds(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 1 OLD 2027-04-01")
+	if s.db.Sharded {
+		s.importRows("", manyRows(0)...).ok() // on Citus, a recall waits for an import that creates products
+	}
 	file := append([]string{stockHeader}, manyRows(1)...)
 	for lot := range 200 {
 		file = append(file, fmt.Sprintf("MILK,L%d,2027-04-01,1", lot))

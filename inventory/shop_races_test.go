@@ -83,7 +83,11 @@ func (b *books) lockedRows(table string) int {
 
 // someoneWaits reports whether a transaction is waiting for a lock.
 func (b *books) someoneWaits() bool {
-	return b.query(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`) != "0"
+	activity := "pg_stat_activity"
+	if b.db.Sharded {
+		activity = "citus_stat_activity"
+	}
+	return b.query(`SELECT count(*) FROM `+activity+` WHERE datname = current_database() AND wait_event_type = 'Lock'`) != "0"
 }
 
 // betweenTrips runs hook between the server's round trips, for as long as call lasts.
