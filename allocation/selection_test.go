@@ -37,6 +37,28 @@ func TestRecallCatchesALotAsNoticesAndClerksWriteIt(t *testing.T) {
 		{"A1, B2; C3", "B2", allocation.InNotice},
 		{"Lots A1, B2 and C3", "A1", allocation.InNotice},
 		{"Lot: 12", "12", allocation.InNotice},
+		{"AB123", "", allocation.Unlabelled},
+		{"AB123", " - ", allocation.Unlabelled},
+		{"AB123", "n/a", allocation.Unlabelled},
+		{"AB123", "0", allocation.NotCaught},
+		{"24-001", "24-002", allocation.NotCaught},
+		{"24-001", "001", allocation.NotCaught},
+		{"Lot K100-A", "K100", allocation.NotCaught},
+		{"K1000", "K100", allocation.NotCaught},
+		{"12, 34", "1234X", allocation.NotCaught},
+		{"Packs of 28 tablets, lot K100", "28", allocation.NotCaught},
+		{"We will refund lot K100", "W111", allocation.NotCaught},
+	} {
+		want(t, fmt.Sprintf("%q under %q", c.lot, c.entry), byLots(c.entry).Judge(allocation.Label{Lot: c.lot}), string(c.want))
+	}
+}
+
+func TestRecallCatchesTheLotsThatAListAbbreviates(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		entry, lot string
+		want       allocation.Why
+	}{
 		{"K100/200/300", "K200", allocation.InNotice},
 		{"Lots K100/200/300 are affected", "K300", allocation.InNotice},
 		{"K100 / 200", "K200", allocation.InNotice},
@@ -51,19 +73,8 @@ func TestRecallCatchesALotAsNoticesAndClerksWriteIt(t *testing.T) {
 		{"AB12/34", "AB34", allocation.NotCaught},
 		{"2024/117", "2117", allocation.NotCaught},
 		{"Made on 2024/11/30", "2030", allocation.NotCaught},
-		{"AB123", "", allocation.Unlabelled},
-		{"AB123", " - ", allocation.Unlabelled},
-		{"AB123", "n/a", allocation.Unlabelled},
-		{"AB123", "0", allocation.NotCaught},
-		{"24-001", "24-002", allocation.NotCaught},
-		{"24-001", "001", allocation.NotCaught},
-		{"Lot K100-A", "K100", allocation.NotCaught},
-		{"K1000", "K100", allocation.NotCaught},
-		{"12, 34", "1234X", allocation.NotCaught},
-		{"Packs of 28 tablets, lot K100", "28", allocation.NotCaught},
-		{"We will refund lot K100", "W111", allocation.NotCaught},
 	} {
-		want(t, fmt.Sprintf("%q under %q", c.lot, c.entry), byLots(c.entry).Judge(allocation.Label{Lot: c.lot}), string(c.want))
+		want(t, fmt.Sprint(c), byLots(c.entry).Judge(allocation.Label{Lot: c.lot}), string(c.want))
 	}
 }
 

@@ -3,7 +3,6 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"io"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory/internal/runner"
+	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
 // MaxImports is how many files a server holds in memory at once.
@@ -146,26 +146,30 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 	case <-waiting.Done():
 		return none, fault.New(fault.Overloaded, "other files are being imported; send this one again shortly")
 	}
-	// One byte more than the limit is enough for the reader to refuse it.
-	data, err := io.ReadAll(io.LimitReader(file, stockfile.MaxFileSize+1))
+	upload, err := stockfile.Receive(file)
 	if err != nil {
 		return none, err
 	}
-	digest := sha256.Sum256(data)
-	j, err := call.job(change{scope: site.ID, site: site, action: "import" + string(digest[:]), request: options})
+	defer upload.Close()
+	j, err := call.job(change{scope: site.ID, site: site, action: "import" + upload.Digest, request: options})
 	if err != nil {
 		return none, err
 	}
-	read, err := stockfile.Read(data, readerOptions)
+	read, err := upload.Read(ctx, readerOptions)
 	if err != nil {
-		return none, err
+		j.Decide = refuseImport(err)
+	} else if checked, err := checkFile(read, site, options); err != nil {
+		j.Decide = refuseImport(err)
+	} else {
+		checked.countedAt, j.Decide = countedAt, checked.decide
 	}
-	checked, err := checkFile(read, site, options)
-	if err != nil {
-		return none, err
-	}
-	checked.countedAt = countedAt
-	j.DryRun, j.Decide = options.DryRun, checked.decide
+	j.DryRun = options.DryRun
 	s.runner.Alone(ctx, j, runner.Bulk)
 	return resultOf[Import](j)
+}
+
+// refuseImport leaves the refusal to the runner, which answers a stored key first: an earlier version, or a server
+// with more memory, may have taken the same file.
+func refuseImport(refusal error) decision {
+	return func(*txn.Txn) ([]byte, error) { return nil, refusal }
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -53,11 +52,12 @@ func (c *importCommand) Validate() error {
 func (c *importCommand) Run(ctx context.Context) error { return c.run(ctx, os.Stdout, os.Stderr) }
 
 func (c *importCommand) run(ctx context.Context, stdout, stderr io.Writer) error {
-	data, err := readStockFile(c.File)
+	file, err := copyStockFile(c.File)
 	if err != nil {
 		return err
 	}
-	reply, replayed, err := c.send(ctx, data, stderr)
+	defer file.Close()
+	reply, replayed, err := c.send(ctx, file, stderr)
 	if refusal := fault.As(err); refusal != nil {
 		return explainRefusal(stderr, refusal)
 	} else if err != nil {
@@ -67,17 +67,18 @@ func (c *importCommand) run(ctx context.Context, stdout, stderr io.Writer) error
 	return nil
 }
 
-func readStockFile(name string) ([]byte, error) {
+// copyStockFile makes sure that what is sent is what the key was derived from, even if the file is saved meanwhile.
+func copyStockFile(name string) (*stockfile.Upload, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, stockfile.MaxFileSize+1))
-	if len(data) > stockfile.MaxFileSize {
+	copied, err := stockfile.Receive(file)
+	if fault.CodeOf(err) == fault.TooLarge {
 		return nil, fmt.Errorf("%s is larger than %d MiB: split it", name, stockfile.MaxFileSize>>20)
 	}
-	return data, err
+	return copied, err
 }
 
 // query leaves out the options that are not set, so that adding one changes no key.
@@ -99,23 +100,25 @@ func (c *importCommand) query() url.Values {
 
 // key is the same for the same bytes and options, whatever the file's name.
 // The server stores no key for a file that it refuses.
-func (c *importCommand) key(data []byte) string {
+func (c *importCommand) key(file *stockfile.Upload) string {
 	if c.Key != "" {
 		return c.Key
 	}
-	return fmt.Sprintf("import-%x", sha256.Sum256(fmt.Appendf(nil, "%x %s", sha256.Sum256(data), c.query().Encode())))
+	return fmt.Sprintf("import-%x", sha256.Sum256(fmt.Appendf(nil, "%x %s", file.Digest, c.query().Encode())))
 }
 
-func (c *importCommand) send(ctx context.Context, data []byte, stderr io.Writer) (reply inventory.Import, replayed bool, err error) {
-	progress := newUploadProgress(stderr, bytes.NewReader(data))
+func (c *importCommand) send(
+	ctx context.Context, file *stockfile.Upload, stderr io.Writer,
+) (reply inventory.Import, replayed bool, err error) {
+	progress := newUploadProgress(stderr, file.Content())
 	defer progress.stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.Server, "/")+"/v1/imports?"+c.query().Encode(), progress)
 	if err != nil {
 		return reply, false, err
 	}
-	request.ContentLength = int64(len(data))
+	request.ContentLength = file.Content().Size()
 	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.Token))
-	request.Header.Set("Idempotency-Key", c.key(data))
+	request.Header.Set("Idempotency-Key", c.key(file))
 	request.Header.Set("Expect", "100-continue") // a wrong token or warehouse is refused before the upload
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {

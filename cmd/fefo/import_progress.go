@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"sync"
@@ -13,14 +12,14 @@ import (
 
 // uploadProgress shows a bar while it is read, then a spinner until it is stopped. Only a terminal sees them.
 type uploadProgress struct {
-	file *bytes.Reader
+	file *io.SectionReader
 	out  io.Writer
 
 	mu  sync.Mutex // the transport may still be reading when a refusal arrives
 	bar *progressbar.ProgressBar
 }
 
-func newUploadProgress(out io.Writer, file *bytes.Reader) *uploadProgress {
+func newUploadProgress(out io.Writer, file *io.SectionReader) *uploadProgress {
 	p := &uploadProgress{file: file, out: out}
 	if terminal, ok := out.(*os.File); ok && term.IsTerminal(int(terminal.Fd())) {
 		p.show(file.Size(), "Sending", progressbar.OptionShowBytes(true))
@@ -38,7 +37,8 @@ func (p *uploadProgress) Read(buffer []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bar != nil && n > 0 {
-		if _ = p.bar.Add(n); p.file.Len() == 0 {
+		_ = p.bar.Add(n)
+		if sent, _ := p.file.Seek(0, io.SeekCurrent); sent == p.file.Size() {
 			p.show(-1, "Importing", progressbar.OptionSetElapsedTime(true))
 		}
 	}

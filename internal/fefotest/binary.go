@@ -24,7 +24,15 @@ import (
 const patience = 2 * time.Minute
 
 var (
-	built    = sync.OnceValues(build)
+	// built uses the race detector if the test does, so that both share their compiled packages.
+	built = sync.OnceValues(func() (string, error) { return build(testDetectsRaces()) })
+	// builtWithoutRace is for measuring memory, which the race detector multiplies.
+	builtWithoutRace = sync.OnceValues(func() (string, error) {
+		if !testDetectsRaces() {
+			return built()
+		}
+		return build(false)
+	})
 	buildDir string
 )
 
@@ -37,8 +45,12 @@ func Main(m *testing.M) {
 	pgtest.Main(m, func() error { return os.RemoveAll(buildDir) })
 }
 
-// build uses the race detector if the test does, so that both share their compiled packages.
-func build() (string, error) {
+func testDetectsRaces() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func build(race bool) (string, error) {
 	if buildDir == "" {
 		return "", errors.New("call fefotest.Main from TestMain")
 	}
@@ -46,9 +58,8 @@ func build() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	source, binary := filepath.Join(filepath.Dir(string(module)), "cmd", "fefo"), filepath.Join(buildDir, "fefo")
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	source := filepath.Join(filepath.Dir(string(module)), "cmd", "fefo")
+	binary := filepath.Join(buildDir, fmt.Sprint("race-", race), "fefo")
 	output, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-w", "-o", binary, source).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
@@ -56,9 +67,9 @@ func build() (string, error) {
 	return binary, nil
 }
 
-func binary(t testing.TB) string {
+func binary(t testing.TB, build func() (string, error)) string {
 	t.Helper()
-	path, err := built()
+	path, err := build()
 	if err != nil {
 		t.Fatalf("build fefo: %v", err)
 	}
@@ -78,7 +89,7 @@ func command(ctx context.Context, binary string, args []string) *exec.Cmd {
 // Run runs fefo to its end, and returns all that it printed and its exit code.
 func Run(t testing.TB, args ...string) (output string, code int) {
 	t.Helper()
-	binary := binary(t)
+	binary := binary(t, built)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	cmd := command(ctx, binary, args)

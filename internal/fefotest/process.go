@@ -20,10 +20,12 @@ var readyLine = regexp.MustCompile(`is ready\. Console: (http://127\.0\.0\.1:\d+
 
 // Process is a `fefo serve` on a free port of 127.0.0.1. Only Admin may be called from other goroutines.
 type Process struct {
-	flags   []string
-	logPath string
-	http    *http.Client
-	url     atomic.Value // a string, empty while the process is down
+	flags    []string
+	build    func() (string, error)
+	settings []string // for its environment
+	logPath  string
+	http     *http.Client
+	url      atomic.Value // a string, empty while the process is down
 
 	cmd    *exec.Cmd
 	exited chan struct{}
@@ -32,10 +34,13 @@ type Process struct {
 // Serve starts a server that lasts until the test ends. A test that fails shows its log.
 func Serve(t testing.TB, flags ...string) *Process {
 	t.Helper()
-	p := &Process{
-		flags: flags, logPath: filepath.Join(t.TempDir(), "fefo.log"),
-		http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: patience},
-	}
+	return serve(t, &Process{flags: flags, build: built})
+}
+
+func serve(t testing.TB, p *Process) *Process {
+	t.Helper()
+	p.logPath = filepath.Join(t.TempDir(), "fefo.log")
+	p.http = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: patience}
 	t.Cleanup(func() {
 		if p.exited != nil && !p.hasExited() {
 			p.Kill(t)
@@ -57,7 +62,9 @@ func (p *Process) Start(t testing.TB) {
 	}
 	defer log.Close()
 	earlier := len(p.Log(t))
-	cmd, exited := command(context.Background(), binary(t), append([]string{"serve", "--listen=127.0.0.1:0"}, p.flags...)), make(chan struct{})
+	args := append([]string{"serve", "--listen=127.0.0.1:0"}, p.flags...)
+	cmd, exited := command(context.Background(), binary(t, p.build), args), make(chan struct{})
+	cmd.Env = append(cmd.Env, p.settings...)
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

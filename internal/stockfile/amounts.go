@@ -35,9 +35,9 @@ var amountColumns = []amountColumn{
 	{FieldQuantity, numberNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
 		func(r *Row, a *allocation.Amount) { r.Quantity = *a }},
 	{FieldFrozen, numberNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
-		func(r *Row, a *allocation.Amount) { r.Frozen = *a }},
+		func(r *Row, a *allocation.Amount) { r.block(*a, r.Damaged) }},
 	{FieldDamaged, numberNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
-		func(r *Row, a *allocation.Amount) { r.Damaged = *a }},
+		func(r *Row, a *allocation.Amount) { r.block(r.Frozen, *a) }},
 	{FieldUnitCost, costNotation, allocation.MaxWholeDigits, allocation.MaxPlaces,
 		func(r *Row, a *allocation.Amount) { r.UnitCost = a }},
 	{FieldTotalCost, costNotation, 2 * allocation.MaxWholeDigits, allocation.MaxTotalPlaces,
@@ -51,7 +51,7 @@ type amountSource struct {
 }
 
 // readAmounts reads the fields, and then the other columns of blocked units.
-func (r *reader) readAmounts(blockedUnits []amountSource) {
+func (r *reader) readAmounts(blockedUnits []amountSource) error {
 	var sources []amountSource
 	for _, kind := range amountColumns {
 		if column := r.columns[kind.field]; column != nil {
@@ -64,15 +64,20 @@ func (r *reader) readAmounts(blockedUnits []amountSource) {
 		marks = append(marks, s.notation.settle(typedAsText(s.cells), r.decimalMark(s.cells), &r.errors))
 	}
 	shareDecimalMark(marks)
+	if err := r.checkMemoryForAmounts(sources); err != nil {
+		return err
+	}
 	for i, s := range sources {
 		readColumn(r, s.cells,
 			func(c cell, row int) outcome[*allocation.Amount] { return s.read(c, row, marks[i]) },
-			func(row *Row, result *outcome[*allocation.Amount]) {
+			func(row *Row, result outcome[*allocation.Amount]) {
 				if result.value != nil {
 					s.set(row, result.value)
 				}
 			})
+		s.cells.distinct, s.cells.firstRows = nil, nil // frees them for the next column's amounts
 	}
+	return nil
 }
 
 // shareDecimalMark gives a column that does not show its mark the one that the others show, if they agree.

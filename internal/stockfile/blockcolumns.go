@@ -111,9 +111,9 @@ func (r *reader) unitsOf(other *otherColumn) amountSource {
 	}
 	field := other.block.field()
 	kind := amountColumns[slices.IndexFunc(amountColumns, func(kind amountColumn) bool { return kind.field == field })]
-	kind.set = func(row *Row, units *allocation.Amount) { row.Frozen = row.Frozen.Add(*units) }
+	kind.set = func(row *Row, units *allocation.Amount) { row.block(row.Frozen.Add(*units), row.Damaged) }
 	if field == FieldDamaged {
-		kind.set = func(row *Row, units *allocation.Amount) { row.Damaged = row.Damaged.Add(*units) }
+		kind.set = func(row *Row, units *allocation.Amount) { row.block(row.Frozen, row.Damaged.Add(*units)) }
 	}
 	r.noteBlockColumn(other, field)
 	r.warnings.Add(0, other.header, "the units under %.60q were taken to be among those under %.60q, and come in %s",

@@ -74,7 +74,7 @@ func TestAColumnThatMayBlockStockIsAskedAbout(t *testing.T) {
 			wantRefusal(t, data, Options{}, "column|3|"+header+"|may mean that stock is blocked")
 			leftOut := wantRows(t, data, choosing(FieldStatus, ""), "A never 10", "B never 10")
 			wantWarning(t, leftOut, "|0|"+header+"|not read")
-			file := must(Read(data, choosing(FieldStatus, header)))
+			file := must(readBytes(data, choosing(FieldStatus, header)))
 			if describe(file.Rows[0]) != "A never 10" || describe(file.Rows[1]) == "B never 10" {
 				t.Errorf("as the status, it gave %+v", file.Rows)
 			}

@@ -3,35 +3,51 @@ package stockfile
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // columnWideFields are read once all their cells are known.
 var columnWideFields = []Field{FieldExpiresOn, FieldQuantity, FieldUnitCost, FieldTotalCost, FieldFrozen, FieldDamaged, FieldStatus}
 
-// maxIndexedCells keeps a column of ever new values, such as total costs, from growing a huge map.
-const maxIndexedCells = 1 << 14
-
-// column holds each distinct cell once, so that it is parsed once.
+// column holds each distinct cell once, so that it is parsed once. Beyond maxSharedValues, each row has its own.
 type column struct {
 	header    string
 	distinct  []cell
 	firstRows []int // the row number where each distinct cell first stands
 	index     map[cell]int32
 	ofRow     []int32 // for each of File.Rows, its cell in distinct
+	texts     *textStore
 }
 
-func newColumn(header string) *column { return &column{header: header, index: map[cell]int32{}} }
+// indexedColumn is a column and its place in the table.
+type indexedColumn struct {
+	index int
+	cells *column
+}
+
+func (r *reader) newColumn(header string) *column {
+	return &column{header: header, index: map[cell]int32{}, texts: r.cellTexts}
+}
 
 func (c *column) add(value cell, row int) {
 	position, found := c.index[value]
 	if !found {
-		position = int32(len(c.distinct))
+		position, value.text = int32(len(c.distinct)), c.texts.keep(value.text)
 		c.distinct, c.firstRows = append(c.distinct, value), append(c.firstRows, row)
-		if len(c.index) < maxIndexedCells {
+		*c.texts.used += cellMemory
+		if len(c.index) < maxSharedValues {
 			c.index[value] = position
+			*c.texts.used += cellMemory
 		}
 	}
 	c.ofRow = append(c.ofRow, position)
+	*c.texts.used += positionMemory
+}
+
+// isAllNumbers reports whether there is such a column, with a number in every row.
+func (c *column) isAllNumbers() bool {
+	hasNoDigit := func(value cell) bool { return !strings.ContainsFunc(value.text, isDigit) }
+	return c != nil && !slices.ContainsFunc(c.distinct, hasNoDigit)
 }
 
 // outcome is what a distinct cell came to: a value, or a problem for each row that has it.
@@ -40,17 +56,27 @@ type outcome[T any] struct {
 	problem string
 }
 
-func readColumn[T any](r *reader, c *column, read func(value cell, firstRow int) outcome[T], set func(*Row, *outcome[T])) {
-	outcomes := make([]outcome[T], len(c.distinct))
-	for i, value := range c.distinct {
-		if outcomes[i].problem = value.fault(); outcomes[i].problem == "" {
-			outcomes[i] = read(value, c.firstRows[i])
-		}
-	}
+// readColumn reads the distinct cells in their order, and keeps the outcomes only of those that rows share.
+func readColumn[T any](
+	r *reader, c *column, read func(value cell, firstRow int) outcome[T], set func(*Row, outcome[T]),
+) {
+	var shared []outcome[T]
 	for i, position := range c.ofRow {
-		row, result := &r.file.Rows[i], &outcomes[position]
-		if set(row, result); result.problem != "" {
-			r.errors.Add(row.Number, c.header, "%s", result.problem)
+		var result outcome[T]
+		if int(position) < len(shared) {
+			result = shared[position]
+		} else {
+			result.problem = c.distinct[position].fault()
+			if result.problem == "" {
+				result = read(c.distinct[position], c.firstRows[position])
+			}
+			if position < maxSharedValues {
+				shared = append(shared, result)
+			}
+		}
+		set(&r.file.Rows[i], result)
+		if result.problem != "" {
+			r.errors.Add(r.file.Rows[i].Number, c.header, "%s", result.problem)
 		}
 	}
 }

@@ -7,35 +7,26 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
 )
 
 const separators = ",;\t|"
 
-var newline = []byte("\n")
-
 // openText splits the text at the separator that shows the best header.
-func openText(data []byte, opts Options) (source, error) {
-	text, err := decode(data, opts.Encoding)
+func openText(content *io.SectionReader, opts Options, _ memoryUse) (source, error) {
+	text, err := newText(content, opts.Encoding)
 	if err != nil {
 		return source{}, err
 	}
-	lines := bytes.Count(text, newline)
-	if lines > MaxRows {
-		return source{}, errTooManyRows()
+	lines, err := text.check()
+	if err != nil {
+		return source{}, err
 	}
 	var best source
 	var firstErr error
 	for _, separator := range separators {
-		candidate := source{table: table{separator: separator, rowsHint: lines}}
+		candidate := source{table: table{separator: separator, mostRows: lines}}
 		candidate.table.scan = func(visit func(record) error) error { return scanText(text, separator, visit) }
 		// The wrong separator makes sound quotes look broken, so an error counts only if no separator fits.
 		if candidate.header, err = findHeader(candidate.table, opts.Columns); firstErr == nil {
@@ -51,34 +42,6 @@ func openText(data []byte, opts Options) (source, error) {
 	return best, nil
 }
 
-// decode returns UTF-8 text in which every line, the last too, ends with a line feed.
-func decode(data []byte, label string) ([]byte, error) {
-	named := encoding.Nop
-	if label != "" {
-		var err error
-		if named, err = htmlindex.Get(label); err != nil {
-			return nil, fault.Invalid(OptionEncoding, "must be the name of one, such as utf-8, gbk or windows-1252")
-		}
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data)
-	if err != nil {
-		return nil, askFor(OptionEncoding, 0, "the file is not text", "save it as CSV UTF-8, or set encoding")
-	}
-	if bytes.Count(text, []byte("\r")) > bytes.Count(text, []byte("\r\n")) {
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), newline), []byte("\r"), newline)
-	}
-	// A decoder puts U+FFFD for what it cannot read; IndexRune finds that, and bad UTF-8 too.
-	if !utf8.Valid(text) || label != "" && bytes.Contains(text, []byte(string(utf8.RuneError))) {
-		row := 1 + bytes.Count(text[:bytes.IndexRune(text, utf8.RuneError)], newline)
-		return nil, askFor(OptionEncoding, row,
-			"the text is not in the expected encoding", "set encoding to the one it was saved in, such as gbk or windows-1252, or save it as CSV UTF-8")
-	}
-	if !bytes.HasSuffix(text, newline) {
-		text = append(text, '\n')
-	}
-	return text, nil
-}
-
 func newCSVReader(input io.Reader, separator rune) *csv.Reader {
 	reader := csv.NewReader(input)
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
@@ -86,13 +49,12 @@ func newCSVReader(input io.Reader, separator rune) *csv.Reader {
 	return reader
 }
 
-func scanText(text []byte, separator rune, visit func(record) error) error {
-	input := &meter{Reader: bytes.NewReader(text)}
+func scanText(text text, separator rune, visit func(record) error) error {
+	input := &lineFeed{lines: text.lines()}
 	reader := newCSVReader(input, separator)
 	reader.LazyQuotes = true // 12" is a size, not a mistake
 	var row record
-	for breaksInCells := 0; ; input.sinceReset = 0 {
-		start := reader.InputOffset()
+	for breaksInCells := 0; ; input.given = input.given[:0] {
 		fields, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -104,14 +66,16 @@ func scanText(text []byte, separator rune, visit func(record) error) error {
 		}
 		line, _ := reader.FieldPos(0)
 		row = record{number: line - breaksInCells, cells: row.cells[:0]}
-		breaks := 0
+		breaks, spansLines := 0, bytes.Count(input.given, []byte("\n")) > 1
 		for _, field := range fields[:min(len(fields), MaxColumns)] {
-			breaks += strings.Count(field, "\n")
+			if spansLines {
+				breaks += strings.Count(field, "\n")
+			}
 			row.cells = append(row.cells, cell{text: trim(plainText(field))})
 		}
 		// A lazy reader lets a stray quote swallow the rows below it, so only sound quotes may span lines.
 		if breaksInCells += breaks; breaks > 0 {
-			if _, err := newCSVReader(bytes.NewReader(text[start:reader.InputOffset()]), separator).Read(); err != nil {
+			if _, err := newCSVReader(bytes.NewReader(input.given), separator).Read(); err != nil {
 				return refuseAt(row.number, `a quote (") opens a cell and does not close it: remove it, or save the file again from a spreadsheet`)
 			}
 		}

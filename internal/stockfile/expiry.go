@@ -71,7 +71,7 @@ func (r *reader) readDates() {
 			result.value.byMonth = ok && splitDate(c.text).lacksDay()
 		}
 		return result
-	}, func(row *Row, result *outcome[expiry]) {
+	}, func(row *Row, result outcome[expiry]) {
 		// A date that failed also counts as "never", so that it is not reported a second time as blank.
 		row.ExpiresOn, row.NoExpiry = result.value.date, result.value.date.IsZero() && !result.value.isBlank
 		row.ExpiresByMonth = result.value.byMonth

@@ -109,7 +109,7 @@ func BenchmarkRead(b *testing.B) {
 					data := export(format, kind.columns, count, kind.row)
 					b.ReportAllocs()
 					for b.Loop() {
-						if file := must(Read(data, Options{})); len(file.Rows) != count {
+						if file := must(readBytes(data, Options{})); len(file.Rows) != count {
 							b.Fatalf("read %d rows", len(file.Rows))
 						}
 					}

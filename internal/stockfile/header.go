@@ -174,7 +174,8 @@ func (r *reader) layOutField(field Field) {
 		r.layout.columns[field], r.file.Columns[field] = found[0], names[0]
 		r.layout.read = append(r.layout.read, found[0])
 		if slices.Contains(columnWideFields, field) {
-			r.columns[field] = newColumn(names[0])
+			r.columns[field] = r.newColumn(names[0])
+			r.columnList = append(r.columnList, indexedColumn{found[0], r.columns[field]})
 		}
 	case len(found) > 1 && names[0] == names[1]:
 		r.errors.Add(row, names[0], "two columns have this header: rename or delete the one that is not the %s", field)

@@ -3,6 +3,7 @@ package stockfile
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,16 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// readBytes takes the way of an upload.
+func readBytes(data []byte, opts Options) (*File, error) {
+	upload, err := Receive(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	defer upload.Close()
+	return upload.Read(context.Background(), opts)
 }
 
 func sample(name string) []byte {
@@ -52,7 +63,7 @@ func describe(row Row) string {
 
 func wantRows(t *testing.T, data []byte, opts Options, want ...string) *File {
 	t.Helper()
-	file, err := Read(data, opts)
+	file, err := readBytes(data, opts)
 	if err != nil {
 		t.Fatalf("refused: %v", err)
 	}
@@ -69,7 +80,7 @@ func wantRows(t *testing.T, data []byte, opts Options, want ...string) *File {
 // wantRefusal checks the first error, written as "option|row|column|part of the message".
 func wantRefusal(t *testing.T, data []byte, opts Options, want string) Refusal {
 	t.Helper()
-	_, err := Read(data, opts)
+	_, err := readBytes(data, opts)
 	refusal, found := errors.AsType[*Refusal](err)
 	if !found || fault.CodeOf(err) != fault.InvalidFile {
 		t.Fatalf("got %v, want the refusal %s", err, want)

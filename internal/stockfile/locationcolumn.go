@@ -106,6 +106,6 @@ func (r *reader) dropLineNumbers() {
 	delete(r.file.Columns, FieldLocation)
 	delete(r.layout.columns, FieldLocation)
 	for i := range r.file.Rows {
-		r.file.Rows[i].Location = ""
+		r.file.Rows[i].Location = "" // and so for the rows that share its Place
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 func wantMayHaveLocation(t *testing.T, data []byte, opts Options, want ...string) {
 	t.Helper()
-	if got := must(Read(data, opts)).MayHaveLocation; !slices.Equal(got, want) {
+	if got := must(readBytes(data, opts)).MayHaveLocation; !slices.Equal(got, want) {
 		t.Errorf("the location may be under %q, want %q", got, want)
 	}
 }
@@ -19,7 +19,7 @@ func TestALocationIsReadUnderItsUsualHeaders(t *testing.T) {
 	t.Parallel()
 	for header := range strings.SplitSeq("Where,Shelf,Aisle,Rack,Slot,Position,Bin number,Allée,Fach,Gang,Pasillo,"+
 		"Posición,Corredor,存放地点,場所,Место,Ряд", ",") {
-		file := must(Read(withColumn(header, "A-01"), Options{}))
+		file := must(readBytes(withColumn(header, "A-01"), Options{}))
 		if file.Rows[1].Location != "A-01" || len(file.MayHaveLocation) > 0 {
 			t.Errorf("%s: got %+v", header, file)
 		}
@@ -52,11 +52,11 @@ func TestAColumnThatIsEmptyOrKnownToBeSomethingElseIsNoLocation(t *testing.T) {
 func TestNumbersUnderPositionAreNotTakenForLocations(t *testing.T) {
 	t.Parallel()
 	data := []byte("Position;Artikelnummer;Menge\n10;A;1\n20;B;1\n")
-	if file := must(Read(data, Options{})); file.Rows[0].Location != "" || file.Columns[FieldLocation] != "" {
+	if file := must(readBytes(data, Options{})); file.Rows[0].Location != "" || file.Columns[FieldLocation] != "" {
 		t.Errorf("got %+v", file)
 	}
 	wantMayHaveLocation(t, data, Options{}, "Position")
-	if file := must(Read(data, choosing(FieldLocation, "Position"))); file.Rows[0].Location != "10" {
+	if file := must(readBytes(data, choosing(FieldLocation, "Position"))); file.Rows[0].Location != "10" {
 		t.Errorf("once chosen, got %+v", file)
 	}
 }

@@ -29,6 +29,10 @@ func readNumber(text, decimalMark string) (string, bool) {
 	if isDigits(text) || decimalMark == "" {
 		return text, isDigits(text)
 	}
+	whole, fraction, _ := strings.Cut(text, ".")
+	if decimalMark == decimalPoint && isDigits(whole) && isDigits(fraction) { // the quick way for most costs
+		return text, true
+	}
 	text = strings.TrimFunc(strings.Map(plainSpace, width.Fold.String(text)), isSpaceOrCurrencySign)
 	var sign, exponent string
 	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {

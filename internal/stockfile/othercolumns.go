@@ -12,6 +12,7 @@ const (
 	maxStatusSize = 48 // bytes; more than any blocking status has
 	// maxSearchedNotes bounds the different notes that are searched for a word. Searching all would slow a large file.
 	maxSearchedNotes = 5000
+	maxHarmlessTexts = 256 // remembered for any other column
 )
 
 // role is what the header of a column says about blocked stock.
@@ -39,6 +40,7 @@ type otherColumn struct {
 	cells    *column         // all of them, for the roles that may be read
 	suspect  finding         // for the others: the first cell that may block
 	harmless map[string]bool // texts that were found not to
+	texts    *textStore
 	location locationSample
 }
 
@@ -83,6 +85,7 @@ func (r *reader) watchOthers(row record) {
 		if c.cells != nil {
 			c.cells.add(value, row.number)
 		} else if isFilled(value) && c.suspect.row == 0 && c.mayBlock(value) {
+			value.text = c.texts.keep(value.text)
 			c.suspect = finding{row.number, value}
 		}
 		c.location.add(value)
@@ -90,7 +93,7 @@ func (r *reader) watchOthers(row record) {
 }
 
 func (r *reader) newOtherColumn(index int) *otherColumn {
-	c := &otherColumn{index: index, harmless: map[string]bool{}}
+	c := &otherColumn{index: index, harmless: map[string]bool{}, texts: r.cellTexts}
 	if header := r.header.at(index).text; len(header) <= maxHeaderSize {
 		c.header = strings.Map(plainSpace, header)
 	}
@@ -112,7 +115,7 @@ func (r *reader) newOtherColumn(index int) *otherColumn {
 		c.role = noteRole
 	}
 	if c.role >= blockRole {
-		c.cells = newColumn(c.header)
+		c.cells = r.newColumn(c.header)
 	}
 	c.location.isRuledOut = c.role != plainRole || isNoLocationHeader(c.header)
 	return c
@@ -129,8 +132,9 @@ func (c *otherColumn) mayBlock(value cell) bool {
 		isSearched && hasBlockStem(value.text):
 		return true
 	}
-	if len(c.harmless) < maxSearchedNotes {
-		c.harmless[strings.Clone(value.text)] = true
+	if isSearched || len(c.harmless) < maxHarmlessTexts {
+		c.harmless[c.texts.keep(value.text)] = true
+		*c.texts.used += cellMemory
 	}
 	return false
 }

@@ -1,8 +1,6 @@
 package stockfile
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -37,19 +35,12 @@ type relationships struct {
 }
 
 // load reads all but the sheets' cells.
-func (b *workbook) load(data []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+func (b *workbook) load(content *io.SectionReader) error {
+	archive, err := openArchive(content)
 	if err != nil {
 		return err
 	}
-	// archive/zip fails a part that outgrows its declared size, so the declarations can be trusted.
-	var size uint64
-	for _, part := range archive.File {
-		if size += min(part.UncompressedSize64, MaxUnzippedSize+1); size > MaxUnzippedSize {
-			return tooLarge("is larger than %d GiB when unzipped", MaxUnzippedSize>>30)
-		}
-		b.parts[partKey(part.Name)] = part
-	}
+	b.parts = archive.parts
 	name, err := b.indexName()
 	if err != nil {
 		return err
@@ -150,37 +141,28 @@ func (b *workbook) unmarshal(name string, into any) error {
 		return err
 	}
 	defer content.Close()
-	return xml.NewDecoder(content).Decode(into)
+	input := &meter{Reader: content}
+	return xml.NewTokenDecoder(&boundedXML{input: input, decoder: xml.NewDecoder(input)}).Decode(into)
 }
 
-// sharedStrings holds the workbook's texts end to end.
-type sharedStrings struct {
-	all  string
-	ends []int
+// boundedXML refuses the huge tags and endless nesting on which a decoder would spend many times their size.
+type boundedXML struct {
+	input   *meter
+	decoder *xml.Decoder
+	depth   int
 }
 
-func (s sharedStrings) at(index int) (string, bool) {
-	if index < 0 || index+1 >= len(s.ends) {
-		return "", false
+func (x *boundedXML) Token() (xml.Token, error) {
+	x.input.sinceReset = 0
+	token, err := x.decoder.RawToken()
+	switch token.(type) {
+	case xml.StartElement:
+		x.depth++
+	case xml.EndElement:
+		x.depth--
 	}
-	return s.all[s.ends[index]:s.ends[index+1]], true
-}
-
-func (b *workbook) loadStrings(name string) error {
-	content, err := b.open(name, MaxFileSize)
-	if err != nil {
-		return err
+	if x.depth > maxXMLDepth {
+		return nil, errBadSheet
 	}
-	defer content.Close()
-	var all strings.Builder
-	ends := []int{0}
-	stream := newXMLStream(content)
-	for stream.nextChild(0) {
-		if stream.is("si") {
-			all.WriteString(trim(stream.richText()))
-			ends = append(ends, all.Len())
-		}
-	}
-	b.strings = sharedStrings{all.String(), ends}
-	return stream.err
+	return token, err
 }

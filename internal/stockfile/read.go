@@ -1,35 +1,47 @@
 package stockfile
 
 import (
-	"bytes"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/fefo/fefo/internal/fault"
 )
 
-// Read reads a whole file or nothing. Its error holds a fault.Error: invalid_request
-// for a bad option, too_large beyond a limit, else invalid_file within a Refusal.
-func Read(data []byte, opts Options) (*File, error) {
-	if err := opts.check(); err != nil {
-		return nil, err
-	}
-	if len(data) > MaxFileSize {
-		return nil, tooLarge("is larger than %d MiB", MaxFileSize>>20)
-	}
+const (
+	zipSignature         = "PK\x03\x04"
+	oldWorkbookSignature = "\xd0\xcf\x11\xe0"
+)
+
+func read(content *io.SectionReader, opts Options, memory memoryUse) (*File, error) {
 	open := openText
 	switch {
-	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+	case startsWith(content, oldWorkbookSignature):
 		return nil, refuse("this is an old .xls workbook, or one with a password: save it as .xlsx, without a password")
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+	case startsWith(content, zipSignature):
 		open = openWorkbook
 	}
-	source, err := open(data, opts)
+	source, err := open(content, opts, memory)
 	if err != nil {
 		return nil, err
 	}
-	return newReader(source, opts).read()
+	r := newReader(source, opts, memory)
+	err = r.scan()
+	if errors.Is(err, errScanAgain) {
+		r = newReader(r.source, opts, memory)
+		err = r.scan()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.finish()
+}
+
+func startsWith(content io.ReaderAt, signature string) bool {
+	start := make([]byte, len(signature))
+	_, err := content.ReadAt(start, 0)
+	return err == nil && string(start) == signature
 }
 
 func (o Options) check() error {
@@ -55,6 +67,7 @@ type source struct {
 	sheets []string // all that have stock
 	unread []string // sheets with something on them, but no header that is known
 	hidden []string // hidden sheets with stock, which were passed over
+	size   int      // of what it holds in memory
 }
 
 // reader turns a source into a File. Text is taken row by row; dates and
@@ -66,49 +79,66 @@ type reader struct {
 	file             File
 	errors, warnings Problems
 
+	memory    memoryUse
+	store     *rowStore
+	cellTexts *textStore
+
 	columns       map[Field]*column
-	unreadColumns []unreadColumn // by index
+	columnList    []indexedColumn // the same; a slice is quicker to walk for each row
+	unreadColumns []unreadColumn  // by index
 	otherColumns  []*otherColumn
 	watchedWidth  int   // the columns that were considered for otherColumns
 	maybeTotals   []int // indexes in file.Rows
 	totalRows     []int // row numbers
 	overlong      []int // row numbers
 	withoutSKU    int
-	textSize      int
 	warnedOfCodes bool
 }
 
-func newReader(s source, opts Options) *reader {
-	return &reader{source: s, opts: opts, errors: Problems{Limit: MaxErrors}, warnings: Problems{Limit: MaxWarnings}}
+func newReader(s source, opts Options, memory memoryUse) *reader {
+	r := &reader{source: s, opts: opts, errors: Problems{Limit: MaxErrors}, warnings: Problems{Limit: MaxWarnings}}
+	r.memory = memory
+	r.memory.passing += s.size
+	r.store, r.cellTexts = newRowStore(&r.memory), &textStore{used: &r.memory.passing}
+	return r
 }
 
-func (r *reader) read() (*File, error) {
+// scan takes the table's rows, and then lets go of the table.
+func (r *reader) scan() error {
 	r.layOut()
 	if r.errors.Count() > 0 {
-		return nil, r.refusal()
+		return r.refusal()
 	}
-	err := r.table.scan(r.addRecord)
-	if errors.Is(err, errScanAgain) {
-		return newReader(r.source, r.opts).read()
+	if err := r.table.scan(r.addRecord); err != nil {
+		return err
 	}
-	if err != nil {
-		return nil, err
-	}
+	r.table.scan, r.store = nil, nil
+	r.memory.passing -= r.size
+	return nil
+}
+
+func (r *reader) finish() (*File, error) {
 	r.checkLocationColumn()
 	blockedUnits, marks := r.readBlockColumns()
 	r.checkShape()
 	r.readDates()
-	r.readAmounts(blockedUnits)
+	if err := r.readAmounts(blockedUnits); err != nil {
+		return nil, err
+	}
 	r.readStatuses(marks)
-	r.columns, r.otherColumns = nil, nil // frees them for the checks
+	r.columns, r.columnList, r.otherColumns, r.cellTexts = nil, nil, nil, nil // frees them for the checks
 	r.dropTotals()
+	if err := r.checkMemoryToBook(); err != nil {
+		return nil, err
+	}
 	r.checkRows()
 	if r.errors.Count() > 0 {
 		return nil, r.refusal()
 	}
 	r.warnOfOtherSheets()
-	r.file.Sheet, r.file.Warnings = r.sheet, r.warnings.List()
-	return &r.file, nil
+	file := r.file // a copy, so that the rest of the reader is freed
+	file.Sheet, file.Warnings = r.sheet, r.warnings.List()
+	return &file, nil
 }
 
 func (r *reader) warnOfOtherSheets() {

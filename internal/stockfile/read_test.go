@@ -138,7 +138,7 @@ func TestOptionsSettleWhatTheFileLeavesOpen(t *testing.T) {
 func TestAnUnknownOptionValueIsRefused(t *testing.T) {
 	t.Parallel()
 	for _, opts := range []Options{{DateOrder: "iso"}, {DecimalMark: "x"}, {Encoding: "morse"}, {Columns: map[Field]string{"colour": "A"}}} {
-		if _, err := Read(sample("pharmacy.csv"), opts); fault.CodeOf(err) != fault.InvalidRequest {
+		if _, err := readBytes(sample("pharmacy.csv"), opts); fault.CodeOf(err) != fault.InvalidRequest {
 			t.Errorf("%+v: got %v", opts, err)
 		}
 	}

@@ -25,12 +25,6 @@ func (r *reader) addRecord(row record) error {
 	if row.number <= r.header.number {
 		return nil
 	}
-	for _, index := range r.layout.read {
-		r.textSize += len(row.at(index).text)
-	}
-	if r.textSize > MaxFileSize {
-		return tooLarge("holds more than %d MiB of text", MaxFileSize>>20)
-	}
 	switch r.classify(row) {
 	case stockRow:
 		r.addStock(row)
@@ -51,7 +45,7 @@ func (r *reader) addRecord(row record) error {
 		r.withoutSKU++
 		r.errors.Add(row.number, r.file.Columns[FieldSKU], "has no SKU: fill it in on every row, also below a merged cell")
 	}
-	return nil
+	return r.memory.check()
 }
 
 func (r *reader) addStock(row record) {
@@ -62,24 +56,19 @@ func (r *reader) addStock(row record) {
 		}
 		r.overlong = append(r.overlong, row.number)
 	}
-	if r.file.Rows == nil {
-		r.file.Rows = make([]Row, 0, r.table.rowsHint)
-	}
 	var version int64
 	if r.layout.isExport {
 		version, _ = strconv.ParseInt(r.layout.cell(row, fieldVersion).text, 10, 64) // a row that someone added has none
 	}
-	r.file.Rows = append(r.file.Rows, Row{
-		Version:   version,
-		Number:    row.number,
-		SKU:       r.text(row, FieldSKU),
-		Name:      r.text(row, FieldName),
-		Lot:       r.text(row, FieldLot),
-		Location:  r.text(row, FieldLocation),
-		Warehouse: r.text(row, FieldWarehouse),
-	})
-	for field, column := range r.columns {
-		column.add(r.layout.cell(row, field), row.number)
+	r.keepRow(Row{
+		Version: version,
+		Number:  row.number,
+		SKU:     r.text(row, FieldSKU),
+		Name:    r.text(row, FieldName),
+		Lot:     r.text(row, FieldLot),
+	}, Place{Location: r.text(row, FieldLocation), Warehouse: r.text(row, FieldWarehouse)})
+	for _, c := range r.columnList {
+		c.cells.add(row.at(c.index), row.number)
 	}
 	r.sampleUnread(row)
 	r.watchOthers(row)
@@ -125,6 +114,9 @@ func (r *reader) text(row record, field Field) string {
 	if !isFilled(c) {
 		return ""
 	}
+	if c.kind == textCell && isPlainText(c.text) {
+		return c.text
+	}
 	const retype = "format the column as text and enter it again"
 	header, isCode := r.file.Columns[field], field == FieldSKU || field == FieldLot
 	switch {
@@ -148,6 +140,16 @@ func (r *reader) text(row record, field Field) string {
 		c.text = width.Fold.String(c.text)
 	}
 	return norm.NFC.String(strings.Map(plainSpace, c.text))
+}
+
+// isPlainText is a quick test for text with which nothing can be wrong: printable ASCII that starts with a letter.
+func isPlainText(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return len(text) <= MaxCellLength && unicode.IsLetter(rune(text[0]))
 }
 
 // plainSpace turns no-break spaces, line breaks and other control characters into spaces.

@@ -54,9 +54,9 @@ func (b block) field() Field {
 func (b block) applyTo(row *Row) {
 	switch b {
 	case asFrozen:
-		row.Frozen = row.Frozen.Max(row.Quantity.Sub(row.Damaged))
+		row.block(row.Frozen.Max(row.Quantity.Sub(row.Damaged)), row.Damaged)
 	case asDamaged:
-		row.Damaged = row.Damaged.Max(row.Quantity.Sub(row.Frozen))
+		row.block(row.Frozen, row.Damaged.Max(row.Quantity.Sub(row.Frozen)))
 	case asRecalled:
 		row.Recalled = true
 	}
@@ -121,7 +121,7 @@ func (r *reader) readMarks(marks markColumn) {
 	}, applyBlock)
 }
 
-func applyBlock(row *Row, result *outcome[block]) { result.value.applyTo(row) }
+func applyBlock(row *Row, result outcome[block]) { result.value.applyTo(row) }
 
 // warnOfBlock leaves recalled rows to the import, which knows whether a recall covers them.
 func (r *reader) warnOfBlock(first finding, header string, kind block) {

@@ -8,7 +8,7 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-// Limits on a file. Beyond them, Read fails with the code too_large.
+// Limits on a file. Beyond them, as beyond the memory that imports have, reading fails with the code too_large.
 const (
 	MaxFileSize     = 256 << 20 // bytes
 	MaxUnzippedSize = 2 << 30   // bytes in all the parts of an XLSX file
@@ -87,20 +87,26 @@ type File struct {
 	MayHaveLocation []string
 }
 
-// Row is one line of stock.
+// Row is one line of stock. A million must fit in memory, so rows share what they point to: do not write through it.
 type Row struct {
-	Number                   int // the file's own row number
-	SKU, Name, Lot, Location string
-	Warehouse                string
-	Quantity                 allocation.Amount
-	Frozen, Damaged          allocation.Amount  // parts of Quantity
-	UnitCost, TotalCost      *allocation.Amount // at most one is set; rows share them, so do not write through them
-	ExpiresOn                allocation.Date
-	ExpiresByMonth           bool // the file gave only a month; ExpiresOn is that month's last day
-	NoExpiry                 bool // the file says "never", as opposed to nothing
-	Recalled                 bool
-	Version                  int64 // of the batch, in a file that fefo exported; otherwise 0
+	Number         int // the file's own row number
+	SKU, Name, Lot string
+	*Place
+	Quantity allocation.Amount
+	*Blocked
+	UnitCost, TotalCost *allocation.Amount // at most one is set
+	ExpiresOn           allocation.Date
+	ExpiresByMonth      bool // the file gave only a month; ExpiresOn is that month's last day
+	NoExpiry            bool // the file says "never", as opposed to nothing
+	Recalled            bool
+	Version             int64 // of the batch, in a file that fefo exported; otherwise 0
 }
+
+// Place is where a row's stock is. Every row has one.
+type Place struct{ Warehouse, Location string }
+
+// Blocked is the parts of a row's quantity that do not sell. Every row has one.
+type Blocked struct{ Frozen, Damaged allocation.Amount }
 
 // Refusal is the error of code invalid_file, with what a form needs to offer
 // choices. fault.As finds the fault.Error in it.

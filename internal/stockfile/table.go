@@ -15,7 +15,7 @@ type table struct {
 	scan      func(visit func(record) error) error
 	merged    func() []area // known after a full scan; nil for text
 	separator rune          // 0 for a sheet
-	rowsHint  int
+	mostRows  int           // that it can have
 }
 
 type record struct {
@@ -61,10 +61,21 @@ func (r record) filled() int {
 	return count
 }
 
+func (r record) size() (bytes int) {
+	for _, c := range r.cells {
+		bytes += cellMemory + len(c.text)
+	}
+	return bytes
+}
+
 func (r record) clone() record { return record{r.number, slices.Clone(r.cells)} }
 
 // trim drops what nobody sees around a value: spaces, the NULs of fixed-width exports, zero-width marks.
 func trim(text string) string {
+	isVisible := func(b byte) bool { return ' ' < b && b <= '~' }
+	if text == "" || isVisible(text[0]) && isVisible(text[len(text)-1]) { // the quick way for most cells
+		return text
+	}
 	return strings.TrimFunc(text, func(r rune) bool {
 		return r == 0 || unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
 	})
@@ -82,12 +93,31 @@ func fold(text string) string {
 
 // wordKey is the form in which headers and other known words compare: letters and digits only.
 func wordKey(text string) string {
+	if key, isASCII := asciiWordKey(text); isASCII {
+		return key
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return r
 		}
 		return -1
 	}, fold(strings.ReplaceAll(text, "#", "no")))
+}
+
+// asciiWordKey is the quick way for most cells.
+func asciiWordKey(text string) (_ string, isASCII bool) {
+	key := make([]byte, 0, maxStatusSize)
+	for i := range len(text) {
+		switch b := text[i]; {
+		case b > unicode.MaxASCII || b == '#':
+			return "", false
+		case 'A' <= b && b <= 'Z':
+			key = append(key, b-'A'+'a')
+		case 'a' <= b && b <= 'z' || isDigit(rune(b)):
+			key = append(key, b)
+		}
+	}
+	return string(key), true
 }
 
 type wordSet map[string]bool

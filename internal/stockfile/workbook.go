@@ -3,6 +3,7 @@ package stockfile
 import (
 	"archive/zip"
 	"errors"
+	"io"
 
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -12,6 +13,8 @@ const (
 	MaxSheets        = 256
 	maxIndexPartSize = 16 << 20 // the list of sheets, and the styles
 	maxMergedAreas   = MaxRows
+	maxXMLDepth      = 100
+	leastRowXML      = int64(len(`<row><c><v>1</v></c><c><v>1</v></c></row>`))
 )
 
 // workbook reads an XLSX file's parts itself. 1.234 or 46447 cannot be read without knowing whether
@@ -22,6 +25,7 @@ type workbook struct {
 	sheets   []sheetPart
 	strings  sharedStrings
 	formats  []numberFormat // by style
+	memory   memoryUse
 	date1904 bool
 	isStale  bool // it asks to be recalculated, so what its formulas hold are placeholders or old results
 }
@@ -32,9 +36,9 @@ type sheetPart struct {
 }
 
 // openWorkbook finds the one visible sheet with stock on it, or the one that was named.
-func openWorkbook(data []byte, opts Options) (source, error) {
-	book := &workbook{parts: map[string]*zip.File{}}
-	if err := book.load(data); err != nil {
+func openWorkbook(content *io.SectionReader, opts Options, memory memoryUse) (source, error) {
+	book := &workbook{memory: memory}
+	if err := book.load(content); err != nil {
 		return source{}, explainWorkbookError(err)
 	}
 	var sheets sheetList
@@ -46,14 +50,19 @@ func openWorkbook(data []byte, opts Options) (source, error) {
 		if err != nil && (opts.Sheet == "" && !part.isHidden || isNamed(s, opts.Sheet)) {
 			return source{}, err
 		}
+		s.table = book.table(part.path) // anew, so that no sheet keeps what the search for its header came across
 		sheets.add(s, part.isHidden)
+		book.memory.passing += s.header.size()
+		if err := book.memory.check(); err != nil {
+			return source{}, err
+		}
 	}
 	chosen, refusal := sheets.choose(opts.Sheet)
 	if refusal != nil {
 		refusal.Sheets = sheets.choices()
 		return source{}, refusal
 	}
-	chosen.sheets = sheets.choices()
+	chosen.sheets, chosen.size = sheets.choices(), book.memory.passing
 	if opts.Sheet == "" {
 		chosen.unread, chosen.hidden = sheetNames(sheets.unrecognised), sheetNames(sheets.hiddenStock)
 	}

@@ -196,7 +196,8 @@ func TestAFileBeyondALimitIsRefused(t *testing.T) {
 		{"a row of more than", []byte(endless)},
 		{"a row of more than", bookAround(endless)},
 	} {
-		if _, err := Read(c.data, Options{}); fault.CodeOf(err) != fault.TooLarge || !strings.Contains(err.Error(), c.want) {
+		_, err := readBytes(c.data, Options{})
+		if fault.CodeOf(err) != fault.TooLarge || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want too_large with %q", err, c.want)
 		}
 	}
@@ -205,7 +206,7 @@ func TestAFileBeyondALimitIsRefused(t *testing.T) {
 // checkSoundOrExplained holds for any input at all.
 func checkSoundOrExplained(t *testing.T, data []byte) {
 	t.Helper()
-	file, err := Read(data, Options{})
+	file, err := readBytes(data, Options{})
 	if err != nil {
 		if code := fault.CodeOf(err); code != fault.InvalidFile && code != fault.TooLarge {
 			t.Fatalf("unexplained error: %v", err)

@@ -18,8 +18,13 @@ var (
 func (b *workbook) table(name string) table {
 	var merged []area
 	isStale := b.isStale
+	var mostRows uint64
+	if part := b.parts[name]; part != nil {
+		mostRows = min(MaxRows, part.UncompressedSize64/uint64(leastRowXML))
+	}
 	return table{
-		merged: func() []area { return merged },
+		mostRows: int(mostRows),
+		merged:   func() []area { return merged },
 		scan: func(visit func(record) error) error {
 			content, err := b.open(name, MaxUnzippedSize)
 			if err != nil {
