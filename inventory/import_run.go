@@ -51,9 +51,13 @@ func (f *checkedFile) decide(t *txn.Txn) ([]byte, error) {
 	if err := run.begin(); err != nil {
 		return nil, err
 	}
+	if run.writes() { // growing the list would hold it twice
+		run.unlocked.staged = make([]stagedProduct, 0, len(f.products))
+	}
 	if err := inParts(f.products, run.stagePart); err != nil {
 		return nil, err
 	}
+	run.newSKUs = nil // frees them for the later stages
 	if run.writes() {
 		if err := run.bookUnderLocks(); err != nil {
 			return nil, err

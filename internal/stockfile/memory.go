@@ -21,7 +21,7 @@ const (
 // What booking a file needs besides, as measured. The import keeps these notes in package inventory.
 const (
 	bookedRowMemory     = 32
-	bookedProductMemory = 240
+	bookedProductMemory = 190
 	plannedRowMemory    = 310 // all the rows of one product are planned together
 )
 
