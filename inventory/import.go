@@ -10,14 +10,12 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory/internal/runner"
 	"github.com/fefo/fefo/inventory/internal/txn"
 )
-
-// MaxImports is how many files a server holds in memory at once.
-const MaxImports = 2
 
 // What to do with rows that match stock already in the warehouse.
 const (
@@ -138,19 +136,16 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 	if err != nil {
 		return none, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, runner.Patience)
-	defer cancel()
-	select {
-	case s.importSlots <- struct{}{}:
-		defer func() { <-s.importSlots }()
-	case <-waiting.Done():
-		return none, fault.New(fault.Overloaded, "other files are being imported; send this one again shortly")
-	}
 	upload, err := stockfile.Receive(file)
 	if err != nil {
 		return none, err
 	}
 	defer upload.Close()
+	var slot budget.Held
+	defer slot.Release()
+	if err := s.importSlots.take(ctx, &slot); err != nil {
+		return none, err
+	}
 	j, err := call.job(change{scope: site.ID, site: site, action: "import" + upload.Digest, request: options})
 	if err != nil {
 		return none, err

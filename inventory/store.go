@@ -35,7 +35,7 @@ type Store struct {
 	runner  *runner.Runner
 	metrics *metrics.Metrics
 
-	importSlots chan struct{}
+	importSlots importSlots
 	barcodes    barcodeLookups
 	shortHolds  shortHolds
 }
@@ -48,7 +48,7 @@ func New(primary *database.Primary, options Options) *Store {
 	}
 	return &Store{
 		source: source, runner: runner.New(source, options.Metrics, cmp.Or(options.MaxGroup, runner.MaxGroup)), metrics: options.Metrics,
-		importSlots: make(chan struct{}, MaxImports),
+		importSlots: newImportSlots(),
 	}
 }
 

@@ -106,6 +106,8 @@ func TestOneTokensStalledRequestsShutNobodyElseOut(t *testing.T) {
 	h := openShopWithHog(t)
 	h.takeShare(t, "POST /v1/allocations", api.MaxBodyBytes, budget.BodyBytesEach/api.MaxBodyBytes)
 	h.takeShare(t, "GET /v1/batches?format=csv", 0, budget.ExportsEach)
+	h.takeShare(t, "POST /v1/imports?warehouse=W1", -1, budget.UploadsEach)
+	h.Admin.Must(t, "POST /v1/imports?warehouse=W1&existing=add", stockFile)
 	h.Admin.Must(t, "POST /v1/allocations", largeSale)
 	h.Admin.Must(t, "GET /v1/batches?format=csv", "")
 }
