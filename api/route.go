@@ -14,6 +14,7 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
+	"github.com/fefo/fefo/inventory"
 )
 
 // route is what the router, the OpenAPI document and the docs page know of one operation.
@@ -125,6 +126,10 @@ func (a *API) makeRoom(c *call, rt *route) error {
 	case err != nil || c.r.Method == http.MethodGet:
 		return err
 	case rt.queued:
+		// The lines are not known yet, and reading every order of a flood would slow those that are served.
+		if err := a.Budgets.OrderLines.Check(c.ctx, inventory.MaxLines); err != nil {
+			return err
+		}
 		return a.Store.CheckRoom()
 	}
 	return c.take(a.Budgets.OtherWrites, 1)

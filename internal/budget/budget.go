@@ -59,6 +59,15 @@ func (b *Budget) Take(ctx context.Context, amount int64) (release func(), err er
 	return nil, fault.New(fault.Overloaded, "%s", b.limits.Refusal)
 }
 
+// Check returns the error that Take would, and keeps nothing.
+func (b *Budget) Check(ctx context.Context, amount int64) error {
+	release, err := b.Take(ctx, amount)
+	if err == nil {
+		release()
+	}
+	return err
+}
+
 func (b *Budget) acquire(ctx context.Context, from *semaphore.Weighted, amount int64, deadline time.Time) bool {
 	if taken := from.TryAcquire(amount); taken || b.limits.Wait == 0 {
 		return taken

@@ -93,14 +93,13 @@ func TestPagesOfLargeTransfersEndEarlyAndReportsStillCountThemAll(t *testing.T) 
 
 func TestPagesOfLargeRecallsEndEarlyAndMissNothing(t *testing.T) {
 	c, r, ctx := newChain(t)
-	request := inventory.RecallRequest{SKU: "MILK", Reason: "listeria"}
-	for i := range inventory.MaxRecallLots {
-		request.Lots = append(request.Lots, fmt.Sprint(i, strings.Repeat("𠀀", 135)))
-	}
 	var ids []allocation.ID
 	for range largeItems {
-		ids = append(ids, stocktest.Value(c.Recall(ctx, c.Call(), request)).ID)
+		ids = append(ids, c.RecallLot("A"))
 	}
+	// Starting recalls of so many lots would take most of the test's time.
+	c.Exec(`UPDATE recalls SET document = jsonb_set(document, '{lots}',
+		(SELECT jsonb_agg(n || repeat('𠀀', 135)) FROM generate_series(1, 1000) n))`)
 	wantShortPages(t, newestFirst(ids), func(recall query.Recall) allocation.ID { return recall.ID },
 		func(p query.Paging) (query.Page[query.Recall], error) {
 			return r.Recalls(ctx, viewer, query.RecallFilter{Paging: p})
