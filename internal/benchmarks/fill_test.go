@@ -30,8 +30,8 @@ func (s size) withoutHistory() size { return size{s.warehouses, s.skus, 1} }
 func (s size) shelves() int { return s.warehouses * shelvesPerWarehouse }
 func (s size) batches() int { return s.shelves() * lotsPerShelf }
 
-// Ids start here, above those of any requests that came before.
-const firstID = 1_000_000_000
+// Its ids lie below those that requests get.
+const firstID, lastID = 1_000_000_000, 1_000_000_000_000
 
 // Batches arrive in deliveries of ten SKUs, to each warehouse in turn.
 const stockSQL = `
@@ -45,11 +45,11 @@ INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lo
 		LATERAL (SELECT CASE WHEN place < {common} THEN place ELSE {common} + (warehouse * 490 + place) % ({skus} - {common}) END AS product) b;
 INSERT INTO shelves (warehouse_id, sku) SELECT warehouse_id, sku FROM batches WHERE id >= {first} AND id < {first} + {shelves};
 INSERT INTO ledger SELECT id + {batches}, id, 1, received_at, 0, 0, warehouse_id, false, 'receipt', 0, 1000000, 1000000, 0, 0, 0, 0, 2000000, 'ada', ''
-	FROM batches WHERE id >= {first};`
+	FROM batches WHERE id BETWEEN {first} AND {last};`
 
 // A day sells each delivery as one basket, with its order, stored reply and event.
 const daySQL = `
-CREATE TEMPORARY VIEW sold AS SELECT *, {ids} + (id - {first}) / 10 AS order_id, received_at + interval '{day} days' AS at FROM batches WHERE id >= {first};
+CREATE TEMPORARY VIEW sold AS SELECT *, {ids} + (id - {first}) / 10 AS order_id, received_at + interval '{day} days' AS at FROM batches WHERE id BETWEEN {first} AND {last};
 INSERT INTO ledger SELECT {ids} + {batches} + id - {first}, id, {day} + 1, at, order_id, warehouse_id, warehouse_id, false, 'sale',
 	1000001 - {day}, -1, 1000000 - {day}, 0, 0, 0, 0, -2, 'till', '' FROM sold;
 INSERT INTO operations SELECT order_id, at, 1, warehouse_id, false, md5(order_id::text), '\x00', 'till', 'allocation.confirmed', warehouse_id || '-' || order_id,
@@ -57,8 +57,8 @@ INSERT INTO operations SELECT order_id, at, 1, warehouse_id, false, md5(order_id
 		warehouse_id, order_id, string_agg(format('{"sku":"%s","requested":"1","allocated":"1","picks":[{"batch_id":"%s-%s","warehouse":"W%2$s",'
 			'"lot":"%4$s","expires_on":"%s","location":"%s","quantity":"1","cost":"2"}]}', sku, warehouse_id, id, lot, expires_on, location), ','), to_json(at))
 	FROM sold GROUP BY order_id, warehouse_id, at ORDER BY order_id;
-INSERT INTO allocations SELECT id, id, 1, NULL, warehouse_id, false, 'confirmed', 'T-' || id FROM operations WHERE id >= {ids};
-INSERT INTO feed SELECT (SELECT coalesce(max(position), 0) FROM feed) + id - {ids} + 1, ARRAY[id], ARRAY[warehouse_id] FROM operations WHERE id >= {ids};
+INSERT INTO allocations SELECT id, id, 1, NULL, warehouse_id, false, 'confirmed', 'T-' || id FROM operations WHERE id BETWEEN {ids} AND {last};
+INSERT INTO feed SELECT (SELECT coalesce(max(position), 0) FROM feed) + id - {ids} + 1, ARRAY[id], ARRAY[warehouse_id] FROM operations WHERE id BETWEEN {ids} AND {last};
 DROP VIEW sold;`
 
 // fill writes by SQL, in minutes, what requests would take much longer to. The books agree afterwards.
@@ -68,13 +68,12 @@ func (s size) fill(t testing.TB, url string) {
 	for day := 1; day < s.days; day++ {
 		execute(t, url, s.expand(daySQL, day))
 	}
-	execute(t, url, s.expand(`SELECT setval('id_blocks', {ids})`, s.days))
 }
 
 func (s size) expand(sql string, day int) string {
 	for name, value := range map[string]int{
 		"warehouses": s.warehouses, "skus": s.skus, "days": s.days, "shelves": s.shelves(), "batches": s.batches(),
-		"common": commonSKUs, "first": firstID, "day": day, "ids": firstID + 2*day*s.batches(),
+		"common": commonSKUs, "first": firstID, "last": lastID, "day": day, "ids": firstID + 2*day*s.batches(),
 	} {
 		sql = strings.ReplaceAll(sql, "{"+name+"}", fmt.Sprint(value))
 	}
