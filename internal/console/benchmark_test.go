@@ -31,8 +31,7 @@ INSERT INTO operations (id, at, object_version, warehouse_id, refused, actor, ev
 		'warehouse', 'W' || w - 10, 'order_ref', 'S-' || n, 'total_cost', '7.5', 'created_at', now(), 'lines', '[]'::json)
 	FROM generate_series(0, 299999) n, LATERAL (SELECT 10 + n / 10000 % 10) site(w), LATERAL (SELECT w || '-' || 30000000 + n) name(id);
 INSERT INTO allocations (id, event_id, version, warehouse_id, short, status, order_ref)
-	SELECT 3e7 + n, 4e7 + n, 1, 10 + n / 10000 % 10, false, 'confirmed', 'S-' || n FROM generate_series(0, 299999) n;
-SELECT setval('id_blocks', 50000000);`
+	SELECT 3e7 + n, 4e7 + n, 1, 10 + n / 10000 % 10, false, 'confirmed', 'S-' || n FROM generate_series(0, 299999) n;`
 
 // BenchmarkPages fetches every page of a large shop over HTTP, as an admin who sees all warehouses.
 func BenchmarkPages(b *testing.B) {
