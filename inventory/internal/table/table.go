@@ -60,7 +60,8 @@ func HoldsAnyOf(parameter string, batches int) string {
 	if batches <= few {
 		return `a.batch_ids && ` + parameter + `::bigint[]`
 	}
-	return `EXISTS (SELECT FROM unnest(a.batch_ids) batch WHERE batch IN (SELECT unnest(` + parameter + `::bigint[])))`
+	// A multirange is searched by halving, whatever the plan.
+	return `(SELECT range_agg(int8range(id, id + 1)) FROM unnest(` + parameter + `::bigint[]) id) @> ANY(a.batch_ids)`
 }
 
 // RecalledForCertain is the condition that a recall blocks "batches b" on more than suspicion.
