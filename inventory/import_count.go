@@ -18,17 +18,12 @@ type placeCount struct {
 
 // count takes the product's rows as what was on the shelves.
 func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
-	unknown := p.rows
-	if len(lots) > 0 {
-		unknown = nil
-	}
 	for _, lot := range lots {
-		if len(lot.batches) == 0 {
-			unknown = append(unknown, lot.rows...)
-		} else {
+		if len(lot.batches) > 0 {
 			p.countLot(lot, stock)
 		}
 	}
+	unknown := rowsWithoutStock(p.rows, lots)
 	counted := map[allocation.ID]bool{}
 	for _, c := range p.counts {
 		for _, b := range c.Batches {

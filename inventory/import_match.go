@@ -65,6 +65,19 @@ func lotsOf(rows productRows, stock []*allocation.Batch) (lots []*fileLot) {
 	return lots
 }
 
+// rowsWithoutStock returns those of a product's rows that match no batch.
+func rowsWithoutStock(all productRows, lots []*fileLot) (rows productRows) {
+	if len(lots) == 0 {
+		return all
+	}
+	for _, lot := range lots {
+		if len(lot.batches) == 0 {
+			rows = append(rows, lot.rows...)
+		}
+	}
+	return rows
+}
+
 // addByFormerLabel lets a file that is older than a correction mean the corrected batch, unless it can mean another.
 func addByFormerLabel(b *allocation.Batch, lotOf func(allocation.Label) *fileLot) {
 	inItsPlace := func(other *allocation.Batch) bool {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -53,35 +54,34 @@ func (p *productPlan) needsProductLock() bool {
 		slices.ContainsFunc(p.arrivals, func(a *arrival) bool { return a.source != nil })
 }
 
-// stockReader returns all the batches of some shelves.
-type stockReader func([]*txn.Shelf) (map[txn.ShelfKey][]*allocation.Batch, error)
+// shelfStock is all the batches of some shelves, empty ones too.
+type shelfStock = map[txn.ShelfKey][]*allocation.Batch
+
+// toMatch returns the shelves against whose stock the rows must be held.
+func (run *importRun) toMatch(shelves []*txn.Shelf) []*txn.Shelf {
+	return slices.DeleteFunc(slices.Clone(shelves), func(s *txn.Shelf) bool {
+		return !s.InCatalogue || run.options.Existing == ExistingAdd
+	})
+}
 
 // plan holds the rows of some products against the books.
-func (run *importRun) plan(products []productRows, shelves []*txn.Shelf, read stockReader) ([]*productPlan, error) {
+func (run *importRun) plan(products []productRows, shelves []*txn.Shelf, stock shelfStock) ([]*productPlan, error) {
 	var questions dateQuestions
-	var stocked []*txn.Shelf
-	for i, rows := range products {
-		if !shelves[i].InCatalogue {
-			continue
-		}
-		for _, r := range rows {
-			questions.add(r.SKU, r.Lot, hasBlankExpiry(r))
-		}
-		if run.options.Existing != ExistingAdd {
-			stocked = append(stocked, shelves[i])
-		}
-	}
-	known := questions.queue(run.t)
-	stock, err := read(stocked)
-	if err != nil {
-		return nil, err
-	}
 	lots := make([][]*fileLot, len(products))
 	for i, rows := range products {
 		lots[i] = lotsOf(rows, stock[shelves[i].ShelfKey])
+		if run.options.Existing == ExistingCount {
+			rows = rowsWithoutStock(rows, lots[i])
+		}
+		for _, r := range rows {
+			if shelves[i].InCatalogue {
+				questions.add(r.SKU, r.Lot, hasBlankExpiry(r))
+			}
+		}
 	}
+	known := questions.queue(run.t)
 	since, err := run.lookBack(slices.Concat(lots...))
-	if err != nil {
+	if err := cmp.Or(err, run.t.Send()); err != nil {
 		return nil, err
 	}
 	plans := make([]*productPlan, len(products))

@@ -62,6 +62,8 @@ func (f *checkedFile) decide(t *txn.Txn) ([]byte, error) {
 		if err := run.bookUnderLocks(); err != nil {
 			return nil, err
 		}
+	} else if err := inParts(run.changing, run.stagePart); err != nil { // for the rest of the file's errors
+		return nil, err
 	}
 	return run.finish()
 }
@@ -109,7 +111,12 @@ func (run *importRun) stagePart(products []productRows) error {
 	if err := run.t.Send(); err != nil {
 		return err
 	}
-	plans, err := run.plan(products, shelves, run.glance)
+	stock, err := run.t.Glance(txn.Column(run.toMatch(shelves), func(s *txn.Shelf) txn.ShelfKey { return s.ShelfKey }))
+	if err != nil {
+		return err
+	}
+	products, shelves = run.putOffDiffering(products, shelves, stock)
+	plans, err := run.plan(products, shelves, stock)
 	if err != nil {
 		return err
 	}
@@ -124,8 +131,36 @@ func (run *importRun) stagePart(products []productRows) error {
 	return run.t.Flush()
 }
 
-func (run *importRun) glance(shelves []*txn.Shelf) (map[txn.ShelfKey][]*allocation.Batch, error) {
-	return run.t.Glance(txn.Column(shelves, func(s *txn.Shelf) txn.ShelfKey { return s.ShelfKey }))
+// putOffDiffering spares a count from judging twice the products that plainly differ from the books. It returns the others.
+func (run *importRun) putOffDiffering(products []productRows, shelves []*txn.Shelf, stock shelfStock) (rest []productRows, itsShelves []*txn.Shelf) {
+	if run.options.Existing != ExistingCount || !run.writes() {
+		return products, shelves
+	}
+	for i, rows := range products {
+		if batches := stock[shelves[i].ShelfKey]; len(batches) > 0 && rows.differFrom(batches) {
+			run.changing = append(run.changing, rows)
+		} else {
+			rest, itsShelves = append(rest, rows), append(itsShelves, shelves[i])
+		}
+	}
+	return rest, itsShelves
+}
+
+// differFrom reports whether the rows give more or less of their lots than the batches have.
+func (p productRows) differFrom(batches []*allocation.Batch) bool {
+	var difference amount
+	for _, lot := range lotsOf(p, batches) {
+		if len(lot.batches) == 0 {
+			continue
+		}
+		for _, r := range lot.rows {
+			difference = difference.Add(r.Quantity)
+		}
+		for _, b := range lot.batches {
+			difference = difference.Sub(b.Quantity)
+		}
+	}
+	return !difference.IsZero()
 }
 
 // putOff leaves a product to the stage that has the locks which it needs.
@@ -217,7 +252,11 @@ func (run *importRun) bookPart(products []productRows, productsLocked bool) (put
 		run.lockedSKUs[txn.SKUHash(key.SKU)] = true
 		return run.t.Shelf(key.Warehouse, key.SKU)
 	})
-	plans, err := run.plan(products, shelves, run.lockStock)
+	stock, err := run.lockStock(run.toMatch(shelves))
+	if err != nil {
+		return nil, err
+	}
+	plans, err := run.plan(products, shelves, stock)
 	if err != nil {
 		return nil, err
 	}
@@ -235,10 +274,10 @@ func (run *importRun) bookPart(products []productRows, productsLocked bool) (put
 	return putOff, run.t.Flush()
 }
 
-func (run *importRun) lockStock(shelves []*txn.Shelf) (map[txn.ShelfKey][]*allocation.Batch, error) {
+func (run *importRun) lockStock(shelves []*txn.Shelf) (shelfStock, error) {
 	run.t.QueueEvery(shelves...)
 	err := run.t.Send()
-	stock := make(map[txn.ShelfKey][]*allocation.Batch, len(shelves))
+	stock := make(shelfStock, len(shelves))
 	for _, shelf := range shelves {
 		stock[shelf.ShelfKey] = slices.Clone(shelf.Batches())
 	}

@@ -53,7 +53,8 @@ func BenchmarkHugeRecall(b *testing.B) {
 	}
 }
 
-// BenchmarkRecallDuringImport recalls a lot of the file's every second, while a million rows are added and then counted.
+// BenchmarkRecallDuringImport recalls a lot every second, while a million rows are added and then counted.
+// During the add each recall is of another product. A count starts over for each product, so there they are all of one.
 func BenchmarkRecallDuringImport(b *testing.B) {
 	const products, lots = 10_000, 100
 	s := openShop(b, smallShop)
@@ -72,7 +73,9 @@ func BenchmarkRecallDuringImport(b *testing.B) {
 		recalls := 0
 		for i, existing := range []string{"add", "count&counted_at=now"} {
 			took, slowest := s.importWhile(b, existing, file(lots, 10+i, "NEW"), func() {
-				recalls++
+				if existing == "add" {
+					recalls++
+				}
 				recallOf(skuOf(recalls*7919%products), "NEW7").send(b, s.Client)
 			})
 			name, _, _ := strings.Cut(existing, "&")
