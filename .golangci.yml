@@ -35,7 +35,7 @@ linters:
           deny:
             - pkg: github.com/fefo/fefo/api
               desc: api imports inventory, never the reverse
-            - pkg: github.com/fefo/fefo/internal/console
+            - pkg: github.com/fefo/fefo/console
               desc: the console imports inventory, never the reverse
         allocation-is-pure:
           files: ["${config-path}/allocation/**", "!$test"]
@@ -58,6 +58,7 @@ linters:
             - strings$
             - time$
             - unicode
+            - github.com/fefo/fefo/internal/fault$
             - github.com/shopspring/decimal$
             - golang.org/x/text
         a-till-links-no-server:
@@ -67,7 +68,7 @@ linters:
             - $gostd
             - github.com/fefo/fefo/allocation$
         handlers-write-no-sql:
-          files: ["${config-path}/api/**", "${config-path}/internal/console/**", "!$test"]
+          files: ["${config-path}/api/**", "${config-path}/console/**", "!$test"]
           deny:
             - pkg: github.com/jackc/pgx
               desc: every statement belongs in inventory

@@ -29,4 +29,4 @@ dist:
 # Run the simulation for a million operations.
 soak:
 	@scripts/install-packages.sh postgres pgrep
-	FEFO_SOAK_OPERATIONS=1000000 go test -v -timeout 0 -run TestSimulation ./internal/simulation/
+	FEFO_SOAK_OPERATIONS=1000000 go test -v -timeout 0 -run TestSimulation ./test/simulation/

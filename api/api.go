@@ -20,9 +20,9 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
-	"github.com/fefo/fefo/internal/webhook"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/events"
+	"github.com/fefo/fefo/inventory/events/webhook"
 	"github.com/fefo/fefo/inventory/query"
 )
 

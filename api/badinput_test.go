@@ -8,7 +8,7 @@ import (
 
 	"github.com/fefo/fefo/api"
 	"github.com/fefo/fefo/internal/budget"
-	"github.com/fefo/fefo/internal/server"
+	"github.com/fefo/fefo/server"
 )
 
 func order(lines string) string { return `{"warehouse": "NORTH", "lines": [` + lines + `]}` }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/internal/server"
+	"github.com/fefo/fefo/server"
 )
 
 func TestAReplayHasTheFirstReplyAndChangesNothing(t *testing.T) {

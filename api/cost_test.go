@@ -13,8 +13,8 @@ import (
 	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 // BenchmarkSaleRoute measures what the route adds to a handler that only reads and writes bytes. No stock is touched.

@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/xuri/excelize/v2"
 
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 func TestEveryRouteIsDescribedAndInTheManual(t *testing.T) {

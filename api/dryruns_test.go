@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 // schemaAt follows the reference at a path of the OpenAPI document, and returns the path of what it names.

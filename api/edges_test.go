@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 func TestABareDryRunFlagImportsNothing(t *testing.T) {

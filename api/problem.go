@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -53,6 +54,7 @@ func StatusOf(code fault.Code) int { return cmp.Or(statuses[code], http.StatusIn
 type Problem struct {
 	problemHead
 	fault.Error
+	allocation.Evidence
 }
 
 type problemHead struct {
@@ -80,19 +82,19 @@ var withRowAndColumn = json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.
 
 // fail sends err as a problem document, and returns its status.
 func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
-	shown := fault.As(err)
+	shown := allocation.RefusalOf(err)
 	switch {
 	case shown != nil:
 	case database.Trouble(err) != "":
 		if r.Context().Err() == nil {
 			a.outageLog.Do(func() { a.Log.Warn(database.Trouble(err), "route", r.Pattern, "error", err) })
 		}
-		shown = fault.New(fault.Unavailable, "%s: send the same request again", database.Trouble(err))
+		shown = &allocation.Refusal{Fault: fault.New(fault.Unavailable, "%s: send the same request again", database.Trouble(err))}
 	default:
 		a.Log.Error("a request failed", "method", r.Method, "route", r.Pattern, "error", err)
-		shown = fault.New(codeInternal, "the server failed; its log has the cause")
+		shown = &allocation.Refusal{Fault: fault.New(codeInternal, "the server failed; its log has the cause")}
 	}
-	status := StatusOf(shown.Code)
+	status := StatusOf(shown.Fault.Code)
 	switch status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
@@ -103,7 +105,8 @@ func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
 	return status
 }
 
-func problemBody(shown *fault.Error, status int) []byte {
+func problemBody(refusal *allocation.Refusal, status int) []byte {
+	shown := refusal.Fault
 	head := problemHead{Type: "/docs#" + string(shown.Code), Title: http.StatusText(status), Status: status}
 	var options []json.Options
 	if shown.Code == fault.InvalidFile {
@@ -113,7 +116,7 @@ func problemBody(shown *fault.Error, status int) []byte {
 		body, _ := encode(&storedProblem{head, shown.Stored})
 		return body
 	}
-	body, _ := encode(&Problem{head, *shown}, options...) // every field encodes
+	body, _ := encode(&Problem{head, *shown, refusal.Evidence}, options...) // every field encodes
 	return body
 }
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/fefo/fefo/internal/pgtest"
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/test/pgtest"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 // foreign is what a route does for a token that is limited to SOUTH, when all the stock is in NORTH.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/client"
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 func answer(status int, retryAfter, body string) (*http.Response, error) {

@@ -99,6 +99,6 @@ func shortHold(t *txn.Txn, order *txn.Order) error {
 		}
 	}
 	refusal := insufficientStock(shortages, reasons)
-	refusal.Detail = "this hold is short; release it, or confirm what is left with allow_partial. " + refusal.Detail
+	refusal.Fault.Detail = "this hold is short; release it, or confirm what is left with allow_partial. " + refusal.Fault.Detail
 	return cmp.Or(err, error(refusal))
 }

@@ -32,12 +32,17 @@ func (r reply[T]) ok() T {
 	return value
 }
 
-func (r reply[T]) refused(code fault.Code) fault.Error {
+type refusal struct {
+	fault.Error
+	allocation.Evidence
+}
+
+func (r reply[T]) refused(code fault.Code) refusal {
 	r.t.Helper()
 	if fault.CodeOf(r.err) != code {
 		r.t.Fatalf("want %s, got %q: %v %s", code, fault.CodeOf(r.err), r.err, r.Body)
 	}
-	return *fault.As(r.err)
+	return refusal{*fault.As(r.err), allocation.RefusalOf(r.err).Evidence}
 }
 
 // invalid wants a refusal that names the field.

@@ -14,9 +14,9 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/reconcile"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -102,23 +102,24 @@ func describe(s allocation.Shortage, pack allocation.Obstacle) string {
 	return text
 }
 
-func insufficientStock(shortages []allocation.Shortage, reasons []string) *fault.Error {
+func insufficientStock(shortages []allocation.Shortage, reasons []string) *allocation.Refusal {
 	if more := len(reasons) - maxReasons; more > 0 {
 		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", more))
 	}
-	return &fault.Error{Code: fault.InsufficientStock, Detail: strings.Join(reasons, "; "), Shortages: shortages}
+	return &allocation.Refusal{Fault: fault.New(fault.InsufficientStock, "%s", strings.Join(reasons, "; ")), Evidence: allocation.Evidence{Shortages: shortages}}
 }
 
 // shortOf refuses to take more out of a batch than it has to give.
 func shortOf(t *txn.Txn, b *txn.Batch, what string, requested, available amount) error {
 	var tally allocation.Tally
 	tally.Add(&b.Batch, b.Shelf.Terms(t.Now, 0))
-	refusal := fault.New(fault.InsufficientStock, "batch %s of %s has %s %s, and %s were asked for", b.ID, b.SKU, available, what, requested)
+	refusal := allocation.RefusalOf(fault.New(fault.InsufficientStock, "batch %s of %s has %s %s, and %s were asked for", b.ID, b.SKU, available, what, requested))
 	refusal.Shortages = []allocation.Shortage{{SKU: b.SKU, Lot: b.Lot, Requested: requested, Available: available, Blocked: tally.Blocked}}
 	return withBatch(t, refusal, b)
 }
 
-func withBatch(t *txn.Txn, refusal *fault.Error, b *txn.Batch) error {
+func withBatch(t *txn.Txn, err error, b *txn.Batch) error {
+	refusal := allocation.RefusalOf(err)
 	refusal.Batch = new(b.Shown(t.Now))
 	return refusal
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fefo/fefo/internal/fefotest"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/migrations"
+	"github.com/fefo/fefo/test/fefotest"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -12,8 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/fefo/fefo/internal/bench"
 	"github.com/fefo/fefo/internal/chore"
+	"github.com/fefo/fefo/server/bench"
 )
 
 type benchCommand struct {

@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/fefo/fefo/internal/demo"
-	"github.com/fefo/fefo/internal/server"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/server/demo"
 )
 
 func openDemo(ctx context.Context, s *server.Server, baseURL string) error {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func readFile(t *testing.T, path string) string {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 // importTarget is a server with the empty warehouse W1.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fefo/fefo/internal/pgtest"
-	"github.com/fefo/fefo/internal/server/servertest"
+	"github.com/fefo/fefo/test/pgtest"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 // asCommand makes the test binary act as fefo.

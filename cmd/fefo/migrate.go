@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/fefo/fefo/internal/localdb"
-	"github.com/fefo/fefo/internal/server"
+	"github.com/fefo/fefo/server"
 )
 
 type migrateCommand struct{ databaseFlags }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 // example is a block of curl commands, and the JSON that the README shows after it.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fefo/fefo/internal/auth"
 	"github.com/fefo/fefo/internal/localdb"
-	"github.com/fefo/fefo/internal/server"
+	"github.com/fefo/fefo/server"
 )
 
 type serveCommand struct {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/internal/pgtest"
-	"github.com/fefo/fefo/internal/server"
-	"github.com/fefo/fefo/internal/server/servertest"
+	"github.com/fefo/fefo/server"
+	"github.com/fefo/fefo/test/pgtest"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -9,7 +9,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 const rightPassword = "café au lait"

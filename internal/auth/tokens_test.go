@@ -9,7 +9,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/pgtest"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 var till = TokenRequest{Name: "till-7", Grant: Grant{Role: access.POS}}

@@ -7,8 +7,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fefo/fefo/internal/database"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/migrations"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

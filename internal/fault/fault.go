@@ -6,8 +6,6 @@ package fault
 import (
 	"errors"
 	"fmt"
-
-	"github.com/fefo/fefo/allocation"
 )
 
 // Code is what a program branches on.
@@ -57,12 +55,10 @@ func (c Code) IsRefusal() bool {
 
 // Error is a failure that the caller can act on.
 type Error struct {
-	Code         Code                  `json:"code"`
-	Detail       string                `json:"detail"`
-	Errors       []FieldError          `json:"errors,omitempty"`
-	Shortages    []allocation.Shortage `json:"shortages,omitempty"`
-	Batch        *allocation.Batch     `json:"batch,omitzero" doc:"The batch as it is now."`
-	ResumeCursor string                `json:"resume_cursor,omitzero" doc:"For a cursor of events that are lost: the last one before them."`
+	Code         Code         `json:"code"`
+	Detail       string       `json:"detail"`
+	Errors       []FieldError `json:"errors,omitempty"`
+	ResumeCursor string       `json:"resume_cursor,omitzero" doc:"For a cursor of events that are lost: the last one before them."`
 	// Stored is the JSON of a refusal that is replayed. It may lack fields that its types have gained since.
 	Stored []byte `json:"-"`
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
-	"github.com/fefo/fefo/internal/metrics/metricstest"
+	"github.com/fefo/fefo/test/metricstest"
 )
 
 const alertsFile = "../../deploy/alerts.yml"

@@ -16,9 +16,9 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
-	"github.com/fefo/fefo/internal/metrics/metricstest"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/internal/replica"
+	"github.com/fefo/fefo/test/metricstest"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -15,9 +15,9 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/inventory/events"
 	"github.com/fefo/fefo/inventory/events/eventstest"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

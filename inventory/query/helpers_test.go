@@ -14,9 +14,9 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

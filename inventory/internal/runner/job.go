@@ -128,7 +128,7 @@ func (j *Job) replay(t *txn.Txn) (found bool) {
 	case j.MayReplay(op.Reply) != nil:
 		j.Outcome = Outcome{Err: j.MayReplay(op.Reply)}
 	case op.Refused:
-		refusal := &fault.Error{Stored: op.Reply}
+		refusal := &allocation.Refusal{Fault: &fault.Error{Stored: op.Reply}}
 		if j.Outcome = (Outcome{Err: json.Unmarshal(op.Reply, refusal), Replayed: true}); j.Err == nil {
 			j.Err = refusal
 		}
@@ -170,7 +170,7 @@ func (j *Job) serve(t *txn.Txn) error {
 		return nil
 	}
 	if !j.invalid {
-		stored, err := json.Marshal(failure)
+		stored, err := json.Marshal(allocation.RefusalOf(j.Err))
 		j.noteCounted(t.Record(j.Key, j.Hash, true, stored))
 		return err
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/database"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/internal/replica"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 // Start is when a Chain's clock begins.

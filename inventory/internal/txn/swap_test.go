@@ -6,8 +6,8 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/database"
-	"github.com/fefo/fefo/internal/pgtest"
 	"github.com/fefo/fefo/inventory/internal/era"
+	"github.com/fefo/fefo/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -1,0 +1,122 @@
+package console
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/reconcile/audit"
+)
+
+// page is what every template gets.
+type page struct {
+	Actor      access.Actor
+	Can        abilities
+	Warehouses []allocation.Warehouse
+	Scope      string
+	Section    string
+	Now        time.Time
+	Flash      flash
+	Problem    *fault.Error
+	Data       any // from the screen's loader
+	Result     any // from an action that stays
+
+	visit  *visit
+	todays map[string]allocation.Date // by warehouse
+}
+
+// abilities decide which controls are shown.
+type abilities struct {
+	Sell, Confirm, TakeReturns, Pick, ManageStock, EditProducts, Dispose, StartRecall, LiftRecall, Administer bool
+}
+
+func abilitiesOf(a access.Actor) abilities {
+	return abilities{
+		a.Can(access.Sell), a.Can(access.Confirm), a.Can(access.TakeReturns), a.Can(access.Pick), a.Can(access.ManageStock),
+		a.Can(access.EditProducts), a.Can(access.Dispose), a.Can(access.StartRecall), a.Can(access.LiftRecall), a.Can(access.Administer),
+	}
+}
+
+func (v *visit) page(data any) (*page, int) {
+	problem, status := v.problem(v.failure)
+	return &page{
+		Actor: v.actor, Can: abilitiesOf(v.actor), Warehouses: v.warehouses, Scope: v.scope, Section: v.screen.section, Now: v.Now(),
+		Flash: v.takeFlash(), Problem: problem, Data: data, Result: v.result,
+		visit: v, todays: map[string]allocation.Date{},
+	}, status
+}
+
+type menuItem struct {
+	Section, Label, Path string
+	needs                access.Permission
+}
+
+var menu = []menuItem{
+	{"overview", "Overview", "/overview", access.Read},
+	{"stock", "Stock", "/stock", access.Read},
+	{"receive", "Receive", "/receive", access.ManageStock},
+	{"transfers", "Transfers", "/transfers", access.Read},
+	{"picking", "Picking", "/picking", access.Pick},
+	{"orders", "Orders", "/orders", access.Read},
+	{"till", "Till", "/till", access.Sell},
+	{"recalls", "Recalls", "/recalls", access.Read},
+	{"admin", "Admin", "/admin/warehouses", access.Administer},
+}
+
+// Menu leaves out what the role cannot use.
+func (p *page) Menu() []menuItem {
+	return slices.DeleteFunc(slices.Clone(menu), func(item menuItem) bool { return !p.Actor.Can(item.needs) })
+}
+
+var tabs = map[string][]choice{
+	"stock":   choices("/stock", "Products", "/stock/expiring", "Expiring"),
+	"receive": choices("/receive", "A delivery", "/import", "Import a file"),
+	"admin":   choices("/admin/warehouses", "Warehouses", "/admin/people", "People", "/admin/tokens", "Tokens"),
+}
+
+// Tabs are the pages of the section.
+func (p *page) Tabs() []choice { return tabs[p.Section] }
+
+// Books is the latest result of the background reconciliation.
+func (p *page) Books() audit.Result { return p.visit.Audit.Latest(p.Actor) }
+
+// About is the page with other data, for a part that it has several times.
+func (p *page) About(data any) *page {
+	part := *p
+	part.Data = data
+	return &part
+}
+
+// Query is a value from the page's address.
+func (p *page) Query(name string) string { return p.visit.query.Get(name) }
+
+// Path is the page's address without its query.
+func (p *page) Path() string { return p.visit.r.URL.Path }
+
+// Home is where a change of warehouse leads: the same list from its start, or the section's first page.
+func (p *page) Home() string {
+	if at := slices.IndexFunc(menu, func(item menuItem) bool { return item.Section == p.Section }); at >= 0 && p.visit.r.PathValue("id") != "" {
+		return menu[at].Path
+	}
+	return p.at("")
+}
+
+// More is the address of a list's next page, or empty after the last.
+func (p *page) More(cursor string) string {
+	if cursor == "" {
+		return ""
+	}
+	return p.at(cursor)
+}
+
+func (p *page) at(cursor string) string {
+	values := maps.Clone(p.visit.query)
+	if values.Set("cursor", cursor); cursor == "" {
+		values.Del("cursor")
+	}
+	return strings.TrimSuffix(p.Path()+"?"+values.Encode(), "?")
+}
