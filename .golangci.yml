@@ -37,6 +37,17 @@ linters:
               desc: api imports inventory, never the reverse
             - pkg: github.com/fefo/fefo/console
               desc: the console imports inventory, never the reverse
+        internal-lies-below-inventory:
+          files: ["${config-path}/internal/**"]
+          deny:
+            - pkg: github.com/fefo/fefo/inventory
+              desc: move what both need down into internal
+            - pkg: github.com/fefo/fefo/api
+              desc: the doors import internal, never the reverse
+            - pkg: github.com/fefo/fefo/console
+              desc: the doors import internal, never the reverse
+            - pkg: github.com/fefo/fefo/server
+              desc: server is wiring, above both doors
         allocation-is-pure:
           files: ["${config-path}/allocation/**", "!$test"]
           list-mode: strict

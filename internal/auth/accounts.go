@@ -13,7 +13,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory/query"
+	"github.com/fefo/fefo/internal/paging"
 )
 
 // Account is a person who signs in to the console.
@@ -76,14 +76,14 @@ func insertAccount(ctx context.Context, tx pgx.Tx, actor access.Actor, name stri
 }
 
 // Accounts lists the people, by name.
-func (s *Service) Accounts(ctx context.Context, actor access.Actor, paging Paging) (query.Page[Account], error) {
+func (s *Service) Accounts(ctx context.Context, actor access.Actor, asked Paging) (paging.Page[Account], error) {
 	if err := actor.Require(access.Administer); err != nil {
-		return query.Page[Account]{}, err
+		return paging.Page[Account]{}, err
 	}
 	return listing[Account]{
 		sql: `SELECT ` + accountColumns + ` FROM accounts WHERE name > $1 ORDER BY name LIMIT $2`,
 		key: func(a Account) string { return a.Name },
-	}.page(ctx, s.db, paging)
+	}.page(ctx, s.db, asked)
 }
 
 // UpdateAccount takes effect on the person's next request.
@@ -136,8 +136,8 @@ func regrant(ctx context.Context, tx pgx.Tx, account Account, change AccountChan
 
 // RemoveAccount also ends the person's sessions. It returns the first page of the tokens that they made.
 // Those go on working, since a till may depend on one.
-func (s *Service) RemoveAccount(ctx context.Context, actor access.Actor, name string) (query.Page[Token], error) {
-	var made query.Page[Token]
+func (s *Service) RemoveAccount(ctx context.Context, actor access.Actor, name string) (paging.Page[Token], error) {
+	var made paging.Page[Token]
 	name, err := accountName(name)
 	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
 		return made, err

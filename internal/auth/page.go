@@ -7,11 +7,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory/query"
+	"github.com/fefo/fefo/internal/paging"
 )
 
 // Paging chooses a page, as in the lists of stock.
-type Paging = query.Paging
+type Paging = paging.Paging
 
 // querier is the pool or a transaction.
 type querier interface {
@@ -25,12 +25,13 @@ type listing[T any] struct {
 }
 
 // page ends early by bytes, since a grant may name a thousand warehouses.
-func (l listing[T]) page(ctx context.Context, db querier, paging Paging, filters ...any) (page query.Page[T], _ error) {
-	limit, err := paging.Size()
+func (l listing[T]) page(ctx context.Context, db querier, asked Paging, filters ...any) (paging.Page[T], error) {
+	var page paging.Page[T]
+	limit, err := asked.Size()
 	if err != nil {
 		return page, err
 	}
-	after, err := base64.RawURLEncoding.DecodeString(paging.Cursor)
+	after, err := base64.RawURLEncoding.DecodeString(asked.Cursor)
 	if err != nil || fault.CheckText("cursor", string(after), MaxNameLength) != nil {
 		return page, fault.Invalid("cursor", "is not one that this list gave out")
 	}
@@ -38,7 +39,7 @@ func (l listing[T]) page(ctx context.Context, db querier, paging Paging, filters
 	defer rows.Close()
 	page.Items = []T{}
 	for size := 0; rows.Next(); {
-		if len(page.Items) == limit || size >= query.MaxPageBytes {
+		if len(page.Items) == limit || size >= paging.MaxPageBytes {
 			page.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(l.key(page.Items[len(page.Items)-1])))
 			break
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory/query"
+	"github.com/fefo/fefo/internal/paging"
 )
 
 // MaxTokens bounds the tokens in use, since every server keeps them in memory.
@@ -96,10 +96,10 @@ var tokensInUse = listing[Token]{
 }
 
 // Tokens lists the tokens in use, oldest first.
-func (s *Service) Tokens(ctx context.Context, actor access.Actor, f TokenFilter) (query.Page[Token], error) {
+func (s *Service) Tokens(ctx context.Context, actor access.Actor, f TokenFilter) (paging.Page[Token], error) {
 	err := cmp.Or(actor.Require(access.Administer), fault.CheckText("created_by", f.CreatedBy, MaxNameLength))
 	if err != nil {
-		return query.Page[Token]{}, err
+		return paging.Page[Token]{}, err
 	}
 	return tokensInUse.page(ctx, s.db, f.Paging, f.CreatedBy)
 }

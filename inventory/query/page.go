@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -13,32 +12,25 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/paging"
+)
+
+// Filters and lists are written in these terms, so that a caller needs no second import.
+type (
+	Paging      = paging.Paging
+	Page[T any] = paging.Page[T]
 )
 
 // The size of a page.
 const (
-	DefaultLimit = 100
-	MaxLimit     = 500
-	// MaxPageBytes ends a page of large items early, after the one that reaches it.
-	MaxPageBytes = 2 << 20
+	MaxLimit     = paging.MaxLimit
+	MaxPageBytes = paging.MaxPageBytes
 )
 
 // errPageFull comes with the rows of a page that ends early, and means that more follow.
 var errPageFull = errors.New("the page is full")
 
 const maxCursorLength = 8192
-
-// Paging is the part of a filter that picks a page.
-type Paging struct {
-	Limit  int    `query:"limit" minimum:"1" maximum:"500" doc:"How many items at most; 100 unless given."`
-	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
-}
-
-// Page is part of a list.
-type Page[T any] struct {
-	Items      []T    `json:"items"`
-	NextCursor string `json:"next_cursor,omitzero" doc:"Absent on the last page."`
-}
 
 // EveryItem reads all the pages of a list that is known to be short. One page may not have them, whatever its limit.
 func EveryItem[T any](get func(Paging) (Page[T], error)) (items []T, _ error) {
@@ -107,12 +99,6 @@ type list[T any] struct {
 	name string
 	// fetch returns fewer than limit rows only at the list's end, or with errPageFull.
 	fetch func(v *view, after position, limit int) ([]listed[T], error)
-}
-
-// Size is the number of items on the page, or why Limit is refused.
-func (p Paging) Size() (int, error) {
-	limit := cmp.Or(p.Limit, DefaultLimit)
-	return limit, fault.CheckRange("limit", limit, 1, MaxLimit)
 }
 
 // read returns one page from a snapshot of its own.
