@@ -37,6 +37,20 @@ linters:
               desc: api imports inventory, never the reverse
             - pkg: github.com/fefo/fefo/console
               desc: the console imports inventory, never the reverse
+        api-knows-no-console:
+          files: ["${config-path}/api/**"]
+          deny:
+            - pkg: github.com/fefo/fefo/console
+              desc: what both doors need belongs in internal/door
+        console-knows-no-api:
+          files: ["${config-path}/console/**"]
+          deny:
+            - pkg: github.com/fefo/fefo/api
+              desc: what both doors need belongs in internal/door
+        faults-stand-alone:
+          files: ["${config-path}/internal/fault/**"]
+          list-mode: strict
+          allow: [$gostd] # every till links it
         internal-lies-below-inventory:
           files: ["${config-path}/internal/**"]
           deny:

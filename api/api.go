@@ -18,6 +18,7 @@ import (
 	"github.com/fefo/fefo/internal/auth"
 	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/inventory"
@@ -54,21 +55,23 @@ type Config struct {
 // API is an http.Handler.
 type API struct {
 	Config
-	router    *chi.Mux
-	document  *huma.OpenAPI
-	described []*huma.Operation // in the order of the docs page
-	rates     rates
-	readiness singleflight.Group
-	outageLog rate.Sometimes // an outage fails every request, and one line says as much as thousands
+	router     *chi.Mux
+	document   *huma.OpenAPI
+	described  []*huma.Operation // in the order of the docs page
+	rates      rates
+	readiness  singleflight.Group
+	errors     *door.Errors
+	unreadyLog rate.Sometimes // a probe asks often, and one line says as much as many
 }
 
 // New builds the routes.
 func New(config Config) *API {
 	a := &API{
-		Config:    config,
-		router:    chi.NewRouter(),
-		document:  newDocument(config.Version),
-		outageLog: rate.Sometimes{Interval: 5 * time.Second},
+		Config:     config,
+		router:     chi.NewRouter(),
+		document:   newDocument(config.Version),
+		errors:     door.NewErrors(config.Log),
+		unreadyLog: rate.Sometimes{Interval: 5 * time.Second},
 	}
 	a.router.NotFound(a.serveUnrouted)
 	a.router.MethodNotAllowed(a.serveUnrouted)
@@ -101,9 +104,11 @@ func (a *API) serveUnrouted(w http.ResponseWriter, r *http.Request) {
 	switch allowed := a.allowedMethods(r); {
 	case allowed != "":
 		w.Header().Set("Allow", allowed)
-		a.fail(w, r, fault.New(codeMethodNotAllowed, "this path takes %s, not %s", allowed, r.Method))
+		a.fail(w, r,
+			fault.MethodNotAllowed.Because("request.wrong_method",
+				fault.Text("allowed", allowed), fault.Text("method", r.Method)))
 	case versioned || a.Console == nil:
-		a.fail(w, r, fault.New(fault.NotFound, "there is no such route; /docs lists them all"))
+		a.fail(w, r, fault.NotFound.Because("request.no_route"))
 	default:
 		// A router inside the console must not take itself for a part of this one.
 		a.Console.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), chi.RouteCtxKey, nil)))

@@ -78,14 +78,14 @@ func (c *call) readBody(buffer []byte) ([]byte, error) {
 }
 
 func tooLarge(limit int) error {
-	return fault.New(fault.TooLarge, "the body must have at most %d MiB", limit>>20)
+	return fault.TooLarge.Because("body.too_large", fault.Int("max", limit>>20))
 }
 
 func unreadable(err error) error {
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return fault.New(fault.MalformedRequest, "the body did not arrive in time")
+		return fault.MalformedRequest.Because("body.too_slow")
 	}
-	return fault.New(fault.MalformedRequest, "the body was cut short")
+	return fault.MalformedRequest.Because("body.cut_short")
 }
 
 // checkJSON checks the syntax and the number of values, without building any.
@@ -102,11 +102,11 @@ func checkJSON(body []byte) error {
 		}
 		switch {
 		case depth == 0 && decoder.InputOffset() < int64(len(body)):
-			return fault.New(fault.MalformedRequest, "the body is not valid JSON: text follows its end, at byte %d", decoder.InputOffset())
+			return fault.MalformedRequest.Because("body.text_after_end", fault.Int("offset", decoder.InputOffset()))
 		case kind == '[' && length > MaxListItems:
-			return fault.Invalid(fieldName(decoder.StackPointer().Parent()), "has too many items")
+			return fault.BadField(fieldName(decoder.StackPointer().Parent()), "value.list_too_long")
 		case values > MaxBodyValues:
-			return fault.New(fault.TooLarge, "the body must have at most %d values", MaxBodyValues)
+			return fault.TooLarge.Because("body.too_many_values", fault.Int("max", MaxBodyValues))
 		}
 	}
 	if decoder.StackDepth() > 0 {
@@ -119,11 +119,12 @@ func malformed(err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case !ok:
-		return fault.New(fault.MalformedRequest, "the body is not valid JSON: it ends too early")
+		return fault.MalformedRequest.Because("body.ends_early")
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		return fault.AtField(fault.MalformedRequest, fieldName(syntax.JSONPointer), "is given twice")
+		return fault.MalformedRequest.OnField(fieldName(syntax.JSONPointer), fault.Say("value.given_twice"))
 	}
-	return fault.New(fault.MalformedRequest, "the body is not valid JSON: %v, at byte %d", syntax.Err, syntax.ByteOffset)
+	return fault.MalformedRequest.Because("body.not_json",
+		fault.Nested("cause", fault.MessageOf(syntax.Err)), fault.Int("offset", syntax.ByteOffset))
 }
 
 func badValue(err error) error {
@@ -133,38 +134,38 @@ func badValue(err error) error {
 	}
 	field := fieldName(semantic.JSONPointer)
 	if errors.Is(err, json.ErrUnknownName) {
-		return fault.Invalid(field, "is not a known field")
+		return fault.BadField(field, "value.unknown_field")
 	}
-	return fault.Invalid(field, "%s", expectation(semantic.GoType, semantic.Err))
+	return fault.InvalidRequest.OnField(field, expectation(semantic.GoType, semantic.Err))
 }
 
 // expectation says what a value of the type must be, in words that follow a field's name.
-func expectation(t reflect.Type, cause error) string {
+func expectation(t reflect.Type, cause error) fault.Message {
 	for t != nil && t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	switch {
 	case t == nil:
-		return "is not valid"
+		return fault.Say("value.invalid")
 	case t == reflect.TypeFor[time.Time]():
-		return "must be a time with its zone, such as 2027-03-10T09:30:00Z"
+		return fault.Say("value.not_a_time")
 	case reflect.PointerTo(t).Implements(textUnmarshaler):
 		if cause == nil || !strings.HasPrefix(cause.Error(), "must ") && !strings.HasPrefix(cause.Error(), "is ") {
-			return "must be a string"
+			return fault.Say("value.not_a_string")
 		}
-		return cause.Error()
+		return fault.MessageOf(cause)
 	}
 	switch t.Kind() {
 	case reflect.String:
-		return "must be a string"
+		return fault.Say("value.not_a_string")
 	case reflect.Bool:
-		return "must be true or false"
+		return fault.Say("value.not_a_boolean")
 	case reflect.Slice:
-		return "must be a list"
+		return fault.Say("value.not_a_list")
 	case reflect.Struct, reflect.Map:
-		return "must be an object"
+		return fault.Say("value.not_an_object")
 	}
-	return "must be a whole number of ordinary size"
+	return fault.Say("value.not_an_integer")
 }
 
 // maxFieldName cuts short a name that is echoed from the request.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -62,7 +63,7 @@ var meanings = map[fault.Code]string{
 	fault.Unauthenticated:        "The token is missing, unknown or revoked.",
 	fault.Forbidden:              "The token's role may not do this, or the warehouse is closed to it.",
 	fault.NotFound:               "Nothing has that path or id.",
-	codeMethodNotAllowed:         "The path takes other methods; the Allow header names them.",
+	fault.MethodNotAllowed:       "The path takes other methods; the Allow header names them.",
 	fault.InsufficientStock:      "Too little can be sold. shortages says what blocks the stock that exists.",
 	fault.VersionConflict:        "The batch has changed since expected_version. batch is its present state.",
 	fault.BatchRecalled:          "The batch is under a recall.",
@@ -76,7 +77,7 @@ var meanings = map[fault.Code]string{
 	fault.UnknownWarehouse:       "No warehouse has that code.",
 	fault.IdempotencyKeyReused:   "The key was used before, for a different request.",
 	fault.RateLimited:            "The token is over its rate limit. Send the request again.",
-	codeInternal:                 "A fault in the server. Its log has the cause.",
+	fault.Internal:               "A fault in the server. Its log has the cause.",
 	fault.Overloaded:             "The server has more work than it can queue. Send the request again.",
 	fault.Unavailable:            "The database is out of reach. Send the request again.",
 	fault.OutcomeUnknown:         "The write may or may not have been committed. Send it again, under the same key.",
@@ -96,7 +97,7 @@ func (a *API) renderDocs() ([]byte, error) {
 	for _, name := range slices.Sorted(maps.Keys(a.document.Components.Schemas.Map())) {
 		page.Types = append(page.Types, docsType{name, a.docsFields(schemaPrefix + name)})
 	}
-	for code, status := range statuses {
+	for code, status := range door.Statuses {
 		page.Codes = append(page.Codes, docsCode{code, status, meanings[code]})
 	}
 	slices.SortFunc(page.Codes, func(a, b docsCode) int { return cmp.Or(cmp.Compare(a.Status, b.Status), cmp.Compare(a.Code, b.Code)) })

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory/query"
@@ -40,21 +41,10 @@ func readOrExportAt[P address, Filter, Reply any](a *API, rt route,
 		case "", "json":
 			return c.reply(list(c.ctx, c.actor, at, filter))
 		case sheet.CSV, sheet.XLSX:
-			return a.sendExport(c, choice.Format, func() (*query.Export, error) { return export(c.ctx, c.actor, at, filter, choice.Format) })
+			return door.Download(c.ctx, c.w, c.r, a.Budgets, func() (*query.Export, error) {
+				return export(c.ctx, c.actor, at, filter, choice.Format)
+			})
 		}
-		return fault.Invalid("format", "must be json, csv or xlsx")
+		return fault.BadField("format", "export.unknown_format")
 	})
-}
-
-func (a *API) sendExport(c *call, format sheet.Format, open func() (*query.Export, error)) error {
-	if err := c.take(a.Budgets.Exports, 1); err != nil {
-		return err
-	}
-	c.allow(SlowTimeout)
-	export, err := open()
-	if err != nil {
-		return err
-	}
-	defer export.Close()
-	return sheet.Send(c.w, export.Name, format, export)
 }

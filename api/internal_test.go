@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/internal/budget"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -57,7 +58,8 @@ func TestAnUnexpectedErrorIsLoggedAndNotShown(t *testing.T) {
 	} {
 		var log strings.Builder
 		reply := httptest.NewRecorder()
-		failure(&API{Config: Config{Log: slog.New(slog.NewTextHandler(&log, nil))}}, &call{w: reply, r: httptest.NewRequest(http.MethodGet, "/", nil)})
+		failure(&API{errors: door.NewErrors(slog.New(slog.NewTextHandler(&log, nil)))},
+			&call{w: reply, r: httptest.NewRequest(http.MethodGet, "/", nil)})
 		if reply.Code != http.StatusInternalServerError || strings.Contains(reply.Body.String(), "workings") || !strings.Contains(log.String(), "workings") {
 			t.Errorf("%s: replied %d %s, and logged %q", name, reply.Code, reply.Body, log.String())
 		}
@@ -66,7 +68,7 @@ func TestAnUnexpectedErrorIsLoggedAndNotShown(t *testing.T) {
 
 func TestEveryErrorCodeIsExplained(t *testing.T) {
 	t.Parallel()
-	for code := range statuses {
+	for code := range door.Statuses {
 		if meanings[code] == "" {
 			t.Errorf("the docs page does not explain %s", code)
 		}

@@ -26,7 +26,6 @@ const (
 	ReadTimeout   = 30 * time.Second // for the whole request
 	WriteTimeout  = 60 * time.Second // for the reply; for an export, for each part of it
 	IdleTimeout   = 2 * time.Minute
-	SlowTimeout   = 15 * time.Minute // for an import or a reconciliation
 )
 
 // rates has a limiter for each valid token that has called.
@@ -39,7 +38,7 @@ func (r *rates) take(token string, perSecond int) error {
 		limiter, _ = r.limiters.LoadOrStore(token, rate.NewLimiter(rate.Limit(perSecond), perSecond))
 	}
 	if !limiter.(*rate.Limiter).Allow() {
-		return fault.New(fault.RateLimited, "this token may send %d requests a second", perSecond)
+		return fault.RateLimited.Because("request.rate_limited", fault.Int("max", perSecond))
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"runtime/debug"
@@ -10,45 +9,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 )
-
-// The codes that only HTTP has.
-const (
-	codeMethodNotAllowed fault.Code = "method_not_allowed"
-	codeInternal         fault.Code = "internal"
-)
-
-// statuses is the only place where an error meets an HTTP status.
-var statuses = map[fault.Code]int{
-	fault.MalformedRequest:       http.StatusBadRequest,
-	fault.IdempotencyKeyRequired: http.StatusBadRequest,
-	fault.Unauthenticated:        http.StatusUnauthorized,
-	fault.Forbidden:              http.StatusForbidden,
-	fault.NotFound:               http.StatusNotFound,
-	codeMethodNotAllowed:         http.StatusMethodNotAllowed,
-	fault.InsufficientStock:      http.StatusConflict,
-	fault.VersionConflict:        http.StatusConflict,
-	fault.BatchRecalled:          http.StatusConflict,
-	fault.InvalidState:           http.StatusConflict,
-	fault.ExceedsSold:            http.StatusConflict,
-	fault.WrongLot:               http.StatusConflict,
-	fault.TooLarge:               http.StatusRequestEntityTooLarge,
-	fault.InvalidRequest:         http.StatusUnprocessableEntity,
-	fault.InvalidFile:            http.StatusUnprocessableEntity,
-	fault.UnknownProduct:         http.StatusUnprocessableEntity,
-	fault.UnknownWarehouse:       http.StatusUnprocessableEntity,
-	fault.IdempotencyKeyReused:   http.StatusUnprocessableEntity,
-	fault.RateLimited:            http.StatusTooManyRequests,
-	codeInternal:                 http.StatusInternalServerError,
-	fault.Overloaded:             http.StatusServiceUnavailable,
-	fault.Unavailable:            http.StatusServiceUnavailable,
-	fault.OutcomeUnknown:         http.StatusServiceUnavailable,
-}
-
-// StatusOf returns the HTTP status of an error code.
-func StatusOf(code fault.Code) int { return cmp.Or(statuses[code], http.StatusInternalServerError) }
 
 // Problem is an RFC 9457 problem document.
 type Problem struct {
@@ -83,18 +46,10 @@ var withRowAndColumn = json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.
 // fail sends err as a problem document, and returns its status.
 func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
 	shown := allocation.RefusalOf(err)
-	switch {
-	case shown != nil:
-	case database.Trouble(err) != "":
-		if r.Context().Err() == nil {
-			a.outageLog.Do(func() { a.Log.Warn(database.Trouble(err), "route", r.Pattern, "error", err) })
-		}
-		shown = &allocation.Refusal{Fault: fault.New(fault.Unavailable, "%s: send the same request again", database.Trouble(err))}
-	default:
-		a.Log.Error("a request failed", "method", r.Method, "route", r.Pattern, "error", err)
-		shown = &allocation.Refusal{Fault: fault.New(codeInternal, "the server failed; its log has the cause")}
+	if shown == nil {
+		shown = &allocation.Refusal{Fault: a.errors.Shown(r, err)}
 	}
-	status := StatusOf(shown.Fault.Code)
+	status := door.Statuses[shown.Fault.Code]
 	switch status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")

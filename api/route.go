@@ -12,6 +12,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
 	"github.com/fefo/fefo/inventory"
@@ -29,7 +30,7 @@ type route struct {
 	status int  // of a success; unless set, 201 for a POST and else 200
 	keyed  bool // takes an Idempotency-Key
 	dryRun bool // can be asked to change nothing, and then needs no key
-	slow   bool // may take as long as SlowTimeout
+	slow   bool // may take as long as door.SlowTimeout
 	queued bool // is turned away, before its body is read, while the store's queue is full
 	// dryRunStatus is that of a dry run, where it is not status.
 	dryRunStatus int
@@ -108,7 +109,7 @@ func (a *API) admit(c *call, rt *route) (err error) {
 		return err
 	}
 	if rt.slow {
-		c.allow(SlowTimeout)
+		door.AllowSlow(c.w, c.r)
 	}
 	if c.r.Method == http.MethodGet {
 		c.ctx = replica.WithToken(replica.WithRoute(c.ctx, rt.pattern), database.Token(c.r.Header.Get(headerConsistencyToken)))
@@ -154,20 +155,11 @@ func (a *API) finish(c *call, pattern string, start time.Time) {
 func (a *API) authenticate(r *http.Request) (actor access.Actor, caller budget.Caller, err error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
-		return actor, caller, fault.New(fault.Unauthenticated, "send a token in the header Authorization: Bearer TOKEN")
+		return actor, caller, fault.Unauthenticated.Because("access.no_token")
 	}
 	actor, err = a.Auth.Authenticate(r.Context(), token)
 	if err == nil && a.RateLimit > 0 {
 		err = a.rates.take(token, a.RateLimit)
 	}
 	return actor, budget.Token(token), err
-}
-
-// allow moves the connection's deadlines. A writer without a connection has none to move.
-func (c *call) allow(d time.Duration) {
-	control, deadline := http.NewResponseController(c.w), time.Now().Add(d)
-	if c.r.ContentLength != 0 {
-		_ = control.SetReadDeadline(deadline)
-	}
-	_ = control.SetWriteDeadline(deadline)
 }

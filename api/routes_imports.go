@@ -7,7 +7,7 @@ import (
 	"reflect"
 
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/sheet"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory"
 )
@@ -39,7 +39,7 @@ func (a *API) importStock(c *call) error {
 	if options.DryRun {
 		c.status = http.StatusOK
 	}
-	file := upload{sheet.Receive(c.w, c.r, SlowTimeout)}
+	file := upload{door.Upload(c.w, c.r)}
 	result, err := a.Store.Import(c.ctx, inventory.Call{Actor: c.actor, Key: key}, options, file)
 	return sendResult(c, result, err)
 }

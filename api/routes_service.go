@@ -46,8 +46,8 @@ func (a *API) checkReady() error {
 		return nil, a.Ready(ctx)
 	})
 	if err != nil {
-		a.outageLog.Do(func() { a.Log.Warn("not ready", "error", err) })
-		return fault.New(fault.Unavailable, "the primary database does not take writes")
+		a.unreadyLog.Do(func() { a.Log.Warn("not ready", "error", err) })
+		return fault.Unavailable.Because("database.not_ready")
 	}
 	return nil
 }

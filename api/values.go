@@ -28,7 +28,7 @@ var queryDecoder = func() *schema.Decoder {
 func (c *call) decodeQuery(filters ...any) error {
 	values, err := url.ParseQuery(c.r.URL.RawQuery)
 	if err != nil {
-		return fault.New(fault.MalformedRequest, "the query string must be percent-encoded: %v", err)
+		return fault.MalformedRequest.Because("request.query_not_encoded", fault.Nested("cause", fault.MessageOf(err)))
 	}
 	for _, filter := range filters {
 		fields := queryFields(reflect.TypeOf(filter).Elem())
@@ -40,14 +40,14 @@ func (c *call) decodeQuery(filters ...any) error {
 		if problems, ok := errors.AsType[schema.MultiError](err); ok {
 			name := slices.Min(slices.Collect(maps.Keys(problems)))
 			conversion, _ := errors.AsType[schema.ConversionError](problems[name])
-			return fault.Invalid(name, "%s", expectation(conversion.Type, conversion.Err))
+			return fault.InvalidRequest.OnField(name, expectation(conversion.Type, conversion.Err))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if len(values) > 0 {
-		return fault.Invalid(slices.Min(slices.Collect(maps.Keys(values))), "is not a known query parameter")
+		return fault.BadField(slices.Min(slices.Collect(maps.Keys(values))), "value.unknown_parameter")
 	}
 	return nil
 }
@@ -69,9 +69,9 @@ func takeValues(values url.Values, fields []reflect.StructField) (url.Values, er
 		name, fallback := queryName(field), field.Tag.Get("default")
 		switch given := values[name]; {
 		case len(given) > 1 && field.Type.Kind() != reflect.Slice:
-			return nil, fault.Invalid(name, "is given twice")
+			return nil, fault.BadField(name, "value.given_twice")
 		case slices.ContainsFunc(given, isNotText):
-			return nil, fault.Invalid(name, "must be UTF-8 text")
+			return nil, fault.BadField(name, "value.not_utf8")
 		case len(given) > 1 || values.Get(name) != "":
 			own[name] = given
 		case fallback != "":
@@ -108,11 +108,12 @@ func pathValue[P address](c *call) (value P, err error) {
 	switch target := any(&value).(type) {
 	case *allocation.ID:
 		if *target, err = allocation.ParseID(text); err != nil {
-			return value, fault.New(fault.NotFound, "%q %v", text, err)
+			return value, fault.NotFound.Because("missing.id",
+				fault.Quote("text", text), fault.Nested("problem", fault.MessageOf(err)))
 		}
 	case *string:
 		if *target = text; err != nil || isNotText(text) {
-			return value, fault.Invalid(c.param, "must be percent-encoded UTF-8 text")
+			return value, fault.BadField(c.param, "value.not_encoded")
 		}
 	}
 	return value, nil
@@ -127,7 +128,8 @@ func (c *call) idempotencyKey() (string, error) {
 	case len(keys) == 0:
 		return "", nil
 	case len(keys) > 1:
-		return "", fault.New(fault.MalformedRequest, "send one %s, not %d", headerIdempotencyKey, len(keys))
+		return "", fault.MalformedRequest.Because("request.header_repeated",
+			fault.Text("header", headerIdempotencyKey), fault.Int("count", len(keys)))
 	}
 	key := keys[0]
 	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {

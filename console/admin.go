@@ -37,7 +37,7 @@ func loadWarehouses(v *visit) (any, error) { return v.Reader.Warehouses(v.ctx, v
 func addWarehouse(v *visit) (done, error) {
 	code := strings.TrimSpace(v.typed.Get("code"))
 	if taken, err := v.Reader.Warehouse(v.ctx, v.actor, code); err == nil {
-		return done{}, fault.Invalid("code", "belongs to %s already", taken.Name)
+		return done{}, fault.BadField("code", "form.code_taken", fault.Text("name", taken.Name))
 	} else if fault.CodeOf(err) != fault.NotFound {
 		return done{}, err
 	}
@@ -72,7 +72,7 @@ func editPerson(v *visit) (done, error) {
 
 func resetPassword(v *visit) (done, error) {
 	if v.typed.Get("password") == "" {
-		return done{}, fault.Invalid("password", "is required")
+		return done{}, fault.BadField("password", "value.required")
 	}
 	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"), auth.AccountChange{Password: v.typed.Get("password")})
 	return done{message: "The password is changed."}, err

@@ -65,8 +65,7 @@ func (v *visit) newestEntries(batch allocation.ID, paging query.Paging) (query.P
 // explainConflict shows what happened while the form was open, and readies the form for another press.
 func (b *batch) explainConflict(v *visit) error {
 	const shownChanges = 10
-	v.failure = fault.New(fault.VersionConflict,
-		"this batch changed while you were typing, so nothing is booked yet; see what changed")
+	v.failure = fault.VersionConflict.Because("form.batch_changed")
 	newest, err := v.newestEntries(b.ID, query.Paging{Limit: query.MaxLimit})
 	if err != nil {
 		return err
@@ -119,7 +118,7 @@ func moveBatch(v *visit) (done, error) {
 	}
 	request.All = strings.TrimSpace(v.typed.Get("quantity")) == ""
 	if request.All && request.Bucket != "" {
-		return done{}, fault.Invalid("quantity", "is required, unless you move all of them")
+		return done{}, fault.BadField("quantity", "form.quantity_or_all")
 	}
 	moved, err := send(v, about(id, v.Store.Move), request)
 	return done{to: "/batches/" + moved.ID.String(), message: "Moved to " + moved.Location + "."}, err

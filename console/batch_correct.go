@@ -29,10 +29,10 @@ func correctionOf(typed url.Values) (inventory.Adjustment, error) {
 		return request, err
 	}
 	if request.ExpiresOn.IsZero() && !request.NoExpiry {
-		return request, fault.Invalid("expires_on", "is required, unless the batch does not expire")
+		return request, fault.BadField("expires_on", "form.expiry_or_none")
 	}
 	if !editsLot(typed) && !editsExpiry(typed) {
-		return request, fault.New(fault.InvalidRequest, "the batch has this lot and expiry date already")
+		return request, fault.InvalidRequest.Because("form.same_label")
 	}
 	request.Lot = nil
 	if editsLot(typed) {

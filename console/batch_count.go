@@ -54,7 +54,7 @@ func (v *visit) askWhenCounted(id allocation.ID, missed []query.Entry) (*recount
 	}
 	drawnAt, err := time.Parse(time.RFC3339, v.typed.Get("drawn_at"))
 	if err != nil {
-		return nil, fault.New(fault.MalformedRequest, "this form does not say when it was opened; load it again")
+		return nil, fault.MalformedRequest.Because("form.no_opening_time")
 	}
 	asked, moments := &recount{Found: *request.Quantity}, momentsBetween(drawnAt, v.Now(), missed)
 	if asked.Skips = len(moments) > offeredMoments; asked.Skips {

@@ -11,6 +11,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/auth"
 	"github.com/fefo/fefo/internal/budget"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
@@ -39,6 +40,7 @@ type Console struct {
 	Config
 	handler http.Handler
 	recent  recentActions
+	errors  *door.Errors
 }
 
 // screen is a page with the forms on it. A form posts to its own page, so that
@@ -72,7 +74,7 @@ type done struct {
 
 // New builds the routes.
 func New(config Config) *Console {
-	c := &Console{Config: config}
+	c := &Console{Config: config, errors: door.NewErrors(config.Log)}
 	mux := http.NewServeMux()
 	for _, group := range [][]screen{
 		c.sessionScreens(), c.overviewScreens(), c.stockScreens(), c.batchScreens(), c.transferScreens(), c.receivingScreens(),
@@ -87,10 +89,10 @@ func New(config Config) *Console {
 	}
 	mux.Handle("GET /export/{list}", c.serve(screen{path: "/export/{list}"}, (*visit).export))
 	mux.Handle("GET /assets/{edition}/{name}", http.HandlerFunc(serveAsset))
-	mux.Handle("/", c.refuse(fault.New(fault.NotFound, "there is no such page")))
+	mux.Handle("/", c.refuse(fault.NotFound.Because("missing.page")))
 
 	crossSite := http.NewCrossOriginProtection()
-	crossSite.SetDenyHandler(c.refuse(fault.New(fault.Forbidden, "this form was sent from another site, so nothing was done")))
+	crossSite.SetDenyHandler(c.refuse(fault.Forbidden.Because("form.cross_site")))
 	c.handler = crossSite.Handler(mux)
 	return c
 }

@@ -117,7 +117,7 @@ func (d *draft) find(v *visit, text string) error {
 	}
 	switch len(found.Items) {
 	case 0:
-		return fault.New(fault.UnknownProduct, "no product has the name, SKU or barcode %q; add it under Stock first", text)
+		return fault.UnknownProduct.Because("form.no_such_product", fault.Quote("text", text))
 	case 1:
 		return d.add(found.Items[0].SKU, found.Items[0].Name)
 	}
@@ -157,7 +157,7 @@ func (d *draft) addScan(v *visit, sku, barcode string) error {
 
 func (d *draft) append(line draftLine) error {
 	if len(d.Lines) == inventory.MaxLines {
-		return fault.Invalid("lines", "must be at most %d; book these, then start another", inventory.MaxLines)
+		return fault.BadField("lines", "form.too_many_lines", fault.Int("max", inventory.MaxLines))
 	}
 	d.Lines = append(d.Lines, line)
 	return nil

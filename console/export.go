@@ -1,9 +1,8 @@
 package console
 
 import (
-	"fmt"
-
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory/query"
@@ -15,16 +14,13 @@ func (v *visit) export() error {
 	if v.query.Get("format") == string(sheet.CSV) {
 		format = sheet.CSV
 	}
-	if err := v.take(v.Budgets.Exports, 1); err != nil {
-		return err
-	}
-	v.allowSlowReply()
-	list, err := v.exportedList(format)
-	if err != nil {
-		return err
-	}
-	defer list.Close()
-	return sheet.Send(v.w, fmt.Sprintf("%s-%s", list.Name, allocation.DateOf(v.Now())), format, list)
+	return door.Download(v.ctx, v.w, v.r, v.Budgets, func() (*query.Export, error) {
+		list, err := v.exportedList(format)
+		if err == nil {
+			list.Name += "-" + allocation.DateOf(v.Now()).String()
+		}
+		return list, err
+	})
 }
 
 func (v *visit) exportedList(format sheet.Format) (*query.Export, error) {
@@ -54,5 +50,5 @@ func (v *visit) exportedList(format sheet.Format) (*query.Export, error) {
 		}
 		return v.Reader.ExportTrace(v.ctx, v.actor, []allocation.ID{id}, format)
 	}
-	return nil, fault.New(fault.NotFound, "there is no such list")
+	return nil, fault.NotFound.Because("missing.list")
 }

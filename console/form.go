@@ -19,7 +19,7 @@ type form struct {
 
 	prefix  string // of every input's name
 	typed   url.Values
-	problem *fault.Error
+	problem *refusal
 }
 
 // Form starts a form for an action, and perhaps for one row.
@@ -83,7 +83,7 @@ func (f form) Field(kind, name, label string) field {
 	if f.problem != nil {
 		for _, e := range f.problem.Errors {
 			if inputName(e.Field) == name {
-				made.Error = formWords.Replace(e.Message)
+				made.Error = f.problem.wording.Word(e.Says)
 			}
 		}
 		if made.Error != "" && f.problem.Code == fault.InvalidFile {

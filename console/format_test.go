@@ -53,9 +53,11 @@ func TestAUnitCostShowsItsCentsAndEveryFurtherDigit(t *testing.T) {
 func TestARefusalNamesItsFieldAsTheFormDoes(t *testing.T) {
 	t.Parallel()
 	for field, want := range map[string]string{
-		"sku": "SKU is missing.", "time_zone": "Time zone is missing.", "lines[0].expires_on": "Line 1: expiry date is missing.",
+		"sku": "SKU is required.", "time_zone": "Time zone is required.",
+		"lines[0].expires_on": "Line 1: expiry date is required.",
 	} {
-		if got := explain(fault.Invalid(field, "is missing")); got != want {
+		got := sentence(staffWording(nil).Word(fault.BadField(field, "value.required").Message))
+		if got != want {
 			t.Errorf("%s is explained as %q, want %q", field, got, want)
 		}
 	}

@@ -2,13 +2,14 @@ package console
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/inventory/reconcile/audit"
 )
 
@@ -21,7 +22,7 @@ type page struct {
 	Section    string
 	Now        time.Time
 	Flash      flash
-	Problem    *fault.Error
+	Problem    *refusal
 	Data       any // from the screen's loader
 	Result     any // from an action that stays
 
@@ -42,7 +43,12 @@ func abilitiesOf(a access.Actor) abilities {
 }
 
 func (v *visit) page(data any) (*page, int) {
-	problem, status := v.problem(v.failure)
+	var problem *refusal
+	status := http.StatusOK
+	if v.failure != nil {
+		problem = v.refusalOf(v.failure)
+		status = door.Statuses[problem.Code]
+	}
 	return &page{
 		Actor: v.actor, Can: abilitiesOf(v.actor), Warehouses: v.warehouses, Scope: v.scope, Section: v.screen.section, Now: v.Now(),
 		Flash: v.takeFlash(), Problem: problem, Data: data, Result: v.result,

@@ -58,7 +58,7 @@ func (v *visit) findOrder(text string) (allocation.ID, error) {
 	if id, err := allocation.ParseID(text); err == nil {
 		return id, nil
 	}
-	return allocation.ID{}, fault.New(fault.NotFound, "no open order has the reference %q", text)
+	return allocation.ID{}, fault.NotFound.Because("missing.open_order", fault.Quote("reference", text))
 }
 
 func startFromQueue(v *visit) (done, error) {

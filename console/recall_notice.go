@@ -22,8 +22,7 @@ func recallNotice(v *visit) (done, error) {
 	if v.typed.Get("read") != form.Digest {
 		form.tickWhatItNames(v.typed)
 		if v.typed.Has("book") {
-			err = fault.New(fault.InvalidState,
-				"the notice was changed, so nothing is blocked yet; check what it names now, and press again")
+			err = fault.InvalidState.Because("notice.changed")
 		}
 		return done{stay: form}, err
 	}
@@ -41,7 +40,7 @@ func recallNotice(v *visit) (done, error) {
 func noticeRequests(typed url.Values, form *noticeForm) (requests []inventory.RecallRequest, _ error) {
 	reference, reason := strings.TrimSpace(typed.Get("reference")), strings.TrimSpace(typed.Get("reason"))
 	if reference == "" {
-		return nil, fault.Invalid("reference", "is required")
+		return nil, fault.BadField("reference", "value.required")
 	}
 	for _, sku := range tickedProducts(typed) {
 		selections, err := tickedSelections(typed, form.card(sku))
@@ -55,7 +54,7 @@ func noticeRequests(typed url.Values, form *noticeForm) (requests []inventory.Re
 		}
 	}
 	if len(requests) == 0 {
-		return nil, fault.New(fault.InvalidRequest, "nothing is ticked, so nothing is blocked")
+		return nil, fault.InvalidRequest.Because("notice.nothing_ticked")
 	}
 	return requests, nil
 }
@@ -72,14 +71,12 @@ func tickedSelections(typed url.Values, card noticeCard) (selections []allocatio
 		from, noFrom := allocation.ParseDate(typed.Get(expiresFromInput + card.SKU))
 		to, noTo := allocation.ParseDate(typed.Get(expiresToInput + card.SKU))
 		if noFrom != nil || noTo != nil || to.Before(from) {
-			return nil, fault.New(fault.InvalidRequest,
-				"nothing is blocked yet; give the first and the last expiry date to recall of %s", card.Name)
+			return nil, fault.InvalidRequest.Because("notice.no_dates", fault.Text("name", card.Name))
 		}
 		selections = append(selections, allocation.Selection{ExpiresFrom: from, ExpiresTo: to})
 	}
 	if len(selections) == 0 {
-		return nil, fault.New(fault.InvalidRequest,
-			"nothing is blocked yet; list the codes to recall of %s, or untick them", card.Name)
+		return nil, fault.InvalidRequest.Because("notice.no_codes", fault.Text("name", card.Name))
 	}
 	return selections, nil
 }
@@ -126,9 +123,9 @@ func startRecalls(v *visit, form *noticeForm) (done, error) {
 		err = cmp.Or(err, failure)
 	}
 	if running := started + len(repeated); err != nil && running > 0 {
-		shown, _ := v.problem(err)
-		err = fault.New(shown.Code, "only %d of the %d recalls started; press again for the rest (%s)",
-			running, len(requests), shown.Detail)
+		shown := v.problem(err)
+		err = shown.Code.Because("notice.partly_started", fault.Int("started", running),
+			fault.Int("count", len(requests)), fault.Nested("cause", fault.MessageOf(shown)))
 	}
 	if started > 0 {
 		next.message = fmt.Sprintf("Started %s. Each says below what it blocks.", plural(started, "recall", "recalls"))

@@ -19,14 +19,14 @@ func (v *visit) everyRecall(filter query.RecallFilter) ([]query.Recall, error) {
 // recallsOf returns the recalls of the notice that the address names, oldest first.
 func (v *visit) recallsOf(reference string) (ids []allocation.ID, _ error) {
 	if reference == "" {
-		return nil, fault.New(fault.NotFound, "no recall has an empty reference")
+		return nil, fault.NotFound.Because("missing.empty_reference")
 	}
 	found, err := v.everyRecall(query.RecallFilter{Reference: reference})
 	if err != nil {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, fault.New(fault.NotFound, "no recall has the reference %.100q", reference)
+		return nil, fault.NotFound.Because("missing.reference", fault.Excerpt("reference", reference, 100))
 	}
 	for _, r := range slices.Backward(found) {
 		ids = append(ids, r.ID)

@@ -58,7 +58,7 @@ func (d draft) DatesDigest() string { return digest(fmt.Append(nil, d.OtherDates
 func importFile(v *visit) (done, error) {
 	file, _, err := v.r.FormFile("file")
 	if err != nil {
-		return done{}, fault.Invalid("file", "is required")
+		return done{}, fault.BadField("file", "value.required")
 	}
 	defer file.Close()
 	if v.typed.Get("previewed_at") == "" {
@@ -144,7 +144,7 @@ func loadImport(v *visit) (any, error) {
 // cellNote points at the form's controls where the message names an option.
 func cellNote(e fault.FieldError) string {
 	if e.Advice == "" {
-		return sentence(formWords.Replace(e.Message))
+		return sentence(e.Message)
 	}
 	return sentence(strings.TrimSuffix(e.Message, e.Advice) + "choose below")
 }

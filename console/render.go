@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/fefo/fefo/internal/budget"
+	"github.com/fefo/fefo/internal/door"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 //go:embed templates assets
@@ -38,8 +40,8 @@ func (v *visit) render(name string, data any) {
 		err = v.take(v.Budgets.Replies, budget.ReplyCost(v.r, body.Len()))
 	}
 	if err != nil {
-		shown, status := v.problem(err)
-		http.Error(v.w, shown.Detail, status)
+		shown := v.problem(err)
+		http.Error(v.w, staffWording(nil).Word(fault.MessageOf(shown)), door.Statuses[shown.Code])
 		return
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -46,7 +46,7 @@ func loadStock(v *visit) (_ any, err error) {
 func (v *visit) expiryFilter() (query.ExpiryFilter, error) {
 	days, err := strconv.Atoi(cmp.Or(v.query.Get("days"), defaultExpiryDays))
 	if err != nil {
-		return query.ExpiryFilter{}, fault.Invalid("days", "must be a whole number")
+		return query.ExpiryFilter{}, fault.BadField("days", "value.not_whole")
 	}
 	return query.ExpiryFilter{Warehouse: v.scope, Days: days, Paging: v.paging()}, nil
 }
@@ -128,7 +128,7 @@ func saveProduct(v *visit) (done, error) {
 	if sku == "" {
 		sku, request.ExpectedVersion = strings.TrimSpace(v.typed.Get("sku")), new(int64(0))
 		if taken, err := v.Reader.Product(v.ctx, v.actor, sku); err == nil {
-			return done{}, fault.Invalid("sku", "belongs to %s already; edit that product instead", taken.Name)
+			return done{}, fault.BadField("sku", "form.sku_taken", fault.Text("name", taken.Name))
 		} else if fault.CodeOf(err) != fault.NotFound {
 			return done{}, err
 		}

@@ -8,15 +8,13 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gorilla/schema"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/api"
 	"github.com/fefo/fefo/internal/budget"
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory"
 )
@@ -34,8 +32,8 @@ func (v *visit) readForm() (err error) {
 		return err
 	}
 	if v.screen.uploads {
-		v.allowSlowReply()
-		v.r.Body = http.MaxBytesReader(v.w, sheet.Receive(v.w, v.r, api.SlowTimeout), limit)
+		door.AllowSlow(v.w, v.r)
+		v.r.Body = http.MaxBytesReader(v.w, door.Upload(v.w, v.r), limit)
 		err = v.r.ParseMultipartForm(MaxFormBytes)
 	} else {
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
@@ -44,7 +42,7 @@ func (v *visit) readForm() (err error) {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return formTooLarge(limit)
 	} else if err != nil {
-		return fault.New(fault.MalformedRequest, "the form did not arrive whole; send it again")
+		return fault.MalformedRequest.Because("form.cut_short")
 	}
 	v.typed = v.r.PostForm
 	return nil
@@ -62,9 +60,9 @@ func (s screen) formLimit() int64 {
 
 func formTooLarge(limit int64) error {
 	if limit < 1<<20 {
-		return fault.New(fault.TooLarge, "this form may have at most %d kB", limit>>10)
+		return fault.TooLarge.Because("form.too_many_kilobytes", fault.Int("max", limit>>10))
 	}
-	return fault.New(fault.TooLarge, "this form may have at most %d MB", limit>>20)
+	return fault.TooLarge.Because("form.too_many_megabytes", fault.Int("max", limit>>20))
 }
 
 func (v *visit) makeRoomForForm(limit int64) error {
@@ -84,11 +82,6 @@ func (v *visit) dropUpload() {
 	if v.r.MultipartForm != nil {
 		_ = v.r.MultipartForm.RemoveAll() // the system clears its temporary files in the end
 	}
-}
-
-func (v *visit) allowSlowReply() {
-	// It fails only where there is no deadline to lift.
-	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(api.SlowTimeout))
 }
 
 // formDecoder fills requests by their JSON names, so that a refusal's field is also the input's name.
@@ -114,9 +107,9 @@ func decode[Q any](values url.Values) (request Q, _ error) {
 	if problems, ok := errors.AsType[schema.MultiError](err); ok {
 		name := slices.Min(slices.Collect(maps.Keys(problems)))
 		if conversion, _ := errors.AsType[schema.ConversionError](problems[name]); conversion.Err != nil {
-			return request, fault.Invalid(name, "%v", conversion.Err)
+			return request, fault.InvalidRequest.OnField(name, fault.MessageOf(conversion.Err))
 		}
-		return request, fault.Invalid(name, "cannot be read")
+		return request, fault.BadField(name, "value.unreadable")
 	}
 	return request, err
 }
@@ -145,7 +138,7 @@ func sendAs[Q, T any](v *visit, key string, m method[Q, T], request Q) (none T, 
 		v.setCookie(writeCookie, string(result.Token), writeLifetime)
 	}
 	if fault.CodeOf(err) == fault.IdempotencyKeyReused {
-		err = fault.New(fault.IdempotencyKeyReused, "this form was sent before with other values, so nothing was booked now; if this is a new one, press again")
+		err = fault.IdempotencyKeyReused.Because("form.sent_before")
 	}
 	if err != nil {
 		return none, err

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/api"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
@@ -112,7 +111,7 @@ func (v *visit) act() error {
 	}
 	run := v.screen.actions[v.typed.Get("do")]
 	if run == nil {
-		return fault.New(fault.MalformedRequest, "this page has no such form; load it again")
+		return fault.MalformedRequest.Because("form.unknown")
 	}
 	next, err := run(v)
 	if err != nil || next.stay != nil {
@@ -142,21 +141,8 @@ func (v *visit) catchUpTo(token database.Token) {
 	}
 }
 
-// problem is what people may be told about an error, with its status.
-func (v *visit) problem(err error) (*fault.Error, int) {
-	shown := fault.As(err)
-	switch {
-	case err == nil:
-		return nil, http.StatusOK
-	case shown != nil:
-	case database.Trouble(err) != "":
-		shown = fault.New(fault.Unavailable, "%s; try again in a moment", database.Trouble(err))
-	default:
-		v.Log.Error("a console request failed", "method", v.r.Method, "route", v.screen.path, "error", err)
-		shown = fault.New("internal", "the server failed; its log has the cause")
-	}
-	return shown, api.StatusOf(shown.Code)
-}
+// problem is what people may be told about an error.
+func (v *visit) problem(err error) *fault.Error { return v.errors.Shown(v.r, err) }
 
 // id is the one in the path.
 func (v *visit) id() (allocation.ID, error) { return parseID(v.r.PathValue("id")) }
@@ -164,7 +150,8 @@ func (v *visit) id() (allocation.ID, error) { return parseID(v.r.PathValue("id")
 func parseID(text string) (allocation.ID, error) {
 	id, err := allocation.ParseID(text)
 	if err != nil {
-		return id, fault.New(fault.NotFound, "%.40q %v", text, err)
+		return id, fault.NotFound.Because("missing.id",
+			fault.Excerpt("text", text, 40), fault.Nested("problem", fault.MessageOf(err)))
 	}
 	return id, nil
 }

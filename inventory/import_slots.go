@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/internal/budget"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/runner"
 )
 
@@ -20,7 +21,7 @@ const (
 type importSlots struct{ turns, slots *budget.Budget }
 
 func newImportSlots() importSlots {
-	const refusal = "other files are being imported; send this one again shortly"
+	refusal := fault.Say("busy.imports")
 	return importSlots{
 		turns: budget.New(budget.Limits{Total: math.MaxInt64, Share: 1, Wait: ownImportWait, Refusal: refusal}),
 		slots: budget.New(budget.Limits{Total: MaxImports, Share: 1, Wait: runner.Patience, Refusal: refusal}),

@@ -64,7 +64,7 @@ func TestMissingOrderDocumentIsNoOutage(t *testing.T) {
 	s.receive("MILK 2 A 2027-04-01")
 	hold := s.keyed("hold").hold("MILK 1")
 	s.exec(`UPDATE operations SET id = -id WHERE key = 'hold'`)
-	if err := s.confirm(hold).err; err == nil || database.Trouble(err) != "" || !strings.Contains(err.Error(), "missing") {
+	if err := s.confirm(hold).err; err == nil || database.IsOutage(err) || !strings.Contains(err.Error(), "missing") {
 		t.Errorf("got %v", err)
 	}
 	s.exec(`UPDATE operations SET id = -id WHERE key = 'hold'`)

@@ -24,23 +24,38 @@ const (
 // Roles lists every role.
 var Roles = []Role{POS, Picker, Warehouse, Quality, Viewer, Admin}
 
-// Permission is something that a role may do. Its value completes "may not …".
-type Permission string
+// Permission is something that a role may do.
+type Permission int
 
 // The permissions.
 const (
-	Read         Permission = "read stock"
-	Sell         Permission = "sell, hold or release stock"
-	Confirm      Permission = "confirm holds"
-	TakeReturns  Permission = "take returns"
-	Pick         Permission = "pick orders"
-	ManageStock  Permission = "receive, adjust, move, transfer or import stock"
-	EditProducts Permission = "edit products"
-	Dispose      Permission = "dispose of stock"
-	StartRecall  Permission = "start recalls or record shelf checks"
-	LiftRecall   Permission = "lift recalls"
-	Administer   Permission = "administer the server"
+	Read Permission = iota + 1
+	Sell
+	Confirm
+	TakeReturns
+	Pick
+	ManageStock
+	EditProducts
+	Dispose
+	StartRecall
+	LiftRecall
+	Administer
 )
+
+// acts complete "may not …".
+var acts = map[Permission]fault.Message{
+	Read:         fault.Say("permission.read"),
+	Sell:         fault.Say("permission.sell"),
+	Confirm:      fault.Say("permission.confirm"),
+	TakeReturns:  fault.Say("permission.take_returns"),
+	Pick:         fault.Say("permission.pick"),
+	ManageStock:  fault.Say("permission.manage_stock"),
+	EditProducts: fault.Say("permission.edit_products"),
+	Dispose:      fault.Say("permission.dispose"),
+	StartRecall:  fault.Say("permission.start_recall"),
+	LiftRecall:   fault.Say("permission.lift_recall"),
+	Administer:   fault.Say("permission.administer"),
+}
 
 // granted leaves out Admin, who may do everything.
 var granted = map[Role][]Permission{
@@ -81,11 +96,13 @@ func (a Actor) Reaches(warehouse string) bool {
 // Require is nil when the actor has the permission, and reaches all the warehouses.
 func (a Actor) Require(p Permission, warehouses ...string) error {
 	if !a.Can(p) {
-		return fault.New(fault.Forbidden, "%s (role %s) may not %s", a.Name, a.Role, p)
+		return fault.Forbidden.Because("access.role_may_not",
+			fault.Text("actor", a.Name), fault.Text("role", a.Role), fault.Nested("act", acts[p]))
 	}
 	for _, code := range warehouses {
 		if !a.Reaches(code) {
-			return fault.New(fault.Forbidden, "%s has no access to warehouse %q", a.Name, code)
+			return fault.Forbidden.Because("access.warehouse_closed",
+				fault.Text("actor", a.Name), fault.Quote("warehouse", code))
 		}
 	}
 	return nil

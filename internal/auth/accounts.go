@@ -72,7 +72,7 @@ func insertAccount(ctx context.Context, tx pgx.Tx, actor access.Actor, name stri
 	rows, _ := tx.Query(ctx, `INSERT INTO accounts (`+accountColumns+`, password_salt, password_hash) VALUES ($1, $2, $3, $4, $5, 1, $6, $7)
 		ON CONFLICT DO NOTHING RETURNING `+accountColumns,
 		name, string(grant.Role), grant.Warehouses, time.Now(), actor.Name, secret.salt, secret.hash)
-	return oneAccount(rows, fault.Invalid("name", "%q already has an account", name))
+	return oneAccount(rows, fault.BadField("name", "account.name_taken", fault.Quote("name", name)))
 }
 
 // Accounts lists the people, by name.
@@ -127,7 +127,7 @@ func regrant(ctx context.Context, tx pgx.Tx, account Account, change AccountChan
 	case err != nil || grant.Role == account.Role && slices.Equal(grant.Warehouses, account.Warehouses):
 		return account, err
 	case change.ExpectedVersion != nil && *change.ExpectedVersion != account.Version:
-		return account, fault.New(fault.VersionConflict, "someone else has changed what %s may do, so nothing was saved; check it as it is now", account.Name)
+		return account, fault.VersionConflict.Because("account.changed", fault.Text("name", account.Name))
 	}
 	rows, _ := tx.Query(ctx, `UPDATE accounts SET role = $2, warehouses = $3, version = version + 1 WHERE name = $1 RETURNING `+accountColumns,
 		account.Name, string(grant.Role), grant.Warehouses)
@@ -174,7 +174,7 @@ func requireAnAdmin(ctx context.Context, tx pgx.Tx) error {
 	var found bool
 	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts WHERE role = $1 AND warehouses = '{}')`, string(access.Admin)).Scan(&found)
 	if err == nil && !found {
-		return fault.New(fault.InvalidState, "this is the last admin account with every warehouse: make another one first")
+		return fault.InvalidState.Because("account.last_admin")
 	}
 	return err
 }
@@ -187,4 +187,6 @@ func oneAccount(rows pgx.Rows, ifNone error) (Account, error) {
 	return account, err
 }
 
-func noAccount(name string) error { return fault.New(fault.NotFound, "there is no account %q", name) }
+func noAccount(name string) error {
+	return fault.NotFound.Because("missing.account", fault.Quote("name", name))
+}

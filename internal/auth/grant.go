@@ -31,10 +31,10 @@ func (g Grant) actor(name string) access.Actor {
 // checked returns the grant as it is stored: warehouses that exist, sorted, each once, never nil.
 func (g Grant) checked(ctx context.Context, tx pgx.Tx) (Grant, error) {
 	if !slices.Contains(access.Roles, g.Role) {
-		return g, fault.Invalid("role", "must be one of %v", access.Roles)
+		return g, fault.BadField("role", "value.not_one_of", fault.Text("choices", fmt.Sprint(access.Roles)))
 	}
 	if len(g.Warehouses) > MaxWarehouses {
-		return g, fault.Invalid("warehouses", "must have at most %d items", MaxWarehouses)
+		return g, fault.BadField("warehouses", "value.too_many_items", fault.Int("max", MaxWarehouses))
 	}
 	field := func(i int) string { return fmt.Sprintf("warehouses[%d]", i) }
 	for i, code := range g.Warehouses {
@@ -49,7 +49,8 @@ func (g Grant) checked(ctx context.Context, tx pgx.Tx) (Grant, error) {
 	}
 	for i, code := range g.Warehouses {
 		if !slices.Contains(known, code) {
-			return g, fault.AtField(fault.UnknownWarehouse, field(i), "%q is not a warehouse", code)
+			return g, fault.UnknownWarehouse.OnField(field(i),
+				fault.Say("access.not_a_warehouse", fault.Quote("code", code)))
 		}
 	}
 	return Grant{Role: g.Role, Warehouses: known}, nil
@@ -58,10 +59,10 @@ func (g Grant) checked(ctx context.Context, tx pgx.Tx) (Grant, error) {
 // checkName guards the name that the ledger will show as the actor.
 func checkName(name string) error {
 	if strings.EqualFold(name, access.System.Name) {
-		return fault.Invalid("name", "is kept for the server's own work")
+		return fault.BadField("name", "account.name_reserved")
 	}
 	if strings.ContainsAny(name, "\r\n\t") {
-		return fault.Invalid("name", "must be one line")
+		return fault.BadField("name", "value.not_one_line")
 	}
 	return fault.RequireText("name", name, MaxNameLength)
 }

@@ -24,8 +24,8 @@ const (
 )
 
 var (
-	errUnknownToken = fault.New(fault.Unauthenticated, "the token is not known, or was revoked")
-	errCannotCheck  = fault.New(fault.Unavailable, "the tokens cannot be read while the database is out of reach")
+	errUnknownToken = fault.Unauthenticated.Because("access.unknown_token")
+	errCannotCheck  = fault.Unavailable.Because("access.tokens_unreadable")
 )
 
 // keyring is this server's copy of the tokens. It outlasts a database outage.

@@ -33,7 +33,7 @@ func (l listing[T]) page(ctx context.Context, db querier, asked Paging, filters 
 	}
 	after, err := base64.RawURLEncoding.DecodeString(asked.Cursor)
 	if err != nil || fault.CheckText("cursor", string(after), MaxNameLength) != nil {
-		return page, fault.Invalid("cursor", "is not one that this list gave out")
+		return page, fault.BadField("cursor", "cursor.not_given_out")
 	}
 	rows, _ := db.Query(ctx, l.sql, append([]any{string(after), limit + 1}, filters...)...)
 	defer rows.Close()

@@ -44,7 +44,7 @@ func (h hasher) derive(ctx context.Context, text string, salt []byte) ([]byte, e
 	case h <- struct{}{}:
 		defer func() { <-h }()
 	case <-time.After(maxHashWait):
-		return nil, fault.New(fault.Overloaded, "too many people are signing in: try again in a moment")
+		return nil, fault.Overloaded.Because("busy.sign_ins")
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -70,7 +70,7 @@ func (h hasher) matches(ctx context.Context, text string, stored password) (bool
 // CheckPassword refuses a password that is too short or too long.
 func CheckPassword(text string) error {
 	if utf8.RuneCountInString(text) < MinPasswordLength {
-		return fault.Invalid("password", "must have at least %d characters", MinPasswordLength)
+		return fault.BadField("password", "value.too_short", fault.Int("min", MinPasswordLength))
 	}
 	return fault.CheckText("password", text, MaxPasswordLength)
 }

@@ -17,8 +17,8 @@ import (
 const SessionLifetime = 14 * time.Hour
 
 var (
-	errWrongPassword = fault.New(fault.Unauthenticated, "the name or the password is wrong")
-	errNoSession     = fault.New(fault.Unauthenticated, "sign in again")
+	errWrongPassword = fault.Unauthenticated.Because("access.wrong_password")
+	errNoSession     = fault.Unauthenticated.Because("access.no_session")
 )
 
 // Session is a person's sign-in. Its secret goes into a cookie.

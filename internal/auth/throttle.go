@@ -23,7 +23,7 @@ const (
 
 // Anyone can have a name or a session looked up, and that takes connections that sales need.
 var lookUpLimits = budget.Limits{
-	Total: 4, Share: 2, Wait: 5 * time.Second, Refusal: "too many people are being looked up: try again in a moment",
+	Total: 4, Share: 2, Wait: 5 * time.Second, Refusal: fault.Say("busy.look_ups"),
 }
 
 // counter names what is counted. An empty part stands for all.
@@ -64,7 +64,8 @@ func (t *throttle) charge(now time.Time, counters ...counter) error {
 	defer t.mu.Unlock()
 	for _, c := range counters {
 		if found, ok := t.tallies.Get(c); ok && now.Before(found.until) && found.failures >= c.limit() {
-			return fault.New(fault.RateLimited, "too many wrong passwords: try again in %.0f min", math.Ceil(found.until.Sub(now).Minutes()))
+			minutes := int(math.Ceil(found.until.Sub(now).Minutes()))
+			return fault.RateLimited.Because("access.throttled", fault.Int("minutes", minutes))
 		}
 	}
 	for _, c := range counters {

@@ -70,7 +70,7 @@ func insertToken(ctx context.Context, tx pgx.Tx, actor access.Actor, request Tok
 		return NewToken{}, err
 	}
 	if inUse >= MaxTokens {
-		return NewToken{}, fault.New(fault.InvalidState, "%d tokens are in use, which is the limit: revoke some", inUse)
+		return NewToken{}, fault.InvalidState.Because("access.too_many_tokens", fault.Int("count", inUse))
 	}
 	now := time.Now().UTC().Truncate(time.Microsecond)
 	id := fmt.Sprintf("%014x%s", now.UnixMicro(), strings.ToLower(rand.Text()[:6])) // sorts by age
@@ -113,7 +113,7 @@ func (s *Service) RevokeToken(ctx context.Context, actor access.Actor, id string
 		done, err := tx.Exec(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, $2), revoked_by = coalesce(revoked_by, $3) WHERE id = $1`,
 			id, time.Now(), actor.Name)
 		if err == nil && done.RowsAffected() == 0 {
-			return fault.New(fault.NotFound, "there is no token %q", id)
+			return fault.NotFound.Because("missing.token", fault.Quote("id", id))
 		}
 		return err
 	})

@@ -16,7 +16,7 @@ type Limits struct {
 	Total   int64         // for all callers together
 	Share   int64         // for one caller
 	Wait    time.Duration // for room, before a request is refused
-	Refusal string        // the words of that refusal
+	Refusal fault.Message // what that refusal says
 }
 
 // Budget is a number of slots or bytes. It is safe for concurrent use.
@@ -56,7 +56,7 @@ func (b *Budget) Take(ctx context.Context, amount int64) (release func(), err er
 		own.Release(amount)
 	}
 	b.leave(caller, own)
-	return nil, fault.New(fault.Overloaded, "%s", b.limits.Refusal)
+	return nil, fault.Overloaded.With(b.limits.Refusal)
 }
 
 // Check returns the error that Take would, and keeps nothing.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"net/http"
 	"time"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // What one server gives all its callers together, and any one of them.
@@ -43,18 +45,18 @@ type HTTP struct {
 
 // NewHTTP returns the budgets of one server.
 func NewHTTP() *HTTP {
-	of := func(things string, total, share int64, wait time.Duration) *Budget {
-		return New(Limits{total, share, wait, "too many " + things + " are in progress: send this one again shortly"})
+	of := func(refusal fault.Message, total, share int64, wait time.Duration) *Budget {
+		return New(Limits{total, share, wait, refusal})
 	}
 	return &HTTP{
-		Requests:    of("of your requests", math.MaxInt64, RequestsEach, 0),
-		OrderLines:  of("of your orders", math.MaxInt64, OrderLinesEach, 0),
-		OtherWrites: of("of your changes", math.MaxInt64, OtherWritesEach, storeWait),
-		Bodies:      of("large requests", BodyBytesInAll, BodyBytesEach, briefWait),
-		Replies:     of("large reads", ReplyBytesInAll, ReplyBytesEach, 0), // a reply that waited would hold its memory
-		Exports:     of("exports", ExportsInAll, ExportsEach, briefWait),
-		Uploads:     of("uploads", UploadsInAll, UploadsEach, storeWait),
-		FeedReads:   of("reads of the feed", FeedReadsInAll, FeedReadsEach, storeWait),
+		Requests:    of(fault.Say("busy.requests"), math.MaxInt64, RequestsEach, 0),
+		OrderLines:  of(fault.Say("busy.orders"), math.MaxInt64, OrderLinesEach, 0),
+		OtherWrites: of(fault.Say("busy.changes"), math.MaxInt64, OtherWritesEach, storeWait),
+		Bodies:      of(fault.Say("busy.large_requests"), BodyBytesInAll, BodyBytesEach, briefWait),
+		Replies:     of(fault.Say("busy.large_reads"), ReplyBytesInAll, ReplyBytesEach, 0), // waiting holds memory
+		Exports:     of(fault.Say("busy.exports"), ExportsInAll, ExportsEach, briefWait),
+		Uploads:     of(fault.Say("busy.uploads"), UploadsInAll, UploadsEach, storeWait),
+		FeedReads:   of(fault.Say("busy.feed_reads"), FeedReadsInAll, FeedReadsEach, storeWait),
 	}
 }
 

@@ -45,21 +45,6 @@ func IsOutage(err error) bool {
 		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
 }
 
-// Trouble says what is wrong with the database, where trying again later may help. Otherwise it is empty.
-func Trouble(err error) string {
-	switch code := ErrorCode(err); {
-	case IsTimeout(err):
-		return "the database cut this request short, by its statement_timeout or transaction_timeout"
-	case code == pgerrcode.DiskFull:
-		return "the database's disk is full"
-	case code == pgerrcode.ReadOnlySQLTransaction:
-		return "the database takes no writes"
-	case IsOutage(err):
-		return "the database is out of reach"
-	}
-	return ""
-}
-
 var errHungUp = errors.New("the database closed the connection")
 
 // serverReader tells the end of a connection from the end of anything else, such as a document or an upload.

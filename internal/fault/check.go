@@ -11,11 +11,11 @@ import (
 func CheckText(field, text string, maxCharacters int) error {
 	switch {
 	case len(text) > maxCharacters && utf8.RuneCountInString(text) > maxCharacters:
-		return Invalid(field, "must have at most %d characters", maxCharacters)
+		return BadField(field, "value.too_long", Int("max", maxCharacters))
 	case !utf8.ValidString(text):
-		return Invalid(field, "must be UTF-8 text")
+		return BadField(field, "value.not_utf8")
 	case strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' }):
-		return Invalid(field, "must not contain control characters")
+		return BadField(field, "value.control_characters")
 	}
 	return nil
 }
@@ -23,7 +23,7 @@ func CheckText(field, text string, maxCharacters int) error {
 // RequireText is CheckText for a field that must not be blank.
 func RequireText(field, text string, maxCharacters int) error {
 	if strings.TrimSpace(text) == "" {
-		return Invalid(field, "is required")
+		return BadField(field, "value.required")
 	}
 	return CheckText(field, text, maxCharacters)
 }
@@ -31,7 +31,7 @@ func RequireText(field, text string, maxCharacters int) error {
 // CheckRange refuses a whole number outside low to high.
 func CheckRange(field string, n, low, high int) error {
 	if n < low || n > high {
-		return Invalid(field, "must be from %d to %d", low, high)
+		return BadField(field, "value.out_of_range", Int("min", low), Int("max", high))
 	}
 	return nil
 }

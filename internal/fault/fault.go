@@ -1,12 +1,9 @@
 // Package fault is the one error type that callers are shown: a stable code
-// for programs and a message for people. Any other error is a fault of the
-// server, to be logged and not shown.
+// for programs, and for people a key with parameters, which each reader words
+// in its own way. Any other error is a fault of the server, to be logged and not shown.
 package fault
 
-import (
-	"errors"
-	"fmt"
-)
+import "errors"
 
 // Code is what a program branches on.
 type Code string
@@ -18,6 +15,7 @@ const (
 	Unauthenticated        Code = "unauthenticated"
 	Forbidden              Code = "forbidden"
 	NotFound               Code = "not_found"
+	MethodNotAllowed       Code = "method_not_allowed"
 	TooLarge               Code = "too_large"
 	InvalidRequest         Code = "invalid_request"
 	InvalidFile            Code = "invalid_file"
@@ -44,6 +42,9 @@ const (
 	OutcomeUnknown Code = "outcome_unknown"
 )
 
+// Internal stands for any error that may not be shown.
+const Internal Code = "internal"
+
 // IsRefusal reports whether the code is a decision about stock, which a retry gets again.
 func (c Code) IsRefusal() bool {
 	switch c {
@@ -57,6 +58,7 @@ func (c Code) IsRefusal() bool {
 type Error struct {
 	Code         Code         `json:"code"`
 	Detail       string       `json:"detail"`
+	Message      Message      `json:"-"`
 	Errors       []FieldError `json:"errors,omitempty"`
 	ResumeCursor string       `json:"resume_cursor,omitzero" doc:"For a cursor of events that are lost: the last one before them."`
 	// Stored is the JSON of a refusal that is replayed. It may lack fields that its types have gained since.
@@ -65,30 +67,35 @@ type Error struct {
 
 // FieldError points at one bad value: a field of a request, or a cell of a file.
 type FieldError struct {
-	Field   string `json:"field,omitzero" doc:"Such as lines[2].quantity."`
-	Row     int    `json:"row,omitzero" doc:"The file's own row number."`
-	Column  string `json:"column,omitzero"`
-	Message string `json:"message"`
+	Field   string  `json:"field,omitzero" doc:"Such as lines[2].quantity."`
+	Row     int     `json:"row,omitzero" doc:"The file's own row number."`
+	Column  string  `json:"column,omitzero"`
+	Message string  `json:"message"`
+	Says    Message `json:"-"`
 	// Advice is the end of Message, where that says how to set Field in a request. A form has its own way.
 	Advice string `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Detail }
 
-// New formats a message for people.
-func New(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Detail: fmt.Sprintf(format, args...)}
+// Because returns an error with this code.
+func (c Code) Because(key Key, params ...Param) *Error { return c.With(Say(key, params...)) }
+
+// With is Because for a message that is made already.
+func (c Code) With(message Message) *Error {
+	return &Error{Code: c, Message: message, Detail: message.Error()}
 }
 
-// AtField is an error about one field of the request. The message follows the field's name.
-func AtField(code Code, field, format string, args ...any) *Error {
-	message := fmt.Sprintf(format, args...)
-	return &Error{Code: code, Detail: field + " " + message, Errors: []FieldError{{Field: field, Message: message}}}
+// OnField is an error about one field of the request. The message follows the field's name.
+func (c Code) OnField(field string, message Message) *Error {
+	failure := c.Because("field.problem", Field("field", field), Nested("problem", message))
+	failure.Errors = []FieldError{{Field: field, Message: message.Error(), Says: message}}
+	return failure
 }
 
-// Invalid is AtField with the code InvalidRequest.
-func Invalid(field, format string, args ...any) *Error {
-	return AtField(InvalidRequest, field, format, args...)
+// BadField is OnField with the code InvalidRequest.
+func BadField(field string, key Key, params ...Param) *Error {
+	return InvalidRequest.OnField(field, Say(key, params...))
 }
 
 // As returns the Error in err's chain, or nil.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // The identifiers of the dates that end a pack's life.
@@ -33,8 +34,7 @@ func (e elements) lastDay(thisYear int) (allocation.Date, error) {
 		}
 		date, ok := read(e[id], thisYear)
 		if !ok {
-			const message = "the barcode's date %s is not a real date (%s): scan it again, or set the pack aside"
-			return allocation.Date{}, refuse(message, e[id], form)
+			return allocation.Date{}, refuse("scan.bad_date", fault.Text("text", e[id]), fault.Text("form", form))
 		}
 		if earliest.IsZero() || date.Before(earliest) {
 			earliest = date

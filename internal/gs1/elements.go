@@ -1,10 +1,13 @@
 package gs1
 
 import (
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // groupSeparator is what a scanner sends for FNC1, the end of a field of variable length.
@@ -19,15 +22,15 @@ func (e elements) add(id, value string) error {
 	known, format, _ := leadingIdentifier(id)
 	switch {
 	case known != id:
-		return refuse("the barcode has a field (%.8s) that GS1 does not define: scan the pack's other barcode, or enter the product by hand", id)
+		return refuse("scan.unknown_field", fault.Text("identifier", fmt.Sprintf("%.8s", id)))
 	case len(value) > format.longest && format.shortest != format.longest:
-		return refuse("field (%s) of the barcode is longer than %d characters: the scanner has probably dropped the GS1 separator, so set it to send FNC1 as byte 29", id, format.longest)
+		return refuse("scan.field_too_long", fault.Text("identifier", id), fault.Int("max", format.longest))
 	case len(value) < format.shortest || len(value) > format.longest:
-		return refuse("field (%s) of the barcode has the wrong length: scan it again", id)
+		return refuse("scan.field_wrong_length", fault.Text("identifier", id))
 	case !consistsOf(value, format.charset):
-		return refuse("field (%s) of the barcode holds a character that it may not: scan it again, and check the scanner's keyboard layout", id)
+		return refuse("scan.field_bad_character", fault.Text("identifier", id))
 	case e[id] != "" && e[id] != value:
-		return refuse("the barcode has two different values for field (%s): scan one pack at a time", id)
+		return refuse("scan.field_twice", fault.Text("identifier", id))
 	}
 	e[id] = value
 	return nil
@@ -38,7 +41,7 @@ func (e elements) readRaw(text string) error {
 	for text = strings.TrimLeft(text, groupSeparator); text != ""; text = strings.TrimLeft(text, groupSeparator) {
 		id, format, found := leadingIdentifier(text)
 		if !found {
-			return refuse("the barcode is not a product barcode, or is damaged at %.12q: scan the EAN or GS1 code on the pack", text)
+			return refuse("scan.damaged", fault.Excerpt("text", text, 12))
 		}
 		value, _, _ := strings.Cut(text[len(id):], groupSeparator)
 		if format.shortest == format.longest && len(value) > format.longest {
@@ -57,7 +60,7 @@ func (e elements) readBracketed(text string) error {
 	ids := bracketedIdentifier.FindAllStringSubmatch(text, -1)
 	values := bracketedIdentifier.Split(text, -1)
 	if values[0] != "" {
-		return refuse("the barcode text must start with a field number in brackets, such as (01)")
+		return refuse("scan.no_brackets")
 	}
 	for i, id := range ids {
 		value := strings.ReplaceAll(strings.Trim(values[i+1], groupSeparator), " ", "")
@@ -104,5 +107,5 @@ func (e elements) readDigitalLink(text string) error {
 }
 
 func errNotProductLink() error {
-	return refuse("this code is a web address that names no product: scan the EAN or GS1 code on the pack")
+	return refuse("scan.not_a_product_link")
 }

@@ -26,14 +26,14 @@ type Scan struct {
 // a fault.Error whose message tells the person with the scanner what to do.
 func Parse(text string, today allocation.Date) (Scan, error) {
 	if len(text) > MaxScanLength {
-		return Scan{}, refuse("the scan is longer than %d characters: scan one barcode at a time", MaxScanLength)
+		return Scan{}, refuse("scan.too_long", fault.Int("max", MaxScanLength))
 	}
 	text = withoutSymbology(strings.TrimSpace(text))
 	found := elements{}
 	var err error
 	switch scheme, _, _ := strings.Cut(text, "://"); {
 	case text == "":
-		err = refuse("the scan is empty: scan the barcode again")
+		err = refuse("scan.empty")
 	case strings.EqualFold(scheme, "https"), strings.EqualFold(scheme, "http"):
 		err = found.readDigitalLink(text)
 	case text[0] == '(':
@@ -69,7 +69,7 @@ func (e elements) scan(thisYear int) (Scan, error) {
 	// A pallet or case label names its contents in (02).
 	number := cmp.Or(e["01"], e["02"], e["03"])
 	if number == "" {
-		return Scan{}, refuse("this barcode has no product number: scan the one that starts with (01)")
+		return Scan{}, refuse("scan.no_product_number")
 	}
 	gtin, err := NormalizeGTIN(number)
 	if err != nil {
@@ -116,6 +116,6 @@ func amount(digits string, places rune) allocation.Amount {
 	return value
 }
 
-func refuse(format string, args ...any) error {
-	return fault.New(fault.InvalidRequest, format, args...)
+func refuse(key fault.Key, params ...fault.Param) error {
+	return fault.InvalidRequest.Because(key, params...)
 }

@@ -1,6 +1,10 @@
 package gs1
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
+)
 
 const gtinLength = 14
 
@@ -9,14 +13,14 @@ const gtinLength = 14
 func NormalizeGTIN(text string) (string, error) {
 	number := bareNumber(text)
 	if !hasGTINShape(number) {
-		return "", refuse("%.40q is not a barcode number: one has 8, 12, 13 or 14 digits", text)
+		return "", refuse("scan.not_a_gtin", fault.Excerpt("text", text, 40))
 	}
 	// No EAN-8 that is sold openly starts with 0, so such a number is first tried as UPC-E.
 	if len(number) == 8 && number[0] == '0' && hasValidCheckDigit(expandUPCE(number)) {
 		number = expandUPCE(number)
 	}
 	if !hasValidCheckDigit(number) {
-		return "", refuse("barcode number %s has a wrong check digit: scan it again, or check it for a typing mistake", number)
+		return "", refuse("scan.wrong_check_digit", fault.Text("number", number))
 	}
 	return strings.Repeat("0", gtinLength-len(number)) + number, nil
 }

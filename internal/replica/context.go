@@ -33,7 +33,7 @@ func positionOf(ctx context.Context) (database.Position, error) {
 	}
 	position, err := token.Position()
 	if err != nil {
-		return position, fault.AtField(fault.MalformedRequest, "Consistency-Token", "must be the header of an earlier reply, unchanged")
+		return position, fault.MalformedRequest.OnField("Consistency-Token", fault.Say("request.bad_consistency_token"))
 	}
 	return position, nil
 }

@@ -19,8 +19,6 @@ const (
 	Connections = 8
 	// MaxWait is how long a read waits for a connection before it is refused as overloaded.
 	MaxWait = 3 * time.Second
-
-	noConnection = "no database connection came free for this read; try again shortly"
 )
 
 // snapshot is one round trip. The settings are local so that they also hold behind a pooler.
@@ -51,7 +49,7 @@ func newServer(ctx context.Context, url string, standby bool) (*server, error) {
 
 func shareOut(connections int64) *budget.Budget {
 	return budget.New(budget.Limits{
-		Total: connections, Share: budget.MostOf(connections), Wait: MaxWait, Refusal: noConnection,
+		Total: connections, Share: budget.MostOf(connections), Wait: MaxWait, Refusal: fault.Say("busy.no_connection"),
 	})
 }
 
@@ -83,7 +81,7 @@ func (s *server) withConn(ctx context.Context, long bool, use func(*pgx.Conn) er
 
 func waitError(ctx context.Context, err error) error {
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-		return fault.New(fault.Overloaded, noConnection)
+		return fault.Overloaded.Because("busy.no_connection")
 	}
 	return err
 }

@@ -27,6 +27,13 @@ func (f Format) ContentType() string {
 	return "text/csv; charset=utf-8"
 }
 
+// File is a finished table. Close it when it has been sent.
+type File struct {
+	Name   string // without an extension
+	Format Format
+	io.ReadSeekCloser
+}
+
 // Column is one heading. A Numeric column holds plain decimals; all else is text.
 type Column struct {
 	Name    string
@@ -53,7 +60,7 @@ func NewWriter(w io.Writer, format Format, columns []Column) (Writer, error) {
 	case XLSX:
 		writer, err = newXLSXWriter(w, columns)
 	default:
-		err = fault.Invalid("format", "must be %s or %s", CSV, XLSX)
+		err = fault.BadField("format", "export.not_a_file_format")
 	}
 	if err != nil {
 		return nil, err

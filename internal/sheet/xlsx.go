@@ -65,7 +65,7 @@ func (x *xlsxWriter) addRow(cells []string) error {
 		return err
 	}
 	if x.rows++; x.rows > MaxXLSXRows {
-		return fault.Invalid("format", "xlsx holds at most %d rows: narrow the list, or ask for csv", MaxXLSXRows-1)
+		return fault.BadField("format", "export.too_many_rows", fault.Int("max", MaxXLSXRows-1))
 	}
 	for i, text := range cells {
 		x.values[i] = x.value(text, x.columns[i])

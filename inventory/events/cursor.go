@@ -48,7 +48,7 @@ func (e Extent) Cursor(p Position) string {
 func (e Extent) Parse(cursor string) (Position, error) {
 	n, err := strconv.ParseUint(cmp.Or(cursor, "0"), 10, 62)
 	if err != nil {
-		return 0, fault.Invalid("cursor", "must be a next_cursor of the event feed")
+		return 0, fault.BadField("cursor", "cursor.not_of_feed")
 	}
 	var within eraStart
 	end := e.Head
@@ -62,8 +62,7 @@ func (e Extent) Parse(cursor string) (Position, error) {
 	if p := within.After + Position(int64(n)-within.FirstID); p <= end {
 		return p, nil
 	}
-	lost := fault.Invalid("cursor", "is of events that this database does not have, as after a restore or a failover; "+
-		"undo what you took from after the cursor %s, and resume there", e.Cursor(end))
+	lost := fault.BadField("cursor", "cursor.events_lost", fault.Text("cursor", e.Cursor(end)))
 	lost.ResumeCursor = e.Cursor(end)
 	return 0, lost
 }

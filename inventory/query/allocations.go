@@ -88,7 +88,7 @@ func (r *Reader) Allocation(ctx context.Context, actor access.Actor, id allocati
 
 func (v *view) order(id allocation.ID) (allocation.Allocation, error) {
 	found, err := v.orders(new(where).is("a", id), 1, "a.id")
-	return only(found, err, "allocation", id)
+	return only(found, err, fault.Say("missing.allocation", fault.ID("id", id)))
 }
 
 // ordersPlacedIn matches "allocations a" that the actor may see whole.
@@ -140,5 +140,5 @@ func checkChoice[T ~string](field, value string, choices ...T) error {
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
-	return fault.Invalid(field, "must be one of %s", strings.Join(names, ", "))
+	return fault.BadField(field, "value.not_one_of", fault.Text("choices", strings.Join(names, ", ")))
 }

@@ -52,7 +52,7 @@ func (f BatchFilter) fetch(v *view, after position, limit int) ([]listed[Batch],
 	if f.ExpiresBefore != "" {
 		date, err := allocation.ParseDate(f.ExpiresBefore)
 		if err != nil {
-			return nil, fault.Invalid("expires_before", "%v", err)
+			return nil, fault.InvalidRequest.OnField("expires_before", fault.MessageOf(err))
 		}
 		w.and("b.expires_on < ?", date)
 	}
@@ -87,11 +87,11 @@ func (r *Reader) SellingOrder(ctx context.Context, actor access.Actor, f ShelfFi
 // Batch returns one batch. A voided one is not found.
 func (r *Reader) Batch(ctx context.Context, actor access.Actor, id allocation.ID) (Batch, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (Batch, error) {
-		if err := v.requireOwner("batch", id); err != nil {
+		if err := v.requireBatchOwner(id); err != nil {
 			return Batch{}, err
 		}
 		found, err := v.batches(new(where).is("b", id).and("NOT b.deleted"), 1, "b.id", expiryPosition)
-		return only(found, err, "batch", id)
+		return only(found, err, fault.Say("missing.batch", fault.ID("id", id)))
 	})
 }
 
@@ -99,7 +99,7 @@ func (r *Reader) Batch(ctx context.Context, actor access.Actor, id allocation.ID
 // in any warehouse. A correction then has to say which packs it is for.
 func (r *Reader) IsDeliverySplit(ctx context.Context, actor access.Actor, id allocation.ID) (bool, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (bool, error) {
-		if err := v.requireOwner("batch", id); err != nil {
+		if err := v.requireBatchOwner(id); err != nil {
 			return false, err
 		}
 		var sku string

@@ -35,7 +35,7 @@ func (r *Reader) Warehouse(ctx context.Context, actor access.Actor, code string)
 		if s := v.byCode[code]; s != nil {
 			return s.Warehouse, nil
 		}
-		return allocation.Warehouse{}, fault.New(fault.NotFound, "there is no warehouse %q", code)
+		return allocation.Warehouse{}, fault.NotFound.Because("missing.warehouse", fault.Quote("code", code))
 	})
 }
 
@@ -67,7 +67,7 @@ func (r *Reader) Product(ctx context.Context, actor access.Actor, sku string) (a
 		case err != nil:
 			return allocation.Product{}, err
 		case len(found) == 0:
-			return allocation.Product{}, fault.New(fault.NotFound, "there is no product %q", sku)
+			return allocation.Product{}, fault.NotFound.Because("missing.product", fault.Quote("code", sku))
 		}
 		return found[0].item, nil
 	})
@@ -81,7 +81,7 @@ func productsWith(search string) (*where, error) {
 	}
 	words := strings.Fields(search)
 	if len(words) > MaxSearchWords {
-		return nil, fault.Invalid("q", "must have at most %d words", MaxSearchWords)
+		return nil, fault.BadField("q", "value.too_many_words", fault.Int("max", MaxSearchWords))
 	}
 	w := new(where)
 	for _, word := range words {

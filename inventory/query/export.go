@@ -16,11 +16,8 @@ import (
 const exportRows = 2000
 
 // Export is a whole list as a file, read in one snapshot. It waits in the temporary
-// directory, so a slow client holds nothing in the database. Close it when it has been sent.
-type Export struct {
-	Name string // without an extension
-	io.ReadSeekCloser
-}
+// directory, so a slow client holds nothing in the database.
+type Export = sheet.File
 
 // ExportBatches is Batches as a file that can be imported again.
 func (r *Reader) ExportBatches(ctx context.Context, actor access.Actor, f BatchFilter, format sheet.Format) (*Export, error) {
@@ -61,7 +58,7 @@ func export[T any](ctx context.Context, r *Reader, actor access.Actor, format sh
 		if _, err := spool.Seek(0, io.SeekStart); err != nil {
 			return nil, errors.Join(err, spool.Close())
 		}
-		return &Export{l.name, spool}, nil
+		return &Export{Name: l.name, Format: format, ReadSeekCloser: spool}, nil
 	})
 }
 

@@ -62,9 +62,9 @@ func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry]
 	if f.BatchID != "" {
 		id, err := allocation.ParseID(f.BatchID)
 		if err != nil {
-			return nil, fault.Invalid("batch_id", "%v", err)
+			return nil, fault.InvalidRequest.OnField("batch_id", fault.MessageOf(err))
 		}
-		if err := v.requireOwner("batch", id); err != nil {
+		if err := v.requireBatchOwner(id); err != nil {
 			return nil, err
 		}
 		w.and("l.batch_id = ? AND l.warehouse_id = ?", id.Serial, id.Warehouse)

@@ -77,7 +77,7 @@ func parseCursor(list, cursor string) (p position, err error) {
 			return p, nil
 		}
 	}
-	return position{}, fault.Invalid("cursor", "must be the next_cursor of a page of this list, unchanged")
+	return position{}, fault.BadField("cursor", "cursor.not_of_list")
 }
 
 // listed is an item with its place in the list.

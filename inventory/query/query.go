@@ -13,7 +13,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
@@ -100,18 +99,14 @@ func (v *view) each(targets []any, visit func(), sql string, args ...any) error 
 }
 
 // only returns the row that a look-up by id found.
-func only[T any](found []listed[T], err error, kind string, id allocation.ID) (nothing T, _ error) {
+func only[T any](found []listed[T], err error, missing fault.Message) (nothing T, _ error) {
 	switch {
 	case err != nil:
 		return nothing, err
 	case len(found) == 0:
-		return nothing, notFound(kind, id)
+		return nothing, fault.NotFound.With(missing)
 	}
 	return found[0].item, nil
-}
-
-func notFound(kind string, id allocation.ID) error {
-	return fault.New(fault.NotFound, "there is no %s %s", kind, id)
 }
 
 func checkFilter(field, text string) error { return fault.CheckText(field, text, MaxFilterLength) }

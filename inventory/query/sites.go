@@ -70,10 +70,10 @@ func (v *view) terms(id allocation.WarehouseID, stopSaleDays int) allocation.Ter
 	return allocation.Terms{Today: allocation.DateOf(v.now.In(zone)), StopSaleDays: stopSaleDays}
 }
 
-// requireOwner refuses an id in a warehouse that is closed to the actor.
-func (v *view) requireOwner(kind string, id allocation.ID) error {
+// requireBatchOwner refuses an id in a warehouse that is closed to the actor.
+func (v *view) requireBatchOwner(id allocation.ID) error {
 	if v.byID[id.Warehouse] == nil {
-		return notFound(kind, id)
+		return fault.NotFound.Because("missing.batch", fault.ID("id", id))
 	}
 	return v.actor.Require(access.Read, v.code(id.Warehouse))
 }
@@ -114,7 +114,8 @@ func (v *view) scope(code string) (scope, error) {
 	}
 	site := v.byCode[code]
 	if site == nil {
-		return scope{}, fault.AtField(fault.UnknownWarehouse, "warehouse", "%q is not a known warehouse", code)
+		return scope{}, fault.UnknownWarehouse.OnField("warehouse",
+			fault.Say("warehouse.not_known", fault.Quote("code", code)))
 	}
 	return scope{ids: []allocation.WarehouseID{site.id}}, nil
 }

@@ -111,7 +111,8 @@ func (a *audit) narrow(warehouses []string) error {
 	for _, code := range warehouses {
 		id, known := a.ids[code]
 		if !known {
-			return fault.AtField(fault.UnknownWarehouse, "warehouse", "%q is not a known warehouse", code)
+			return fault.UnknownWarehouse.OnField("warehouse",
+				fault.Say("warehouse.not_known", fault.Quote("code", code)))
 		}
 		a.only = append(a.only, id)
 	}

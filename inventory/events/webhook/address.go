@@ -25,8 +25,6 @@ func isRefused(address netip.Addr) bool {
 		slices.ContainsFunc(otherMetadata, func(p netip.Prefix) bool { return p.Contains(address) })
 }
 
-const refusedKinds = "a link-local, multicast, unspecified or cloud metadata address"
-
 // checkURL resolves no name, since the answer may change. checkDial has the last word.
 func checkURL(text string) error {
 	if err := fault.RequireText("url", text, MaxURLLength); err != nil {
@@ -34,13 +32,13 @@ func checkURL(text string) error {
 	}
 	address, err := url.Parse(text)
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return fault.Invalid("url", "must be an address such as https://example.com/events")
+		return fault.BadField("url", "webhook.not_an_address")
 	}
 	if port, err := strconv.ParseUint(address.Port(), 10, 16); address.Port() != "" && (err != nil || port == 0) {
-		return fault.Invalid("url", "must have a port from 1 to 65535")
+		return fault.BadField("url", "webhook.bad_port")
 	}
 	if ip, err := netip.ParseAddr(address.Hostname()); err == nil && isRefused(ip) {
-		return fault.Invalid("url", "must not be %s", refusedKinds)
+		return fault.BadField("url", "webhook.refused_address")
 	}
 	return nil
 }
@@ -49,7 +47,7 @@ func checkURL(text string) error {
 func checkDial(_, hostPort string, _ syscall.RawConn) error {
 	target, err := netip.ParseAddrPort(hostPort)
 	if err == nil && isRefused(target.Addr()) {
-		return fmt.Errorf("%s is %s", target.Addr(), refusedKinds)
+		return fmt.Errorf("%s is a link-local, multicast, unspecified or cloud metadata address", target.Addr())
 	}
 	return err
 }

@@ -109,7 +109,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, request Webhoo
 		INSERT INTO webhooks (url, types, secret, created_by, first_position, position)
 		SELECT $1, $2, $3, $4, $5, $5 WHERE (SELECT count(*) FROM webhooks) < $6 RETURNING `+webhookColumns,
 		request.URL, types, secret, actor.Name, int64(feed.Head), MaxWebhooks)
-	created, err := one(rows, feed, fault.New(fault.InvalidRequest, "there are %d webhooks already, which is the limit; delete one first", MaxWebhooks))
+	created, err := one(rows, feed, fault.InvalidRequest.Because("webhook.too_many", fault.Int("max", MaxWebhooks)))
 	created.Secret = secret
 	return created, err
 }
@@ -117,7 +117,8 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, request Webhoo
 func (r WebhookRequest) check() error {
 	for i, name := range r.Types {
 		if !slices.Contains(events.Types, name) {
-			return fault.Invalid(fmt.Sprintf("types[%d]", i), "must be one of %s", strings.Join(events.Types, ", "))
+			return fault.BadField(fmt.Sprintf("types[%d]", i), "value.not_one_of",
+				fault.Text("choices", strings.Join(events.Types, ", ")))
 		}
 	}
 	return checkURL(r.URL)
@@ -132,7 +133,7 @@ func (s *Service) List(ctx context.Context, actor access.Actor, paging query.Pag
 	}
 	after, err := strconv.ParseInt(cmp.Or(paging.Cursor, "0"), 10, 64)
 	if err != nil {
-		return page, fault.Invalid("cursor", "must be the next_cursor of a page of this list, unchanged")
+		return page, fault.BadField("cursor", "cursor.not_of_list")
 	}
 	rows, _ := s.pool.Query(ctx, `SELECT `+webhookColumns+` FROM webhooks WHERE id > $1 ORDER BY id`, after)
 	if page.Items, err = pgx.CollectRows(rows, scanWebhook(feed)); len(page.Items) > limit {
@@ -186,7 +187,7 @@ func (s *Service) byID(ctx context.Context, actor access.Actor, id, sql string, 
 	if err != nil {
 		return Webhook{}, err
 	}
-	notFound := fault.New(fault.NotFound, "there is no webhook %.100q", id)
+	notFound := fault.NotFound.Because("missing.webhook", fault.Excerpt("id", id, 100))
 	number, err := strconv.ParseInt(id, 10, 64)
 	if err != nil {
 		return Webhook{}, notFound

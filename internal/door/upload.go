@@ -1,4 +1,4 @@
-package sheet
+package door
 
 import (
 	"io"
@@ -9,12 +9,12 @@ import (
 // uploadPause is how long a client may send nothing.
 const uploadPause = 30 * time.Second
 
-// Receive returns the request's body as a file that may take as long as limit, if it keeps coming.
-func Receive(w http.ResponseWriter, r *http.Request, limit time.Duration) io.ReadCloser {
+// Upload returns the request's body as a file that may take as long as SlowTimeout, if it keeps coming.
+func Upload(w http.ResponseWriter, r *http.Request) io.ReadCloser {
 	if r.ContentLength == 0 {
 		return r.Body // a deadline would fall on the server's own watch for a closed connection
 	}
-	return upload{r.Body, http.NewResponseController(w), time.Now().Add(limit)}
+	return upload{r.Body, http.NewResponseController(w), time.Now().Add(SlowTimeout)}
 }
 
 type upload struct {
