@@ -141,28 +141,5 @@ func (b *workbook) unmarshal(name string, into any) error {
 		return err
 	}
 	defer content.Close()
-	input := &meter{Reader: content}
-	return xml.NewTokenDecoder(&boundedXML{input: input, decoder: xml.NewDecoder(input)}).Decode(into)
-}
-
-// boundedXML refuses the huge tags and endless nesting on which a decoder would spend many times their size.
-type boundedXML struct {
-	input   *meter
-	decoder *xml.Decoder
-	depth   int
-}
-
-func (x *boundedXML) Token() (xml.Token, error) {
-	x.input.sinceReset = 0
-	token, err := x.decoder.RawToken()
-	switch token.(type) {
-	case xml.StartElement:
-		x.depth++
-	case xml.EndElement:
-		x.depth--
-	}
-	if x.depth > maxXMLDepth {
-		return nil, errBadSheet
-	}
-	return token, err
+	return xml.NewTokenDecoder(newBoundedXML(content)).Decode(into)
 }

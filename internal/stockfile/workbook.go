@@ -19,7 +19,7 @@ const (
 
 // workbook reads an XLSX file's parts itself. 1.234 or 46447 cannot be read without knowing whether
 // the cell is text, a number or a date, and excelize tells that only by loading the whole sheet:
-// for 100,000 rows of 7 columns it took 3.1 s and 570 MB, against 0.45 s and 95 MB for all of Read.
+// for 100,000 rows of 7 columns it took 3.1 s and 570 MB, against 1.2 s and 130 MB for all of Read.
 type workbook struct {
 	parts    map[string]*zip.File
 	sheets   []sheetPart

@@ -74,6 +74,21 @@ func TestABrokenSheetLoadsNothing(t *testing.T) {
 	wantRefusal(t, corrupted, Options{}, "|0||damaged")
 }
 
+func TestASheetThatIsNotSoundXMLLoadsNothing(t *testing.T) {
+	t.Parallel()
+	const row = `<row><c><v>7</v></c><c><v>1</v></c></row>`
+	tooDeep := strings.Repeat("<a>", maxXMLDepth) + strings.Repeat("</a>", maxXMLDepth)
+	for _, flaw := range []string{tooDeep, "</a></a></a>", "<a>&</a>"} {
+		wantRefusal(t, bookAround(inlineHeadings+row+flaw+row), Options{}, "|0||damaged")
+	}
+}
+
+func TestAStrayByteOrANamespaceDoesNotSpoilASheet(t *testing.T) {
+	t.Parallel()
+	const row = `<row><c xmlns:r="B" r="A2"><v>7</v></c><c><v>1</v></c></row>`
+	wantRows(t, bookAround(inlineHeadings+row+"<note>\xff</note>"), Options{}, "7 1")
+}
+
 func TestSeveralSheetsWithStockAreAskedAbout(t *testing.T) {
 	t.Parallel()
 	book := newBook([]any{"Notes"}, []any{"Count twice"})

@@ -111,28 +111,24 @@ func (w *worksheet) readRow() {
 
 // readCell returns the cell and its column, which is the given one unless the cell names its own.
 func (w *worksheet) readCell(index int) (int, cell) {
-	var kind string
+	if reference := w.attribute("r"); reference != "" {
+		index = columnIndex(reference)
+	}
 	var format numberFormat
-	for key, value := w.nextAttribute(); len(key) > 0; key, value = w.nextAttribute() {
-		switch string(key) {
-		case "r":
-			index = columnIndex(value)
-		case "t":
-			kind = string(value)
-		case "s":
-			if style, err := strconv.Atoi(string(value)); err == nil && style >= 0 && style < len(w.book.formats) {
-				format = w.book.formats[style]
-			}
+	if name := w.attribute("s"); name != "" {
+		style, err := strconv.Atoi(name)
+		if err == nil && style >= 0 && style < len(w.book.formats) {
+			format = w.book.formats[style]
 		}
 	}
-	return index, w.readContent(kind, format)
+	return index, w.readContent(w.attribute("t"), format)
 }
 
 func (w *worksheet) readContent(kind string, format numberFormat) cell {
 	var text string
 	var isFormula, hasValue bool
 	for depth := w.depth; w.nextChild(depth); {
-		switch string(w.name) {
+		switch w.start.Name.Local {
 		case "v":
 			text, hasValue = w.text(), true
 		case "is":
@@ -174,7 +170,7 @@ func (w *worksheet) interpret(text, kind string, format numberFormat) cell {
 }
 
 // columnIndex reads the letters of a reference such as AB12, counting from 0.
-func columnIndex(reference []byte) int {
+func columnIndex(reference string) int {
 	number := 0
 	for _, letter := range reference {
 		if letter < 'A' || letter > 'Z' || number > MaxColumns {

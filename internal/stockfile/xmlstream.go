@@ -1,36 +1,58 @@
 package stockfile
 
 import (
-	"bytes"
+	"encoding/xml"
+	"errors"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/orisano/gosax"
+	"golang.org/x/text/encoding/unicode"
 )
-
-const xmlBufferSize = 64 << 10
 
 // escapedCharacter is how a workbook writes a character that XML forbids: _x000D_.
 var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 
+// boundedXML refuses the huge tags and endless nesting on which a decoder would spend many times their size.
+type boundedXML struct {
+	input   *meter
+	decoder *xml.Decoder
+	depth   int
+}
+
+func newBoundedXML(content io.Reader) *boundedXML {
+	input := &meter{Reader: content}
+	return &boundedXML{input: input, decoder: xml.NewDecoder(input)}
+}
+
+func (x *boundedXML) Token() (xml.Token, error) {
+	x.input.sinceReset = 0
+	token, err := x.decoder.RawToken()
+	switch token.(type) {
+	case xml.StartElement:
+		x.depth++
+	case xml.EndElement:
+		x.depth--
+	}
+	if x.depth < 0 || x.depth > maxXMLDepth {
+		return nil, errBadSheet
+	}
+	return token, err
+}
+
 // xmlStream walks a large part of a workbook. After an error it yields nothing more.
 type xmlStream struct {
-	input            *meter
-	reader           *gosax.Reader
-	event            gosax.Event
-	name, attributes []byte // of the last start tag; valid until the next event
-	depth            int
-	buffer           []byte
-	err              error
+	*boundedXML
+	token  xml.Token
+	start  xml.StartElement // the last that nextChild found
+	buffer []byte
+	err    error
 }
 
 func newXMLStream(content io.Reader) *xmlStream {
-	input := &meter{Reader: content}
-	reader := gosax.NewReaderSize(input, xmlBufferSize)
-	reader.EmitSelfClosingTag = true
-	return &xmlStream{input: input, reader: reader}
+	// A byte that is not UTF-8 becomes U+FFFD, so that it spoils one cell and not the file.
+	return &xmlStream{boundedXML: newBoundedXML(unicode.UTF8.NewDecoder().Reader(content))}
 }
 
 func (x *xmlStream) fail(err error) {
@@ -44,18 +66,9 @@ func (x *xmlStream) next(depth int) bool {
 	if x.err != nil {
 		return false
 	}
-	x.input.sinceReset = 0
-	switch x.event, x.err = x.reader.Event(); x.event.Type() {
-	case gosax.EventStart:
-		x.depth++
-		x.name, x.attributes = gosax.Name(x.event.Bytes)
-		x.name = x.name[bytes.IndexByte(x.name, ':')+1:]
-	case gosax.EventEnd:
-		x.depth--
-	case gosax.EventEOF:
-		if x.depth != 0 {
-			x.fail(io.ErrUnexpectedEOF)
-		}
+	x.token, x.err = x.Token()
+	if errors.Is(x.err, io.EOF) && x.depth == 0 {
+		x.err = nil
 		return false
 	}
 	return x.err == nil && x.depth >= depth
@@ -64,28 +77,20 @@ func (x *xmlStream) next(depth int) bool {
 // nextChild moves to the next start tag anywhere inside the element open at the given depth.
 func (x *xmlStream) nextChild(depth int) bool {
 	for x.next(depth) {
-		if x.event.Type() == gosax.EventStart {
+		if start, isStart := x.token.(xml.StartElement); isStart {
+			x.start = start
 			return true
 		}
 	}
 	return false
 }
 
-func (x *xmlStream) is(name string) bool { return string(x.name) == name }
-
-// nextAttribute takes one attribute off the current start tag. The key is empty after the last.
-func (x *xmlStream) nextAttribute() (key, value []byte) {
-	attribute, rest, err := gosax.NextAttribute(x.attributes)
-	if x.attributes = rest; err != nil || len(attribute.Value) < len(`""`) {
-		return nil, nil
-	}
-	return attribute.Key, attribute.Value[1 : len(attribute.Value)-1]
-}
+func (x *xmlStream) is(name string) bool { return x.start.Name.Local == name }
 
 func (x *xmlStream) attribute(name string) string {
-	for key, value := x.nextAttribute(); len(key) > 0; key, value = x.nextAttribute() {
-		if string(key) == name {
-			return string(value)
+	for _, attribute := range x.start.Attr {
+		if attribute.Name == (xml.Name{Local: name}) { // without a prefix: xmlns:r is not r
+			return attribute.Value
 		}
 	}
 	return ""
@@ -94,12 +99,8 @@ func (x *xmlStream) attribute(name string) string {
 // appendText adds the text of the current element to the buffer.
 func (x *xmlStream) appendText() {
 	for depth := x.depth; x.next(depth); {
-		switch text := x.event.Bytes; x.event.Type() {
-		case gosax.EventText:
-			text, x.err = gosax.Unescape(text)
+		if text, isText := x.token.(xml.CharData); isText {
 			x.buffer = append(x.buffer, text...)
-		case gosax.EventCData:
-			x.buffer = append(x.buffer, bytes.TrimSuffix(bytes.TrimPrefix(text, []byte("<![CDATA[")), []byte("]]>"))...)
 		}
 		if len(x.buffer) > MaxRowSize {
 			x.fail(errRowTooLong())
@@ -130,7 +131,7 @@ func (x *xmlStream) richText() string {
 }
 
 func (x *xmlStream) bufferedText() string {
-	text := strings.ToValidUTF8(string(x.buffer), "\ufffd")
+	text := string(x.buffer)
 	if !strings.Contains(text, "_x") {
 		return text
 	}
