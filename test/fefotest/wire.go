@@ -10,7 +10,6 @@ import (
 
 	"github.com/Shopify/toxiproxy/v2"
 	"github.com/Shopify/toxiproxy/v2/toxics"
-	"github.com/rs/zerolog"
 )
 
 // commitAnswer is PostgreSQL's answer to the COMMIT of a request: the tag, and then the consistency token.
@@ -30,7 +29,8 @@ type Wire struct {
 // NewWire leads from a free port of 127.0.0.1 to the database at addr, until Close.
 func NewWire(t testing.TB, addr string) *Wire {
 	t.Helper()
-	api := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	api := &toxiproxy.ApiServer{Metrics: toxiproxy.NewMetricsContainer(nil)}
+	api.Logger = newLike(api.Logger) // toxiproxy needs a logger, and a zero one is silent
 	w := &Wire{proxy: toxiproxy.NewProxy(api, "database", "127.0.0.1:0", addr), cut: make(chan struct{})}
 	added, err := w.proxy.Toxics.AddToxicJson(strings.NewReader(`{"type": "tap", "stream": "downstream"}`))
 	if err == nil {
@@ -42,6 +42,9 @@ func NewWire(t testing.TB, addr string) *Wire {
 	}
 	return w
 }
+
+// newLike makes a zero value of a type without importing its package.
+func newLike[T any](*T) *T { return new(T) }
 
 // Addr is the host and port to connect to.
 func (w *Wire) Addr() string { return w.proxy.Listen }
