@@ -141,14 +141,6 @@ func loadImport(v *visit) (any, error) {
 	return r, nil
 }
 
-// cellNote points at the form's controls where the message names an option.
-func cellNote(e fault.FieldError) string {
-	if e.Advice == "" {
-		return sentence(e.Message)
-	}
-	return sentence(strings.TrimSuffix(e.Message, e.Advice) + "choose below")
-}
-
 // columnChoices offers each field the header that was recognised, any other, or none.
 func columnChoices(headers []string, understood map[stockfile.Field]string) (all []columnChoice) {
 	if len(headers) == 0 {

@@ -22,3 +22,11 @@ func (v *visit) refusalOf(err error) *refusal {
 
 // Sentence is the whole refusal in words.
 func (r *refusal) Sentence() string { return sentence(r.wording.Word(fault.MessageOf(r.Error))) }
+
+// cellNote is a problem of a file in words. Products go by SKU, as they do in the file.
+func cellNote(e fault.FieldError) string {
+	if e.Says.IsZero() { // a warning, which comes in a reply
+		return sentence(e.Message)
+	}
+	return sentence(staffWording(nil).Word(e.Says))
+}

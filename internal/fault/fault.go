@@ -72,8 +72,6 @@ type FieldError struct {
 	Column  string  `json:"column,omitzero"`
 	Message string  `json:"message"`
 	Says    Message `json:"-"`
-	// Advice is the end of Message, where that says how to set Field in a request. A form has its own way.
-	Advice string `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Detail }

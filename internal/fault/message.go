@@ -3,7 +3,6 @@ package fault
 import (
 	"errors"
 	"fmt"
-	"strconv"
 )
 
 // Key names a phrase of the catalogue, english.properties. Write it as a literal, so that a test can check it.
@@ -100,8 +99,8 @@ func Excerpt(name, text string, maxCharacters int) Param {
 }
 
 // Int is a whole number.
-func Int[N ~int | ~int64](name string, n N) Param {
-	return scalar(name, KindInt, strconv.FormatInt(int64(n), 10))
+func Int[N ~int | ~int64 | ~uint64](name string, n N) Param {
+	return scalar(name, KindInt, fmt.Sprint(n))
 }
 
 // Amount is a quantity or a sum of money, as a plain decimal.

@@ -1,18 +1,18 @@
 package stockfile
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 var numberNotation = notation[string]{
 	option: OptionDecimalMark, conventions: decimalMarks, read: readNumber,
 	tellsNothing: func(string) bool { return false },
-	unreadable: func(text string) string {
-		return fmt.Sprintf("%.40q is not a number: write digits only, without a unit", text)
+	unreadable: func(text string) fault.Message {
+		return fault.Say("cell.not_a_number", quoteValue(text))
 	},
 }
 
@@ -94,7 +94,9 @@ func shareDecimalMark(columns []*settled[string]) {
 	}
 	for _, c := range columns {
 		if witness != nil && len(c.fitting) > 1 {
-			c.fitting, c.reason = witness.fitting, fmt.Sprintf("%s under %.60q", witness.reason, witness.header)
+			c.fitting = witness.fitting
+			c.reason = fault.Say("reading.under",
+				fault.Nested("reason", witness.reason), quoteName("header", witness.header))
 		}
 	}
 }
@@ -126,11 +128,11 @@ func (a amountColumn) read(c cell, row int, numbers *settled[string]) (result ou
 	text, ok := c.text, true
 	switch {
 	case a.field == FieldQuantity && !isFilled(c):
-		result.problem, ok = "has no quantity: write 0 if there is none, or delete the row", false
+		result.problem, ok = fault.Say("cell.no_quantity"), false
 	case a.field != FieldQuantity && !isDigits(text) && blankWords.has(text):
 		ok = false
 	case c.kind == dateCell:
-		result.problem, ok = fmt.Sprintf("the spreadsheet turned this number into the date %s: format the cell as a number and enter it again", text), false
+		result.problem, ok = fault.Say("cell.number_became_date", fault.Text("text", text)), false
 	case c.kind == textCell:
 		text, result.problem, ok = numbers.value(text, row)
 	}
@@ -139,11 +141,11 @@ func (a amountColumn) read(c cell, row int, numbers *settled[string]) (result ou
 	}
 	switch amount, err := allocation.ParseAmount(text); {
 	case err != nil || !amount.HasWholeDigits(a.wholeDigits):
-		result.problem = fmt.Sprintf("%.40q is too long: at most %d digits may stand before the decimal mark", c.text, a.wholeDigits)
+		result.problem = fault.Say("cell.too_many_digits", quoteValue(c.text), fault.Int("max", a.wholeDigits))
 	case amount.IsNegative():
-		result.problem = fmt.Sprintf("%.40q is negative", c.text)
+		result.problem = fault.Say("cell.negative", quoteValue(c.text))
 	case !amount.HasPlaces(a.places):
-		result.problem = fmt.Sprintf("%.40q has more than %d decimal places: round it", c.text, a.places)
+		result.problem = fault.Say("cell.too_many_places", quoteValue(c.text), fault.Int("max", a.places))
 	default:
 		result.value = &amount
 	}

@@ -3,6 +3,8 @@ package stockfile
 import (
 	"archive/zip"
 	"io"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // maxPartListSize is enough for a picture on each of 50,000 rows.
@@ -26,7 +28,7 @@ func openArchive(content *io.SectionReader) (archive, error) {
 	for _, part := range list.File {
 		opened.unzippedSize += int64(min(part.UncompressedSize64, MaxUnzippedSize+1))
 		if opened.unzippedSize > MaxUnzippedSize {
-			return archive{}, tooLarge("is larger than %d GiB when unzipped", MaxUnzippedSize>>30)
+			return archive{}, tooLarge("excess.unzipped_size", fault.Int("max", MaxUnzippedSize>>30))
 		}
 		opened.parts[partKey(part.Name)] = part
 	}
@@ -44,7 +46,7 @@ func (m *partListMeter) ReadAt(buffer []byte, offset int64) (int, error) {
 	if m.isListing {
 		m.listed += len(buffer)
 		if m.listed > maxPartListSize {
-			return 0, tooLarge("has too many parts, such as pictures")
+			return 0, tooLarge("excess.parts")
 		}
 	}
 	return m.content.ReadAt(buffer, offset)

@@ -2,10 +2,10 @@ package stockfile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // readBlockColumns reads the other columns that block stock, and asks about those that may. It returns the columns of
@@ -116,8 +116,9 @@ func (r *reader) unitsOf(other *otherColumn) amountSource {
 		kind.set = func(row *Row, units *allocation.Amount) { row.block(row.Frozen, row.Damaged.Add(*units)) }
 	}
 	r.noteBlockColumn(other, field)
-	r.warnings.Add(0, other.header, "the units under %.60q were taken to be among those under %.60q, and come in %s",
-		other.header, r.file.Columns[FieldQuantity], blockOutcomes[other.block])
+	r.warnings.Note(0, other.header, "status.units_taken", quoteName("header", other.header),
+		quoteName("quantity_header", r.file.Columns[FieldQuantity]),
+		fault.Nested("outcome", blockOutcomes[other.block]))
 	return amountSource{kind, other.cells}
 }
 
@@ -128,10 +129,9 @@ func (r *reader) noteBlockColumn(other *otherColumn, field Field) {
 }
 
 func (r *reader) askAboutBlockColumn(other *otherColumn, said finding) {
-	r.errors.Ask(OptionColumn, said.row, other.header,
-		fmt.Sprintf("%s, which may mean that stock is blocked, but is not clearly a yes, a no or units", said),
-		fmt.Sprintf("if the column counts units, name it with column %[1]s=HEADER; if it blocks whole rows, with "+
-			"column status=HEADER; or say with column %[1]s= that the file has no such units", other.block.field()))
+	r.errors.AskMessage(OptionColumn, said.row, other.header,
+		fault.Say("status.unclear", fault.Nested("finding", said.describe())),
+		fault.Say("advice.name_block_column", fault.Field("field", other.block.field())))
 }
 
 // askIfSuspect only warns once the caller has said which column is the status.
@@ -142,10 +142,9 @@ func (r *reader) askIfSuspect(other *otherColumn, suspect finding) {
 	case isChosen:
 		r.warnOfLeftOut(other, suspect)
 	default:
-		r.errors.Ask(OptionColumn, suspect.row, other.name(),
-			fmt.Sprintf("%s, which may mean that stock is blocked, but would not be read", suspect),
-			"if it does, name the column with column status=HEADER, frozen_quantity=HEADER or "+
-				"damaged_quantity=HEADER; if not, say so with column status="+r.statusHeader())
+		r.errors.AskMessage(OptionColumn, suspect.row, other.name(),
+			fault.Say("status.unread", fault.Nested("finding", suspect.describe())),
+			fault.Say("advice.name_status_column", fault.Text("header", r.statusHeader())))
 	}
 }
 
@@ -157,6 +156,6 @@ func (r *reader) statusHeader() string {
 }
 
 func (r *reader) warnOfLeftOut(other *otherColumn, said finding) {
-	r.warnings.Add(0, other.name(), "row %d of %.60q %s, which may mean that stock is blocked, but was not read",
-		said.row, other.name(), said)
+	r.warnings.Note(0, other.name(), "status.left_out",
+		fault.Int("row", said.row), quoteName("header", other.name()), fault.Nested("finding", said.describe()))
 }

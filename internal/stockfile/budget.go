@@ -37,7 +37,7 @@ func budgetWithin(memoryLimit int64) *budget {
 func (b *budget) reserve(ctx context.Context, need int64) (reserved int64, _ error) {
 	need = min(need, b.size)
 	if err := b.free.Acquire(ctx, need); err != nil {
-		return 0, fault.New(fault.Overloaded, "another large file is being imported; send this one again shortly")
+		return 0, fault.Overloaded.Because("busy.large_file")
 	}
 	return need, nil
 }

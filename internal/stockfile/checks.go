@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // checkShape looks for what makes whole rows or columns unsafe to read.
@@ -14,9 +15,10 @@ func (r *reader) checkShape() {
 	switch header := r.file.Columns[FieldSKU]; {
 	case len(r.file.Rows) == 0 && r.withoutSKU > 0:
 		r.errors = Problems{Limit: MaxErrors} // one question, in place of an error for each row
-		r.errors.Ask(OptionColumn, r.header.number, header, "is empty in every row", "choose the column that identifies a product with column sku=HEADER")
+		r.errors.AskMessage(OptionColumn, r.header.number, header, fault.Say("column.empty"),
+			fault.Say("advice.choose_sku_column"))
 	case len(r.file.Rows) == 0 && r.errors.Count() == 0:
-		r.errors.Add(r.header.number, "", "there are no rows of stock below this header")
+		r.errors.Note(r.header.number, "", "file.no_rows")
 	}
 	// A separator at the end of every row is a habit. In a few rows, it is a value split in two.
 	if len(r.overlong) < len(r.file.Rows) {
@@ -41,7 +43,7 @@ func (r *reader) checkMerged(merged area) {
 	}
 	check := func(index int, header string) {
 		if merged.left <= index && index <= merged.right {
-			r.errors.Add(merged.top, header, "is merged down to row %d: unmerge it and fill in each row", merged.bottom)
+			r.errors.Note(merged.top, header, "cell.merged", fault.Int("row", merged.bottom))
 		}
 	}
 	for _, field := range Fields() {
@@ -61,7 +63,7 @@ func (r *reader) checkRows() {
 	for i := range r.file.Rows {
 		row := &r.file.Rows[i]
 		if amountsAreSound && row.Quantity.Less(row.Frozen.Add(row.Damaged)) {
-			r.errors.Add(row.Number, r.file.Columns[FieldQuantity], "is less than the frozen and damaged units, which are part of it")
+			r.errors.Note(row.Number, r.file.Columns[FieldQuantity], "cell.less_than_blocked")
 		}
 		if row.Quantity.IsZero() {
 			r.file.ZeroQuantityRows++
@@ -89,8 +91,7 @@ func (r *reader) warnOfUndatedLots(undated []*Row) {
 		}
 	}
 	if len(numbers) > 0 {
-		r.warnings.Add(0, r.file.Columns[FieldExpiresOn],
-			"rows with a lot but no expiry, whose new stock will never expire: %s", listAll("%d", numbers))
+		r.warnings.Note(0, r.file.Columns[FieldExpiresOn], "file.rows_without_expiry", listRows(numbers))
 	}
 }
 
@@ -106,7 +107,7 @@ func (r *reader) warnOfBlankCosts() {
 		}
 	}
 	if len(blank) > 0 {
-		r.warnings.Add(0, header, "rows without a cost, whose new stock will cost 0: %s", listAll("%d", blank))
+		r.warnings.Note(0, header, "file.rows_without_cost", listRows(blank))
 	}
 }
 
@@ -122,8 +123,8 @@ func (r *reader) checkBlankExpiries(undated []*Row) {
 	}
 	for _, row := range undated {
 		if dated, found := datedAt[row.SKU]; found {
-			r.errors.Add(row.Number, r.file.Columns[FieldExpiresOn],
-				`has no expiry date, but row %d has one for SKU %.60q: fill it in, or write "never"`, dated, row.SKU)
+			r.errors.Note(row.Number, r.file.Columns[FieldExpiresOn], "cell.expiry_missing",
+				fault.Int("row", dated), quoteName("code", row.SKU))
 		}
 	}
 }
@@ -138,12 +139,14 @@ func (r *reader) warnOfRepeats() {
 	eachRepeat(r.file.Rows, func(row *Row) place { return place{lot{row.SKU, row.Lot}, row.Warehouse, row.Location, row.ExpiresOn} },
 		func(first, row *Row) {
 			if !row.Quantity.IsZero() && !first.Quantity.IsZero() {
-				r.warnings.Add(row.Number, "", "repeats row %d (SKU %.60q, with the same lot, expiry and location): the quantities add up", first.Number, row.SKU)
+				r.warnings.Note(row.Number, "", "cell.repeats_row",
+					fault.Int("row", first.Number), quoteName("code", row.SKU))
 			}
 		})
 	eachRepeat(r.file.Rows, func(row *Row) lot { return lot{row.SKU, row.Lot} }, func(first, row *Row) {
 		if row.Lot != "" && row.ExpiresOn != first.ExpiresOn {
-			r.warnings.Add(row.Number, r.file.Columns[FieldExpiresOn], "lot %.60q of SKU %.60q has another expiry date in row %d", row.Lot, row.SKU, first.Number)
+			r.warnings.Note(row.Number, r.file.Columns[FieldExpiresOn], "cell.other_expiry",
+				quoteName("lot", row.Lot), quoteName("code", row.SKU), fault.Int("row", first.Number))
 		}
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // columnWideFields are read once all their cells are known.
@@ -53,7 +55,7 @@ func (c *column) isAllNumbers() bool {
 // outcome is what a distinct cell came to: a value, or a problem for each row that has it.
 type outcome[T any] struct {
 	value   T
-	problem string
+	problem fault.Message
 }
 
 // readColumn reads the distinct cells in their order, and keeps the outcomes only of those that rows share.
@@ -66,8 +68,8 @@ func readColumn[T any](
 		if int(position) < len(shared) {
 			result = shared[position]
 		} else {
-			result.problem = c.distinct[position].fault()
-			if result.problem == "" {
+			result.problem = c.distinct[position].flaw()
+			if result.problem.IsZero() {
 				result = read(c.distinct[position], c.firstRows[position])
 			}
 			if position < maxSharedValues {
@@ -75,8 +77,8 @@ func readColumn[T any](
 			}
 		}
 		set(&r.file.Rows[i], result)
-		if result.problem != "" {
-			r.errors.Add(r.file.Rows[i].Number, c.header, "%s", result.problem)
+		if !result.problem.IsZero() {
+			r.errors.AddMessage(r.file.Rows[i].Number, c.header, result.problem)
 		}
 	}
 }
@@ -90,7 +92,7 @@ type notation[T comparable] struct {
 	read func(text, convention string) (T, bool)
 	// tellsNothing marks text that may fit one convention only and still mean something else.
 	tellsNothing func(text string) bool
-	unreadable   func(text string) string
+	unreadable   func(text string) fault.Message
 }
 
 // settled is a notation narrowed to the conventions that fit one column.
@@ -99,7 +101,7 @@ type settled[T comparable] struct {
 	header   string
 	errors   *Problems
 	fitting  []string
-	reason   string // what narrowed it; empty if nothing did
+	reason   fault.Message // what narrowed it; zero if nothing did
 	isStated bool
 	asked    bool
 }
@@ -107,17 +109,20 @@ type settled[T comparable] struct {
 func (n notation[T]) settle(c *column, stated string, errors *Problems) *settled[T] {
 	s := &settled[T]{notation: n, header: c.header, errors: errors, fitting: n.conventions}
 	if stated != "" {
-		s.fitting, s.reason, s.isStated = []string{stated}, fmt.Sprintf("%s is %s", n.option, stated), true
+		s.fitting, s.isStated = []string{stated}, true
+		s.reason = fault.Say("reading.stated", fault.Field("option", n.option), fault.Text("choice", stated))
 	}
 	for i, value := range c.distinct {
 		if len(s.fitting) == 1 {
 			break
 		}
-		if _, plain := n.read(value.text, ""); plain || value.fault() != "" || n.tellsNothing(value.text) {
+		_, plain := n.read(value.text, "")
+		if plain || !value.flaw().IsZero() || n.tellsNothing(value.text) {
 			continue
 		}
 		if fits := n.fits(value.text, s.fitting); len(fits) > 0 && len(fits) < len(s.fitting) {
-			s.fitting, s.reason = fits, fmt.Sprintf("row %d has %.40q", c.firstRows[i], value.text)
+			s.fitting = fits
+			s.reason = fault.Say("reading.shown_by_row", fault.Int("row", c.firstRows[i]), quoteValue(value.text))
 		}
 	}
 	return s
@@ -131,10 +136,10 @@ func (n notation[T]) fits(text string, conventions []string) []string {
 }
 
 // value reads one cell. If the column leaves it open, it asks, once for the column, and ok is false.
-func (s *settled[T]) value(text string, row int) (value T, problem string, ok bool) {
+func (s *settled[T]) value(text string, row int) (value T, problem fault.Message, ok bool) {
 	if !s.isStated {
 		if value, ok = s.read(text, ""); ok {
-			return value, "", true
+			return value, fault.Message{}, true
 		}
 	}
 	var first string
@@ -143,27 +148,30 @@ func (s *settled[T]) value(text string, row int) (value T, problem string, ok bo
 		case fits && first == "":
 			first, value = convention, other
 		case fits && other != value:
-			s.ask(row, fmt.Sprintf("%.40q can be read in two ways, and no row settles it", text),
-				fmt.Sprintf("set %s to %s for %v, or to %s for %v", s.option, first, value, convention, other))
-			return value, "", false
+			s.ask(row, fault.Say("cell.ambiguous", quoteValue(text)),
+				fault.Say("advice.choose_of_two", fault.Field("option", s.option),
+					fault.Text("first", first), fault.Text("first_value", fmt.Sprint(value)),
+					fault.Text("second", convention), fault.Text("second_value", fmt.Sprint(other))))
+			return value, fault.Message{}, false
 		}
 	}
 	switch {
-	case first != "" && s.reason == "" && s.tellsNothing(text):
-		s.ask(row, fmt.Sprintf("%.40q could be %v, but no row settles it", text, value),
-			fmt.Sprintf("set %s to %s if that is right, or write it in full", s.option, first))
-		return value, "", false
+	case first != "" && s.reason.IsZero() && s.tellsNothing(text):
+		s.ask(row, fault.Say("cell.unsettled", quoteValue(text), fault.Text("value", fmt.Sprint(value))),
+			fault.Say("advice.confirm_reading", fault.Field("option", s.option), fault.Text("choice", first)))
+		return value, fault.Message{}, false
 	case first != "":
-		return value, "", true
+		return value, fault.Message{}, true
 	case len(s.fits(text, s.conventions)) > 0:
-		return value, fmt.Sprintf("%.40q is written another way than the column (%s): write the whole column one way, or check %s", text, s.reason, s.option), false
+		return value, fault.Say("cell.other_notation",
+			quoteValue(text), fault.Nested("reason", s.reason), fault.Field("option", s.option)), false
 	}
 	return value, s.unreadable(text), false
 }
 
-func (s *settled[T]) ask(row int, cause, advice string) {
+func (s *settled[T]) ask(row int, cause, advice fault.Message) {
 	if !s.asked {
 		s.asked = true
-		s.errors.Ask(s.option, row, s.header, cause, advice)
+		s.errors.AskMessage(s.option, row, s.header, cause, advice)
 	}
 }

@@ -76,7 +76,7 @@ func scanText(text text, separator rune, visit func(record) error) error {
 		// A lazy reader lets a stray quote swallow the rows below it, so only sound quotes may span lines.
 		if breaksInCells += breaks; breaks > 0 {
 			if _, err := newCSVReader(bytes.NewReader(input.given), separator).Read(); err != nil {
-				return refuseAt(row.number, `a quote (") opens a cell and does not close it: remove it, or save the file again from a spreadsheet`)
+				return refuseAt(row.number, "file.open_quote")
 			}
 		}
 		if !slices.ContainsFunc(row.cells, isFilled) {

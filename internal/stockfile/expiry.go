@@ -1,10 +1,10 @@
 package stockfile
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 var (
@@ -37,14 +37,14 @@ type expiry struct {
 	isBlank bool
 }
 
-func explainBadDate(text string) string {
+func explainBadDate(text string) fault.Message {
 	switch {
 	case len(text) == 5 && isDigits(text):
-		return text + " looks like a spreadsheet's day number: format the column as dates and save it again"
+		return fault.Say("cell.day_number", fault.Text("text", text))
 	case januaryOrOctober.MatchString(text):
-		return text + " could be January or October: write it as YYYY-MM"
+		return fault.Say("cell.january_or_october", fault.Text("text", text))
 	}
-	return fmt.Sprintf(`%.40q is not a real date: write it as YYYY-MM-DD, or "never" for stock that does not expire`, text)
+	return fault.Say("cell.not_a_date", quoteValue(text))
 }
 
 func (r *reader) readDates() {
@@ -60,12 +60,12 @@ func (r *reader) readDates() {
 		case blankWords.has(c.text):
 			result.value.isBlank = true
 		case neverWords.has(c.text):
-		case c.kind == dateCell && explainConverted != "" && isFullDate(c):
-			result.problem = fmt.Sprintf("is the date cell %s, %s", c.text, explainConverted)
+		case c.kind == dateCell && explainConverted != nil && isFullDate(c):
+			result.problem = explainConverted(c)
 		default:
 			date, problem, ok := dates.value(c.text, row)
 			if ok && !lastPlaceholderDate.Before(date) && !r.layout.isExport {
-				problem = fmt.Sprintf(`%s stands for a missing date: put the real one, or "never"`, date)
+				problem = fault.Say("cell.placeholder_date", fault.Date("date", date))
 			}
 			result.value.date, result.problem = date, problem
 			result.value.byMonth = ok && splitDate(c.text).lacksDay()
@@ -81,16 +81,15 @@ func (r *reader) readDates() {
 func (r *reader) warnOfHiddenDays(c *column) {
 	at := slices.IndexFunc(c.distinct, func(value cell) bool { return value.kind == dateCell && value.isDoubtfulDate })
 	if at >= 0 {
-		r.warnings.Add(c.firstRows[at], c.header, "was read as %s, though some spreadsheets show only its month: "+
-			"if such cells mean the whole month, write them as YYYY-MM", c.distinct[at].text)
+		r.warnings.Note(c.firstRows[at], c.header, "cell.hidden_day", fault.Text("text", c.distinct[at].text))
 	}
 }
 
 func isFullDate(c cell) bool { return c.kind == dateCell && len(c.text) == len("YYYY-MM-DD") }
 
-// convertedDateCells says why a column's date cells cannot be trusted, if so. A
+// convertedDateCells says why a column's date cells cannot be trusted, or is nil. A
 // spreadsheet converts what it can read in its own order, wrongly, and leaves the rest as text.
-func convertedDateCells(c *column) string {
+func convertedDateCells(c *column) (explain func(cell) fault.Message) {
 	var fullDates, swappable, monthsOnly, inOneOrder, inBothOrders int
 	for _, value := range c.distinct {
 		if _, plain := readDate(value.text, ""); isFullDate(value) {
@@ -111,9 +110,9 @@ func convertedDateCells(c *column) string {
 	}
 	switch {
 	case monthsOnly > 0:
-		return "among months typed as text: the spreadsheet may have misread what was typed, so enter it again as text"
+		return func(c cell) fault.Message { return fault.Say("cell.date_among_months", fault.Text("text", c.text)) }
 	case inOneOrder > 0 && inBothOrders == 0 && swappable == fullDates:
-		return "among dates left as text: the spreadsheet may have swapped its day and month, so check it and make the column all text or all dates"
+		return func(c cell) fault.Message { return fault.Say("cell.date_among_texts", fault.Text("text", c.text)) }
 	}
-	return ""
+	return nil
 }

@@ -2,12 +2,13 @@ package stockfile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // maxSampledCells is how many cells decide whether a column holds dates. Testing them all would slow a large file.
@@ -76,21 +77,21 @@ func (r *reader) checkExpiryColumn() {
 		r.checkSecondExpiryColumn()
 		return
 	}
-	ask := func(header, cause string) {
-		r.errors.Ask(OptionColumn, r.header.number, header, cause,
-			"name it with column expires_on=HEADER, or say with column expires_on= that this stock has none")
+	ask := func(header string, cause fault.Message) {
+		r.errors.AskMessage(OptionColumn, r.header.number, header, cause,
+			fault.Say("advice.name_expiry_column"))
 	}
 	hinted := slices.IndexFunc(r.file.Headers, suggestsExpiry)
 	dated := indexes(len(r.unreadColumns), func(i int) bool { return r.unreadColumns[i].holdsDates() })
 	switch {
 	case hinted >= 0:
-		ask(r.file.Headers[hinted], "may be the expiry date, but is not a usual header for it")
+		ask(r.file.Headers[hinted], fault.Say("column.may_be_expiry"))
 	case len(dated) > 0:
-		ask("", "no expiry column was recognised, but there are dates "+r.describeUnread(dated))
+		ask("", fault.Say("column.dates_unread", listAll("places", dated, r.describeUnread)))
 	case slices.ContainsFunc(r.file.Rows, func(row Row) bool { return row.Lot != "" }):
-		ask("", "the file has lots, but no expiry column was recognised among "+quoteAll(r.file.Headers))
+		ask("", fault.Say("column.lots_without_expiry", quoteAll("headers", r.file.Headers)))
 	default:
-		r.warnings.Add(0, "", "no expiry column was recognised, so all this stock is undated")
+		r.warnings.Note(0, "", "column.no_expiry")
 	}
 }
 
@@ -100,20 +101,15 @@ func (r *reader) checkSecondExpiryColumn() {
 		return
 	}
 	second := r.unreadColumns[at]
-	r.errors.Ask(OptionColumn, second.firstRow, r.file.Columns[FieldExpiresOn],
-		fmt.Sprintf("has no date, but %.60q has one, and only one column is read", second.header),
-		"put all the dates in one column, or choose it with column expires_on=HEADER")
+	r.errors.AskMessage(OptionColumn, second.firstRow, r.file.Columns[FieldExpiresOn],
+		fault.Say("column.second_expiry", quoteName("header", second.header)),
+		fault.Say("advice.one_expiry_column"))
 }
 
-func (r *reader) describeUnread(columns []int) string {
-	var places []string
-	for _, index := range columns {
-		place := fmt.Sprintf("under %.60q", r.unreadColumns[index].header)
-		if r.unreadColumns[index].header == "" {
-			letter, _ := excelize.ColumnNumberToName(index + 1)
-			place = "in column " + letter + ", which needs a header"
-		}
-		places = append(places, place)
+func (r *reader) describeUnread(index int) fault.Message {
+	if r.unreadColumns[index].header != "" {
+		return fault.Say("column.under", quoteName("header", r.unreadColumns[index].header))
 	}
-	return listAll("%s", places)
+	letter, _ := excelize.ColumnNumberToName(index + 1)
+	return fault.Say("column.without_header", fault.Text("letter", letter))
 }

@@ -3,10 +3,11 @@ package stockfile
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 const maxHeaderSize = 200 // bytes; a longer cell is a note
@@ -148,7 +149,7 @@ func (r *reader) layOut() {
 		}
 	}
 	if r.header.number == 0 {
-		r.errors.Add(0, "", "the file is empty")
+		r.errors.Note(0, "", "file.empty")
 		return
 	}
 	r.layout.isExport = !slices.ContainsFunc(exportHeaders, func(name string) bool { return !slices.Contains(r.file.Headers, name) })
@@ -178,15 +179,18 @@ func (r *reader) layOutField(field Field) {
 			r.columnList = append(r.columnList, indexedColumn{found[0], r.columns[field]})
 		}
 	case len(found) > 1 && names[0] == names[1]:
-		r.errors.Add(row, names[0], "two columns have this header: rename or delete the one that is not the %s", field)
+		r.errors.Note(row, names[0], "column.header_twice", fault.Field("field", field))
 	case len(found) > 1:
-		r.errors.Ask(OptionColumn, row, names[0], fmt.Sprintf("the %s could be any of %s", field, quoteAll(names)),
-			fmt.Sprintf("choose with column %s=HEADER", field))
+		r.errors.AskMessage(OptionColumn, row, names[0],
+			fault.Say("column.ambiguous", fault.Field("field", field), quoteAll("headers", names)),
+			fault.Say("advice.choose_column", fault.Field("field", field)))
 	case trim(r.opts.Columns[field]) != "":
-		r.errors.Ask(OptionColumn, row, "", fmt.Sprintf("no column is headed %.60q, which was chosen for %s", r.opts.Columns[field], field),
-			"the headers are "+quoteAll(r.file.Headers))
+		r.errors.AskMessage(OptionColumn, row, "",
+			fault.Say("column.no_such_header", quoteName("header", r.opts.Columns[field]), fault.Field("field", field)),
+			fault.Say("advice.headers", quoteAll("headers", r.file.Headers)))
 	case field == FieldSKU, field == FieldQuantity:
-		r.errors.Ask(OptionColumn, row, "", fmt.Sprintf("no %s column was recognised among %s", field, quoteAll(r.file.Headers)),
-			fmt.Sprintf("name it with column %s=HEADER, or add a header row", field))
+		r.errors.AskMessage(OptionColumn, row, "",
+			fault.Say("column.not_recognised", fault.Field("field", field), quoteAll("headers", r.file.Headers)),
+			fault.Say("advice.name_column", fault.Field("field", field)))
 	}
 }

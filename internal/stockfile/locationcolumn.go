@@ -85,9 +85,8 @@ func (r *reader) checkLocationColumn() {
 		case read == "":
 			r.file.MayHaveLocation = append(r.file.MayHaveLocation, other.name())
 		case isHeaderOf(FieldLocation, headerKey(other.header)) && !lineNumberHeaders.has(other.header):
-			r.warnings.Add(0, read,
-				"locations were read from %.60q alone: if %.60q is a part of them, join the columns",
-				read, other.header)
+			r.warnings.Note(0, read, "column.location_in_parts",
+				quoteName("header", read), quoteName("other_header", other.header))
 		}
 	}
 }

@@ -34,8 +34,7 @@ type memoryUse struct {
 
 func (m *memoryUse) check() error {
 	if m.kept+m.passing > m.limit {
-		return fault.New(fault.TooLarge, "the file needs more than the %d MiB of memory that this server has for "+
-			"imports: split it, or leave out a column that is not needed", m.limit>>20)
+		return fault.TooLarge.Because("file.needs_memory", fault.Int("max", m.limit>>20))
 	}
 	return nil
 }

@@ -84,8 +84,8 @@ func parseFormat(pattern string) numberFormat {
 
 func (f numberFormat) isDate() bool { return f.showsYear || f.showsDay }
 
-func (f numberFormat) broken(why string) cell {
-	return cell{text: why, kind: brokenCell, isDoubtfulDate: f.isDate()}
+func (f numberFormat) broken(why breakage, text string) cell {
+	return cell{text: text, kind: brokenCell, breakage: why, isDoubtfulDate: f.isDate()}
 }
 
 // number reads a stored number as its format presents it.
@@ -128,8 +128,7 @@ func (f numberFormat) date(date time.Time) cell {
 	switch {
 	case f.showsDay && !f.showsYear:
 		// Typing 03/27 gives 27 March of the current year, shown without it.
-		return f.broken("is a date cell that shows no year (" + date.Format("2-Jan") +
-			"), so the spreadsheet may have misread what was typed: enter it again in full")
+		return f.broken(dateWithoutYear, date.Format("2-Jan"))
 	case f.showsYear && !f.showsDay && date.Day() == 1:
 		return cell{text: date.Format("2006-01"), kind: dateCell}
 	}

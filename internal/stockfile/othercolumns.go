@@ -1,11 +1,12 @@
 package stockfile
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 const (
@@ -50,11 +51,11 @@ type finding struct {
 	cell cell
 }
 
-func (f finding) String() string {
+func (f finding) describe() fault.Message {
 	if f.cell.kind == brokenCell {
-		return "has a cell that cannot be read"
+		return fault.Say("status.has_broken_cell")
 	}
-	return fmt.Sprintf("has %.40q", f.cell.text)
+	return fault.Say("status.has_cell", quoteValue(f.cell.text))
 }
 
 // name is the header, or else the column's letter.

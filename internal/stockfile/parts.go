@@ -3,9 +3,12 @@ package stockfile
 import (
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 var errMissingPart = errors.New("a part is missing")
@@ -73,7 +76,7 @@ func (b *workbook) loadIndex(name string) error {
 		return err
 	}
 	if len(index.Sheets) > MaxSheets {
-		return tooLarge("has more than %d sheets", MaxSheets)
+		return tooLarge("excess.sheets", fault.Int("max", MaxSheets))
 	}
 	b.date1904 = index.Properties.Date1904
 	b.isStale = index.Calculation.OnLoad || !index.Calculation.Completed
@@ -130,7 +133,8 @@ func (b *workbook) open(name string, maxSize uint64) (io.ReadCloser, error) {
 		return nil, errMissingPart
 	}
 	if part.UncompressedSize64 > maxSize {
-		return nil, tooLarge("has a part, %.60s, of more than %d MiB", name, maxSize>>20)
+		return nil, tooLarge("excess.part_size",
+			fault.Text("part", fmt.Sprintf("%.60s", name)), fault.Int("max", maxSize>>20))
 	}
 	return part.Open()
 }

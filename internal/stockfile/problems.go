@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fefo/fefo/internal/fault"
 )
-
-// maxNamedInMessage bounds the sheets, headers or rows that one message lists.
-const maxNamedInMessage = 20
 
 // Problems keeps the first few errors or warnings in row order, questions first, and counts them all.
 type Problems struct {
@@ -19,14 +15,30 @@ type Problems struct {
 	kept  []fault.FieldError
 }
 
-// Add takes row 0 and no column for a problem of the whole file.
-func (p *Problems) Add(row int, column, format string, args ...any) {
-	p.keep(fault.FieldError{Row: row, Column: column, Message: fmt.Sprintf(format, args...)})
+// Note takes row 0 and no column for a problem of the whole file.
+func (p *Problems) Note(row int, column string, key fault.Key, params ...fault.Param) {
+	p.AddMessage(row, column, fault.Say(key, params...))
 }
 
-// Ask adds a problem that an option settles. The advice says how a request sets it.
+// AddMessage is Note for a message that is made already.
+func (p *Problems) AddMessage(row int, column string, message fault.Message) {
+	p.keep(fault.FieldError{Row: row, Column: column, Message: message.Error(), Says: message})
+}
+
+// AskMessage adds a problem that an option settles. The advice says how a request sets it.
+func (p *Problems) AskMessage(option string, row int, column string, cause, advice fault.Message) {
+	message := fault.Say("file.question", fault.Nested("cause", cause), fault.Nested("advice", advice))
+	p.keep(fault.FieldError{Field: option, Row: row, Column: column, Message: message.Error(), Says: message})
+}
+
+// Add is Note for a problem that has no key.
+func (p *Problems) Add(row int, column, format string, args ...any) {
+	p.AddMessage(row, column, fault.Verbatim(fmt.Sprintf(format, args...)))
+}
+
+// Ask is AskMessage for a problem that has no key.
 func (p *Problems) Ask(option string, row int, column, cause, advice string) {
-	p.keep(fault.FieldError{Field: option, Row: row, Column: column, Message: cause + ": " + advice, Advice: advice})
+	p.AskMessage(option, row, column, fault.Verbatim(cause), fault.Verbatim(advice))
 }
 
 func (p *Problems) keep(problem fault.FieldError) {
@@ -50,7 +62,8 @@ func (p *Problems) first() []fault.FieldError {
 // List ends with a count of the rest, if there are more than the limit.
 func (p *Problems) List() []fault.FieldError {
 	if p.count > p.Limit {
-		return append(p.first(), fault.FieldError{Message: fmt.Sprintf("and %d more", p.count-p.Limit)})
+		more := andMore(p.count - p.Limit)
+		return append(p.first(), fault.FieldError{Message: more.Error(), Says: more})
 	}
 	return p.first()
 }
@@ -58,53 +71,47 @@ func (p *Problems) List() []fault.FieldError {
 // Refusal refuses the file for these problems, of which there must be one at least.
 func (p *Problems) Refusal(file *File) *Refusal {
 	listed := p.first()
-	detail := Describe(listed[0])
+	message := located(listed[0], listed[0].Says)
 	if p.count > 1 {
-		detail += fmt.Sprintf(" (the first of %d errors)", p.count)
+		message = fault.Say("file.first_of_errors", fault.Nested("problem", message), fault.Int("count", p.count))
 	}
-	return &Refusal{Fault: &fault.Error{Code: fault.InvalidFile, Detail: detail, Errors: listed}, Headers: file.Headers, Columns: file.Columns}
+	failure := fault.InvalidFile.With(message)
+	failure.Errors = listed
+	return &Refusal{Fault: failure, Headers: file.Headers, Columns: file.Columns}
 }
 
 // Describe puts a problem's row and column before its message.
 func Describe(problem fault.FieldError) string {
+	return located(problem, fault.Verbatim(problem.Message)).Error()
+}
+
+func located(at fault.FieldError, message fault.Message) fault.Message {
 	switch {
-	case problem.Row > 0 && problem.Column != "":
-		return fmt.Sprintf("row %d, column %s: %s", problem.Row, problem.Column, problem.Message)
-	case problem.Row > 0:
-		return fmt.Sprintf("row %d: %s", problem.Row, problem.Message)
+	case at.Row > 0 && at.Column != "":
+		return fault.Say("file.at_cell",
+			fault.Int("row", at.Row), fault.Text("column", at.Column), fault.Nested("problem", message))
+	case at.Row > 0:
+		return fault.Say("file.at_row", fault.Int("row", at.Row), fault.Nested("problem", message))
 	}
-	return problem.Message
+	return message
 }
 
 // refuse is an error about the whole file.
-func refuse(format string, args ...any) *Refusal { return refuseAt(0, format, args...) }
+func refuse(key fault.Key, params ...fault.Param) *Refusal { return refuseAt(0, key, params...) }
 
-func refuseAt(row int, format string, args ...any) *Refusal {
+func refuseAt(row int, key fault.Key, params ...fault.Param) *Refusal {
 	problems := Problems{Limit: 1}
-	problems.Add(row, "", format, args...)
+	problems.Note(row, "", key, params...)
 	return problems.Refusal(&File{})
 }
 
 // askFor refuses a file that cannot be read at all until the option is set.
-func askFor(option string, row int, cause, advice string) *Refusal {
+func askFor(option string, row int, cause, advice fault.Message) *Refusal {
 	problems := Problems{Limit: 1}
-	problems.Ask(option, row, "", cause, advice)
+	problems.AskMessage(option, row, "", cause, advice)
 	return problems.Refusal(&File{})
 }
 
-func tooLarge(format string, args ...any) error {
-	return fault.New(fault.TooLarge, "the file %s: split it, or remove what is not stock", fmt.Sprintf(format, args...))
-}
-
-func quoteAll(names []string) string { return listAll("%.60q", names) }
-
-func listAll[T string | int](verb string, items []T) string {
-	var shown []string
-	for _, item := range items[:min(len(items), maxNamedInMessage)] {
-		shown = append(shown, fmt.Sprintf(verb, item))
-	}
-	if rest := len(items) - len(shown); rest > 0 {
-		shown = append(shown, fmt.Sprintf("and %d more", rest))
-	}
-	return strings.Join(shown, ", ")
+func tooLarge(key fault.Key, params ...fault.Param) error {
+	return fault.TooLarge.Because("file.too_large", fault.Nested("excess", fault.Say(key, params...)))
 }

@@ -18,7 +18,7 @@ func read(content *io.SectionReader, opts Options, memory memoryUse) (*File, err
 	open := openText
 	switch {
 	case startsWith(content, oldWorkbookSignature):
-		return nil, refuse("this is an old .xls workbook, or one with a password: save it as .xlsx, without a password")
+		return nil, refuse("file.old_workbook")
 	case startsWith(content, zipSignature):
 		open = openWorkbook
 	}
@@ -46,14 +46,15 @@ func startsWith(content io.ReaderAt, signature string) bool {
 
 func (o Options) check() error {
 	if o.DateOrder != "" && !slices.Contains(dateOrders, o.DateOrder) {
-		return fault.Invalid(OptionDateOrder, "must be dmy, mdy or ymd")
+		return fault.BadField(OptionDateOrder, "option.unknown_date_order")
 	}
 	if o.DecimalMark != "" && !slices.Contains(decimalMarks, o.DecimalMark) {
-		return fault.Invalid(OptionDecimalMark, "must be point or comma")
+		return fault.BadField(OptionDecimalMark, "option.unknown_decimal_mark")
 	}
 	for field := range o.Columns {
 		if !slices.Contains(Fields(), field) {
-			return fault.Invalid(OptionColumn, "names %.40q, which is not one of %s", field, strings.Join(Fields(), ", "))
+			return fault.BadField(OptionColumn, "option.unknown_field",
+				fault.Excerpt("name", field, 40), fault.Text("fields", strings.Join(Fields(), ", ")))
 		}
 	}
 	return nil
@@ -142,12 +143,11 @@ func (r *reader) finish() (*File, error) {
 }
 
 func (r *reader) warnOfOtherSheets() {
-	const only = "only sheet %q was read: "
 	if len(r.unread) > 0 {
-		r.warnings.Add(0, "", only+"no stock columns were recognised on %s", r.sheet, quoteAll(r.unread))
+		r.warnings.Note(0, "", "sheet.others_unrecognised", fault.Quote("sheet", r.sheet), quoteAll("others", r.unread))
 	}
 	if len(r.hidden) > 0 {
-		r.warnings.Add(0, "", only+"hidden sheets have stock too: %s", r.sheet, quoteAll(r.hidden))
+		r.warnings.Note(0, "", "sheet.others_hidden", fault.Quote("sheet", r.sheet), quoteAll("others", r.hidden))
 	}
 }
 

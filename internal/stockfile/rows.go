@@ -1,6 +1,7 @@
 package stockfile
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
 )
 
@@ -37,13 +39,13 @@ func (r *reader) addRecord(row record) error {
 	case headingRow:
 		r.file.SkippedRows++
 		if sku := r.layout.cell(row, FieldSKU); isFilled(sku) {
-			r.warnings.Add(row.number, r.file.Columns[FieldSKU], "%.60q stands alone in its row, so it was skipped as a heading", sku.text)
+			r.warnings.Note(row.number, r.file.Columns[FieldSKU], "cell.heading", quoteName("text", sku.text))
 		}
 	case repeatedHeaderRow:
 		r.file.SkippedRows++
 	case namelessRow:
 		r.withoutSKU++
-		r.errors.Add(row.number, r.file.Columns[FieldSKU], "has no SKU: fill it in on every row, also below a merged cell")
+		r.errors.Note(row.number, r.file.Columns[FieldSKU], "cell.no_sku")
 	}
 	return r.memory.check()
 }
@@ -75,20 +77,25 @@ func (r *reader) addStock(row record) {
 }
 
 func (r *reader) refuseOverlong(row int) {
-	r.errors.Add(row, "", "has more cells than the header: put quotes around a value that contains %q, or give the extra column a header", r.table.separator)
+	r.errors.Note(row, "", "cell.overlong_row", fault.Text("separator", strconv.QuoteRune(r.table.separator)))
 }
 
-// fault says why no field can be read from a cell, if so.
-func (c cell) fault() string {
+// flaw says why no field can be read from a cell, if so.
+func (c cell) flaw() fault.Message {
 	switch {
-	case c.kind == brokenCell:
-		return c.text
+	case c.breakage == formulaUnsaved:
+		return fault.Say("cell.formula_unsaved")
+	case c.breakage == formulaStale:
+		return fault.Say("cell.formula_stale")
+	case c.breakage == dateWithoutYear:
+		return fault.Say("cell.date_without_year", fault.Text("text", c.text))
 	case len(c.text) > MaxCellLength && utf8.RuneCountInString(c.text) > MaxCellLength:
-		return "is too long for a cell of a stock list"
+		return fault.Say("cell.too_long")
 	case strings.HasPrefix(c.text, "#") && spreadsheetError.MatchString(c.text):
-		return "holds the spreadsheet error " + c.text + ": put the value in its place"
+		text := strings.Clone(c.text) // or the message would keep the cell's whole line in memory
+		return fault.Say("cell.spreadsheet_error", fault.Text("text", text))
 	}
-	return ""
+	return fault.Message{}
 }
 
 func (c cell) lostDigits() bool {
@@ -117,24 +124,23 @@ func (r *reader) text(row record, field Field) string {
 	if c.kind == textCell && isPlainText(c.text) {
 		return c.text
 	}
-	const retype = "format the column as text and enter it again"
 	header, isCode := r.file.Columns[field], field == FieldSKU || field == FieldLot
 	switch {
 	case r.layout.isExport && c.isIntact():
 		return c.text
-	case c.fault() != "":
-		r.errors.Add(row.number, header, "%s", c.fault())
+	case !c.flaw().IsZero():
+		r.errors.AddMessage(row.number, header, c.flaw())
 	case c.kind == dateCell && field == FieldSKU:
-		r.errors.Add(row.number, header, "the spreadsheet turned this code into the date %s: %s", c.text, retype)
+		r.errors.Note(row.number, header, "cell.code_became_date", fault.Text("text", c.text))
 	case c.kind == dateCell:
-		r.warnings.Add(row.number, header, "is a date cell and was read as %s: if it should not be, %s", c.text, retype)
+		r.warnings.Note(row.number, header, "cell.read_as_date", fault.Text("text", c.text))
 	case isCode && c.lostDigits():
-		r.errors.Add(row.number, header, "the spreadsheet took this code for a number and dropped digits (%.30s): %s", c.text, retype)
+		r.errors.Note(row.number, header, "cell.code_lost_digits", fault.Text("text", fmt.Sprintf("%.30s", c.text)))
 	case isCode && strings.ContainsFunc(c.text, unicode.IsControl):
-		r.errors.Add(row.number, header, "%.60q has a line break or another control character in it", c.text)
+		r.errors.Note(row.number, header, "cell.control_character", quoteName("text", c.text))
 	case isCode && !r.warnedOfCodes && strings.ContainsAny(c.text, ".,' \u00a0\u202f") && formattedCode.MatchString(c.text):
 		r.warnedOfCodes = true
-		r.warnings.Add(row.number, header, "%.60q was kept as it is, but looks like a code formatted as a number: if so, %s", c.text, retype)
+		r.warnings.Note(row.number, header, "cell.code_like_number", quoteName("text", c.text))
 	}
 	if field == FieldLot { // a recall of lot 2031 must find one typed as ２０３１
 		c.text = width.Fold.String(c.text)

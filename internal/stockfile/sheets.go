@@ -1,9 +1,10 @@
 package stockfile
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // sheetList sorts a workbook's sheets by what is on them.
@@ -42,9 +43,9 @@ func (l *sheetList) choose(name string) (source, *Refusal) {
 	case len(l.stocked) == 1:
 		return l.stocked[0], nil
 	case len(l.stocked) > 1:
-		return source{}, askForSheet(fmt.Sprintf("%d sheets have stock on them", len(l.stocked)), l.stocked)
+		return source{}, askForSheet(fault.Say("sheet.several", fault.Int("count", len(l.stocked))), l.stocked)
 	case len(l.hiddenStock) > 0 && len(l.unrecognised) == 0:
-		return source{}, askForSheet("only hidden sheets have stock on them", l.hiddenStock)
+		return source{}, askForSheet(fault.Say("sheet.only_hidden"), l.hiddenStock)
 	}
 	var likeliest source
 	for _, s := range l.visible {
@@ -61,13 +62,13 @@ func (l *sheetList) named(name string) (source, *Refusal) {
 		at = slices.IndexFunc(l.all, func(s source) bool { return isNamed(s, name) })
 	}
 	if at < 0 {
-		return source{}, askForSheet(fmt.Sprintf("there is no sheet %.60q", name), l.all)
+		return source{}, askForSheet(fault.Say("sheet.missing", quoteName("name", name)), l.all)
 	}
 	return l.all[at], nil
 }
 
-func askForSheet(cause string, choices []source) *Refusal {
-	return askFor(OptionSheet, 0, cause, "set sheet to one of "+quoteAll(sheetNames(choices)))
+func askForSheet(cause fault.Message, choices []source) *Refusal {
+	return askFor(OptionSheet, 0, cause, fault.Say("advice.choose_sheet", quoteAll("sheets", sheetNames(choices))))
 }
 
 func isNamed(s source, name string) bool { return strings.EqualFold(trim(s.sheet), trim(name)) }

@@ -3,6 +3,8 @@ package stockfile
 import (
 	"cmp"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 var (
@@ -37,10 +39,10 @@ func isSellableStatus(text string) bool {
 }
 
 // blockOutcomes say how such stock comes in.
-var blockOutcomes = map[block]string{
-	asFrozen:   "frozen, not to sell until it is unfrozen",
-	asRecalled: "frozen, not to sell until it is unfrozen",
-	asDamaged:  "as damaged, not to sell",
+var blockOutcomes = map[block]fault.Message{
+	asFrozen:   fault.Say("status.frozen"),
+	asRecalled: fault.Say("status.frozen"),
+	asDamaged:  fault.Say("status.damaged"),
 }
 
 // field is the one that counts such units. Recalled units that are only a part of their row are frozen.
@@ -105,8 +107,7 @@ func (r *reader) readStatusWords(column *column) {
 			r.warnOfBlock(finding{row, c}, column.header, kind)
 		case isSellableStatus(c.text), isCondition && harmlessConditions.has(c.text), isCleared && yesWords.has(c.text):
 		default:
-			r.warnings.Add(row, column.header, "the status %.40q is not known, so stock that has it comes in frozen: "+
-				`if it may be sold, write "OK" instead, or unfreeze it afterwards`, c.text)
+			r.warnings.Note(row, column.header, "status.unknown", quoteValue(c.text))
 			kind = asFrozen
 		}
 		return outcome[block]{value: kind}
@@ -126,7 +127,7 @@ func applyBlock(row *Row, result outcome[block]) { result.value.applyTo(row) }
 // warnOfBlock leaves recalled rows to the import, which knows whether a recall covers them.
 func (r *reader) warnOfBlock(first finding, header string, kind block) {
 	if kind == asFrozen || kind == asDamaged {
-		r.warnings.Add(first.row, header, "stock with %.40q under %.60q comes in %s",
-			first.cell.text, header, blockOutcomes[kind])
+		r.warnings.Note(first.row, header, "status.blocks",
+			quoteValue(first.cell.text), quoteName("header", header), fault.Nested("outcome", blockOutcomes[kind]))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // table is a sheet, or a text file split at one separator.
@@ -32,12 +34,25 @@ const (
 	textCell   cellKind = iota
 	numberCell          // the text is a plain decimal, whatever the sheet's language
 	dateCell            // the text is YYYY-MM-DD or YYYY-MM
-	brokenCell          // the text says what is wrong
+	brokenCell          // its breakage says what is wrong
 )
 
+// breakage is why a cell of a workbook has no value that can be trusted.
+type breakage uint8
+
+const (
+	formulaUnsaved breakage = iota + 1
+	formulaStale
+	dateWithoutYear
+)
+
+// formulaText stands for a formula whose result is not known, so that its cell is not taken for an empty one.
+const formulaText = "(formula)"
+
 type cell struct {
-	text string
-	kind cellKind
+	text     string
+	kind     cellKind
+	breakage breakage
 	// isDoubtfulDate marks a cell in a date format that is broken, or that shows only the month in some countries.
 	isDoubtfulDate bool
 }
@@ -154,6 +169,6 @@ func (m *meter) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func errRowTooLong() error     { return tooLarge("has a row of more than %d MiB", MaxRowSize>>20) }
-func errTooManyRows() error    { return tooLarge("has more than %d rows", MaxRows) }
-func errTooManyColumns() error { return tooLarge("has more than %d columns", MaxColumns) }
+func errRowTooLong() error     { return tooLarge("excess.row_size", fault.Int("max", MaxRowSize>>20)) }
+func errTooManyRows() error    { return tooLarge("excess.rows", fault.Int("max", MaxRows)) }
+func errTooManyColumns() error { return tooLarge("excess.columns", fault.Int("max", MaxColumns)) }

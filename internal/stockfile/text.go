@@ -31,7 +31,7 @@ func newText(content *io.SectionReader, label string) (text, error) {
 	}
 	named, err := htmlindex.Get(label)
 	if err != nil {
-		return text{}, fault.Invalid(OptionEncoding, "must be the name of one, such as utf-8, gbk or windows-1252")
+		return text{}, fault.BadField(OptionEncoding, "option.unknown_encoding")
 	}
 	return text{content: content, encoding: named, isNamed: true}, nil
 }
@@ -68,15 +68,15 @@ func (t text) check() (count int, _ error) {
 		}
 		// A decoder puts U+FFFD for what it cannot read.
 		if line := lines.Bytes(); !utf8.Valid(line) || t.isNamed && bytes.Contains(line, []byte("\ufffd")) {
-			return 0, askFor(OptionEncoding, count, "the text is not in the expected encoding",
-				"set encoding to the one it was saved in, such as gbk or windows-1252, or save it as CSV UTF-8")
+			return 0, askFor(OptionEncoding, count, fault.Say("file.wrong_encoding"),
+				fault.Say("advice.set_encoding"))
 		}
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return 0, errRowTooLong()
 	case err != nil:
-		return 0, askFor(OptionEncoding, 0, "the file is not text", "save it as CSV UTF-8, or set encoding")
+		return 0, askFor(OptionEncoding, 0, fault.Say("file.not_text"), fault.Say("advice.save_as_text"))
 	}
 	return count, nil
 }

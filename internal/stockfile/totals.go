@@ -92,7 +92,7 @@ func (r *reader) dropTotals() {
 					r.file.SkippedRows++
 					continue
 				}
-				r.warnings.Add(row.Number, r.file.Columns[FieldSKU], "%.60q is labelled like a total but is not the sum of the rows above, so it was read as stock", row.SKU)
+				r.warnings.Note(row.Number, r.file.Columns[FieldSKU], "cell.like_a_total", quoteName("text", row.SKU))
 			}
 			all, group, kept = all.Add(row.Quantity), group.Add(row.Quantity), append(kept, row)
 		}
@@ -100,7 +100,7 @@ func (r *reader) dropTotals() {
 	}
 	if len(r.totalRows) > 0 {
 		slices.Sort(r.totalRows)
-		r.warnings.Add(0, "", "rows skipped as totals, since they name no product: %s", listAll("%d", r.totalRows))
+		r.warnings.Note(0, "", "file.totals_skipped", listRows(r.totalRows))
 	}
 }
 

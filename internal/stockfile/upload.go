@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // Upload is a stock file on disk, from which it is read as often as that takes. Close it once its rows are booked.
@@ -42,7 +44,7 @@ func (u *Upload) fill(body io.Reader) error {
 	hash := sha256.New()
 	size, err := io.Copy(io.MultiWriter(u.spool, hash, &u.lineEnds), io.LimitReader(body, MaxFileSize+1))
 	if size > MaxFileSize {
-		return tooLarge("is larger than %d MiB", MaxFileSize>>20)
+		return tooLarge("excess.size", fault.Int("max", MaxFileSize>>20))
 	}
 	u.Digest, u.content = string(hash.Sum(nil)), io.NewSectionReader(u.spool, 0, size)
 	return err

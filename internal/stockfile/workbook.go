@@ -74,5 +74,5 @@ func explainWorkbookError(err error) error {
 	if err == nil || fault.As(err) != nil || errors.Is(err, errSeenEnough) {
 		return err
 	}
-	return refuse("the file is damaged, or is not an Excel workbook: open it in a spreadsheet and save it as .xlsx or CSV")
+	return refuse("file.damaged")
 }

@@ -140,10 +140,9 @@ func (w *worksheet) readContent(kind string, format numberFormat) cell {
 	isEmptyText := hasValue && kind == "str" // the saved result of =""
 	switch {
 	case isFormula && text == "" && !isEmptyText:
-		return format.broken("is a formula without a saved result: open the file in a spreadsheet and save it again")
+		return format.broken(formulaUnsaved, formulaText)
 	case isFormula && w.isStale:
-		return format.broken("is a formula in a workbook that asks to be recalculated, " +
-			"so its saved value is no result: open the file in a spreadsheet, recalculate it and save it again")
+		return format.broken(formulaStale, formulaText)
 	}
 	return w.interpret(text, kind, format)
 }
