@@ -1,0 +1,103 @@
+package orderrow
+
+import "github.com/fefo/fefo/allocation"
+
+// This file is the stored form. A field may be added anywhere, under a number that its group has never had.
+// Renumbering, reordering or removing one needs a migration.
+
+// The groups that follow an order's terms. A line's picks come after it, not inside it, so that each can have a row.
+const (
+	lineGroup    = 8
+	pickGroup    = 9
+	putBackGroup = 10
+)
+
+// terms is what the head has beyond its columns.
+func (c *coder) terms(a *allocation.Allocation) {
+	c.text(1, (*string)(&a.Mode))
+	c.text(2, &a.Warehouse)
+	list(c, 3, &a.FilledBy, func(c *coder, code *string) { c.text(1, code) })
+	c.time(4, &a.ExpiresAt)
+	c.count(5, &a.MinShelfLifeDays)
+	c.flag(6, &a.Picking)
+	c.flag(7, &a.ListChanged)
+}
+
+func (c *coder) line(l *allocation.Line) {
+	c.text(1, &l.SKU)
+	c.text(2, &l.Lot)
+	c.text(3, &l.Barcode)
+	c.text(4, &l.Serial)
+	c.date(5, &l.PackExpiresOn)
+	c.amount(6, &l.Requested)
+	c.amount(7, &l.Short)
+}
+
+func (c *coder) pick(p *allocation.Pick) {
+	c.id(1, &p.BatchID)
+	c.text(3, &p.Warehouse)
+	c.text(4, &p.Lot)
+	c.date(5, &p.ExpiresOn)
+	c.text(6, &p.Location)
+	c.amount(7, &p.Quantity)
+	c.amount(8, &p.Cost)
+	c.amount(9, &p.Picked)
+	c.amount(10, &p.Scanned)
+	list(c, 11, &p.PackDates, func(c *coder, date *allocation.Date) { c.date(1, date) })
+	c.amount(12, &p.Returned)
+	c.amount(13, &p.ReturnedCost)
+}
+
+func (c *coder) putBack(p *allocation.PutBack) {
+	c.id(1, &p.BatchID)
+	c.text(3, &p.Warehouse)
+	c.text(4, &p.SKU)
+	c.text(5, &p.Lot)
+	c.date(6, &p.ExpiresOn)
+	c.text(7, &p.Location)
+	c.amount(8, &p.Quantity)
+}
+
+// remarks come last.
+func (c *coder) remarks(a *allocation.Allocation) {
+	list(c, 11, &a.Shortages, (*coder).shortage)
+	list(c, 12, &a.Notices, (*coder).notice)
+	list(c, 13, &a.Discrepancies, (*coder).discrepancy)
+}
+
+func (c *coder) shortage(s *allocation.Shortage) {
+	c.text(1, &s.SKU)
+	c.text(2, &s.Lot)
+	c.amount(3, &s.Requested)
+	c.amount(4, &s.Available)
+	c.amount(5, &s.Blocked.Expired)
+	c.amount(6, &s.Blocked.ShortDated)
+	c.amount(7, &s.Blocked.Recalled)
+	c.amount(8, &s.Blocked.Frozen)
+	c.amount(9, &s.Blocked.Damaged)
+	c.amount(10, &s.Blocked.Locked)
+}
+
+// notice leaves out what its recall says, which can be far larger than the order.
+func (c *coder) notice(n *allocation.Notice) {
+	c.id(1, &n.RecallID)
+	c.text(3, &n.Warehouse)
+}
+
+// discrepancy is as of the order's last change. Its own row has what has become of it since.
+func (c *coder) discrepancy(d *allocation.Discrepancy) {
+	c.id(1, &d.ID)
+	c.id(3, &d.AllocationID)
+	c.text(5, &d.Warehouse)
+	c.text(6, (*string)(&d.Kind))
+	c.text(7, &d.SKU)
+	c.text(8, &d.Lot)
+	c.date(9, &d.ExpiresOn)
+	c.id(10, &d.BatchID)
+	c.amount(12, &d.Quantity)
+	c.text(13, &d.Detail)
+	c.time(14, &d.SoldAt)
+	c.time(15, &d.ResolvedAt)
+	c.text(16, &d.ResolvedBy)
+	c.text(17, &d.Resolution)
+}
