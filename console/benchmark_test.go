@@ -30,8 +30,9 @@ INSERT INTO operations (id, at, object_version, warehouse_id, refused, actor, ev
 	SELECT 4e7 + n, now(), 1, w, false, 'till', 'allocation.confirmed', id, json_build_object('id', id, 'status', 'confirmed', 'version', 1, 'mode', 'sell',
 		'warehouse', 'W' || w - 10, 'order_ref', 'S-' || n, 'total_cost', '7.5', 'created_at', now(), 'lines', '[]'::json)
 	FROM generate_series(0, 299999) n, LATERAL (SELECT 10 + n / 10000 % 10) site(w), LATERAL (SELECT w || '-' || 30000000 + n) name(id);
-INSERT INTO allocations (id, event_id, version, warehouse_id, short, status, order_ref)
-	SELECT 3e7 + n, 4e7 + n, 1, 10 + n / 10000 % 10, false, 'confirmed', 'S-' || n FROM generate_series(0, 299999) n;`
+INSERT INTO allocations (id, version, created_at, warehouse_id, status, order_ref, form)
+	SELECT 3e7 + n, 1, now(), 10 + n / 10000 % 10, 'confirmed', 'S-' || n, sale.form
+	FROM generate_series(0, 299999) n, (SELECT form FROM allocations WHERE status = 'confirmed' LIMIT 1) sale;`
 
 // BenchmarkPages fetches every page of a large shop over HTTP, as an admin who sees all warehouses.
 func BenchmarkPages(b *testing.B) {

@@ -56,7 +56,8 @@ func TestShardedGroupKeepsToOneWarehouseAndEachHoldToItsOwnBatches(t *testing.T)
 	const toStall = 2
 	s.want("groups", s.metric("fefo_group_size_count")-before-toStall, "2")
 	s.want("still queued", s.metric("fefo_queue_depth"), "0")
-	s.wantRows("1 2, 1 1, 1 1, 2 1, 2 1", `SELECT warehouse_id, cardinality(batch_ids) FROM allocations WHERE status = 'held' ORDER BY warehouse_id, id`)
+	s.wantRows("1 2, 1 1, 1 1, 2 1, 2 1",
+		`SELECT warehouse_id, count(batch_id) FROM allocation_parts GROUP BY 1, allocation_id ORDER BY 1, allocation_id`)
 }
 
 func TestEachOutboxRowLiesOnTheShardOfItsEvents(t *testing.T) {

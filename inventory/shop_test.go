@@ -14,6 +14,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/internal/orderrow"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/reconcile"
 	"github.com/fefo/fefo/test/pgtest"
@@ -198,8 +199,10 @@ func (b *books) wantPicks(order allocation.Allocation, want string) {
 // stored reads an order from the database.
 func (b *books) stored(id allocation.ID) allocation.Allocation {
 	b.t.Helper()
-	document := b.query(`SELECT coalesce(o.data, o.reply) FROM allocations a JOIN operations o ON o.id = a.event_id AND o.warehouse_id = a.warehouse_id WHERE a.id = $1`, id.Serial)
-	order, err := inventory.Result[allocation.Allocation]{Body: []byte(document)}.Value()
-	b.must(err)
+	var order allocation.Allocation
+	var form []byte
+	const sql = `SELECT ` + orderrow.HeadSQL + `, ` + orderrow.FormSQL + ` FROM allocations a WHERE a.id = $1`
+	b.must(b.db.QueryRow(context.Background(), sql, id.Serial).Scan(append(orderrow.HeadFields(&order), &form)...))
+	b.must(orderrow.Decode(form, &order))
 	return order
 }

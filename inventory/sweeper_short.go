@@ -29,13 +29,16 @@ type shortHolds struct {
 }
 
 const (
-	awaitedShelvesSQL = `SELECT DISTINCT site, sku FROM allocations, unnest(coalesce(site_ids, ARRAY[warehouse_id])) site, unnest(short_skus) sku
-		WHERE status = 'held' AND short_skus IS NOT NULL`
-	supplySQL = `SELECT b.warehouse_id, b.sku, sum(b.sellable_quantity)::text, max(b.id) FROM unnest($1::int[], $2::text[]) k(warehouse_id, sku)
+	shortLinesSQL = ` FROM allocation_parts p
+		JOIN allocations a ON a.id = p.allocation_id AND a.warehouse_id = p.warehouse_id,
+		unnest(coalesce(a.site_ids, ARRAY[a.warehouse_id])) site WHERE p.short_sku IS NOT NULL`
+	awaitedShelvesSQL = `SELECT DISTINCT site, p.short_sku` + shortLinesSQL
+	supplySQL         = `SELECT b.warehouse_id, b.sku, sum(b.sellable_quantity)::text, max(b.id)
+		FROM unnest($1::int[], $2::text[]) k(warehouse_id, sku)
 		JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked
 		WHERE b.sellable_quantity > 0 AND b.status = 'active' AND b.missing_quantity = 0 AND b.expires_on >= $3 GROUP BY 1, 2`
-	shortHoldsSQL = `SELECT warehouse_id, id FROM allocations WHERE status = 'held' AND short_skus IS NOT NULL
-		AND short_skus && $2 AND coalesce(site_ids, ARRAY[warehouse_id]) && $1 ORDER BY id LIMIT $3`
+	shortHoldsSQL = `SELECT DISTINCT a.warehouse_id, a.id` + shortLinesSQL + `
+		AND site = ANY($1) AND p.short_sku = ANY($2) ORDER BY a.id LIMIT $3`
 )
 
 // due returns them oldest first.

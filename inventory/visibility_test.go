@@ -59,13 +59,13 @@ func TestStepOfARecallIsNotReplayedToSomeoneWhoMaySeeLess(t *testing.T) {
 	check(s.keyed("check").as(access.Quality, "W1")).refused(fault.Forbidden)
 }
 
-func TestMissingOrderDocumentIsNoOutage(t *testing.T) {
+func TestMissingPartOfAnOrderIsNoOutage(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 2 A 2027-04-01")
-	hold := s.keyed("hold").hold("MILK 1")
-	s.exec(`UPDATE operations SET id = -id WHERE key = 'hold'`)
+	hold := s.hold("MILK 1", "MILK 1")
+	s.exec(`UPDATE allocation_parts SET allocation_id = -allocation_id WHERE line = 1`)
 	if err := s.confirm(hold).err; err == nil || database.IsOutage(err) || !strings.Contains(err.Error(), "missing") {
 		t.Errorf("got %v", err)
 	}
-	s.exec(`UPDATE operations SET id = -id WHERE key = 'hold'`)
+	s.exec(`UPDATE allocation_parts SET allocation_id = -allocation_id WHERE line = 1`)
 }

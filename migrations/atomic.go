@@ -15,6 +15,11 @@ type step func(context.Context, pgx.Tx) error
 
 var steps = map[int]step{5: fillLabels}
 
+// longStep runs before the script of its version too, but commits as it goes, and can go on after a kill.
+type longStep func(context.Context, *pgx.Conn) error
+
+var longSteps = map[int]longStep{10: moveOrders}
+
 // atomicDriver writes a script's version in the script's own transaction.
 // golang-migrate would mark the database dirty before the script and clean after
 // it, and a process killed in between would leave a mark that only a person can judge.
@@ -35,6 +40,11 @@ func (d *atomicDriver) Run(script io.Reader) error {
 	text, err := io.ReadAll(script)
 	if err != nil {
 		return err
+	}
+	if step := longSteps[d.version]; step != nil {
+		if err := step(d.ctx, d.conn); err != nil {
+			return fmt.Errorf("the step before migration %d: %w", d.version, err)
+		}
 	}
 	return pgx.BeginTxFunc(d.ctx, d.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(d.ctx, `SET LOCAL statement_timeout = 0; SET LOCAL citus.multi_shard_modify_mode = sequential`); err != nil {

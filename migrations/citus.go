@@ -16,7 +16,10 @@ var (
 	// copiedTables are whole on every node. Each comes after those that it refers to.
 	copiedTables = []string{"warehouses", "products", "gtins", "recalls"}
 	// shardedTables keep all the rows of one warehouse on one worker.
-	shardedTables = []string{"shelves", "batches", "ledger", "operations", "outbox", "allocations", "discrepancies", "transfers", "scanned_labels", "counts"}
+	shardedTables = []string{
+		"shelves", "batches", "ledger", "operations", "outbox", "allocations", "allocation_parts", "allocation_serials",
+		"discrepancies", "transfers", "scanned_labels", "counts",
+	}
 )
 
 // undistributed lists the tables that Citus has yet to take over. On plain PostgreSQL there are none.
@@ -26,7 +29,9 @@ func undistributed(ctx context.Context, conn *pgx.Conn) ([]string, error) {
 		return nil, err
 	}
 	rows, _ := conn.Query(ctx, `SELECT name FROM unnest($1::text[]) WITH ORDINALITY t(name, place)
-		WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = name::regclass AND colocationid <> 0) ORDER BY place`,
+		WHERE to_regclass(name) IS NOT NULL
+		AND NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = to_regclass(name) AND colocationid <> 0)
+		ORDER BY place`,
 		slices.Concat(copiedTables, shardedTables))
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
@@ -58,6 +63,15 @@ func distribute(ctx context.Context, conn *pgx.Conn) error {
 		}
 		return nil
 	})
+}
+
+// distributeOrderTables keeps the orders of a database that is distributed already from moving to its coordinator.
+func distributeOrderTables(ctx context.Context, conn *pgx.Conn) error {
+	tables, err := undistributed(ctx, conn)
+	if err != nil || len(tables) == 0 || slices.Contains(tables, "operations") {
+		return err
+	}
+	return distribute(ctx, conn)
 }
 
 func distributeSQL(table string) string {

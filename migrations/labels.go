@@ -25,11 +25,12 @@ type upgrade struct {
 	nextSerial, blockEnd int64
 }
 
-// fillLabels works out, from the ledger and the orders, what migration 4 has added.
+// fillLabels works out, from the ledger, what migration 4 has added.
 func fillLabels(ctx context.Context, tx pgx.Tx) error {
 	u := &upgrade{ctx: ctx, tx: tx}
 	for _, fill := range []func() error{
-		u.rekeyLots, u.rekeyProducts, u.fillReceiptLines, u.fillFormerLabels, u.fillCounts, u.enterLosses, u.fillFromOrders, u.applyRecalls,
+		u.rekeyLots, u.rekeyProducts, u.fillReceiptLines, u.fillFormerLabels, u.fillCounts,
+		u.enterLosses, u.applyRecalls,
 	} {
 		if err := fill(); err != nil {
 			return err

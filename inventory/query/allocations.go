@@ -11,6 +11,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/orderrow"
 )
 
 // MaxHoldAgeMinutes bounds HoldFilter.OlderThanMinutes at ten years.
@@ -18,23 +19,41 @@ const MaxHoldAgeMinutes = 10 * 366 * 24 * 60
 
 // AllocationFilter narrows Allocations.
 type AllocationFilter struct {
-	Warehouse string `query:"warehouse" doc:"Where the order was placed."`
-	OrderRef  string `query:"order_ref"`
-	Status    string `query:"status" enum:"held,confirmed,released,expired"`
+	Warehouse   string `query:"warehouse" doc:"Where the order was placed."`
+	OrderRef    string `query:"order_ref"`
+	CustomerRef string `query:"customer_ref"`
+	Serial      string `query:"serial" doc:"The serial number in a barcode of one of its lines."`
+	Status      string `query:"status" enum:"held,confirmed,released,expired"`
+	// An order's date is that of sold_at, or else of confirmed_at, or else of created_at.
+	From allocation.Date `query:"from" doc:"The first date on which it was sold, or else placed."`
+	To   allocation.Date `query:"to" doc:"The last such date. Both are in its warehouse's time zone."`
 	Paging
 }
+
+func (f AllocationFilter) check() error {
+	statuses := []allocation.Status{allocation.Held, allocation.Confirmed, allocation.Released, allocation.Expired}
+	return cmp.Or(checkFilter("order_ref", f.OrderRef), checkFilter("customer_ref", f.CustomerRef),
+		checkFilter("serial", f.Serial), checkChoice("status", f.Status, statuses...), days{f.From, f.To}.check())
+}
+
+const hasSerial = `(a.id, a.warehouse_id) IN (SELECT allocation_id, warehouse_id FROM allocation_serials
+	WHERE serial = ?)`
 
 // Allocations lists orders, newest first.
 func (r *Reader) Allocations(ctx context.Context, actor access.Actor, f AllocationFilter) (Page[allocation.Allocation], error) {
 	return list[allocation.Allocation]{"allocations", func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
 		w, err := v.ordersPlacedIn(f.Warehouse)
-		if err := cmp.Or(err, checkFilter("order_ref", f.OrderRef),
-			checkChoice("status", f.Status, allocation.Held, allocation.Confirmed, allocation.Released, allocation.Expired)); err != nil {
+		if err := cmp.Or(err, f.check()); err != nil {
 			return nil, err
 		}
-		w.given("a.order_ref = ?", f.OrderRef).given("a.status = ?", f.Status).beyond("a.id", after.Serial, true)
-		if f.Status == string(allocation.Held) {
-			return v.orders(w, limit, oldestOpenFirst+" DESC")
+		w.given("a.order_ref = ?", f.OrderRef).given("a.customer_ref = ?", f.CustomerRef).given(hasSerial, f.Serial)
+		w.given("a.status = ?", f.Status).beyond("a.id", after.Serial, true)
+		isDated := !f.From.IsZero() || !f.To.IsZero()
+		if isDated {
+			v.onDays(w, orderrow.SaleTimeSQL, "a.warehouse_id", days{f.From, f.To})
+		}
+		if isDated || f.Status == string(allocation.Held) {
+			return v.orders(w, limit, oldestFoundFirst+" DESC")
 		}
 		return v.orders(w, limit, "a.id DESC")
 	}}.read(ctx, r, r.display, actor, f.Paging)
@@ -49,10 +68,10 @@ type HoldFilter struct {
 }
 
 // openOrders is the predicate of the index of open orders.
-const openOrders = "a.status = 'held' OR a.batch_ids IS NOT NULL"
+const openOrders = "a.status = 'held' OR a.owes_put_backs"
 
-// oldestOpenFirst sorts what that index finds. Sorted by plain a.id, the plan could walk through every old sale.
-const oldestOpenFirst = "a.id + 0"
+// oldestFoundFirst sorts what another index finds. Sorted by plain a.id, the plan could walk through every old sale.
+const oldestFoundFirst = "a.id + 0"
 
 // Holds lists open holds, oldest first: all, the short ones or the stale ones.
 func (r *Reader) Holds(ctx context.Context, actor access.Actor, f HoldFilter) (Page[allocation.Allocation], error) {
@@ -64,7 +83,7 @@ func (r *Reader) Holds(ctx context.Context, actor access.Actor, f HoldFilter) (P
 		if f.Short {
 			w.and("a.short")
 		}
-		rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Serial, false), limit, oldestOpenFirst)
+		rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Serial, false), limit, oldestFoundFirst)
 		cutoff := v.now.Add(-time.Duration(f.OlderThanMinutes) * time.Minute)
 		isFresh := func(hold listed[allocation.Allocation]) bool { return hold.item.CreatedAt.After(cutoff) }
 		if f.OlderThanMinutes > 0 && slices.ContainsFunc(rows, isFresh) {
@@ -113,7 +132,7 @@ func (v *view) orders(w *where, limit int, order string) ([]listed[allocation.Al
 	return orders, err
 }
 
-// addDiscrepancies replaces those in the sales' documents, which are as of their last events.
+// addDiscrepancies replaces those in the sales' forms, which are as of their last changes.
 func (v *view) addDiscrepancies(orders []listed[allocation.Allocation]) error {
 	sales := map[int64]*allocation.Allocation{}
 	for i := range orders {

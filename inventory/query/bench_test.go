@@ -33,9 +33,9 @@ INSERT INTO ledger SELECT id + v * 1e9, id, v, '2027-01-01', 0, 0, warehouse_id,
 // salesSQL repeats the one real sale. Its blank is the number of sales in all.
 const salesSQL = `
 CREATE TABLE copies AS SELECT 2e10::bigint + n AS id, n FROM generate_series(2, %[1]d) n;
-INSERT INTO operations (id, at, object_version, warehouse_id, refused, actor, object_id, reply)
-	SELECT c.id, at, 1, o.warehouse_id, false, actor, '', reply FROM copies c, allocations a JOIN operations o ON o.id = a.event_id AND o.warehouse_id = a.warehouse_id;
-INSERT INTO allocations SELECT c.id, c.id, version, NULL, warehouse_id, short, status, 'T-' || n FROM copies c, allocations;
+INSERT INTO allocations (id, version, created_at, warehouse_id, status, order_ref, customer_ref, form)
+	SELECT c.id, version, created_at + n * interval '1 minute', warehouse_id, status, 'T-' || n, 'C-' || n / 9, form
+	FROM copies c, allocations;
 INSERT INTO ledger SELECT c.id, batch_id, n + 1, at, c.id, warehouse_id, warehouse_id, false, kind, quantity_before - n + 1, -1, quantity_after - n + 1,
 	0, 0, 0, 0, cost_change, actor, '' FROM copies c, ledger WHERE kind = 'sale';
 UPDATE batches SET version = %[1]d + 1, quantity = 0, total_cost = 0 WHERE sku = 'MILK';`
@@ -94,6 +94,12 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 	run("ledger-of-empty-warehouse", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{Warehouse: "W2"})) })
 	run("ledger-of-batch", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{BatchID: batch.String()})) })
 	run("allocations", func() error { return errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{})) })
+	day := allocation.DateOf(stocktest.Start).AddDays(2)
+	for name, filter := range map[string]query.AllocationFilter{
+		"customer": {CustomerRef: "C-5"}, "day": {From: day, To: day},
+	} {
+		run("allocations-by-"+name, func() error { return errorOf(r.Allocations(ctx, viewer, filter)) })
+	}
 	run("allocations-by-ref", func() error { return errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{OrderRef: "T-5"})) })
 	run("picking-queue", func() error { return errorOf(r.PickingQueue(ctx, viewer, query.QueueFilter{})) })
 	run("search-all", func() error { return errorOf(r.Search(ctx, viewer, query.SearchFilter{})) })

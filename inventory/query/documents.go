@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory/internal/table"
+	"github.com/fefo/fefo/internal/orderrow"
 )
 
 const (
@@ -20,18 +20,23 @@ const (
 	chunkBytes = MaxPageBytes / 2
 )
 
-// documents are the rows of a table as JSON. One can have megabytes, so large ones are read a few at a time.
+// documents are the rows of a table as values. One can have megabytes, so large ones are read a few at a time.
 type documents[T any] struct {
 	from   string // the table, with its alias
 	serial string // its id column
-	text   string // the JSON of a T
+	text   string // the JSON of a T, or what decode reads
 	size   string // about the bytes of that, as far as PostgreSQL knows without reading it
+
+	// These are for a T that is not stored as JSON.
+	head   string // more columns, each after a comma
+	fields func(*T) []any
+	decode func(v *view, text []byte, into *T) error
 }
 
 var (
 	orderDocuments = documents[allocation.Allocation]{
-		from: "allocations a", serial: "a.id", text: table.OrderDocument,
-		size: "octet_length(" + table.OrderDocument + ")",
+		from: "allocations a", serial: "a.id", text: orderrow.FormSQL, size: orderrow.SizeSQL,
+		head: ", " + orderrow.HeadSQL, fields: orderrow.HeadFields, decode: (*view).decodeOrder,
 	}
 	transferDocuments = documents[allocation.Transfer]{
 		from: "transfers t", serial: "t.id", text: "t.document::text", size: sizeOfJSONB("t.document"),
@@ -42,28 +47,36 @@ var (
 	}
 )
 
+func (v *view) decodeOrder(form []byte, order *allocation.Allocation) error {
+	if err := orderrow.Decode(form, order); err != nil {
+		return err
+	}
+	return v.notices.Complete(v.ctx, v.tx, order.Notices)
+}
+
 // sizeOfJSONB supposes that a value which PostgreSQL has compressed was 16 times as large.
 func sizeOfJSONB(column string) string {
 	return "pg_column_size(" + column + ") * CASE WHEN pg_column_compression(" + column + ") IS NULL THEN 1 ELSE 16 END"
 }
 
 // document is a row of documents. A large one has no text until it is fetched.
-type document struct {
-	serial int64
-	size   int
-	text   []byte
+type document[T any] struct {
+	listed[T]
+	size int
+	text []byte
 }
 
-// page returns the first documents in an order, and errPageFull if it stopped for their size.
+// page returns the first documents in an order, and errPageFull if it stopped for their size as JSON.
 func (d documents[T]) page(v *view, w *where, limit int, order string) (rows []listed[T], _ error) {
 	size := 0
-	err := d.eachText(v, w, limit, order, func(next document) error {
+	err := d.walk(v, w, limit, order, func(next document[T]) (err error) {
 		if size >= MaxPageBytes {
 			return errPageFull
 		}
-		size += len(next.text)
-		row, err := decode[T](next)
-		rows = append(rows, row)
+		if d.decode != nil && limit > 1 {
+			next.text, err = json.Marshal(&next.item)
+		}
+		rows, size = append(rows, next.listed), size+len(next.text)
 		return err
 	})
 	if err != nil && !errors.Is(err, errPageFull) {
@@ -74,28 +87,16 @@ func (d documents[T]) page(v *view, w *where, limit int, order string) (rows []l
 
 // each keeps none of the documents that it has visited.
 func (d documents[T]) each(v *view, w *where, limit int, order string, visit func(listed[T])) error {
-	return d.eachText(v, w, limit, order, func(next document) error {
-		row, err := decode[T](next)
-		if err == nil {
-			visit(row)
-		}
-		return err
+	return d.walk(v, w, limit, order, func(next document[T]) error {
+		visit(next.listed)
+		return nil
 	})
 }
 
-func decode[T any](from document) (row listed[T], err error) {
-	row.at.Serial = from.serial
-	err = json.Unmarshal(from.text, &row.item)
-	return row, err
-}
-
-func (d documents[T]) eachText(v *view, w *where, limit int, order string, visit func(document) error) error {
-	small := d.size + " <= " + strconv.Itoa(smallDocumentBytes)
-	found, err := collect(v, func(row pgx.CollectableRow) (next document, err error) {
-		err = row.Scan(&next.serial, &next.size, &next.text)
-		return next, err
-	}, `SELECT `+d.serial+`, `+d.size+`, CASE WHEN `+small+` THEN `+d.text+` END FROM `+d.from+w.first(limit, order),
-		w.args...)
+func (d documents[T]) walk(v *view, w *where, limit int, order string, visit func(document[T]) error) error {
+	textIfSmall := `CASE WHEN ` + d.size + ` <= ` + strconv.Itoa(smallDocumentBytes) + ` THEN ` + d.text + ` END`
+	found, err := collect(v, d.scan,
+		`SELECT `+d.serial+`, `+d.size+`, `+textIfSmall+d.head+` FROM `+d.from+w.first(limit, order), w.args...)
 	if err != nil {
 		return err
 	}
@@ -107,7 +108,7 @@ func (d documents[T]) eachText(v *view, w *where, limit int, order string, visit
 		}
 		next := found[i]
 		found[i].text = nil // so that it can be collected
-		if next.text, err = v.notices.SpellOut(v.ctx, v.tx, next.text); err != nil {
+		if err := d.complete(v, &next); err != nil {
 			return err
 		}
 		if err := visit(next); err != nil {
@@ -117,12 +118,28 @@ func (d documents[T]) eachText(v *view, w *where, limit int, order string, visit
 	return nil
 }
 
+func (d documents[T]) scan(row pgx.CollectableRow) (next document[T], err error) {
+	fields := []any{&next.at.Serial, &next.size, &next.text}
+	if d.fields != nil {
+		fields = append(fields, d.fields(&next.item)...)
+	}
+	err = row.Scan(fields...)
+	return next, err
+}
+
+func (d documents[T]) complete(v *view, next *document[T]) error {
+	if d.decode != nil {
+		return d.decode(v, next.text, &next.item)
+	}
+	return json.Unmarshal(next.text, &next.item)
+}
+
 // fetchChunk gives their text to the first of the documents that lack it.
-func (d documents[T]) fetchChunk(v *view, documents []document) error {
-	lacking := map[int64]*document{}
+func (d documents[T]) fetchChunk(v *view, documents []document[T]) error {
+	lacking := map[int64]*document[T]{}
 	for i, size := 0, 0; i < len(documents) && size < chunkBytes; i++ {
 		if next := &documents[i]; next.text == nil {
-			lacking[next.serial], size = next, size+next.size
+			lacking[next.at.Serial], size = next, size+next.size
 		}
 	}
 	var serial int64

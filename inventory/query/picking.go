@@ -68,7 +68,7 @@ func (r *Reader) PickingQueue(ctx context.Context, actor access.Actor, f QueueFi
 		if !s.all {
 			w.and("a.site_ids IS NULL AND a.warehouse_id = ANY(?) OR a.site_ids && ?::int[]", s.ids, s.ids)
 		}
-		orders, err := v.orders(w, limit, oldestOpenFirst)
+		orders, err := v.orders(w, limit, oldestFoundFirst)
 		rows := make([]listed[QueuedOrder], len(orders))
 		for i := range orders {
 			rows[i] = listed[QueuedOrder]{queued(&orders[i].item, s), orders[i].at}

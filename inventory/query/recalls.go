@@ -161,8 +161,8 @@ func (v *view) uncheckedShelves(s *recallStock) ([]allocation.WarehouseID, error
 
 // eachOpenOrderOn visits the orders that hold the batches or must put them back, oldest first.
 func (v *view) eachOpenOrderOn(serials []int64, after int64, limit int, visit func(*allocation.Allocation)) error {
-	w := new(where).and(openOrders).and(table.HoldsAnyOf("?", len(serials)), serials).beyond("a.id", after, false)
-	return orderDocuments.each(v, w, limit, oldestOpenFirst, func(order listed[allocation.Allocation]) {
+	w := new(where).and(table.HoldsAnyOf("?"), serials).beyond("a.id", after, false)
+	return orderDocuments.each(v, w, limit, oldestFoundFirst, func(order listed[allocation.Allocation]) {
 		visit(&order.item)
 	})
 }

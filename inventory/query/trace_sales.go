@@ -5,11 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory/internal/table"
+	"github.com/fefo/fefo/internal/orderrow"
 )
 
 // leastSalesRead keeps a search through sales that mostly do not count from going one row at a time.
@@ -127,36 +126,19 @@ func (p *place) keepPossible(w *where) {
 	}
 }
 
-// orderHead is the part of an allocation.Allocation that a trace shows.
-type orderHead struct {
-	Status      allocation.Status `json:"status"`
-	OrderRef    string            `json:"order_ref"`
-	CustomerRef string            `json:"customer_ref"`
-	Picking     bool              `json:"picking"`
-	Lines       []struct {
-		Picks []struct {
-			BatchID  allocation.ID     `json:"batch_id"`
-			Quantity allocation.Amount `json:"quantity"`
-			Returned allocation.Amount `json:"returned"`
-		} `json:"picks"`
-	} `json:"lines"`
-}
-
 // describe fills in the item. Of several items from one batch, none is said to be back until that is certain.
-func (h *orderHead) describe(item *TraceItem) {
-	item.Status, item.OrderRef, item.CustomerRef = h.Status, h.OrderRef, h.CustomerRef
-	item.wasPicked = h.Picking
+func (item *TraceItem) describe(order *allocation.Allocation) {
+	item.Status, item.OrderRef, item.CustomerRef = order.Status, order.OrderRef, order.CustomerRef
+	item.wasPicked = order.Picking
 	if item.Stage != Sold {
 		return
 	}
 	var sold, kept allocation.Amount
 	var batches []int64
-	for _, line := range h.Lines {
-		for _, p := range line.Picks {
-			batches = append(batches, p.BatchID.Serial)
-			if p.BatchID == item.BatchID {
-				sold, kept = sold.Add(p.Quantity), kept.Add(p.Quantity).Sub(p.Returned)
-			}
+	for _, p := range order.Picks() {
+		batches = append(batches, p.BatchID.Serial)
+		if p.BatchID == item.BatchID {
+			sold, kept = sold.Add(p.Quantity), kept.Add(p.Quantity).Sub(p.Returned)
 		}
 	}
 	if sold.IsZero() {
@@ -180,18 +162,18 @@ func (v *view) addOrders(rows []listed[TraceItem]) error {
 		order := rows[i].item.AllocationID.Serial
 		items[order] = append(items[order], &rows[i].item)
 	}
-	found, err := v.tx.Query(v.ctx, `SELECT a.id, `+table.OrderDocument+` FROM allocations a WHERE a.id = ANY($1)`,
-		slices.Collect(maps.Keys(items)))
+	const sql = `SELECT ` + orderrow.HeadSQL + `, ` + orderrow.FormSQL + ` FROM allocations a WHERE a.id = ANY($1)`
+	found, err := v.tx.Query(v.ctx, sql, slices.Collect(maps.Keys(items)))
 	if err != nil {
 		return err
 	}
-	var serial int64
-	var document []byte
-	_, err = pgx.ForEachRow(found, []any{&serial, &document}, func() error {
-		var head orderHead
-		err := json.Unmarshal(document, &head)
-		for _, item := range items[serial] {
-			head.describe(item)
+	var head allocation.Allocation
+	var form []byte
+	_, err = pgx.ForEachRow(found, append(orderrow.HeadFields(&head), &form), func() error {
+		order := head
+		err := orderrow.Decode(form, &order)
+		for _, item := range items[order.ID.Serial] {
+			item.describe(&order)
 		}
 		return err
 	})

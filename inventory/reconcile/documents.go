@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -14,22 +13,9 @@ import (
 // record is the row of an order or a transfer.
 type record struct {
 	id       allocation.ID
-	status   string
-	document []byte
-}
-
-func scanRecord(row pgx.CollectableRow) (r record, err error) {
-	err = row.Scan(&r.id.Serial, &r.id.Warehouse, &r.status, &r.document)
-	return r, err
-}
-
-// decode notes a problem when the document is missing or spoilt.
-func (r *record) decode(a *audit, p Problem, into any) bool {
-	if json.Unmarshal(r.document, into) != nil {
-		a.differ(p, "the document", "unreadable", "its row", r.status)
-		return false
-	}
-	return true
+	status   string                 // of a transfer
+	head     *allocation.Allocation // of an order
+	document []byte                 // a transfer's JSON, or an order's form
 }
 
 // booking is a ledger entry that names an order or a transfer.
@@ -79,6 +65,7 @@ type documents struct {
 	name       string
 	recordsSQL string // sorted by id and warehouse_id
 	entryKinds string
+	scan       func(pgx.CollectableRow) (record, error)
 	problem    func(allocation.ID) Problem
 	claim      func(*record, figures) bool // false if the document cannot be read
 	book       func(*booking, figures)
@@ -91,7 +78,7 @@ func byAge(a, b allocation.ID) int {
 // checkDocuments walks the documents and their entries side by side. They may
 // be in different warehouses, so on Citus no statement could join them.
 func (a *audit) checkDocuments(d documents) error {
-	records := openCursor(a, d.name, d.recordsSQL, scanRecord)
+	records := openCursor(a, d.name, d.recordsSQL, d.scan)
 	entries := openCursor(a, d.name+"_entries", bookingsSQL(d.entryKinds), scanBooking)
 	for {
 		r, e := records.peek(), entries.peek()

@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/orderrow"
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
@@ -16,23 +17,14 @@ const (
 	returnedCostFigure = "cost of returns"
 )
 
-// order is the part of an allocation.Allocation that the books must bear out.
-type order struct {
-	Status    allocation.Status `json:"status"`
-	TotalCost allocation.Amount `json:"total_cost"`
-	Lines     []struct {
-		Allocated allocation.Amount `json:"allocated"`
-		Picks     []struct {
-			BatchID      allocation.ID     `json:"batch_id"`
-			Quantity     allocation.Amount `json:"quantity"`
-			Cost         allocation.Amount `json:"cost"`
-			Returned     allocation.Amount `json:"returned"`
-			ReturnedCost allocation.Amount `json:"returned_cost"`
-		} `json:"picks"`
-	} `json:"lines"`
-}
+const ordersSQL = `SELECT ` + orderrow.HeadSQL + `, ` + orderrow.FormSQL + ` FROM allocations a WHERE `
 
-const ordersSQL = `SELECT a.id, a.warehouse_id, a.status, ` + table.OrderDocument + ` FROM allocations a WHERE `
+func scanOrder(row pgx.CollectableRow) (r record, err error) {
+	r.head = &allocation.Allocation{}
+	err = row.Scan(append(orderrow.HeadFields(r.head), &r.document)...)
+	r.id = r.head.ID
+	return r, err
+}
 
 func orderProblem(id allocation.ID) Problem { return Problem{Kind: Order, AllocationID: id} }
 
@@ -41,7 +33,7 @@ func (a *audit) checkOrders() error {
 		name:       "orders",
 		recordsSQL: ordersSQL + covered + ` OR a.site_ids && $1 ORDER BY a.id, a.warehouse_id`,
 		entryKinds: `'hold', 'release', 'sale', 'rebook', 'return'`,
-		problem:    orderProblem, claim: a.claimOrder, book: bookOrder,
+		scan:       scanOrder, problem: orderProblem, claim: a.claimOrder, book: bookOrder,
 	})
 }
 
@@ -51,11 +43,11 @@ func (a *audit) loadHoldsOn(batches []allocation.ID) error {
 	for i, id := range batches {
 		serials[i] = id.Serial
 	}
-	rows, err := a.tx.Query(a.ctx, ordersSQL+`a.status = 'held' AND a.batch_ids && $1::bigint[]`, serials)
+	rows, err := a.tx.Query(a.ctx, ordersSQL+table.HoldsAnyOf("$1"), serials)
 	if err != nil {
 		return err
 	}
-	holds, err := pgx.CollectRows(rows, scanRecord)
+	holds, err := pgx.CollectRows(rows, scanOrder)
 	for i := range holds {
 		a.claimOrder(&holds[i], figures{})
 	}
@@ -73,35 +65,27 @@ func bookOrder(e *booking, f figures) {
 	}
 }
 
-// claimOrder also checks that the order adds up in itself, and notes what it holds.
+// claimOrder also checks the order's returns against its sales, and notes what it holds.
 func (a *audit) claimOrder(r *record, f figures) bool {
-	var o order
-	p := orderProblem(r.id)
-	if !r.decode(a, p, &o) {
+	order, p := *r.head, orderProblem(r.id)
+	if orderrow.Decode(r.document, &order) != nil {
+		a.differ(p, "the document", "unreadable", "its row", string(order.Status))
 		return false
 	}
-	a.differ(p, "status", r.status, "its latest event", string(o.Status))
-	var cost allocation.Amount
-	for _, line := range o.Lines {
-		var allocated allocation.Amount
-		for _, pick := range line.Picks {
-			allocated, cost = allocated.Add(pick.Quantity), cost.Add(pick.Cost)
-			var sold allocation.Amount
-			switch o.Status {
-			case allocation.Held:
-				f.claim(pick.BatchID, heldFigure, pick.Quantity)
-				a.held[pick.BatchID] = a.held[pick.BatchID].Add(pick.Quantity)
-			case allocation.Confirmed:
-				sold = pick.Quantity
-				f.claim(pick.BatchID, soldFigure, sold)
-				f.claim(pick.BatchID, soldCostFigure, pick.Cost)
-			}
-			f.claim(pick.BatchID, returnedFigure, pick.Returned)
-			f.claim(pick.BatchID, returnedCostFigure, pick.ReturnedCost)
-			a.compare(p, returnedFigure, pick.Returned, "what it sold, at most", pick.Returned.Min(sold))
+	for _, pick := range order.Picks() {
+		var sold allocation.Amount
+		switch order.Status {
+		case allocation.Held:
+			f.claim(pick.BatchID, heldFigure, pick.Quantity)
+			a.held[pick.BatchID] = a.held[pick.BatchID].Add(pick.Quantity)
+		case allocation.Confirmed:
+			sold = pick.Quantity
+			f.claim(pick.BatchID, soldFigure, sold)
+			f.claim(pick.BatchID, soldCostFigure, pick.Cost)
 		}
-		a.compare(p, "a line's allocated", line.Allocated, "its picks", allocated)
+		f.claim(pick.BatchID, returnedFigure, pick.Returned)
+		f.claim(pick.BatchID, returnedCostFigure, pick.ReturnedCost)
+		a.compare(p, returnedFigure, pick.Returned, "what it sold, at most", pick.Returned.Min(sold))
 	}
-	a.compare(p, "total_cost", o.TotalCost, "its picks", cost)
 	return true
 }

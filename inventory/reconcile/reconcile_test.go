@@ -9,8 +9,10 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/orderrow"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
+	"github.com/fefo/fefo/inventory/query"
 	"github.com/fefo/fefo/inventory/reconcile"
 	"github.com/fefo/fefo/test/pgtest"
 )
@@ -72,7 +74,7 @@ func (d *day) names() map[string]allocation.ID {
 // restorer returns a function that puts the stock tables back as they are now.
 func (d *day) restorer() func() {
 	var save, restore string
-	for _, table := range []string{"ledger", "operations", "allocations", "transfers", "shelves", "recalls", "batches"} {
+	for table := range strings.FieldsSeq("ledger allocations allocation_parts transfers shelves recalls batches") {
 		columns := "*"
 		if table == "batches" { // two of its columns are generated
 			columns = `id, version, received_at, warehouse_id, expires_on, deleted, sku, lot, lot_key, location, status, quantity, frozen_quantity,
@@ -105,8 +107,6 @@ func TestTheBooksAgreeAfterEveryKindOfChange(t *testing.T) {
 	}
 }
 
-const editOrder = `UPDATE operations SET data = jsonb_set(coalesce(data, reply)::jsonb, '%s', '%s')::text WHERE id = (SELECT event_id FROM allocations WHERE id = %s)`
-
 var corruptions = []struct {
 	name, sql string
 	subject   string // that the problem names
@@ -129,16 +129,14 @@ var corruptions = []struct {
 	{"no batch", `DELETE FROM batches WHERE id = $eggs`, "$eggs", "orphan the batch missing named in 6 entries"},
 	{"no order", `DELETE FROM allocations WHERE id = $split`, "$split", "orphan its row missing named in a sale entry"},
 	{"no transfer", `DELETE FROM transfers`, "$transfer", "orphan its row missing named in a transfer_out entry"},
-	{"no document", `DELETE FROM operations WHERE id = (SELECT event_id FROM allocations WHERE id = $sale)`, "$sale", "order the document unreadable confirmed"},
-	{"order status", `UPDATE allocations SET status = 'released' WHERE id = $sale`, "$sale", "order status released confirmed"},
+	{"spoilt form", `UPDATE allocations SET form = substr(form, 1, 20) WHERE id = $sale`,
+		"$sale", "order the document unreadable confirmed"},
+	{"no part", `DELETE FROM allocation_parts WHERE allocation_id = $hold`,
+		"$hold", "order the document unreadable held"},
+	{"order status", `UPDATE allocations SET status = 'released' WHERE id = $sale`, "$sale", "order sold quantity 0 5"},
 	{"sale in another warehouse", `UPDATE ledger SET kind = 'deduct' WHERE reference_id = $split AND batch_id = $eggs`, "$split", "order sold quantity 6 0"},
-	{"sale cost", fmt.Sprintf(editOrder, "{lines,0,picks,0,cost}", `"9"`, "$sale"), "$sale", "order cost of sale 9 10"},
-	{"order total", fmt.Sprintf(editOrder, "{total_cost}", `"9"`, "$sale"), "$sale", "order total_cost 9 10"},
-	{"allocated", fmt.Sprintf(editOrder, "{lines,0,allocated}", `"9"`, "$sale"), "$sale", "order a line's allocated 9 5"},
-	{"return", fmt.Sprintf(editOrder, "{lines,0,picks,0,returned}", `"1"`, "$sale"), "$sale", "order returned quantity 1 2"},
-	{"return beyond the sale", fmt.Sprintf(editOrder, "{lines,0,picks,0,returned}", `"6"`, "$sale"), "$sale", "order returned quantity 6 5"},
-	{"return cost", fmt.Sprintf(editOrder, "{lines,0,picks,0,returned_cost}", `"1"`, "$sale"), "$sale", "order cost of returns 1 4"},
-	{"hold's entries", fmt.Sprintf(editOrder, "{status}", `"released"`, "$hold"), "$hold", "order held quantity 0 4"},
+	{"hold's entries", `UPDATE allocations SET status = 'released' WHERE id = $hold`,
+		"$hold", "order held quantity 0 4"},
 	{"locked without a hold", `DELETE FROM allocations WHERE id = $hold`, "$milk", "locked locked_quantity 4 0"},
 	{"sent", `UPDATE ledger SET kind = 'deduct' WHERE kind = 'transfer_out'`, "$transfer", "transfer sent quantity 10 0"},
 	{"received", `UPDATE ledger SET kind = 'receipt' WHERE kind = 'transfer_in'`, "$transfer", "transfer received quantity 4 0"},
@@ -170,6 +168,29 @@ func TestEveryKindOfCorruptionIsNoticed(t *testing.T) {
 		restore()
 	}
 	requireOK(t, d.books())
+}
+
+func TestASaleThatTheLedgerDoesNotBearOutIsNoticed(t *testing.T) {
+	t.Parallel()
+	d := newDay(t)
+	reader := query.New(d.Router, d.Now)
+	sale := stocktest.Must(reader.Allocation(t.Context(), stocktest.Admin, d.sale))
+	for want, spoil := range map[string]func(*allocation.Pick){
+		"cost of sale 9 10":     func(p *allocation.Pick) { p.Cost = allocation.Int(9) },
+		"returned quantity 1 2": func(p *allocation.Pick) { p.Returned = allocation.Int(1) },
+		"returned quantity 6 5": func(p *allocation.Pick) { p.Returned = allocation.Int(6) },
+		"cost of returns 1 4":   func(p *allocation.Pick) { p.ReturnedCost = allocation.Int(1) },
+	} {
+		spoilt := sale.Clone()
+		spoil(&spoilt.Lines[0].Picks[0])
+		d.Exec(`UPDATE allocations SET form = $1 WHERE id = $2`, orderrow.Of(spoilt).Form, sale.ID.Serial)
+		problems := d.books().Problems
+		if !slices.ContainsFunc(problems, func(p reconcile.Problem) bool {
+			return p.AllocationID == sale.ID && fmt.Sprint(p.Figure, " ", p.Found, " ", p.Expected) == want
+		}) {
+			t.Errorf("want %q among %q", want, problems)
+		}
+	}
 }
 
 func TestAWarehouseIsToldOnlyOfItsOwnProblems(t *testing.T) {

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
 	"github.com/fefo/fefo/allocation"
 )
 
@@ -21,6 +24,11 @@ type shelf struct{ warehouse, sku string }
 
 func transferProblem(id allocation.ID) Problem { return Problem{Kind: Transfer, TransferID: id} }
 
+func scanTransfer(row pgx.CollectableRow) (r record, err error) {
+	err = row.Scan(&r.id.Serial, &r.id.Warehouse, &r.status, &r.document)
+	return r, err
+}
+
 func (a *audit) checkTransfers() error {
 	carried := map[shelf]allocation.Amount{}
 	err := a.checkDocuments(documents{
@@ -28,10 +36,11 @@ func (a *audit) checkTransfers() error {
 		recordsSQL: `SELECT id, warehouse_id, status, document::text FROM transfers
 			WHERE ` + covered + ` OR to_warehouse_id = ANY($1) ORDER BY id, warehouse_id`,
 		entryKinds: `'transfer_out', 'transfer_in', 'transfer_cancel', 'transfer_loss'`,
-		problem:    transferProblem, book: bookTransfer,
+		scan:       scanTransfer, problem: transferProblem, book: bookTransfer,
 		claim: func(r *record, f figures) bool {
 			var t allocation.Transfer
-			if !r.decode(a, transferProblem(r.id), &t) {
+			if json.Unmarshal(r.document, &t) != nil {
+				a.differ(transferProblem(r.id), "the document", "unreadable", "its row", r.status)
 				return false
 			}
 			a.claimTransfer(r, &t, f)

@@ -5,7 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/orderrow"
 )
 
 // size describes made-up stock with a history of sales. Warehouses are W1, W2, … and SKUs P0, P1, ….
@@ -47,7 +51,7 @@ INSERT INTO shelves (warehouse_id, sku) SELECT warehouse_id, sku FROM batches WH
 INSERT INTO ledger SELECT id + {batches}, id, 1, received_at, 0, 0, warehouse_id, false, 'receipt', 0, 1000000, 1000000, 0, 0, 0, 0, 2000000, 'ada', ''
 	FROM batches WHERE id BETWEEN {first} AND {last};`
 
-// A day sells each delivery as one basket, with its order, stored reply and event.
+// A day sells each delivery as one basket, with its stored reply and event.
 const daySQL = `
 CREATE TEMPORARY VIEW sold AS SELECT *, {ids} + (id - {first}) / 10 AS order_id, received_at + interval '{day} days' AS at FROM batches WHERE id BETWEEN {first} AND {last};
 INSERT INTO ledger SELECT {ids} + {batches} + id - {first}, id, {day} + 1, at, order_id, warehouse_id, warehouse_id, false, 'sale',
@@ -57,7 +61,6 @@ INSERT INTO operations SELECT order_id, at, 1, warehouse_id, false, md5(order_id
 		warehouse_id, order_id, string_agg(format('{"sku":"%s","requested":"1","allocated":"1","picks":[{"batch_id":"%s-%s","warehouse":"W%2$s",'
 			'"lot":"%4$s","expires_on":"%s","location":"%s","quantity":"1","cost":"2"}]}', sku, warehouse_id, id, lot, expires_on, location), ','), to_json(at))
 	FROM sold GROUP BY order_id, warehouse_id, at ORDER BY order_id;
-INSERT INTO allocations SELECT id, id, 1, NULL, warehouse_id, false, 'confirmed', 'T-' || id FROM operations WHERE id BETWEEN {ids} AND {last};
 INSERT INTO feed SELECT (SELECT coalesce(max(position), 0) FROM feed) + id - {ids} + 1, ARRAY[id], ARRAY[warehouse_id] FROM operations WHERE id BETWEEN {ids} AND {last};
 DROP VIEW sold;`
 
@@ -67,7 +70,29 @@ func (s size) fill(t testing.TB, url string) {
 	execute(t, url, s.expand(stockSQL, 0))
 	for day := 1; day < s.days; day++ {
 		execute(t, url, s.expand(daySQL, day))
+		fillOrders(t, url, s.expand(`SELECT reply FROM operations WHERE id BETWEEN {ids} AND {last} ORDER BY id`, day))
 	}
+}
+
+// fillOrders stores the sales whose JSON a statement selects, since SQL cannot write their forms.
+func fillOrders(t testing.TB, url, sql string) {
+	t.Helper()
+	reader, writer := connect(t, url), connect(t, url)
+	defer reader.Close(t.Context())
+	defer writer.Close(t.Context())
+	rows, _ := reader.Query(t.Context(), sql)
+	columns := []string{"id", "warehouse_id", "version", "created_at", "status", "order_ref", "form"}
+	heads := pgx.CopyFromFunc(func() ([]any, error) {
+		if !rows.Next() {
+			return nil, rows.Err()
+		}
+		var a allocation.Allocation
+		err := json.Unmarshal(rows.RawValues()[0], &a)
+		form := orderrow.Of(&a).Form
+		return []any{a.ID.Serial, a.ID.Warehouse, a.Version, a.CreatedAt, a.Status, a.OrderRef, form}, err
+	})
+	_, err := writer.CopyFrom(t.Context(), pgx.Identifier{"allocations"}, columns, heads)
+	must(t, err)
 }
 
 func (s size) expand(sql string, day int) string {

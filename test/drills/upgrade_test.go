@@ -42,6 +42,7 @@ func TestTheFirstFormatUpgradesWhole(t *testing.T) {
 	}{
 		{"every key replays byte for byte", upgraded.checkReplays},
 		{"orders and cursors read as they did", upgraded.checkReads},
+		{"old orders are found by the new filters", upgraded.checkSearch},
 		{"active recalls catch by today's rules", upgraded.checkRecalls},
 		{"history keeps its labels and gains its losses", upgraded.checkHistory},
 		{"open work goes on", upgraded.checkOpenWork},
@@ -140,6 +141,13 @@ func leaves(t *testing.T, document []byte) map[string]string {
 		t.Fatalf("nothing in %s", document)
 	}
 	return found
+}
+
+func (u upgraded) checkSearch() {
+	u.want("GET /v1/allocations?customer_ref=C-1&from=2020-01-01", "", "items.0.customer_ref=C-1 items.1.id=")
+	u.want("GET /v1/allocations?customer_ref=C-1&to=2020-01-01", "", "code= items.0.id=")
+	u.want("GET /v1/allocations?to=yesterday", "", "code=invalid_request errors.0.field=to")
+	u.want("GET /v1/allocations?serial=SN-77", "", "items.0.lines.0.serial=SN-77")
 }
 
 func (u upgraded) checkRecalls() {

@@ -26,11 +26,20 @@ type Database interface {
 }
 
 // Speller remembers the text of recalls, which never changes. It is safe for concurrent use.
-type Speller struct{ texts *lru.Cache[int64, []byte] }
+type Speller struct{ texts *lru.Cache[int64, *text] }
+
+// text is what a notice takes from its recall.
+type text struct {
+	SKU    string `json:"sku"`
+	Reason string `json:"reason"`
+	allocation.Selection
+
+	members []byte // the same as JSON, after a comma
+}
 
 // NewSpeller returns one that remembers nothing yet.
 func NewSpeller() *Speller {
-	texts, _ := lru.New[int64, []byte](rememberedRecalls) // fails only for a size below 1
+	texts, _ := lru.New[int64, *text](rememberedRecalls) // fails only for a size below 1
 	return &Speller{texts}
 }
 
@@ -48,30 +57,38 @@ func (s *Speller) SpellOut(ctx context.Context, db Database, stored []byte) ([]b
 			return nil, err
 		}
 		closingBrace := match[1] - 1
-		full = append(append(full, stored[copied:closingBrace]...), text...)
+		full = append(append(full, stored[copied:closingBrace]...), text.members...)
 		copied = closingBrace
 	}
 	return append(full, stored[copied:]...), nil
 }
 
-// textOf returns the members of a notice that follow its warehouse, after a comma.
-func (s *Speller) textOf(ctx context.Context, db Database, recall int64) ([]byte, error) {
-	if text, known := s.texts.Get(recall); known {
-		return text, nil
+// Complete spells out the notices of an order that was read from its rows. They share their lists of lots.
+func (s *Speller) Complete(ctx context.Context, db Database, notices []allocation.Notice) error {
+	for i := range notices {
+		n := &notices[i]
+		text, err := s.textOf(ctx, db, n.RecallID.Serial)
+		if err != nil {
+			return err
+		}
+		n.SKU, n.Reason, n.Selection = text.SKU, text.Reason, text.Selection
 	}
-	var members struct {
-		SKU    string `json:"sku"`
-		Reason string `json:"reason"`
-		allocation.Selection
+	return nil
+}
+
+func (s *Speller) textOf(ctx context.Context, db Database, recall int64) (*text, error) {
+	if known, found := s.texts.Get(recall); found {
+		return known, nil
 	}
-	if err := db.QueryRow(ctx, `SELECT document FROM recalls WHERE id = $1`, recall).Scan(&members); err != nil {
+	read := &text{}
+	if err := db.QueryRow(ctx, `SELECT document FROM recalls WHERE id = $1`, recall).Scan(read); err != nil {
 		return nil, err
 	}
-	object, err := json.Marshal(members)
+	object, err := json.Marshal(read)
 	if err != nil {
 		return nil, err
 	}
-	text := append([]byte{','}, object[1:len(object)-1]...)
-	s.texts.Add(recall, text)
-	return text, nil
+	read.members = append([]byte{','}, object[1:len(object)-1]...)
+	s.texts.Add(recall, read)
+	return read, nil
 }

@@ -54,14 +54,9 @@ var SightingsSQL = []string{
 	`SELECT lot, expires_on, warehouse_id, min(sold_at) FROM discrepancies WHERE sku = $1 AND kind IN ('shortfall', 'unbooked') GROUP BY 1, 2, 3`,
 }
 
-// HoldsAnyOf is the condition that "allocations a" holds or must put back any of so many batches, whose serials are the parameter.
-func HoldsAnyOf(parameter string, batches int) string {
-	const few = 32 // && compares each with each
-	if batches <= few {
-		return `a.batch_ids && ` + parameter + `::bigint[]`
-	}
-	// A multirange is searched by halving, whatever the plan.
-	return `(SELECT range_agg(int8range(id, id + 1)) FROM unnest(` + parameter + `::bigint[]) id) @> ANY(a.batch_ids)`
+// HoldsAnyOf is the condition that "allocations a" holds or must put back a batch whose serial is in the parameter.
+func HoldsAnyOf(parameter string) string {
+	return `a.id = ANY(ARRAY(SELECT allocation_id FROM allocation_parts WHERE batch_id = ANY(` + parameter + `)))`
 }
 
 // RecalledForCertain is the condition that a recall blocks "batches b" on more than suspicion.
@@ -107,9 +102,6 @@ func (d *date) ScanDate(column pgtype.Date) error {
 	}
 	return nil
 }
-
-// OrderDocument selects, for a row of "allocations a", the JSON of its allocation.Allocation.
-const OrderDocument = `(SELECT coalesce(o.data, o.reply) FROM operations o WHERE o.id = a.event_id AND o.warehouse_id = a.warehouse_id)`
 
 // DiscrepancyColumns selects from "discrepancies d" what ScanDiscrepancy reads.
 const DiscrepancyColumns = `d.id, d.warehouse_id, d.allocation_id, d.batch_id, d.kind, d.sku, d.lot, d.expires_on, d.quantity::text,

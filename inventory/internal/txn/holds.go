@@ -11,8 +11,8 @@ import (
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
-// LockHoldsOn locks the open holds on the batches, oldest first. The batches'
-// shelves are locked, so no hold can take or leave them meanwhile.
+// LockHoldsOn locks the open orders on the batches, and returns the holds among them, oldest first.
+// The batches' shelves are locked, so no hold can take or leave them meanwhile.
 func (t *Txn) LockHoldsOn(batches ...*Batch) ([]allocation.ID, error) {
 	held := map[int64]bool{}
 	for _, b := range batches {
@@ -31,7 +31,8 @@ func (t *Txn) LockHoldsOn(batches ...*Batch) ([]allocation.ID, error) {
 			unlocked = append(unlocked, id)
 		}
 		return err
-	}, `SELECT warehouse_id, id FROM allocations a WHERE status = 'held' AND `+table.HoldsAnyOf("$1", len(held)), slices.Collect(maps.Keys(held)))
+	}, `SELECT DISTINCT warehouse_id, allocation_id FROM allocation_parts WHERE batch_id = ANY($1)`,
+		slices.Collect(maps.Keys(held)))
 	if err := t.Send(); err != nil {
 		return nil, err
 	}
@@ -65,7 +66,9 @@ func (o *Order) drawsOn(batches map[int64]bool) bool {
 // ReviewHoldsOn has the sweeper look at the holds on some batches, whose terms are changing.
 func (t *Txn) ReviewHoldsOn(serials []int64) {
 	if len(serials) > 0 {
-		t.Write(`UPDATE allocations a SET review_at = $2 WHERE status = 'held' AND `+table.HoldsAnyOf("$1", len(serials)), serials, t.Now)
+		// With the status bare, a plan for a small table would compare every open hold with every one that was found.
+		t.Write(`UPDATE allocations a SET review_at = $2 WHERE status || '' = 'held' AND `+table.HoldsAnyOf("$1"),
+			serials, t.Now)
 	}
 }
 

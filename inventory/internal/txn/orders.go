@@ -1,20 +1,18 @@
 package txn
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory/internal/table"
+	"github.com/fefo/fefo/internal/orderrow"
 )
 
-// Order is an allocation with what its row adds.
+// Order is an allocation with what its head adds.
 type Order struct {
 	*allocation.Allocation
 	// SiteIDs are the warehouses that fill it, in priority order.
@@ -22,9 +20,8 @@ type Order struct {
 	// ReviewAt is when the sweeper must look at the hold; zero for never.
 	ReviewAt time.Time
 
-	row     pgtype.TID // invalid until it is locked
-	eventID int64
-	event   *Operation // the latest, if this transaction made it
+	row     pgtype.TID             // invalid until it is locked
+	loaded  *allocation.Allocation // as its rows have it; nil for a new order
 	changed bool
 }
 
@@ -67,13 +64,15 @@ func (o *Order) Edit() *Order {
 	return &edited
 }
 
-const orderSQL = `SELECT event_id, site_ids, ` + table.OrderDocument + ` FROM allocations a WHERE id = {id} AND warehouse_id = {warehouse} OFFSET 0`
+const orderSQL = `SELECT ` + orderrow.HeadSQL + `, a.site_ids, ` + orderrow.FormSQL + `
+	FROM allocations a WHERE id = {id} AND warehouse_id = {warehouse} OFFSET 0`
 
 var (
 	readOrders = forEachKey(orderSQL)
-	// Citus finds the one shard only if the document's subquery names the warehouse by value too.
-	readShardOrders = forEachKey(strings.ReplaceAll(orderSQL, "a.warehouse_id", "{warehouse}"))
-	lockOrders      = forEachKey(`SELECT ctid, id, event_id, review_at FROM allocations WHERE id = {id} AND warehouse_id = {warehouse} FOR UPDATE`)
+	// Citus finds the one shard only if the subquery for the parts names the warehouse by value too.
+	readShardOrders = forEachKey(strings.ReplaceAll(orderSQL, "= a.warehouse_id", "= {warehouse}"))
+	lockOrders      = forEachKey(`SELECT ctid, id, version, review_at FROM allocations
+		WHERE id = {id} AND warehouse_id = {warehouse} FOR UPDATE`)
 )
 
 // QueueOrders reads orders without locking them.
@@ -83,13 +82,14 @@ func (t *Txn) QueueOrders(ids []allocation.ID) {
 		read = readShardOrders
 	}
 	queueRead(t, read, ids, idWarehouse, idColumn, func(rows pgx.Rows) error {
-		o := &Order{Allocation: &allocation.Allocation{}}
-		var document pgtype.DriverBytes
-		if err := rows.Scan(&o.eventID, &o.SiteIDs, &document); err != nil {
+		loaded := &allocation.Allocation{}
+		o := &Order{Allocation: loaded, loaded: loaded}
+		var form pgtype.DriverBytes
+		if err := rows.Scan(append(orderrow.HeadFields(loaded), &o.SiteIDs, &form)...); err != nil {
 			return err
 		}
-		if err := json.Unmarshal(document, o.Allocation); err != nil {
-			return fmt.Errorf("the document of an order, operation %d, is missing or damaged: %w", o.eventID, err)
+		if err := orderrow.Decode(form, loaded); err != nil {
+			return err
 		}
 		if o.SiteIDs == nil {
 			o.SiteIDs = []allocation.WarehouseID{o.ID.Warehouse}
@@ -109,13 +109,14 @@ func (t *Txn) LockOrders(ids []allocation.ID) error {
 	var stale []allocation.ID
 	queueLocks(t, lockOrders, ids, idWarehouse, idColumn, func(rows pgx.Rows) error {
 		var row pgtype.TID
-		var serial, eventID int64
+		var serial, version int64
 		var reviewAt pgtype.Timestamptz
-		if err := rows.Scan(&row, &serial, &eventID, &reviewAt); err != nil {
+		if err := rows.Scan(&row, &serial, &version, &reviewAt); err != nil {
 			return err
 		}
 		o := t.orders[serial]
-		if o.row, o.ReviewAt = row, reviewAt.Time; o.eventID != eventID {
+		o.row, o.ReviewAt = row, reviewAt.Time
+		if o.Version != version {
 			stale = append(stale, o.ID)
 		}
 		return nil
@@ -153,7 +154,6 @@ func (t *Txn) Save(o *Order, eventType string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.event = t.operations[len(t.operations)-1]
 	t.Reschedule(o)
 	return document, nil
 }

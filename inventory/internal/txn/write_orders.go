@@ -3,11 +3,12 @@ package txn
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/orderrow"
 )
 
 var (
@@ -15,60 +16,67 @@ var (
 	updateOrders = updateLocked("allocations")
 )
 
-func (t *Txn) queueOrders() {
-	var created, changed []*Order
-	for _, o := range t.orders {
-		if o.event != nil {
-			o.eventID = o.event.id
-		}
-		switch {
-		case !o.changed:
-		case o.row.Valid:
-			changed = append(changed, o)
-		default:
-			created = append(created, o)
-		}
-	}
-	slices.SortFunc(created, func(a, b *Order) int { return cmp.Compare(a.ID.Serial, b.ID.Serial) })
-	queueWrite(t, insertOrders, created, orderWarehouse, func(orders []*Order) []column {
-		return append(orderColumns(columnOf("id", "bigint", orders, func(o *Order) int64 { return o.ID.Serial }), orders),
-			columnOf("order_ref", "text", orders, func(o *Order) string { return o.OrderRef }))
-	})
-	queueWrite(t, updateOrders, changed, orderWarehouse, func(orders []*Order) []column {
-		return orderColumns(columnOf("ctid", "tid", orders, func(o *Order) pgtype.TID { return o.row }), orders)
-	})
+// head is an order with the values of its rows.
+type head struct {
+	*Order
+	rows orderrow.Rows
 }
 
-func orderWarehouse(o *Order) allocation.WarehouseID { return o.ID.Warehouse }
+func (t *Txn) queueOrders() {
+	var created, changed []*head
+	var changes orderrow.Changes
+	for _, o := range t.orders {
+		if !o.changed {
+			continue
+		}
+		h := &head{o, orderrow.Of(o.Allocation)}
+		if o.loaded == nil {
+			created = append(created, h)
+			changes.Add(orderrow.Rows{}, h.rows)
+		} else {
+			changed = append(changed, h)
+			changes.Add(orderrow.Of(o.loaded), h.rows)
+		}
+	}
+	slices.SortFunc(created, func(a, b *head) int { return cmp.Compare(a.ID.Serial, b.ID.Serial) })
+	queueWrite(t, insertOrders, created, headWarehouse, func(heads []*head) []column {
+		return append(headColumns(columnOf("id", "bigint", heads, func(h *head) int64 { return h.ID.Serial }), heads),
+			timeColumn("created_at", heads, func(h *head) time.Time { return h.CreatedAt }),
+			columnOf("order_ref", "text", heads, func(h *head) string { return h.OrderRef }),
+			columnOf("customer_ref", "text", heads, func(h *head) string { return h.CustomerRef }))
+	})
+	queueWrite(t, updateOrders, changed, headWarehouse, func(heads []*head) []column {
+		return headColumns(columnOf("ctid", "tid", heads, func(h *head) pgtype.TID { return h.row }), heads)
+	})
+	t.queueOrderParts(changes)
+}
 
-func orderColumns(identity column, orders []*Order) []column {
+func headWarehouse(h *head) allocation.WarehouseID { return h.ID.Warehouse }
+
+// headColumns are those that can change.
+func headColumns(identity column, heads []*head) []column {
 	return []column{
 		identity,
-		columnOf("warehouse_id", "int", orders, orderWarehouse),
-		columnOf("event_id", "bigint", orders, func(o *Order) int64 { return o.eventID }),
-		columnOf("version", "bigint", orders, func(o *Order) int64 { return o.Version }),
-		columnOf("status", "text", orders, func(o *Order) string { return string(o.Status) }),
-		columnOf("short", "bool", orders, func(o *Order) bool { return o.IsShort() }),
-		columnOf("review_at", "timestamptz", orders, func(o *Order) pgtype.Timestamptz {
-			return pgtype.Timestamptz{Time: o.ReviewAt, Valid: !o.ReviewAt.IsZero()}
-		}),
-		bytesColumn("short_skus", "text::text[]", orders, (*Order).shortSKUs),
-		arrayColumn("site_ids", "int[]", orders, (*Order).otherSites),
-		arrayColumn("batch_ids", "bigint[]", orders, (*Order).openBatches),
+		columnOf("warehouse_id", "int", heads, headWarehouse),
+		columnOf("version", "bigint", heads, func(h *head) int64 { return h.Version }),
+		columnOf("status", "text", heads, func(h *head) string { return string(h.Status) }),
+		columnOf("short", "bool", heads, func(h *head) bool { return h.IsShort() }),
+		columnOf("owes_put_backs", "bool", heads, func(h *head) bool { return len(h.PutBacks) > 0 }),
+		timeColumn("confirmed_at", heads, func(h *head) time.Time { return h.ConfirmedAt }),
+		timeColumn("sold_at", heads, func(h *head) time.Time { return h.SoldAt }),
+		timeColumn("review_at", heads, func(h *head) time.Time { return h.ReviewAt }),
+		arrayColumn("site_ids", "int[]", heads, (*head).otherSites),
+		columnOf("parts_size", "int", heads, func(h *head) int32 { return h.rows.PartsSize }),
+		bytesColumn("form", "bytea", heads, func(h *head) []byte { return h.rows.Form }),
 	}
 }
 
-// openBatches lists the batches that the order holds or must put back.
-func (o *Order) openBatches() (serials []int64) {
-	if o.Status == allocation.Held {
-		for _, p := range o.Picks() {
-			serials = append(serials, p.BatchID.Serial)
-		}
-	}
-	for _, p := range o.PutBacks {
-		serials = append(serials, p.BatchID.Serial)
-	}
-	return serials
+// timeColumn sends zero as null.
+func timeColumn(name string, heads []*head, field func(*head) time.Time) column {
+	return columnOf(name, "timestamptz", heads, func(h *head) pgtype.Timestamptz {
+		at := field(h)
+		return pgtype.Timestamptz{Time: at, Valid: !at.IsZero()}
+	})
 }
 
 func (o *Order) otherSites() []allocation.WarehouseID {
@@ -76,19 +84,4 @@ func (o *Order) otherSites() []allocation.WarehouseID {
 		return nil
 	}
 	return o.SiteIDs
-}
-
-var arrayElement = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-// shortSKUs is an array literal of what a hold lacks, or nil.
-func (o *Order) shortSKUs() (literal []byte) {
-	for i := range o.Lines {
-		if o.Status == allocation.Held && o.Lines[i].Short.IsPositive() {
-			literal = append(literal, `,"`+arrayElement.Replace(o.Lines[i].SKU)+`"`...)
-		}
-	}
-	if literal == nil {
-		return nil
-	}
-	return []byte(braces(literal))
 }

@@ -1,0 +1,50 @@
+package query
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// days is a range of dates with both of its ends. An end that is zero is open.
+type days struct{ from, to allocation.Date }
+
+func (d days) check() error {
+	if !d.from.IsZero() && d.to.Before(d.from) {
+		return fault.BadField("to", "value.before_field", fault.Field("field", "from"))
+	}
+	return nil
+}
+
+// onDays keeps the rows whose time falls on those days, in the zone of each row's warehouse.
+func (v *view) onDays(w *where, timeSQL, warehouseSQL string, d days) {
+	inZone := map[string][]allocation.WarehouseID{}
+	for _, s := range v.sites {
+		inZone[s.TimeZone] = append(inZone[s.TimeZone], s.id)
+	}
+	// The widest range is for the index, which would otherwise be searched once for each zone.
+	w.and(d.widened().condition(w, timeSQL, time.UTC))
+	zones := []string{"false"}
+	for _, name := range slices.Sorted(maps.Keys(inZone)) {
+		ids := inZone[name]
+		zones = append(zones, w.bind(warehouseSQL+" = ANY(?) AND ", ids)+d.condition(w, timeSQL, v.byID[ids[0]].zone))
+	}
+	w.and("(" + strings.Join(zones, " OR ") + ") IS TRUE")
+}
+
+func (d days) widened() days { return days{d.from.AddDays(-1), d.to.AddDays(1)} }
+
+func (d days) condition(w *where, timeSQL string, zone *time.Location) string {
+	sql := "true"
+	if !d.from.IsZero() {
+		sql += w.bind(" AND "+timeSQL+" >= ?", d.from.Start(zone))
+	}
+	if !d.to.IsZero() {
+		sql += w.bind(" AND "+timeSQL+" < ?", d.to.AddDays(1).Start(zone))
+	}
+	return sql
+}

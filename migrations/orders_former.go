@@ -1,0 +1,63 @@
+package migrations
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/gs1"
+)
+
+// formerOrder is an order of the first format, in which its only copy was the JSON of its latest event.
+type formerOrder struct {
+	allocation.Allocation
+	reviewAt pgtype.Timestamptz
+	siteIDs  []allocation.WarehouseID
+	size     int // of that JSON
+}
+
+const formerOrdersSQL = `SELECT a.warehouse_id, a.id, a.review_at, a.site_ids,
+	(SELECT coalesce(o.data, o.reply) FROM operations o WHERE o.id = a.event_id AND o.warehouse_id = a.warehouse_id)
+	FROM former_allocations a`
+
+func scanFormerOrder(rows pgx.Rows) (*formerOrder, error) {
+	o := &formerOrder{}
+	var id allocation.ID
+	var document pgtype.DriverBytes
+	if err := rows.Scan(&id.Warehouse, &id.Serial, &o.reviewAt, &o.siteIDs, &document); err != nil {
+		return nil, err
+	}
+	// Were a member renamed since, it would otherwise be lost without a word.
+	if err := json.Unmarshal(document, &o.Allocation, json.RejectUnknownMembers(true)); err != nil {
+		return nil, fmt.Errorf("the latest event of order %s is missing or damaged: %w", id, err)
+	}
+	o.ID, o.size = id, len(document)
+	return o, nil
+}
+
+// packDate is the date in a line's barcode, which the first format ignored.
+func (o *formerOrder) packDate(line *allocation.Line) allocation.Date {
+	if line.Barcode == "" {
+		return allocation.Date{}
+	}
+	scan, err := gs1.Parse(line.Barcode, allocation.DateOf(o.CreatedAt))
+	if err != nil {
+		return allocation.Date{}
+	}
+	return scan.ExpiresOn
+}
+
+// datePacks gives a hold the dates of its barcodes, and has the sweeper judge it by them.
+func (o *formerOrder) datePacks() {
+	for i := range o.Lines {
+		line := &o.Lines[i]
+		line.PackExpiresOn = o.packDate(line)
+		if !line.PackExpiresOn.IsZero() {
+			o.reviewAt = pgtype.Timestamptz{Time: time.Unix(0, 0), Valid: true}
+		}
+	}
+}
