@@ -23,13 +23,15 @@ var files embed.FS
 
 // Up applies the migrations that the database lacks, and on Citus distributes its tables. It refuses
 // a database that a newer release has migrated. Several servers may call it at once, and any may be killed.
-func Up(ctx context.Context, url string) error {
+func Up(ctx context.Context, url string) error { return migrateBy(ctx, url, (*migrate.Migrate).Up) }
+
+func migrateBy(ctx context.Context, url string, run func(*migrate.Migrate) error) error {
 	conn, err := connect(ctx, url)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	if err := runScripts(ctx, url, conn); err != nil {
+	if err := runScripts(ctx, url, conn, run); err != nil {
 		return err
 	}
 	if err := distribute(ctx, conn); err != nil {
@@ -48,7 +50,7 @@ func connect(ctx context.Context, url string) (*pgx.Conn, error) {
 	return pgx.ConnectConfig(ctx, config)
 }
 
-func runScripts(ctx context.Context, url string, conn *pgx.Conn) error {
+func runScripts(ctx context.Context, url string, conn *pgx.Conn, run func(*migrate.Migrate) error) error {
 	config, err := database.ConnConfig(url)
 	if err != nil {
 		return err
@@ -74,7 +76,7 @@ func runScripts(ctx context.Context, url string, conn *pgx.Conn) error {
 	if version, _, err := migrator.Version(); err == nil && !knows(scripts, version) {
 		return fmt.Errorf("the database has schema version %d, from a newer release: upgrade fefo", version)
 	}
-	if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
+	if err := run(migrator); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 		return fmt.Errorf("migrate: %w", err)
 	}
 	return nil

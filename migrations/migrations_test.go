@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 }
 
 // session runs a script on a connection that lasts until the test ends.
-func session(t *testing.T, url, script string) *pgx.Conn {
+func session(t testing.TB, url, script string) *pgx.Conn {
 	t.Helper()
 	conn, err := pgx.Connect(t.Context(), url)
 	must(t, err)
