@@ -66,6 +66,7 @@ func TestSalesOfOneWarehouseTouchOneWorkerAndCommitInOnePhase(t *testing.T) {
 		sale.ok()
 	}
 	first.confirm(first.hold("EGGS 1")).ok()
+	first.confirm(first.hold("EGGS 1", "EGGS 2")).ok() // several parts take other statements
 	s.wantRelayed(atFirst, 1, false)
 
 	second, atSecond := s.in("W2").watched()
