@@ -93,19 +93,24 @@ var benchOrders = flag.Int("orders", 100_000, "how many orders BenchmarkUpgrade 
 
 // BenchmarkUpgrade takes a private database, with its usual settings, from the first format to this one.
 func BenchmarkUpgrade(b *testing.B) {
+	var url string
 	for b.Loop() {
 		b.StopTimer()
 		private, err := localdb.Start(b.Context(), localdb.Options{Dir: pgtest.DataDir(b)})
 		must(b, err)
 		b.Cleanup(func() { must(b, private.Stop()) })
-		fillFirstFormat(b, private.URL(), *benchOrders)
-		session(b, private.URL(), `VACUUM ANALYZE`)
-		session(b, private.URL(), `CHECKPOINT`)
+		url = private.URL()
+		fillFirstFormat(b, url, *benchOrders)
+		session(b, url, `VACUUM ANALYZE`)
+		session(b, url, `CHECKPOINT`)
 		b.StartTimer()
-		must(b, migrations.Up(b.Context(), private.URL()))
+		must(b, migrations.Up(b.Context(), url))
 	}
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys>>20), "peak-MiB")
+	size := fefotest.Value[float64](b, url, `SELECT sum(pg_total_relation_size(oid))::float8 FROM pg_class
+		WHERE relkind = 'r' AND relname LIKE 'allocation%'`)
+	b.ReportMetric(size/float64(*benchOrders), "B/order")
 	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "seconds")
 }
