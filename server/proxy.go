@@ -6,11 +6,10 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-
-	"github.com/go-chi/chi/v5/middleware"
 )
 
 const (
+	forwardedFor   = "X-Forwarded-For"
 	forwardedProto = "X-Forwarded-Proto"
 	forwardedHost  = "X-Forwarded-Host"
 )
@@ -41,10 +40,32 @@ func parseRange(text string) (netip.Prefix, error) {
 	return netip.ParsePrefix(text)
 }
 
-func (p Proxies) include(remoteAddr string) bool {
-	peer, _ := netip.ParseAddrPort(remoteAddr) // no range has an invalid address
-	address := peer.Addr().Unmap().WithZone("")
+// addressOf reads an address with or without a port. For other text it is invalid, and so in no range.
+func addressOf(text string) netip.Addr {
+	address, err := netip.ParseAddr(strings.Trim(text, "[]"))
+	if err != nil {
+		withPort, _ := netip.ParseAddrPort(text)
+		address = withPort.Addr()
+	}
+	return address.Unmap().WithZone("")
+}
+
+func (p Proxies) include(peer string) bool {
+	address := addressOf(peer)
 	return slices.ContainsFunc(p, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
+}
+
+// clientOf returns the last hop that is not a proxy. What comes before that is the client's own word.
+func (p Proxies) clientOf(r *http.Request) netip.Addr {
+	hops := strings.FieldsFunc(strings.Join(r.Header.Values(forwardedFor), ","), func(c rune) bool {
+		return c == ',' || c == ' ' || c == '\t'
+	})
+	for _, hop := range slices.Backward(hops) {
+		if !p.include(hop) {
+			return addressOf(hop)
+		}
+	}
+	return netip.Addr{}
 }
 
 // unwrap shows next each request as its client sent it: RemoteAddr, Host and X-Forwarded-Proto are the client's.
@@ -53,22 +74,18 @@ func (p Proxies) unwrap(next http.Handler) http.Handler {
 	if len(p) == 0 {
 		return next
 	}
-	ranges := make([]string, len(p))
-	for i, prefix := range p {
-		ranges[i] = prefix.String()
-	}
-	return middleware.ClientIPFromXFF(ranges...)(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if p.include(r.RemoteAddr) {
-			believeProxy(r)
+			p.believe(r)
 		} else {
 			r.Header.Del(forwardedProto)
 		}
 		next.ServeHTTP(w, r)
-	}))
+	})
 }
 
-func believeProxy(r *http.Request) {
-	if client := middleware.GetClientIPAddr(r.Context()); client.IsValid() {
+func (p Proxies) believe(r *http.Request) {
+	if client := p.clientOf(r); client.IsValid() {
 		r.RemoteAddr = netip.AddrPortFrom(client, 0).String()
 	}
 	if host := outermost(r, forwardedHost); host != "" {
