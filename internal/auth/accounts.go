@@ -129,8 +129,10 @@ func regrant(ctx context.Context, tx pgx.Tx, account Account, change AccountChan
 	case change.ExpectedVersion != nil && *change.ExpectedVersion != account.Version:
 		return account, fault.VersionConflict.Because("account.changed", fault.Text("name", account.Name))
 	}
-	rows, _ := tx.Query(ctx, `UPDATE accounts SET role = $2, warehouses = $3, version = version + 1 WHERE name = $1 RETURNING `+accountColumns,
-		account.Name, string(grant.Role), grant.Warehouses)
+	// It follows the clock, so that a version which a restore has lost never matches another.
+	version := max(account.Version+1, time.Now().UnixMilli())
+	rows, _ := tx.Query(ctx, `UPDATE accounts SET role = $2, warehouses = $3, version = $4 WHERE name = $1
+		RETURNING `+accountColumns, account.Name, string(grant.Role), grant.Warehouses, version)
 	return oneAccount(rows, noAccount(account.Name))
 }
 
@@ -150,7 +152,7 @@ func (s *Service) RemoveAccount(ctx context.Context, actor access.Actor, name st
 		if err := requireAnAdmin(ctx, tx); err != nil {
 			return err
 		}
-		made, err = tokensInUse.page(ctx, tx, Paging{}, name)
+		made, err = tokensInUse.page(ctx, tx, Paging{}, name, name)
 		return err
 	})
 	return made, err

@@ -155,3 +155,15 @@ func TestAResetLetsOnlyThatPersonInFromALockedAddressAndStillLimitsGuesses(t *te
 	}
 	wantCode(t, signIn("sam", rightPassword), fault.RateLimited)
 }
+
+func TestAnAccountsVersionThatARestoreLostMatchesNoOther(t *testing.T) {
+	t.Parallel()
+	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
+	bootstrap(t, s, "")
+	must(s.CreateAccount(ctx, boss, AccountRequest{"cy", "long enough", Grant{Role: access.Viewer}}))(t)
+	lost := must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Role: access.POS}}))(t)
+	must(s.db.Exec(ctx, `UPDATE accounts SET role = 'viewer', version = 1 WHERE name = 'cy'; SELECT pg_sleep(0.002)`))(t)
+	must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Role: access.Warehouse}}))(t)
+	stale := AccountChange{Grant: Grant{Role: access.Admin}, ExpectedVersion: &lost.Version}
+	wantCode(t, errorOf(s.UpdateAccount(ctx, boss, "cy", stale)), fault.VersionConflict)
+}

@@ -91,7 +91,7 @@ type TokenFilter struct {
 
 var tokensInUse = listing[Token]{
 	sql: `SELECT id, name, role, warehouses, created_at, created_by FROM tokens
-		WHERE revoked_at IS NULL AND id > $1 AND $3 IN ('', created_by) ORDER BY id LIMIT $2`,
+		WHERE revoked_at IS NULL AND id > $1 AND ($3 = '' OR created_by IN ($3, $4)) ORDER BY id LIMIT $2`,
 	key: func(t Token) string { return t.ID },
 }
 
@@ -101,7 +101,9 @@ func (s *Service) Tokens(ctx context.Context, actor access.Actor, f TokenFilter)
 	if err != nil {
 		return paging.Page[Token]{}, err
 	}
-	return tokensInUse.page(ctx, s.db, f.Paging, f.CreatedBy)
+	// A token's name is matched as it is spelled, and an account's as at sign-in.
+	account, _ := accountName(f.CreatedBy)
+	return tokensInUse.page(ctx, s.db, f.Paging, f.CreatedBy, account)
 }
 
 // RevokeToken ends a token: here at once, and on other servers within RefreshInterval. A repeat changes nothing.

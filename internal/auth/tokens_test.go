@@ -90,3 +90,16 @@ func TestAPageOfTokensWithManyWarehousesEndsEarly(t *testing.T) {
 		t.Errorf("the pages have %d and %d tokens", len(first.Items), len(last.Items))
 	}
 }
+
+func TestTokensAreFoundByTheirMakersNameInAnyCase(t *testing.T) {
+	t.Parallel()
+	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
+	for _, maker := range []string{"cy", "Script"} {
+		must(s.CreateToken(ctx, access.Actor{Name: maker, Role: access.Admin}, till))(t)
+	}
+	for typed, want := range map[string]int{"CY": 1, "cy": 1, "Script": 1, "sam": 0, " ": 0, "": 2} {
+		if page := must(s.Tokens(ctx, boss, TokenFilter{CreatedBy: typed}))(t); len(page.Items) != want {
+			t.Errorf("%q made %d tokens, want %d", typed, len(page.Items), want)
+		}
+	}
+}
