@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -47,6 +48,9 @@ func (a *API) checkReady() error {
 	})
 	if err != nil {
 		a.unreadyLog.Do(func() { a.Log.Warn("not ready", "error", err) })
+		if trouble := door.TroubleOf(err); !trouble.IsZero() {
+			return fault.Unavailable.Because("database.not_ready_because", fault.Nested("trouble", trouble))
+		}
 		return fault.Unavailable.Because("database.not_ready")
 	}
 	return nil

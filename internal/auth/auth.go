@@ -3,7 +3,6 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -65,21 +64,12 @@ func CheckAdminToken(token string) error {
 
 // change runs one change of tokens or accounts, after all earlier ones.
 func (s *Service) change(ctx context.Context, work func(pgx.Tx) error) error {
-	conn, err := s.db.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Release()
-	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10s'; SELECT `+database.DurableSQL); err != nil {
-			return err
-		}
+	return database.Change(ctx, s.db.Pool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `UPDATE access_state SET stamp = $1`, rand.Text()); err != nil {
 			return err
 		}
 		return work(tx)
 	})
-	return cmp.Or(database.CheckConfirmed(conn.Conn().PgConn()), err)
 }
 
 // digest stands for a token or a session. Those are random, so a fast hash is enough.

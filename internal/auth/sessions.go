@@ -10,6 +10,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/budget"
+	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -42,7 +43,7 @@ func (s *Service) SignIn(ctx context.Context, typed Credentials) (Session, error
 	}
 	now := time.Now()
 	session := Session{Secret: rand.Text(), ExpiresAt: now.Add(SessionLifetime)}
-	err = pgx.BeginTxFunc(ctx, s.db, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	err = database.Change(ctx, s.db.Pool, func(tx pgx.Tx) error {
 		// The row lock keeps a password change from slipping between the check and the session.
 		done, err := tx.Exec(ctx, `UPDATE accounts SET last_network = $2 WHERE name = $1 AND password_hash = $3`,
 			name, budget.NetworkOf(typed.RemoteAddr), stored.hash)
@@ -142,8 +143,10 @@ func (s *Service) Resume(ctx context.Context, secret string) (access.Actor, erro
 
 // SignOut ends one session.
 func (s *Service) SignOut(ctx context.Context, secret string) error {
-	_, err := s.db.Exec(ctx, `DELETE FROM sessions WHERE secret_hash = $1`, digestColumn(secret))
-	return err
+	return database.Change(ctx, s.db.Pool, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `DELETE FROM sessions WHERE secret_hash = $1`, digestColumn(secret))
+		return err
+	})
 }
 
 // ChangePassword is for a person who knows their present password. It ends all their sessions.

@@ -28,6 +28,7 @@ func (g *staleGuard) shouldPing(_ context.Context, params pgxpool.ShouldPingPara
 }
 
 func (g *staleGuard) isUsable(_ context.Context, conn *pgx.Conn) (bool, error) {
+	delete(conn.PgConn().CustomData(), unconfirmedKey) // of a commit that its last user had no need to check
 	return !g.isBad(conn), nil
 }
 

@@ -2,11 +2,13 @@
 package door
 
 import (
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
 
 	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/time/rate"
 
 	"github.com/fefo/fefo/internal/database"
@@ -60,7 +62,7 @@ func (e *Errors) Shown(r *http.Request, err error) *fault.Error {
 	if failure != nil {
 		return failure
 	}
-	trouble := troubleOf(err)
+	trouble := TroubleOf(err)
 	if trouble.IsZero() {
 		e.log.Error("a request failed", "method", r.Method, "route", r.Pattern, "error", err)
 		return fault.Internal.Because("server.failed")
@@ -71,8 +73,8 @@ func (e *Errors) Shown(r *http.Request, err error) *fault.Error {
 	return fault.Unavailable.Because("database.trouble", fault.Nested("trouble", trouble))
 }
 
-// troubleOf says what is wrong with the database, where trying again later may help. Otherwise it is zero.
-func troubleOf(err error) fault.Message {
+// TroubleOf says what is wrong with the database, where trying again later may help. Otherwise it is zero.
+func TroubleOf(err error) fault.Message {
 	switch code := database.ErrorCode(err); {
 	case database.IsTimeout(err):
 		return fault.Say("database.timeout")
@@ -80,6 +82,11 @@ func troubleOf(err error) fault.Message {
 		return fault.Say("database.disk_full")
 	case code == pgerrcode.ReadOnlySQLTransaction:
 		return fault.Say("database.read_only")
+	case code == pgerrcode.InsufficientPrivilege:
+		denial, _ := errors.AsType[*pgconn.PgError](err)
+		return fault.Say("database.denied", fault.Text("denial", denial.Message))
+	case errors.Is(err, database.ErrUnconfirmed):
+		return fault.Say("database.unconfirmed")
 	case database.IsOutage(err):
 		return fault.Say("database.out_of_reach")
 	}

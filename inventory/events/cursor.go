@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -23,25 +24,36 @@ type eraStart struct {
 	FirstID int64
 }
 
-func (f *Feed) extent(ctx context.Context) (extent Extent, err error) {
+// Extent reaches no event that a synchronous standby lacks.
+func (f *Feed) Extent(ctx context.Context) (extent Extent, err error) {
 	// The head comes first, so that every position up to it has its era.
 	if extent.Head, err = f.Head(ctx); err != nil {
 		return extent, err
 	}
 	rows, _ := f.pool.Query(ctx, `SELECT after_position, first_id FROM eras WHERE after_position < $1 ORDER BY after_position`, int64(extent.Head))
 	extent.eras, err = pgx.CollectRows(rows, pgx.RowToStructByPos[eraStart])
-	return extent, err
+	head := extent.sequence(extent.Head)
+	if err != nil || head == f.confirmed.Load() {
+		return extent, err
+	}
+	if err := database.Confirm(ctx, f.pool); err != nil {
+		return extent, err
+	}
+	f.confirmed.Store(head)
+	return extent, nil
 }
 
 // Cursor is a position as callers see it.
-func (e Extent) Cursor(p Position) string {
+func (e Extent) Cursor(p Position) string { return strconv.FormatInt(e.sequence(p), 10) }
+
+func (e Extent) sequence(p Position) int64 {
 	var within eraStart
 	for _, start := range e.eras {
 		if start.After < p {
 			within = start
 		}
 	}
-	return strconv.FormatInt(within.FirstID+int64(p-within.After), 10)
+	return within.FirstID + int64(p-within.After)
 }
 
 // Parse reads a cursor. The empty one is the feed's start.

@@ -7,6 +7,7 @@
 package events
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,6 +38,8 @@ type Feed struct {
 	pool    *pgxpool.Pool
 	metrics *metrics.Metrics
 	notices *notices.Speller
+
+	confirmed atomic.Int64 // the sequence number of a head that a failover cannot lose
 }
 
 // New needs a pool on the primary, best one that sales do not use.

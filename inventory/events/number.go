@@ -47,11 +47,12 @@ func (f *Feed) Head(ctx context.Context) (head Position, err error) {
 	return head, err
 }
 
+// CatchUp numbers the events that have committed.
 func (f *Feed) CatchUp(ctx context.Context) (Extent, error) {
 	if _, err := f.number(ctx); err != nil {
 		return Extent{}, err
 	}
-	return f.extent(ctx)
+	return f.Extent(ctx)
 }
 
 // number takes no lock and writes nothing when the outbox is empty.

@@ -4,9 +4,11 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fefo/fefo/test/fefotest"
 	"github.com/fefo/fefo/test/pgtest"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 // ownedCluster has a role without privileges, for asOwner.
@@ -63,5 +65,65 @@ func TestAServerIsNotReadyWhileOnlyAnAsynchronousStandbyIsConnected(t *testing.T
 		primary.Exec(t, "ALTER SYSTEM SET synchronous_standby_names = '"+step.standby+"'")
 		primary.Exec(t, "SELECT pg_reload_conf()")
 		waitForReadiness(t, server, step.status)
+	}
+}
+
+func TestNothingIsAcknowledgedOrServedWhoseWaitForTheStandbyWasCancelled(t *testing.T) {
+	t.Parallel()
+	primary := ownedCluster(t, "client_min_messages=error")
+	server := fefotest.Serve(t, "--database-url", primary.URL()+asOwner)
+	stock(t, server, plenty, "W1")
+	admin, inbox := server.Admin(), addInbox(t, server)
+	hook := "/v1/webhooks/" + admin.Must(t, "GET /v1/webhooks", "").Get("items.0.id")
+	primary.Exec(t, "ALTER SYSTEM SET synchronous_standby_names = 'nobody'")
+	primary.Exec(t, "SELECT pg_reload_conf()")
+	waitForReadiness(t, server, http.StatusServiceUnavailable)
+	const cancelWaits = `SELECT count(pg_cancel_backend(pid)) FROM pg_stat_activity WHERE wait_event = 'SyncRep'`
+	wantUnconfirmed := func(request, body string) {
+		replied := make(chan servertest.Reply, 1)
+		go func() { replied <- admin.Do(t, request, body) }()
+		pgtest.Eventually(t, request+" is answered", func() bool {
+			primary.Exec(t, cancelWaits)
+			return len(replied) > 0
+		})
+		reply := <-replied
+		if reply.Status != http.StatusServiceUnavailable || !strings.Contains(reply.Get("detail"), "confirm") {
+			t.Errorf("%s: %d %s", request, reply.Status, reply.Body)
+		}
+	}
+	wantUnconfirmed("POST "+hook+"/replay", "{}")
+	wantUnconfirmed("POST /v1/webhooks", `{"url": "`+inbox.url+`"}`)
+	wantUnconfirmed("POST /v1/tokens", `{"name": "till", "role": "pos"}`)
+	wantUnconfirmed("DELETE /v1/webhooks/1", "")
+	wantUnconfirmed("GET /readyz", "")
+	wantUnconfirmed(sell, sale{"W1", "unconfirmed"}.body())
+	for start := time.Now(); time.Since(start) < time.Second; { // long enough for a delivery
+		wantUnconfirmed("GET /v1/events", "")
+	}
+	if len(inbox.events) > 0 {
+		t.Errorf("delivered %s", <-inbox.events)
+	}
+	primary.Exec(t, "ALTER SYSTEM RESET synchronous_standby_names")
+	primary.Exec(t, "SELECT pg_reload_conf()")
+	if got := inbox.next(t).Get("type"); got != "allocation.confirmed" {
+		t.Errorf("once no standby is needed, the webhook got %s", got)
+	}
+}
+
+func TestAServerIsNotReadyWithoutAFunctionThatSalesNeed(t *testing.T) {
+	t.Parallel()
+	cluster := ownedCluster(t)
+	server := fefotest.Serve(t, "--database-url", cluster.URL()+asOwner)
+	stock(t, server, plenty, "W1")
+	for _, function := range []string{"pg_relation_filepath", "pg_postmaster_start_time"} {
+		cluster.Exec(t, "REVOKE EXECUTE ON FUNCTION "+function+" FROM public")
+		ready, sold := server.Admin().Do(t, "GET /readyz", ""), sale{"W1", function}.sendOnce(t, server)
+		for _, reply := range []servertest.Reply{ready, sold} {
+			if reply.Status != http.StatusServiceUnavailable || !strings.Contains(reply.Get("detail"), function) {
+				t.Errorf("without %s: %s", function, reply.Body)
+			}
+		}
+		cluster.Exec(t, "GRANT EXECUTE ON FUNCTION "+function+" TO public")
+		waitForReadiness(t, server, http.StatusOK)
 	}
 }

@@ -146,7 +146,11 @@ func (s *Service) deliverPage(ctx context.Context, to *receiver) (outcome, error
 	limited, cancel := context.WithTimeout(ctx, leaseTime)
 	defer cancel()
 	result := outcome{position: to.position}
-	entries, err := s.feed.Entries(limited, to.position, pageSize)
+	extent, err := s.feed.Extent(limited)
+	if err != nil {
+		return result, err
+	}
+	entries, err := s.feed.Entries(limited, to.position, min(pageSize, int(extent.Head-to.position)))
 	if err != nil || len(entries) == 0 {
 		return result, err
 	}

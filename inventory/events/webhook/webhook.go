@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/inventory/events"
@@ -105,11 +106,11 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, request Webhoo
 	_, _ = rand.Read(key) // never fails
 	secret := "whsec_" + base64.StdEncoding.EncodeToString(key)
 	types := append([]string{}, slices.Compact(slices.Sorted(slices.Values(request.Types)))...)
-	rows, _ := s.pool.Query(ctx, `
+	full := fault.InvalidRequest.Because("webhook.too_many", fault.Int("max", MaxWebhooks))
+	created, err := s.one(ctx, feed, full, `
 		INSERT INTO webhooks (url, types, secret, created_by, first_position, position)
 		SELECT $1, $2, $3, $4, $5, $5 WHERE (SELECT count(*) FROM webhooks) < $6 RETURNING `+webhookColumns,
 		request.URL, types, secret, actor.Name, int64(feed.Head), MaxWebhooks)
-	created, err := one(rows, feed, fault.InvalidRequest.Because("webhook.too_many", fault.Int("max", MaxWebhooks)))
 	created.Secret = secret
 	return created, err
 }
@@ -181,7 +182,7 @@ func (s *Service) feedFor(ctx context.Context, actor access.Actor) (events.Exten
 	return s.feed.CatchUp(ctx)
 }
 
-// byID runs a statement that has the id as $1 and returns webhookColumns.
+// byID runs a statement that has the id as $1.
 func (s *Service) byID(ctx context.Context, actor access.Actor, id, sql string, more ...any) (Webhook, error) {
 	feed, err := s.feedFor(ctx, actor)
 	if err != nil {
@@ -192,17 +193,19 @@ func (s *Service) byID(ctx context.Context, actor access.Actor, id, sql string, 
 	if err != nil {
 		return Webhook{}, notFound
 	}
-	rows, _ := s.pool.Query(ctx, sql, append([]any{number}, more...)...)
-	return one(rows, feed, notFound)
+	return s.one(ctx, feed, notFound, sql, append([]any{number}, more...)...)
 }
 
-func one(rows pgx.Rows, feed events.Extent, ifNone error) (Webhook, error) {
-	found, err := pgx.CollectRows(rows, scanWebhook(feed))
-	if err != nil {
-		return Webhook{}, err
-	}
-	if len(found) == 0 {
-		return Webhook{}, ifNone
+// one runs a statement that returns the webhookColumns of one row, or of none, and has it confirmed.
+func (s *Service) one(ctx context.Context, feed events.Extent, ifNone error, sql string, args ...any) (Webhook, error) {
+	var found []Webhook
+	err := database.Change(ctx, s.pool, func(tx pgx.Tx) (err error) {
+		rows, _ := tx.Query(ctx, sql, args...)
+		found, err = pgx.CollectRows(rows, scanWebhook(feed))
+		return err
+	})
+	if err != nil || len(found) == 0 {
+		return Webhook{}, cmp.Or(err, ifNone)
 	}
 	return found[0], nil
 }

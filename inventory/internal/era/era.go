@@ -13,11 +13,8 @@ import (
 	"github.com/fefo/fefo/internal/database"
 )
 
-const markSQL = `extract(epoch FROM pg_postmaster_start_time())::text || ' ' || pg_relation_filepath('id_blocks')
-	|| ' ' || pg_relation_filepath('catalogue')`
-
 // IsCurrentSQL is an expression on the row of catalogue. While it is false, nothing may be given an id or a cursor.
-const IsCurrentSQL = `(era_mark = ` + markSQL + `)`
+const IsCurrentSQL = `(era_mark = ` + database.RunSQL + `)`
 
 // LockFeedSQL is an expression that takes the lock under which events are numbered.
 const LockFeedSQL = `pg_advisory_xact_lock('feed'::regclass::oid::integer, 0)`
@@ -37,9 +34,9 @@ func Ensure(ctx context.Context, pool *pgxpool.Pool) error {
 	if err := pool.QueryRow(ctx, askSQL).Scan(&current); err != nil || current {
 		return err
 	}
-	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	return database.Change(ctx, pool, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `SET LOCAL lock_timeout = '5s'; SET LOCAL idle_in_transaction_session_timeout = '5s';
-			SELECT `+LockFeedSQL+`, `+database.DurableSQL)
+			SELECT `+LockFeedSQL)
 		if err != nil {
 			return err
 		}
@@ -51,7 +48,7 @@ func Ensure(ctx context.Context, pool *pgxpool.Pool) error {
 			return err
 		}
 		batch := &pgx.Batch{}
-		batch.Queue(`UPDATE catalogue SET era = $1, version = $1, era_mark = `+markSQL, first)
+		batch.Queue(`UPDATE catalogue SET era = $1, version = $1, era_mark = `+database.RunSQL, first)
 		batch.Queue(`INSERT INTO eras SELECT coalesce(max(position), 0), $1 FROM feed
 			ON CONFLICT (after_position) DO UPDATE SET first_id = excluded.first_id`, first)
 		batch.Queue(`SELECT setval(pg_get_serial_sequence('webhooks', 'id'), $1)`, first)
