@@ -3,7 +3,7 @@ ALTER TABLE catalogue
     ADD COLUMN era      bigint NOT NULL DEFAULT 0,
     ADD COLUMN era_mark text NOT NULL DEFAULT ''; -- which run of PostgreSQL, on which files, the era is of
 
--- The cursors of an era's events count on from its first id. Those before the first era are their positions.
+-- The sequence numbers of an era's events count on from its first id. Before the first era they are the positions.
 CREATE TABLE eras (
     after_position bigint PRIMARY KEY, -- the feed's head when it began
     first_id       bigint NOT NULL

@@ -1,5 +1,5 @@
 // Consumer is a webhook receiver that keeps the latest state of each object,
-// although events may reach it twice or out of order.
+// although events may reach it twice or out of order, and a restore may take some back.
 //
 //	FEFO_WEBHOOK_SECRET=whsec_... go run ./examples/consumer
 package main
@@ -9,8 +9,11 @@ import (
 	"flag"
 	"io"
 	"log"
+	"maps"
+	"math"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,30 +21,35 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 )
 
-const maxEventBytes = 64 << 20
+const (
+	maxEventBytes = 64 << 20
+	rewound       = "feed.rewound"
+)
 
 type event struct {
 	Type     string          `json:"type"`
 	ObjectID string          `json:"object_id"`
-	Version  int64           `json:"version"`
+	Sequence int64           `json:"sequence,string"`
 	Data     json.RawMessage `json:"data"`
 }
 
 // object has a kind because a product and a warehouse may have the same id.
 type object struct{ kind, id string }
 
-// consumer keeps its state in memory. With a database, do the same in one statement:
+// consumer keeps its state in memory. With a database, history is a table, and keep is one statement:
 //
-//	INSERT ... ON CONFLICT (kind, id) DO UPDATE ... WHERE objects.version < excluded.version
+//	INSERT ... ON CONFLICT (kind, id) DO UPDATE ... WHERE objects.sequence < excluded.sequence
 type consumer struct {
 	verifier *standardwebhooks.Webhook
 	mu       sync.Mutex
+	history  map[int64]event // by sequence
 	latest   map[object]event
+	rewound  int64 // the sequence of the latest feed.rewound
 }
 
 func newConsumer(secret string) (*consumer, error) {
 	verifier, err := standardwebhooks.NewWebhook(secret)
-	return &consumer{verifier: verifier, latest: map[object]event{}}, err
+	return &consumer{verifier: verifier, history: map[int64]event{}, latest: map[object]event{}}, err
 }
 
 func (c *consumer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -59,17 +67,48 @@ func (c *consumer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNoContent) // also for an ignored event, or it would come again
 }
 
-// apply needs no list of ids: a duplicate has the version that is already there.
 func (c *consumer) apply(e event) {
-	kind, _, _ := strings.Cut(e.Type, ".")
-	key := object{kind, e.ObjectID}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if known, ok := c.latest[key]; ok && e.Version <= known.Version {
+	if _, duplicate := c.history[e.Sequence]; duplicate {
 		return
 	}
-	c.latest[key] = e
-	log.Printf("%s %q is at version %d", e.Type, e.ObjectID, e.Version)
+	c.history[e.Sequence] = e
+	log.Printf("%d: %s %q", e.Sequence, e.Type, e.ObjectID)
+	if e.Type == rewound {
+		c.rewound = max(c.rewound, e.Sequence)
+	}
+	if e.Sequence > c.rewound {
+		c.keep(e)
+	} else {
+		c.rebuild() // for a rewind, or for a late event that one may have taken back
+	}
+}
+
+// keep goes by sequence, because versions repeat after a restore.
+func (c *consumer) keep(e event) {
+	kind, _, _ := strings.Cut(e.Type, ".")
+	if key := (object{kind, e.ObjectID}); e.Sequence > c.latest[key].Sequence {
+		c.latest[key] = e
+	}
+}
+
+// rebuild walks back from the newest event, and leaps from each rewind to the last event that it left standing.
+func (c *consumer) rebuild() {
+	clear(c.latest)
+	var gap struct {
+		ResumeAfter int64 `json:"resume_after,string"`
+	}
+	gap.ResumeAfter = math.MaxInt64
+	for _, sequence := range slices.Backward(slices.Sorted(maps.Keys(c.history))) {
+		switch e := c.history[sequence]; {
+		case sequence > gap.ResumeAfter: // lost
+		case e.Type == rewound:
+			_ = json.Unmarshal(e.Data, &gap) // fefo has signed it
+		default:
+			c.keep(e)
+		}
+	}
 }
 
 func main() {

@@ -15,12 +15,14 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/inventory/internal/era"
 	"github.com/fefo/fefo/inventory/internal/notices"
 )
 
 // Event is one change to one object.
 type Event struct {
 	ID       allocation.ID  `json:"id" doc:"The same each time the event is read or delivered."`
+	Sequence string         `json:"sequence" doc:"A 64-bit number that rises along the feed, across restores too."`
 	Type     string         `json:"type" example:"allocation.confirmed"`
 	ObjectID string         `json:"object_id"`
 	Version  int64          `json:"version" doc:"The object's version after the change."`
@@ -29,6 +31,9 @@ type Event struct {
 	Data     jsontext.Value `json:"data" doc:"The object after the change."`
 	Position Position       `json:"-"`
 }
+
+// IsRewind reports whether the event tells a webhook that a restore or a failover may have lost events.
+func (e Event) IsRewind() bool { return e.Type == era.Rewound }
 
 // Position counts the events of the feed from 1. Zero is before the first.
 type Position int64

@@ -44,7 +44,7 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 	if err != nil {
 		return EventPage{}, err
 	}
-	entries, next, err := f.entriesFor(ctx, actor, after, extent.Head, limit)
+	entries, next, err := f.entriesFor(ctx, actor, extent, after, limit)
 	if err != nil {
 		return EventPage{}, err
 	}
@@ -55,6 +55,7 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 	if covered < len(entries) {
 		next = entries[covered-1].Position
 	}
+	events = slices.DeleteFunc(events, Event.IsRewind) // a reader that lost events is refused instead
 	if actor.IsLimited() {
 		if events, err = f.onlyFor(ctx, actor, events); err != nil {
 			return EventPage{}, err
@@ -64,7 +65,9 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 }
 
 // entriesFor also returns the position up to which it has looked.
-func (f *Feed) entriesFor(ctx context.Context, actor access.Actor, after, head Position, limit int) ([]Entry, Position, error) {
+func (f *Feed) entriesFor(
+	ctx context.Context, actor access.Actor, extent Extent, after Position, limit int,
+) ([]Entry, Position, error) {
 	span, open := limit, func(Entry) bool { return true }
 	if actor.IsLimited() {
 		ids, err := f.warehousesOf(ctx, actor)
@@ -74,15 +77,12 @@ func (f *Feed) entriesFor(ctx context.Context, actor access.Actor, after, head P
 		span, open = scanSpan, func(e Entry) bool { return e.ID.Warehouse == 0 || slices.Contains(ids, e.ID.Warehouse) }
 	}
 	var chosen []Entry
-	for end := min(head, after+maxScan); after < end; {
-		entries, err := f.Entries(ctx, after, span)
+	for end := min(extent.Head, after+maxScan); after < end; {
+		entries, err := f.Entries(ctx, extent, after, span)
 		if err != nil || len(entries) == 0 {
 			return chosen, after, err
 		}
 		for _, entry := range entries {
-			if entry.Position > head {
-				return chosen, after, nil
-			}
 			after = entry.Position
 			if open(entry) {
 				chosen = append(chosen, entry)

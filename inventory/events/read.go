@@ -3,10 +3,12 @@ package events
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/era"
 )
 
 // replan keeps a plan that was made for an empty table from outliving it.
@@ -18,12 +20,13 @@ const maxPageBytes = 4 << 20
 // Entry is an event's place in the feed.
 type Entry struct {
 	Position Position
+	Sequence int64
 	ID       allocation.ID
 }
 
-// Entries lists the numbered events that follow after, at most span of them.
-func (f *Feed) Entries(ctx context.Context, after Position, span int) ([]Entry, error) {
-	until := after + Position(span)
+// Entries lists the numbered events that follow after within the extent, at most span of them.
+func (f *Feed) Entries(ctx context.Context, extent Extent, after Position, span int) ([]Entry, error) {
+	until := min(after+Position(span), extent.Head)
 	rows, _ := f.pool.Query(ctx, `
 		SELECT position, event_ids, event_warehouses FROM feed
 		WHERE position > $1 AND position <= coalesce((SELECT min(position) FROM feed WHERE position >= $2), $2)
@@ -37,7 +40,8 @@ func (f *Feed) Entries(ctx context.Context, after Position, span int) ([]Entry, 
 	_, err := pgx.ForEachRow(rows, []any{&last, &serials, &warehouses}, func() error {
 		for i, serial := range serials {
 			if position := last - Position(len(serials)-1-i); position > after && position <= until {
-				entries = append(entries, Entry{position, allocation.ID{Warehouse: warehouses[i], Serial: serial}})
+				id := allocation.ID{Warehouse: warehouses[i], Serial: serial}
+				entries = append(entries, Entry{position, extent.sequence(position), id})
 			}
 		}
 		return nil
@@ -45,7 +49,7 @@ func (f *Feed) Entries(ctx context.Context, after Position, span int) ([]Entry, 
 	return entries, err
 }
 
-// Load reads the events of entries that have one of the types, or all without
+// Load reads the events of entries that are rewinds or have one of the types, or all without
 // types. It covers a first part of entries, at least one, and says how many.
 func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (events []Event, covered int, err error) {
 	if len(entries) == 0 {
@@ -62,10 +66,11 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 				SELECT array_position($1::bigint[], id) AS place, event_type, object_id, object_version, at, actor,
 					coalesce(data, reply, 'null') AS data
 				FROM operations
-				WHERE id = ANY ($1) AND id BETWEEN $2 AND $3 AND (coalesce(cardinality($4::text[]), 0) = 0 OR event_type = ANY ($4))
+				WHERE id = ANY ($1) AND id BETWEEN $2 AND $3
+					AND (coalesce(cardinality($4::text[]), 0) = 0 OR event_type = ANY ($4) OR event_type = $6)
 			) wanted
 		) sized WHERE bytes_before < $5 ORDER BY place`,
-		replan, serials, slices.Min(serials), slices.Max(serials), types, maxPageBytes)
+		replan, serials, slices.Min(serials), slices.Max(serials), types, maxPageBytes, era.Rewound)
 	var places []int
 	events, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (event Event, err error) {
 		var place int
@@ -73,6 +78,7 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 			return event, err
 		}
 		event.ID, event.Position, event.At = entries[place-1].ID, entries[place-1].Position, event.At.UTC()
+		event.Sequence = strconv.FormatInt(entries[place-1].Sequence, 10)
 		places = append(places, place)
 		return event, nil
 	})

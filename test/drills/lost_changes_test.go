@@ -3,6 +3,7 @@ package drills
 import (
 	"net/http"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,6 +68,52 @@ func TestWhatARestoreLostIsNeverGivenOutAgain(t *testing.T) {
 		runOn(t, cluster, "pg_restore", "--clean", "--single-transaction", "--dbname", cluster.URL(), file)
 		server.Start(t)
 		lost.staysLost(t, server.Admin())
+	}
+}
+
+func TestConsumersLearnWhatEachOfTwoRestoresLost(t *testing.T) {
+	t.Parallel()
+	cluster := pgtest.Cluster(t)
+	server := fefotest.Serve(t, "--database-url", cluster.URL())
+	stock(t, server, plenty, "W1")
+	inbox, order := addInbox(t, server), hold(t, server.Admin())
+	backUp := func() (file, cursor string) {
+		file = filepath.Join(t.TempDir(), "fefo.dump")
+		pgtest.Eventually(t, "all is delivered", func() bool {
+			return server.Admin().Must(t, "GET /v1/webhooks", "").Get("items.0.status") == "up_to_date"
+		})
+		runOn(t, cluster, "pg_dump", "--format=custom", "--file", file, cluster.URL())
+		return file, endOfFeed(t, server.Admin())
+	}
+	restore := func(file, wantKept string) {
+		server.Stop(t)
+		runOn(t, cluster, "pg_restore", "--clean", "--single-transaction", "--dbname", cluster.URL(), file)
+		server.Start(t)
+		sequence, _, _ := strings.Cut(wantKept, "-")
+		if got := inbox.next(t); got.Get("type") != "feed.rewound" || got.Get("data.resume_after") != sequence {
+			t.Fatalf("want a rewind to %s, got %s", sequence, got.Body)
+		}
+	}
+	older, olderEnd := backUp()
+	server.Admin().Must(t, "POST /v1/allocations/"+order+"/confirm", "")
+	confirmed := inbox.next(t)
+	newer, newerEnd := backUp()
+
+	restore(older, olderEnd)
+	server.Admin().Must(t, "POST /v1/allocations/"+order+"/release", "")
+	released, cursor := inbox.next(t), endOfFeed(t, server.Admin())
+	was, _ := strconv.ParseInt(confirmed.Get("sequence"), 10, 64)
+	if is, _ := strconv.ParseInt(released.Get("sequence"), 10, 64); is <= was {
+		t.Errorf("%s is not newer than %s", released.Body, confirmed.Body)
+	}
+
+	restore(newer, newerEnd)
+	if refusal := server.Admin().Do(t, "GET /v1/events?cursor="+cursor, ""); refusal.Get("resume_cursor") != olderEnd {
+		t.Errorf("want to resume at %s, got %s", olderEnd, refusal.Body)
+	}
+	page := server.Admin().Must(t, "GET /v1/events?cursor="+olderEnd, "")
+	if page.Get("items") != "["+string(confirmed.Body)+"]" {
+		t.Errorf("want only the confirm, got %s", page.Body)
 	}
 }
 

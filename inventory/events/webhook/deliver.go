@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -150,7 +151,7 @@ func (s *Service) deliverPage(ctx context.Context, to *receiver) (outcome, error
 	if err != nil {
 		return result, err
 	}
-	entries, err := s.feed.Entries(limited, to.position, min(pageSize, int(extent.Head-to.position)))
+	entries, err := s.feed.Entries(limited, extent, to.position, pageSize)
 	if err != nil || len(entries) == 0 {
 		return result, err
 	}
@@ -161,6 +162,10 @@ func (s *Service) deliverPage(ctx context.Context, to *receiver) (outcome, error
 	sending := page
 	if to.failures > 0 {
 		sending = page[:min(1, len(page))] // or those after a rejected event would be sent again with each attempt
+	}
+	// A rewind goes alone, since an event that the receiver must undo may come again after it, under the same id.
+	if at := slices.IndexFunc(sending, events.Event.IsRewind); at >= 0 {
+		sending = sending[:max(1, at)]
 	}
 	result.accepted, result.failure = s.sendPage(limited, to, sending)
 	result.position = entries[covered-1].Position

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
@@ -283,5 +284,40 @@ func TestReceiverCanAskForAPauseOrForNoMoreUntilAReplay(t *testing.T) {
 	must(t, err)
 	if gone.await(t, s, "up_to_date"); len(gone.events()) != 1 {
 		t.Errorf("after the replay it has %d events", len(gone.events()))
+	}
+}
+
+func TestADeliveryThatOutlivesAFailoverSkipsNothing(t *testing.T) {
+	t.Parallel()
+	pool, ctx := eventstest.Pool(t), t.Context()
+	s := New(pool, events.New(pool, nil), nil)
+	var busy, overlapped atomic.Bool
+	in := addInbox(t, s, func(_ http.ResponseWriter, _ *http.Request, event events.Event) bool {
+		if event.IsRewind() {
+			busy.Store(true)
+			time.Sleep(50 * time.Millisecond)
+			busy.Store(false)
+		} else if busy.Load() {
+			overlapped.Store(true)
+		}
+		return true
+	})
+	for _, savesFirst := range []bool{true, false} {
+		before := len(in.events())
+		outlived, err := s.claim(ctx, in.ID)
+		must(t, err)
+		_, err = pool.Exec(ctx, `UPDATE catalogue SET era_mark = 'of the lost primary'`)
+		must(t, err)
+		if savesFirst {
+			must(t, s.release(ctx, outlived, outcome{position: 99}))
+		}
+		eventstest.Write(t, pool, 1, sale, 10)
+		_, err = s.feed.CatchUp(ctx)
+		must(t, err)
+		must(t, s.release(ctx, outlived, outcome{position: 99}))
+		must(t, s.deliver(ctx, slog.Default(), in.ID))
+		if got := in.events()[before:]; len(got) != 11 || !got[0].IsRewind() || overlapped.Load() {
+			t.Errorf("want a rewind alone and then 10 sales, got %+v", got)
+		}
 	}
 }

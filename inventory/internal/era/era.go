@@ -6,10 +6,12 @@ package era
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/database"
 )
 
@@ -28,6 +30,19 @@ const firstIDSQL = `SELECT setval('id_blocks', CASE WHEN clock > last_value + 1e
 // A restore under a running server sets the sequence back last of all.
 const askSQL = `SELECT ` + IsCurrentSQL + ` AND era <= (SELECT last_value FROM id_blocks) FROM catalogue`
 
+// Rewound is the type of the event that begins an era for webhooks.
+const Rewound = "feed.rewound"
+
+// A webhook's cursor is restored with the data, and a restored disk looks like a restart. So only its receiver can
+// tell whether it took events that are lost, and it is told of every era. The era's first id is free for this.
+const announceSQL = `
+	INSERT INTO operations (id, warehouse_id, at, refused, actor, event_type, object_id, object_version, data)
+	VALUES ($1, 0, now(), false, 'system', '` + Rewound + `', $2, 1, $3)`
+
+const headSQL = `SELECT head, EXISTS (SELECT FROM webhooks), head + coalesce(
+		(SELECT first_id - after_position FROM eras WHERE after_position < head ORDER BY after_position DESC LIMIT 1), 0)
+	FROM (SELECT coalesce(max(position), 0) FROM feed) numbered(head)`
+
 // Ensure begins a new era if one is due.
 func Ensure(ctx context.Context, pool *pgxpool.Pool) error {
 	var current bool
@@ -43,15 +58,31 @@ func Ensure(ctx context.Context, pool *pgxpool.Pool) error {
 		if err := tx.QueryRow(ctx, askSQL).Scan(&current); err != nil || current {
 			return err // another server has just done it
 		}
-		var first int64
-		if err := tx.QueryRow(ctx, firstIDSQL).Scan(&first); err != nil {
-			return err
-		}
-		batch := &pgx.Batch{}
-		batch.Queue(`UPDATE catalogue SET era = $1, version = $1, era_mark = `+database.RunSQL, first)
-		batch.Queue(`INSERT INTO eras SELECT coalesce(max(position), 0), $1 FROM feed
-			ON CONFLICT (after_position) DO UPDATE SET first_id = excluded.first_id`, first)
-		batch.Queue(`SELECT setval(pg_get_serial_sequence('webhooks', 'id'), $1)`, first)
-		return tx.SendBatch(ctx, batch).Close()
+		return begin(ctx, tx)
 	})
+}
+
+func begin(ctx context.Context, tx pgx.Tx) error {
+	var first, head, headSequence int64
+	var hasWebhooks bool
+	if err := tx.QueryRow(ctx, firstIDSQL).Scan(&first); err != nil {
+		return err
+	}
+	if err := tx.QueryRow(ctx, headSQL).Scan(&head, &hasWebhooks, &headSequence); err != nil {
+		return err
+	}
+	batch := &pgx.Batch{}
+	batch.Queue(`UPDATE catalogue SET era = $1, version = $1, era_mark = `+database.RunSQL, first)
+	batch.Queue(`INSERT INTO eras VALUES ($1, $2)
+		ON CONFLICT (after_position) DO UPDATE SET first_id = excluded.first_id`, head, first)
+	batch.Queue(`SELECT setval(pg_get_serial_sequence('webhooks', 'id'), $1)`, first)
+	if hasWebhooks {
+		// A delivery that outlived a failover must not move its webhook on by events that are lost.
+		batch.Queue(`UPDATE webhooks SET position = least(position, $1), lease = $2, leased_until = '-infinity'`,
+			head, first)
+		batch.Queue(announceSQL, first, allocation.ID{Serial: first}.String(),
+			fmt.Sprintf(`{"resume_after":"%d"}`, headSequence))
+		batch.Queue(`INSERT INTO feed VALUES ($1, ARRAY[$2::bigint], '{0}')`, head+1, first)
+	}
+	return tx.SendBatch(ctx, batch).Close()
 }
