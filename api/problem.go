@@ -45,18 +45,38 @@ var withRowAndColumn = json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.
 
 // fail sends err as a problem document, and returns its status.
 func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) int {
+	status, body := a.problemFor(r, err)
+	return sendProblem(w, status, body)
+}
+
+// failCall is fail within the caller's share, since a refusal can be as large as an order.
+func (a *API) failCall(c *call, err error) int {
+	status, body := a.problemFor(c.r, err)
+	noRoom := c.budgets.HoldReply(c.ctx, &c.held, c.r, len(body))
+	if noRoom != nil {
+		return a.fail(c.w, c.r, noRoom)
+	}
+	return sendProblem(c.w, status, body)
+}
+
+func (a *API) problemFor(r *http.Request, err error) (status int, body []byte) {
 	shown := allocation.RefusalOf(err)
 	if shown == nil {
 		shown = &allocation.Refusal{Fault: a.errors.Shown(r, err)}
 	}
-	status := door.Statuses[shown.Fault.Code]
+	status = door.Statuses[shown.Fault.Code]
+	return status, problemBody(shown, status)
+}
+
+func sendProblem(w http.ResponseWriter, status int, body []byte) int {
 	switch status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
+		w.Header().Del(headerReplayed) // of a reply that was dropped
 	}
-	send(w, status, typeProblem, problemBody(shown, status))
+	send(w, status, typeProblem, body)
 	return status
 }
 

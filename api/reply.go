@@ -7,7 +7,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 )
 
@@ -58,7 +57,7 @@ func (c *call) reply(value any, err error) error {
 }
 
 func (c *call) sendJSON(body []byte) error {
-	if err := c.take(c.budgets.Replies, budget.ReplyCost(c.r, len(body))); err != nil {
+	if err := c.budgets.HoldReply(c.ctx, &c.held, c.r, len(body)); err != nil {
 		return err
 	}
 	send(c.w, c.status, typeJSON, body)

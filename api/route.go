@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -83,7 +84,7 @@ func (a *API) handle(rt route, serve func(*call) error) {
 			err = serve(c)
 		}
 		if err != nil {
-			c.status = a.fail(w, r, err)
+			c.status = a.failCall(c, err)
 		}
 	})
 }
@@ -123,17 +124,19 @@ func (a *API) admit(c *call, rt *route) (err error) {
 // makeRoom refuses a request while its caller has too many in progress, or the store's queue is full.
 func (a *API) makeRoom(c *call, rt *route) error {
 	err := c.take(a.Budgets.Requests, 1)
-	switch {
-	case err != nil || c.r.Method == http.MethodGet:
+	if err != nil || c.r.Method == http.MethodGet {
 		return err
-	case rt.queued:
+	}
+	if rt.queued {
 		// The lines are not known yet, and reading every order of a flood would slow those that are served.
 		if err := a.Budgets.OrderLines.Check(c.ctx, inventory.MaxLines); err != nil {
 			return err
 		}
-		return a.Store.CheckRoom()
+		err = a.Store.CheckRoom()
+	} else {
+		err = c.take(a.Budgets.OtherWrites, 1)
 	}
-	return c.take(a.Budgets.OtherWrites, 1)
+	return cmp.Or(err, a.Budgets.CheckReplyRoom(c.ctx, c.r))
 }
 
 // finish runs deferred, so that it also answers for a handler that panicked.

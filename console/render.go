@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -36,8 +35,9 @@ func (v *visit) render(name string, data any) {
 	p, status := v.page(data)
 	var body bytes.Buffer
 	err := pages()[name].Execute(&body, p)
+	v.working.Release()
 	if err == nil {
-		err = v.take(v.Budgets.Replies, budget.ReplyCost(v.r, body.Len()))
+		err = v.Budgets.HoldReply(v.ctx, &v.held, v.r, body.Len())
 	}
 	if err != nil {
 		shown := v.problem(err)

@@ -32,6 +32,8 @@ type visit struct {
 	ctx    context.Context
 	query  url.Values
 	held   budget.Held
+	// working is given back once the page is made, so that a slow browser holds only its bytes.
+	working budget.Held
 
 	actor      access.Actor
 	warehouses []allocation.Warehouse // those that the menus offer
@@ -48,6 +50,7 @@ func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
 		v := &visit{Console: c, screen: s, w: w, r: r, ctx: replica.WithRoute(r.Context(), "console "+s.path), query: r.URL.Query()}
 		v.catchUpTo(database.Token(v.cookie(writeCookie)))
 		defer v.held.Release()
+		defer v.working.Release()
 		err := v.admit()
 		if err == nil {
 			err = handle(v)
@@ -96,6 +99,9 @@ func (v *visit) take(from *budget.Budget, amount int64) error {
 func (v *visit) show() (err error) {
 	var data any
 	if v.screen.load != nil {
+		if err := v.takeTurn(v.Budgets.Pages); err != nil {
+			return err
+		}
 		if data, err = v.screen.load(v); err != nil {
 			return err
 		}
@@ -113,6 +119,9 @@ func (v *visit) act() error {
 	if run == nil {
 		return fault.MalformedRequest.Because("form.unknown")
 	}
+	if err := v.takeTurn(v.Budgets.Forms); err != nil {
+		return err
+	}
 	next, err := run(v)
 	if err != nil || next.stay != nil {
 		v.failure, v.result = err, next.stay
@@ -120,6 +129,17 @@ func (v *visit) act() error {
 	}
 	v.setFlash(flash{next.message, next.warnings})
 	return v.redirect(cmp.Or(next.to, v.r.URL.RequestURI()))
+}
+
+// takeTurn bounds work whose size is not known before it is done: any page or form may be about a large order.
+func (v *visit) takeTurn(from *budget.Budget) error {
+	if v.screen.public {
+		return nil
+	}
+	if err := v.working.Take(v.ctx, from, 1); err != nil {
+		return err
+	}
+	return v.Budgets.CheckReplyRoom(v.ctx, v.r)
 }
 
 func (v *visit) isHTMX() bool { return v.r.Header.Get("HX-Request") != "" }

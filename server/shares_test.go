@@ -125,6 +125,7 @@ func TestATokenThatHasUsedUpAShareIsRefusedAndOthersAreNot(t *testing.T) {
 		{h.API.Budgets.Requests, "GET /v1/stock", ""},
 		{h.API.Budgets.OrderLines, "POST /v1/allocations", sale},
 		{h.API.Budgets.Replies, "GET /v1/allocations", ""},
+		{h.API.Budgets.Results, "POST /v1/allocations", sale},
 		{h.API.Budgets.OtherWrites, "PUT /v1/warehouses/W1", warehouse},
 		{h.API.Budgets.FeedReads, "GET /v1/events", ""},
 	} {

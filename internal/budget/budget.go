@@ -68,6 +68,21 @@ func (b *Budget) Check(ctx context.Context, amount int64) error {
 	return err
 }
 
+// CheckShare fails unless the caller's own share has that much left, whatever others have taken.
+func (b *Budget) CheckShare(ctx context.Context, amount int64) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	own := b.shares[callerOf(ctx)]
+	if own == nil {
+		return nil
+	}
+	if !own.TryAcquire(amount) {
+		return fault.Overloaded.With(b.limits.Refusal)
+	}
+	own.Release(amount)
+	return nil
+}
+
 func (b *Budget) acquire(ctx context.Context, from *semaphore.Weighted, amount int64, deadline time.Time) bool {
 	if taken := from.TryAcquire(amount); taken || b.limits.Wait == 0 {
 		return taken

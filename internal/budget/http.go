@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"context"
 	"math"
 	"net/http"
 	"time"
@@ -10,18 +11,21 @@ import (
 
 // What one server gives all its callers together, and any one of them.
 const (
-	BodyBytesInAll, BodyBytesEach   = 32 << 20, 16 << 20
-	ReplyBytesInAll, ReplyBytesEach = 64 << 20, 32 << 20
-	ExportsInAll, ExportsEach       = 12, 4
-	UploadsInAll, UploadsEach       = 8, 2
-	FeedReadsInAll, FeedReadsEach   = 3, 2 // of the four connections that webhooks need too
+	BodyBytesInAll, BodyBytesEach     = 32 << 20, 16 << 20
+	ReplyBytesInAll, ReplyBytesEach   = 64 << 20, 32 << 20
+	ResultBytesInAll, ResultBytesEach = 128 << 20, 32 << 20 // of replies to writes, which readers cannot crowd out
+	PagesInAll, PagesEach             = 8, 3                // being made, when their size is not known yet
+	ExportsInAll, ExportsEach         = 12, 4
+	UploadsInAll, UploadsEach         = 8, 2
+	FeedReadsInAll, FeedReadsEach     = 3, 2 // of the four connections that webhooks need too
 )
 
 // The store's queues have totals of their own. These shares leave room in each.
 const (
 	RequestsEach    = 1792   // 2,048 orders may wait for a group
 	OrderLinesEach  = 37_500 // with 50,000 lines
-	OtherWritesEach = 384    // 512 may wait for a transaction of their own
+	OtherWritesEach = 64     // a small request can change a large order, and a group holds all its replies
+	FormsEach       = 4      // of the console, from when they have arrived
 )
 
 // What is smaller than these needs no budget.
@@ -39,7 +43,8 @@ const (
 // HTTP has the budgets that the API and the console both draw on.
 type HTTP struct {
 	Requests, OrderLines, OtherWrites *Budget
-	Bodies, Replies                   *Budget // in bytes
+	Pages, Forms                      *Budget
+	Bodies, Replies, Results          *Budget // in bytes
 	Exports, Uploads, FeedReads       *Budget
 }
 
@@ -54,6 +59,9 @@ func NewHTTP() *HTTP {
 		OtherWrites: of(fault.Say("busy.changes"), math.MaxInt64, OtherWritesEach, storeWait),
 		Bodies:      of(fault.Say("busy.large_requests"), BodyBytesInAll, BodyBytesEach, briefWait),
 		Replies:     of(fault.Say("busy.large_reads"), ReplyBytesInAll, ReplyBytesEach, 0), // waiting holds memory
+		Results:     of(fault.Say("busy.unread_replies"), ResultBytesInAll, ResultBytesEach, 0),
+		Pages:       of(fault.Say("busy.pages"), PagesInAll, PagesEach, storeWait),
+		Forms:       of(fault.Say("busy.changes"), math.MaxInt64, FormsEach, storeWait),
 		Exports:     of(fault.Say("busy.exports"), ExportsInAll, ExportsEach, briefWait),
 		Uploads:     of(fault.Say("busy.uploads"), UploadsInAll, UploadsEach, storeWait),
 		FeedReads:   of(fault.Say("busy.feed_reads"), FeedReadsInAll, FeedReadsEach, storeWait),
@@ -71,10 +79,27 @@ func BodyCost(r *http.Request, limit int64) int64 {
 	return r.ContentLength
 }
 
-// ReplyCost is what a reply takes of Replies. A write has happened, so its reply must go whatever its size.
-func ReplyCost(r *http.Request, size int) int64 {
-	if size <= smallReplyBytes || r.Method != http.MethodGet {
-		return 0
+// replyRoom is what a caller must have left of its share to begin work. It fits the reply about a very large order.
+const replyRoom = 8 << 20
+
+// CheckReplyRoom refuses a request, before its work is done, to a caller who leaves earlier replies unread.
+func (h *HTTP) CheckReplyRoom(ctx context.Context, r *http.Request) error {
+	if r.Method == http.MethodGet {
+		return h.Replies.CheckShare(ctx, replyRoom)
 	}
-	return int64(size)
+	return h.Results.CheckShare(ctx, replyRoom)
+}
+
+// HoldReply takes what a reply costs until the client has read it. Writes that began together can each have
+// found room and still not fit, so a write's reply can be refused too. It is to be had again under its key.
+func (h *HTTP) HoldReply(ctx context.Context, held *Held, r *http.Request, size int) error {
+	switch {
+	case size <= smallReplyBytes:
+		return nil
+	case r.Method == http.MethodGet:
+		return held.Take(ctx, h.Replies, int64(size))
+	case held.Take(ctx, h.Results, int64(size)) != nil:
+		return fault.OutcomeUnknown.Because("busy.reply_dropped")
+	}
+	return nil
 }
