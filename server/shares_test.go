@@ -146,6 +146,10 @@ func TestATokenThatHasUsedUpAShareIsRefusedAndOthersAreNot(t *testing.T) {
 func (h hog) sendImpatiently(t *testing.T, request, body string) (status int) {
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
+	return h.send(ctx, request, body)
+}
+
+func (h hog) send(ctx context.Context, request, body string) (status int) {
 	method, path, _ := strings.Cut(request, " ")
 	r, reply := httptest.NewRequestWithContext(ctx, method, path, strings.NewReader(body)), httptest.NewRecorder()
 	r.Header = h.header.Clone()
@@ -211,5 +215,46 @@ func TestTheConsoleDrawsOnTheSameBudgets(t *testing.T) {
 	}
 	if status := sam.begin(t, t.Context(), "POST /sign-in", -1); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("a stranger's large form got %d", status)
+	}
+}
+
+func TestAWritesReplyThatFindsNoRoomIsFetchedAgainUnderItsKey(t *testing.T) {
+	t.Parallel()
+	h := openShopWithHog(t)
+	var others budget.Held
+	for range budget.ResultBytesInAll / budget.ResultBytesEach {
+		if err := others.Take(t.Context(), h.API.Budgets.Results, budget.ResultBytesEach); err != nil {
+			t.Fatal(err)
+		}
+	}
+	h.Admin.Must(t, "POST /v1/allocations", sale)
+	line := `{"sku": "MILK", "quantity": 1}`
+	order := `{"warehouse": "W1", "lines": [` + strings.Repeat(line+",", 400) + line + `]}`
+	dropped := h.Admin.Do(t, "POST /v1/allocations", order, "Idempotency-Key", "large")
+	others.Release()
+	again := h.Admin.Must(t, "POST /v1/allocations", order, "Idempotency-Key", "large")
+	if dropped.Get("code") != "outcome_unknown" || again.Header.Get("Idempotent-Replayed") != "true" {
+		t.Errorf("got %.200s, and then %v", dropped.Body, again.Header)
+	}
+}
+
+func TestAPersonWhoHasUsedUpAShareIsRefusedBeforeTheWork(t *testing.T) {
+	t.Parallel()
+	const form = "application/x-www-form-urlencoded"
+	h := openShopWithHog(t)
+	sam, kim := h.inTheConsole(t, "sam", form), h.inTheConsole(t, "kim", form)
+	for share, request := range map[*budget.Budget]string{
+		h.API.Budgets.Pages: "GET /orders", h.API.Budgets.Replies: "GET /orders",
+		h.API.Budgets.Forms: "POST /till", h.API.Budgets.Results: "POST /till",
+	} {
+		release, err := share.Take(budget.For(t.Context(), budget.Person("sam")), math.MaxInt64)
+		if err != nil {
+			t.Fatal(err)
+		}
+		refused, served := sam.sendImpatiently(t, request, "do=draft"), kim.send(t.Context(), request, "do=draft")
+		if refused != http.StatusServiceUnavailable || served != http.StatusOK {
+			t.Errorf("%s: got %d beyond the share, and another person %d", request, refused, served)
+		}
+		release()
 	}
 }

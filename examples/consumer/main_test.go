@@ -78,7 +78,8 @@ func TestEventSignedWithAnotherSecretIsRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if status := deliver(t, c, "whsec_b3RoZXI=", "allocation.held", 1, "{}"); status != http.StatusUnauthorized || len(c.latest) != 0 {
+	status := deliver(t, c, "whsec_b3RoZXI=", "allocation.held", 1, "{}")
+	if status != http.StatusUnauthorized || len(c.latest) != 0 {
 		t.Errorf("got %d and %d objects, want 401 and none", status, len(c.latest))
 	}
 }

@@ -65,7 +65,7 @@ func TestOneCallersLargeRepliesStayWithin512MiB(t *testing.T) {
 	admin.Must(t, "POST /v1/imports?warehouse=W1", string(file))
 	const order = `{"warehouse": "W1", "mode": "hold", "lines": [{"sku": "BIG", "quantity": %d}]}`
 	large := admin.Must(t, sell, fmt.Sprintf(order, manyPicks)).Get("id")
-	grouped := admin.Must(t, sell, fmt.Sprintf(order, groupPicks), "Idempotency-Key", "grouped").Get("id")
+	grouped := admin.Must(t, sell, fmt.Sprintf(order, groupPicks)).Get("id")
 	session, _, _ := strings.Cut(signIn(t, server, "", servertest.AdminPassword).Header.Get("Set-Cookie"), ";")
 	const later = `{"hold_seconds": 5000}`
 	for _, c := range []struct {
@@ -74,7 +74,6 @@ func TestOneCallersLargeRepliesStayWithin512MiB(t *testing.T) {
 	}{
 		{"replays", "POST /v1/allocations/" + large + "/extend", "same", later, 400},
 		{"writes", "POST /v1/allocations/" + grouped + "/extend", "key-#", later, 400},
-		{"replayed orders", sell, "grouped", fmt.Sprintf(order, groupPicks), 400},
 		{"reads", "GET /v1/allocations/" + large, "", "", 100},
 		{"pages", "GET /orders/" + large, "", "", 120},
 	} {
