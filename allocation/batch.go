@@ -44,6 +44,24 @@ type Batch struct {
 	Catches      []Catch       `json:"-"` // one for each recall that ever caught it
 	CountedOut   CountedOut    `json:"-"`
 	Deleted      bool          `json:"-"`
+
+	// These are set only in a Stock.
+	Shelf  *Shelf `json:"-"`
+	Origin Origin `json:"-"` // of a new batch
+	Row    Row    `json:"-"`
+}
+
+// Origin is where a new batch came from: a supplier, or another batch.
+type Origin struct {
+	SupplierRef string
+	Batch       ID
+}
+
+// Row is how a batch in memory stands to its stored row.
+type Row struct {
+	Address    uint64 // the store's own
+	Version    int64  // 0 until it is stored
+	Relabelled bool   // more than its amounts has changed
 }
 
 // CompareFEFO is the order in which batches sell: earliest expiry, undated

@@ -1,6 +1,5 @@
-// Package allocation holds the stock rules: exact amounts, calendar dates,
-// batches, orders and the first-expired, first-out planner.
+// Package allocation holds every stock rule, and the types of requests and replies.
 //
-// It is pure. It does no I/O and reads no clock; package inventory locks rows,
-// hands them to these rules and stores the outcome.
+// It is pure: it does no I/O and reads no clock. A rule is a function of a Stock, which is the rows that one
+// transaction has in memory. See Decide.
 package allocation

@@ -93,9 +93,12 @@ func (b *Batch) HasHadLotLike(lot string) bool {
 // ReceiptLine is the serial of the batch in which these units were first received.
 func (b *Batch) ReceiptLine() int64 { return cmp.Or(b.SplitFrom, b.ID.Serial) }
 
-// Offshoot returns the labels and recalls of a new batch that is made of some of b's units.
+// Offshoot returns the labels, origin and recalls of a new batch that is made of some of b's units.
 func (b *Batch) Offshoot(location string) *Batch {
-	offshoot := &Batch{Lot: b.Lot, ExpiresOn: b.ExpiresOn, Location: location, ReceivedAt: b.ReceivedAt, SplitFrom: b.ReceiptLine()}
+	offshoot := &Batch{
+		Lot: b.Lot, ExpiresOn: b.ExpiresOn, Location: location, ReceivedAt: b.ReceivedAt,
+		Origin: Origin{Batch: b.ID}, SplitFrom: b.ReceiptLine(),
+	}
 	for _, c := range b.Catches {
 		if c.Blocks() {
 			offshoot.Catches = append(offshoot.Catches, Catch{Recall: c.Recall, Why: c.Why})

@@ -50,6 +50,10 @@ type Allocation struct {
 	PutBacks         []PutBack     `json:"put_backs,omitempty" doc:"Picked units that must come off the trolley."`
 	Notices          []Notice      `json:"notices,omitempty" doc:"Recalled lots that the cashier must check the packs against."`
 	Discrepancies    []Discrepancy `json:"discrepancies,omitempty" doc:"Where an offline sale and the books disagreed."`
+
+	// These are set only in a Stock.
+	WarehouseIDs []WarehouseID `json:"-"` // of Warehouses
+	ReviewAt     time.Time     `json:"-"` // when the sweeper must look at the hold; zero for never
 }
 
 // Line is one line of an order, as it was sent.
@@ -106,8 +110,8 @@ func (p *Pick) Describe(b *Batch) {
 	p.BatchID, p.Warehouse, p.Lot, p.ExpiresOn, p.Location = b.ID, b.Warehouse, b.Lot, b.ExpiresOn, b.Location
 }
 
-// Sites returns the warehouses that fill the order. Access to it goes by them.
-func (a *Allocation) Sites() []string {
+// Warehouses returns the warehouses that fill the order. Access to it goes by them.
+func (a *Allocation) Warehouses() []string {
 	if len(a.FilledBy) == 0 {
 		return []string{a.Warehouse}
 	}

@@ -7,8 +7,8 @@ type Demand struct {
 	Quantity Amount
 	Lot      string // when set, only this lot will do
 	Terms    Terms
-	// Shelf is the SKU's batches, sorted by CompareFEFO. Demands for one SKU share its batches.
-	Shelf []*Batch
+	// Batches is the SKU's, sorted by CompareFEFO. Demands for one SKU share them.
+	Batches []*Batch
 	// Avoid, when set, leaves out batches.
 	Avoid func(*Batch) bool
 	// Regained is units that batches had when a late sale took place, and that a count has taken off them since.
@@ -65,7 +65,7 @@ func NamedFirst(n int, isNamed func(i int) bool) iter.Seq[int] {
 
 func (d Demand) fill(taken map[*Batch]Amount) Fill {
 	fill := Fill{Short: d.Quantity}
-	for _, b := range d.Shelf {
+	for _, b := range d.Batches {
 		if fill.Short.IsZero() {
 			break
 		}

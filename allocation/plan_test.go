@@ -19,7 +19,7 @@ func plan(shelf []*allocation.Batch, lines ...string) string {
 	var demands []allocation.Demand
 	for _, line := range lines {
 		quantity, lot, _ := strings.Cut(line, " ")
-		demands = append(demands, allocation.Demand{Quantity: amount(quantity), Lot: lot, Terms: terms, Shelf: shelf})
+		demands = append(demands, allocation.Demand{Quantity: amount(quantity), Lot: lot, Terms: terms, Batches: shelf})
 	}
 	var parts []string
 	for _, fill := range allocation.Plan(demands) {
@@ -114,7 +114,7 @@ func TestPlanNeverOversellsSkipsAnEarlierBatchOrComesShortNeedlessly(t *testing.
 		for i := range demands {
 			demands[i] = allocation.Demand{
 				Quantity: amounts(1, 60, 1).Draw(t, "wanted"), Lot: rapid.SampledFrom([]string{"", "", "A", "B"}).Draw(t, "named"),
-				Terms: allocation.Terms{Today: today, MinShelfLifeDays: life}, Shelf: shelf,
+				Terms: allocation.Terms{Today: today, MinShelfLifeDays: life}, Batches: shelf,
 			}
 		}
 		suits := func(d allocation.Demand, b *allocation.Batch) bool {

@@ -32,7 +32,7 @@ func BenchmarkSaleRoute(b *testing.B) {
 	defer service.Close()
 	stored := inventory.Result[allocation.Allocation]{Body: make([]byte, 400), Token: "00000001-0/17E8EA0"}
 	a := New(Config{Auth: service, Metrics: metrics.New(), Budgets: budget.NewHTTP()})
-	write(a, route{pattern: "POST /v1/sales", needs: anyRole}, func(context.Context, inventory.Call, inventory.OrderRequest) (inventory.Result[allocation.Allocation], error) {
+	write(a, route{pattern: "POST /v1/sales", needs: anyRole}, func(context.Context, inventory.Call, allocation.OrderRequest) (inventory.Result[allocation.Allocation], error) {
 		return stored, nil
 	})
 	bare := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

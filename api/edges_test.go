@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/server"
 	"github.com/fefo/fefo/test/servertest"
 )
@@ -72,10 +73,10 @@ func rare(random *rand.Rand, characters int) string {
 func TestTheLargestLegalValuesKeepTheBooksInAgreement(t *testing.T) {
 	t.Parallel()
 	s, random := openShop(t, server.Config{}), rand.New(rand.NewPCG(1, 2))
-	sku, lot, reference := rare(random, inventory.MaxSKU), rare(random, inventory.MaxLot), rare(random, inventory.MaxReference)
+	sku, lot, reference := rare(random, allocation.MaxSKU), rare(random, allocation.MaxLot), rare(random, allocation.MaxReference)
 	post := func(path, format string, args ...any) servertest.Reply {
 		t.Helper()
-		return s.Admin.Must(t, "POST /v1/"+path, fmt.Sprintf(format, args...), "Idempotency-Key", rare(random, inventory.MaxKey))
+		return s.Admin.Must(t, "POST /v1/"+path, fmt.Sprintf(format, args...), "Idempotency-Key", rare(random, allocation.MaxKey))
 	}
 	const most = "999999999999.999999"
 	s.Admin.Must(t, "PUT /v1/products/"+url.PathEscape(sku), `{"name": "n", "quantity_decimals": 6}`)
@@ -83,15 +84,15 @@ func TestTheLargestLegalValuesKeepTheBooksInAgreement(t *testing.T) {
 	post("receipts", `{"warehouse": "NORTH", "lines": [%[1]s, "expires_on": "1900-01-01"},
 		%[1]s, "expires_on": "9999-12-31", "unit_cost": %[2]s}, %[1]s, "expires_on": "9999-12-31", "unit_cost": %[2]s}]}`, line, most)
 	hold := post("allocations", `{"warehouse": "NORTH", "mode": "hold", "hold_seconds": 0, "min_shelf_life_days": %d, "order_ref": "%s", "lines": [%[3]s}, %[3]s}]}`,
-		inventory.MaxShelfLifeDays, reference, line).Get("id")
+		allocation.MaxShelfLifeDays, reference, line).Get("id")
 	post("allocations/"+hold+"/confirm", "{}")
 	const twiceMostSquared = "1999999999999999996000000.000000000002"
 	if got := post("allocations/"+hold+"/returns", `{"lines": [%[1]s}, %[1]s}]}`, line).Get("total_cost"); got != twiceMostSquared {
 		t.Errorf("the return cost %s, want %s", got, twiceMostSquared)
 	}
 	lots := []string{lot}
-	for len(lots) < inventory.MaxRecallLots {
-		lots = append(lots, rare(random, inventory.MaxLot))
+	for len(lots) < allocation.MaxRecallLots {
+		lots = append(lots, rare(random, allocation.MaxLot))
 	}
 	recall := post("recalls", `{"sku": "%s", "reason": "r", "lots": ["%s"]}`, sku, strings.Join(lots, `", "`)).Get("id")
 	if totals := s.Admin.Must(t, "GET /v1/recalls/"+recall, ""); totals.Get("totals.on_hand") != "2999999999999.999997" || totals.Get("totals.unaccounted") != "0" {

@@ -10,13 +10,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
-	"github.com/fefo/fefo/inventory"
 )
 
 // route is what the router, the OpenAPI document and the docs page know of one operation.
@@ -129,7 +130,7 @@ func (a *API) makeRoom(c *call, rt *route) error {
 	}
 	if rt.queued {
 		// The lines are not known yet, and reading every order of a flood would slow those that are served.
-		if err := a.Budgets.OrderLines.Check(c.ctx, inventory.MaxLines); err != nil {
+		if err := a.Budgets.OrderLines.Check(c.ctx, allocation.MaxLines); err != nil {
 			return err
 		}
 		err = a.Store.CheckRoom()

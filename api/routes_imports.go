@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"reflect"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/stockfile"
@@ -17,12 +19,12 @@ func (a *API) addImportRoute() {
 		pattern: "POST /v1/imports", id: "importStock", needs: needs(access.ManageStock), summary: "Import a stock file",
 		doc:   "The body is the file itself: CSV, TSV or XLSX. It loads completely or not at all. A dry run replies 200.",
 		keyed: true, upload: true, slow: true, dryRun: true, dryRunStatus: http.StatusOK,
-		query: reflect.TypeFor[inventory.ImportOptions](), reply: reflect.TypeFor[inventory.Import](),
+		query: reflect.TypeFor[importer.Options](), reply: reflect.TypeFor[importer.Import](),
 	}, a.importStock)
 }
 
 func (a *API) importStock(c *call) error {
-	var options inventory.ImportOptions
+	var options importer.Options
 	if err := c.decodeQuery(&options); err != nil {
 		return err
 	}

@@ -45,12 +45,12 @@ func (a *API) addOrderRoutes() {
 	a.handle(route{
 		pattern: "GET /v1/operations/{key}", id: "getOperation", needs: anyRole, summary: "Look up an idempotency key",
 		doc:   "Returns the stored reply. not_found means that nothing is committed yet: send the request again, under the same key.",
-		query: reflect.TypeFor[operationScope](), reply: reflect.TypeFor[inventory.Operation](),
+		query: reflect.TypeFor[operationScope](), reply: reflect.TypeFor[allocation.Operation](),
 	}, a.getOperation)
 }
 
 // allocate keeps one caller's large orders from filling the store's queue.
-func (a *API) allocate(ctx context.Context, call inventory.Call, order inventory.OrderRequest) (
+func (a *API) allocate(ctx context.Context, call inventory.Call, order allocation.OrderRequest) (
 	none inventory.Result[allocation.Allocation], _ error,
 ) {
 	release, err := a.Budgets.OrderLines.Take(ctx, int64(len(order.Lines)))

@@ -47,5 +47,5 @@ func (a *API) addStockRoutes() {
 	writeAt(a, route{
 		pattern: "POST /v1/batches/{id}/corrections", id: "correctBooks", needs: needs(access.Administer), summary: "Correct a difference in the books",
 		doc: "For a batch that disagrees with its ledger because something other than fefo changed one of them. The correction is a ledger entry.",
-	}, a.Store.Reconcile)
+	}, a.Store.RepairBatch)
 }

@@ -24,8 +24,8 @@ func (c *Client) SellOffline(ctx context.Context, action Action, order Order, so
 // ConfirmOffline is SellOffline for a hold whose id you have, such as one that a web shop made. The order is what really left.
 func (c *Client) ConfirmOffline(ctx context.Context, action Action, hold allocation.ID, order Order, soldAt time.Time) (*allocation.Allocation, error) {
 	order.FallbackWarehouses, order.AllowSplit = nil, false
-	body := orderBody{Order: order, Mode: allocation.Offline, SoldAt: soldAt.UTC(), ReplacesKey: c.Key(action), AllocationID: hold}
-	sale, err := c.allocate(ctx, action, body.ReplacesKey+offlineSuffix, body)
+	order.Mode, order.SoldAt, order.ReplacesKey, order.AllocationID = allocation.Offline, soldAt.UTC(), c.Key(action), hold
+	sale, err := c.allocate(ctx, action, order.ReplacesKey+offlineSuffix, order)
 	if !errors.Is(err, ErrNoAnswer) {
 		c.confirming.Delete(action)
 	}

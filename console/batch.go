@@ -9,7 +9,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -112,7 +111,7 @@ func moveBatch(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request, err := decode[inventory.MoveRequest](v.typed)
+	request, err := decode[allocation.MoveRequest](v.typed)
 	if err != nil {
 		return done{}, err
 	}

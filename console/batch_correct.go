@@ -7,7 +7,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // The form that corrects a label carries the one that it started with, as was_lot and was_expiry.
@@ -23,8 +22,8 @@ func editsExpiry(typed url.Values) bool {
 
 // correctionOf holds only what the person changed. The rest must not overwrite what
 // someone else has corrected, or what other batches of the delivery have.
-func correctionOf(typed url.Values) (inventory.Adjustment, error) {
-	request, err := decode[inventory.Adjustment](typed)
+func correctionOf(typed url.Values) (allocation.Adjustment, error) {
+	request, err := decode[allocation.Adjustment](typed)
 	if err != nil {
 		return request, err
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -35,7 +34,7 @@ func countBatch(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request, err := decode[inventory.Adjustment](v.typed)
+	request, err := decode[allocation.Adjustment](v.typed)
 	if err != nil {
 		return done{}, err
 	}
@@ -48,7 +47,7 @@ func countBatch(v *visit) (done, error) {
 
 // askWhenCounted rehearses the refused count at each moment, so that every figure is the store's own.
 func (v *visit) askWhenCounted(id allocation.ID, missed []query.Entry) (*recount, error) {
-	request, err := decode[inventory.Adjustment](v.typed)
+	request, err := decode[allocation.Adjustment](v.typed)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/gs1"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -25,7 +24,7 @@ type draft struct {
 	Lines   []draftLine
 	Offered []query.ProductStock
 	// OtherDates are what a delivery is asked about before it is booked.
-	OtherDates []inventory.OtherDate
+	OtherDates []allocation.OtherDate
 
 	keepsSerials bool // each pack with a serial number is a line of its own
 }
@@ -51,7 +50,7 @@ var draftInputs = []string{"sku", "name", "barcode", "quantity", "lot", "expires
 func lineInput(i int, input string) string { return fmt.Sprintf("lines.%d.%s", i, input) }
 
 func draftOf(typed url.Values) (d draft) {
-	for i := 0; i < inventory.MaxLines && typed.Has(lineInput(i, "sku")); i++ {
+	for i := 0; i < allocation.MaxLines && typed.Has(lineInput(i, "sku")); i++ {
 		line := draftLine{}
 		for _, input := range draftInputs {
 			line[input] = typed.Get(lineInput(i, input))
@@ -156,8 +155,8 @@ func (d *draft) addScan(v *visit, sku, barcode string) error {
 }
 
 func (d *draft) append(line draftLine) error {
-	if len(d.Lines) == inventory.MaxLines {
-		return fault.BadField("lines", "form.too_many_lines", fault.Int("max", inventory.MaxLines))
+	if len(d.Lines) == allocation.MaxLines {
+		return fault.BadField("lines", "form.too_many_lines", fault.Int("max", allocation.MaxLines))
 	}
 	d.Lines = append(d.Lines, line)
 	return nil

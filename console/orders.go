@@ -10,7 +10,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/gs1"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -104,7 +103,7 @@ func takeReturn(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request, err := decode[inventory.ReturnRequest](v.typed)
+	request, err := decode[allocation.ReturnRequest](v.typed)
 	if err != nil {
 		return done{}, err
 	}
@@ -114,7 +113,7 @@ func takeReturn(v *visit) (done, error) {
 			return done{}, err
 		}
 		if scanned {
-			request.Lines[i] = inventory.Item{Barcode: line.Lot, Quantity: line.Quantity}
+			request.Lines[i] = allocation.Item{Barcode: line.Lot, Quantity: line.Quantity}
 		}
 	}
 	back, err := send(v, about(id, v.Store.Return), request)

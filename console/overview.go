@@ -24,7 +24,7 @@ func (c *Console) overviewScreens() []screen {
 	return []screen{
 		{path: "/{$}", load: goHome},
 		{path: "/overview", section: "overview", template: "overview", load: loadOverview},
-		{path: "/books", section: "overview", template: "books", actions: actions{"correct": onRow(c.Store.Reconcile, "The correction is booked. The next check will take it off this list.")}},
+		{path: "/books", section: "overview", template: "books", actions: actions{"correct": onRow(c.Store.RepairBatch, "The correction is booked. The next check will take it off this list.")}},
 		{
 			path: "/discrepancies", section: "overview", template: "discrepancies", load: loadDiscrepancies,
 			actions: actions{"resolve": onRow(c.Store.ResolveDiscrepancy, "The discrepancy is resolved.")},

@@ -10,7 +10,6 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/gs1"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -114,7 +113,7 @@ func pickPack(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request, err := decode[inventory.PickRequest](v.typed)
+	request, err := decode[allocation.PickRequest](v.typed)
 	if err != nil {
 		return done{}, err
 	}

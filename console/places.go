@@ -65,9 +65,5 @@ func (v *visit) zoneOf(code string) *time.Location {
 		return time.UTC
 	}
 	at := slices.IndexFunc(v.warehouses, func(w allocation.Warehouse) bool { return w.Code == code })
-	zone, err := time.LoadLocation(v.warehouses[max(at, 0)].TimeZone)
-	if err != nil {
-		return time.UTC
-	}
-	return zone
+	return v.warehouses[max(at, 0)].Zone
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -37,7 +36,7 @@ func recallNotice(v *visit) (done, error) {
 }
 
 // noticeRequests makes the recalls of each product of which anything is ticked.
-func noticeRequests(typed url.Values, form *noticeForm) (requests []inventory.RecallRequest, _ error) {
+func noticeRequests(typed url.Values, form *noticeForm) (requests []allocation.RecallRequest, _ error) {
 	reference, reason := strings.TrimSpace(typed.Get("reference")), strings.TrimSpace(typed.Get("reason"))
 	if reference == "" {
 		return nil, fault.BadField("reference", "value.required")
@@ -48,7 +47,7 @@ func noticeRequests(typed url.Values, form *noticeForm) (requests []inventory.Re
 			return nil, err
 		}
 		for _, s := range selections {
-			requests = append(requests, inventory.RecallRequest{
+			requests = append(requests, allocation.RecallRequest{
 				SKU: sku, Reference: reference, Reason: reason, Selection: s,
 			})
 		}
@@ -142,7 +141,7 @@ func startRecalls(v *visit, form *noticeForm) (done, error) {
 }
 
 // repeats reports whether a recall with the same reference selects all that the request would, wherever it would.
-func (v *visit) repeats(request inventory.RecallRequest, running *allocation.Recall) bool {
+func (v *visit) repeats(request allocation.RecallRequest, running *allocation.Recall) bool {
 	everywhere := len(running.Warehouses) == 0 && !running.OnlyElsewhere
 	uncovered := func(code string) bool { return !running.Covers(code) }
 	covers := everywhere || v.actor.IsLimited() && !slices.ContainsFunc(v.actor.Warehouses, uncovered)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -59,8 +58,8 @@ func loadRecalls(v *visit) (_ any, err error) {
 	return r, err
 }
 
-func recallRequest(values url.Values) (inventory.RecallRequest, error) {
-	request, err := decode[inventory.RecallRequest](values)
+func recallRequest(values url.Values) (allocation.RecallRequest, error) {
+	request, err := decode[allocation.RecallRequest](values)
 	request.Lots, request.Drill = linesOf(values.Get("lots")), false
 	return request, err
 }
@@ -68,7 +67,7 @@ func recallRequest(values url.Values) (inventory.RecallRequest, error) {
 type recallPreview struct {
 	Product allocation.Product
 	Lots    query.Page[query.Lot]
-	Outcome *inventory.RecallOutcome // nil until something is selected
+	Outcome *allocation.RecallOutcome // nil until something is selected
 	Stocked []allocation.Batch
 	OnHand  allocation.Amount
 }
@@ -89,7 +88,7 @@ func loadRecallPreview(v *visit) (_ any, err error) {
 	return p, err
 }
 
-func (p *recallPreview) drill(v *visit, request inventory.RecallRequest) error {
+func (p *recallPreview) drill(v *visit, request allocation.RecallRequest) error {
 	request.Drill, request.Reason = true, "preview"
 	outcome, err := send(v, v.Store.Recall, request)
 	if err != nil {
@@ -117,7 +116,7 @@ func startRecall(v *visit) (done, error) {
 	return done{to: "/recalls/" + outcome.ID.String(), message: describeStart(&outcome)}, err
 }
 
-func describeStart(outcome *inventory.RecallOutcome) string {
+func describeStart(outcome *allocation.RecallOutcome) string {
 	stocked, units := stockOf(outcome)
 	if len(stocked) == 0 {
 		return "The recall has started. It blocked no stock on hand."
@@ -126,7 +125,7 @@ func describeStart(outcome *inventory.RecallOutcome) string {
 		plural(len(outcome.MovedHolds), "open order", "open orders"), len(outcome.ShortHolds))
 }
 
-func stockOf(outcome *inventory.RecallOutcome) (stocked []allocation.Batch, units allocation.Amount) {
+func stockOf(outcome *allocation.RecallOutcome) (stocked []allocation.Batch, units allocation.Amount) {
 	for _, b := range outcome.Batches {
 		if b.Quantity.IsPositive() {
 			stocked, units = append(stocked, b), units.Add(b.Quantity)

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
@@ -28,7 +31,7 @@ func (c *Console) receivingScreens() []screen {
 
 // receive first asks about any lot that is on record with another expiry.
 func receive(v *visit) (done, error) {
-	request, err := draftRequest[inventory.ReceiptRequest](v)
+	request, err := draftRequest[allocation.ReceiptRequest](v)
 	if err != nil {
 		return done{}, err
 	}
@@ -64,12 +67,12 @@ func importFile(v *visit) (done, error) {
 	if v.typed.Get("previewed_at") == "" {
 		v.typed.Set("previewed_at", instant(v.Now()))
 	}
-	options, err := decode[inventory.ImportOptions](v.typed)
+	options, err := decode[importer.Options](v.typed)
 	if err != nil {
 		return done{}, err
 	}
 	options.DryRun, options.CountedAt = !v.typed.Has("book"), v.countTime(options)
-	loaded, err := send(v, func(ctx context.Context, call inventory.Call, options inventory.ImportOptions) (inventory.Result[inventory.Import], error) {
+	loaded, err := send(v, func(ctx context.Context, call inventory.Call, options importer.Options) (inventory.Result[importer.Import], error) {
 		return v.Store.Import(ctx, call, options, file)
 	}, options)
 	if err != nil {
@@ -86,8 +89,8 @@ func importFile(v *visit) (done, error) {
 }
 
 // countTime reads the form's time of day by the clock of the warehouse.
-func (v *visit) countTime(options inventory.ImportOptions) string {
-	if options.Existing != inventory.ExistingCount {
+func (v *visit) countTime(options importer.Options) string {
+	if options.Existing != importer.ExistingCount {
 		return ""
 	}
 	at, err := time.ParseInLocation("2006-01-02T15:04", options.CountedAt, v.zoneOf(options.Warehouse))
@@ -102,7 +105,7 @@ func (v *visit) countTime(options inventory.ImportOptions) string {
 
 // review is what the import page knows of the file, from a preview or from a refusal.
 type review struct {
-	Preview *inventory.Import
+	Preview *importer.Import
 	Sheets  []choice
 	Columns []columnChoice
 	Asks    map[string]bool // the options that a refusal asks for, and those that are set
@@ -120,7 +123,7 @@ func loadImport(v *visit) (any, error) {
 	for name := range v.typed {
 		r.Asks[name] = v.typed.Get(name) != ""
 	}
-	r.Asks["counted_at"] = v.typed.Get("existing") == inventory.ExistingCount
+	r.Asks["counted_at"] = v.typed.Get("existing") == importer.ExistingCount
 	previewedAt, _ := time.Parse(time.RFC3339, v.typed.Get("previewed_at")) // zero until a file is sent
 	r.PreviewedAt = previewedAt.In(v.zoneOf(v.typed.Get("warehouse")))
 	sheets := linesOf(v.typed.Get("sheets")) // only a refusal lists them, so the form carries them on
@@ -132,7 +135,7 @@ func loadImport(v *visit) (any, error) {
 		if len(refusal.Sheets) > 0 {
 			sheets = refusal.Sheets
 		}
-	} else if r.Preview, ok = v.result.(*inventory.Import); ok {
+	} else if r.Preview, ok = v.result.(*importer.Import); ok {
 		r.Columns = columnChoices(r.Preview.Headers, r.Preview.Columns)
 	}
 	for _, name := range sheets {

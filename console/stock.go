@@ -8,7 +8,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -116,7 +115,7 @@ func loadProductForm(v *visit) (any, error) {
 }
 
 func saveProduct(v *visit) (done, error) {
-	request, err := decode[inventory.ProductRequest](v.typed)
+	request, err := decode[allocation.ProductRequest](v.typed)
 	if err != nil {
 		return done{}, err
 	}

@@ -89,7 +89,7 @@ var formDecoder = func() *schema.Decoder {
 	decoder := schema.NewDecoder()
 	decoder.SetAliasTag("json")
 	decoder.IgnoreUnknownKeys(true)
-	decoder.MaxSize(inventory.MaxLines)
+	decoder.MaxSize(allocation.MaxLines)
 	return decoder
 }()
 

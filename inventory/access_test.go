@@ -7,7 +7,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func TestEachWriteNeedsItsRoleAndItsWarehouse(t *testing.T) {
@@ -15,7 +14,7 @@ func TestEachWriteNeedsItsRoleAndItsWarehouse(t *testing.T) {
 	a := s.receive("MILK 99 A 2027-04-01")
 	s.adjust(a, allocation.Damage, "9").ok()
 	sale, order, transfer := s.sell("MILK 9").ok().ID, s.hold("MILK 9"), s.dispatch("MILK 9").ok().ID
-	inW1 := inventory.RecallRequest{Selection: allocation.Selection{Lots: []string{"Z"}}, Warehouses: []string{"W1"}}
+	inW1 := allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{"Z"}}, Warehouses: []string{"W1"}}
 	recall := s.recallBy(inW1).ok().ID
 	type roles = []access.Role
 	for _, write := range []struct {
@@ -53,7 +52,7 @@ func TestEachWriteNeedsItsRoleAndItsWarehouse(t *testing.T) {
 func TestLimitHoldsForFallbacksAndOrdersFilledElsewhere(t *testing.T) {
 	s := newShop(t)
 	b := s.in("W2").receive("MILK 5 B 2027-04-01")
-	terms := inventory.OrderRequest{FallbackWarehouses: []string{"W2"}, Mode: allocation.Hold}
+	terms := allocation.OrderRequest{FallbackWarehouses: []string{"W2"}, Mode: allocation.Hold}
 	till := s.as(access.POS, "W1")
 	till.order(terms, "MILK 1").refused(fault.Forbidden)
 	order := s.keyed("theirs").order(terms, "MILK 1").ok().ID

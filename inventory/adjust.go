@@ -7,12 +7,10 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/runner"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // Only a version conflict is retried. The last attempt reads under a row lock,
@@ -27,154 +25,83 @@ var errSwapMissed = errors.New("the batch changed between the read and the swap"
 
 func swapDelay(attempt int) time.Duration { return swapBackoff<<(attempt-1) + rand.N(swapJitter) }
 
-// Adjust changes one batch by compare-and-swap, and returns it.
-func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a Adjustment) (result Result[allocation.Batch], err error) {
-	call, err = call.admitUnless(a.DryRun, a.permission(call.Actor))
-	if err := cmp.Or(err, a.check()); err != nil {
-		return result, err
-	}
-	site, err := s.siteOf(ctx, call.Actor, "batch", id)
+// Adjust changes one batch by compare-and-swap, and returns it. A correction takes locks instead.
+func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a allocation.Adjustment) (none Result[allocation.Batch], err error) {
+	call, err = call.authorizeUnless(a.DryRun, permissionFor(a.Kind, call.Actor), a.Check())
 	if err != nil {
-		return result, err
+		return none, err
 	}
-	asked := change{scope: site.ID, site: site, action: "adjust", id: id, request: a, dryRun: a.DryRun}
+	warehouse, err := s.warehouseOf(ctx, call.Actor, "batch", id)
+	if err != nil {
+		return none, err
+	}
+	k := in(warehouse, "adjust", id)
+	k.dryRun = a.DryRun
+	if a.Kind == allocation.Correct {
+		return runAlone(ctx, s, newJob(call, k, a), func(stock *allocation.Stock) (*allocation.Batch, error) { return stock.Correct(id, &a) })
+	}
 	for attempt := 1; ; attempt++ {
-		result, err = runAlone[allocation.Batch](ctx, s, call, asked, func(t *txn.Txn) ([]byte, error) {
-			if a.Kind == allocation.Correct {
-				return a.correct(t, call.Actor, id)
-			}
-			return a.decide(t, call.Actor, id, attempt == swapAttempts)
-		})
-		if !errors.Is(err, errSwapMissed) || attempt == swapAttempts {
-			return result, err
+		j := newJob(call, k, a)
+		j.Steps = adjusting{call.Actor, id, &a, attempt == swapAttempts}.steps
+		s.runner.Alone(ctx, j, runner.Single)
+		if !errors.Is(j.Err, errSwapMissed) || attempt == swapAttempts {
+			return resultOf[allocation.Batch](j)
 		}
 		s.metrics.SwapRetry()
 		time.Sleep(swapDelay(attempt))
 	}
 }
 
-func (a *Adjustment) decide(t *txn.Txn, actor access.Actor, id allocation.ID, lastAttempt bool) ([]byte, error) {
-	b, change, err := a.peek(t, actor, id)
-	if err != nil {
-		return nil, err
+// permissionFor also lets those who handle recalls count and freeze, which decide then limits to recalled stock.
+func permissionFor(kind allocation.EntryKind, actor access.Actor) access.Permission {
+	switch {
+	case kind == allocation.Dispose:
+		return access.Dispose
+	case (kind == allocation.Count || kind == allocation.Freeze) && actor.Can(access.StartRecall):
+		return access.StartRecall
 	}
-	// Sales rely on the shelf's lock to stop stock from becoming sellable, and holds from moving, under them.
-	if lastAttempt || a.Kind == allocation.Count || change.Sellable().IsPositive() || b.HeldUnitsReached(change).IsPositive() {
-		if b, err = lockBatch(t, b); err != nil {
-			return nil, err
-		}
-		if change, err = a.judge(t, b); err != nil {
-			return nil, err
-		}
-	}
-	was := b.Batch
-	if err := a.apply(t, b, change); err != nil {
-		return nil, err
-	}
-	switch swapped, err := t.Swap(b, &was); {
-	case err != nil:
-		return nil, err
-	case !swapped:
-		// Read again to tell a shortage, a recall or a void from a mere change of version.
-		_, _, err := a.peek(t, actor, id)
-		return nil, cmp.Or(err, errSwapMissed)
-	}
-	return announceBatch(t, BatchAdjusted, b)
+	return access.ManageStock
 }
 
-func (a *Adjustment) peek(t *txn.Txn, actor access.Actor, id allocation.ID) (b *txn.Batch, change allocation.Change, err error) {
-	if b, err = peekBatch(t, id); err != nil {
-		return nil, change, err
-	}
-	if err := a.requireReach(actor, b); err != nil {
-		return nil, change, err
-	}
-	change, err = a.judge(t, b)
-	return b, change, err
+// adjusting is one attempt at an adjustment.
+type adjusting struct {
+	actor      access.Actor
+	id         allocation.ID
+	adjustment *allocation.Adjustment
+	underLock  bool
 }
 
-func (a *Adjustment) apply(t *txn.Txn, b *txn.Batch, change allocation.Change) error {
-	cause := txn.Cause{Kind: a.Kind, Reason: a.Reason}
-	switch a.Kind {
-	case allocation.Count:
-		return a.count(t, b, cause)
-	case allocation.Unfreeze:
-		if b.Status == allocation.Recalled {
-			t.Book(b, change, cause)
-			putBackOnShelf(t, b)
-			return nil
+func (a adjusting) steps(t *store.Txn) (store.Reply, error) {
+	adjusted, err := store.Decide(t, func(stock *allocation.Stock) (*allocation.Adjusted, error) {
+		if err := a.judge(stock); err != nil {
+			return nil, err
 		}
-	case allocation.Void:
-		if err := requireUntouched(t, b); err != nil {
-			return err
-		}
-	}
-	return displacingHolds(t, b, change, func() {
-		t.Book(b, change, cause)
-		b.Deleted = a.Kind == allocation.Void
-		if a.UnitCost != nil {
-			b.UnitCost = *a.UnitCost
-		}
+		return stock.Adjust(a.id, a.adjustment, a.underLock)
 	})
+	if err != nil {
+		return nil, err
+	}
+	swapped, err := t.CompareAndSwap(adjusted)
+	if err != nil || swapped {
+		return adjusted.Reply, err
+	}
+	// Read again to tell a shortage, a recall or a void from a mere change of version.
+	t.Stock.Undo()
+	t.Stock.Forget()
+	return nil, cmp.Or(t.Do(a.judge), errSwapMissed)
 }
 
-// count is the adjustment of that kind.
-func (a *Adjustment) count(t *txn.Txn, b *txn.Batch, cause txn.Cause) (err error) {
-	count, at := allocation.ShelfCount{Batches: []*allocation.Batch{&b.Batch}, Found: *a.Quantity}, t.Now
-	if !a.CountedAt.IsZero() {
-		if at, err = checkCountTime(a.CountedAt, t.Now); err != nil {
-			return err
-		}
-		if count.Since, err = t.Since(at, []txn.Lookback{{Batch: &b.Batch}}); err != nil {
-			return err
-		}
-	}
-	if count.IsSuperseded() {
-		return withBatch(t, fault.New(fault.InvalidState, "this batch has been counted again since, and the later count stands"), b)
-	}
-	if count.PrecedesItsStock() {
-		return fault.Invalid("counted_at", "is before this batch came in; check the time and its zone")
-	}
-	id, err := t.NewID(b.ID.Warehouse)
+// judge holds the actor and the adjustment to the batch as it is, without a lock.
+func (a adjusting) judge(stock *allocation.Stock) error {
+	b, err := stock.UnlockedBatch(a.id)
 	if err != nil {
 		return err
 	}
-	t.RecordCount(id, at, count.Batches)
-	change := count.Changes()[0]
-	if change.Quantity.IsPositive() {
-		err = keepLotBlocked(t, b, &change)
-	}
-	return cmp.Or(err, bookCount(t, b, change, cause))
-}
-
-// keepLotBlocked freezes as much of a gain as counts have lost of the lot's blocked units in other places.
-func keepLotBlocked(t *txn.Txn, b *txn.Batch, gain *allocation.Change) error {
-	stock, err := t.Glance([]txn.ShelfKey{b.Shelf.ShelfKey})
-	var guard allocation.KeepBlocked
-	for _, other := range stock[b.Shelf.ShelfKey] {
-		if other.ID != b.ID && other.Label().Equal(b.Label()) {
-			guard.Note(other.CountedOut)
+	if a.adjustment.Kind != allocation.Dispose && b.Status != allocation.Recalled {
+		if err := a.actor.Require(access.ManageStock); err != nil {
+			return err
 		}
 	}
-	guard.Apply(gain)
+	_, err = stock.JudgeAdjustment(b, a.adjustment)
 	return err
-}
-
-// bookCount books what a count found. Recalled packs that turn up show that the shelf needs another look.
-func bookCount(t *txn.Txn, b *txn.Batch, change allocation.Change, cause txn.Cause) error {
-	if change.Quantity.IsPositive() || change.Sellable().IsPositive() {
-		callForChecks(t, b)
-	}
-	return displacingHolds(t, b, change, func() { t.Book(b, change, cause) })
-}
-
-func requireUntouched(t *txn.Txn, b *txn.Batch) error {
-	var touchedBy string
-	t.QueueEach(func(rows pgx.Rows) error { return rows.Scan(&touchedBy) },
-		`SELECT kind FROM ledger WHERE batch_id = $1 AND warehouse_id = $2 AND kind NOT IN ('receipt', 'recall', 'lift', 'clear', 'correct') ORDER BY version LIMIT 1`,
-		b.ID.Serial, b.ID.Warehouse)
-	if err := t.Send(); err != nil || touchedBy == "" {
-		return err
-	}
-	return withBatch(t, fault.New(fault.InvalidState, "only an untouched receipt line can be voided, and this batch has a %s entry; count it instead", touchedBy), b)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // behindTheRead has another server interfere once, between an adjustment's read of its batch and its swap.
@@ -33,7 +32,7 @@ func TestOnlyAVersionConflictIsRetried(t *testing.T) {
 		{"short", func(o shop, _ allocation.ID) { o.sell("MILK 4 short").ok() }, fault.InsufficientStock},
 		{"held", func(o shop, _ allocation.ID) { o.hold("MILK 4 held") }, fault.InsufficientStock},
 		{"recalled", func(o shop, _ allocation.ID) { o.recall("recalled") }, fault.BatchRecalled},
-		{"gone", func(o shop, id allocation.ID) { o.adjustBy(id, inventory.Adjustment{Kind: allocation.Void}).ok() }, fault.NotFound},
+		{"gone", func(o shop, id allocation.ID) { o.adjustBy(id, allocation.Adjustment{Kind: allocation.Void}).ok() }, fault.NotFound},
 	} {
 		id := s.receive("MILK 5 " + c.lot + " 2027-04-01")
 		s.behindTheRead(func(other shop) { c.interfere(other, id) }, func() { s.adjust(id, allocation.Deduct, "2").refused(c.want) })
@@ -50,7 +49,7 @@ func TestOnlyAVersionConflictIsRetried(t *testing.T) {
 func TestExpectedVersionIsNeverRetried(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 9 A 2027-04-01")
-	count := inventory.Adjustment{Kind: allocation.Count, Quantity: new(amount("7")), ExpectedVersion: new(int64(1))}
+	count := allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount("7")), ExpectedVersion: new(int64(1))}
 	s.behindTheRead(func(other shop) { other.sell("MILK 1").ok() }, func() {
 		current := s.adjustBy(a, count).refused(fault.VersionConflict).Batch
 		s.want("version and quantity", []any{current.Version, current.Quantity}, "[2 8]")

@@ -5,15 +5,14 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func (s shop) dispose(id allocation.ID, from allocation.Bucket, quantity string) reply[allocation.Batch] {
-	return s.adjustBy(id, inventory.Adjustment{Kind: allocation.Dispose, From: from, Quantity: new(amount(quantity))})
+	return s.adjustBy(id, allocation.Adjustment{Kind: allocation.Dispose, From: from, Quantity: new(amount(quantity))})
 }
 
 func (s shop) correctLot(id allocation.ID, lot string) reply[allocation.Batch] {
-	return s.adjustBy(id, inventory.Adjustment{Kind: allocation.Correct, Scope: inventory.ScopeBatch, Lot: &lot})
+	return s.adjustBy(id, allocation.Adjustment{Kind: allocation.Correct, Scope: allocation.ScopeBatch, Lot: &lot})
 }
 
 func TestAdjustmentsMoveUnitsBetweenBucketsAndNeverOverdraw(t *testing.T) {
@@ -40,7 +39,7 @@ func TestAdjustmentsMoveUnitsBetweenBucketsAndNeverOverdraw(t *testing.T) {
 func TestExpiredAndRecalledStockIsCountedAndDisposedOf(t *testing.T) {
 	s := newShop(t)
 	old, bad := s.receive("MILK 5 old 2027-03-10 total=1"), s.receive("MILK 5 bad 2027-04-01")
-	order := s.order(inventory.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 2").ok().ID
+	order := s.order(allocation.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 2").ok().ID
 	s.receive("MILK 5 good 2027-05-01")
 	s.recall("bad")
 	s.pass(day)
@@ -94,7 +93,7 @@ func TestRevaluedBatchSellsAtItsNewCost(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 4 A 2027-04-01 cost=2")
 	order := s.hold("MILK 1")
-	s.adjustBy(a, inventory.Adjustment{Kind: allocation.Revalue, UnitCost: new(amount("1.5"))}).ok()
+	s.adjustBy(a, allocation.Adjustment{Kind: allocation.Revalue, UnitCost: new(amount("1.5"))}).ok()
 	s.wantBatch(a, "unit_cost=1.5 total_cost=6")
 	s.want("cost", s.confirm(order).ok().TotalCost, "1.5")
 }
@@ -103,9 +102,9 @@ func TestCorrectedExpiryChangesTheOrderOfSaleAndMovesHolds(t *testing.T) {
 	s := newShop(t)
 	a, b := s.receive("MILK 5 A 2027-04-01"), s.receive("MILK 5 B 2027-05-01")
 	order := s.hold("MILK 2")
-	s.adjustBy(b, inventory.Adjustment{Kind: allocation.Correct, Scope: inventory.ScopeBatch, ExpiresOn: date("2027-03-20")}).ok()
+	s.adjustBy(b, allocation.Adjustment{Kind: allocation.Correct, Scope: allocation.ScopeBatch, ExpiresOn: date("2027-03-20")}).ok()
 	s.wantPicks(s.sell("MILK 1").ok(), "1 B")
-	s.adjustBy(a, inventory.Adjustment{Kind: allocation.Correct, Scope: inventory.ScopeBatch, ExpiresOn: date("2027-03-01")}).ok()
+	s.adjustBy(a, allocation.Adjustment{Kind: allocation.Correct, Scope: allocation.ScopeBatch, ExpiresOn: date("2027-03-01")}).ok()
 	s.wantPicks(s.stored(order), "2 B")
 	s.wantBatch(a, "locked=0 expires_on=2027-03-01")
 }
@@ -113,7 +112,7 @@ func TestCorrectedExpiryChangesTheOrderOfSaleAndMovesHolds(t *testing.T) {
 func TestOnlyAnUntouchedBatchCanBeVoided(t *testing.T) {
 	s := newShop(t)
 	mistake, b := s.receive("MILK 5 A 2027-04-01 cost=1"), s.receive("MILK 5 B 2027-05-01")
-	void := inventory.Adjustment{Kind: allocation.Void}
+	void := allocation.Adjustment{Kind: allocation.Void}
 	s.adjustBy(mistake, void).ok()
 	s.wantBatch(mistake, "quantity=0 total_cost=0 deleted=true")
 	s.adjustBy(mistake, void).refused(fault.NotFound)
@@ -126,7 +125,7 @@ func TestOnlyAnUntouchedBatchCanBeVoided(t *testing.T) {
 func TestBadAdjustmentNamesItsField(t *testing.T) {
 	s := newShop(t)
 	a, one := s.receive("MILK 5 A 2027-04-01"), new(amount("1"))
-	for field, adjustment := range map[string]inventory.Adjustment{
+	for field, adjustment := range map[string]allocation.Adjustment{
 		"kind":             {Kind: allocation.SaleEntry, Quantity: one},
 		"quantity":         {Kind: allocation.Deduct, Quantity: new(amount("0.5"))},
 		"from":             {Kind: allocation.Dispose, Quantity: one},
@@ -136,7 +135,7 @@ func TestBadAdjustmentNamesItsField(t *testing.T) {
 	} {
 		s.adjustBy(a, adjustment).invalid(field)
 	}
-	sendTo(s, s.store.Adjust, a, inventory.Adjustment{Kind: allocation.Deduct, Quantity: one}).invalid("reason")
+	sendTo(s, s.store.Adjust, a, allocation.Adjustment{Kind: allocation.Deduct, Quantity: one}).invalid("reason")
 	s.adjust(allocation.ID{Warehouse: 2, Serial: a.Serial}, allocation.Deduct, "1").refused(fault.NotFound)
 	s.wantBatch(a, "version=1")
 }
@@ -147,7 +146,7 @@ func TestReconcileBooksOrUndoesAChangeMadeBehindTheLedgersBack(t *testing.T) {
 	s.hold("MILK 2")
 	s.exec(`UPDATE batches SET quantity = 4, total_cost = 6, locked_quantity = 0`)
 	reconcile := func(s shop, id allocation.ID, trust string) reply[allocation.Batch] {
-		return sendTo(s, s.store.Reconcile, id, inventory.CorrectionRequest{Trust: trust, Reason: "edited by hand"})
+		return sendTo(s, s.store.RepairBatch, id, allocation.CorrectionRequest{Trust: trust, Reason: "edited by hand"})
 	}
 	reconcile(s.as("warehouse"), kept, "batch").refused(fault.Forbidden)
 	reconcile(s, kept, "luck").invalid("trust")

@@ -2,53 +2,69 @@ package inventory
 
 import (
 	"context"
+	"strings"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/internal/access"
 )
 
-func peekBatch(t *txn.Txn, id allocation.ID) (*txn.Batch, error) {
-	b, err := t.Peek(id)
-	if err == nil && (b == nil || b.Deleted) {
-		err = notFound("batch", id)
+// Receive books a delivery. Stock that matches an active recall comes in blocked.
+func (s *Store) Receive(ctx context.Context, call Call, r allocation.ReceiptRequest) (none Result[allocation.Receipt], err error) {
+	call, err = call.authorizeUnless(r.DryRun, access.ManageStock, r.Check())
+	if err != nil {
+		return none, err
 	}
-	return b, err
-}
-
-// lockBatch reads a peeked batch again, under the locks of its product, its shelf and its row.
-func lockBatch(t *txn.Txn, peeked *txn.Batch) (*txn.Batch, error) {
-	t.LockProducts([]string{peeked.SKU}, txn.ForIntake)
-	t.LockShelves([]txn.ShelfKey{peeked.Shelf.ShelfKey})
-	t.QueueBatches(peeked.ID)
-	if err := t.Send(); err != nil {
-		return nil, err
+	warehouse, err := s.warehouse(ctx, call.Actor, "warehouse", r.Warehouse)
+	if err != nil {
+		return none, err
 	}
-	b := t.Batch(peeked.ID)
-	if b == nil || b.Deleted {
-		return nil, notFound("batch", peeked.ID)
+	items, err := s.identify(ctx, allocation.Map(r.Lines, func(l allocation.ReceiptLine) allocation.Item { return l.Item }))
+	if err != nil {
+		return none, err
 	}
-	return b, nil
-}
-
-func announceBatch(t *txn.Txn, event string, b *txn.Batch) ([]byte, error) {
-	return t.Announce(txn.Event{Type: event, Scope: b.ID.Warehouse, ObjectID: b.ID.String(), Version: b.Version}, b.Shown(t.Now))
-}
-
-// changeBatch runs a keyed request with one batch locked.
-func (s *Store) changeBatch(ctx context.Context, call Call, c change, decide func(*txn.Txn, *txn.Batch) ([]byte, error)) (Result[allocation.Batch], error) {
-	var err error
-	if c.site, err = s.siteOf(ctx, call.Actor, "batch", c.id); err != nil {
-		return Result[allocation.Batch]{}, err
-	}
-	return runAlone[allocation.Batch](ctx, s, call, c, func(t *txn.Txn) ([]byte, error) {
-		peeked, err := peekBatch(t, c.id)
-		if err != nil {
-			return nil, err
-		}
-		b, err := lockBatch(t, peeked)
-		if err != nil {
-			return nil, err
-		}
-		return decide(t, b)
+	j := newJob(call, in(warehouse, "receive", allocation.ID{}), r)
+	j.DryRun = r.DryRun
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Receipt, error) {
+		return stock.Receive(warehouse.ID, r, items)
 	})
+}
+
+// Move returns the batch at the new location.
+func (s *Store) Move(ctx context.Context, call Call, id allocation.ID, r allocation.MoveRequest) (none Result[allocation.Batch], err error) {
+	if err := call.authorize(access.ManageStock, r.Check()); err != nil {
+		return none, err
+	}
+	warehouse, err := s.warehouseOf(ctx, call.Actor, "batch", id)
+	if err != nil {
+		return none, err
+	}
+	r.Location = strings.TrimSpace(r.Location)
+	j := newJob(call, in(warehouse, "move", id), r)
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Batch, error) { return stock.Move(id, r) })
+}
+
+// RepairBatch makes a batch and its ledger agree again after something outside fefo changed one of them.
+func (s *Store) RepairBatch(ctx context.Context, call Call, id allocation.ID, r allocation.CorrectionRequest) (none Result[allocation.Batch], err error) {
+	if err := call.authorize(access.Administer, r.Check()); err != nil {
+		return none, err
+	}
+	warehouse, err := s.warehouseOf(ctx, call.Actor, "batch", id)
+	if err != nil {
+		return none, err
+	}
+	j := newJob(call, in(warehouse, "reconcile", id), r)
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Batch, error) { return stock.RepairBatch(id, r) })
+}
+
+// ResolveDiscrepancy takes a discrepancy off the list, with what staff did about it.
+func (s *Store) ResolveDiscrepancy(ctx context.Context, call Call, id allocation.ID, r allocation.ReasonRequest) (none Result[allocation.Discrepancy], err error) {
+	if err := call.authorize(access.ManageStock, r.Check()); err != nil {
+		return none, err
+	}
+	warehouse, err := s.warehouseOf(ctx, call.Actor, "discrepancy", id)
+	if err != nil {
+		return none, err
+	}
+	j := newJob(call, in(warehouse, "resolve", id), r)
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Discrepancy, error) { return stock.ResolveDiscrepancy(id, r) })
 }

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/runner"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // Call is who asks for a change, and the key under which it happens at most once.
@@ -33,78 +34,74 @@ func (r Result[T]) Value() (value T, err error) {
 	return value, err
 }
 
-// admit checks what every keyed call needs before its request is read.
-func (c Call) admit(permission access.Permission) error {
+// authorize checks what every keyed call needs. Invalid is what checking its request found, which comes after that.
+func (c Call) authorize(permission access.Permission, invalid error) error {
 	if err := c.Actor.Require(permission); err != nil {
 		return err
 	}
 	if c.Key == "" {
 		return fault.New(fault.IdempotencyKeyRequired, "this request changes stock, so it needs an Idempotency-Key header that is unique to it")
 	}
-	if err := checkKey("Idempotency-Key", c.Key); err != nil {
+	if err := allocation.CheckKey("Idempotency-Key", c.Key); err != nil {
 		fault.As(err).Code = fault.MalformedRequest
 		return err
 	}
-	return nil
+	return invalid
 }
 
-// admitUnless is admit for a request that may be a dry run, which ignores its key.
-func (c Call) admitUnless(dryRun bool, permission access.Permission) (Call, error) {
+// authorizeUnless is authorize for a request that may be a dry run, which ignores its key.
+func (c Call) authorizeUnless(dryRun bool, permission access.Permission, invalid error) (Call, error) {
 	if dryRun {
-		return Call{Actor: c.Actor}, c.Actor.Require(permission)
+		return Call{Actor: c.Actor}, cmp.Or(c.Actor.Require(permission), invalid)
 	}
-	return c, c.admit(permission)
+	return c, c.authorize(permission, invalid)
+}
+
+// keyed is what a key is tied to, and where.
+type keyed struct {
+	scope  allocation.WarehouseID
+	action string
+	id     allocation.ID // the path's
+	named  []*allocation.Warehouse
+	dryRun bool // whatever it does is rolled back
+}
+
+// in is for a request in one warehouse.
+func in(warehouse *allocation.Warehouse, action string, id allocation.ID) keyed {
+	return keyed{scope: warehouse.ID, action: action, id: id, named: []*allocation.Warehouse{warehouse}}
 }
 
 // hashSize is enough that two different requests never share a hash, and keeps the row small.
 const hashSize = 16
 
-// job starts a job whose key is tied to the action, the path's id and the parsed request.
-// Optional fields are omitted when unset, so adding one changes no stored hash.
-func (c Call) job(of change) (*runner.Job, error) {
-	encoded, err := json.Marshal(of.request)
-	if err != nil {
-		return nil, err
-	}
-	encoded, _ = of.id.AppendText(append(encoded, of.action...))
+// newJob hashes the parsed request. Optional fields are omitted when unset, so adding one changes no stored hash.
+func newJob[Request any](call Call, k keyed, request Request) *runner.Job {
+	encoded, _ := json.Marshal(request) // plain data, whose text has been checked
+	encoded, _ = k.id.AppendText(append(encoded, k.action...))
 	hash := sha256.Sum256(encoded)
-	return &runner.Job{
-		Actor: c.Actor.Name, Key: txn.Key{Scope: of.scope, Text: c.Key}, Hash: hash[:hashSize], DryRun: of.dryRun, Site: of.site,
-		MayReplay: func(reply []byte) error { return RequireAllShown(c.Actor, reply) },
-	}, nil
+	j := unkeyedJob(call.Actor)
+	j.Key, j.Hash, j.DryRun, j.Named = store.Key{Scope: k.scope, Text: call.Key}, hash[:hashSize], k.dryRun, k.named
+	j.MayReplay = func(reply []byte) error { return RequireAllShown(call.Actor, reply) }
+	return j
+}
+
+// unkeyedJob is for a request that is safe to repeat.
+func unkeyedJob(actor access.Actor) *runner.Job {
+	return &runner.Job{Actor: allocation.Actor{Name: actor.Name, Reaches: actor.Reaches}}
+}
+
+// rule decides a request whose reply is a T.
+type rule[T any] func(*allocation.Stock) (*T, error)
+
+func (r rule[T]) reply(s *allocation.Stock) (store.Reply, error) { return r(s) }
+
+// runAlone gives a job a transaction of its own.
+func runAlone[T any](ctx context.Context, s *Store, j *runner.Job, decide rule[T]) (Result[T], error) {
+	j.Decide = decide.reply
+	s.runner.Alone(ctx, j, runner.Single)
+	return resultOf[T](j)
 }
 
 func resultOf[T any](j *runner.Job) (Result[T], error) {
 	return Result[T]{j.Reply, j.Replayed, j.Token}, j.Err
-}
-
-// decision makes a request's changes and returns its reply.
-type decision = func(*txn.Txn) ([]byte, error)
-
-// change names a keyed request, for Call.job.
-type change struct {
-	scope   allocation.WarehouseID
-	site    *txn.Site // the first that was looked up for it
-	action  string
-	id      allocation.ID
-	request any
-	dryRun  bool // whatever it does is rolled back
-}
-
-// runAlone gives a keyed request a transaction of its own.
-func runAlone[T any](ctx context.Context, s *Store, call Call, c change, decide decision) (Result[T], error) {
-	j, err := call.job(c)
-	if err != nil {
-		return Result[T]{}, err
-	}
-	j.Decide = decide
-	s.runner.Alone(ctx, j, runner.Single)
-	return resultOf[T](j)
-}
-
-// runUnkeyed is runAlone for a request that is safe to repeat.
-func runUnkeyed[T any](ctx context.Context, s *Store, actor access.Actor, decide decision) (Result[T], error) {
-	j := &runner.Job{Actor: actor.Name, Decide: decide}
-	s.runner.Alone(ctx, j, runner.Single)
-	return resultOf[T](j)
 }

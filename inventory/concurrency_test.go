@@ -10,8 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // rush sends one order for each buyer at once, over two servers. One buyer in
@@ -63,7 +64,7 @@ func TestSixHundredBuyersWithFallbacksGetExactlyThreeWarehousesStock(t *testing.
 		s.in(code).receive("MILK 100 A 2027-04-01")
 	}
 	rush(s, 600, func(till shop, buyer int) orderReply {
-		return till.in(codes[buyer%3]).order(inventory.OrderRequest{FallbackWarehouses: []string{codes[(buyer+2)%3], codes[(buyer+1)%3]}}, "MILK 1")
+		return till.in(codes[buyer%3]).order(allocation.OrderRequest{FallbackWarehouses: []string{codes[(buyer+2)%3], codes[(buyer+1)%3]}}, "MILK 1")
 	})
 	s.wantRows("0, 0, 0", `SELECT quantity FROM batches`)
 	s.wantRows("300", `SELECT count(*) FROM allocations`)
@@ -96,11 +97,11 @@ func TestConcurrentBasketsEndWhereASequentialModelSays(t *testing.T) {
 		days, quantity int
 	}
 	var lots []lot
-	var delivery []inventory.ReceiptLine
+	var delivery []allocation.ReceiptLine
 	for i := range skus * lotsEach {
 		l := lot{fmt.Sprint("P", i%skus), fmt.Sprintf("L%02d", i), random.IntN(8) - 1, 10 + random.IntN(90)}
 		if i < skus {
-			s.putProduct(l.sku, inventory.ProductRequest{Name: new(l.sku)}).ok()
+			s.putProduct(l.sku, allocation.ProductRequest{Name: new(l.sku)}).ok()
 		}
 		expiry := opening.AddDate(0, 0, l.days).Format(time.DateOnly)
 		lots, delivery = append(lots, l), append(delivery, receiptLine(fmt.Sprintf("%s %d %s %s total=100", l.sku, l.quantity, l.name, expiry)))
@@ -124,7 +125,7 @@ func TestConcurrentBasketsEndWhereASequentialModelSays(t *testing.T) {
 	servers := []shop{s, s.otherServer()}
 	together(tills, func(till int) {
 		for _, basket := range baskets[till*basketsEach:][:basketsEach] {
-			if err := servers[till%2].order(inventory.OrderRequest{AllowPartial: true}, basket...).err; err != nil && fault.CodeOf(err) != fault.InsufficientStock {
+			if err := servers[till%2].order(allocation.OrderRequest{AllowPartial: true}, basket...).err; err != nil && fault.CodeOf(err) != fault.InsufficientStock {
 				t.Error(err)
 			}
 		}

@@ -6,11 +6,10 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func (s shop) confirmAt(id allocation.ID, version int64) orderReply {
-	return sendTo(s, s.store.Confirm, id, inventory.ConfirmRequest{ExpectedVersion: &version})
+	return sendTo(s, s.store.Confirm, id, allocation.ConfirmRequest{ExpectedVersion: &version})
 }
 
 func TestOnceAUnitIsPickedOnlyPickedUnitsSell(t *testing.T) {
@@ -32,7 +31,7 @@ func TestFinishingWithWhatIsPickedTakesNothingThatCameFree(t *testing.T) {
 	seen := s.shortPick(order, a, "3").ok().Version
 	s.confirm(order).refused(fault.InsufficientStock)
 	b := s.receive("MILK 9 B 2027-05-01")
-	s.wantPicks(sendTo(s, s.store.Confirm, order, inventory.ConfirmRequest{AllowPartial: true, ExpectedVersion: &seen}).ok(), "2 A")
+	s.wantPicks(sendTo(s, s.store.Confirm, order, allocation.ConfirmRequest{AllowPartial: true, ExpectedVersion: &seen}).ok(), "2 A")
 	s.wantBatch(b, "quantity=9 locked=0")
 }
 
@@ -54,7 +53,7 @@ func TestHoldingLongerNeverShortensAHold(t *testing.T) {
 	s.receive("MILK 5 A 2027-04-01")
 	order := s.hold("MILK 1")
 	longer := func(d time.Duration) orderReply {
-		return sendTo(s, s.store.Extend, order, inventory.ExtendRequest{HoldSeconds: new(int(d.Seconds())), OnlyLonger: true})
+		return sendTo(s, s.store.Extend, order, allocation.ExtendRequest{HoldSeconds: new(int(d.Seconds())), OnlyLonger: true})
 	}
 	longer(7 * day).ok()
 	longer(time.Hour).refused(fault.InvalidState)
@@ -80,7 +79,7 @@ func TestSweeperTopsUpShortHoldsOldestFirstWhenStockComes(t *testing.T) {
 func TestSweeperMovesHoldsWhenTheirTermsOrCalendarChange(t *testing.T) {
 	t.Parallel()
 	for name, change := range map[string]func(s shop){
-		"stop_sale_days": func(s shop) { s.putProduct("MILK", inventory.ProductRequest{StopSaleDays: new(1)}).ok() },
+		"stop_sale_days": func(s shop) { s.putProduct("MILK", allocation.ProductRequest{StopSaleDays: new(1)}).ok() },
 		"time zone":      func(s shop) { s.putWarehouse("W1", "Pacific/Kiritimati").ok() },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,9 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // moment returns an instant that nothing else shares.
@@ -72,7 +73,7 @@ func TestCountFileCannotFreeStockByRespellingIt(t *testing.T) {
 func TestMonthInAFileIsTheDateOnRecordInAnyWarehouse(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-03-02")
-	s.in("W2").importFile(inventory.ImportOptions{}, stockHeader, "MILK,A,2027-03,10").ok()
+	s.in("W2").importFile(importer.Options{}, stockHeader, "MILK,A,2027-03,10").ok()
 	s.in("W2").sell("MILK 1").refused(fault.InsufficientStock)
 }
 
@@ -110,7 +111,7 @@ func TestCountFromBeforeItsStockCameInIsRefused(t *testing.T) {
 	s := newShop(t)
 	counted, at := s.moment(), s.now().Add(-time.Minute)
 	a := s.receive("MILK 10 A 2027-04-01")
-	s.adjustBy(a, inventory.Adjustment{Kind: allocation.Count, Quantity: new(amount("9")), CountedAt: at}).invalid("counted_at")
+	s.adjustBy(a, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount("9")), CountedAt: at}).invalid("counted_at")
 	s.wantProblem(s.countAt(counted, stockHeader, "MILK,A,2027-04-01,9").refused(fault.InvalidFile).Errors, "after the time of the count")
 }
 
@@ -133,7 +134,7 @@ func TestOldExportAsksWhenItWasCounted(t *testing.T) {
 func TestDryRunOfACountBooksNothing(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 6 A 2027-04-01")
-	count := inventory.Adjustment{Kind: allocation.Count, Quantity: new(amount("4")), CountedAt: s.now(), DryRun: true}
+	count := allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount("4")), CountedAt: s.now(), DryRun: true}
 	s.want("it would leave", s.adjustBy(a, count).ok().Quantity, "4")
 	s.wantBatch(a, "quantity=6 version=1")
 }

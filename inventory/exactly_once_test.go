@@ -46,25 +46,25 @@ func thrice[T any](s, other shop, call func(shop) reply[T]) T {
 func TestEveryWriteHappensOnceHoweverOftenItIsSent(t *testing.T) {
 	s := newShop(t)
 	other := s.otherServer()
-	a := thrice(s, other, func(s shop) reply[inventory.Receipt] { return s.deliver(receiptLine("MILK 20 A 2027-04-01")) }).Batches[0].ID
+	a := thrice(s, other, func(s shop) reply[allocation.Receipt] { return s.deliver(receiptLine("MILK 20 A 2027-04-01")) }).Batches[0].ID
 	sale := thrice(s, other, func(s shop) orderReply { return s.sell("MILK 2") }).ID
-	thrice(s, other, func(s shop) reply[inventory.Return] { return s.takeBack(sale, "MILK 1") })
+	thrice(s, other, func(s shop) reply[allocation.Return] { return s.takeBack(sale, "MILK 1") })
 	kept, dropped := s.hold("MILK 3"), s.hold("MILK 1")
 	thrice(s, other, func(s shop) reply[allocation.PickList] { return s.pick(kept, a, "1") })
 	thrice(s, other, func(s shop) orderReply { return s.confirmPartly(kept) })
 	thrice(s, other, func(s shop) orderReply { return s.release(dropped) })
 	version := thrice(s, other, func(s shop) reply[allocation.Batch] { return s.adjust(a, allocation.Deduct, "1") }).Version
 	thrice(s, other, func(s shop) reply[allocation.Batch] {
-		return s.adjustBy(a, inventory.Adjustment{Kind: allocation.Count, Quantity: new(amount("14")), ExpectedVersion: &version})
+		return s.adjustBy(a, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount("14")), ExpectedVersion: &version})
 	})
 	thrice(s, other, func(s shop) reply[allocation.Batch] { return s.move(a, "2", "B-1") })
 	transfer := thrice(s, other, func(s shop) transferReply { return s.dispatch("MILK 4") }).ID
 	thrice(s, other, func(s shop) transferReply { return s.arrive(transfer, "MILK 1") })
 	mistake := s.receive("EGGS 1 E 2027-04-01")
 	thrice(s, other, func(s shop) reply[allocation.Batch] {
-		return s.adjustBy(mistake, inventory.Adjustment{Kind: allocation.Void})
+		return s.adjustBy(mistake, allocation.Adjustment{Kind: allocation.Void})
 	})
-	recall := thrice(s, other, func(s shop) reply[inventory.RecallOutcome] { return s.recallBy(allLots) }).ID
+	recall := thrice(s, other, func(s shop) reply[allocation.RecallOutcome] { return s.recallBy(allLots) }).ID
 	thrice(s, other, func(s shop) reply[allocation.Recall] { return s.lift(recall) })
 	s.wantRows("8 1, 2 0, 1 0", `SELECT quantity, frozen_quantity FROM batches WHERE NOT deleted ORDER BY id`)
 }
@@ -74,15 +74,15 @@ func TestKeyIsTiedToOneRequestInOneWarehouse(t *testing.T) {
 	a, elsewhere := s.receive("MILK 9 A 2027-04-01"), s.in("W2").receive("MILK 9 A 2027-04-01")
 	first, second := s.hold("MILK 1"), s.hold("MILK 1")
 	s.keyed("k").sell("MILK 2").ok()
-	s.keyed("k").order(inventory.OrderRequest{Mode: allocation.Sell}, "MILK 2.0").ok()
+	s.keyed("k").order(allocation.OrderRequest{Mode: allocation.Sell}, "MILK 2.0").ok()
 	s.keyed("k").sell("MILK 3").refused(fault.IdempotencyKeyReused)
 	s.keyed("k").adjust(a, allocation.Deduct, "2").refused(fault.IdempotencyKeyReused)
 	s.keyed("k").in("W2").sell("MILK 3").ok()
 	s.keyed("end").release(first).ok()
 	s.keyed("end").release(second).refused(fault.IdempotencyKeyReused)
 	s.keyed("end").confirm(first).refused(fault.IdempotencyKeyReused)
-	s.keyed(strings.Repeat("k", inventory.MaxKey+1)).sell("MILK 1").refused(fault.MalformedRequest)
-	_, err := s.store.Allocate(t.Context(), inventory.Call{Actor: s.actor}, inventory.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")})
+	s.keyed(strings.Repeat("k", allocation.MaxKey+1)).sell("MILK 1").refused(fault.MalformedRequest)
+	_, err := s.store.Allocate(t.Context(), inventory.Call{Actor: s.actor}, allocation.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")})
 	s.want("without a key", fault.CodeOf(err), "idempotency_key_required")
 	s.wantBatch(a, "quantity=7 locked=1")
 	s.wantBatch(elsewhere, "quantity=6")
@@ -110,21 +110,21 @@ func TestRetryGetsItsFirstAnswerThoughTheCatalogueNowForbidsIt(t *testing.T) {
 	s.receive("MILK 5 A 2027-04-01")
 	first := s.keyed("k").sell(scanOf("A"))
 	first.ok()
-	s.putProduct("MILK", inventory.ProductRequest{Name: new("Milk, without its barcode")}).ok()
+	s.putProduct("MILK", allocation.ProductRequest{Name: new("Milk, without its barcode")}).ok()
 	wantSameAnswer(first, s.keyed("k").sell(scanOf("A")))
 }
 
 func TestKeyCanBeLookedUp(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 1 A 2027-04-01")
-	lookUp := func(s shop, key string) reply[inventory.Operation] {
+	lookUp := func(s shop, key string) reply[allocation.Operation] {
 		result, err := s.store.Operation(t.Context(), s.actor, "W1", key)
-		return reply[inventory.Operation]{result, err, t}
+		return reply[allocation.Operation]{result, err, t}
 	}
 	sale := s.keyed("yes").sell("MILK 1")
 	s.keyed("no").sell("MILK 1").refused(fault.InsufficientStock)
 	found := lookUp(s, "yes").ok()
-	s.want("operation", found.Status+string(found.Reply), "succeeded"+string(sale.Body))
+	s.want("operation", string(found.Status)+string(found.Reply), "succeeded"+string(sale.Body))
 	s.want("status", lookUp(s, "no").ok().Status, "refused")
 	lookUp(s, "never").refused(fault.NotFound)
 	lookUp(s.as("viewer", "W2"), "yes").refused(fault.Forbidden)
@@ -203,7 +203,7 @@ func TestCallerWhoHangsUpCannotCutACommitShort(t *testing.T) {
 			hangUp()
 		}
 	}, func() {
-		_, err := s.store.Allocate(ctx, s.call(), inventory.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")})
+		_, err := s.store.Allocate(ctx, s.call(), allocation.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")})
 		s.must(err)
 	})
 	s.want("context", ctx.Err(), "context canceled")

@@ -10,7 +10,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/runner"
 )
 
@@ -44,7 +43,7 @@ func TestOrderThatTheDatabaseRejectsFailsAlone(t *testing.T) {
 	a := s.receive("MILK 9 A 2027-04-01")
 	s.exec(`ALTER TABLE allocations ADD CHECK (order_ref <> 'poison')`)
 	good := func() orderReply { return s.sell("MILK 1") }
-	replies := s.inOneGroup(good, func() orderReply { return s.order(inventory.OrderRequest{OrderRef: "poison"}, "MILK 5") }, good)
+	replies := s.inOneGroup(good, func() orderReply { return s.order(allocation.OrderRequest{OrderRef: "poison"}, "MILK 5") }, good)
 	replies[0].ok()
 	replies[2].ok()
 	if replies[1].err == nil {
@@ -75,7 +74,7 @@ func TestFullQueueRefusesAtOnceAndAbandonedOrdersAreNotSold(t *testing.T) {
 	var refused atomic.Int32
 	for range runner.MaxWaiting + 3 {
 		buyers.Go(func() {
-			if _, err := s.store.Allocate(ctx, s.call(), inventory.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")}); fault.CodeOf(err) == fault.Overloaded {
+			if _, err := s.store.Allocate(ctx, s.call(), allocation.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")}); fault.CodeOf(err) == fault.Overloaded {
 				refused.Add(1)
 			}
 		})
@@ -90,7 +89,7 @@ func TestFullQueueRefusesAtOnceAndAbandonedOrdersAreNotSold(t *testing.T) {
 func TestOrderOverThousandsOfBatchesLeavesItsGroup(t *testing.T) {
 	s := newShop(t)
 	for range 3 {
-		s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 1 A 2027-04-01")}, 1000)...).ok()
+		s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("MILK 1 A 2027-04-01")}, 1000)...).ok()
 	}
 	s.receive("EGGS 100 E 2027-04-01")
 	eggs := func() orderReply { return s.sell("EGGS 1") }
@@ -101,7 +100,7 @@ func TestOrderOverThousandsOfBatchesLeavesItsGroup(t *testing.T) {
 		return replies[1]
 	}
 	beside(func() orderReply { return s.sell("MILK 3001") }).refused(fault.InsufficientStock)
-	hold := beside(func() orderReply { return s.order(inventory.OrderRequest{Mode: allocation.Hold}, "MILK 2900 A") }).ok()
+	hold := beside(func() orderReply { return s.order(allocation.OrderRequest{Mode: allocation.Hold}, "MILK 2900 A") }).ok()
 	s.want("picks", len(beside(func() orderReply { return s.confirm(hold.ID) }).ok().Lines[0].Picks), "2900")
 }
 

@@ -9,15 +9,14 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func (s shop) extend(id allocation.ID, seconds int) orderReply {
-	return sendTo(s, s.store.Extend, id, inventory.ExtendRequest{HoldSeconds: &seconds})
+	return sendTo(s, s.store.Extend, id, allocation.ExtendRequest{HoldSeconds: &seconds})
 }
 
 func (s shop) confirmPartly(id allocation.ID) orderReply {
-	return sendTo(s, s.store.Confirm, id, inventory.ConfirmRequest{AllowPartial: true})
+	return sendTo(s, s.store.Confirm, id, allocation.ConfirmRequest{AllowPartial: true})
 }
 
 func TestConfirmedHoldCannotBeReleased(t *testing.T) {
@@ -77,7 +76,7 @@ func TestHoldOutlivesItsDeadlineWhenExtendedUnlimitedOrBeingPicked(t *testing.T)
 	s := newShop(t)
 	a := s.receive("MILK 9 A 2027-04-01")
 	extended, picked, started := s.hold("MILK 1"), s.hold("MILK 1"), s.hold("MILK 1")
-	s.order(inventory.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 1").ok()
+	s.order(allocation.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 1").ok()
 	s.pass(10 * time.Minute)
 	s.extend(extended, 3600).ok()
 	s.extend(extended, -1).invalid("hold_seconds")
@@ -98,7 +97,7 @@ func TestSweepMovesAHoldOffALotThatStoppedSellingUnderItsOwnTerms(t *testing.T) 
 	a := s.receive("MILK 5 A 2027-03-15")
 	s.receive("MILK 5 B 2027-03-16")
 	c := s.receive("MILK 5 C 2027-05-01")
-	terms := inventory.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0), MinShelfLifeDays: 5}
+	terms := allocation.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0), MinShelfLifeDays: 5}
 	anyLot, named := s.order(terms, "MILK 2").ok().ID, s.order(terms, "MILK 1 A").ok().ID
 	s.pass(2 * day)
 	s.sweep()
@@ -113,7 +112,7 @@ func TestConfirmingSellsNothingThatExpiredWhileHeld(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 5 A 2027-03-10")
 	s.receive("MILK 5 B 2027-05-01")
-	order := s.order(inventory.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 2").ok().ID
+	order := s.order(allocation.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 2").ok().ID
 	s.pass(day)
 	s.wantPicks(s.confirm(order).ok(), "2 B")
 	s.wantBatch(a, "quantity=5 locked=0")

@@ -1,138 +1,27 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/budget"
-	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory/importer"
 	"github.com/fefo/fefo/inventory/internal/runner"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
-
-// What to do with rows that match stock already in the warehouse.
-const (
-	ExistingAdd   = "add"
-	ExistingCount = "count"
-)
-
-// ImportOptions settle what a stock file leaves open.
-type ImportOptions struct {
-	Warehouse   string   `json:"warehouse" query:"warehouse" required:"true"`
-	DryRun      bool     `json:"-" query:"dry_run" doc:"Check everything and change nothing. It needs no key."`
-	Sheet       string   `json:"sheet,omitzero" query:"sheet"`
-	Existing    string   `json:"existing,omitzero" query:"existing" enum:"add,count" doc:"For rows that match stock already there: add to it, or set it to the file's quantity."`
-	CountedAt   string   `json:"counted_at,omitzero" query:"counted_at" doc:"For a count: when the shelves were counted, in RFC 3339, or now. Needed when the stock has moved lately."`
-	DateOrder   string   `json:"date_order,omitzero" query:"date_order" enum:"dmy,mdy,ymd"`
-	DecimalMark string   `json:"decimal_mark,omitzero" query:"decimal_mark" enum:"point,comma"`
-	Encoding    string   `json:"encoding,omitzero" query:"encoding" doc:"Such as gbk or windows-1252, for a text file that is not UTF-8."`
-	Columns     []string `json:"columns,omitempty" query:"column" doc:"FIELD=HEADER. Repeat it for each field."`
-}
-
-// Import is what a stock file did, or in a dry run would do.
-type Import struct {
-	ID               allocation.ID           `json:"id,omitzero" doc:"Absent from a dry run."`
-	DryRun           bool                    `json:"dry_run"`
-	Warehouse        string                  `json:"warehouse"`
-	Sheet            string                  `json:"sheet,omitzero"`
-	Rows             int                     `json:"rows" doc:"Rows of stock, with those of quantity 0."`
-	ZeroQuantityRows int                     `json:"zero_quantity_rows"`
-	SkippedRows      int                     `json:"skipped_rows" doc:"Totals, headings, and rows of other warehouses."`
-	TotalQuantity    amount                  `json:"total_quantity"`
-	TotalCost        amount                  `json:"total_cost" doc:"Of the batches that it creates."`
-	ProductsCreated  int                     `json:"products_created"`
-	BatchesCreated   int                     `json:"batches_created"`
-	RowsCounted      int                     `json:"rows_counted" doc:"Rows that set the quantity of stock already there."`
-	Differences      []allocation.Difference `json:"differences,omitempty" doc:"For a count: the first 10,000 places where it and the books disagree."`
-	DifferenceCount  int                     `json:"difference_count,omitzero"`
-	CostChange       amount                  `json:"cost_change,omitzero" doc:"Of all the differences."`
-	Columns          map[string]string       `json:"columns" doc:"The header from which each field was read."`
-	Headers          []string                `json:"headers"`
-	FirstRows        []ImportRow             `json:"first_rows" doc:"As they were understood."`
-	Warnings         []fault.FieldError      `json:"warnings"`
-}
-
-// ImportRow is one row of a file, as it was understood.
-type ImportRow struct {
-	Row       int             `json:"row"`
-	SKU       string          `json:"sku"`
-	Name      string          `json:"name"`
-	Lot       string          `json:"lot"`
-	ExpiresOn allocation.Date `json:"expires_on"`
-	Location  string          `json:"location"`
-	Quantity  amount          `json:"quantity"`
-	UnitCost  *amount         `json:"unit_cost,omitzero"`
-	TotalCost *amount         `json:"total_cost,omitzero"`
-}
-
-func (o *ImportOptions) forReader() (stockfile.Options, error) {
-	options := stockfile.Options{Sheet: o.Sheet, DateOrder: o.DateOrder, DecimalMark: o.DecimalMark, Encoding: o.Encoding, Columns: map[string]string{}}
-	err := cmp.Or(fault.CheckText("sheet", o.Sheet, MaxName), fault.CheckText("encoding", o.Encoding, MaxName))
-	if o.Existing != "" && o.Existing != ExistingAdd && o.Existing != ExistingCount {
-		err = fault.Invalid("existing", "must be add or count")
-	}
-	for _, column := range o.Columns {
-		field, header, paired := strings.Cut(column, "=")
-		if _, repeated := options.Columns[field]; !paired || repeated {
-			err = fault.Invalid("column", "must be FIELD=HEADER, once for each field")
-		}
-		options.Columns[field], err = header, cmp.Or(err, fault.CheckText("column", column, stockfile.MaxCellLength))
-	}
-	o.Columns = slices.Sorted(slices.Values(o.Columns))
-	return options, err
-}
-
-// countTime is zero where none is given.
-func (o *ImportOptions) countTime(now time.Time) (time.Time, error) {
-	switch {
-	case o.CountedAt == "":
-		return time.Time{}, nil
-	case o.Existing != ExistingCount:
-		return time.Time{}, notAllowed("counted_at", true, "unless existing is count")
-	case o.CountedAt == "now":
-		return now, nil
-	}
-	// In a query string, the plus sign of an offset that was not escaped arrives as a space.
-	at, err := time.Parse(time.RFC3339, strings.Replace(o.CountedAt, " ", "+", 1))
-	if err != nil {
-		return at, fault.Invalid("counted_at", "must be a time with its zone, such as 2027-03-10T08:30:00+01:00, or now")
-	}
-	return checkCountTime(at, now)
-}
-
-// checkCountTime takes a clock that is a little ahead for now.
-func checkCountTime(at, now time.Time) (time.Time, error) {
-	if at.After(now.Add(MaxClockSkew)) {
-		return at, fault.Invalid("counted_at", "is in the future; check the time zone")
-	}
-	if at.After(now) {
-		return now, nil
-	}
-	return at, nil
-}
 
 // Import loads a stock file into a warehouse, all of it or nothing. An error
 // of code invalid_file is a *stockfile.Refusal.
-func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, file io.Reader) (none Result[Import], err error) {
-	if call, err = call.admitUnless(options.DryRun, access.ManageStock); err != nil {
-		return none, err
-	}
-	readerOptions, err := options.forReader()
+func (s *Store) Import(ctx context.Context, call Call, options importer.Options, file io.Reader) (none Result[importer.Import], err error) {
+	request, invalid := options.Check(s.db.Now())
+	call, err = call.authorizeUnless(options.DryRun, access.ManageStock, invalid)
 	if err != nil {
 		return none, err
 	}
-	countedAt, err := options.countTime(s.source.Now())
-	if err != nil {
-		return none, err
-	}
-	site, err := s.site(ctx, call.Actor, "warehouse", options.Warehouse)
+	warehouse, err := s.warehouse(ctx, call.Actor, "warehouse", options.Warehouse)
 	if err != nil {
 		return none, err
 	}
@@ -146,25 +35,15 @@ func (s *Store) Import(ctx context.Context, call Call, options ImportOptions, fi
 	if err := s.importSlots.take(ctx, &slot); err != nil {
 		return none, err
 	}
-	j, err := call.job(change{scope: site.ID, site: site, action: "import" + upload.Digest, request: options})
-	if err != nil {
-		return none, err
+	j := newJob(call, in(warehouse, "import"+upload.Digest, allocation.ID{}), request.Options)
+	checked, unreadable := request.Read(ctx, upload, warehouse)
+	j.DryRun, j.Steps = options.DryRun, func(t *store.Txn) (store.Reply, error) {
+		// A stored key is answered first: an earlier version, or a server with more memory, may have taken the file.
+		if unreadable != nil {
+			return nil, unreadable
+		}
+		return checked.Book(t)
 	}
-	read, err := upload.Read(ctx, readerOptions)
-	if err != nil {
-		j.Decide = refuseImport(err)
-	} else if checked, err := checkFile(read, site, options); err != nil {
-		j.Decide = refuseImport(err)
-	} else {
-		checked.countedAt, j.Decide = countedAt, checked.decide
-	}
-	j.DryRun = options.DryRun
 	s.runner.Alone(ctx, j, runner.Bulk)
-	return resultOf[Import](j)
-}
-
-// refuseImport leaves the refusal to the runner, which answers a stored key first: an earlier version, or a server
-// with more memory, may have taken the same file.
-func refuseImport(refusal error) decision {
-	return func(*txn.Txn) ([]byte, error) { return nil, refusal }
+	return resultOf[importer.Import](j)
 }

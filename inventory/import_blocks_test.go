@@ -5,21 +5,22 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 const binHeader = stockHeader + ",bin"
 
-func (s shop) countAt(at string, lines ...string) reply[inventory.Import] {
-	return s.importFile(inventory.ImportOptions{Existing: inventory.ExistingCount, CountedAt: at}, lines...)
+func (s shop) countAt(at string, lines ...string) reply[importer.Import] {
+	return s.importFile(importer.Options{Existing: importer.ExistingCount, CountedAt: at}, lines...)
 }
 
 func TestNoFileMakesADateLater(t *testing.T) {
 	s := newShop(t)
 	recalled, expired, unlotted := s.receive("MILK 5 A 2027-04-10"), s.receive("MILK 5 B 2027-03-05"), s.receive("EGGS 5 - 2027-03-05")
-	s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-15")}}).ok()
+	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-15")}}).ok()
 	s.want("warnings about months", s.importCount(stockHeader, "MILK,A,2027-04,4", "MILK,B,2027-03,4", "EGGS,,2027-03,4").Warnings, "[]")
 	s.wantProblem(s.importCount(stockHeader, "MILK,A,2028-04-10,3", "MILK,B,never,3").Warnings, "keeps its expiry of 2027-04-10, though the file says 2028-04-10")
 	s.wantProblem(s.countAt("", stockHeader, "EGGS,,2028-03-05,4").refused(fault.InvalidFile).Errors, "may be batch")
@@ -36,7 +37,7 @@ func TestNoFileMakesADateLater(t *testing.T) {
 func TestFileThatRedatesABatchIntoARecallPutsItsDeliveryInDoubt(t *testing.T) {
 	s := newShop(t)
 	s.spread()
-	s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-05-01"), ExpiresTo: date("2027-05-01")}}).ok()
+	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-05-01"), ExpiresTo: date("2027-05-01")}}).ok()
 	s.countAt("now", binHeader, "MILK,2417,2027-05-01,20,B-1").ok()
 	s.wantRows("recalled, recalled, recalled", statusesSQL)
 }
@@ -102,7 +103,7 @@ func TestCountByAdjustmentCanGiveItsTime(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 6 A 2027-04-01")
 	s.pass(time.Minute)
-	count := inventory.Adjustment{Kind: allocation.Count, Quantity: new(allocation.Int(4)), CountedAt: s.now()}
+	count := allocation.Adjustment{Kind: allocation.Count, Quantity: new(allocation.Int(4)), CountedAt: s.now()}
 	s.pass(time.Minute)
 	s.sell("MILK 3").ok()
 	s.want("left", s.adjustBy(a, count).ok().Quantity, "1")
@@ -115,7 +116,7 @@ func TestDryRunOfAnImportLocksNothing(t *testing.T) {
 	s.receive("MILK 5 A 2027-04-01")
 	locks := 0
 	s.betweenTrips(func() { locks += s.lockedRows("products") + s.lockedRows("shelves") + s.lockedRows("batches") }, func() {
-		s.importFile(inventory.ImportOptions{Existing: inventory.ExistingCount, DryRun: true}, stockHeader, "MILK,A,2027-03-20,1", "MILK,B,2027-05-01,1").ok()
+		s.importFile(importer.Options{Existing: importer.ExistingCount, DryRun: true}, stockHeader, "MILK,A,2027-03-20,1", "MILK,B,2027-05-01,1").ok()
 	})
 	s.want("locks", locks, "0")
 }
@@ -123,15 +124,15 @@ func TestDryRunOfAnImportLocksNothing(t *testing.T) {
 // recallAtEachTrip starts a recall between each two round trips of an import, and lets the import go on if that has to wait.
 func (s shop) recallAtEachTrip(sku string, load func()) (recalls int) {
 	office := s.otherServer()
-	var pending <-chan reply[inventory.RecallOutcome]
+	var pending <-chan reply[allocation.RecallOutcome]
 	s.betweenTrips(func() {
 		if len(pending) > 0 {
 			(<-pending).ok()
 			pending = nil
 		}
 		if pending == nil {
-			request := inventory.RecallRequest{SKU: sku, Selection: allocation.Selection{Lots: []string{fmt.Sprint("L", recalls)}}}
-			pending, recalls = later(func() reply[inventory.RecallOutcome] { return office.recallBy(request) }), recalls+1
+			request := allocation.RecallRequest{SKU: sku, Selection: allocation.Selection{Lots: []string{fmt.Sprint("L", recalls)}}}
+			pending, recalls = later(func() reply[allocation.RecallOutcome] { return office.recallBy(request) }), recalls+1
 			s.await("the recall to end or wait", func() bool { return len(pending) > 0 || s.someoneWaits() })
 		}
 	}, load)
@@ -149,7 +150,7 @@ func TestRecallsDuringAnImportCatchItsRowsAndTheImportEnds(t *testing.T) {
 	for lot := range 200 {
 		file = append(file, fmt.Sprintf("MILK,L%d,2027-04-01,1", lot))
 	}
-	recalls := s.recallAtEachTrip("MILK", func() { s.importFile(inventory.ImportOptions{}, file...).ok() })
+	recalls := s.recallAtEachTrip("MILK", func() { s.importFile(importer.Options{}, file...).ok() })
 	if recalls < 8 {
 		t.Errorf("only %d recalls got through", recalls)
 	}
@@ -162,13 +163,13 @@ func TestCountFileGivesWayToARecallOfStockThatItHasLocked(t *testing.T) {
 	eggs := s.receive("EGGS 9 L0 2027-04-01")
 	s.importRows("", manyRows(1)...).ok()
 	office := s.otherServer()
-	var recall <-chan reply[inventory.RecallOutcome]
+	var recall <-chan reply[allocation.RecallOutcome]
 	overtook := false
 	s.betweenTrips(func() {
 		switch {
 		case recall == nil && s.lockedRows("shelves") > 0:
-			recall = later(func() reply[inventory.RecallOutcome] {
-				return office.recallBy(inventory.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}})
+			recall = later(func() reply[allocation.RecallOutcome] {
+				return office.recallBy(allocation.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}})
 			})
 			s.await("the recall to wait", func() bool { return len(recall) > 0 || s.someoneWaits() })
 		case recall != nil && s.query(`SELECT count(*) FROM ledger WHERE kind = 'count'`) == "0":

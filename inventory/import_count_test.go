@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
-func (s shop) importCount(lines ...string) inventory.Import {
+func (s shop) importCount(lines ...string) importer.Import {
 	s.t.Helper()
-	return s.importFile(inventory.ImportOptions{Existing: inventory.ExistingCount}, lines...).ok()
+	return s.importFile(importer.Options{Existing: importer.ExistingCount}, lines...).ok()
 }
 
 func TestCountFileSetsQuantitiesAndNeverDoublesThem(t *testing.T) {
@@ -31,7 +32,7 @@ func TestCountFileMatchesByLocationFirstAndSaysWhatItLeaves(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01 at=X cost=2")
 	s.receive("MILK 5 A 2027-04-01 at=Y cost=2")
-	refusal := s.importFile(inventory.ImportOptions{Existing: inventory.ExistingCount}, stockHeader+",bin", "MILK,A,2027-04-01,1,Z", "MILK,A,2027-04-01,2,X")
+	refusal := s.importFile(importer.Options{Existing: importer.ExistingCount}, stockHeader+",bin", "MILK,A,2027-04-01,1,Z", "MILK,A,2027-04-01,2,X")
 	s.wantProblem(refusal.refused(fault.InvalidFile).Errors, `row 2, column bin: lot A of MILK is not on record at "Z", and the file does not count it at "Y"`)
 	got := s.importCount(stockHeader+",bin,unit cost", "MILK,A,2027-04-01,1,y,2", "MILK,A,2027-04-01,2,X,3")
 	s.wantRows("X 2, Y 1", `SELECT location, trim_scale(quantity) FROM batches ORDER BY id`)
@@ -45,7 +46,7 @@ func TestCorrectedFileChangesAnExpiryAndItsHoldsMove(t *testing.T) {
 	hold := s.hold("MILK 2")
 	s.importCount(stockHeader, "MILK,A,,5")
 	s.wantBatch(a, "expires_on=2027-04-01 locked=2")
-	refusal := s.importRows(inventory.ExistingCount, "MILK,A,2027-04-02,2", "MILK,A,2027-04-03,3").refused(fault.InvalidFile)
+	refusal := s.importRows(importer.ExistingCount, "MILK,A,2027-04-02,2", "MILK,A,2027-04-03,3").refused(fault.InvalidFile)
 	s.wantProblem(refusal.Errors, "row 3, column expiry: row 2 gives lot A of MILK another expiry")
 	s.wantProblem(s.importCount(stockHeader, "MILK,A,2027-03-01,4").Warnings, "changes from 2027-04-01 to 2027-03-01")
 	s.wantBatch(a, "expires_on=2027-03-01 quantity=4 locked=0")

@@ -6,23 +6,25 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
-	"github.com/fefo/fefo/inventory"
 )
 
 const stockHeader = "sku,lot,expiry,qty"
 
-func (s shop) importFile(options inventory.ImportOptions, lines ...string) reply[inventory.Import] {
+func (s shop) importFile(options importer.Options, lines ...string) reply[importer.Import] {
 	options.Warehouse = s.warehouse
 	result, err := s.store.Import(s.t.Context(), s.call(), options, strings.NewReader(strings.Join(lines, "\n")))
-	return reply[inventory.Import]{result, err, s.t}
+	return reply[importer.Import]{result, err, s.t}
 }
 
 // importRows imports rows such as "MILK,A,2027-04-01,5".
-func (s shop) importRows(existing string, rows ...string) reply[inventory.Import] {
-	return s.importFile(inventory.ImportOptions{Existing: existing}, append([]string{stockHeader}, rows...)...)
+func (s shop) importRows(existing string, rows ...string) reply[importer.Import] {
+	return s.importFile(importer.Options{Existing: existing}, append([]string{stockHeader}, rows...)...)
 }
 
 // wantImported lists each batch as "SKU lot quantity".
@@ -55,7 +57,7 @@ func manyRows(quantity int) []string {
 
 func TestImportCreatesProductsAndBatchesThatSellInOrder(t *testing.T) {
 	s := newShop(t)
-	got := s.importFile(inventory.ImportOptions{}, "sku,name,lot,expiry,qty,unit cost",
+	got := s.importFile(importer.Options{}, "sku,name,lot,expiry,qty,unit cost",
 		"MILK,Other name,B,2027-05-01,5,1.2", "BRIE,,X,2027-04-01,1.25,8", "MILK,,A,2027-04-01,5,1", "BRIE,Brie,Y,2027-03-09,2,8", "SALT,,,never,0,").ok()
 	s.want("reply", []any{got.Rows, got.ZeroQuantityRows, got.TotalQuantity, got.TotalCost, got.ProductsCreated, got.BatchesCreated}, "[5 1 13.25 37 2 4]")
 	s.wantProblem(got.Warnings, "past their expiry, and will not sell: 1")
@@ -67,7 +69,7 @@ func TestImportCreatesProductsAndBatchesThatSellInOrder(t *testing.T) {
 
 func TestImportKeepsLeadingZerosAndReportsNearMatches(t *testing.T) {
 	s := newShop(t)
-	s.putProduct("0042", inventory.ProductRequest{Name: new("Aspirin")}).ok()
+	s.putProduct("0042", allocation.ProductRequest{Name: new("Aspirin")}).ok()
 	got := s.importRows("", "0042,A,2027-04-01,12", "42,B,2027-04-01,3", "AB-1,C,2027-04-01,1", "ab1,D,2027-04-01,1").ok()
 	s.wantImported("0042 A 12, 42 B 3, AB-1 C 1, ab1 D 1")
 	s.wantProblem(got.Warnings, `row 3, column sku: "42" becomes a new product, but is a near match of "0042" in the catalogue`)
@@ -89,7 +91,7 @@ func TestImportIsAllOrNothingAndNamesEveryBadRow(t *testing.T) {
 	refusal := s.keyed("k").importRows("", append(manyRows(1), "MILK,B,2027-04-01,1.5", "MILK,A,2027-04-01,5")...).refused(fault.InvalidFile)
 	s.wantProblem(refusal.Errors, "|row 4502, column qty: must be a whole number")
 	s.wantProblem(refusal.Errors, "existing|row 4503, column qty: lot A of MILK is in W1 already")
-	s.wantProblem(s.importRows("", "EGGS,"+strings.Repeat("L", inventory.MaxLot+1)+",2027-04-01,1").refused(fault.InvalidFile).Errors, "row 2, column lot")
+	s.wantProblem(s.importRows("", "EGGS,"+strings.Repeat("L", allocation.MaxLot+1)+",2027-04-01,1").refused(fault.InvalidFile).Errors, "row 2, column lot")
 	s.want("tables", s.everyTable(), before)
 
 	s.keyed("k").importRows("", "MILK,B,2027-04-01,2").ok() // a refused file stores no key
@@ -100,9 +102,9 @@ func TestDryRunSaysWhatTheImportDoesAndChangesNothing(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
 	before, file := s.everyTable(), []string{stockHeader, "MILK,A,2027-04-01,2", "EGGS,E,2027-04-01,6", "RICE,R,never,1"}
-	dry := s.keyed("k").importFile(inventory.ImportOptions{DryRun: true, Existing: inventory.ExistingCount}, file...).ok()
+	dry := s.keyed("k").importFile(importer.Options{DryRun: true, Existing: importer.ExistingCount}, file...).ok()
 	s.want("tables", s.everyTable(), before)
-	done := s.keyed("k").importFile(inventory.ImportOptions{Existing: inventory.ExistingCount}, file...).ok()
+	done := s.keyed("k").importFile(importer.Options{Existing: importer.ExistingCount}, file...).ok()
 	s.want("dry run", []any{dry.DryRun, dry.ID.IsZero(), dry.RowsCounted, dry.BatchesCreated, dry.ProductsCreated, len(dry.FirstRows)}, "[true true 1 2 1 3]")
 	dry.DryRun, dry.ID = false, done.ID
 	s.want("import", done, fmt.Sprint(dry))
@@ -110,7 +112,7 @@ func TestDryRunSaysWhatTheImportDoesAndChangesNothing(t *testing.T) {
 
 func TestImportHappensOnceUnderItsKey(t *testing.T) {
 	s := newShop(t).keyed("opening")
-	replies := make([]reply[inventory.Import], 3)
+	replies := make([]reply[importer.Import], 3)
 	together(len(replies), func(i int) { replies[i] = s.importRows("", "RICE,R,never,1", "MILK,A,2027-04-01,5") })
 	for _, r := range replies {
 		s.want("id", r.ok().ID, replies[0].ok().ID.String())
@@ -125,18 +127,18 @@ func TestRowsThatMatchStockNeedAChoice(t *testing.T) {
 	for _, rows := range [][]string{
 		{"MILK,A,2027-04-01,5,X"}, {"MILK,a,2027-04-01,5,Y"}, {"MILK,A,2027-04-02,5,X"}, {"MILK,A,2027-04-01,0,X", "MILK,A,2027-04-01,5,Y"},
 	} {
-		refusal := s.importFile(inventory.ImportOptions{}, append([]string{stockHeader + ",bin"}, rows...)...).refused(fault.InvalidFile)
+		refusal := s.importFile(importer.Options{}, append([]string{stockHeader + ",bin"}, rows...)...).refused(fault.InvalidFile)
 		s.wantProblem(refusal.Errors, "existing|row ")
 	}
 	s.in("W2").importRows("", "MILK,A,2027-04-01,1").ok()
-	s.importRows(inventory.ExistingAdd, "MILK,A,2027-04-01,2").ok()
+	s.importRows(importer.ExistingAdd, "MILK,A,2027-04-01,2").ok()
 	s.wantImported("MILK A 5, MILK A 1, MILK A 2")
 }
 
 func TestBlankExpiryBesideDatedStockIsAskedAbout(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
-	for _, existing := range []string{"", inventory.ExistingAdd, inventory.ExistingCount} {
+	for _, existing := range []string{"", importer.ExistingAdd, importer.ExistingCount} {
 		s.wantProblem(s.importRows(existing, "MILK,B,,3").refused(fault.InvalidFile).Errors, "row 2, column expiry: has no expiry date")
 	}
 	s.importRows("", "MILK,B,never,3", "EGGS,E,,1").ok()
@@ -159,10 +161,10 @@ func TestRecallsCatchImportedLots(t *testing.T) {
 func TestImportOfSeveralWarehousesTakesOnlyItsOwnRows(t *testing.T) {
 	s := newShop(t)
 	file := []string{stockHeader + ",warehouse", "MILK,A,2027-04-01,5,W1", "MILK,B,2027-04-01,7,W2"}
-	s.wantProblem(s.in("W3").importFile(inventory.ImportOptions{}, file...).refused(fault.InvalidFile).Errors, "column|the file mixes 2 warehouses")
-	s.as(access.Warehouse, "W2").importFile(inventory.ImportOptions{}, file...).refused(fault.Forbidden)
-	s.want("skipped", s.importFile(inventory.ImportOptions{}, file...).ok().SkippedRows, "1")
-	s.in("W3").importFile(inventory.ImportOptions{Columns: []string{"warehouse="}}, file...).ok()
+	s.wantProblem(s.in("W3").importFile(importer.Options{}, file...).refused(fault.InvalidFile).Errors, "column|the file mixes 2 warehouses")
+	s.as(access.Warehouse, "W2").importFile(importer.Options{}, file...).refused(fault.Forbidden)
+	s.want("skipped", s.importFile(importer.Options{}, file...).ok().SkippedRows, "1")
+	s.in("W3").importFile(importer.Options{Columns: []string{"warehouse="}}, file...).ok()
 	s.wantImported("MILK A 5, MILK A 5, MILK B 7")
 }
 

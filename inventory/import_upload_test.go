@@ -4,8 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // So a file that loaded once replays, even where today's rules or this server's memory would refuse it.
@@ -13,7 +14,7 @@ func TestAnImportsKeyIsLookedUpBeforeItsFileIsRefused(t *testing.T) {
 	s := newShop(t)
 	call := s.call()
 	send := func(file string) fault.Code {
-		options := inventory.ImportOptions{Warehouse: s.warehouse}
+		options := importer.Options{Warehouse: s.warehouse}
 		_, err := s.store.Import(t.Context(), call, options, strings.NewReader(file))
 		return fault.CodeOf(err)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func TestLockedSKUStallsNoOtherAndItsBuyersAreServedAfterwards(t *testing.T) {
@@ -39,7 +38,7 @@ func TestLockedSKUStallsNoOtherAndItsBuyersAreServedAfterwards(t *testing.T) {
 
 func TestSaleDecidesUnderLocksOnItsShelfAndOnlyTheBatchesThatItNeeds(t *testing.T) {
 	s := newShop(t)
-	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 5 A 2027-04-01")}, 200)...).ok()
+	s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("MILK 5 A 2027-04-01")}, 200)...).ok()
 	var shelves, batches, products int
 	s.betweenTrips(func() {
 		shelves, batches, products = max(shelves, s.lockedRows("shelves")), max(batches, s.lockedRows("batches")), max(products, s.lockedRows("products"))
@@ -80,7 +79,7 @@ func TestSaleReadsAFewRowsHoweverLongTheHistoryAndUpdatesInPlace(t *testing.T) {
 	for range 6 {
 		till.sell("MILK 1").refused(fault.InsufficientStock) // its plans are made on empty tables
 	}
-	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 1 gone 2027-04-01")}, 300)...).ok()
+	s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("MILK 1 gone 2027-04-01")}, 300)...).ok()
 	together(300, func(int) { s.sell("MILK 1") })
 	s.receive("MILK 9 live 2027-05-01") // last, so that its page has room even if another test holds up pruning
 	if err := till.keyed("measured").sell("MILK 1").err; err == nil || !strings.Contains(err.Error(), "work: t 1 1 ") {
@@ -100,7 +99,7 @@ func TestBasketReadsAFewRowsThoughItWasPlannedOnASmallTable(t *testing.T) {
 	for range 7 {
 		till.sell("MILK 1", "EGGS 1").ok()
 	}
-	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("HAM 1 H 2027-04-01")}, 1000)...).ok()
+	s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("HAM 1 H 2027-04-01")}, 1000)...).ok()
 	if err := till.keyed("measured").sell("MILK 1", "EGGS 1").err; err == nil || !strings.Contains(err.Error(), "few: t") {
 		t.Errorf("want few rows read, got %v", err)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // recent holds the latest things of one kind that any worker has made.
@@ -34,10 +33,10 @@ func (r *recent[T]) one(random *rand.Rand) T {
 }
 
 type busyDay struct {
-	receipts     recent[inventory.Receipt]
+	receipts     recent[allocation.Receipt]
 	sales, holds recent[allocation.Allocation]
 	transfers    recent[allocation.Transfer]
-	recalls      recent[inventory.RecallOutcome]
+	recalls      recent[allocation.RecallOutcome]
 }
 
 // writes lists one call of each kind. Each needs only what those before it make.
@@ -45,11 +44,11 @@ func (d *busyDay) writes(s shop, random *rand.Rand) []func() error {
 	few := func() string { return fmt.Sprint(1 + random.IntN(4)) }
 	lot := func() string { return fmt.Sprint("L", random.IntN(6)) }
 	batch := func() allocation.ID { return d.receipts.one(random).Batches[0].ID }
-	stock := func(sku string) inventory.ReceiptLine {
+	stock := func(sku string) allocation.ReceiptLine {
 		return receiptLine(fmt.Sprintf("%s 13 %s %s total=10", sku, lot(), allocation.DateOf(s.now()).AddDays(random.IntN(3))))
 	}
 	order := func(mode allocation.Mode) orderReply {
-		return s.order(inventory.OrderRequest{Mode: mode, FallbackWarehouses: []string{"W1", "W2"}, AllowSplit: true, AllowPartial: true}, "MILK "+few(), "EGGS 1", "MILK 1 "+lot())
+		return s.order(allocation.OrderRequest{Mode: mode, FallbackWarehouses: []string{"W1", "W2"}, AllowSplit: true, AllowPartial: true}, "MILK "+few(), "EGGS 1", "MILK 1 "+lot())
 	}
 	onHold := func(step func(order, batch allocation.ID, quantity string) reply[allocation.PickList]) func() error {
 		return func() error {
@@ -67,7 +66,7 @@ func (d *busyDay) writes(s shop, random *rand.Rand) []func() error {
 		func() error { return d.holds.keep(order(allocation.Hold)) },
 		func() error { return d.transfers.keep(s.in("W1").dispatch("MILK " + few())) },
 		func() error {
-			return d.recalls.keep(s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{Lots: []string{lot()}}}))
+			return d.recalls.keep(s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{lot()}}}))
 		},
 		func() error { return s.lift(d.recalls.one(random).ID).err },
 		func() error { return s.lift(d.recalls.one(random).ID).err },

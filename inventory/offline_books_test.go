@@ -7,12 +7,11 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 const flaggedSQL = `SELECT kind, sku, trim_scale(quantity) FROM discrepancies ORDER BY id`
 
-func (s shop) soldOffline(terms inventory.OrderRequest, lines ...string) orderReply {
+func (s shop) soldOffline(terms allocation.OrderRequest, lines ...string) orderReply {
 	terms.Mode, terms.SoldAt = allocation.Offline, cmp.Or(terms.SoldAt, s.now())
 	return s.order(terms, lines...)
 }
@@ -32,7 +31,7 @@ func TestOfflineSaleFromBeforeACountLeavesTheCountStanding(t *testing.T) {
 			before := s.now()
 			s.pass(time.Hour)
 			s.importCount(stockHeader, "MILK,A,2027-04-01,"+c.found)
-			sale := s.soldOffline(inventory.OrderRequest{SoldAt: before}, c.line).ok()
+			sale := s.soldOffline(allocation.OrderRequest{SoldAt: before}, c.line).ok()
 			s.want("picks and cost", []any{sale.Lines[0].Picks[0].Lot, sale.TotalCost}, "[A 6]")
 			s.wantBatch(a, "quantity="+c.want)
 			s.wantBatch(b, "quantity=9")
@@ -47,8 +46,8 @@ func TestCountSeesAnOfflineSaleByItsOwnTime(t *testing.T) {
 	s.pass(time.Hour)
 	before, counted := s.now(), s.now().Add(time.Hour)
 	s.pass(2 * time.Hour)
-	s.soldOffline(inventory.OrderRequest{SoldAt: before}, "MILK 3").ok()
-	s.soldOffline(inventory.OrderRequest{}, "MILK 1").ok()
+	s.soldOffline(allocation.OrderRequest{SoldAt: before}, "MILK 3").ok()
+	s.soldOffline(allocation.OrderRequest{}, "MILK 1").ok()
 	s.countAt(counted.Format(time.RFC3339), stockHeader, "MILK,A,2027-04-01,17").ok()
 	s.wantBatch(a, "quantity=16")
 }
@@ -58,7 +57,7 @@ func TestOfflineSaleConfirmsItsHoldOnce(t *testing.T) {
 	a, eggs := s.receive("MILK 5 A 2027-04-01"), s.receive("EGGS 5 E 2027-04-01")
 	s.receive("HAM 5 H 2027-04-01")
 	hold := s.hold("MILK 5", "EGGS 2")
-	terms := inventory.OrderRequest{AllocationID: hold, ReplacesKey: "confirm"}
+	terms := allocation.OrderRequest{AllocationID: hold, ReplacesKey: "confirm"}
 	for range 2 {
 		sale := s.soldOffline(terms, "MILK 5", "HAM 1").ok()
 		s.want("id and status", []any{sale.ID == hold, sale.Status, len(sale.Discrepancies)}, "[true confirmed 2]")
@@ -79,7 +78,7 @@ func TestOfflineSaleOfAHoldThatHasEndedIsASaleOfItsOwn(t *testing.T) {
 	hold := s.hold("MILK 2")
 	s.pass(day)
 	s.sweep()
-	s.want("its own id", s.soldOffline(inventory.OrderRequest{AllocationID: hold}, "MILK 2").ok().ID != hold, "true")
+	s.want("its own id", s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "MILK 2").ok().ID != hold, "true")
 	s.wantBatch(a, "quantity=3 locked=0")
 }
 
@@ -87,7 +86,7 @@ func TestLateConfirmIsNotToldThatAnOpenHoldIsSold(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 10 A 2027-04-01")
 	hold := s.hold("MILK 5")
-	s.soldOffline(inventory.OrderRequest{ReplacesKey: "confirm"}, "MILK 5").ok()
+	s.soldOffline(allocation.OrderRequest{ReplacesKey: "confirm"}, "MILK 5").ok()
 	s.keyed("confirm").confirm(hold).refused(fault.InvalidState)
 }
 
@@ -97,7 +96,7 @@ func TestOfflineSaleListsWhereItDiffersFromTheOneThatWentThrough(t *testing.T) {
 	eggs := s.receive("EGGS 10 E 2027-04-01")
 	first := s.keyed("first").sell("MILK 1").ok().ID
 	for range 2 {
-		sale := s.soldOffline(inventory.OrderRequest{ReplacesKey: "first"}, "EGGS 7").ok()
+		sale := s.soldOffline(allocation.OrderRequest{ReplacesKey: "first"}, "EGGS 7").ok()
 		s.want("id and discrepancies", []any{sale.ID == first, len(sale.Discrepancies)}, "[true 2]")
 	}
 	s.wantRows("unbooked EGGS 7, not_sold MILK 1", flaggedSQL)
@@ -108,7 +107,7 @@ func TestOfflineSaleFromAResetClockIsJudgedAsOfNow(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 10 OLD 2027-03-01")
 	s.receive("MILK 10 NEW 2027-04-01")
-	reset := inventory.OrderRequest{SoldAt: time.Date(2000, 1, 1, 0, 5, 0, 0, time.UTC)}
+	reset := allocation.OrderRequest{SoldAt: time.Date(2000, 1, 1, 0, 5, 0, 0, time.UTC)}
 	s.wantPicks(s.soldOffline(reset, "MILK 1", "MILK 2 OLD").ok(), "1 NEW, 2 OLD")
 	s.wantRows("clock MILK 1, expired MILK 2", flaggedSQL)
 }
@@ -122,7 +121,7 @@ func TestOfflineSaleOfAHoldLeavesALaterCountStanding(t *testing.T) {
 	s.pass(time.Minute)
 	s.count(a, "15").ok()
 	s.count(early, "0").ok()
-	sale := s.soldOffline(inventory.OrderRequest{SoldAt: soldAt, AllocationID: hold}, "MILK 5", "EGGS 5").ok()
+	sale := s.soldOffline(allocation.OrderRequest{SoldAt: soldAt, AllocationID: hold}, "MILK 5", "EGGS 5").ok()
 	s.wantPicks(sale, "5 A, 5 E")
 	s.want("kinds", kindsOf(sale), "[counted counted]")
 	s.wantBatch(a, "quantity=15 locked=0")
@@ -142,7 +141,7 @@ func TestOfflineSaleOfAPickedHoldIsOfWhatWasPicked(t *testing.T) {
 	hold := s.hold("MILK 5")
 	s.pick(hold, bad, "5").ok()
 	s.recall("BAD")
-	sale := s.soldOffline(inventory.OrderRequest{AllocationID: hold}, "MILK 5").ok()
+	sale := s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "MILK 5").ok()
 	s.wantPicks(sale, "5 BAD")
 	s.want("kinds and put-backs", []any{kindsOf(sale), sale.PutBacks}, "[[recalled] []]")
 	s.wantBatch(good, "quantity=10 locked=0")
@@ -153,9 +152,9 @@ func TestOfflineSaleSaysWhereItDiffersFromItsHold(t *testing.T) {
 	s.receive("MILK 10 A 2027-04-01")
 	s.receive("EGGS 10 E 2027-04-01")
 	hold := s.hold("MILK 5")
-	stranger := s.soldOffline(inventory.OrderRequest{AllocationID: hold}, "EGGS 1").ok()
+	stranger := s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "EGGS 1").ok()
 	s.want("another order", []any{stranger.ID == hold, kindsOf(stranger), s.stored(hold).Status}, "[false [hold] held]")
-	less := s.soldOffline(inventory.OrderRequest{AllocationID: hold}, "MILK 3").ok()
+	less := s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "MILK 3").ok()
 	s.want("fewer", []any{less.ID == hold, kindsOf(less), less.Discrepancies[0].Quantity}, "[true [hold] 2]")
 }
 
@@ -166,8 +165,8 @@ func TestOfflineSaleTakesLastWhatCameInAfterIt(t *testing.T) {
 	s.pass(time.Minute)
 	s.count(a, "2").ok()
 	s.receive("MILK 10 NEW 2027-03-20")
-	s.wantPicks(s.soldOffline(inventory.OrderRequest{SoldAt: soldAt}, "MILK 3").ok(), "3 A")
-	s.wantPicks(s.soldOffline(inventory.OrderRequest{SoldAt: soldAt}, "MILK 2").ok(), "2 A")
+	s.wantPicks(s.soldOffline(allocation.OrderRequest{SoldAt: soldAt}, "MILK 3").ok(), "3 A")
+	s.wantPicks(s.soldOffline(allocation.OrderRequest{SoldAt: soldAt}, "MILK 2").ok(), "2 A")
 	s.receive("EGGS 1 E 2027-04-01")
-	s.wantPicks(s.soldOffline(inventory.OrderRequest{SoldAt: soldAt}, "EGGS 1").ok(), "1 E")
+	s.wantPicks(s.soldOffline(allocation.OrderRequest{SoldAt: soldAt}, "EGGS 1").ok(), "1 E")
 }

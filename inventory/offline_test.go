@@ -6,14 +6,13 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 const discrepanciesSQL = `SELECT kind, quantity FROM discrepancies WHERE resolved_at IS NULL ORDER BY id`
 
 // upload books a sale that took place at opening time.
 func (s shop) upload(replacesKey string, lines ...string) orderReply {
-	return s.order(inventory.OrderRequest{Mode: allocation.Offline, SoldAt: opening, ReplacesKey: replacesKey}, lines...)
+	return s.order(allocation.OrderRequest{Mode: allocation.Offline, SoldAt: opening, ReplacesKey: replacesKey}, lines...)
 }
 
 func TestOfflineSaleIsJudgedOnTheDayThatItTookPlace(t *testing.T) {
@@ -24,7 +23,7 @@ func TestOfflineSaleIsJudgedOnTheDayThatItTookPlace(t *testing.T) {
 	s.pass(3 * day)
 	s.wantPicks(s.upload("", "MILK 2").ok(), "2 A")
 	s.wantRows("", discrepanciesSQL)
-	s.order(inventory.OrderRequest{Mode: allocation.Offline, SoldAt: s.now().Add(time.Hour)}, "MILK 1").invalid("sold_at")
+	s.order(allocation.OrderRequest{Mode: allocation.Offline, SoldAt: s.now().Add(time.Hour)}, "MILK 1").invalid("sold_at")
 }
 
 func TestOfflineSaleBeyondTheBooksListsAShortfallForStaffToResolve(t *testing.T) {
@@ -36,7 +35,7 @@ func TestOfflineSaleBeyondTheBooksListsAShortfallForStaffToResolve(t *testing.T)
 	s.wantRows("shortfall 2, shortfall 1", discrepanciesSQL)
 
 	resolve := func() reply[allocation.Discrepancy] {
-		return sendTo(s, s.store.ResolveDiscrepancy, sale.Discrepancies[0].ID, inventory.ReasonRequest{Reason: "a delivery was not booked"})
+		return sendTo(s, s.store.ResolveDiscrepancy, sale.Discrepancies[0].ID, allocation.ReasonRequest{Reason: "a delivery was not booked"})
 	}
 	s.want("resolved by", resolve().ok().ResolvedBy, "ada")
 	resolve().refused(fault.InvalidState)

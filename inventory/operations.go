@@ -4,62 +4,53 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/runner"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
-
-// Operation is what is stored under an idempotency key.
-type Operation struct {
-	Key    string         `json:"key"`
-	Status string         `json:"status" enum:"succeeded,refused"`
-	Reply  jsontext.Value `json:"reply" doc:"The first reply's body; of a refusal, its code and details."`
-}
 
 // Operation looks a key up on the primary. An empty warehouse is the scope of recalls.
 // Not found means not committed yet: the caller should send the request again, under the same key.
-func (s *Store) Operation(ctx context.Context, actor access.Actor, warehouse, key string) (none Result[Operation], err error) {
-	if err := cmp.Or(actor.Require(access.Read), checkKey("key", key)); err != nil {
+func (s *Store) Operation(ctx context.Context, actor access.Actor, code, key string) (none Result[allocation.Operation], err error) {
+	if err := cmp.Or(actor.Require(access.Read), allocation.CheckKey("key", key)); err != nil {
 		return none, err
 	}
-	var stored *txn.Operation
-	wanted, j := txn.Key{Text: key}, &runner.Job{Actor: actor.Name}
-	if warehouse != "" || actor.IsLimited() {
-		if j.Site, err = s.site(ctx, actor, "warehouse", warehouse); err != nil {
+	wanted, j := store.Key{Text: key}, unkeyedJob(actor)
+	if code != "" || actor.IsLimited() {
+		warehouse, err := s.warehouse(ctx, actor, "warehouse", code)
+		if err != nil {
 			return none, err
 		}
-		wanted.Scope = j.Site.ID
+		wanted.Scope, j.Named = warehouse.ID, []*allocation.Warehouse{warehouse}
 	}
-	j.Decide = func(t *txn.Txn) ([]byte, error) {
-		t.QueueKeys(wanted)
-		if err := t.Send(); err != nil {
+	var stored *store.Operation
+	j.Steps = func(t *store.Txn) (reply store.Reply, err error) {
+		stored, err = t.LookUp(wanted)
+		if err != nil {
 			return nil, err
 		}
-		stored = t.Recorded(wanted)
 		return describeStored(wanted, stored)
 	}
 	s.runner.Alone(ctx, j, runner.Single)
 	if j.Err != nil {
 		return none, j.Err
 	}
-	if err := cmp.Or(RequireAllShown(actor, stored.Reply), s.requireAllCounted(ctx, actor, stored)); err != nil {
+	if err := s.requireAllTold(ctx, actor, stored); err != nil {
 		return none, err
 	}
-	return resultOf[Operation](j)
+	return resultOf[allocation.Operation](j)
 }
 
-func describeStored(key txn.Key, stored *txn.Operation) ([]byte, error) {
+func describeStored(key store.Key, stored *store.Operation) (*allocation.Operation, error) {
 	switch {
 	case stored == nil && key.Scope == 0:
 		return nil, fault.New(fault.NotFound, "no recall is committed under this key; for any other request, give its warehouse")
 	case stored == nil:
 		return nil, fault.New(fault.NotFound, "nothing is committed under this key; send the request again under the same key")
 	case stored.Refused:
-		return json.Marshal(Operation{key.Text, "refused", stored.Reply})
+		return &allocation.Operation{Key: key.Text, Status: allocation.Refused, Reply: stored.Reply}, nil
 	}
-	return json.Marshal(Operation{key.Text, "succeeded", stored.Reply})
+	return &allocation.Operation{Key: key.Text, Status: allocation.Succeeded, Reply: stored.Reply}, nil
 }

@@ -1,95 +1,68 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/inventory/internal/runner"
-	"github.com/fefo/fefo/inventory/internal/txn"
 )
 
-// orderChange is a keyed request about an existing order.
-type orderChange struct {
+// orderAction is a keyed request about an existing order.
+type orderAction[Request any] struct {
 	permission access.Permission
-	action     string
-	request    any
+	name       string
+	request    Request
 	invalid    error // what checking the request found
-	// admit defaults to needing every warehouse that fills the order.
-	admit func(*txn.Order) error
-	// staysShort, when set, can keep a short hold from being topped up first.
-	staysShort func(*txn.Order) bool
-	decide     func(t *txn.Txn, order *txn.Order) ([]byte, error)
+	// mayChange defaults to needing every warehouse that fills the order.
+	mayChange func(*allocation.Allocation) error
 }
 
-// changeOrder runs the change in a group, with the order and its shelves locked.
-func changeOrder[T any](ctx context.Context, s *Store, call Call, id allocation.ID, c orderChange) (Result[T], error) {
-	if err := cmp.Or(call.admit(c.permission), c.invalid); err != nil {
-		return Result[T]{}, err
+// changeOrder runs the action in a group, with the order and its shelves locked.
+func changeOrder[T, Request any](ctx context.Context, s *Store, call Call, id allocation.ID, a orderAction[Request], decide rule[T]) (none Result[T], err error) {
+	if err := call.authorize(a.permission, a.invalid); err != nil {
+		return none, err
 	}
 	if id.IsZero() {
-		return Result[T]{}, notFound("allocation", id)
+		return none, allocation.NotFound("allocation", id)
 	}
-	j, err := call.job(change{scope: id.Warehouse, action: c.action, id: id, request: c.request})
-	if err != nil {
-		return Result[T]{}, err
+	j := newJob(call, keyed{scope: id.Warehouse, action: a.name, id: id}, a.request)
+	j.OrderID, j.MayChange, j.Replaceable, j.Decide = id, a.mayChange, a.permission == access.Confirm, decide.reply
+	if j.MayChange == nil {
+		j.MayChange = inAllItsWarehouses(call, a.permission)
 	}
-	j.Replaceable = c.permission == access.Confirm
-	if j.OrderID, j.Admit = id, c.admit; j.Admit == nil {
-		j.Admit = func(order *txn.Order) error { return call.Actor.Require(c.permission, order.Sites()...) }
-	}
-	j.Decide = func(t *txn.Txn) ([]byte, error) {
-		if err := tend(t, t.Order(id), c.staysShort == nil || !c.staysShort(t.Order(id))); err != nil {
-			return nil, err
-		}
-		t.Keep() // what time did to the hold stands, even if the request is refused
-		order := t.Order(id).Edit()
-		if order.Status == allocation.Confirmed {
-			var err error
-			if order.Discrepancies, err = discrepanciesOf(t, order.Allocation); err != nil {
-				return nil, err
-			}
-		}
-		return c.decide(t, order)
-	}
-	s.runner.Grouped(ctx, runner.Patience, j)
+	s.runOrders(ctx, runner.Patience, j)
 	return resultOf[T](j)
 }
 
-// save makes an edited order the next version, and returns its JSON.
-func save(t *txn.Txn, order *txn.Order, event string) ([]byte, error) {
-	order.Total()
-	if was := t.Order(order.ID); was != nil && was.Picking && order.Status == allocation.Held && !order.TakesTheSameAs(was.Allocation) {
-		order.ListChanged = true
-	}
-	order.ReviewAt = reviewTime(t, order)
-	return t.Save(order, event)
+func inAllItsWarehouses(call Call, permission access.Permission) func(*allocation.Allocation) error {
+	return func(order *allocation.Allocation) error { return call.Actor.Require(permission, order.Warehouses()...) }
 }
 
-// reviewTime is when time alone will next change a hold: at its deadline, or when one of its batches stops selling.
-func reviewTime(t *txn.Txn, order *txn.Order) (first time.Time) {
-	if order.Status != allocation.Held {
-		return first
+// Confirm sells the held stock. Once a unit is picked, only picked units sell.
+func (s *Store) Confirm(ctx context.Context, call Call, id allocation.ID, r allocation.ConfirmRequest) (Result[allocation.Allocation], error) {
+	action := orderAction[allocation.ConfirmRequest]{access.Confirm, "confirm", r, nil, nil}
+	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Confirm(id, r) })
+}
+
+// Release frees the held stock.
+func (s *Store) Release(ctx context.Context, call Call, id allocation.ID, r allocation.ReleaseRequest) (Result[allocation.Allocation], error) {
+	action := orderAction[allocation.ReleaseRequest]{access.Sell, "release", r, r.Check(), nil}
+	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Release(id, r) })
+}
+
+// Extend sets when the hold lapses.
+func (s *Store) Extend(ctx context.Context, call Call, id allocation.ID, r allocation.ExtendRequest) (Result[allocation.Allocation], error) {
+	action := orderAction[allocation.ExtendRequest]{access.Sell, "extend", r, r.Check(), nil}
+	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Extend(id, r) })
+}
+
+// Return puts goods back into the batches that they came from.
+func (s *Store) Return(ctx context.Context, call Call, id allocation.ID, r allocation.ReturnRequest) (Result[allocation.Return], error) {
+	action := orderAction[allocation.ReturnRequest]{access.TakeReturns, "return", r, r.Check(), nil}
+	var items []allocation.IdentifiedItem
+	if action.invalid == nil {
+		items, action.invalid = s.identify(ctx, r.Lines)
 	}
-	consider := func(at time.Time) {
-		if !at.IsZero() && (first.IsZero() || at.Before(first)) {
-			first = at
-		}
-	}
-	consider(order.ExpiresAt)
-	for line, p := range order.Picks() {
-		shelf := t.Shelf(p.BatchID.Warehouse, line.SKU)
-		if shelf == nil {
-			consider(order.ReviewAt) // this transaction does not know the pick's terms; the last one to set the time did
-			continue
-		}
-		for _, label := range append(line.Packs(p), allocation.Label{ExpiresOn: p.ExpiresOn}) {
-			if !label.ExpiresOn.IsZero() {
-				consider(shelf.Terms(t.Now, order.MinShelfLifeDays).LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Site.Zone))
-			}
-		}
-	}
-	return first
+	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Return, error) { return stock.Return(id, r, items) })
 }

@@ -6,11 +6,10 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
-func (s shop) restock(order allocation.ID, lines ...string) inventory.Return {
-	return sendTo(s, s.store.Return, order, inventory.ReturnRequest{Lines: items(lines...), Restock: true}).ok()
+func (s shop) restock(order allocation.ID, lines ...string) allocation.Return {
+	return sendTo(s, s.store.Return, order, allocation.ReturnRequest{Lines: items(lines...), Restock: true}).ok()
 }
 
 func TestReturnRebooksAnUnscannedSaleToThePacksLot(t *testing.T) {
@@ -66,9 +65,9 @@ func TestReturnedPackInDoubtIsNotRestocked(t *testing.T) {
 func TestHoldDoesNotOutliveTheDateOnAScannedPack(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 10 A 2027-06-01")
-	forever := inventory.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}
+	forever := allocation.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}
 	scanned, picked := s.order(forever, scanOf("A")+"(7003)2703111200").ok().ID, s.order(forever, "MILK 2").ok().ID
-	sendTo(s, s.store.Pick, picked, inventory.PickRequest{BatchID: a, Quantity: allocation.Int(2), Barcode: scanOf("A") + "(16)270311"}).ok()
+	sendTo(s, s.store.Pick, picked, allocation.PickRequest{BatchID: a, Quantity: allocation.Int(2), Barcode: scanOf("A") + "(16)270311"}).ok()
 	s.pass(2 * day)
 	s.sweep()
 	s.wantBatch(a, "locked=2")
@@ -88,17 +87,17 @@ func TestBlankExpiryIsAskedAboutForAProductThatWasEverDatedAnywhere(t *testing.T
 	s := newShop(t)
 	s.in("W2").receive("MILK 1 A 2027-04-01")
 	s.in("W2").sell("MILK 1").ok()
-	s.deliver(inventory.ReceiptLine{Item: items("MILK 1 B")[0]}).invalid("lines[0].expires_on")
+	s.deliver(allocation.ReceiptLine{Item: items("MILK 1 B")[0]}).invalid("lines[0].expires_on")
 	s.wantProblem(s.importRows("", "MILK,B,,1").refused(fault.InvalidFile).Errors, "has no expiry date")
-	s.deliver(inventory.ReceiptLine{Item: items(scanOf("B") + "(17)270401")[0], NoExpiry: true}).invalid("lines[0].no_expiry")
-	s.deliver(inventory.ReceiptLine{Item: items("EGGS 1 B")[0]}).ok()
+	s.deliver(allocation.ReceiptLine{Item: items(scanOf("B") + "(17)270401")[0], NoExpiry: true}).invalid("lines[0].no_expiry")
+	s.deliver(allocation.ReceiptLine{Item: items("EGGS 1 B")[0]}).ok()
 }
 
 func TestKnownLotWithAnotherExpiryGetsAWarningThatNamesBoth(t *testing.T) {
 	s := newShop(t)
 	s.in("W2").receive("MILK 1 A 2027-04-01")
 	const warning = "lot a of MILK comes in with the expiry 2072-04-01, but is on record with 2027-04-01; check the pack"
-	rehearsal := inventory.ReceiptRequest{Warehouse: "W1", Lines: []inventory.ReceiptLine{receiptLine("MILK 1 a 2072-04-01")}, DryRun: true}
+	rehearsal := allocation.ReceiptRequest{Warehouse: "W1", Lines: []allocation.ReceiptLine{receiptLine("MILK 1 a 2072-04-01")}, DryRun: true}
 	s.want("dry run", send(s, s.store.Receive, rehearsal).ok().OtherDates, "[{0 2072-04-01 2027-04-01}]")
 	s.wantRows("1", `SELECT count(*) FROM batches`)
 	s.wantProblem(s.importRows("", "MILK,a,2072-04-01,1").ok().Warnings, warning)
@@ -108,12 +107,12 @@ func TestKnownLotWithAnotherExpiryGetsAWarningThatNamesBoth(t *testing.T) {
 func TestWeightOnALabelIsBookedInTheProductsUnit(t *testing.T) {
 	s := newShop(t)
 	const beef, hen = "(01)98412345678908", "(01)09501101530003"
-	s.putProduct("BEEF", inventory.ProductRequest{Name: new("Beef"), Unit: new("kg"), QuantityDecimals: new(3), GTINs: []string{beef[4:]}}).ok()
-	s.putProduct("HEN", inventory.ProductRequest{Name: new("Chicken"), Unit: new("piece"), GTINs: []string{hen[4:]}}).ok()
-	line := func(barcode string) inventory.ReceiptLine { return inventory.ReceiptLine{Item: items(barcode)[0]} }
+	s.putProduct("BEEF", allocation.ProductRequest{Name: new("Beef"), Unit: new("kg"), QuantityDecimals: new(3), GTINs: []string{beef[4:]}}).ok()
+	s.putProduct("HEN", allocation.ProductRequest{Name: new("Chicken"), Unit: new("piece"), GTINs: []string{hen[4:]}}).ok()
+	line := func(barcode string) allocation.ReceiptLine { return allocation.ReceiptLine{Item: items(barcode)[0]} }
 	batches := s.deliver(line(beef+"(3202)004025"), line(beef+"(3102)012050(37)10"), line(hen+"(3103)002000")).ok().Batches
 	s.want("quantities", []any{batches[0].Quantity, batches[1].Quantity, batches[2].Quantity}, "[18.257 120.5 1]")
 	s.sell(beef).invalid("lines[0].quantity")
-	list := sendTo(s, s.store.Pick, s.hold("BEEF 1"), inventory.PickRequest{BatchID: batches[0].ID, Barcode: beef + "(3103)000400"}).ok()
+	list := sendTo(s, s.store.Pick, s.hold("BEEF 1"), allocation.PickRequest{BatchID: batches[0].ID, Barcode: beef + "(3103)000400"}).ok()
 	s.want("picked", list.Items[0].Picked, "0.4")
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // wantList checks each item's picked and listed quantity and lot, as in "1/3 A".
@@ -20,7 +19,7 @@ func (b *books) wantList(list allocation.PickList, want string) {
 }
 
 func (s shop) shortPick(order, batch allocation.ID, missing string) reply[allocation.PickList] {
-	return sendTo(s, s.store.ShortPick, order, inventory.ShortPickRequest{BatchID: batch, Quantity: amount(missing)})
+	return sendTo(s, s.store.ShortPick, order, allocation.ShortPickRequest{BatchID: batch, Quantity: amount(missing)})
 }
 
 func TestPicksAreConfirmedInWalkingOrderAndCanBePutBack(t *testing.T) {
@@ -48,7 +47,7 @@ func TestPickersScanMustBeOfTheListedLotAndInDate(t *testing.T) {
 	a := s.receive("MILK 3 A 2027-04-01")
 	order := s.hold("MILK 2")
 	scan := func(barcode string) reply[allocation.PickList] {
-		return sendTo(s, s.store.Pick, order, inventory.PickRequest{BatchID: a, Quantity: amount("2"), Barcode: barcode})
+		return sendTo(s, s.store.Pick, order, allocation.PickRequest{BatchID: a, Quantity: amount("2"), Barcode: barcode})
 	}
 	for _, wrong := range []string{scanOf("B"), "(01)09506000134369(10)A", "(01)" + milkGTIN + "(17)270402", scanOf("A") + "(17)270309"} {
 		scan(wrong).refused(fault.WrongLot)
@@ -64,19 +63,19 @@ func TestPickerMaySwapOnlyToALotThatCouldSellToTheOrder(t *testing.T) {
 	s.receive("MILK 5 soon 2027-03-12")
 	bad := s.receive("MILK 5 bad 2027-05-01")
 	s.recall("bad")
-	order := s.order(inventory.OrderRequest{Mode: allocation.Hold, MinShelfLifeDays: 5}, "MILK 3").ok().ID
-	swap := func(order allocation.ID, to inventory.SwapRequest) reply[allocation.PickList] {
+	order := s.order(allocation.OrderRequest{Mode: allocation.Hold, MinShelfLifeDays: 5}, "MILK 3").ok().ID
+	swap := func(order allocation.ID, to allocation.SwapRequest) reply[allocation.PickList] {
 		to.BatchID, to.Quantity, to.Reason = a, amount("1"), "out of reach"
 		return sendTo(s, s.store.SwapPick, order, to)
 	}
-	swap(order, inventory.SwapRequest{ToLot: "soon"}).refused(fault.InsufficientStock)
-	swap(order, inventory.SwapRequest{ToLot: "bad"}).refused(fault.InsufficientStock)
-	swap(order, inventory.SwapRequest{ToBatchID: bad}).refused(fault.BatchRecalled)
-	swap(s.hold("MILK 1 A"), inventory.SwapRequest{ToLot: "B"}).refused(fault.WrongLot)
+	swap(order, allocation.SwapRequest{ToLot: "soon"}).refused(fault.InsufficientStock)
+	swap(order, allocation.SwapRequest{ToLot: "bad"}).refused(fault.InsufficientStock)
+	swap(order, allocation.SwapRequest{ToBatchID: bad}).refused(fault.BatchRecalled)
+	swap(s.hold("MILK 1 A"), allocation.SwapRequest{ToLot: "B"}).refused(fault.WrongLot)
 	s.wantBatch(a, "locked=4")
 
-	swap(order, inventory.SwapRequest{ToLot: "B"}).ok()
-	s.wantList(swap(order, inventory.SwapRequest{ToBatchID: b}).ok(), "0/1 A, 0/2 B")
+	swap(order, allocation.SwapRequest{ToLot: "B"}).ok()
+	s.wantList(swap(order, allocation.SwapRequest{ToBatchID: b}).ok(), "0/1 A, 0/2 B")
 	s.wantPicks(s.confirmAt(order, s.stored(order).Version).ok(), "1 A, 2 B")
 	s.wantRows("swapped: out of reach", `SELECT DISTINCT reason FROM ledger WHERE kind = 'release'`)
 }

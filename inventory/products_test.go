@@ -6,47 +6,46 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func TestProductKeepsWhatAPutLeavesOut(t *testing.T) {
 	s := newShop(t)
-	s.putProduct("MILK", inventory.ProductRequest{Unit: new("bottle"), StopSaleDays: new(2)}).ok()
-	s.want("renamed", s.putProduct("MILK", inventory.ProductRequest{Name: new("Whole milk")}).ok(), "{MILK Whole milk bottle ["+milkGTIN+"] 0 2 3}")
-	s.want("cleared", s.putProduct("MILK", inventory.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok(), "{MILK Whole milk bottle [] 0 0 4}")
-	s.putProduct("NEW", inventory.ProductRequest{Unit: new("box")}).invalid("name")
+	s.putProduct("MILK", allocation.ProductRequest{Unit: new("bottle"), StopSaleDays: new(2)}).ok()
+	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok(), "{MILK Whole milk bottle ["+milkGTIN+"] 0 2 3}")
+	s.want("cleared", s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok(), "{MILK Whole milk bottle [] 0 0 4}")
+	s.putProduct("NEW", allocation.ProductRequest{Unit: new("box")}).invalid("name")
 }
 
 func TestStaleEditOfAProductErasesNoOther(t *testing.T) {
 	s := newShop(t)
-	mine := inventory.ProductRequest{Name: new("Mine"), ExpectedVersion: new(int64(1))}
+	mine := allocation.ProductRequest{Name: new("Mine"), ExpectedVersion: new(int64(1))}
 	s.putProduct("MILK", mine).ok()
 	s.putProduct("MILK", mine).ok()
-	s.putProduct("MILK", inventory.ProductRequest{Name: new("Theirs"), ExpectedVersion: new(int64(1))}).refused(fault.VersionConflict)
+	s.putProduct("MILK", allocation.ProductRequest{Name: new("Theirs"), ExpectedVersion: new(int64(1))}).refused(fault.VersionConflict)
 }
 
 func TestUnitDoesNotChangeUnderStock(t *testing.T) {
 	s := newShop(t)
 	unit := func(name string) reply[allocation.Product] {
-		return s.putProduct("HAM", inventory.ProductRequest{Unit: &name})
+		return s.putProduct("HAM", allocation.ProductRequest{Unit: &name})
 	}
 	unit("kg").ok()
 	unit("g").ok()
 	s.receive("HAM 500 H 2027-04-01")
 	unit("kg").invalid("unit")
 	unit("Grams").ok()
-	s.putProduct("HAM", inventory.ProductRequest{Unit: new("gr. net"), RenameUnit: true}).ok()
+	s.putProduct("HAM", allocation.ProductRequest{Unit: new("gr. net"), RenameUnit: true}).ok()
 }
 
 func TestChangeOfTermsNeedsEveryWarehouseThatStocksTheProduct(t *testing.T) {
 	s := newShop(t)
 	clerk := s.as(access.Warehouse, "W1")
 	s.receive("MILK 5 A 2027-04-01")
-	clerk.putProduct("MILK", inventory.ProductRequest{StopSaleDays: new(3)}).ok()
+	clerk.putProduct("MILK", allocation.ProductRequest{StopSaleDays: new(3)}).ok()
 	s.dispatch("MILK 1").ok()
-	clerk.putProduct("MILK", inventory.ProductRequest{StopSaleDays: new(0)}).refused(fault.Forbidden)
-	clerk.putProduct("MILK", inventory.ProductRequest{GTINs: []string{}}).refused(fault.Forbidden)
-	clerk.putProduct("MILK", inventory.ProductRequest{Name: new("Whole milk")}).ok()
+	clerk.putProduct("MILK", allocation.ProductRequest{StopSaleDays: new(0)}).refused(fault.Forbidden)
+	clerk.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}}).refused(fault.Forbidden)
+	clerk.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok()
 }
 
 func TestCodeThatAnExportCouldNotBringBackIsRefused(t *testing.T) {
@@ -59,13 +58,13 @@ func TestCodeThatAnExportCouldNotBringBackIsRefused(t *testing.T) {
 		s.correctLot(a, lot).invalid("lot")
 	}
 	s.move(a, "1", "A\n1").invalid("location")
-	s.putProduct("5.01235E+12", inventory.ProductRequest{Name: new("Spoiled")}).invalid("sku")
+	s.putProduct("5.01235E+12", allocation.ProductRequest{Name: new("Spoiled")}).invalid("sku")
 }
 
 func TestLossInTransitIsInTheLedger(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 6 A 2027-04-01 total=20")
-	sendTo(s, s.store.LoseTransfer, s.dispatch("MILK 2").ok().ID, inventory.SettleRequest{Reason: "stolen"}).ok()
+	sendTo(s, s.store.LoseTransfer, s.dispatch("MILK 2").ok().ID, allocation.SettleRequest{Reason: "stolen"}).ok()
 	s.wantRows("receipt 6, transfer_out -2, transfer_cancel 2, transfer_loss -2", `SELECT kind, trim_scale(quantity_change) FROM ledger ORDER BY version`)
 	s.wantBatch(a, "quantity=4 unit_cost=3.333333 total_cost=13.333334")
 }
@@ -74,7 +73,7 @@ func TestTrustingABatchWhoseQuantityWasChangedMendsItsCost(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 20 A 2027-04-01 cost=2")
 	s.exec(`UPDATE batches SET quantity = 5`)
-	sendTo(s, s.store.Reconcile, a, inventory.CorrectionRequest{Trust: "batch", Reason: "counted"}).ok()
+	sendTo(s, s.store.RepairBatch, a, allocation.CorrectionRequest{Trust: "batch", Reason: "counted"}).ok()
 	s.wantBatch(a, "quantity=5 unit_cost=2 total_cost=10")
 }
 
@@ -82,12 +81,12 @@ func TestTermsOfAProductInTransitNeedItsDestination(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
 	s.dispatch("MILK 5").ok()
-	s.as(access.Warehouse, "W1").putProduct("MILK", inventory.ProductRequest{StopSaleDays: new(3)}).refused(fault.Forbidden)
+	s.as(access.Warehouse, "W1").putProduct("MILK", allocation.ProductRequest{StopSaleDays: new(3)}).refused(fault.Forbidden)
 }
 
 func TestStaleEditOfAWarehouseIsRefused(t *testing.T) {
 	s := newShop(t)
 	s.putWarehouse("W1", "Asia/Tokyo").ok()
-	stale := inventory.WarehouseRequest{Name: "Renamed", TimeZone: "UTC", ExpectedVersion: new(int64(1))}
+	stale := allocation.WarehouseRequest{Name: "Renamed", TimeZone: "UTC", ExpectedVersion: new(int64(1))}
 	sendTo(s, s.store.PutWarehouse, "W1", stale).refused(fault.VersionConflict)
 }

@@ -7,15 +7,14 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
-var allLots = inventory.RecallRequest{Selection: allocation.Selection{AllLots: true}}
+var allLots = allocation.RecallRequest{Selection: allocation.Selection{AllLots: true}}
 
 const statusesSQL = `SELECT status FROM batches ORDER BY id`
 
 func (s shop) checkShelf(id allocation.ID) reply[allocation.Recall] {
-	return sendTo(s, s.store.CheckShelf, id, inventory.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "none found", SetAside: true})
+	return sendTo(s, s.store.CheckShelf, id, allocation.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "none found", SetAside: true})
 }
 
 func TestRecalledLotSellsNowhereEvenByName(t *testing.T) {
@@ -39,7 +38,7 @@ func TestRecallByExpiryRangeInSomeWarehouses(t *testing.T) {
 	}
 	april := allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-30")}
 	s.in("W2").receive("MILK 1 A 2027-04-15")
-	s.recallBy(inventory.RecallRequest{Selection: april, Warehouses: []string{"W1", "W3"}}).ok()
+	s.recallBy(allocation.RecallRequest{Selection: april, Warehouses: []string{"W1", "W3"}}).ok()
 	s.in("W2").receive("MILK 1 A 2027-04-15")
 	s.in("W3").receive("MILK 1 A 2027-04-15")
 	s.wantRows("active, recalled, recalled, active, recalled, active, active, recalled", statusesSQL)
@@ -80,8 +79,8 @@ func TestRecallThatMatchesNothingIsKeptAndSuggestsNearLots(t *testing.T) {
 	s.want("similar", outcome.SimilarLots, "[AB102/2]")
 	s.want("warning", outcome.Warnings[0], "no stock matches; the recall still blocks any that arrives later")
 	s.wantBatch(s.receive("MILK 1 ab1o2 2027-04-01"), "status=recalled")
-	s.recallBy(inventory.RecallRequest{}).invalid("lots")
-	s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-04-01")}}).invalid("expires_to")
+	s.recallBy(allocation.RecallRequest{}).invalid("lots")
+	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-04-01")}}).invalid("expires_to")
 }
 
 func TestRecallCatchesReturnsAndStockInTransit(t *testing.T) {
@@ -89,7 +88,7 @@ func TestRecallCatchesReturnsAndStockInTransit(t *testing.T) {
 	sold, sent := s.receive("MILK 2 A 2027-04-01"), s.receive("MILK 2 A 2027-04-01")
 	sale, transfer := s.sell("MILK 2").ok().ID, s.dispatch("MILK 2").ok().ID
 	s.want("in transit", s.recall("A").InTransit, fmt.Sprintf("[{%s W1 W2 A 2}]", transfer))
-	sendTo(s, s.store.Return, sale, inventory.ReturnRequest{Lines: items("MILK 2"), Restock: true}).ok()
+	sendTo(s, s.store.Return, sale, allocation.ReturnRequest{Lines: items("MILK 2"), Restock: true}).ok()
 	s.arrive(transfer, "MILK 1").ok()
 	sendTo(s, s.store.CancelTransfer, transfer, settling()).ok()
 	s.wantBatch(sold, "quantity=2 status=recalled")
@@ -181,7 +180,7 @@ func TestNoSaleDrawsOnALotOnceItsRecallHasReplied(t *testing.T) {
 	load := later(func() bool {
 		together(24, func(i int) {
 			for till := servers[i%2].in(codes[i/2%2]); !stop.Load(); sales.Add(1) {
-				answer := till.order(inventory.OrderRequest{Mode: []allocation.Mode{allocation.Sell, allocation.Sell, allocation.Hold}[i%3]}, "MILK 1")
+				answer := till.order(allocation.OrderRequest{Mode: []allocation.Mode{allocation.Sell, allocation.Sell, allocation.Hold}[i%3]}, "MILK 1")
 				if order, _ := answer.Value(); order.Status == allocation.Held {
 					answer = till.confirm(order.ID)
 				}

@@ -3,8 +3,9 @@ package inventory_test
 import (
 	"testing"
 
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func TestEachReceiptLineIsABatchOfItsOwn(t *testing.T) {
@@ -19,7 +20,7 @@ func TestEachReceiptLineIsABatchOfItsOwn(t *testing.T) {
 
 func TestScanFillsInAReceiptLine(t *testing.T) {
 	s := newShop(t)
-	line := inventory.ReceiptLine{Item: items(scanOf("K7") + "(17)280200(30)12")[0]}
+	line := allocation.ReceiptLine{Item: items(scanOf("K7") + "(17)280200(30)12")[0]}
 	s.wantBatch(s.deliver(line).ok().Batches[0].ID, "quantity=12 lot=K7 expires_on=2028-02-29")
 	line.ExpiresOn = date("2028-01-31")
 	s.deliver(line).invalid("lines[0].expires_on")
@@ -27,7 +28,7 @@ func TestScanFillsInAReceiptLine(t *testing.T) {
 
 func TestForgottenExpiryIsRefusedOnceTheSKUHasDatedStock(t *testing.T) {
 	s := newShop(t)
-	undated := inventory.ReceiptLine{Item: items("MILK 1")[0]}
+	undated := allocation.ReceiptLine{Item: items("MILK 1")[0]}
 	s.deliver(receiptLine("MILK 1 A 2027-04-01"), undated).invalid("lines[1].expires_on")
 	s.deliver(undated).ok()
 	s.receive("MILK 1 A 2027-04-01")
@@ -67,12 +68,12 @@ func TestDatabaseRefusesANegativeOrUnrealBucket(t *testing.T) {
 
 func TestCatalogueChangesOnlyWhenAskedForSomethingNewAndSound(t *testing.T) {
 	s := newShop(t)
-	s.want("version", s.putProduct("EGGS", inventory.ProductRequest{Name: new("Eggs")}).ok().Version, "1")
+	s.want("version", s.putProduct("EGGS", allocation.ProductRequest{Name: new("Eggs")}).ok().Version, "1")
 	s.want("version", s.putWarehouse("W1", "UTC").ok().Version, "1")
 	s.putWarehouse("W1", "Mars/Olympus").invalid("time_zone")
 	s.putWarehouse("W1", "Local").invalid("time_zone")
-	s.putProduct("EGGS", inventory.ProductRequest{Name: new("Eggs"), GTINs: []string{milkGTIN[1:]}}).invalid("gtins")
+	s.putProduct("EGGS", allocation.ProductRequest{Name: new("Eggs"), GTINs: []string{milkGTIN[1:]}}).invalid("gtins")
 	s.receive("HAM 1.5 H 2027-04-01")
-	s.putProduct("HAM", inventory.ProductRequest{QuantityDecimals: new(0)}).invalid("quantity_decimals")
-	s.want("version", s.putProduct("HAM", inventory.ProductRequest{Name: new("Ham"), QuantityDecimals: new(1)}).ok().Version, "2")
+	s.putProduct("HAM", allocation.ProductRequest{QuantityDecimals: new(0)}).invalid("quantity_decimals")
+	s.want("version", s.putProduct("HAM", allocation.ProductRequest{Name: new("Ham"), QuantityDecimals: new(1)}).ok().Version, "2")
 }

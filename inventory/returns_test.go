@@ -5,7 +5,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func TestReturnGoesFrozenToItsLotAtTheCostThatTheSaleTook(t *testing.T) {
@@ -17,7 +16,7 @@ func TestReturnGoesFrozenToItsLotAtTheCostThatTheSaleTook(t *testing.T) {
 	s.wantBatch(a, "quantity=1 frozen=1 sellable=0 unit_cost=2 total_cost=2 expires_on=2027-04-01")
 	s.wantBatch(b, "quantity=4")
 
-	sendTo(s, s.store.Return, sale, inventory.ReturnRequest{Lines: items("MILK 2"), Restock: true}).ok()
+	sendTo(s, s.store.Return, sale, allocation.ReturnRequest{Lines: items("MILK 2"), Restock: true}).ok()
 	s.wantPicks(s.sell("MILK 3").ok(), "2 A, 1 B")
 }
 

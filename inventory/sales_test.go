@@ -8,7 +8,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 const day = 24 * time.Hour
@@ -80,16 +79,16 @@ func TestLargerOfShelfLifeAndStopSaleDaysSkipsLots(t *testing.T) {
 	s.receive("MILK 10 A 2027-03-22")
 	s.receive("MILK 10 B 2027-08-01")
 	withLife := func(days int, line string) orderReply {
-		return s.order(inventory.OrderRequest{MinShelfLifeDays: days}, line)
+		return s.order(allocation.OrderRequest{MinShelfLifeDays: days}, line)
 	}
 	s.wantPicks(withLife(20, "MILK 4").ok(), "4 B")
 	s.wantPicks(withLife(12, "MILK 1").ok(), "1 A")
 	s.want("short-dated", withLife(13, "MILK 7").refused(fault.InsufficientStock).Shortages[0].Blocked.ShortDated, "9")
 
 	other := s.otherServer()
-	other.putProduct("MILK", inventory.ProductRequest{Name: new("Milk"), StopSaleDays: new(13)}).ok()
+	other.putProduct("MILK", allocation.ProductRequest{Name: new("Milk"), StopSaleDays: new(13)}).ok()
 	s.wantPicks(withLife(1, "MILK 1").ok(), "1 B")
-	other.putProduct("MILK", inventory.ProductRequest{Name: new("Milk"), StopSaleDays: new(12)}).ok()
+	other.putProduct("MILK", allocation.ProductRequest{Name: new("Milk"), StopSaleDays: new(12)}).ok()
 	s.wantPicks(withLife(12, "MILK 1").ok(), "1 A")
 }
 
@@ -116,7 +115,7 @@ func TestOrderIsAllOrNothingUnlessItAllowsPartial(t *testing.T) {
 	s.want("short", s.sell("MILK 2", "EGGS 2").refused(fault.InsufficientStock).Shortages[0].SKU, "EGGS")
 	s.wantBatch(milk, "quantity=5 version=1")
 
-	partial := inventory.OrderRequest{AllowPartial: true}
+	partial := allocation.OrderRequest{AllowPartial: true}
 	sale := s.order(partial, "MILK 2", "EGGS 2", "HAM 1").ok()
 	s.wantPicks(sale, "2 A, 1 E")
 	s.want("shortages", len(sale.Shortages), "2")
@@ -134,7 +133,7 @@ func TestRefusalSaysWhatBlocksEveryUnit(t *testing.T) {
 	s.adjust(a, allocation.Freeze, "4").ok()
 	s.adjust(a, allocation.Damage, "5").ok()
 	s.hold("MILK 6 A")
-	refusal := s.order(inventory.OrderRequest{MinShelfLifeDays: 5}, "MILK 8").refused(fault.InsufficientStock)
+	refusal := s.order(allocation.OrderRequest{MinShelfLifeDays: 5}, "MILK 8").refused(fault.InsufficientStock)
 	s.want("blocked", refusal.Shortages[0].Blocked, "{1 2 3 4 5 6}")
 	s.want("detail", refusal.Detail, "MILK: 8 requested, 7 available (3 recalled, 1 expired, 2 too close to expiry, 4 frozen, 5 damaged, 6 held for other orders)")
 }
@@ -177,8 +176,8 @@ func TestEveryChangeIsInTheLedgerWithWhoAndWhy(t *testing.T) {
 
 func TestLargestOrderDrawsOnAThousandBatchesInOrder(t *testing.T) {
 	s := newShop(t)
-	s.deliver(slices.Repeat([]inventory.ReceiptLine{receiptLine("MILK 1 A 2027-04-01")}, inventory.MaxLines)...).ok()
-	sale := s.sell(slices.Repeat([]string{"MILK 1"}, inventory.MaxLines)...).ok()
+	s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("MILK 1 A 2027-04-01")}, allocation.MaxLines)...).ok()
+	sale := s.sell(slices.Repeat([]string{"MILK 1"}, allocation.MaxLines)...).ok()
 	if !slices.IsSortedFunc(sale.Lines, func(a, b allocation.Line) int { return a.Picks[0].BatchID.Compare(b.Picks[0].BatchID) }) {
 		t.Error("the lines did not draw on the batches in order")
 	}
@@ -195,14 +194,14 @@ func TestBadOrderNamesItsFieldAndStoresNothing(t *testing.T) {
 	s.sell("HAM 0.0001").invalid("lines[0].quantity")
 	s.sell("MILK\x00 1").invalid("lines[0].sku")
 	s.sell().invalid("lines")
-	s.sell(slices.Repeat([]string{"MILK 1"}, inventory.MaxLines+1)...).invalid("lines")
+	s.sell(slices.Repeat([]string{"MILK 1"}, allocation.MaxLines+1)...).invalid("lines")
 	s.sell("MILK 1", "TOFU 1").refused(fault.UnknownProduct)
 	s.in("W9").sell("MILK 1").refused(fault.UnknownWarehouse)
-	for field, terms := range map[string]inventory.OrderRequest{
+	for field, terms := range map[string]allocation.OrderRequest{
 		"mode":                {Mode: "lend"},
 		"hold_seconds":        {HoldSeconds: new(5)},
 		"min_shelf_life_days": {MinShelfLifeDays: -1},
-		"order_ref":           {OrderRef: strings.Repeat("x", inventory.MaxReference+1)},
+		"order_ref":           {OrderRef: strings.Repeat("x", allocation.MaxReference+1)},
 		"sold_at":             {Mode: allocation.Offline},
 		"replaces_key":        {ReplacesKey: "first"},
 	} {

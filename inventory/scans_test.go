@@ -6,7 +6,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 // scanOf is the barcode on a pack of MILK of that lot.
@@ -18,7 +17,7 @@ func TestScanSellsTheLotInTheCustomersHand(t *testing.T) {
 	s.receive("MILK 5 B 2027-05-01")
 	s.wantPicks(s.sell(scanOf("B")).ok(), "1 B")
 	s.wantPicks(s.sell(scanOf("B")+"(30)3").ok(), "3 B")
-	s.wantPicks(s.order(inventory.OrderRequest{Lines: []inventory.Item{{Barcode: milkGTIN[1:]}}}).ok(), "1 A")
+	s.wantPicks(s.order(allocation.OrderRequest{Lines: []allocation.Item{{Barcode: milkGTIN[1:]}}}).ok(), "1 A")
 	s.wantRows("t, t, f", `SELECT scanned FROM ledger WHERE kind = 'sale' ORDER BY id`)
 }
 
@@ -47,7 +46,7 @@ func TestPackDatedWithinARecallIsRefusedEvenAfterTheShelfCheck(t *testing.T) {
 	s.wantPicks(s.sell(dated("270401")).ok(), "1 BAD")
 
 	day := allocation.MustDate("2027-04-01")
-	recall := s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{ExpiresFrom: day, ExpiresTo: day}}).ok().ID
+	recall := s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: day, ExpiresTo: day}}).ok().ID
 	s.checkShelf(recall).ok()
 	s.want("refusal", s.sell(dated("270401")).refused(fault.InsufficientStock).Detail, "MILK: this pack is recalled and must not be sold")
 	s.wantPicks(s.sell(dated("270501")).ok(), "1 GOOD")

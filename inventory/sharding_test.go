@@ -8,7 +8,6 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/events"
 )
 
@@ -21,7 +20,7 @@ func (s shop) sharded(connections int32) shop {
 	return s.serverOn(&database.Primary{Pool: pool, Sharded: true})
 }
 
-var splitOverAll = inventory.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}, AllowSplit: true}
+var splitOverAll = allocation.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}, AllowSplit: true}
 
 func TestWorkThatIsSplitByWarehouseBooksTheSame(t *testing.T) {
 	s := newShop(t).sharded(4)
@@ -33,7 +32,7 @@ func TestWorkThatIsSplitByWarehouseBooksTheSame(t *testing.T) {
 	order := s.order(terms, "MILK 8", "EGGS 7").ok()
 	s.wantPicks(order, "2 one, 5 three, 1 two, 2 F, 4 E, 1 F")
 	s.recall("one")
-	everything := s.recallBy(inventory.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}, Warehouses: []string{"W1"}}).ok()
+	everything := s.recallBy(allocation.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}, Warehouses: []string{"W1"}}).ok()
 	s.wantPicks(s.confirm(order.ID).ok(), "5 three, 3 two, 2 F, 4 E, 1 F")
 	s.lift(everything.ID).ok()
 	s.sell("MILK 1").refused(fault.InsufficientStock)
@@ -46,7 +45,7 @@ func TestShardedGroupKeepsToOneWarehouseAndEachHoldToItsOwnBatches(t *testing.T)
 	s.in("W2").receive("MILK 9 C 2027-04-01")
 	s.in("W2").sell("MILK 1").ok()
 	hold := func(warehouse, line string) func() orderReply {
-		return func() orderReply { return s.in(warehouse).order(inventory.OrderRequest{Mode: allocation.Hold}, line) }
+		return func() orderReply { return s.in(warehouse).order(allocation.OrderRequest{Mode: allocation.Hold}, line) }
 	}
 	before := s.metric("fefo_group_size_count")
 	replies := s.inOneGroup(hold("W1", "MILK 2"), hold("W2", "MILK 1"), hold("W1", "MILK 1"), hold("W2", "MILK 2"), hold("W1", "MILK 3"))
@@ -106,12 +105,12 @@ func TestFeedKeepsEveryEventOfWorkAcrossWarehousesInOrder(t *testing.T) {
 func TestShardedRecallWaitsForAnIntakeOfItsSKUAndOfNoOther(t *testing.T) {
 	s := newShop(t)
 	clerk, office := s.sharded(4), s.sharded(4)
-	var recall <-chan reply[inventory.RecallOutcome]
+	var recall <-chan reply[allocation.RecallOutcome]
 	clerk.betweenTrips(func() {
 		if recall == nil && s.lockedRows("products") > 0 {
-			office.recallBy(inventory.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}}).ok()
-			recall = later(func() reply[inventory.RecallOutcome] {
-				return office.recallBy(inventory.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}})
+			office.recallBy(allocation.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}}).ok()
+			recall = later(func() reply[allocation.RecallOutcome] {
+				return office.recallBy(allocation.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}})
 			})
 			s.await("the recall to wait", func() bool { return s.someoneWaits() || len(recall) > 0 })
 		}

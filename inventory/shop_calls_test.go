@@ -71,24 +71,24 @@ var (
 )
 
 // items reads lines such as "MILK 3", "MILK 3 A" with a lot, or a barcode in brackets.
-func items(lines ...string) []inventory.Item {
-	list := make([]inventory.Item, len(lines))
+func items(lines ...string) []allocation.Item {
+	list := make([]allocation.Item, len(lines))
 	for i, line := range lines {
 		if strings.HasPrefix(line, "(") {
 			list[i].Barcode = line
 			continue
 		}
 		words := append(strings.Fields(line), "")
-		list[i] = inventory.Item{SKU: words[0], Quantity: new(amount(words[1])), Lot: words[2]}
+		list[i] = allocation.Item{SKU: words[0], Quantity: new(amount(words[1])), Lot: words[2]}
 	}
 	return list
 }
 
 // receiptLine reads "MILK 5 A 2027-04-01", where "-" is no lot or no expiry,
 // and then any of "cost=2", "total=20" and "at=A-1".
-func receiptLine(text string) inventory.ReceiptLine {
+func receiptLine(text string) allocation.ReceiptLine {
 	words := strings.Fields(text)
-	line := inventory.ReceiptLine{Item: items(text)[0], NoExpiry: words[3] == "-"}
+	line := allocation.ReceiptLine{Item: items(text)[0], NoExpiry: words[3] == "-"}
 	if line.Lot == "-" {
 		line.Lot = ""
 	}
@@ -111,15 +111,15 @@ func receiptLine(text string) inventory.ReceiptLine {
 }
 
 func (s shop) putWarehouse(code, zone string) reply[allocation.Warehouse] {
-	return sendTo(s, s.store.PutWarehouse, code, inventory.WarehouseRequest{Name: code, TimeZone: zone})
+	return sendTo(s, s.store.PutWarehouse, code, allocation.WarehouseRequest{Name: code, TimeZone: zone})
 }
 
-func (s shop) putProduct(sku string, request inventory.ProductRequest) reply[allocation.Product] {
+func (s shop) putProduct(sku string, request allocation.ProductRequest) reply[allocation.Product] {
 	return sendTo(s, s.store.PutProduct, sku, request)
 }
 
-func (s shop) deliver(lines ...inventory.ReceiptLine) reply[inventory.Receipt] {
-	return send(s, s.store.Receive, inventory.ReceiptRequest{Warehouse: s.warehouse, Lines: lines})
+func (s shop) deliver(lines ...allocation.ReceiptLine) reply[allocation.Receipt] {
+	return send(s, s.store.Receive, allocation.ReceiptRequest{Warehouse: s.warehouse, Lines: lines})
 }
 
 // receive makes one batch from a receiptLine.
@@ -129,24 +129,24 @@ func (s shop) receive(line string) allocation.ID {
 }
 
 // order sends the lines on the given terms.
-func (s shop) order(terms inventory.OrderRequest, lines ...string) orderReply {
+func (s shop) order(terms allocation.OrderRequest, lines ...string) orderReply {
 	terms.Warehouse, terms.Lines = s.warehouse, append(terms.Lines, items(lines...)...)
 	return send(s, s.store.Allocate, terms)
 }
 
-func (s shop) sell(lines ...string) orderReply { return s.order(inventory.OrderRequest{}, lines...) }
+func (s shop) sell(lines ...string) orderReply { return s.order(allocation.OrderRequest{}, lines...) }
 
 func (s shop) hold(lines ...string) allocation.ID {
 	s.t.Helper()
-	return s.order(inventory.OrderRequest{Mode: allocation.Hold}, lines...).ok().ID
+	return s.order(allocation.OrderRequest{Mode: allocation.Hold}, lines...).ok().ID
 }
 
 func (s shop) confirm(id allocation.ID) orderReply {
-	return sendTo(s, s.store.Confirm, id, inventory.ConfirmRequest{})
+	return sendTo(s, s.store.Confirm, id, allocation.ConfirmRequest{})
 }
 
 func (s shop) release(id allocation.ID) orderReply {
-	return sendTo(s, s.store.Release, id, inventory.ReleaseRequest{})
+	return sendTo(s, s.store.Release, id, allocation.ReleaseRequest{})
 }
 
 func (s shop) sweep() {
@@ -154,25 +154,25 @@ func (s shop) sweep() {
 	s.must(s.store.Sweep(s.t.Context()))
 }
 
-func (s shop) takeBack(id allocation.ID, lines ...string) reply[inventory.Return] {
-	return sendTo(s, s.store.Return, id, inventory.ReturnRequest{Lines: items(lines...)})
+func (s shop) takeBack(id allocation.ID, lines ...string) reply[allocation.Return] {
+	return sendTo(s, s.store.Return, id, allocation.ReturnRequest{Lines: items(lines...)})
 }
 
 func (s shop) pick(order, batch allocation.ID, quantity string) reply[allocation.PickList] {
-	return sendTo(s, s.store.Pick, order, inventory.PickRequest{BatchID: batch, Quantity: amount(quantity)})
+	return sendTo(s, s.store.Pick, order, allocation.PickRequest{BatchID: batch, Quantity: amount(quantity)})
 }
 
 func (s shop) putBack(order, batch allocation.ID, quantity string) reply[allocation.PickList] {
-	return sendTo(s, s.store.PutBack, order, inventory.PickRequest{BatchID: batch, Quantity: amount(quantity)})
+	return sendTo(s, s.store.PutBack, order, allocation.PickRequest{BatchID: batch, Quantity: amount(quantity)})
 }
 
-func (s shop) adjustBy(id allocation.ID, a inventory.Adjustment) reply[allocation.Batch] {
+func (s shop) adjustBy(id allocation.ID, a allocation.Adjustment) reply[allocation.Batch] {
 	a.Reason = "stocktake"
 	return sendTo(s, s.store.Adjust, id, a)
 }
 
 func (s shop) adjust(id allocation.ID, kind allocation.EntryKind, quantity string) reply[allocation.Batch] {
-	return s.adjustBy(id, inventory.Adjustment{Kind: kind, Quantity: new(amount(quantity))})
+	return s.adjustBy(id, allocation.Adjustment{Kind: kind, Quantity: new(amount(quantity))})
 }
 
 // count is made at the batch's present version.
@@ -180,20 +180,20 @@ func (s shop) count(id allocation.ID, found string) reply[allocation.Batch] {
 	s.t.Helper()
 	var version int64
 	s.must(s.db.QueryRow(s.t.Context(), `SELECT version FROM batches WHERE id = $1`, id.Serial).Scan(&version))
-	return s.adjustBy(id, inventory.Adjustment{Kind: allocation.Count, Quantity: new(amount(found)), ExpectedVersion: &version})
+	return s.adjustBy(id, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount(found)), ExpectedVersion: &version})
 }
 
-func (s shop) recallBy(request inventory.RecallRequest) reply[inventory.RecallOutcome] {
+func (s shop) recallBy(request allocation.RecallRequest) reply[allocation.RecallOutcome] {
 	request.SKU, request.Reason = cmp.Or(request.SKU, "MILK"), "listeria"
 	return send(s, s.store.Recall, request)
 }
 
 // recall blocks lots of MILK everywhere.
-func (s shop) recall(lots ...string) inventory.RecallOutcome {
+func (s shop) recall(lots ...string) allocation.RecallOutcome {
 	s.t.Helper()
-	return s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{Lots: lots}}).ok()
+	return s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{Lots: lots}}).ok()
 }
 
 func (s shop) lift(id allocation.ID) reply[allocation.Recall] {
-	return sendTo(s, s.store.LiftRecall, id, inventory.ReasonRequest{Reason: "cleared"})
+	return sendTo(s, s.store.LiftRecall, id, allocation.ReasonRequest{Reason: "cleared"})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // together runs n calls at once, and waits for them.
@@ -74,7 +74,7 @@ func (b *books) lockedRows(table string) int {
 	count := `SELECT (SELECT count(*) FROM ` + rows + `) - count(*) FROM (SELECT FROM ` + rows + ` FOR UPDATE SKIP LOCKED) free`
 	if table == "products" { // which are locked by their hashes
 		count = `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-			AND classid = ` + txn.ProductLocks
+			AND classid = ` + store.ProductLocks
 	}
 	n, err := strconv.Atoi(b.query(count))
 	b.must(err)

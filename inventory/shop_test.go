@@ -66,9 +66,9 @@ func newShop(t *testing.T) shop {
 	for _, code := range []string{"W1", "W2", "W3"} {
 		s.putWarehouse(code, "UTC").ok()
 	}
-	s.putProduct("MILK", inventory.ProductRequest{Name: new("Milk"), GTINs: []string{milkGTIN}}).ok()
-	s.putProduct("EGGS", inventory.ProductRequest{Name: new("Eggs")}).ok()
-	s.putProduct("HAM", inventory.ProductRequest{Name: new("Ham"), QuantityDecimals: new(3)}).ok()
+	s.putProduct("MILK", allocation.ProductRequest{Name: new("Milk"), GTINs: []string{milkGTIN}}).ok()
+	s.putProduct("EGGS", allocation.ProductRequest{Name: new("Eggs")}).ok()
+	s.putProduct("HAM", allocation.ProductRequest{Name: new("Ham"), QuantityDecimals: new(3)}).ok()
 	return s
 }
 

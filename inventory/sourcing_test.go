@@ -5,7 +5,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 func stockThreeWarehouses(s shop) {
@@ -17,7 +16,7 @@ func stockThreeWarehouses(s shop) {
 func TestWholeOrderComesFromTheFirstWarehouseThatCanFillIt(t *testing.T) {
 	s := newShop(t)
 	stockThreeWarehouses(s)
-	terms := inventory.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}}
+	terms := allocation.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}}
 	s.order(terms, "MILK 6").refused(fault.InsufficientStock)
 	s.wantPicks(s.order(terms, "MILK 1").ok(), "1 one")
 	terms.AllowSplit = true
@@ -26,13 +25,13 @@ func TestWholeOrderComesFromTheFirstWarehouseThatCanFillIt(t *testing.T) {
 	s.want("filled by", sale.FilledBy, "[W3]")
 	s.takeBack(sale.ID, "MILK 1").ok()
 	s.wantRows("1, 5, 3", `SELECT quantity FROM batches ORDER BY warehouse_id`)
-	s.order(inventory.OrderRequest{FallbackWarehouses: []string{"W9"}}, "MILK 1").refused(fault.UnknownWarehouse)
+	s.order(allocation.OrderRequest{FallbackWarehouses: []string{"W9"}}, "MILK 1").refused(fault.UnknownWarehouse)
 }
 
 func TestSplitOrderTakesFromTheWarehousesInPriorityOrder(t *testing.T) {
 	s := newShop(t)
 	stockThreeWarehouses(s)
-	terms := inventory.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}, AllowSplit: true, Mode: allocation.Hold}
+	terms := allocation.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}, AllowSplit: true, Mode: allocation.Hold}
 	s.want("available", s.order(terms, "MILK 13").refused(fault.InsufficientStock).Shortages[0].Available, "12")
 	order := s.order(terms, "MILK 8").ok()
 	s.wantPicks(order, "2 one, 5 three, 1 two")
@@ -44,5 +43,5 @@ func TestSplitOrderTakesFromTheWarehousesInPriorityOrder(t *testing.T) {
 func TestPartialOrderWithoutSplitTakesTheFullestWarehouse(t *testing.T) {
 	s := newShop(t)
 	stockThreeWarehouses(s)
-	s.wantPicks(s.order(inventory.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}, AllowPartial: true}, "MILK 9").ok(), "5 three")
+	s.wantPicks(s.order(allocation.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}, AllowPartial: true}, "MILK 9").ok(), "5 three")
 }

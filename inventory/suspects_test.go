@@ -9,13 +9,12 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 const labelsSQL = `SELECT lot, status FROM batches ORDER BY id`
 
 func (s shop) correct(id allocation.ID, scope string, label allocation.Label) reply[allocation.Batch] {
-	a := inventory.Adjustment{Kind: allocation.Correct, Scope: scope, ExpiresOn: label.ExpiresOn}
+	a := allocation.Adjustment{Kind: allocation.Correct, Scope: scope, ExpiresOn: label.ExpiresOn}
 	if label.Lot != "" {
 		a.Lot = &label.Lot
 	}
@@ -23,7 +22,7 @@ func (s shop) correct(id allocation.ID, scope string, label allocation.Label) re
 }
 
 func (s shop) clear(recall, batch allocation.ID) reply[allocation.Recall] {
-	return sendTo(s, s.store.Clear, recall, inventory.ClearanceRequest{BatchID: batch, Reason: "the supplier confirms it"})
+	return sendTo(s, s.store.Clear, recall, allocation.ClearanceRequest{BatchID: batch, Reason: "the supplier confirms it"})
 }
 
 // spread receives 100 of lot 2417, sends 40 to W2 and moves 20.
@@ -37,8 +36,8 @@ func (s shop) spread() allocation.ID {
 func TestRecallCatchesAWholeDeliveryWhateverTheScopeOfItsCorrection(t *testing.T) {
 	t.Parallel()
 	for scope, want := range map[string][2]string{
-		inventory.ScopeBatch:    {"2471 recalled, 2417 recalled, 2417 recalled", "2"},
-		inventory.ScopeDelivery: {"2471 recalled, 2471 recalled, 2471 recalled", "0"},
+		allocation.ScopeBatch:    {"2471 recalled, 2417 recalled, 2417 recalled", "2"},
+		allocation.ScopeDelivery: {"2471 recalled, 2471 recalled, 2471 recalled", "0"},
 	} {
 		for _, order := range []string{"recall last", "recall first"} {
 			t.Run(scope+", "+order, func(t *testing.T) {
@@ -61,10 +60,10 @@ func TestRecallCatchesAWholeDeliveryWhateverTheScopeOfItsCorrection(t *testing.T
 func TestCorrectionLeavesAClosedWarehouseADiscrepancyButNoLaterDate(t *testing.T) {
 	s := newShop(t)
 	first := s.spread()
-	s.as(access.Warehouse, "W1").correct(first, inventory.ScopeDelivery, allocation.Label{Lot: "2471", ExpiresOn: date("2027-03-01")}).ok()
+	s.as(access.Warehouse, "W1").correct(first, allocation.ScopeDelivery, allocation.Label{Lot: "2471", ExpiresOn: date("2027-03-01")}).ok()
 	s.wantRows("2471 2027-03-01, 2417 2027-03-01, 2471 2027-03-01", `SELECT lot, expires_on::text FROM batches ORDER BY id`)
 	s.wantRows("2 label 40", `SELECT warehouse_id, kind, quantity FROM discrepancies`)
-	s.as(access.Warehouse, "W1").correct(first, inventory.ScopeDelivery, allocation.Label{ExpiresOn: date("2028-03-01")}).ok()
+	s.as(access.Warehouse, "W1").correct(first, allocation.ScopeDelivery, allocation.Label{ExpiresOn: date("2028-03-01")}).ok()
 	s.in("W2").sell("MILK 1").refused(fault.InsufficientStock)
 }
 
@@ -84,7 +83,7 @@ func TestCorrectionIsMadeStaleOnlyByAnother(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 10 A 2027-06-01")
 	s.sell("MILK 1").ok()
-	fix := inventory.Adjustment{Kind: allocation.Correct, Lot: new("B"), ExpectedVersion: new(int64(1))}
+	fix := allocation.Adjustment{Kind: allocation.Correct, Lot: new("B"), ExpectedVersion: new(int64(1))}
 	s.adjustBy(a, fix).ok()
 	s.adjustBy(a, fix).refused(fault.VersionConflict)
 }
@@ -104,7 +103,7 @@ func TestOnlyQualityFreesACorrectedBatchAndOnlyUnderThatLabel(t *testing.T) {
 	s.clear(recall, a).refused(fault.InvalidState)
 	s.arrive(transfer).ok()
 	s.wantPicks(s.in("W2").sell(scanOf("Q7")).ok(), "1 Q7")
-	s.correct(a, inventory.ScopeBatch, allocation.Label{Lot: "Q8"}).ok()
+	s.correct(a, allocation.ScopeBatch, allocation.Label{Lot: "Q8"}).ok()
 	s.wantRows("Q8 recalled, Q7 active", labelsSQL)
 }
 
@@ -125,21 +124,21 @@ func TestRecallAsksAboutARangeOfLots(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 1 2403 2027-06-01")
 	s.receive("MILK 1 K100-K200 2027-06-01")
-	byLot := func(entry string) reply[inventory.RecallOutcome] {
-		return s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{Lots: []string{entry}}})
+	byLot := func(entry string) reply[allocation.RecallOutcome] {
+		return s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{entry}}})
 	}
 	byLot("K100 to K150").invalid("lots")
 	byLot("2401-2405").invalid("lots")
 	s.want("a lot with a hyphen", len(byLot("K100-K200").ok().Batches), "1")
 	s.want("years in prose", len(byLot("Lot 2403, sold from 2025 to 2026").ok().Batches), "1")
-	byLot(strings.Repeat("x", inventory.MaxRecallEntry+1)).invalid("lots")
+	byLot(strings.Repeat("x", allocation.MaxRecallEntry+1)).invalid("lots")
 }
 
 func TestRecallNamesItsDuplicatesAndWhereItsStockStillSells(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-06-01")
 	s.in("W2").receive("MILK 7 A 2027-06-01")
-	inW1 := inventory.RecallRequest{Selection: allocation.Selection{Lots: []string{"A"}}, Warehouses: []string{"W1"}}
+	inW1 := allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{"A"}}, Warehouses: []string{"W1"}}
 	first := s.recallBy(inW1).ok()
 	s.want("still selling", first.StillSelling, "[{W2 7}]")
 	s.want("again", s.recallBy(inW1).ok().Overlaps, fmt.Sprintf("[{%s true}]", first.ID))
@@ -151,14 +150,14 @@ func TestShelfCheckWaitsUntilTheRecalledUnitsAreOffTheShelf(t *testing.T) {
 	bad := s.receive("MILK 9 A 2027-04-01 cost=2")
 	s.receive("MILK 9 B 2027-05-01")
 	recall, quality := s.recall("A", "Z9").ID, s.as(access.Quality)
-	check := func(request inventory.ShelfCheckRequest) reply[allocation.Recall] {
+	check := func(request allocation.ShelfCheckRequest) reply[allocation.Recall] {
 		request.Warehouse, request.Reason = "W1", "looked"
 		return sendTo(quality, s.store.CheckShelf, recall, request)
 	}
-	strays := func(lot string) inventory.ShelfCheckRequest {
-		return inventory.ShelfCheckRequest{SetAside: true, Strays: []inventory.StrayPack{{Label: allocation.Label{Lot: lot}, Quantity: allocation.Int(2)}}}
+	strays := func(lot string) allocation.ShelfCheckRequest {
+		return allocation.ShelfCheckRequest{SetAside: true, Strays: []allocation.StrayPack{{Label: allocation.Label{Lot: lot}, Quantity: allocation.Int(2)}}}
 	}
-	check(inventory.ShelfCheckRequest{}).refused(fault.InvalidState)
+	check(allocation.ShelfCheckRequest{}).refused(fault.InvalidState)
 	check(strays("B")).invalid("strays[0].lot")
 	s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
 	check(strays("a")).ok()
@@ -176,7 +175,7 @@ func TestNoticesAreStoredByReferenceAndReadWhole(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 1 LOT-0 2027-04-01")
 	s.receive("MILK 9 GOOD 2027-05-01")
-	lots := make([]string, inventory.MaxRecallLots)
+	lots := make([]string, allocation.MaxRecallLots)
 	for i := range lots {
 		lots[i] = fmt.Sprint("LOT-", i)
 	}
@@ -191,10 +190,10 @@ func TestUnitsInTransitKeepTheirLabelUnlessTheCorrectionIsOfTheDelivery(t *testi
 	s := newShop(t)
 	a := s.receive("MILK 20 A 2027-03-01")
 	sent, takenBack := s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID, s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID
-	s.correct(a, inventory.ScopeBatch, allocation.Label{ExpiresOn: date("2029-06-30")}).ok()
-	s.correct(a, inventory.ScopeDelivery, allocation.Label{Lot: "B"}).ok()
+	s.correct(a, allocation.ScopeBatch, allocation.Label{ExpiresOn: date("2029-06-30")}).ok()
+	s.correct(a, allocation.ScopeDelivery, allocation.Label{Lot: "B"}).ok()
 	s.arrive(sent, "MILK 5").ok()
-	sendTo(s, s.store.CancelTransfer, takenBack, inventory.SettleRequest{}).ok()
+	sendTo(s, s.store.CancelTransfer, takenBack, allocation.SettleRequest{}).ok()
 	s.wantRows("1:B:2029-06-30:10,1:B:2027-03-01:5,2:B:2027-03-01:5",
 		`SELECT string_agg(concat_ws(':', warehouse_id, lot, expires_on, quantity), ',' ORDER BY warehouse_id, id) FROM batches`)
 }
@@ -204,9 +203,9 @@ func TestEarlierClearanceDoesNotFreeABatchThatIsCorrectedToItsLabel(t *testing.T
 	rest := s.receive("MILK 20 BAD 2027-04-01")
 	some := s.move(rest, "5", "X").ok().ID
 	recall := s.recall("BAD").ID
-	s.correct(some, inventory.ScopeBatch, allocation.Label{Lot: "OK"}).ok()
+	s.correct(some, allocation.ScopeBatch, allocation.Label{Lot: "OK"}).ok()
 	s.clear(recall, some).ok()
-	s.want("status", s.correct(rest, inventory.ScopeBatch, allocation.Label{Lot: "OK"}).ok().Status, "recalled")
+	s.want("status", s.correct(rest, allocation.ScopeBatch, allocation.Label{Lot: "OK"}).ok().Status, "recalled")
 	s.clear(recall, rest).ok()
 	s.sell("MILK 20").ok()
 }
@@ -214,10 +213,10 @@ func TestEarlierClearanceDoesNotFreeABatchThatIsCorrectedToItsLabel(t *testing.T
 func TestRecallCallsForACheckWhereAPackWasScannedWithItsDate(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 10 L 2072-04-10")
-	scan := inventory.Item{Barcode: scanOf("L") + "(17)270410"}
-	send(s, s.store.Allocate, inventory.OrderRequest{Warehouse: "W1", Lines: []inventory.Item{scan}}).ok()
+	scan := allocation.Item{Barcode: scanOf("L") + "(17)270410"}
+	send(s, s.store.Allocate, allocation.OrderRequest{Warehouse: "W1", Lines: []allocation.Item{scan}}).ok()
 	byDate := allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-15")}
-	s.recallBy(inventory.RecallRequest{Selection: byDate}).ok()
+	s.recallBy(allocation.RecallRequest{Selection: byDate}).ok()
 	s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
 }
 
@@ -227,14 +226,14 @@ func TestAnotherShelfCheckFallsDueWhenRecalledPacksMayBeAboutAgain(t *testing.T)
 		"unfrozen": func(s shop, bad allocation.ID) { s.adjust(bad, allocation.Unfreeze, "2").ok() },
 		"scanned offline": func(s shop, _ allocation.ID) {
 			s.pass(time.Minute)
-			s.soldOffline(inventory.OrderRequest{}, "MILK 3 BAD").ok()
+			s.soldOffline(allocation.OrderRequest{}, "MILK 3 BAD").ok()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
 			bad := s.receive("MILK 2 BAD 2027-05-01")
 			s.receive("MILK 9 GOOD 2027-04-01")
-			check := inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "looked", SetAside: true}
+			check := allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "looked", SetAside: true}
 			sendTo(s, s.store.CheckShelf, s.recall("BAD").ID, check).ok()
 			s.want("notices", len(s.sell("MILK 1").ok().Notices), "0")
 			again(s, bad)
@@ -246,7 +245,7 @@ func TestAnotherShelfCheckFallsDueWhenRecalledPacksMayBeAboutAgain(t *testing.T)
 func TestRecallCallsForACheckWhereAnOfflineTillScannedItsLot(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 9 GOOD 2027-04-01")
-	s.soldOffline(inventory.OrderRequest{}, "MILK 1 BAD").ok()
+	s.soldOffline(allocation.OrderRequest{}, "MILK 1 BAD").ok()
 	s.recall("BAD")
 	s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 )
 
 type transferReply = reply[allocation.Transfer]
@@ -16,27 +15,27 @@ const (
 )
 
 func (s shop) move(id allocation.ID, quantity, location string) reply[allocation.Batch] {
-	return sendTo(s, s.store.Move, id, inventory.MoveRequest{Quantity: amount(quantity), Location: location})
+	return sendTo(s, s.store.Move, id, allocation.MoveRequest{Quantity: amount(quantity), Location: location})
 }
 
 // dispatch sends stock to W2 by FEFO.
 func (s shop) dispatch(lines ...string) transferReply {
-	request := inventory.TransferRequest{From: s.warehouse, To: "W2"}
+	request := allocation.TransferRequest{From: s.warehouse, To: "W2"}
 	for _, item := range items(lines...) {
-		request.Lines = append(request.Lines, inventory.TransferLine{Item: item})
+		request.Lines = append(request.Lines, allocation.TransferLine{Item: item})
 	}
 	return send(s, s.store.Dispatch, request)
 }
 
 func (s shop) dispatchFrom(batch allocation.ID, bucket allocation.Bucket, quantity string) transferReply {
-	line := inventory.TransferLine{BatchID: batch, Bucket: bucket, Item: inventory.Item{Quantity: new(amount(quantity))}}
-	return send(s, s.store.Dispatch, inventory.TransferRequest{From: s.warehouse, To: "W2", Lines: []inventory.TransferLine{line}})
+	line := allocation.TransferLine{BatchID: batch, Bucket: bucket, Item: allocation.Item{Quantity: new(amount(quantity))}}
+	return send(s, s.store.Dispatch, allocation.TransferRequest{From: s.warehouse, To: "W2", Lines: []allocation.TransferLine{line}})
 }
 
-func settling(lines ...string) inventory.SettleRequest {
-	request := inventory.SettleRequest{Reason: "as counted"}
+func settling(lines ...string) allocation.SettleRequest {
+	request := allocation.SettleRequest{Reason: "as counted"}
 	for _, item := range items(lines...) {
-		request.Lines = append(request.Lines, inventory.SettleLine{Item: item})
+		request.Lines = append(request.Lines, allocation.SettleLine{Item: item})
 	}
 	return request
 }
@@ -68,7 +67,7 @@ func TestBadStockCanBeMovedAndStaysBad(t *testing.T) {
 	s.adjust(old, allocation.Damage, "2").ok()
 	recall := s.recall("bad")
 	s.wantBatch(s.move(old, "1", "bin").ok().ID, "quantity=1 expires_on=2027-03-01")
-	damaged := sendTo(s, s.store.Move, old, inventory.MoveRequest{Quantity: amount("2"), Location: "bin", Bucket: allocation.DamagedBucket}).ok()
+	damaged := sendTo(s, s.store.Move, old, allocation.MoveRequest{Quantity: amount("2"), Location: "bin", Bucket: allocation.DamagedBucket}).ok()
 	s.wantBatch(damaged.ID, "quantity=2 damaged=2")
 	caged := s.move(bad, "1", "cage").ok().ID
 	s.wantBatch(caged, "status=recalled")
@@ -102,7 +101,7 @@ func TestCancelledUnitsGoBackAndLostOnesAreWrittenOff(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 6 A 2027-04-01 cost=2")
 	transfer := s.dispatch("MILK 6").ok().ID
-	sendTo(s, s.store.LoseTransfer, transfer, inventory.SettleRequest{}).invalid("reason")
+	sendTo(s, s.store.LoseTransfer, transfer, allocation.SettleRequest{}).invalid("reason")
 	loss := sendTo(s, s.store.LoseTransfer, transfer, settling("MILK 1")).ok().Losses[0]
 	s.want("loss", []any{loss.Quantity, loss.Cost, loss.Actor}, "[1 2 ada]")
 	s.want("status", sendTo(s, s.store.CancelTransfer, transfer, settling()).ok().Status, "cancelled")
@@ -118,7 +117,7 @@ func TestBadStockGoesBackToTheDepotAsItIs(t *testing.T) {
 	a, old, bad := s.receive("MILK 5 A 2027-04-01"), s.receive("MILK 5 old 2027-03-01"), s.receive("MILK 5 bad 2027-04-01")
 	s.adjust(a, allocation.Freeze, "1").ok()
 	s.adjust(a, allocation.Damage, "2").ok()
-	s.recallBy(inventory.RecallRequest{Selection: allocation.Selection{Lots: []string{"bad"}}, Warehouses: []string{"W1"}}).ok()
+	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{"bad"}}, Warehouses: []string{"W1"}}).ok()
 	s.dispatchFrom(bad, "", "1").refused(fault.BatchRecalled)
 	s.dispatchFrom(old, "", "1").refused(fault.InsufficientStock)
 	s.dispatchFrom(a, allocation.ExpiredBucket, "1").refused(fault.InvalidState)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // RequireAllShown refuses a stored reply or event that tells of a warehouse which is closed to the actor.
@@ -45,22 +45,23 @@ func namesWarehouse(decoder *jsontext.Decoder) bool {
 	return isValue && at.LastToken() == "warehouse" && decoder.StackDepth() > 1
 }
 
-// requireAllCounted refuses a stored reply whose shortages count the stock of a warehouse that is closed to the actor.
-func (s *Store) requireAllCounted(ctx context.Context, actor access.Actor, stored *txn.Operation) error {
-	if !actor.IsLimited() || !txn.HasShortages(stored.Reply) {
-		return nil
+// requireAllTold is RequireAllShown for a stored reply that is looked up. A refusal, or a shortage, can tell of a
+// warehouse without naming it.
+func (s *Store) requireAllTold(ctx context.Context, actor access.Actor, stored *store.Operation) error {
+	if err := RequireAllShown(actor, stored.Reply); err != nil || !actor.IsLimited() {
+		return err
 	}
 	closed := fault.New(fault.Forbidden, "this reply may tell of the stock of a warehouse that is closed to %s", actor.Name)
-	// A reply of the first format does not say which it counted.
-	if stored.CountedIn == nil && stored.Actor != actor.Name {
+	// A reply of the first format does not say which they were.
+	if stored.MayTellOfOthers() && stored.TellsOf == nil && stored.Actor != actor.Name {
 		return closed
 	}
-	for _, id := range stored.CountedIn {
-		site, err := s.source.SiteByID(ctx, id)
+	for _, id := range stored.TellsOf {
+		warehouse, err := s.db.WarehouseByID(ctx, id)
 		if err != nil {
 			return err
 		}
-		if !actor.Reaches(site.Code) {
+		if !actor.Reaches(warehouse.Code) {
 			return closed
 		}
 	}

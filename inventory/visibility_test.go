@@ -12,8 +12,8 @@ import (
 	"github.com/fefo/fefo/inventory"
 )
 
-func (s shop) lookUp(key string) reply[inventory.Operation] {
-	return send(s, func(ctx context.Context, call inventory.Call, key string) (inventory.Result[inventory.Operation], error) {
+func (s shop) lookUp(key string) reply[allocation.Operation] {
+	return send(s, func(ctx context.Context, call inventory.Call, key string) (inventory.Result[allocation.Operation], error) {
 		return s.store.Operation(ctx, call.Actor, s.warehouse, key)
 	}, key)
 }
@@ -22,7 +22,7 @@ func TestStoredReplyThatTellsOfAClosedWarehouseIsForbidden(t *testing.T) {
 	s := newShop(t)
 	here := s.receive("MILK 2 A 2027-04-01")
 	s.in("W2").receive("MILK 2 B 2027-04-01")
-	split := inventory.OrderRequest{Mode: allocation.Hold, FallbackWarehouses: []string{"W2"}, AllowSplit: true}
+	split := allocation.OrderRequest{Mode: allocation.Hold, FallbackWarehouses: []string{"W2"}, AllowSplit: true}
 	s.keyed("refusal").order(split, "MILK 9").refused(fault.InsufficientStock)
 	s.keyed("own refusal").sell("MILK 9").refused(fault.InsufficientStock)
 	order := s.keyed("order").order(split, "MILK 4").ok().ID
@@ -52,7 +52,7 @@ func TestStepOfARecallIsNotReplayedToSomeoneWhoMaySeeLess(t *testing.T) {
 	s.in("W2").receive("MILK 2 A 2027-04-01")
 	recall := s.recall("A").ID
 	check := func(s shop) reply[allocation.Recall] {
-		return sendTo(s, s.store.CheckShelf, recall, inventory.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "done", SetAside: true})
+		return sendTo(s, s.store.CheckShelf, recall, allocation.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "done", SetAside: true})
 	}
 	check(s.in("W2")).ok()
 	check(s.keyed("check")).ok()

@@ -47,7 +47,7 @@ type Config struct {
 	Log         *slog.Logger
 	LogRequests bool
 	Now         func() time.Time
-	MaxGroup    int // as in inventory.Options
+	Ungrouped   bool // as in inventory.Options
 }
 
 // Server is a whole fefo, ready to be served.
@@ -92,7 +92,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.onClose(s.Auth.Close)
-	s.Store = inventory.New(s.Primary, inventory.Options{Now: config.Now, Metrics: s.Metrics, MaxGroup: config.MaxGroup})
+	s.Store = inventory.New(s.Primary, inventory.Options{Now: config.Now, Metrics: s.Metrics, Ungrouped: config.Ungrouped})
 	s.background(func(ctx context.Context) { s.Store.SweepHolds(ctx, config.Log) })
 	s.Reader = query.New(s.Replicas, config.Now)
 	if err := s.openEvents(ctx); err != nil {

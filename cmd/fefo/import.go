@@ -12,11 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/go-json-experiment/json"
 
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
-	"github.com/fefo/fefo/inventory"
 )
 
 const maxImportReplyBytes = 16 << 20
@@ -109,7 +110,7 @@ func (c *importCommand) key(file *stockfile.Upload) string {
 
 func (c *importCommand) send(
 	ctx context.Context, file *stockfile.Upload, stderr io.Writer,
-) (reply inventory.Import, replayed bool, err error) {
+) (reply importer.Import, replayed bool, err error) {
 	progress := newUploadProgress(stderr, file.Content())
 	defer progress.stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.Server, "/")+"/v1/imports?"+c.query().Encode(), progress)

@@ -11,9 +11,10 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
-	"github.com/fefo/fefo/inventory"
 )
 
 // maxErrorsPerFlag is enough to choose by, since one flag settles them all.
@@ -29,7 +30,7 @@ func printable(text string) string {
 	}, text)
 }
 
-func printImport(out io.Writer, reply inventory.Import, replayed bool) {
+func printImport(out io.Writer, reply importer.Import, replayed bool) {
 	if replayed {
 		fmt.Fprintf(out, "This file was already imported into %s (import %s: %d rows, total quantity %s). Nothing was changed.\n",
 			reply.Warehouse, reply.ID, reply.Rows, reply.TotalQuantity)
@@ -52,7 +53,7 @@ func printImport(out io.Writer, reply inventory.Import, replayed bool) {
 		reply.ProductsCreated, reply.BatchesCreated, reply.TotalCost, reply.RowsCounted, reply.ZeroQuantityRows, reply.SkippedRows)
 }
 
-func printDifferences(out io.Writer, reply inventory.Import) {
+func printDifferences(out io.Writer, reply importer.Import) {
 	if reply.DifferenceCount == 0 {
 		return
 	}
@@ -65,7 +66,7 @@ func printDifferences(out io.Writer, reply inventory.Import) {
 	fmt.Fprintf(out, "Differences: %d, which change the stock's cost by %s.\n\n", reply.DifferenceCount, reply.CostChange)
 }
 
-func printPreview(out io.Writer, reply inventory.Import) {
+func printPreview(out io.Writer, reply importer.Import) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	line := func(cells ...string) {
 		for i, cell := range cells {

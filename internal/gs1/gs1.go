@@ -14,19 +14,11 @@ import (
 // MaxScanLength bounds the bytes of one scan.
 const MaxScanLength = 1024
 
-// Scan is what a barcode says about a pack. Only GTIN is always there.
-type Scan struct {
-	GTIN                string // 14 digits
-	Lot, Serial         string
-	ExpiresOn           allocation.Date // the earliest of expiry (17, else best before 15), expiry time (7003), sell by (16)
-	allocation.Contents                 // the count (30, 37), net weight (310n, 320n, 356n) and net volume (315n)
-}
-
 // Parse reads one scan. Today settles the century of its dates. Every error is
 // a fault.Error whose message tells the person with the scanner what to do.
-func Parse(text string, today allocation.Date) (Scan, error) {
+func Parse(text string, today allocation.Date) (allocation.Scan, error) {
 	if len(text) > MaxScanLength {
-		return Scan{}, refuse("scan.too_long", fault.Int("max", MaxScanLength))
+		return allocation.Scan{}, refuse("scan.too_long", fault.Int("max", MaxScanLength))
 	}
 	text = withoutSymbology(strings.TrimSpace(text))
 	found := elements{}
@@ -44,7 +36,7 @@ func Parse(text string, today allocation.Date) (Scan, error) {
 		err = found.readRaw(text)
 	}
 	if err != nil {
-		return Scan{}, err
+		return allocation.Scan{}, err
 	}
 	return found.scan(today.Start(time.UTC).Year())
 }
@@ -65,20 +57,20 @@ func withoutSymbology(text string) string {
 	return data
 }
 
-func (e elements) scan(thisYear int) (Scan, error) {
+func (e elements) scan(thisYear int) (allocation.Scan, error) {
 	// A pallet or case label names its contents in (02).
 	number := cmp.Or(e["01"], e["02"], e["03"])
 	if number == "" {
-		return Scan{}, refuse("scan.no_product_number")
+		return allocation.Scan{}, refuse("scan.no_product_number")
 	}
 	gtin, err := NormalizeGTIN(number)
 	if err != nil {
-		return Scan{}, err
+		return allocation.Scan{}, err
 	}
-	scan := Scan{GTIN: gtin, Lot: e["10"], Serial: e["21"]}
+	scan := allocation.Scan{GTIN: gtin, Lot: e["10"], Serial: e["21"]}
 	scan.ExpiresOn, err = e.lastDay(thisYear)
 	if err != nil {
-		return Scan{}, err
+		return allocation.Scan{}, err
 	}
 	scan.Contents = allocation.Contents{
 		Count:       amount(cmp.Or(e["30"], e["37"]), '0'),

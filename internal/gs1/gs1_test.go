@@ -13,7 +13,7 @@ const gtin = "09521234543213"
 
 var today = allocation.MustDate("2027-03-10")
 
-func describe(scan Scan) string {
+func describe(scan allocation.Scan) string {
 	return fmt.Sprintf("%s|%s|%s|%s|%s", scan.GTIN, scan.Lot, scan.Serial, scan.ExpiresOn, contents(scan))
 }
 
@@ -167,7 +167,7 @@ func FuzzScanIsRefusedOrSaysTheSameWhenPrintedAgain(f *testing.F) {
 	})
 }
 
-func contents(scan Scan) string {
+func contents(scan allocation.Scan) string {
 	if scan.Grams.IsPositive() {
 		return scan.Grams.String() + " g"
 	}

@@ -12,13 +12,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
 )
 
 var (
 	spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?]|#+)$`)
-	shortenedCode    = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
 	formattedCode    = regexp.MustCompile(`^(\d+[.,]0+|[1-9]\d?\d?([.,'\pZ]\d{3})+)$`)
 )
 
@@ -102,12 +102,7 @@ func (c cell) lostDigits() bool {
 	if c.kind == numberCell {
 		return len(strings.TrimLeft(c.text, "0")) > sheet.FloatDigits
 	}
-	return IsShortenedNumber(c.text)
-}
-
-// IsShortenedNumber reports whether a code is one such as 5.01235E+12, from which a spreadsheet has dropped digits.
-func IsShortenedNumber(code string) bool {
-	return strings.Contains(code, "E+") && shortenedCode.MatchString(code)
+	return allocation.IsShortenedNumber(c.text)
 }
 
 // isIntact reports whether text from an export can be taken just as it stands.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/metrics"
+	"github.com/fefo/fefo/inventory/internal/catalogue"
 	"github.com/fefo/fefo/inventory/internal/era"
-	"github.com/fefo/fefo/inventory/internal/notices"
 )
 
 // Event is one change to one object.
@@ -42,12 +42,12 @@ type Position int64
 type Feed struct {
 	pool    *pgxpool.Pool
 	metrics *metrics.Metrics
-	notices *notices.Speller
+	notices *catalogue.Cache
 
 	confirmed atomic.Int64 // the sequence number of a head that a failover cannot lose
 }
 
 // New needs a pool on the primary, best one that sales do not use.
 func New(pool *pgxpool.Pool, m *metrics.Metrics) *Feed {
-	return &Feed{pool: pool, metrics: m, notices: notices.NewSpeller()}
+	return &Feed{pool: pool, metrics: m, notices: catalogue.New()}
 }

@@ -27,7 +27,7 @@ func (f *Feed) onlyFor(ctx context.Context, limited access.Actor, events []Event
 	for _, e := range events {
 		visible := true
 		switch kind, _, _ := strings.Cut(e.Type, "."); kind {
-		case "allocation":
+		case "allocation", "pick":
 			visible = inventory.RequireAllShown(limited, e.Data) == nil
 		case "warehouse":
 			visible = limited.Reaches(e.ObjectID)
@@ -54,7 +54,7 @@ func (f *Feed) recallsWithStock(ctx context.Context, limited access.Actor) ([]in
 
 // trimRecall reports whether the recall covers one of the actor's warehouses or has stock there, and leaves out the others.
 func trimRecall(e *Event, limited access.Actor, withStock func() ([]int64, error)) (visible bool, err error) {
-	var outcome inventory.RecallOutcome
+	var outcome allocation.RecallOutcome
 	if err := json.Unmarshal(e.Data, &outcome); err != nil {
 		return false, err
 	}
@@ -65,7 +65,7 @@ func trimRecall(e *Event, limited access.Actor, withStock func() ([]int64, error
 			return false, err
 		}
 	}
-	if e.Type == inventory.RecallStarted {
+	if e.Type == string(allocation.RecallStarted) {
 		e.Data, err = json.Marshal(outcome)
 	} else {
 		e.Data, err = json.Marshal(outcome.Recall)

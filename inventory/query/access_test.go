@@ -8,7 +8,6 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -50,7 +49,7 @@ func TestASplitOrderNeedsAllItsWarehousesButItsPickListOnlyOne(t *testing.T) {
 	c, r, ctx := newChain(t)
 	c.Stock("W1", "MILK", "A", "2027-04-01", "1")
 	c.Stock("W2", "EGGS", "E", "2027-04-01", "1")
-	id := c.Order(inventory.OrderRequest{Warehouse: "W1", OrderRef: "split", FallbackWarehouses: []string{"W2"}, AllowSplit: true, Mode: allocation.Hold,
+	id := c.Order(allocation.OrderRequest{Warehouse: "W1", OrderRef: "split", FallbackWarehouses: []string{"W2"}, AllowSplit: true, Mode: allocation.Hold,
 		Lines: append(stocktest.Items("MILK", "1"), stocktest.Items("EGGS", "1")...)}).ID
 	both := access.Actor{Role: access.Viewer, Warehouses: []string{"W1", "W2"}}
 	wantCode(t, fault.Forbidden, errorOf(r.Allocation(ctx, inW1, id)), errorOf(r.Allocation(ctx, inW2, id)))

@@ -101,7 +101,7 @@ func (r *Reader) Allocation(ctx context.Context, actor access.Actor, id allocati
 		if err != nil {
 			return order, err
 		}
-		return order, actor.Require(access.Read, order.Sites()...)
+		return order, actor.Require(access.Read, order.Warehouses()...)
 	})
 }
 

@@ -114,7 +114,7 @@ func (r *Reader) IsDeliverySplit(ctx context.Context, actor access.Actor, id all
 		if err != nil {
 			return false, err
 		}
-		everywhere := mapped(v.sites, func(s *site) allocation.WarehouseID { return s.id })
+		everywhere := mapped(v.warehouses.All, func(s *allocation.Warehouse) allocation.WarehouseID { return s.ID })
 		elsewhere, err := collect(v, pgx.RowTo[int64], `SELECT b.id FROM batches b
 			WHERE b.warehouse_id = ANY($1) AND b.sku = $2 AND NOT b.deleted AND coalesce(b.split_from, b.id) = $3
 			AND (b.id <> $4 AND b.stocked OR b.id = ANY($5)) LIMIT 1`, everywhere, sku, receiptLine, id.Serial, sent)
@@ -160,7 +160,7 @@ func (v *view) batches(w *where, limit int, order string, key func(*Batch) posit
 
 func (v *view) describe(b *Batch, product label) {
 	terms := v.terms(b.ID.Warehouse, product.stopSaleDays)
-	b.Warehouse, b.ReceivedAt, b.Name = v.code(b.ID.Warehouse), b.ReceivedAt.UTC(), product.name
+	b.Warehouse, b.ReceivedAt, b.Name = v.warehouses.Code(b.ID.Warehouse), b.ReceivedAt.UTC(), product.name
 	b.Batch, b.LastSaleDay = terms.Show(&b.Batch), terms.LastSaleDay(b.ExpiresOn)
 	if !b.ExpiresOn.IsZero() {
 		b.DaysLeft = new(b.ExpiresOn.DaysAfter(terms.Today))

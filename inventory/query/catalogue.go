@@ -17,9 +17,9 @@ const MaxSearchWords = 16
 // Warehouses lists the warehouses that are open to the actor, by code.
 func (r *Reader) Warehouses(ctx context.Context, actor access.Actor, paging Paging) (Page[allocation.Warehouse], error) {
 	return list[allocation.Warehouse]{"warehouses", func(v *view, after position, limit int) (rows []listed[allocation.Warehouse], _ error) {
-		for _, s := range v.sites {
+		for _, s := range v.warehouses.All {
 			if len(rows) < limit && s.Code > after.Code && actor.Reaches(s.Code) {
-				rows = append(rows, listed[allocation.Warehouse]{s.Warehouse, position{Code: s.Code}})
+				rows = append(rows, listed[allocation.Warehouse]{*s, position{Code: s.Code}})
 			}
 		}
 		return rows, nil
@@ -32,8 +32,8 @@ func (r *Reader) Warehouse(ctx context.Context, actor access.Actor, code string)
 		if err := actor.Require(access.Read, code); err != nil {
 			return allocation.Warehouse{}, err
 		}
-		if s := v.byCode[code]; s != nil {
-			return s.Warehouse, nil
+		if s := v.warehouses.ByCode[code]; s != nil {
+			return *s, nil
 		}
 		return allocation.Warehouse{}, fault.NotFound.Because("missing.warehouse", fault.Quote("code", code))
 	})

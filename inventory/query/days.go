@@ -23,15 +23,15 @@ func (d days) check() error {
 // onDays keeps the rows whose time falls on those days, in the zone of each row's warehouse.
 func (v *view) onDays(w *where, timeSQL, warehouseSQL string, d days) {
 	inZone := map[string][]allocation.WarehouseID{}
-	for _, s := range v.sites {
-		inZone[s.TimeZone] = append(inZone[s.TimeZone], s.id)
+	for _, s := range v.warehouses.All {
+		inZone[s.TimeZone] = append(inZone[s.TimeZone], s.ID)
 	}
 	// The widest range is for the index, which would otherwise be searched once for each zone.
 	w.and(d.widened().condition(w, timeSQL, time.UTC))
 	zones := []string{"false"}
 	for _, name := range slices.Sorted(maps.Keys(inZone)) {
 		ids := inZone[name]
-		zones = append(zones, w.bind(warehouseSQL+" = ANY(?) AND ", ids)+d.condition(w, timeSQL, v.byID[ids[0]].zone))
+		zones = append(zones, w.bind(warehouseSQL+" = ANY(?) AND ", ids)+d.condition(w, timeSQL, v.warehouses.ByID[ids[0]].Zone))
 	}
 	w.and("(" + strings.Join(zones, " OR ") + ") IS TRUE")
 }

@@ -41,7 +41,7 @@ func (r *Reader) Discrepancies(ctx context.Context, actor access.Actor, f Discre
 func (v *view) discrepancies(rest string, args ...any) ([]listed[allocation.Discrepancy], error) {
 	return collect(v, func(row pgx.CollectableRow) (listed[allocation.Discrepancy], error) {
 		d, err := table.ScanDiscrepancy(row)
-		d.Warehouse = v.code(d.ID.Warehouse)
+		d.Warehouse = v.warehouses.Code(d.ID.Warehouse)
 		return listed[allocation.Discrepancy]{d, position{Serial: d.ID.Serial}}, err
 	}, `SELECT `+table.DiscrepancyColumns+` FROM discrepancies d`+rest, args...)
 }

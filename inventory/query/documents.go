@@ -51,7 +51,7 @@ func (v *view) decodeOrder(form []byte, order *allocation.Allocation) error {
 	if err := orderrow.Decode(form, order); err != nil {
 		return err
 	}
-	return v.notices.Complete(v.ctx, v.tx, order.Notices)
+	return v.catalogue.CompleteNotices(v.ctx, v.tx, order.Notices)
 }
 
 // sizeOfJSONB supposes that a value which PostgreSQL has compressed was 16 times as large.

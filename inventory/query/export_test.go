@@ -5,9 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/sheet"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -22,7 +23,7 @@ func TestABatchExportImportsAgain(t *testing.T) {
 	want(t, strings.Join(rows[2], ","), id.String()+",W1,MILK,Whole milk,'=1+1,never,,2027-03-10T12:00:00Z,3,0,0,0,3,2,6,active,1,3,,false")
 	for warehouse, format := range map[string]sheet.Format{"W2": sheet.CSV, "W3": sheet.XLSX} {
 		file := must(r.ExportBatches(ctx, inW1, query.BatchFilter{}, format))
-		must(c.Import(ctx, c.Call(), inventory.ImportOptions{Warehouse: warehouse}, file))
+		must(c.Import(ctx, c.Call(), importer.Options{Warehouse: warehouse}, file))
 		want(t, line(file.Close()), "<nil>")
 		wantRows(t, must(r.Batches(ctx, viewer, query.BatchFilter{Warehouse: warehouse})).Items, func(b query.Batch) string {
 			return line(b.Lot, b.ExpiresOn, b.Quantity, b.Sellable, b.TotalCost)
@@ -35,7 +36,7 @@ func TestAnExportHasEveryRowAndHoldsNoTransactionWhileItIsSent(t *testing.T) {
 	c.Stock("W1", "MILK", "A", "2027-04-01", "1500")
 	c.Stock("W1", "MILK", "A", "2027-04-02", "1500")
 	for range 3 {
-		c.Order(inventory.OrderRequest{Warehouse: "W1", Lines: slices.Repeat(stocktest.Items("MILK", "1"), 700)})
+		c.Order(allocation.OrderRequest{Warehouse: "W1", Lines: slices.Repeat(stocktest.Items("MILK", "1"), 700)})
 	}
 	trace := must(r.ExportTrace(ctx, viewer, []allocation.ID{c.RecallLot("A")}, sheet.CSV))
 	want(t, line(len(csvOf(t, trace))), "2101")
@@ -49,14 +50,14 @@ func TestAnExportIsOneSnapshot(t *testing.T) {
 	c, r, ctx := newChain(t)
 	c.Stock("W1", "EGGS", "E", "2027-04-01", "100")
 	for range 3 {
-		lines := slices.Repeat([]inventory.ReceiptLine{{Item: stocktest.Items("MILK", "1")[0], NoExpiry: true}}, inventory.MaxLines)
-		must(c.Receive(ctx, c.Call(), inventory.ReceiptRequest{Warehouse: "W1", Lines: lines}))
+		lines := slices.Repeat([]allocation.ReceiptLine{{Item: stocktest.Items("MILK", "1")[0], NoExpiry: true}}, allocation.MaxLines)
+		must(c.Receive(ctx, c.Call(), allocation.ReceiptRequest{Warehouse: "W1", Lines: lines}))
 	}
 	stop, stopped := make(chan struct{}, 1), make(chan struct{})
 	go func() {
 		defer close(stopped)
 		for from, to := "W1", "W2"; len(stop) == 0; from, to = to, from {
-			must(c.ReceiveTransfer(ctx, c.Call(), c.Send(from, to, "EGGS", "100"), inventory.SettleRequest{}))
+			must(c.ReceiveTransfer(ctx, c.Call(), c.Send(from, to, "EGGS", "100"), allocation.SettleRequest{}))
 		}
 	}()
 	for range 10 {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -17,7 +16,7 @@ import (
 const largeItems = 6
 
 // bulky is long in bytes, which makes a document large without many lines.
-var bulky = strings.Repeat("🥛", inventory.MaxLot)
+var bulky = strings.Repeat("🥛", allocation.MaxLot)
 
 // wantShortPages reads a list to its end. It must have the ids, on a page that ends early and a last one.
 func wantShortPages[T any](t *testing.T, ids []allocation.ID, idOf func(T) allocation.ID,
@@ -47,9 +46,9 @@ func newestFirst(ids []allocation.ID) []allocation.ID {
 func TestPagesOfLargeOrdersEndEarlyAndMissNothing(t *testing.T) {
 	c, r, ctx := newChain(t)
 	c.Stock("W1", "MILK", bulky, "2027-04-01", "10000")
-	order := inventory.OrderRequest{
+	order := allocation.OrderRequest{
 		Warehouse: "W1", Mode: allocation.Hold, HoldSeconds: new(0),
-		Lines: slices.Repeat(stocktest.Items("MILK", "1"), inventory.MaxLines),
+		Lines: slices.Repeat(stocktest.Items("MILK", "1"), allocation.MaxLines),
 	}
 	var ids []allocation.ID
 	for range largeItems {
@@ -75,20 +74,20 @@ func TestPagesOfLargeOrdersEndEarlyAndMissNothing(t *testing.T) {
 
 func TestPagesOfLargeTransfersEndEarlyAndReportsStillCountThemAll(t *testing.T) {
 	c, r, ctx := newChain(t)
-	line := inventory.ReceiptLine{Item: stocktest.Items("MILK", "1")[0], UnitCost: stocktest.Amount("2")}
+	line := allocation.ReceiptLine{Item: stocktest.Items("MILK", "1")[0], UnitCost: stocktest.Amount("2")}
 	line.Lot, line.NoExpiry = bulky, true
 	var ids []allocation.ID
 	for range largeItems {
-		lines := slices.Repeat([]inventory.ReceiptLine{line}, inventory.MaxLines)
-		must(c.Receive(ctx, c.Call(), inventory.ReceiptRequest{Warehouse: "W1", Lines: lines}))
-		ids = append(ids, c.Send("W1", "W2", "MILK", fmt.Sprint(inventory.MaxLines)))
+		lines := slices.Repeat([]allocation.ReceiptLine{line}, allocation.MaxLines)
+		must(c.Receive(ctx, c.Call(), allocation.ReceiptRequest{Warehouse: "W1", Lines: lines}))
+		ids = append(ids, c.Send("W1", "W2", "MILK", fmt.Sprint(allocation.MaxLines)))
 	}
 	wantShortPages(t, newestFirst(ids), func(transfer allocation.Transfer) allocation.ID { return transfer.ID },
 		func(p query.Paging) (query.Page[allocation.Transfer], error) {
 			return r.Transfers(ctx, viewer, query.TransferFilter{Paging: p})
 		})
 	value := must(r.Valuation(ctx, viewer, query.WarehouseFilter{}))
-	want(t, value.Total.InTransit.String(), fmt.Sprint(2*largeItems*inventory.MaxLines))
+	want(t, value.Total.InTransit.String(), fmt.Sprint(2*largeItems*allocation.MaxLines))
 }
 
 func TestPagesOfLargeRecallsEndEarlyAndMissNothing(t *testing.T) {

@@ -88,7 +88,7 @@ func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], erro
 		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
 		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Serial, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At, &soldAt,
 	}, func() {
-		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.code(e.ID.Warehouse), e.At.UTC(), soldAt.Time.UTC()
+		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.warehouses.Code(e.ID.Warehouse), e.At.UTC(), soldAt.Time.UTC()
 		rows = append(rows, listed[Entry]{e, position{Serial: e.ID.Serial, Version: e.Version}})
 	}, entriesSQL+w.first(limit, order), w.args...)
 	if err != nil || len(rows) == 0 {

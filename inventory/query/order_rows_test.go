@@ -9,7 +9,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 	"github.com/fefo/fefo/inventory/reconcile"
@@ -26,12 +25,12 @@ func wantFound(t *testing.T, r *query.Reader, filter query.AllocationFilter, ref
 
 func TestOrdersAreFoundByCustomerAndSerial(t *testing.T) {
 	c, r, _ := newChain(t)
-	c.Product("MILK", inventory.ProductRequest{GTINs: []string{"09506000134352"}})
+	c.Product("MILK", allocation.ProductRequest{GTINs: []string{"09506000134352"}})
 	c.Stock("W1", "MILK", "A", "2027-04-01", "10")
-	order := func(ref, customer string, serials ...string) inventory.OrderRequest {
-		request := inventory.OrderRequest{Warehouse: "W1", OrderRef: ref, CustomerRef: customer}
+	order := func(ref, customer string, serials ...string) allocation.OrderRequest {
+		request := allocation.OrderRequest{Warehouse: "W1", OrderRef: ref, CustomerRef: customer}
 		for _, serial := range serials {
-			request.Lines = append(request.Lines, inventory.Item{Barcode: "(01)09506000134352(21)" + serial})
+			request.Lines = append(request.Lines, allocation.Item{Barcode: "(01)09506000134352(21)" + serial})
 		}
 		return request
 	}
@@ -58,21 +57,21 @@ func TestAnOrdersDateIsThatOfItsSaleInItsOwnWarehouse(t *testing.T) {
 	for _, warehouse := range []string{"W1", "W2"} {
 		c.Stock(warehouse, "MILK", "A", "2027-04-01", "10")
 	}
-	place := func(request inventory.OrderRequest) allocation.ID {
+	place := func(request allocation.OrderRequest) allocation.ID {
 		request.Lines = stocktest.Items("MILK", "1")
 		return c.Order(request).ID
 	}
-	place(inventory.OrderRequest{Warehouse: "W1", OrderRef: "noon"})
-	place(inventory.OrderRequest{Warehouse: "W2", OrderRef: "auckland"})
-	hold := place(inventory.OrderRequest{Warehouse: "W1", OrderRef: "hold", Mode: allocation.Hold, HoldSeconds: new(0)})
+	place(allocation.OrderRequest{Warehouse: "W1", OrderRef: "noon"})
+	place(allocation.OrderRequest{Warehouse: "W2", OrderRef: "auckland"})
+	hold := place(allocation.OrderRequest{Warehouse: "W1", OrderRef: "hold", Mode: allocation.Hold, HoldSeconds: new(0)})
 	c.Wait(12 * time.Hour)
-	place(inventory.OrderRequest{Warehouse: "W1", OrderRef: "midnight"})
+	place(allocation.OrderRequest{Warehouse: "W1", OrderRef: "midnight"})
 	lastMoment := c.Now().Add(-time.Microsecond)
-	place(inventory.OrderRequest{Warehouse: "W1", OrderRef: "offline", Mode: allocation.Offline, SoldAt: lastMoment})
+	place(allocation.OrderRequest{Warehouse: "W1", OrderRef: "offline", Mode: allocation.Offline, SoldAt: lastMoment})
 
 	tenth, eleventh := allocation.MustDate("2027-03-10"), allocation.MustDate("2027-03-11")
 	wantFound(t, r, query.AllocationFilter{From: tenth, To: tenth}, "offline", "hold", "noon")
-	must(c.Confirm(ctx, c.Call(), hold, inventory.ConfirmRequest{}))
+	must(c.Confirm(ctx, c.Call(), hold, allocation.ConfirmRequest{}))
 	wantFound(t, r, query.AllocationFilter{To: tenth}, "offline", "noon")
 	wantFound(t, r, query.AllocationFilter{From: eleventh}, "midnight", "hold", "auckland")
 	lastDay := allocation.MustDate("9999-12-31")
@@ -86,17 +85,17 @@ func TestNoOrderDependsOnAStoredReplyOrEvent(t *testing.T) {
 	batch := c.Stock("W1", "MILK", "A", "2027-04-01", "10")
 	c.Stock("W1", "MILK", "BAD", "2027-05-01", "10")
 	c.RecallLot("BAD")
-	sale := c.Order(inventory.OrderRequest{Warehouse: "W1", CustomerRef: "ann", Lines: stocktest.Items("MILK", "3")})
+	sale := c.Order(allocation.OrderRequest{Warehouse: "W1", CustomerRef: "ann", Lines: stocktest.Items("MILK", "3")})
 	hold := c.Hold("W1", "MILK", "2")
 	c.Exec(`DELETE FROM operations`)
 
 	want(t, line(len(sale.Notices), sale.Notices[0].Lots), "1 [BAD]")
 	want(t, string(must(json.Marshal(must(r.Allocation(ctx, viewer, sale.ID))))), string(must(json.Marshal(sale))))
-	must(c.Pick(ctx, c.Call(), hold, inventory.PickRequest{BatchID: batch, Quantity: allocation.Int(2)}))
+	must(c.Pick(ctx, c.Call(), hold, allocation.PickRequest{BatchID: batch, Quantity: allocation.Int(2)}))
 	c.Exec(`DELETE FROM operations`)
 	want(t, must(r.PickList(ctx, viewer, hold)).Items[0].Picked.String(), "2")
-	must(c.Confirm(ctx, c.Call(), hold, inventory.ConfirmRequest{}))
-	must(c.Return(ctx, c.Call(), sale.ID, inventory.ReturnRequest{Lines: stocktest.Items("MILK", "1")}))
+	must(c.Confirm(ctx, c.Call(), hold, allocation.ConfirmRequest{}))
+	must(c.Return(ctx, c.Call(), sale.ID, allocation.ReturnRequest{Lines: stocktest.Items("MILK", "1")}))
 	recall := c.RecallLot("A")
 	c.Exec(`DELETE FROM operations`)
 
@@ -113,8 +112,8 @@ func TestAPickWritesTheSameFewBytesHoweverLargeItsOrder(t *testing.T) {
 	milk := c.Stock("W1", "MILK", "A", "2027-04-01", "10")
 	written := func(otherLines int) string {
 		lines := append(slices.Repeat(stocktest.Items("EGGS", "1"), otherLines), stocktest.Items("MILK", "1")...)
-		hold := c.Order(inventory.OrderRequest{Warehouse: "W1", Mode: allocation.Hold, Lines: lines}).ID
-		must(c.Pick(ctx, c.Call(), hold, inventory.PickRequest{BatchID: milk, Quantity: allocation.Int(1)}))
+		hold := c.Order(allocation.OrderRequest{Warehouse: "W1", Mode: allocation.Hold, Lines: lines}).ID
+		must(c.Pick(ctx, c.Call(), hold, allocation.PickRequest{BatchID: milk, Quantity: allocation.Int(1)}))
 		return fefotest.Value[string](t, c.URL, `SELECT concat_ws(' ', count(*), max(pg_column_size(a.*)) < 128,
 				max(pg_column_size(p.*)) < 128)
 			FROM allocations a JOIN allocation_parts p ON p.allocation_id = a.id AND p.warehouse_id = a.warehouse_id

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -18,12 +17,12 @@ func TestOrdersAreListedNewestFirstAndQueuedOldestFirst(t *testing.T) {
 	eggs := c.Stock("W1", "EGGS", "E", "2027-04-01", "2")
 	place := func(ref, sku string, mode allocation.Mode) allocation.ID {
 		c.Wait(time.Minute)
-		return c.Order(inventory.OrderRequest{Warehouse: "W1", OrderRef: ref, Mode: mode, Lines: stocktest.Items(sku, "2")}).ID
+		return c.Order(allocation.OrderRequest{Warehouse: "W1", OrderRef: ref, Mode: mode, Lines: stocktest.Items(sku, "2")}).ID
 	}
 	picked := place("picked", "MILK", allocation.Hold)
 	place("sold", "MILK", allocation.Sell)
 	place("short", "EGGS", allocation.Hold)
-	must(c.Pick(ctx, c.Call(), picked, inventory.PickRequest{BatchID: milk, Quantity: allocation.Int(2)}))
+	must(c.Pick(ctx, c.Call(), picked, allocation.PickRequest{BatchID: milk, Quantity: allocation.Int(2)}))
 	c.Change(eggs, allocation.Damage, "1")
 
 	for filter, expected := range map[query.AllocationFilter][]string{
@@ -48,9 +47,9 @@ func TestOrdersAreListedNewestFirstAndQueuedOldestFirst(t *testing.T) {
 
 func TestDiscrepanciesAreOpenUntilResolved(t *testing.T) {
 	c, r, ctx := newChain(t)
-	sale := c.Order(inventory.OrderRequest{Warehouse: "W1", Mode: allocation.Offline, SoldAt: c.Now(),
+	sale := c.Order(allocation.OrderRequest{Warehouse: "W1", Mode: allocation.Offline, SoldAt: c.Now(),
 		Lines: append(stocktest.Items("MILK", "1"), stocktest.Items("EGGS", "2")...)})
-	must(c.ResolveDiscrepancy(ctx, c.Call(), sale.Discrepancies[0].ID, inventory.ReasonRequest{Reason: "counted"}))
+	must(c.ResolveDiscrepancy(ctx, c.Call(), sale.Discrepancies[0].ID, allocation.ReasonRequest{Reason: "counted"}))
 	milk, eggs := line(sale.ID, "MILK 1 counted false"), line(sale.ID, "EGGS 2  true")
 	for status, expected := range map[string][]string{"": {eggs, milk}, "open": {eggs}, "resolved": {milk}} {
 		wantRows(t, everyPage(t, func(p query.Paging) (query.Page[allocation.Discrepancy], error) {

@@ -27,7 +27,7 @@ func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocatio
 		if err != nil {
 			return sheet, err
 		}
-		if err := v.requireAny(order.Sites()...); err != nil {
+		if err := v.requireAny(order.Warehouses()...); err != nil {
 			return sheet, err
 		}
 		skus := mapped(order.Lines, func(l allocation.Line) string { return l.SKU })

@@ -16,7 +16,7 @@ func (r *Reader) PickList(ctx context.Context, actor access.Actor, id allocation
 		if err != nil {
 			return allocation.PickList{}, err
 		}
-		if err := v.requireAny(order.Sites()...); err != nil {
+		if err := v.requireAny(order.Warehouses()...); err != nil {
 			return allocation.PickList{}, err
 		}
 		skus := make([]string, len(order.Lines))

@@ -8,7 +8,6 @@ package query
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -17,7 +16,7 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/replica"
-	"github.com/fefo/fefo/inventory/internal/notices"
+	"github.com/fefo/fefo/inventory/internal/catalogue"
 )
 
 // MaxFilterLength bounds the characters of a filter's value.
@@ -27,8 +26,7 @@ const MaxFilterLength = 1024
 type Reader struct {
 	display, history class
 	now              func() time.Time
-	notices          *notices.Speller
-	sites            atomic.Pointer[directory]
+	catalogue        *catalogue.Cache
 }
 
 // class is replica.Display or replica.History.
@@ -38,7 +36,7 @@ type class interface {
 
 // New returns a Reader whose reports go by the clock now.
 func New(router *replica.Router, now func() time.Time) *Reader {
-	return &Reader{display: router.Display(), history: router.History(), now: now, notices: notices.NewSpeller()}
+	return &Reader{display: router.Display(), history: router.History(), now: now, catalogue: catalogue.New()}
 }
 
 type snapshotKey struct{}
@@ -54,12 +52,12 @@ func (r *Reader) InOneSnapshot(ctx context.Context, reads func(context.Context) 
 
 // view is one actor's look at one snapshot.
 type view struct {
-	*directory
-	ctx     context.Context
-	tx      pgx.Tx
-	actor   access.Actor
-	now     time.Time
-	notices *notices.Speller
+	warehouses *catalogue.Warehouses
+	ctx        context.Context
+	tx         pgx.Tx
+	actor      access.Actor
+	now        time.Time
+	catalogue  *catalogue.Cache
 }
 
 // read is the way into the database for every method.
@@ -71,8 +69,9 @@ func read[T any](ctx context.Context, r *Reader, from class, actor access.Actor,
 		from = shared
 	}
 	err = from.Read(ctx, func(tx pgx.Tx) (err error) {
-		v := &view{ctx: ctx, tx: tx, actor: actor, now: r.now(), notices: r.notices}
-		if v.directory, err = r.directory(v); err != nil {
+		v := &view{ctx: ctx, tx: tx, actor: actor, now: r.now(), catalogue: r.catalogue}
+		v.warehouses, err = r.catalogue.Current().CheckWarehouses(ctx, tx)
+		if err != nil {
 			return err
 		}
 		result, err = look(v)

@@ -3,7 +3,8 @@ package query_test
 import (
 	"testing"
 
-	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -33,8 +34,8 @@ func TestDatesPhoneNumbersAndReferencesAreNoLots(t *testing.T) {
 
 func TestALotThatLooksLikeADateIsNamedOnlyWithItsProductOrAsALot(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("WINE", inventory.ProductRequest{Name: new("Red wine")})
-	c.Product("2027", inventory.ProductRequest{Name: new("Calendar")})
+	c.Product("WINE", allocation.ProductRequest{Name: new("Red wine")})
+	c.Product("2027", allocation.ProductRequest{Name: new("Calendar")})
 	c.Stock("W1", "WINE", "2027", "2029-04-01", "5")
 	for text, expected := range map[string][]string{
 		"Yogurt, best before 10 March 2027": {"WINE [] [2027]"},
@@ -56,7 +57,7 @@ func TestACodeIsKeptForTheNamedProductThoughAnotherHasThatLot(t *testing.T) {
 
 func TestAPassageIsAboutTheProductThatItNamesOrFollows(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("FAL", inventory.ProductRequest{Name: new("Falafel mix")})
+	c.Product("FAL", allocation.ProductRequest{Name: new("Falafel mix")})
 	reading := must(r.ReadNotice(ctx, stocktest.Admin, query.NoticeRequest{
 		Text: "Falafel Mix contains milk.\r\nPack size: 200g\nExp. March 2027\n\nTahini - all lots. Batch: all",
 	}))

@@ -102,7 +102,7 @@ func (r *RecallReport) addOpenWork(v *view, s *recallStock) error {
 	if err != nil {
 		return err
 	}
-	r.AwaitingShelfChecks = slices.Sorted(slices.Values(mapped(unchecked, v.code)))
+	r.AwaitingShelfChecks = slices.Sorted(slices.Values(mapped(unchecked, v.warehouses.Code)))
 	active, err := v.recalls(new(where).and("r.sku = ? AND r.status = 'active'", s.SKU), everyRow)
 	others := mapped(active, func(other listed[Recall]) *allocation.Recall { return &other.item.Recall })
 	r.Coverage = s.Survey(s.batches, others, v.actor.Reaches)

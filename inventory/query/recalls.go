@@ -97,10 +97,10 @@ func (v *view) recallStock(id allocation.ID) (*recallStock, error) {
 
 func (v *view) loadLabels(s *recallStock) error {
 	var read allocation.Batch
-	everywhere := mapped(v.sites, func(s *site) allocation.WarehouseID { return s.id })
+	everywhere := mapped(v.warehouses.All, func(s *allocation.Warehouse) allocation.WarehouseID { return s.ID })
 	return v.each(append(table.LabelFields(&read), &read.Deleted), func() {
 		b := new(read)
-		b.Warehouse = v.code(b.ID.Warehouse)
+		b.Warehouse = v.warehouses.Code(b.ID.Warehouse)
 		s.batches, s.byID[b.ID.Serial] = append(s.batches, b), b
 		s.lines.Add(b)
 		if _, caught := b.CatchOf(s.ID); caught && v.actor.Reaches(b.Warehouse) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -25,18 +24,18 @@ func TestARecallAccountsForEveryUnit(t *testing.T) {
 	c.Stock("W1", "MILK", "GOOD", "2027-05-01", "100")
 	mistake := c.Stock("W3", "MILK", "BAD", "2027-04-01", "1000")
 	c.Change(mistake, allocation.Void, "")
-	must(c.Return(ctx, c.Call(), c.Sell("W1", "MILK", "10"), inventory.ReturnRequest{Lines: stocktest.Items("MILK", "3")}))
+	must(c.Return(ctx, c.Call(), c.Sell("W1", "MILK", "10"), allocation.ReturnRequest{Lines: stocktest.Items("MILK", "3")}))
 	transfer := c.Send("W1", "W2", "MILK", "20")
 	must(c.ReceiveTransfer(ctx, c.Call(), transfer, stocktest.Part("MILK", "8")))
 	must(c.CancelTransfer(ctx, c.Call(), transfer, stocktest.Part("MILK", "4")))
 	must(c.LoseTransfer(ctx, c.Call(), transfer, stocktest.Part("MILK", "2")))
-	must(c.Move(ctx, c.Call(), bad, inventory.MoveRequest{Location: "B-1", Quantity: allocation.Int(7)}))
+	must(c.Move(ctx, c.Call(), bad, allocation.MoveRequest{Location: "B-1", Quantity: allocation.Int(7)}))
 	c.Change(bad, allocation.Deduct, "1")
 	picked := c.Hold("W1", "MILK", "2")
-	must(c.Pick(ctx, c.Call(), picked, inventory.PickRequest{BatchID: bad, Quantity: allocation.Int(2)}))
+	must(c.Pick(ctx, c.Call(), picked, allocation.PickRequest{BatchID: bad, Quantity: allocation.Int(2)}))
 	recall := c.RecallLot("bad")
 	c.Change(bad, allocation.Dispose, "5")
-	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "none left", SetAside: true}))
+	must(c.CheckShelf(ctx, c.Call(), recall, allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "none left", SetAside: true}))
 
 	report := must(r.Recall(ctx, viewer, recall))
 	want(t, showTotals(report.Totals), "100 + 0 - 0 = on hand 79 + transit 6 + sold 10 - 3 + disposed 5 + adjusted 3 + 0")
@@ -57,10 +56,10 @@ func TestARecallAccountsForEveryUnit(t *testing.T) {
 func TestARecallOfSomeWarehousesCountsWhatCrossesItsBorder(t *testing.T) {
 	c, r, ctx := newChain(t)
 	depot := c.Stock("W1", "MILK", "BAD", "2027-04-01", "100")
-	must(c.Move(ctx, c.Call(), depot, inventory.MoveRequest{Location: "B-1", Quantity: allocation.Int(99)}))
+	must(c.Move(ctx, c.Call(), depot, allocation.MoveRequest{Location: "B-1", Quantity: allocation.Int(99)}))
 	c.Sell("W1", "MILK", "1")
-	must(c.ReceiveTransfer(ctx, c.Call(), c.Send("W1", "W2", "MILK", "30"), inventory.SettleRequest{}))
-	must(c.ReceiveTransfer(ctx, c.Call(), c.Send("W2", "W3", "MILK", "9"), inventory.SettleRequest{}))
+	must(c.ReceiveTransfer(ctx, c.Call(), c.Send("W1", "W2", "MILK", "30"), allocation.SettleRequest{}))
+	must(c.ReceiveTransfer(ctx, c.Call(), c.Send("W2", "W3", "MILK", "9"), allocation.SettleRequest{}))
 	c.Sell("W3", "MILK", "1")
 	coming := c.Send("W1", "W2", "MILK", "5")
 	c.Send("W1", "W3", "MILK", "7")
@@ -69,7 +68,7 @@ func TestARecallOfSomeWarehousesCountsWhatCrossesItsBorder(t *testing.T) {
 	report := must(r.Recall(ctx, viewer, recall))
 	want(t, showTotals(report.Totals), "0 + 35 - 9 = on hand 21 + transit 5 + sold 0 - 0 + disposed 0 + adjusted 0 + 0")
 	wantRows(t, report.Receipts, showSource, "W1 PO-BAD 100")
-	must(c.ReceiveTransfer(ctx, c.Call(), coming, inventory.SettleRequest{}))
+	must(c.ReceiveTransfer(ctx, c.Call(), coming, allocation.SettleRequest{}))
 	want(t, showTotals(must(r.Recall(ctx, viewer, recall)).Totals), "0 + 35 - 9 = on hand 26 + transit 0 + sold 0 - 0 + disposed 0 + adjusted 0 + 0")
 }
 
@@ -77,8 +76,8 @@ func TestATraceListsWhoGotTheLotAndWhoMayHave(t *testing.T) {
 	c, r, ctx := newChain(t)
 	place := func(ref, warehouse, lot, quantity string, mode allocation.Mode, soldAt time.Time) allocation.ID {
 		c.Wait(time.Minute)
-		return c.Order(inventory.OrderRequest{Warehouse: warehouse, OrderRef: ref, CustomerRef: "c-" + ref, Mode: mode, SoldAt: soldAt,
-			Lines: []inventory.Item{{SKU: "MILK", Lot: lot, Quantity: stocktest.Amount(quantity)}}}).ID
+		return c.Order(allocation.OrderRequest{Warehouse: warehouse, OrderRef: ref, CustomerRef: "c-" + ref, Mode: mode, SoldAt: soldAt,
+			Lines: []allocation.Item{{SKU: "MILK", Lot: lot, Quantity: stocktest.Amount(quantity)}}}).ID
 	}
 	sell := func(ref, warehouse, lot string) { place(ref, warehouse, lot, "1", allocation.Sell, time.Time{}) }
 	for _, warehouse := range []string{"W1", "W2", "W3"} {
@@ -94,12 +93,12 @@ func TestATraceListsWhoGotTheLotAndWhoMayHave(t *testing.T) {
 	sell("earlier lot", "W2", "")
 	sell("never had it", "W3", "")
 	hold := place("trolley", "W1", "", "1", allocation.Hold, time.Time{})
-	must(c.Pick(ctx, c.Call(), hold, inventory.PickRequest{BatchID: bad, Quantity: allocation.Int(1)}))
+	must(c.Pick(ctx, c.Call(), hold, allocation.PickRequest{BatchID: bad, Quantity: allocation.Int(1)}))
 	recall := c.RecallLot("BAD")
 	sell("before the check", "W1", "")
 	exposed := c.Now()
 	c.Wait(time.Minute)
-	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "cleared", SetAside: true}))
+	must(c.CheckShelf(ctx, c.Call(), recall, allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "cleared", SetAside: true}))
 	sell("after the check", "W1", "")
 	sell("unchecked", "W2", "")
 	place("offline too early", "W1", "", "1", allocation.Offline, stocktest.Start)
@@ -107,7 +106,7 @@ func TestATraceListsWhoGotTheLotAndWhoMayHave(t *testing.T) {
 	place("offline too late", "W1", "", "1", allocation.Offline, c.Now())
 	place("offline short", "W1", "bad", "5", allocation.Offline, exposed)
 	place("short of another", "W1", "OTHER", "5", allocation.Offline, exposed)
-	must(c.LiftRecall(ctx, c.Call(), recall, inventory.ReasonRequest{Reason: "false alarm"}))
+	must(c.LiftRecall(ctx, c.Call(), recall, allocation.ReasonRequest{Reason: "false alarm"}))
 	sell("after the lift", "W2", "")
 	place("held again", "W2", "BAD", "2", allocation.Hold, time.Time{})
 

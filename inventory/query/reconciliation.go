@@ -17,7 +17,7 @@ func (r *Reader) Reconciliation(ctx context.Context, actor access.Actor, f Wareh
 	var codes []string
 	s, err := read(ctx, r, r.display, actor, func(v *view) (scope, error) {
 		s, err := v.scope(f.Warehouse)
-		codes = mapped(s.ids, v.code)
+		codes = mapped(s.ids, v.warehouses.Code)
 		return s, err
 	})
 	switch {

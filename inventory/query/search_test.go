@@ -3,13 +3,14 @@ package query_test
 import (
 	"testing"
 
-	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/inventory/query"
 )
 
 func TestASearchForARecallFindsWhatThatRecallWouldCatch(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("MILK", inventory.ProductRequest{GTINs: []string{"4006381333931"}})
+	c.Product("MILK", allocation.ProductRequest{GTINs: []string{"4006381333931"}})
 	c.Stock("W1", "MILK", "M100", "2027-04-01", "3")
 	c.Stock("W1", "MILK", "M1005", "2027-04-01", "3")
 	c.Stock("W2", "EGGS", "M-100", "2027-04-01", "3")

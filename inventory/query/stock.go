@@ -60,7 +60,7 @@ func (v *view) stock(w *where, limit int) ([]listed[Stock], error) {
 	w.and(`s.in_transit > 0 OR (SELECT true FROM batches b WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku AND NOT b.deleted LIMIT 1)`)
 	rows, err := collect(v, func(row pgx.CollectableRow) (found listed[Stock], err error) {
 		err = row.Scan(&found.at.Warehouse, &found.at.Code, &found.item.InTransit)
-		found.item.Warehouse, found.item.SKU = v.code(found.at.Warehouse), found.at.Code
+		found.item.Warehouse, found.item.SKU = v.warehouses.Code(found.at.Warehouse), found.at.Code
 		return found, err
 	}, `SELECT s.warehouse_id, s.sku, s.in_transit::text FROM shelves s`+w.first(limit, "s.sku, s.warehouse_id"), w.args...)
 	if err != nil || len(rows) == 0 {

@@ -6,7 +6,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -42,7 +41,7 @@ func TestBatchListsHaveEmptyBatchesButNotVoidedOnes(t *testing.T) {
 
 func TestEachUnitOnHandIsCountedInOneState(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("MILK", inventory.ProductRequest{Name: new("Whole milk"), StopSaleDays: new(2)})
+	c.Product("MILK", allocation.ProductRequest{Name: new("Whole milk"), StopSaleDays: new(2)})
 	good := c.Stock("W1", "MILK", "GOOD", "2027-03-12", "100")
 	c.Stock("W1", "MILK", "NEVER", "", "1")
 	c.Stock("W1", "MILK", "SHORT", "2027-03-10", "20")
@@ -131,7 +130,7 @@ func TestTheLedgerExplainsEachChangeInOrder(t *testing.T) {
 
 func TestSearchFindsByNameSKULotOrScan(t *testing.T) {
 	c, r, ctx := newChain(t)
-	c.Product("0042", inventory.ProductRequest{Name: new("Crème fraîche 30%"), GTINs: []string{"4006381333931"}})
+	c.Product("0042", allocation.ProductRequest{Name: new("Crème fraîche 30%"), GTINs: []string{"4006381333931"}})
 	c.Stock("W1", "0042", "K7P", "2027-04-01", "3")
 	c.Stock("W2", "0042", "k7p", "2027-04-02", "4")
 	c.Stock("W2", "0042", "Z", "2027-03-01", "5")

@@ -5,18 +5,17 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
 
-func oneOfLot(lot string) inventory.Item {
-	return inventory.Item{SKU: "MILK", Lot: lot, Quantity: stocktest.Amount("1")}
+func oneOfLot(lot string) allocation.Item {
+	return allocation.Item{SKU: "MILK", Lot: lot, Quantity: stocktest.Amount("1")}
 }
 
 func recallDate(c *stocktest.Chain, date string) allocation.ID {
 	day := allocation.MustDate(date)
-	request := inventory.RecallRequest{SKU: "MILK", Reason: "glass"}
+	request := allocation.RecallRequest{SKU: "MILK", Reason: "glass"}
 	request.ExpiresFrom, request.ExpiresTo = day, day
 	return stocktest.Value(c.Recall(c.T.Context(), c.Call(), request)).ID
 }
@@ -28,7 +27,7 @@ func TestASaleThatIsRebookedToAnUncaughtBatchStaysInTheTrace(t *testing.T) {
 	c.Stock("W1", "MILK", "BAD", "2027-06-01", "5")
 	order := sellAs(c, "unscanned", oneOfLot(""))
 	recall := c.RecallLot("BAD")
-	must(c.Return(ctx, c.Call(), order, inventory.ReturnRequest{Lines: []inventory.Item{oneOfLot("OTHER")}}))
+	must(c.Return(ctx, c.Call(), order, allocation.ReturnRequest{Lines: []allocation.Item{oneOfLot("OTHER")}}))
 	traced := must(r.Trace(ctx, viewer, recall, query.Paging{})).Items
 	wantRows(t, traced, showTraced, "unscanned: FIRST rebooked possible 0")
 }
@@ -50,9 +49,9 @@ func TestAnUnbookedSaleIsTracedByALotThatACaughtBatchHadOrLooksLike(t *testing.T
 	c.Change(batch, allocation.Deduct, "1")
 	c.Wait(time.Minute)
 	for _, lot := range []string{"K100", "K-100", "K200"} {
-		c.Order(inventory.OrderRequest{
+		c.Order(allocation.OrderRequest{
 			Warehouse: "W1", OrderRef: lot, Mode: allocation.Offline, SoldAt: c.Now(),
-			Lines: []inventory.Item{oneOfLot(lot)},
+			Lines: []allocation.Item{oneOfLot(lot)},
 		})
 	}
 	recall := recallDate(c, "2027-04-01")
@@ -67,8 +66,8 @@ func TestStraysPutEarlierUnscannedSalesInTheTrace(t *testing.T) {
 	sellAs(c, "before", stocktest.Items("MILK", "1")[0])
 	c.Wait(time.Minute)
 	recall := c.RecallLot("BAD")
-	strays := []inventory.StrayPack{{Label: allocation.Label{Lot: "BAD"}, Quantity: allocation.Int(2)}}
-	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "found", Strays: strays}))
+	strays := []allocation.StrayPack{{Label: allocation.Label{Lot: "BAD"}, Quantity: allocation.Int(2)}}
+	must(c.CheckShelf(ctx, c.Call(), recall, allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "found", Strays: strays}))
 	c.Wait(time.Minute)
 	sellAs(c, "after", stocktest.Items("MILK", "1")[0])
 	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced, "before: GOOD sold possible 0")
@@ -79,12 +78,12 @@ func TestAnOrderThatWasOnATrolleyAtTheShelfCheckIsWarnedAndTraced(t *testing.T) 
 	good := c.Stock("W1", "MILK", "GOOD", "2027-06-01", "20")
 	c.Stock("W1", "MILK", "BAD", "2027-07-01", "20")
 	picked, untouched := c.Hold("W1", "MILK", "2"), c.Hold("W1", "MILK", "1")
-	must(c.Pick(ctx, c.Call(), picked, inventory.PickRequest{BatchID: good, Quantity: allocation.Int(2)}))
+	must(c.Pick(ctx, c.Call(), picked, allocation.PickRequest{BatchID: good, Quantity: allocation.Int(2)}))
 	recall := c.RecallLot("BAD")
-	must(c.CheckShelf(ctx, c.Call(), recall, inventory.ShelfCheckRequest{Warehouse: "W1", Reason: "done", SetAside: true}))
+	must(c.CheckShelf(ctx, c.Call(), recall, allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "done", SetAside: true}))
 	c.Wait(time.Minute)
 	for order, notices := range map[allocation.ID]int{picked: 1, untouched: 0} {
-		want(t, line(len(stocktest.Value(c.Confirm(ctx, c.Call(), order, inventory.ConfirmRequest{})).Notices)), line(notices))
+		want(t, line(len(stocktest.Value(c.Confirm(ctx, c.Call(), order, allocation.ConfirmRequest{})).Notices)), line(notices))
 	}
 	traced := must(r.Trace(ctx, viewer, recall, query.Paging{})).Items
 	want(t, line(len(traced), traced[0].AllocationID), line(1, picked))

@@ -90,7 +90,7 @@ func (t *trail) salesIn(v *view, p *place, after position, limit int, possible b
 	if next < len(serials) {
 		stretches = append(stretches, new(where).and("batch_id = ANY(?)", serials[next:]))
 	}
-	sale := TraceItem{Warehouse: v.code(p.warehouse), BatchID: allocation.ID{Warehouse: p.warehouse}, Stage: Sold, Match: Possible}
+	sale := TraceItem{Warehouse: v.warehouses.Code(p.warehouse), BatchID: allocation.ID{Warehouse: p.warehouse}, Stage: Sold, Match: Possible}
 	var version int64
 	var scanned bool
 	fields := []any{&sale.BatchID.Serial, &version, &sale.AllocationID.Serial, &sale.AllocationID.Warehouse, &scanned, &sale.Quantity, &sale.At}

@@ -109,7 +109,7 @@ func (t *trail) loadSightings(v *view) error {
 	var at time.Time
 	for _, sql := range table.SightingsSQL {
 		err := v.each([]any{&pack.Lot, &pack.ExpiresOn, &warehouse, &at}, func() {
-			code := v.code(warehouse)
+			code := v.warehouses.Code(warehouse)
 			if t.placeOf(warehouse) == nil && v.actor.Reaches(code) && t.concernsPack(pack, code, at) {
 				t.addPlace(warehouse, t.firstReceived)
 			}
@@ -126,7 +126,7 @@ func (t *trail) loadExposures(v *view) error {
 	unchecked, err := v.uncheckedShelves(t.recallStock)
 	for _, p := range t.places {
 		for _, step := range t.Steps {
-			if step.Kind == allocation.StepShelfChecked && step.Warehouse == v.code(p.warehouse) && !slices.Contains(unchecked, p.warehouse) {
+			if step.Kind == allocation.StepShelfChecked && step.Warehouse == v.warehouses.Code(p.warehouse) && !slices.Contains(unchecked, p.warehouse) {
 				p.until = step.At
 			}
 		}
@@ -197,7 +197,7 @@ func (t *trail) loadScans(v *view) error {
 		&pack.Lot, &pack.ExpiresOn, &item.Quantity, &item.At,
 	}, func() {
 		b, sold := t.byID[item.BatchID.Serial], sale{item.AllocationID.Serial, item.BatchID.Serial}
-		item.Warehouse, item.At = v.code(item.BatchID.Warehouse), item.At.UTC()
+		item.Warehouse, item.At = v.warehouses.Code(item.BatchID.Warehouse), item.At.UTC()
 		if b == nil || t.scanned[sold] || !t.concernsPack(pack, item.Warehouse, item.At) {
 			return
 		}
@@ -206,8 +206,8 @@ func (t *trail) loadScans(v *view) error {
 		}
 		item.Lot, t.scanned[sold] = cmp.Or(pack.Lot, b.Lot), true
 		t.scans = append(t.scans, listed[TraceItem]{item, position{Serial: serial}})
-	}, `SELECT s.id, s.batch_id, s.warehouse_id, s.allocation_id, s.allocation_warehouse_id, s.lot, s.expires_on, s.quantity::text, s.sold_at
-		FROM scanned_labels s`+w.String()+` ORDER BY s.id`, w.args...)
+	}, `SELECT s.ID, s.batch_id, s.warehouse_id, s.allocation_id, s.allocation_warehouse_id, s.lot, s.expires_on, s.quantity::text, s.sold_at
+		FROM scanned_labels s`+w.String()+` ORDER BY s.ID`, w.args...)
 }
 
 // concernsPack judges a pack that was sold by its scanned label alone.

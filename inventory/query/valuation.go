@@ -46,7 +46,7 @@ func (r *Reader) Valuation(ctx context.Context, actor access.Actor, f WarehouseF
 		}
 		values := map[string]*Value{}
 		for _, id := range s.ids {
-			values[v.code(id)] = &Value{}
+			values[v.warehouses.Code(id)] = &Value{}
 		}
 		if err := v.valueOnHand(s, values); err != nil {
 			return report, err
@@ -55,9 +55,9 @@ func (r *Reader) Valuation(ctx context.Context, actor access.Actor, f WarehouseF
 			return report, err
 		}
 		report.Items = []WarehouseValue{}
-		for _, site := range v.sites {
-			if value := values[site.Code]; value != nil {
-				report.Items = append(report.Items, WarehouseValue{site.Code, site.Name, *value})
+		for _, warehouse := range v.warehouses.All {
+			if value := values[warehouse.Code]; value != nil {
+				report.Items = append(report.Items, WarehouseValue{warehouse.Code, warehouse.Name, *value})
 				report.Total.add(*value)
 			}
 		}
@@ -80,7 +80,7 @@ func (v *view) valueOnHand(s scope, values map[string]*Value) error {
 		case allocation.IsExpired:
 			more.Expired = b.TotalCost
 		}
-		if value := values[v.code(b.ID.Warehouse)]; value != nil {
+		if value := values[v.warehouses.Code(b.ID.Warehouse)]; value != nil {
 			value.add(more)
 		}
 	}, `SELECT b.warehouse_id, b.status, `+expiry+`, count(*), sum(b.total_cost)::text FROM batches b`+w.String()+` GROUP BY 1, 2, 3`, w.args...)

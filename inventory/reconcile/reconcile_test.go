@@ -10,7 +10,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/orderrow"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 	"github.com/fefo/fefo/inventory/reconcile"
@@ -34,20 +33,20 @@ func newDay(t *testing.T) *day {
 	d.hold = c.Hold("W1", "MILK", "4")
 	c.RecallLot("BAD")
 	d.sale = c.Sell("W1", "MILK", "5")
-	stocktest.Must(c.Return(ctx, c.Call(), d.sale, inventory.ReturnRequest{Lines: stocktest.Items("MILK", "2")}))
-	d.split = c.Order(inventory.OrderRequest{Warehouse: "W1", FallbackWarehouses: []string{"W2"}, AllowSplit: true,
+	stocktest.Must(c.Return(ctx, c.Call(), d.sale, allocation.ReturnRequest{Lines: stocktest.Items("MILK", "2")}))
+	d.split = c.Order(allocation.OrderRequest{Warehouse: "W1", FallbackWarehouses: []string{"W2"}, AllowSplit: true,
 		Lines: append(stocktest.Items("MILK", "1"), stocktest.Items("EGGS", "6")...)}).ID
-	stocktest.Must(c.Release(ctx, c.Call(), c.Hold("W1", "MILK", "1"), inventory.ReleaseRequest{}))
+	stocktest.Must(c.Release(ctx, c.Call(), c.Hold("W1", "MILK", "1"), allocation.ReleaseRequest{}))
 	short := c.Hold("W2", "EGGS", "4")
-	stocktest.Must(c.ShortPick(ctx, c.Call(), short, inventory.ShortPickRequest{BatchID: d.eggs, Quantity: allocation.Int(1)}))
-	stocktest.Must(c.Confirm(ctx, c.Call(), short, inventory.ConfirmRequest{AllowPartial: true}))
-	c.Order(inventory.OrderRequest{Warehouse: "W1", Mode: allocation.Offline, SoldAt: c.Now(),
-		Lines: []inventory.Item{{SKU: "MILK", Lot: "BAD", Quantity: stocktest.Amount("4")}}})
+	stocktest.Must(c.ShortPick(ctx, c.Call(), short, allocation.ShortPickRequest{BatchID: d.eggs, Quantity: allocation.Int(1)}))
+	stocktest.Must(c.Confirm(ctx, c.Call(), short, allocation.ConfirmRequest{AllowPartial: true}))
+	c.Order(allocation.OrderRequest{Warehouse: "W1", Mode: allocation.Offline, SoldAt: c.Now(),
+		Lines: []allocation.Item{{SKU: "MILK", Lot: "BAD", Quantity: stocktest.Amount("4")}}})
 	d.transfer = c.Send("W1", "W3", "MILK", "10")
 	stocktest.Must(c.ReceiveTransfer(ctx, c.Call(), d.transfer, stocktest.Part("MILK", "4")))
 	stocktest.Must(c.CancelTransfer(ctx, c.Call(), d.transfer, stocktest.Part("MILK", "2")))
 	stocktest.Must(c.LoseTransfer(ctx, c.Call(), d.transfer, stocktest.Part("MILK", "1")))
-	stocktest.Must(c.Move(ctx, c.Call(), d.milk, inventory.MoveRequest{Location: "B-1", Quantity: allocation.Int(7)}))
+	stocktest.Must(c.Move(ctx, c.Call(), d.milk, allocation.MoveRequest{Location: "B-1", Quantity: allocation.Int(7)}))
 	c.Change(d.milk, allocation.Damage, "1")
 	c.Change(d.milk, allocation.Deduct, "1")
 	c.Change(c.Stock("W3", "EGGS", "OOPS", "2027-04-01", "9"), allocation.Void, "")
@@ -216,7 +215,7 @@ func TestACorrectionRebasesABatch(t *testing.T) {
 			if d.run(sql); d.books().OK {
 				t.Fatalf("after a correction, %s went unnoticed", sql)
 			}
-			stocktest.Must(d.Reconcile(t.Context(), d.Call(), d.milk, inventory.CorrectionRequest{Trust: trust, Reason: "restored a backup"}))
+			stocktest.Must(d.RepairBatch(t.Context(), d.Call(), d.milk, allocation.CorrectionRequest{Trust: trust, Reason: "restored a backup"}))
 			requireOK(t, d.books())
 		}
 	}
@@ -228,7 +227,7 @@ func TestProblemsAreCappedAndLongHistoriesAreReadWhole(t *testing.T) {
 	c.Stock("W1", "MILK", "A", "2027-04-01", "5000")
 	lines := slices.Repeat(stocktest.Items("MILK", "1"), 700)
 	for range 3 { // more entries than one fetch holds
-		c.Order(inventory.OrderRequest{Warehouse: "W1", Lines: lines})
+		c.Order(allocation.OrderRequest{Warehouse: "W1", Lines: lines})
 	}
 	requireOK(t, stocktest.Must(reconcile.Books(t.Context(), c.Router.History())))
 	c.Exec(`DELETE FROM allocations`)
@@ -254,7 +253,7 @@ func TestTheBooksAgreeWhileSalesGoOn(t *testing.T) {
 					return
 				default:
 					c.Sell("W1", "MILK", "1")
-					stocktest.Must(c.Confirm(t.Context(), c.Call(), c.Hold("W1", "MILK", "2"), inventory.ConfirmRequest{}))
+					stocktest.Must(c.Confirm(t.Context(), c.Call(), c.Hold("W1", "MILK", "2"), allocation.ConfirmRequest{}))
 				}
 			}
 		})
@@ -268,7 +267,7 @@ func TestTheBooksAgreeWhileSalesGoOn(t *testing.T) {
 func TestAWatcherReadsOnlyNewEntries(t *testing.T) {
 	t.Parallel()
 	d := newDay(t)
-	d.Order(inventory.OrderRequest{Warehouse: "W1", Lines: slices.Repeat(stocktest.Items("MILK", "1"), 20)})
+	d.Order(allocation.OrderRequest{Warehouse: "W1", Lines: slices.Repeat(stocktest.Items("MILK", "1"), 20)})
 	watcher := reconcile.NewWatcher(d.Router.History())
 	check := func() reconcile.Report { return stocktest.Must(watcher.Batches(t.Context(), []allocation.ID{d.milk})) }
 	requireOK(t, check())

@@ -46,7 +46,7 @@ type run struct {
 }
 
 func (r *run) measureAll(ctx context.Context) error {
-	if err := r.serve(ctx, 0, stock); err != nil {
+	if err := r.serve(ctx, false, stock); err != nil {
 		return err
 	}
 	for _, name := range r.Workloads {
@@ -63,14 +63,14 @@ func (r *run) measureAll(ctx context.Context) error {
 }
 
 // serve runs a server during work. Each load gets a new one, so that none pays for the background work of another.
-func (r *run) serve(ctx context.Context, maxGroup int, work func(Target) error) error {
+func (r *run) serve(ctx context.Context, ungrouped bool, work func(Target) error) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	target := Target{Addr: listener.Addr().String(), Token: rand.Text(), RandomKeys: r.RandomKeys}
-	s, err := server.Open(ctx, server.Config{DatabaseURL: r.url, AdminToken: target.Token, MaxGroup: maxGroup})
+	s, err := server.Open(ctx, server.Config{DatabaseURL: r.url, AdminToken: target.Token, Ungrouped: ungrouped})
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (r *run) measure(ctx context.Context, w workload) error {
 		result.Tills = 1
 	}
 	if r.Baseline {
-		result.Baseline = &Figures{design: "baseline", maxGroup: 1}
+		result.Baseline = &Figures{design: "baseline", ungrouped: true}
 	}
 	slowest := math.Inf(1)
 	for _, figures := range result.designs() {
@@ -136,7 +136,7 @@ func (r *run) measureThroughput(ctx context.Context, w workload, tills int, figu
 func (r *run) apply(ctx context.Context, w workload, figures *Figures, load Load) (outcome *Outcome, err error) {
 	r.Progress(w.name + ", " + figures.design)
 	order := func(t *Till) error { return w.order(&r.sold, t) }
-	err = r.serve(ctx, figures.maxGroup, func(target Target) (err error) {
+	err = r.serve(ctx, figures.ungrouped, func(target Target) (err error) {
 		load.Target = target
 		if _, err = (Load{Target: target, Tills: load.Tills, Duration: r.warmUp()}).Run(ctx, order); err == nil {
 			outcome, err = load.Run(ctx, order)

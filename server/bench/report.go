@@ -37,8 +37,8 @@ type Figures struct {
 	AtRate     *AtRate    `json:"at_fixed_rate,omitzero"`
 	Endurance  *Endurance `json:"endurance,omitzero"`
 
-	design   string
-	maxGroup int
+	design    string
+	ungrouped bool
 }
 
 // AtRate is the latency of orders that arrive at a fixed rate.

@@ -83,17 +83,17 @@ func (p step[T]) in(s *story) (value T) {
 	return value
 }
 
-func item(sku string, quantity int) inventory.Item {
-	return inventory.Item{SKU: sku, Quantity: new(allocation.Int(int64(quantity)))}
+func item(sku string, quantity int) allocation.Item {
+	return allocation.Item{SKU: sku, Quantity: new(allocation.Int(int64(quantity)))}
 }
 
 func (s *story) openShops() {
 	for _, w := range [][2]string{{Depot, "Central depot"}, {Grocer, "Market Street grocer"}, {Pharmacy, "Station Road pharmacy"}} {
-		do(s.store.PutWarehouse(s.ctx, s.by("head-office"), w[0], inventory.WarehouseRequest{Name: w[1], TimeZone: "UTC"})).in(s)
+		do(s.store.PutWarehouse(s.ctx, s.by("head-office"), w[0], allocation.WarehouseRequest{Name: w[1], TimeZone: "UTC"})).in(s)
 	}
-	reserve := inventory.ReceiptRequest{Warehouse: Depot, SupplierRef: "DN-20418"}
+	reserve := allocation.ReceiptRequest{Warehouse: Depot, SupplierRef: "DN-20418"}
 	for i, w := range wares {
-		product := inventory.ProductRequest{Name: new(w.name), Unit: new(w.unit), GTINs: []string{gtin(i)}, StopSaleDays: new(w.stopSaleDays)}
+		product := allocation.ProductRequest{Name: new(w.name), Unit: new(w.unit), GTINs: []string{gtin(i)}, StopSaleDays: new(w.stopSaleDays)}
 		do(s.store.PutProduct(s.ctx, s.by("head-office"), w.sku, product)).in(s)
 		if w.life > 2*tradingDays {
 			line := s.delivered(w, 0)
@@ -107,8 +107,8 @@ func (s *story) openShops() {
 }
 
 // delivered is a week's supply of the ware, arriving now.
-func (s *story) delivered(w ware, week int) inventory.ReceiptLine {
-	line := inventory.ReceiptLine{Item: item(w.sku, w.delivery), Location: w.location, UnitCost: new(allocation.MustAmount(w.cost))}
+func (s *story) delivered(w ware, week int) allocation.ReceiptLine {
+	line := allocation.ReceiptLine{Item: item(w.sku, w.delivery), Location: w.location, UnitCost: new(allocation.MustAmount(w.cost))}
 	line.Lot = fmt.Sprintf("%s-%d", w.sku[:3], 2000+100*w.delivery+17*week)
 	if w.sku == RecallSKU {
 		line.Lot = fmt.Sprintf("AMX-%d", 4471+38*week)
@@ -123,7 +123,7 @@ func (s *story) delivered(w ware, week int) inventory.ReceiptLine {
 }
 
 func (s *story) deliver(shop string, week int) {
-	request := inventory.ReceiptRequest{Warehouse: shop, SupplierRef: fmt.Sprintf("DN-%d", 20419+31*week+len(shop))}
+	request := allocation.ReceiptRequest{Warehouse: shop, SupplierRef: fmt.Sprintf("DN-%d", 20419+31*week+len(shop))}
 	for _, w := range wares {
 		if w.shop == shop {
 			request.Lines = append(request.Lines, s.delivered(w, week))
@@ -139,7 +139,7 @@ func (s *story) trade(shop string, baskets int) {
 	for range baskets {
 		s.clock.Add(int64(time.Duration(5+s.random.IntN(40)) * time.Minute))
 		s.orders++
-		order := inventory.OrderRequest{Warehouse: shop, OrderRef: fmt.Sprintf("T%c-%d", shop[0], 1000+s.orders), AllowPartial: true}
+		order := allocation.OrderRequest{Warehouse: shop, OrderRef: fmt.Sprintf("T%c-%d", shop[0], 1000+s.orders), AllowPartial: true}
 		for _, w := range wares {
 			if w.shop == shop && s.random.IntN(14*baskets) < w.delivery {
 				order.Lines = append(order.Lines, item(w.sku, 1+s.random.IntN(2)))

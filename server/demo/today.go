@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 )
 
 // leaveWork plays the last few hours, and leaves something to do on every screen.
@@ -14,18 +13,18 @@ func (s *story) leaveWork() {
 	s.rewind(5 * time.Hour)
 	s.recallPesto()
 	s.rewind(3 * time.Hour)
-	do(s.store.Adjust(s.ctx, s.by("stockroom"), s.latest["EGGS-12"].ID, inventory.Adjustment{
+	do(s.store.Adjust(s.ctx, s.by("stockroom"), s.latest["EGGS-12"].ID, allocation.Adjustment{
 		Kind: allocation.Damage, Quantity: new(allocation.Int(3)), Reason: "Tray dropped while shelving",
 	})).in(s)
-	do(s.store.Dispatch(s.ctx, s.by("stockroom"), inventory.TransferRequest{
+	do(s.store.Dispatch(s.ctx, s.by("stockroom"), allocation.TransferRequest{
 		From: Depot, To: Pharmacy, Reference: "Van 2",
-		Lines: []inventory.TransferLine{{Item: item(RecallSKU, 24)}, {Item: item("PARA-500", 20)}},
+		Lines: []allocation.TransferLine{{Item: item(RecallSKU, 24)}, {Item: item("PARA-500", 20)}},
 	})).in(s)
 	s.rewind(2 * time.Hour)
 	stale := item("MILK-1L", 2)
 	stale.Lot = "MIL-8017" // the second week's, sold out by the books
-	do(s.store.Allocate(s.ctx, s.by("till-grocer"), inventory.OrderRequest{
-		Warehouse: Grocer, OrderRef: "TG-OFFLINE-1", Mode: allocation.Offline, SoldAt: s.now().Add(-time.Hour), Lines: []inventory.Item{stale},
+	do(s.store.Allocate(s.ctx, s.by("till-grocer"), allocation.OrderRequest{
+		Warehouse: Grocer, OrderRef: "TG-OFFLINE-1", Mode: allocation.Offline, SoldAt: s.now().Add(-time.Hour), Lines: []allocation.Item{stale},
 	})).in(s)
 	s.openOrders()
 }
@@ -35,7 +34,7 @@ func (s *story) recallPesto() {
 	pesto := item("PESTO-150", 4)
 	pesto.Lot = s.latest[pesto.SKU].Lot
 	s.hold(Grocer, "WEB-3112", pesto, item("TORTILLA-8", 2))
-	do(s.store.Recall(s.ctx, s.by("quality"), inventory.RecallRequest{
+	do(s.store.Recall(s.ctx, s.by("quality"), allocation.RecallRequest{
 		SKU: pesto.SKU, Selection: allocation.Selection{Lots: []string{pesto.Lot}}, Reason: "Supplier notice: may contain peanut, which is not on the label",
 	})).in(s)
 }
@@ -48,7 +47,7 @@ func (s *story) openOrders() {
 	}
 	for _, line := range begun.Lines[:2] {
 		for _, p := range line.Picks {
-			do(s.store.Pick(s.ctx, s.by("picker"), begun.ID, inventory.PickRequest{BatchID: p.BatchID, Quantity: p.Quantity})).in(s)
+			do(s.store.Pick(s.ctx, s.by("picker"), begun.ID, allocation.PickRequest{BatchID: p.BatchID, Quantity: p.Quantity})).in(s)
 		}
 	}
 	s.rewind(25 * time.Minute)
@@ -60,8 +59,8 @@ func (s *story) openOrders() {
 }
 
 // hold has no deadline, so that the order is still there whenever the visitor comes.
-func (s *story) hold(shop, ref string, lines ...inventory.Item) allocation.Allocation {
-	return do(s.store.Allocate(s.ctx, s.by("web-shop"), inventory.OrderRequest{
+func (s *story) hold(shop, ref string, lines ...allocation.Item) allocation.Allocation {
+	return do(s.store.Allocate(s.ctx, s.by("web-shop"), allocation.OrderRequest{
 		Warehouse: shop, OrderRef: ref, CustomerRef: "account " + ref[len(ref)-3:], Mode: allocation.Hold, HoldSeconds: new(0), Lines: lines,
 	})).in(s)
 }

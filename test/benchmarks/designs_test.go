@@ -26,9 +26,9 @@ func BenchmarkHotSKULayouts(b *testing.B) {
 		name                string
 		warehouses, buckets int
 	}{{"one-row", 1, 1}, {"ten-buckets", 1, 10}, {"ten-warehouses", 10, 1}} {
-		for _, maxGroup := range []int{1, 0} {
-			b.Run(fmt.Sprint(layout.name, "/grouped=", maxGroup != 1), func(b *testing.B) {
-				s := servertest.Start(b, server.Config{DatabaseURL: url, MaxGroup: maxGroup})
+		for _, grouped := range []bool{false, true} {
+			b.Run(fmt.Sprint(layout.name, "/grouped=", grouped), func(b *testing.B) {
+				s := servertest.Start(b, server.Config{DatabaseURL: url, Ungrouped: !grouped})
 				throughput(b, loadOn(s.Admin), func() string {
 					return document(1+rand.N(layout.warehouses), orderLine(fmt.Sprint("P", rand.N(layout.buckets)), 1))
 				})

@@ -68,10 +68,10 @@ func newCounter(t *testing.T, prepare string) *counter {
 	must(t, err)
 	t.Cleanup(c.primary.Close)
 	c.store = inventory.New(c.primary, inventory.Options{})
-	_, err = c.store.PutWarehouse(t.Context(), newCall(), "W1", inventory.WarehouseRequest{Name: "Shop", TimeZone: "UTC"})
+	_, err = c.store.PutWarehouse(t.Context(), newCall(), "W1", allocation.WarehouseRequest{Name: "Shop", TimeZone: "UTC"})
 	must(t, err)
 	for sku, gtins := range map[string][]string{"MILK": {"04012345000016"}, "EGGS": nil, "GONE": nil} {
-		_, err = c.store.PutProduct(t.Context(), newCall(), sku, inventory.ProductRequest{Name: new(sku), GTINs: gtins})
+		_, err = c.store.PutProduct(t.Context(), newCall(), sku, allocation.ProductRequest{Name: new(sku), GTINs: gtins})
 		must(t, err)
 	}
 	c.batch = c.receive(receiptLine("MILK", "B", 1e6, 60) + "," + receiptLine("MILK", "A", 1e6, 30) + "," +
@@ -79,14 +79,14 @@ func newCounter(t *testing.T, prepare string) *counter {
 	return c
 }
 
-func (c *counter) receive(lines string) inventory.Receipt {
-	received, err := valueOf(c.store.Receive(c.Context(), newCall(), parse[inventory.ReceiptRequest](c, document(1, lines))))
+func (c *counter) receive(lines string) allocation.Receipt {
+	received, err := valueOf(c.store.Receive(c.Context(), newCall(), parse[allocation.ReceiptRequest](c, document(1, lines))))
 	must(c, err)
 	return received
 }
 
 func (c *counter) place(call inventory.Call, body string) (allocation.Allocation, error) {
-	return valueOf(c.store.Allocate(c.Context(), call, parse[inventory.OrderRequest](c, body)))
+	return valueOf(c.store.Allocate(c.Context(), call, parse[allocation.OrderRequest](c, body)))
 }
 
 // deepen gives MILK 1,000 batches that a sale has no need to look at: expired, empty and later ones.
@@ -137,11 +137,11 @@ var hotRequests = []hotRequest{
 		held, err := c.place(newCall(), asHold(basket))
 		must(c, err)
 		return func(ctx context.Context) error {
-			return errorOf(c.store.Confirm(ctx, newCall(), held.ID, inventory.ConfirmRequest{}))
+			return errorOf(c.store.Confirm(ctx, newCall(), held.ID, allocation.ConfirmRequest{}))
 		}
 	}},
 	{"an adjustment, with its retries", 30, 150, func(c *counter) func(context.Context) error {
-		request := parse[inventory.Adjustment](c, `{"kind": "deduct", "quantity": 1, "reason": "Dropped"}`)
+		request := parse[allocation.Adjustment](c, `{"kind": "deduct", "quantity": 1, "reason": "Dropped"}`)
 		return func(ctx context.Context) error { return errorOf(c.store.Adjust(ctx, newCall(), c.batch, request)) }
 	}},
 	{"a replay", 15, 90, func(c *counter) func(context.Context) error {

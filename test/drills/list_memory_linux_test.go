@@ -8,7 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/test/fefotest"
 	"github.com/fefo/fefo/test/pgtest"
 	"github.com/fefo/fefo/test/servertest"
@@ -26,7 +27,7 @@ func TestEightViewersOfTheLargestOrdersStayWithin512MiB(t *testing.T) {
 	t.Parallel()
 	server := fefotest.ServeWithin(t, 512<<20, "--database-url", pgtest.URL(t))
 	stock(t, server, plenty, "W1")
-	lines := strings.Repeat(`,{"sku": "MILK", "quantity": 1}`, inventory.MaxLines)[1:]
+	lines := strings.Repeat(`,{"sku": "MILK", "quantity": 1}`, allocation.MaxLines)[1:]
 	for range largeOrders {
 		server.Admin().Must(t, sell, `{"warehouse": "W1", "mode": "hold", "order_ref": "LARGE", "lines": [`+lines+`]}`)
 	}

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -117,9 +119,9 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, request Webhoo
 
 func (r WebhookRequest) check() error {
 	for i, name := range r.Types {
-		if !slices.Contains(events.Types, name) {
+		if !slices.Contains(allocation.EventTypes, allocation.EventType(name)) {
 			return fault.BadField(fmt.Sprintf("types[%d]", i), "value.not_one_of",
-				fault.Text("choices", strings.Join(events.Types, ", ")))
+				fault.Text("choices", strings.Join(allocation.Map(allocation.EventTypes, allocation.EventType.String), ", ")))
 		}
 	}
 	return checkURL(r.URL)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/internal/database"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // While clients are retrying, looking every key up is cheaper than redoing
@@ -30,12 +30,6 @@ type lane struct {
 // Grouped runs jobs in transactions shared with whatever else is waiting, and
 // sets their Outcomes. There is no timer: a lone job goes at once.
 func (r *Runner) Grouped(ctx context.Context, patience time.Duration, jobs ...*Job) {
-	if r.maxGroup == 1 {
-		for _, j := range jobs {
-			r.Alone(ctx, j, Single)
-		}
-		return
-	}
 	var idle []*lane
 	for _, j := range jobs {
 		j.start(ctx, patience)
@@ -101,10 +95,10 @@ func (r *Runner) take(l *lane) (group []*Job) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now, seen, passed, lines := time.Now(), 0, 0, 0
-	for ; seen < len(l.queue) && len(group) < r.maxGroup && lines < maxGroupLines; seen++ {
+	for ; seen < len(l.queue) && len(group) < MaxGroup && lines < maxGroupLines; seen++ {
 		j := l.queue[seen]
 		// On Citus a group keeps to one warehouse, and so to one worker and a plain commit.
-		if r.source.Primary.Sharded && group != nil && j.Key.Scope != group[0].Key.Scope {
+		if r.db.IsSharded() && group != nil && j.Key.Scope != group[0].Key.Scope {
 			l.queue[passed], passed = j, passed+1
 			continue
 		}
@@ -136,17 +130,18 @@ func (r *Runner) runGroup(group []*Job) {
 		r.metrics.GroupSize(len(group))
 		err := r.transact(group, groupLimits, r.clientsAreRetrying())
 		switch {
-		case isLockTimeout(err):
+		case store.IsLockTimeout(err):
 			r.metrics.LockTimeout()
 			free := r.parkBlocked(group)
 			if len(free) == len(group) {
 				timeouts++
 			}
-			if group = free; timeouts < maxBlamelessTimeouts {
+			group = free
+			if timeouts < maxBlamelessTimeouts {
 				continue
 			}
 			r.breakUp(group)
-		case errors.Is(err, txn.ErrTooLarge):
+		case errors.Is(err, store.ErrTooLarge):
 			group = r.sendOffLarge(group)
 			continue
 		case err == nil || database.IsOutage(err) || len(group) == 1:
@@ -176,7 +171,7 @@ func (r *Runner) sendOffLarge(group []*Job) (others []*Job) {
 func (r *Runner) breakUp(group []*Job) {
 	for _, j := range group {
 		go func() {
-			r.alone(j, Single)
+			r.alone(j, Single.limits, &r.slots[ordinary], true)
 			close(j.done)
 		}()
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/allocation"
 )
 
 const (
@@ -18,14 +18,12 @@ const (
 // parking is where jobs wait for a locked shelf. They hold no lock and no
 // connection there, so they stall no other sale.
 type parking struct {
-	busy    map[txn.ShelfKey]bool
+	busy    map[allocation.ShelfKey]bool
 	jobs    []*Job
 	watched bool
 }
 
-func (p *parking) blocks(j *Job) bool {
-	return len(p.busy) > 0 && slices.ContainsFunc(j.shelves, func(key txn.ShelfKey) bool { return p.busy[key] })
-}
+func (p *parking) blocks(j *Job) bool { return j.needsAnyOf(p.busy) }
 
 // park needs r.mu.
 func (r *Runner) park(j *Job) {
@@ -38,11 +36,11 @@ func (r *Runner) park(j *Job) {
 
 // parkBlocked finds out which shelves held the group up, parks the jobs that need them, and returns the others.
 func (r *Runner) parkBlocked(group []*Job) (free []*Job) {
-	var keys []txn.ShelfKey
+	var keys []allocation.ShelfKey
 	for _, j := range group {
 		keys = append(keys, j.shelves...)
 	}
-	busy, err := r.source.Busy(keys, groupLimits)
+	busy, err := r.db.Busy(keys, groupLimits)
 	if err != nil || len(busy) == 0 {
 		return group
 	}
@@ -70,19 +68,19 @@ func (r *Runner) watchParking() {
 		r.mu.Lock()
 		keys := slices.Collect(maps.Keys(r.parking.busy))
 		r.mu.Unlock()
-		var stillBusy map[txn.ShelfKey]bool
+		var stillBusy map[allocation.ShelfKey]bool
 		if probes%probesPerRetry != 0 {
 			// After a failure none counts as busy, and the jobs meet the failure themselves.
-			stillBusy, _ = r.source.Busy(keys, groupLimits)
+			stillBusy, _ = r.db.Busy(keys, groupLimits)
 		}
-		if !r.unpark(slices.DeleteFunc(keys, func(key txn.ShelfKey) bool { return stillBusy[key] })) {
+		if !r.unpark(slices.DeleteFunc(keys, func(key allocation.ShelfKey) bool { return stillBusy[key] })) {
 			return
 		}
 	}
 }
 
 // unpark queues again the jobs that waited for the freed shelves. It reports whether any shelf is still busy.
-func (r *Runner) unpark(freed []txn.ShelfKey) bool {
+func (r *Runner) unpark(freed []allocation.ShelfKey) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, key := range freed {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/metrics"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // Bounds on waiting work. Beyond them a request gets a quick "overloaded".
@@ -28,13 +28,28 @@ const (
 
 var (
 	// A group gives up on a lock quickly, and on a large order, since every request in it is waiting too.
-	groupLimits = txn.Limits{LockWait: 25 * time.Millisecond, Idle: 3 * time.Second, Total: 15 * time.Second, Batches: 2000}
+	groupLimits = store.Limits{LockWait: 25 * time.Millisecond, Idle: 3 * time.Second, Total: 15 * time.Second, Batches: 2000}
 	// Single is for a request that runs alone.
-	Single = txn.Limits{LockWait: 500 * time.Millisecond, Idle: 5 * time.Second, Total: time.Minute}
+	Single = Class{store.Limits{LockWait: 500 * time.Millisecond, Idle: 5 * time.Second, Total: time.Minute}, ordinary}
 	// Recall keeps its place in the queue for a lock, while whatever is ahead of it finishes or gives way.
-	Recall = txn.Limits{LockWait: 5 * time.Second, Idle: 15 * time.Second, Total: time.Minute}
+	Recall = Class{store.Limits{LockWait: 5 * time.Second, Idle: 15 * time.Second, Total: time.Minute}, urgent}
 	// Bulk is for an import. While it waits for a lock it cannot give way to a recall.
-	Bulk = txn.Limits{LockWait: 500 * time.Millisecond, Idle: 30 * time.Second, Total: 15 * time.Minute}
+	Bulk = Class{store.Limits{LockWait: 500 * time.Millisecond, Idle: 30 * time.Second, Total: 15 * time.Minute}, ordinary}
+)
+
+// Class is a kind of work that runs alone.
+type Class struct {
+	limits store.Limits
+	queue  queue
+}
+
+// Work that runs alone waits in one of two queues, so that it cannot take the connections that sales need, nor keep a
+// recall waiting.
+type queue int
+
+const (
+	ordinary queue = iota
+	urgent
 )
 
 func errOverloaded() error {
@@ -47,9 +62,9 @@ func errShelfBusy() error {
 
 // Runner runs jobs. It needs no starting or stopping: its goroutines last as long as jobs wait.
 type Runner struct {
-	source   *txn.Source
-	metrics  *metrics.Metrics
-	maxGroup int
+	db      *store.Store
+	metrics *metrics.Metrics
+	slots   [urgent + 1]slots
 
 	lanes      []lane
 	lastReplay atomic.Int64 // Unix nanoseconds
@@ -57,9 +72,6 @@ type Runner struct {
 	mu                    sync.Mutex // guards the lanes and what follows
 	waiting, waitingLines int
 	parking               parking
-
-	// So that slow work cannot take the connections that sales need, nor keep a recall waiting.
-	ordinary, urgent slots
 }
 
 // slots bounds the jobs that run alone at once.
@@ -68,36 +80,37 @@ type slots struct {
 	waiting atomic.Int32
 }
 
-// New returns a runner whose groups hold up to maxGroup requests. With 1 it is
-// the usual design, to measure against: a transaction for each request, on every connection at once.
-func New(source *txn.Source, m *metrics.Metrics, maxGroup int) *Runner {
-	connections := int(source.Primary.Config().MaxConns)
+// New returns a runner that shares the database's connections out among its kinds of work.
+func New(db *store.Store, m *metrics.Metrics) *Runner {
 	// Fewer lanes make larger groups. Each keeps about two cores busy, here and in PostgreSQL.
-	lanes := max(1, min(runtime.GOMAXPROCS(0)/2, connections/4))
-	if source.Primary.Sharded {
-		lanes = max(1, connections/2)
+	lanes := max(1, min(runtime.GOMAXPROCS(0)/2, db.Connections()/4))
+	if db.IsSharded() {
+		lanes = max(1, db.Connections()/2)
 	}
-	alone := max(1, connections*3/8)
-	if maxGroup == 1 {
-		alone = connections // there are no groups to keep connections for
-	}
-	return &Runner{
-		source: source, metrics: m, maxGroup: maxGroup, lanes: make([]lane, lanes),
-		ordinary: slots{taken: make(chan struct{}, alone)}, urgent: slots{taken: make(chan struct{}, urgentSlots)},
-	}
+	r := &Runner{db: db, metrics: m, lanes: make([]lane, lanes)}
+	r.slots[ordinary].taken = make(chan struct{}, max(1, db.Connections()*3/8))
+	r.slots[urgent].taken = make(chan struct{}, urgentSlots)
+	return r
 }
 
 // Alone runs a job in a transaction of its own, and sets its Outcome.
-func (r *Runner) Alone(ctx context.Context, j *Job, limits txn.Limits) {
+func (r *Runner) Alone(ctx context.Context, j *Job, class Class) {
 	j.start(ctx, Patience)
-	r.alone(j, limits)
+	r.alone(j, class.limits, &r.slots[class.queue], true)
 }
 
-func (r *Runner) alone(j *Job, limits txn.Limits) {
-	slots := &r.ordinary
-	if j.Urgent {
-		slots = &r.urgent
+// Ungrouped returns a stand-in for Grouped that gives each job a transaction, on every connection at once.
+func (r *Runner) Ungrouped() func(ctx context.Context, patience time.Duration, jobs ...*Job) {
+	everyConnection := &slots{taken: make(chan struct{}, r.db.Connections())}
+	return func(ctx context.Context, patience time.Duration, jobs ...*Job) {
+		for _, j := range jobs {
+			j.start(ctx, patience)
+			r.alone(j, Single.limits, everyConnection, r.clientsAreRetrying())
+		}
 	}
+}
+
+func (r *Runner) alone(j *Job, limits store.Limits, slots *slots, lookUpKeys bool) {
 	defer slots.waiting.Add(-1)
 	if slots.waiting.Add(1) > maxWaitingAlone {
 		j.fail(errOverloaded())
@@ -111,9 +124,9 @@ func (r *Runner) alone(j *Job, limits txn.Limits) {
 		case <-ctx.Done():
 			continue
 		}
-		err := r.transact([]*Job{j}, limits, r.maxGroup > 1 || r.clientsAreRetrying())
+		err := r.transact([]*Job{j}, limits, lookUpKeys)
 		<-slots.taken
-		if !isLockTimeout(err) {
+		if !store.IsLockTimeout(err) {
 			if err != nil {
 				j.fail(err)
 			}

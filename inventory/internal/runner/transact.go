@@ -7,42 +7,43 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgerrcode"
-
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory/internal/txn"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // maxAttempts bounds the retries after a taken key, a deadlock or a lost connection.
 const maxAttempts = 5
 
-var errOrderChanged = errors.New("an order gained a shelf while it was being locked")
-
 var errKeyTaken = errors.New("the key was taken while the request was being decided")
 
 // transact runs the jobs in one transaction, again if that can help. On success each has its Outcome.
-func (r *Runner) transact(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err error) {
+func (r *Runner) transact(jobs []*Job, limits store.Limits, lookUpKeys bool) (err error) {
 	outages := 0
+	var locks store.Locks // that an earlier attempt needed too late
 	for range maxAttempts {
-		err = r.attempt(jobs, limits, lookUpKeys)
-		switch code := database.ErrorCode(err); {
+		err = r.attempt(jobs, limits, locks, lookUpKeys)
+		late, isLate := errors.AsType[*store.LateLockError](err)
+		switch {
 		case err == nil:
 			return nil
-		case code == pgerrcode.UniqueViolation || errors.Is(err, errKeyTaken) || errors.Is(err, errOrderChanged):
-		case errors.Is(err, txn.ErrEraIsOver):
-			if err := r.source.BeginEra(limits); err != nil {
+		case store.IsTaken(err) || errors.Is(err, errKeyTaken):
+		case isLate:
+			locks = late.Locks
+		case errors.Is(err, store.ErrEraIsOver):
+			if err := r.db.BeginEra(limits); err != nil {
 				return err
 			}
-		case code == pgerrcode.DeadlockDetected:
+		case store.IsDeadlock(err):
 			r.metrics.Deadlock()
 		case database.IsOutage(err):
 			for _, j := range jobs {
-				j.maybeSaved = j.maybeSaved || errors.Is(err, txn.ErrOutcomeUnknown)
+				j.maybeSaved = j.maybeSaved || errors.Is(err, store.ErrOutcomeUnknown)
 			}
 			// One more try, on another connection, settles a lost commit by its keys.
-			if outages++; outages > 1 {
+			outages++
+			if outages > 1 {
 				return err
 			}
 		default:
@@ -53,8 +54,8 @@ func (r *Runner) transact(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err 
 	return err
 }
 
-func (r *Runner) attempt(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err error) {
-	t, err := r.source.Begin(limits)
+func (r *Runner) attempt(jobs []*Job, limits store.Limits, locks store.Locks, lookUpKeys bool) (err error) {
+	t, err := r.db.Begin(limits)
 	if err != nil {
 		return err
 	}
@@ -63,22 +64,24 @@ func (r *Runner) attempt(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err e
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("panic: %v\n%s", failure, debug.Stack())
 		}
-		if errors.Is(err, txn.ErrTooLarge) {
+		if errors.Is(err, store.ErrTooLarge) {
 			for _, j := range jobs {
 				j.tooLarge = j.tooLarge || j.crowds(t)
 			}
 		}
 	}()
-	if err := r.lock(t, jobs, lookUpKeys); err != nil {
+	if err := r.lock(t, jobs, locks, lookUpKeys); err != nil {
+		return err
+	}
+	if err := refuseLostWarehouses(t, jobs); err != nil {
+		return err
+	}
+	if err := serveAll(t, jobs); err != nil {
 		return err
 	}
 	for _, j := range jobs {
-		if err := j.serve(t); err != nil {
-			return err
-		}
-	}
-	for _, j := range jobs {
-		if j.Reply, err = t.SpellOut(j.Reply); err != nil {
+		j.Reply, err = t.SpellOut(j.Reply)
+		if err != nil {
 			return err
 		}
 	}
@@ -100,58 +103,74 @@ func (r *Runner) attempt(jobs []*Job, limits txn.Limits, lookUpKeys bool) (err e
 	return nil
 }
 
-// lock takes the locks that the jobs declared, and looks up their keys.
-func (r *Runner) lock(t *txn.Txn, jobs []*Job, lookUpKeys bool) error {
+// lock takes the locks that the jobs declared, reads the batches that they will most likely need, and looks up their keys.
+func (r *Runner) lock(t *store.Txn, jobs []*Job, locks store.Locks, lookUpKeys bool) error {
 	for _, j := range jobs {
 		j.Outcome, j.invalid = Outcome{}, false
 	}
-	orders, err := admitOrders(t, jobs)
-	if err != nil {
+	if err := readOrders(t, jobs); err != nil {
 		return err
 	}
-	var shelves []txn.ShelfKey
-	var forecasts []txn.Forecast
-	var keys []txn.Key
+	locks.Shelves = slices.Clone(locks.Shelves)
+	var forecasts []allocation.Forecast
+	var keys []store.Key
 	for _, j := range jobs {
-		shelves, forecasts = append(shelves, j.shelves...), append(forecasts, j.Forecasts...)
+		locks.Shelves, forecasts = append(locks.Shelves, j.shelves...), append(forecasts, j.Forecasts...)
 		if lookUpKeys || j.Replaces != "" {
 			keys = append(keys, j.keys()...)
 		}
 	}
 	started := time.Now()
-	t.LockShelves(shelves)
-	t.QueueForecasts(forecasts)
+	if err := t.QueueLocks(locks); err != nil {
+		return err
+	}
+	t.Stock.Foresee(forecasts)
 	t.QueueKeys(keys...)
-	if err := t.LockOrders(orders); err != nil {
+	if err := t.Load(); err != nil {
 		return err
 	}
 	r.metrics.LockWait(time.Since(started))
-	if slices.ContainsFunc(orders, func(id allocation.ID) bool { return !t.HasLockedShelvesOf(t.Order(id)) }) {
-		return errOrderChanged
-	}
-	t.QueueSoldOut(forecasts)
-	return t.Send()
+	t.Stock.ForeseeRefusals(forecasts)
+	return t.Load()
 }
 
-// admitOrders reads the orders that jobs name, to learn their shelves, which must be locked before them.
-func admitOrders(t *txn.Txn, jobs []*Job) (admitted []allocation.ID, err error) {
+// readOrders learns the shelves of the orders that jobs name, which must be locked before them.
+func readOrders(t *store.Txn, jobs []*Job) error {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *Job) bool { return j.OrderID.IsZero() })
 	if len(jobs) == 0 {
-		return nil, nil
+		return nil
 	}
-	t.QueueOrders(txn.Column(jobs, func(j *Job) allocation.ID { return j.OrderID }))
-	if err := t.Send(); err != nil {
-		return nil, err
+	orders, err := t.ReadOrders(allocation.Map(jobs, func(j *Job) allocation.ID { return j.OrderID }))
+	if err != nil {
+		return err
 	}
-	for _, j := range jobs {
-		order := t.Order(j.OrderID)
-		if order == nil {
-			j.Err = fault.New(fault.NotFound, "there is no allocation %s", j.OrderID)
-		} else if j.Err = j.Admit(order); j.Err == nil {
-			j.shelves, admitted = j.shelvesWith(order), append(admitted, j.OrderID)
+	for i, j := range jobs {
+		if orders[i] == nil {
+			j.Err = allocation.NotFound("allocation", j.OrderID)
+			continue
+		}
+		j.Err = j.MayChange(orders[i])
+		if j.Err == nil {
+			j.shelves = j.shelvesWith(orders[i])
+			t.LockOrder(j.OrderID)
 		}
 	}
-	return admitted, nil
+	return nil
+}
+
+func refuseLostWarehouses(t *store.Txn, jobs []*Job) error {
+	for _, j := range jobs {
+		for _, warehouse := range j.Named {
+			lost, err := t.HasLost(warehouse)
+			if err != nil {
+				return err
+			}
+			if lost {
+				j.Err = fault.New(fault.Unavailable, "the database has been restored or replaced; send the request again, under the same key")
+			}
+		}
+	}
+	return nil
 }
 
 func (r *Runner) count(j *Job) {
@@ -163,5 +182,3 @@ func (r *Runner) count(j *Job) {
 		r.metrics.Refusal(fault.CodeOf(j.Err))
 	}
 }
-
-func isLockTimeout(err error) bool { return database.ErrorCode(err) == pgerrcode.LockNotAvailable }

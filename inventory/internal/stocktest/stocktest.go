@@ -44,8 +44,8 @@ func New(t testing.TB) *Chain {
 	for _, code := range []string{"W1", "W2", "W3"} {
 		c.Warehouse(code, "UTC")
 	}
-	c.Product("MILK", inventory.ProductRequest{Name: new("Whole milk")})
-	c.Product("EGGS", inventory.ProductRequest{Name: new("Free-range eggs")})
+	c.Product("MILK", allocation.ProductRequest{Name: new("Whole milk")})
+	c.Product("EGGS", allocation.ProductRequest{Name: new("Free-range eggs")})
 	return c
 }
 
@@ -64,8 +64,8 @@ func Value[T any](result inventory.Result[T], err error) T { return Must(Must(re
 func Amount(text string) *allocation.Amount { return new(allocation.MustAmount(text)) }
 
 // Items is one line of an order, a return or a transfer.
-func Items(sku, quantity string) []inventory.Item {
-	return []inventory.Item{{SKU: sku, Quantity: Amount(quantity)}}
+func Items(sku, quantity string) []allocation.Item {
+	return []allocation.Item{{SKU: sku, Quantity: Amount(quantity)}}
 }
 
 // Now is the chain's clock. It stands still until Wait is called.
@@ -84,42 +84,42 @@ func (c *Chain) Exec(sql string, args ...any) { Must(c.primary.Exec(c.T.Context(
 
 // Warehouse adds or changes a warehouse.
 func (c *Chain) Warehouse(code, zone string) {
-	Must(c.PutWarehouse(c.T.Context(), c.Call(), code, inventory.WarehouseRequest{Name: "Shop " + code, TimeZone: zone}))
+	Must(c.PutWarehouse(c.T.Context(), c.Call(), code, allocation.WarehouseRequest{Name: "Shop " + code, TimeZone: zone}))
 }
 
 // Product adds or changes a product.
-func (c *Chain) Product(sku string, request inventory.ProductRequest) {
+func (c *Chain) Product(sku string, request allocation.ProductRequest) {
 	Must(c.PutProduct(c.T.Context(), c.Call(), sku, request))
 }
 
 // Stock receives units at a cost of 2 each, from the supplier "PO-" + lot. An empty expiry is undated.
 func (c *Chain) Stock(warehouse, sku, lot, expiresOn, quantity string) allocation.ID {
-	line := inventory.ReceiptLine{Item: inventory.Item{SKU: sku, Lot: lot, Quantity: Amount(quantity)}, UnitCost: Amount("2"), NoExpiry: expiresOn == ""}
+	line := allocation.ReceiptLine{Item: allocation.Item{SKU: sku, Lot: lot, Quantity: Amount(quantity)}, UnitCost: Amount("2"), NoExpiry: expiresOn == ""}
 	if expiresOn != "" {
 		line.ExpiresOn = allocation.MustDate(expiresOn)
 	}
-	request := inventory.ReceiptRequest{Warehouse: warehouse, SupplierRef: "PO-" + lot, Lines: []inventory.ReceiptLine{line}}
+	request := allocation.ReceiptRequest{Warehouse: warehouse, SupplierRef: "PO-" + lot, Lines: []allocation.ReceiptLine{line}}
 	return Value(c.Receive(c.T.Context(), c.Call(), request)).Batches[0].ID
 }
 
 // Order places an order.
-func (c *Chain) Order(request inventory.OrderRequest) allocation.Allocation {
+func (c *Chain) Order(request allocation.OrderRequest) allocation.Allocation {
 	return Value(c.Allocate(c.T.Context(), c.Call(), request))
 }
 
 // Sell sells one SKU.
 func (c *Chain) Sell(warehouse, sku, quantity string) allocation.ID {
-	return c.Order(inventory.OrderRequest{Warehouse: warehouse, Lines: Items(sku, quantity)}).ID
+	return c.Order(allocation.OrderRequest{Warehouse: warehouse, Lines: Items(sku, quantity)}).ID
 }
 
 // Hold holds one SKU without a deadline.
 func (c *Chain) Hold(warehouse, sku, quantity string) allocation.ID {
-	return c.Order(inventory.OrderRequest{Warehouse: warehouse, Lines: Items(sku, quantity), Mode: allocation.Hold, HoldSeconds: new(0)}).ID
+	return c.Order(allocation.OrderRequest{Warehouse: warehouse, Lines: Items(sku, quantity), Mode: allocation.Hold, HoldSeconds: new(0)}).ID
 }
 
 // Change adjusts a batch by a quantity. It disposes of recalled units.
 func (c *Chain) Change(batch allocation.ID, kind allocation.EntryKind, quantity string) {
-	adjustment := inventory.Adjustment{Kind: kind, Reason: "because"}
+	adjustment := allocation.Adjustment{Kind: kind, Reason: "because"}
 	if quantity != "" {
 		adjustment.Quantity = Amount(quantity)
 	}
@@ -131,17 +131,17 @@ func (c *Chain) Change(batch allocation.ID, kind allocation.EntryKind, quantity 
 
 // Send dispatches a transfer.
 func (c *Chain) Send(from, to, sku, quantity string) allocation.ID {
-	lines := []inventory.TransferLine{{Item: Items(sku, quantity)[0]}}
-	return Value(c.Dispatch(c.T.Context(), c.Call(), inventory.TransferRequest{From: from, To: to, Lines: lines})).ID
+	lines := []allocation.TransferLine{{Item: Items(sku, quantity)[0]}}
+	return Value(c.Dispatch(c.T.Context(), c.Call(), allocation.TransferRequest{From: from, To: to, Lines: lines})).ID
 }
 
 // Part names some units of a transfer.
-func Part(sku, quantity string) inventory.SettleRequest {
-	return inventory.SettleRequest{Reason: "because", Lines: []inventory.SettleLine{{Item: Items(sku, quantity)[0]}}}
+func Part(sku, quantity string) allocation.SettleRequest {
+	return allocation.SettleRequest{Reason: "because", Lines: []allocation.SettleLine{{Item: Items(sku, quantity)[0]}}}
 }
 
 // RecallLot recalls a lot of MILK in some warehouses, or with none given, in all.
 func (c *Chain) RecallLot(lot string, warehouses ...string) allocation.ID {
-	request := inventory.RecallRequest{SKU: "MILK", Reason: "listeria", Selection: allocation.Selection{Lots: []string{lot}}, Warehouses: warehouses}
+	request := allocation.RecallRequest{SKU: "MILK", Reason: "listeria", Selection: allocation.Selection{Lots: []string{lot}}, Warehouses: warehouses}
 	return Value(c.Recall(c.T.Context(), c.Call(), request)).ID
 }

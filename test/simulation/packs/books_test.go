@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 	"github.com/fefo/fefo/inventory/reconcile"
 )
@@ -69,4 +68,4 @@ func units(amount allocation.Amount) int { return int(amount.Decimal().IntPart()
 
 func amountOf(n int) allocation.Amount { return allocation.Int(int64(n)) }
 
-func itemOf(n int) inventory.Item { return inventory.Item{SKU: sku, Quantity: new(amountOf(n))} }
+func itemOf(n int) allocation.Item { return allocation.Item{SKU: sku, Quantity: new(amountOf(n))} }

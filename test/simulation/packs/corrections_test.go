@@ -4,7 +4,6 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -25,27 +24,27 @@ func (w *world) correct() {
 	if w.oneIn(2) {
 		actor.Warehouses = []string{b.Warehouse}
 	}
-	scope := oneOf(w, []string{"", inventory.ScopeBatch, inventory.ScopeDelivery})
+	scope := oneOf(w, []string{"", allocation.ScopeBatch, allocation.ScopeDelivery})
 	w.sendCorrection(actor, b, label, scope)
 }
 
 func (w *world) sendCorrection(actor access.Actor, b query.Batch, label allocation.Label, scope string) {
 	w.logf("correct %s to %s, scope %q, limited to %v", b.ID, label, scope, actor.Warehouses)
-	request := inventory.Adjustment{
+	request := allocation.Adjustment{
 		Kind: allocation.Correct, Reason: "read the pack", Lot: &label.Lot, ExpiresOn: label.ExpiresOn, Scope: scope,
 	}
 	_, err := w.store.Adjust(w.t.Context(), w.call(actor), b.ID, request)
 	if scope == "" && fault.CodeOf(err) == fault.InvalidRequest {
 		w.saw("a correction was asked for its scope")
 		w.logf("  asked for the scope, which is delivery")
-		request.Scope = inventory.ScopeDelivery
+		request.Scope = allocation.ScopeDelivery
 		_, err = w.store.Adjust(w.t.Context(), w.call(actor), b.ID, request)
 	}
 	w.must(err)
 	for _, other := range w.kinOf(b.ID) {
 		w.noteCorrectionOfKin(other, label, request.Scope, actor.Reaches(other.Warehouse))
 	}
-	if request.Scope == inventory.ScopeBatch {
+	if request.Scope == allocation.ScopeBatch {
 		w.records[b.ID].relabel(label)
 	} else {
 		w.relabelWithShipments(b.ID, label)
@@ -83,7 +82,7 @@ func (w *world) noteCorrectionOfKin(b query.Batch, label allocation.Label, scope
 	// Without a scope the other batches are all empty, and fefo may take them along or not.
 	takenAlong := scope == "" && !sameLabel(b.Label(), rec.label())
 	switch {
-	case scope != inventory.ScopeDelivery && !takenAlong:
+	case scope != allocation.ScopeDelivery && !takenAlong:
 		return
 	case reached:
 		w.relabelWithShipments(b.ID, label)

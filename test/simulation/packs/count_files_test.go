@@ -6,9 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fefo/fefo/inventory/importer"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -95,8 +96,8 @@ func (w *world) sendCountFile(file countFile) {
 	}
 	w.logf("send the count of %s at %s: %v", file.warehouse, file.countedAt, file.rows)
 	before := w.batchesIn(file.warehouse)
-	options := inventory.ImportOptions{
-		Warehouse: file.warehouse, Existing: inventory.ExistingCount, CountedAt: file.countedAt,
+	options := importer.Options{
+		Warehouse: file.warehouse, Existing: importer.ExistingCount, CountedAt: file.countedAt,
 	}
 	_, err := w.store.Import(w.t.Context(), w.call(clerk), options, strings.NewReader(text))
 	if !w.accepted(err, fault.InvalidFile) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -49,7 +48,7 @@ func (w *world) enterCount(seen query.Batch, at time.Time, counted int) {
 		return sameLabel(b.Label(), before.Label())
 	}
 	alike := where(w.batchesIn(seen.Warehouse), isAlike)
-	request := inventory.Adjustment{Kind: allocation.Count, Reason: "counted", Quantity: new(amountOf(counted))}
+	request := allocation.Adjustment{Kind: allocation.Count, Reason: "counted", Quantity: new(amountOf(counted))}
 	if w.oneIn(3) {
 		request.CountedAt = at
 	} else {

@@ -2,11 +2,10 @@ package packs
 
 import (
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
-func (w *world) adjust(b query.Batch, request inventory.Adjustment, quantity int) bool {
+func (w *world) adjust(b query.Batch, request allocation.Adjustment, quantity int) bool {
 	w.logf("%s %d of %s %s", request.Kind, quantity, b.ID, request.From)
 	request.Quantity, request.Reason = new(amountOf(quantity)), "as found"
 	_, err := w.store.Adjust(w.t.Context(), w.call(clerk), b.ID, request)
@@ -22,7 +21,7 @@ func (w *world) freeze() {
 		return
 	}
 	quantity := w.allOrSome(units(b.Sellable.Add(b.Locked)))
-	if w.adjust(b, inventory.Adjustment{Kind: allocation.Freeze}, quantity) {
+	if w.adjust(b, allocation.Adjustment{Kind: allocation.Freeze}, quantity) {
 		w.records[b.ID].frozen += quantity
 		putAll(someOf(w, w.packsOf(b, onShelf, keptBack), quantity), quarantined)
 	}
@@ -35,7 +34,7 @@ func (w *world) unfreeze() {
 		return
 	}
 	quantity := w.allOrSome(frozenUnits(b))
-	if w.adjust(b, inventory.Adjustment{Kind: allocation.Unfreeze}, quantity) {
+	if w.adjust(b, allocation.Adjustment{Kind: allocation.Unfreeze}, quantity) {
 		w.records[b.ID].frozen -= quantity
 		good := where(w.packsOf(b, quarantined), func(p *pack) bool { return !w.isBad(p) })
 		putAll(someOf(w, good, quantity), keptBack)
@@ -48,7 +47,7 @@ func (w *world) dispose() {
 		return
 	}
 	quantity := w.allOrSome(goods.units)
-	if !w.adjust(goods.batch, inventory.Adjustment{Kind: allocation.Dispose, From: goods.bucket}, quantity) {
+	if !w.adjust(goods.batch, allocation.Adjustment{Kind: allocation.Dispose, From: goods.bucket}, quantity) {
 		return
 	}
 	for _, p := range w.takeOut(goods, quantity) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 )
 
 // hold is an open order, and the packs that have been taken off the shelf for it.
@@ -20,8 +19,8 @@ func (w *world) hold() {
 	if len(basket) == 0 {
 		return
 	}
-	request := inventory.OrderRequest{
-		Warehouse: basket[0].pack.warehouse, Lines: []inventory.Item{line}, Mode: allocation.Hold, HoldSeconds: new(0),
+	request := allocation.OrderRequest{
+		Warehouse: basket[0].pack.warehouse, Lines: []allocation.Item{line}, Mode: allocation.Hold, HoldSeconds: new(0),
 	}
 	w.logf("hold %d in %s %s", len(basket), request.Warehouse, line.Barcode)
 	result, err := w.store.Allocate(w.t.Context(), w.call(cashier), request)
@@ -43,7 +42,7 @@ func (w *world) reload(h *hold) *allocation.Allocation {
 	w.must(err)
 	for _, owed := range order.PutBacks {
 		w.logf("put back %s of %s from order %s", owed.Quantity, owed.BatchID, h.id)
-		request := inventory.PickRequest{BatchID: owed.BatchID, Quantity: owed.Quantity}
+		request := allocation.PickRequest{BatchID: owed.BatchID, Quantity: owed.Quantity}
 		_, err := w.store.PutBack(w.t.Context(), w.call(picker), h.id, request)
 		w.must(err)
 		picked := h.trolley[owed.BatchID]
@@ -85,13 +84,13 @@ func (w *world) pickOne(h *hold, pick *allocation.Pick, scans bool) {
 	there := w.binOf(pick)
 	if len(there) == 0 {
 		w.logf("short pick of %s for order %s", pick.BatchID, h.id)
-		request := inventory.ShortPickRequest{BatchID: pick.BatchID, Quantity: amountOf(1)}
+		request := allocation.ShortPickRequest{BatchID: pick.BatchID, Quantity: amountOf(1)}
 		_, err := w.store.ShortPick(w.t.Context(), w.call(picker), h.id, request)
 		w.accepted(err)
 		return
 	}
 	c := choice{pack: oneOf(w, there)}
-	request := inventory.PickRequest{BatchID: pick.BatchID, Quantity: amountOf(1)}
+	request := allocation.PickRequest{BatchID: pick.BatchID, Quantity: amountOf(1)}
 	if scans {
 		c.scan = w.scan(c.pack)
 		request.Barcode = barcodeOf(c.scan)
@@ -116,7 +115,7 @@ func (w *world) endHold() {
 		return
 	}
 	w.logf("release order %s", h.id)
-	_, err := w.store.Release(w.t.Context(), w.call(cashier), h.id, inventory.ReleaseRequest{})
+	_, err := w.store.Release(w.t.Context(), w.call(cashier), h.id, allocation.ReleaseRequest{})
 	w.must(err)
 	w.reload(h)
 	w.unload(h.bagged)
@@ -124,7 +123,7 @@ func (w *world) endHold() {
 
 func (w *world) confirm(h *hold) bool {
 	w.logf("confirm order %s", h.id)
-	result, err := w.store.Confirm(w.t.Context(), w.call(picker), h.id, inventory.ConfirmRequest{AllowPartial: true})
+	result, err := w.store.Confirm(w.t.Context(), w.call(picker), h.id, allocation.ConfirmRequest{AllowPartial: true})
 	if !w.accepted(err) {
 		return false
 	}

@@ -2,7 +2,6 @@ package packs
 
 import (
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -46,7 +45,7 @@ func (w *world) move() {
 	}
 	goods := oneOf(w, portions)
 	b, quantity := goods.batch, w.between(1, goods.units)
-	request := inventory.MoveRequest{
+	request := allocation.MoveRequest{
 		Location: otherThan(w, bins, b.Location), Quantity: amountOf(quantity), Bucket: goods.bucket,
 	}
 	if w.oneIn(4) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -27,7 +26,7 @@ func (w *world) startRecall() {
 	if len(w.activeRecalls()) >= mostActiveRecalls {
 		return
 	}
-	r, request := &recall{}, inventory.RecallRequest{SKU: sku, Reason: "listeria"}
+	r, request := &recall{}, allocation.RecallRequest{SKU: sku, Reason: "listeria"}
 	bad := someOf(w, w.lots[max(0, len(w.lots)-currentLots-1):], w.between(1, 2))
 	switch w.random.IntN(3) {
 	case 0:
@@ -74,7 +73,7 @@ func (w *world) clear() {
 		return
 	}
 	w.logf("clear %s of recall %s", b.ID, r.id)
-	request := inventory.ClearanceRequest{BatchID: b.ID, Reason: "read every pack"}
+	request := allocation.ClearanceRequest{BatchID: b.ID, Reason: "read every pack"}
 	_, err := w.store.Clear(w.t.Context(), w.call(quality), r.id, request)
 	w.must(err)
 	r.clearances = append(r.clearances, clearance{w.records[b.ID].delivery, b.Label()})
@@ -88,7 +87,7 @@ func (w *world) lift() {
 	}
 	w.judgeRecall(r)
 	w.logf("lift recall %s", r.id)
-	_, err := w.store.LiftRecall(w.t.Context(), w.call(quality), r.id, inventory.ReasonRequest{Reason: "all clear"})
+	_, err := w.store.LiftRecall(w.t.Context(), w.call(quality), r.id, allocation.ReasonRequest{Reason: "all clear"})
 	w.must(err)
 	r.lifted, r.liftedAt = true, w.now()
 	w.judgeRecall(r)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 )
 
 func (w *world) receive() {
@@ -17,9 +16,9 @@ func (w *world) receive() {
 		other := w.supplierLot() // at the bottom of the pallet, where nobody looks
 		printed = append(printed, other, other)
 	}
-	line := inventory.ReceiptLine{Item: itemOf(len(printed)), ExpiresOn: typed.ExpiresOn, Location: oneOf(w, bins)}
+	line := allocation.ReceiptLine{Item: itemOf(len(printed)), ExpiresOn: typed.ExpiresOn, Location: oneOf(w, bins)}
 	line.Lot = typed.Lot
-	request := inventory.ReceiptRequest{Warehouse: oneOf(w, w.warehouses), Lines: []inventory.ReceiptLine{line}}
+	request := allocation.ReceiptRequest{Warehouse: oneOf(w, w.warehouses), Lines: []allocation.ReceiptLine{line}}
 	w.logf("receive %d, really %v", len(printed), slices.Compact(slices.Clone(printed)))
 	result, err := w.store.Receive(w.t.Context(), w.call(clerk), request)
 	w.must(err)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 )
 
 func (w *world) takeReturn() {
@@ -14,7 +13,7 @@ func (w *world) takeReturn() {
 	}
 	p := oneOf(w, s.kept)
 	line := w.returnLine(p)
-	request := inventory.ReturnRequest{Lines: []inventory.Item{line}, Restock: !w.oneIn(4)}
+	request := allocation.ReturnRequest{Lines: []allocation.Item{line}, Restock: !w.oneIn(4)}
 	w.logf("return %s of order %s as %q, restock %t", p, s.order, line.Lot+line.Barcode, request.Restock)
 	sold, err := w.reader.Allocation(w.t.Context(), cashier, s.order)
 	w.must(err)
@@ -54,8 +53,8 @@ func (w *world) restock(p *pack) {
 }
 
 // returnLine is what the clerk enters: the pack's lot, its whole barcode, or only the product.
-func (w *world) returnLine(p *pack) inventory.Item {
+func (w *world) returnLine(p *pack) allocation.Item {
 	byLot := itemOf(1)
 	byLot.Lot = p.printed.Lot
-	return oneOf(w, []inventory.Item{byLot, {Barcode: barcodeOf(p.printed)}, itemOf(1)})
+	return oneOf(w, []allocation.Item{byLot, {Barcode: barcodeOf(p.printed)}, itemOf(1)})
 }

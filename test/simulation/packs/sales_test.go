@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 )
 
 // sale is the packs that one customer really got.
@@ -41,14 +40,14 @@ func (c choice) String() string {
 }
 
 // shop is a customer's basket: one pack with a barcode that tells something, or a few without.
-func (w *world) shop() (basket []choice, line inventory.Item) {
+func (w *world) shop() (basket []choice, line allocation.Item) {
 	first, found := w.anyShelvedPack()
 	if !found {
 		return nil, line
 	}
 	if w.oneIn(3) {
 		scan := w.scan(first)
-		return []choice{{first, scan}}, inventory.Item{Barcode: barcodeOf(scan)}
+		return []choice{{first, scan}}, allocation.Item{Barcode: barcodeOf(scan)}
 	}
 	for _, p := range someOf(w, w.shelf(first.warehouse), w.between(1, 2)) {
 		basket = append(basket, choice{pack: p})
@@ -61,7 +60,7 @@ func (w *world) sell() {
 	if len(basket) == 0 {
 		return
 	}
-	request := inventory.OrderRequest{Warehouse: basket[0].pack.warehouse, Lines: []inventory.Item{line}}
+	request := allocation.OrderRequest{Warehouse: basket[0].pack.warehouse, Lines: []allocation.Item{line}}
 	w.logf("sell in %s: %v", request.Warehouse, basket)
 	result, err := w.store.Allocate(w.t.Context(), w.call(cashier), request)
 	if !w.accepted(err) {
@@ -116,8 +115,8 @@ func (w *world) sellOffline() {
 		s.give(c)
 	}
 	w.sales = append(w.sales, s)
-	request := inventory.OrderRequest{
-		Warehouse: s.warehouse, Lines: []inventory.Item{line}, Mode: allocation.Offline, SoldAt: w.now(),
+	request := allocation.OrderRequest{
+		Warehouse: s.warehouse, Lines: []allocation.Item{line}, Mode: allocation.Offline, SoldAt: w.now(),
 	}
 	step := w.steps
 	w.paperwork = append(w.paperwork, func() {

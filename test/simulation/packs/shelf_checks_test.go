@@ -3,7 +3,8 @@ package packs
 import (
 	"slices"
 
-	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/allocation"
+
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -14,7 +15,7 @@ func (w *world) checkShelf() {
 	if !found {
 		return
 	}
-	request := inventory.ShelfCheckRequest{Warehouse: oneOf(w, w.warehouses), Reason: "looked everywhere"}
+	request := allocation.ShelfCheckRequest{Warehouse: oneOf(w, w.warehouses), Reason: "looked everywhere"}
 	blocked := where(w.batches(), func(b query.Batch) bool {
 		return b.Warehouse == request.Warehouse && r.blocks(w.records[b.ID])
 	})
@@ -41,7 +42,7 @@ func (w *world) checkShelf() {
 
 // searchShelves quarantines the recalled packs that are not where the books list them, and returns the strays.
 // It goes through the trolleys too.
-func (w *world) searchShelves(r *recall, warehouse string, blocked []query.Batch) (strays []inventory.StrayPack) {
+func (w *world) searchShelves(r *recall, warehouse string, blocked []query.Batch) (strays []allocation.StrayPack) {
 	for _, p := range w.packsIn(warehouse) {
 		if !r.names(p.printed) || p.place == quarantined {
 			continue
@@ -54,13 +55,13 @@ func (w *world) searchShelves(r *recall, warehouse string, blocked []query.Batch
 		}
 		p.place = quarantined
 		if at < 0 && r.covers(warehouse) {
-			strays = append(strays, inventory.StrayPack{Label: p.printed, Quantity: amountOf(1)})
+			strays = append(strays, allocation.StrayPack{Label: p.printed, Quantity: amountOf(1)})
 		}
 	}
 	return strays
 }
 
-func (w *world) sendShelfCheck(r *recall, request inventory.ShelfCheckRequest) bool {
+func (w *world) sendShelfCheck(r *recall, request allocation.ShelfCheckRequest) bool {
 	w.logf("check %s for recall %s, set aside %t, %d strays",
 		request.Warehouse, r.id, request.SetAside, len(request.Strays))
 	_, err := w.store.CheckShelf(w.t.Context(), w.call(quality), r.id, request)

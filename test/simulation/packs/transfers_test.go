@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/inventory"
 )
 
 // shipment is a transfer that is in transit.
@@ -25,9 +24,9 @@ func (w *world) dispatch() {
 	}
 	goods := oneOf(w, portions)
 	b, quantity := goods.batch, w.between(1, goods.units)
-	request := inventory.TransferRequest{
+	request := allocation.TransferRequest{
 		From: b.Warehouse, To: otherThan(w, w.warehouses, b.Warehouse),
-		Lines: []inventory.TransferLine{{Item: itemOf(quantity), BatchID: b.ID, Bucket: goods.bucket}},
+		Lines: []allocation.TransferLine{{Item: itemOf(quantity), BatchID: b.ID, Bucket: goods.bucket}},
 	}
 	w.logf("send %d %s of %s to %s", quantity, goods.bucket, b.ID, request.To)
 	result, err := w.store.Dispatch(w.t.Context(), w.call(clerk), request)
@@ -54,7 +53,7 @@ func (w *world) settleTransfer() {
 	switch w.random.IntN(6) {
 	case 0:
 		w.logf("lose transfer %s", s.id)
-		_, err := w.store.LoseTransfer(w.t.Context(), w.call(clerk), s.id, inventory.SettleRequest{Reason: "stolen"})
+		_, err := w.store.LoseTransfer(w.t.Context(), w.call(clerk), s.id, allocation.SettleRequest{Reason: "stolen"})
 		w.must(err)
 		w.saw("a transfer was lost")
 	case 1:
@@ -66,7 +65,7 @@ func (w *world) settleTransfer() {
 
 func (w *world) cancelTransfer(s *shipment) {
 	w.logf("cancel transfer %s", s.id)
-	_, err := w.store.CancelTransfer(w.t.Context(), w.call(clerk), s.id, inventory.SettleRequest{})
+	_, err := w.store.CancelTransfer(w.t.Context(), w.call(clerk), s.id, allocation.SettleRequest{})
 	w.must(err)
 	w.saw("a transfer was cancelled")
 	if len(w.newBatches()) > 0 {
@@ -85,7 +84,7 @@ func (w *world) cancelTransfer(s *shipment) {
 
 func (w *world) receiveTransfer(s *shipment) {
 	w.logf("receive transfer %s", s.id)
-	request := inventory.SettleRequest{Location: oneOf(w, bins)}
+	request := allocation.SettleRequest{Location: oneOf(w, bins)}
 	_, err := w.store.ReceiveTransfer(w.t.Context(), w.call(clerk), s.id, request)
 	w.must(err)
 	w.sawIf(w.newBatches()[0].Status == allocation.Recalled, "a transfer arrived under a recall")

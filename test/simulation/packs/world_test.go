@@ -81,11 +81,11 @@ func newWorld(t *testing.T, seed int) *world {
 
 	w.warehouses = []string{"W1", "W2", "W3"}[:w.between(2, 3)]
 	for _, code := range w.warehouses {
-		request := inventory.WarehouseRequest{Name: code, TimeZone: "UTC"}
+		request := allocation.WarehouseRequest{Name: code, TimeZone: "UTC"}
 		_, err := w.store.PutWarehouse(t.Context(), w.call(admin), code, request)
 		w.must(err)
 	}
-	product := inventory.ProductRequest{Name: new("Milk"), GTINs: []string{gtin}}
+	product := allocation.ProductRequest{Name: new("Milk"), GTINs: []string{gtin}}
 	_, err = w.store.PutProduct(t.Context(), w.call(admin), sku, product)
 	w.must(err)
 	return w

@@ -1,0 +1,120 @@
+package allocation
+
+import (
+	"cmp"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Adjusted is a batch after an adjustment, and as it was read. Unless it is a correction, it is stored only if its row
+// is still like that, so most adjustments need no lock.
+type Adjusted struct {
+	Batch *Batch
+	Was   Batch
+	Reply *Batch
+}
+
+// Adjust changes one batch, by any kind but Correct. UnderLock makes sure that its row cannot change meanwhile.
+func (s *Stock) Adjust(id ID, a *Adjustment, underLock bool) (*Adjusted, error) {
+	b, err := s.UnlockedBatch(id)
+	if err != nil {
+		return nil, err
+	}
+	change, err := s.JudgeAdjustment(b, a)
+	if err != nil {
+		return nil, err
+	}
+	// Sales rely on the shelf's lock to stop stock from becoming sellable, and holds from moving, under them.
+	if underLock || a.Kind == Count || change.Sellable().IsPositive() || b.HeldUnitsReached(change).IsPositive() {
+		b, err = s.lockBatch(id)
+		if err != nil {
+			return nil, err
+		}
+		change, err = s.JudgeAdjustment(b, a)
+		if err != nil {
+			return nil, err
+		}
+	}
+	was := *b
+	if err := a.apply(s, b, change); err != nil {
+		return nil, err
+	}
+	return &Adjusted{b, was, s.announceBatch(BatchAdjusted, b)}, nil
+}
+
+// JudgeAdjustment returns the change to the batch as it was read, or the refusal. A count's change requires more.
+func (s *Stock) JudgeAdjustment(b *Batch, a *Adjustment) (none Change, err error) {
+	if a.Quantity != nil {
+		if err := b.Shelf.CheckQuantity(*a.Quantity); err != nil {
+			return none, err
+		}
+	}
+	if a.ExpectedVersion != nil && *a.ExpectedVersion != b.Version {
+		return none, versionConflict(s, b, *a.ExpectedVersion)
+	}
+	quantity := *cmp.Or(a.Quantity, &Amount{})
+	require := func(what string, there Amount) error {
+		if there.Less(quantity) {
+			return shortOf(s, b, what, quantity, there)
+		}
+		return nil
+	}
+	switch a.Kind {
+	case Deduct:
+		if b.Status != Active {
+			return none, batchRecalled(s, b, "dispose of it instead")
+		}
+		return b.Outflow(SellableBucket, quantity), require("sellable units", b.Sellable)
+	case Freeze:
+		return b.Blocking(Change{Frozen: quantity}), require("sellable or held units", b.Sellable.Add(b.Locked))
+	case Damage:
+		return b.Blocking(Change{Damaged: quantity}), require("sellable or held units", b.Sellable.Add(b.Locked))
+	case Unfreeze:
+		return b.Unfreeze(quantity), require("frozen units", b.Frozen)
+	case Dispose:
+		there := b.In(a.From)
+		if a.From == ExpiredBucket {
+			there = there.Add(b.Locked) // holds that the sweeper has yet to move
+		}
+		return b.Blocking(b.Outflow(a.From, quantity)), cmp.Or(requireBucket(s, b, a.From), require(string(a.From)+" units", there))
+	case Revalue:
+		return Change{Cost: b.Quantity.Mul(*a.UnitCost).Sub(b.TotalCost)}, nil
+	case Void:
+		return b.Loss(b.Quantity), nil // an import can bring units in frozen or damaged
+	}
+	return none, nil
+}
+
+// requireBucket refuses to treat a batch as expired or recalled when it is not.
+func requireBucket(s *Stock, b *Batch, bucket Bucket) error {
+	byDate := b.Shelf.Terms(s.Now, 0).Obstacle(&Batch{ExpiresOn: b.ExpiresOn})
+	if bucket == ExpiredBucket && byDate == NoObstacle || bucket == RecalledBucket && b.Status != Recalled {
+		return withBatch(s, fault.New(fault.InvalidState, "batch %s of %s is not %s", b.ID, b.SKU, bucket), b)
+	}
+	return nil
+}
+
+func (a *Adjustment) apply(s *Stock, b *Batch, change Change) error {
+	cause := Cause{Kind: a.Kind, Reason: a.Reason}
+	switch {
+	case a.Kind == Count:
+		return a.count(s, b, cause)
+	case a.Kind == Unfreeze && b.Status == Recalled:
+		s.book(b, change, cause)
+		putBackOnShelf(s, b)
+		return nil
+	case a.Kind == Void:
+		if use := s.Needs.FirstUse.get(s, b.ID); use != "" {
+			return withBatch(s, fault.New(fault.InvalidState,
+				"only an untouched receipt line can be voided, and this batch has a %s entry; count it instead", use), b)
+		}
+	}
+	s.displacingHolds(b, change, func() {
+		s.book(b, change, cause)
+		b.Deleted = a.Kind == Void
+		if a.UnitCost != nil {
+			b.UnitCost = *a.UnitCost
+		}
+	})
+	return nil
+}

@@ -1,0 +1,97 @@
+package allocation
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// ConfirmRequest turns a hold into a sale.
+type ConfirmRequest struct {
+	AllowPartial    bool   `json:"allow_partial,omitzero" doc:"Sell what there is of a hold that is short, or picked only in part. Unpicked units are freed."`
+	ExpectedVersion *int64 `json:"expected_version,omitzero" doc:"Refuse unless the order is at this version. Needed when a list that is picked on paper has changed."`
+}
+
+// Confirm sells the stock of a locked order. Once a unit is picked, only picked units sell.
+func (s *Stock) Confirm(id ID, r ConfirmRequest) (*Allocation, error) {
+	// Units that joined the list now would only be freed again.
+	staysShort := r.AllowPartial && s.Order(id).HasPicked()
+	order, err := s.editHold(id, !staysShort)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.require(s, order); err != nil {
+		return nil, err
+	}
+	picking := order.HasPicked()
+	for line, p := range order.Picks() {
+		if picking {
+			drop(s, order, line, p, p.Unpicked(), "not picked")
+		}
+		if p.Quantity.IsPositive() {
+			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Assumed(p).IsZero()}
+			p.Cost = sellHeld(s, s.Batch(p.BatchID), p.Quantity, cause)
+		}
+	}
+	order.Status, order.ExpiresAt, order.ConfirmedAt = Confirmed, time.Time{}, s.Now
+	return s.saveSale(order), nil
+}
+
+// sellHeld returns the cost of the units.
+func sellHeld(s *Stock, b *Batch, quantity Amount, cause Cause) Amount {
+	change := b.Outflow(SellableBucket, quantity)
+	change.Locked = change.Quantity
+	s.book(b, change, cause)
+	return change.Cost.Neg()
+}
+
+func (r ConfirmRequest) require(s *Stock, order *Allocation) error {
+	switch {
+	case order.IsShort() && (!r.AllowPartial || order.IsEmpty()):
+		return shortHold(s, order)
+	case r.ExpectedVersion != nil && *r.ExpectedVersion != order.Version:
+		return fault.New(fault.VersionConflict, "this order has changed since you saw it (it is at version %d, not %d); check it again", order.Version, *r.ExpectedVersion)
+	case len(order.PutBacks) > 0:
+		owed := order.PutBacks[0]
+		return fault.New(fault.InvalidState, "take %s of %s (lot %q, batch %s) off the trolley and put them back before confirming",
+			owed.Quantity, owed.SKU, owed.Lot, owed.BatchID)
+	case order.IsPartlyPicked() && !r.AllowPartial:
+		return fault.New(fault.InvalidState, "some of this order is not picked; pick the rest, or sell only what is picked with allow_partial")
+	case order.ListChanged && !order.HasPicked() && r.ExpectedVersion == nil:
+		return fault.New(fault.VersionConflict,
+			"this order's batches changed after picking started; check the goods against its pick list, and confirm with expected_version %d", order.Version)
+	}
+	return nil
+}
+
+// shortHold explains the units that a hold lost. What it still has counts as available to it.
+func shortHold(s *Stock, order *Allocation) error {
+	lost := &sourcing{minShelfLifeDays: order.MinShelfLifeDays}
+	var fills []Fill
+	for _, line := range order.Lines {
+		lost.items = append(lost.items, IdentifiedItem{
+			SKU: line.SKU, Lot: line.Lot, Scan: Scan{ExpiresOn: line.PackExpiresOn}, Quantity: line.Allocated.Add(line.Short),
+		})
+		fills = append(fills, Fill{Short: line.Short})
+	}
+	shortages, reasons := lost.explain(s, order.WarehouseIDs, fills)
+	for i := range shortages {
+		short := &shortages[i]
+		inDoubt := short.Available // what is sellable, and yet did not top the hold up
+		short.Available = Amount{}
+		for line, p := range order.Picks() {
+			if line.SKU == short.SKU && (short.Lot == "" || SameLot(line.Lot, short.Lot)) {
+				short.Available, short.Blocked.Locked = short.Available.Add(p.Quantity), short.Blocked.Locked.Sub(p.Quantity)
+			}
+		}
+		reasons[i] = describe(*short, NoObstacle)
+		if inDoubt.IsPositive() {
+			reasons[i] += fmt.Sprintf(", and %s more once their batch, which has missing units, is counted", inDoubt)
+		}
+	}
+	refusal := insufficientStock(shortages, reasons)
+	refusal.Fault = fault.New(fault.InsufficientStock,
+		"this hold is short; release it, or confirm what is left with allow_partial. %s", refusal.Fault.Detail)
+	return refusal
+}

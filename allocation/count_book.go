@@ -1,0 +1,56 @@
+package allocation
+
+import (
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// count is the adjustment of that kind.
+func (a *Adjustment) count(s *Stock, b *Batch, cause Cause) error {
+	count, at := ShelfCount{Batches: []*Batch{b}, Found: *a.Quantity}, s.Now
+	if !a.CountedAt.IsZero() {
+		given, err := CheckCountTime(a.CountedAt, s.Began)
+		if err != nil {
+			return err
+		}
+		at, count.Since = given, map[ID]Since{b.ID: s.Since(b, given, 0)}
+	}
+	if count.IsSuperseded() {
+		return withBatch(s, fault.New(fault.InvalidState, "this batch has been counted again since, and the later count stands"), b)
+	}
+	if count.PrecedesItsStock() {
+		return fault.Invalid("counted_at", "is before this batch came in; check the time and its zone")
+	}
+	s.RecordCount(CountTaken{s.NewID(b.ID.Warehouse), at, count.Batches})
+	change := count.Changes()[0]
+	if change.Quantity.IsPositive() {
+		keepLotBlocked(s, b, &change)
+	}
+	s.BookCount(b, change, cause)
+	return nil
+}
+
+// keepLotBlocked freezes as much of a gain as counts have lost of the lot's blocked units in other places.
+func keepLotBlocked(s *Stock, b *Batch, gain *Change) {
+	var guard KeepBlocked
+	for _, other := range s.UnlockedStock(b.Shelf.Key) {
+		if other.ID != b.ID && other.Label().Equal(b.Label()) {
+			guard.Note(other.CountedOut)
+		}
+	}
+	guard.Apply(gain)
+}
+
+// RecordCount lets later counts and late sales know of this one.
+func (s *Stock) RecordCount(count CountTaken) {
+	if len(count.Batches) > 0 {
+		s.write(count)
+	}
+}
+
+// BookCount books one of a ShelfCount's changes. Recalled packs that turn up show that the shelf needs another look.
+func (s *Stock) BookCount(b *Batch, change Change, cause Cause) {
+	if change.Quantity.IsPositive() || change.Sellable().IsPositive() {
+		callForChecks(s, b)
+	}
+	s.displacingHolds(b, change, func() { s.book(b, change, cause) })
+}

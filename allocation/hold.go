@@ -1,0 +1,105 @@
+package allocation
+
+import (
+	"time"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// ReleaseRequest ends a hold without a sale.
+type ReleaseRequest struct {
+	Reason string `json:"reason,omitzero"`
+}
+
+// Check is for before the request is decided.
+func (r ReleaseRequest) Check() error { return fault.CheckText("reason", r.Reason, MaxReason) }
+
+// Release frees the stock of a locked order.
+func (s *Stock) Release(id ID, r ReleaseRequest) (*Allocation, error) {
+	order, err := s.editHold(id, true)
+	if err != nil {
+		return nil, err
+	}
+	endHold(s, order, Released, r.Reason)
+	return s.saveOrder(order, AllocationReleased), nil
+}
+
+// ExtendRequest gives a hold a new deadline.
+type ExtendRequest struct {
+	HoldSeconds *int `json:"hold_seconds" doc:"Counted from now; 0 for no deadline."`
+	OnlyLonger  bool `json:"only_longer,omitzero" doc:"Refuse if that is earlier than the deadline which it has."`
+}
+
+// Check is for before the request is decided.
+func (r ExtendRequest) Check() error {
+	if r.HoldSeconds == nil {
+		return fault.Invalid("hold_seconds", "is required")
+	}
+	return checkHoldSeconds(*r.HoldSeconds)
+}
+
+// Extend sets when a locked order lapses. A hold that is being picked stays without a deadline.
+func (s *Stock) Extend(id ID, r ExtendRequest) (*Allocation, error) {
+	order, err := s.editHold(id, true)
+	if err != nil {
+		return nil, err
+	}
+	until := s.deadline(*r.HoldSeconds)
+	if r.OnlyLonger && !until.IsZero() && (order.ExpiresAt.IsZero() || until.Before(order.ExpiresAt)) {
+		return nil, fault.New(fault.InvalidState, "this order is held for longer than that already")
+	}
+	if !order.Picking {
+		order.ExpiresAt = until
+	}
+	return s.saveOrder(order, AllocationChanged), nil
+}
+
+func (s *Stock) deadline(seconds int) time.Time {
+	if seconds == 0 {
+		return time.Time{}
+	}
+	return s.Now.Add(time.Duration(seconds) * time.Second)
+}
+
+// ReviewHold is what the sweeper does to a locked order: it brings it up to the present, and sets its next review.
+func (s *Stock) ReviewHold(id ID) error {
+	if err := s.lockShelvesOf(s.Order(id)); err != nil {
+		return err
+	}
+	s.updateHold(s.Order(id), true)
+	if next := reviewTime(s, s.Order(id)); !next.Equal(s.Order(id).ReviewAt) {
+		order := s.Order(id).Clone()
+		order.ReviewAt = next
+		s.putOrder(order)
+	}
+	return nil
+}
+
+// hold reserves sellable units for a line.
+func hold(s *Stock, order *Allocation, line *Line, b *Batch, quantity Amount) {
+	s.book(b, Change{Locked: quantity}, Cause{Kind: HoldEntry, Reference: order.ID})
+	line.Add(b, quantity, b.CostOf(quantity))
+}
+
+func unhold(s *Stock, order *Allocation, p *Pick, quantity Amount, reason string) {
+	s.book(s.Batch(p.BatchID), Change{Locked: quantity.Neg()}, Cause{Kind: ReleaseEntry, Reference: order.ID, Reason: reason})
+}
+
+// drop takes units out of a hold and leaves it short. It returns how many of them had been picked.
+func drop(s *Stock, order *Allocation, line *Line, p *Pick, quantity Amount, reason string) (picked Amount) {
+	if quantity.IsZero() {
+		return quantity
+	}
+	unhold(s, order, p, quantity, reason)
+	return line.Drop(p, quantity)
+}
+
+// endHold ends a hold without a sale.
+func endHold(s *Stock, order *Allocation, status Status, reason string) {
+	for line, p := range order.Picks() {
+		unhold(s, order, p, p.Quantity, reason)
+		order.OwePutBack(line, p, p.Picked)
+		p.Unpick(p.Picked)
+	}
+	order.Status = status
+}

@@ -1,0 +1,93 @@
+package allocation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// MoveRequest takes units to another location in the same warehouse.
+type MoveRequest struct {
+	Location string `json:"location"`
+	Quantity Amount `json:"quantity,omitzero" doc:"The batch's whole quantity moves the batch itself, holds and all. Less makes a new batch."`
+	All      bool   `json:"all,omitzero" doc:"Instead of quantity: move the batch itself, with whatever it has now."`
+	Bucket   Bucket `json:"bucket,omitzero" enum:"sellable,frozen,damaged,expired,recalled" doc:"Which units, when not all. They keep their state. The default is sellable."`
+	Reason   string `json:"reason,omitzero"`
+}
+
+// Check is for before the request is decided.
+func (r MoveRequest) Check() error {
+	return cmp.Or(fault.RequireText("location", r.Location, MaxLocation), r.checkQuantity(), checkBucket(r.Bucket),
+		fault.CheckText("reason", r.Reason, MaxReason))
+}
+
+func (r MoveRequest) checkQuantity() error {
+	if r.All {
+		return notAllowed("all", !r.Quantity.IsZero() || r.Bucket != "", "beside quantity or bucket")
+	}
+	return checkQuantity(r.Quantity)
+}
+
+func checkBucket(bucket Bucket) error {
+	if bucket != "" && bucket != SellableBucket && !slices.Contains(disposable, bucket) {
+		return fault.Invalid("bucket", "must be sellable, frozen, damaged, expired or recalled")
+	}
+	return nil
+}
+
+// Move returns the batch at the new location.
+func (s *Stock) Move(id ID, r MoveRequest) (*Batch, error) {
+	b, err := s.lockBatch(id)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(b.Shelf.CheckQuantity(r.Quantity), checkOneLine("location", r.Location)); err != nil {
+		return nil, err
+	}
+	inOneBucket := r.Bucket == "" || b.In(r.Bucket).Equal(b.Quantity) && requireBucket(s, b, r.Bucket) == nil
+	whole := r.All || r.Quantity.Equal(b.Quantity) && inOneBucket
+	// Moving all of it may also mend the spelling of its location.
+	if b.Location == r.Location || !whole && LocationKey(b.Location) == LocationKey(r.Location) {
+		return nil, withBatch(s, fault.New(fault.InvalidState, "the batch is at %s already", b.Location), b)
+	}
+	reason := fmt.Sprintf("%s (%s to %s)", r.Reason, cmp.Or(b.Location, "no location"), r.Location)
+	cause := Cause{Kind: MoveEntry, Reason: strings.TrimSpace(reason)}
+	if whole {
+		cause.MovedFrom = new(b.Location)
+		s.bookEdit(b, cause, func(b *Batch) {
+			b.Location = r.Location
+			b.MarkSetAside()
+		})
+		s.repairHoldsOn(b)
+		return s.announceBatch(BatchMoved, b), nil
+	}
+	bucket := cmp.Or(r.Bucket, SellableBucket)
+	cost, err := takeOut(s, b, bucket, r.Quantity, cause)
+	if err != nil {
+		return nil, err
+	}
+	moved := s.BringIn(b.Shelf, b.Offshoot(r.Location), Inflow(bucket, r.Quantity, cost), cause)
+	s.amend(moved, (*Batch).MarkSetAside)
+	s.announceBatch(BatchMoved, b)
+	return s.announceBatch(BatchMoved, moved), nil
+}
+
+// takeOut books units out of a bucket, on their way to another batch, and returns their cost.
+func takeOut(s *Stock, b *Batch, bucket Bucket, quantity Amount, cause Cause) (cost Amount, err error) {
+	there := b.In(bucket)
+	if bucket == FrozenBucket {
+		there = there.Sub(b.Missing) // nobody can carry what nobody can find
+	}
+	if err := requireBucket(s, b, bucket); err != nil {
+		return cost, err
+	}
+	if there.Less(quantity) {
+		return cost, shortOf(s, b, string(bucket)+" units", quantity, there)
+	}
+	outflow := b.Outflow(bucket, quantity)
+	s.book(b, outflow, cause)
+	return outflow.Cost.Neg(), nil
+}

@@ -1,0 +1,47 @@
+package allocation
+
+import (
+	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Attempt is what succeeded under the key that an offline sale replaces.
+type Attempt struct {
+	Order *Allocation // nil where it was not an order
+}
+
+// FirstSale returns the sale that an offline one repeats, if that went through. The attempt may be nil.
+func (s *Stock) FirstSale(n *NewOrder, attempt *Attempt) (*Allocation, error) {
+	hold := s.Order(n.AllocationID)
+	switch {
+	case hold != nil && hold.Warehouse != n.Warehouse:
+		return nil, fault.Invalid("allocation_id", "names an order of %s, not of %s", hold.Warehouse, n.Warehouse)
+	case hold != nil && hold.Status == Confirmed:
+		return hold, nil
+	case attempt == nil || attempt.Order != nil && hold != nil && attempt.Order.ID == hold.ID:
+		return nil, nil
+	case attempt.Order == nil || attempt.Order.Status != Confirmed:
+		return nil, fault.Invalid("replaces_key", "was used for something other than a sale; for a hold, give its allocation_id")
+	case hold != nil && hold.Status == Held:
+		return nil, fault.Invalid("replaces_key", "was used for another sale than that of this hold")
+	}
+	return attempt.Order, nil
+}
+
+// compareWith answers with the sale that had gone through. It books nothing more, but lists where the two differ.
+func (sale *offlineSale) compareWith(first *Allocation) *Allocation {
+	differences := first.Differences(sale.lines())
+	if len(differences) == 0 && first != sale.s.Order(first.ID) {
+		return first
+	}
+	first = first.Clone()
+	first.Discrepancies = sale.s.discrepanciesOf(first)
+	for _, d := range differences {
+		if !slices.ContainsFunc(first.Discrepancies, d.Repeats) {
+			d.SoldAt = sale.soldAt
+			first.Discrepancies = append(first.Discrepancies, sale.s.announceDiscrepancy(first, d))
+		}
+	}
+	return first
+}

@@ -1,0 +1,99 @@
+package allocation
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// OrderRequest asks for stock.
+type OrderRequest struct {
+	Warehouse          string    `json:"warehouse"`
+	OrderRef           string    `json:"order_ref,omitzero" doc:"Your own reference, to find the order by."`
+	CustomerRef        string    `json:"customer_ref,omitzero" doc:"Whom to contact in a recall."`
+	Lines              []Item    `json:"lines" doc:"A SKU may repeat. A line with a lot takes only that lot."`
+	Mode               Mode      `json:"mode,omitzero" enum:"sell,hold,offline" doc:"sell, the default, deducts now. hold reserves. offline books a sale that has already happened."`
+	HoldSeconds        *int      `json:"hold_seconds,omitzero" doc:"For a hold: 900 by default, 0 for no deadline."`
+	AllowPartial       bool      `json:"allow_partial,omitzero" doc:"Take what there is. An order that would get nothing is still refused."`
+	MinShelfLifeDays   int       `json:"min_shelf_life_days,omitzero" doc:"Skip batches that expire in fewer days than this."`
+	FallbackWarehouses []string  `json:"fallback_warehouses,omitempty" doc:"Tried in order when warehouse cannot fill the whole order."`
+	AllowSplit         bool      `json:"allow_split,omitzero" doc:"When no warehouse can fill the whole order, take from several."`
+	SoldAt             time.Time `json:"sold_at,omitzero" doc:"For an offline sale: when it took place."`
+	ReplacesKey        string    `json:"replaces_key,omitzero" doc:"For an offline sale: the key of the attempt that timed out. If that went through, it is the reply."`
+	AllocationID       ID        `json:"allocation_id,omitzero" doc:"For an offline sale: the hold that it fulfils."`
+}
+
+// Normalize checks the request, and spells out its defaults so that equal requests hash alike.
+func (r *OrderRequest) Normalize(key string, now time.Time) error {
+	r.Mode, r.SoldAt = cmp.Or(r.Mode, Sell), r.SoldAt.UTC().Truncate(time.Microsecond)
+	if r.Mode == Hold && r.HoldSeconds == nil {
+		r.HoldSeconds = new(DefaultHoldSeconds)
+	}
+	return cmp.Or(
+		r.checkMode(key, now),
+		fault.CheckText("order_ref", r.OrderRef, MaxReference),
+		fault.CheckText("customer_ref", r.CustomerRef, MaxReference),
+		fault.CheckRange("min_shelf_life_days", r.MinShelfLifeDays, 0, MaxShelfLifeDays),
+		r.checkFallbacks(),
+		checkLines(r.Lines, (*Item).check),
+	)
+}
+
+func (r *OrderRequest) checkMode(key string, now time.Time) error {
+	var err error
+	switch r.Mode {
+	case Sell:
+	case Hold:
+		err = checkHoldSeconds(*r.HoldSeconds)
+	case Offline:
+		err = r.checkOffline(key, now)
+	default:
+		return fault.Invalid("mode", "must be sell, hold or offline")
+	}
+	return cmp.Or(err,
+		notAllowed("hold_seconds", r.Mode != Hold && r.HoldSeconds != nil, "unless mode is hold"),
+		notAllowed("sold_at", r.Mode != Offline && !r.SoldAt.IsZero(), "unless mode is offline"),
+		notAllowed("allocation_id", r.Mode != Offline && !r.AllocationID.IsZero(), "unless mode is offline"),
+		notAllowed("replaces_key", r.Mode != Offline && r.ReplacesKey != "", "unless mode is offline"),
+	)
+}
+
+func checkHoldSeconds(seconds int) error {
+	return fault.CheckRange("hold_seconds", seconds, 0, MaxHoldSeconds)
+}
+
+func (r *OrderRequest) checkOffline(key string, now time.Time) error {
+	switch {
+	case r.SoldAt.Year() < MinYear:
+		return fault.Invalid("sold_at", "is required for an offline sale")
+	case r.SoldAt.After(now.Add(MaxClockSkew)):
+		return fault.Invalid("sold_at", "is in the future; check the till's clock and time zone")
+	case len(r.FallbackWarehouses) > 0:
+		return fault.Invalid("fallback_warehouses", "is not allowed for an offline sale, whose goods left one warehouse")
+	case r.ReplacesKey == key:
+		return fault.Invalid("replaces_key", "must differ from this request's own key")
+	case r.ReplacesKey != "":
+		return CheckKey("replaces_key", r.ReplacesKey)
+	}
+	return nil
+}
+
+func (r *OrderRequest) checkFallbacks() error {
+	if len(r.FallbackWarehouses) > MaxFallbacks {
+		return fault.Invalid("fallback_warehouses", "must name at most %d warehouses", MaxFallbacks)
+	}
+	return nil
+}
+
+// Candidates returns the warehouses to try, in order, each once.
+func (r *OrderRequest) Candidates() []string {
+	codes := []string{r.Warehouse}
+	for _, code := range r.FallbackWarehouses {
+		if !slices.Contains(codes, code) {
+			codes = append(codes, code)
+		}
+	}
+	return codes
+}

@@ -1,0 +1,103 @@
+package allocation
+
+import (
+	"time"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Shelves returns every shelf that the order draws on or may top up from.
+func (a *Allocation) Shelves() []ShelfKey {
+	keys := make([]ShelfKey, 0, len(a.WarehouseIDs)*len(a.Lines))
+	for _, warehouse := range a.WarehouseIDs {
+		for i := range a.Lines {
+			keys = append(keys, ShelfKey{warehouse, a.Lines[i].SKU})
+		}
+	}
+	return keys
+}
+
+// lockShelvesOf is for a locked order, which may have gained a shelf since the transaction chose its locks.
+func (s *Stock) lockShelvesOf(order *Allocation) error {
+	s.LockShelves(order.Shelves()...)
+	return s.stopIfLacking()
+}
+
+// editOrder returns a copy of a locked order as it is at present. What time did to a hold stands, even if the
+// request is then refused.
+func (s *Stock) editOrder(id ID, topsUp bool) (*Allocation, error) {
+	if err := s.lockShelvesOf(s.Order(id)); err != nil {
+		return nil, err
+	}
+	s.updateHold(s.Order(id), topsUp)
+	s.letStand()
+	order := s.Order(id).Clone()
+	if order.Status == Confirmed {
+		order.Discrepancies = s.discrepanciesOf(order)
+	}
+	return order, s.stopIfLacking()
+}
+
+// editHold is editOrder for a request that needs an open hold.
+func (s *Stock) editHold(id ID, topsUp bool) (*Allocation, error) {
+	order, err := s.editOrder(id, topsUp)
+	if err != nil {
+		return nil, err
+	}
+	return order, requireHeld(order)
+}
+
+func requireHeld(order *Allocation) error {
+	switch order.Status {
+	case Held:
+		return nil
+	case Confirmed:
+		return fault.New(fault.InvalidState, "this order is sold already; goods come back only by a return")
+	case Expired:
+		return fault.New(fault.InvalidState, "this hold has lapsed and its stock is free again; place a new order")
+	}
+	return fault.New(fault.InvalidState, "this hold was released already; place a new order")
+}
+
+// saveOrder makes an edited order the next version, and announces it.
+func (s *Stock) saveOrder(order *Allocation, event EventType) *Allocation {
+	s.saveOrderQuietly(order)
+	s.Announce(event, order.ID.Warehouse, order)
+	return order
+}
+
+// saveOrderQuietly is for a rule that announces the version in its own way.
+func (s *Stock) saveOrderQuietly(order *Allocation) {
+	order.Total()
+	if was := s.Order(order.ID); was != nil && was.Picking && order.Status == Held && !order.TakesTheSameAs(was) {
+		order.ListChanged = true
+	}
+	order.Version, order.ReviewAt = order.Version+1, reviewTime(s, order)
+	s.putOrder(order)
+}
+
+// reviewTime is when time alone will next change a hold: at its deadline, or when one of its batches stops selling.
+func reviewTime(s *Stock, order *Allocation) (first time.Time) {
+	if order.Status != Held {
+		return first
+	}
+	consider := func(at time.Time) {
+		if !at.IsZero() && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	consider(order.ExpiresAt)
+	for line, p := range order.Picks() {
+		shelf := s.Shelf(p.BatchID.Warehouse, line.SKU)
+		if shelf == nil {
+			consider(order.ReviewAt) // this transaction does not know the pick's terms; the last one to set the time did
+			continue
+		}
+		for _, label := range append(line.Packs(p), Label{ExpiresOn: p.ExpiresOn}) {
+			if !label.ExpiresOn.IsZero() {
+				consider(shelf.Terms(s.Now, order.MinShelfLifeDays).LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Warehouse.Zone))
+			}
+		}
+	}
+	return first
+}

@@ -1,0 +1,192 @@
+package allocation
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// PickRequest is about units of one batch of a pick list.
+type PickRequest struct {
+	BatchID  ID     `json:"batch_id"`
+	Quantity Amount `json:"quantity,omitzero" doc:"With a barcode it defaults to what that says, as in a sale."`
+	Barcode  string `json:"barcode,omitzero" doc:"A scan of the pack, checked against the batch."`
+	Brief    bool   `json:"brief,omitzero" doc:"List only the items that changed. One that left the list has quantity 0."`
+}
+
+// Check is for before the request is decided.
+func (r PickRequest) Check() error {
+	switch {
+	case r.BatchID.IsZero():
+		return fault.Invalid("batch_id", "is required")
+	case r.Barcode != "" && r.Quantity.IsZero():
+		return nil
+	}
+	return checkQuantity(r.Quantity)
+}
+
+// ConfirmedPick is units that a picker has put on the trolley.
+type ConfirmedPick struct {
+	AllocationID ID       `json:"allocation_id"`
+	OrderRef     string   `json:"order_ref"`
+	Version      int64    `json:"version" doc:"The order's."`
+	FilledBy     []string `json:"filled_by,omitempty" doc:"As on the order."`
+	Warehouse    string   `json:"warehouse"`
+	BatchID      ID       `json:"batch_id"`
+	SKU          string   `json:"sku"`
+	Lot          string   `json:"lot"`
+	ExpiresOn    Date     `json:"expires_on"`
+	Location     string   `json:"location"`
+	Quantity     Amount   `json:"quantity" doc:"What this pick took."`
+}
+
+// pickStep is something that a picker does to a locked order, at one batch.
+type pickStep struct {
+	s          *Stock
+	was, order *Allocation
+	batch      *Batch
+	quantity   Amount
+	brief      bool
+}
+
+// beginStep holds the pack against the batch. The pack is zero without a barcode.
+func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep, error) {
+	step := &pickStep{s: s, was: s.Order(id), brief: r.Brief}
+	var err error
+	step.order, err = s.editOrder(id, true)
+	if err != nil {
+		return nil, err
+	}
+	if pack.Unknown != nil {
+		return nil, pack.Unknown
+	}
+	if slices.Contains(step.order.WarehouseIDs, r.BatchID.Warehouse) {
+		s.lockBatches(r.BatchID)
+		step.batch = s.Batch(r.BatchID)
+	}
+	if step.batch == nil || !step.order.hasSKU(step.batch.SKU) {
+		return nil, fault.New(fault.WrongLot, "batch %s is not of anything on this order; reload the pick list", r.BatchID)
+	}
+	if err := requirePackOf(step.batch, pack); err != nil {
+		return nil, err
+	}
+	pack.Quantity, pack.ByLabel = r.Quantity, r.Quantity.IsZero()
+	err = pack.measure(step.batch.Shelf)
+	step.quantity = pack.Quantity
+	return step, err
+}
+
+func (a *Allocation) hasSKU(sku string) bool {
+	return slices.ContainsFunc(a.Lines, func(l Line) bool { return l.SKU == sku })
+}
+
+func requirePackOf(b *Batch, pack IdentifiedItem) error {
+	var inHand string
+	switch scan := pack.Scan; {
+	case scan.GTIN == "":
+		return nil
+	case pack.SKU != b.SKU:
+		inHand = cmp.Or(pack.SKU, "an unknown product (GTIN "+scan.GTIN+")")
+	case scan.Lot != "" && !b.HasLot(scan.Lot):
+		inHand = "lot " + scan.Lot
+	case scan.Lot == "" && !scan.ExpiresOn.IsZero() && scan.ExpiresOn != b.ExpiresOn:
+		inHand = "dated " + scan.ExpiresOn.String()
+	default:
+		return nil
+	}
+	return fault.New(fault.WrongLot, "this pack is %s, but the list asks for %s; put it back", inHand, NameOfLot(b.SKU, b.Lot))
+}
+
+// save ends a step that is announced as a change of the order.
+func (step *pickStep) save() *PickList {
+	step.s.saveOrder(step.order, AllocationChanged)
+	return step.reply()
+}
+
+func (step *pickStep) reply() *PickList {
+	s, order := step.s, step.order
+	nameOf := func(sku string) string { return s.Shelf(order.WarehouseIDs[0], sku).Name }
+	if step.brief {
+		return new(order.PickListSince(step.was, nameOf).Only(s.Actor.Reaches))
+	}
+	return new(order.PickList(nameOf).Only(s.Actor.Reaches))
+}
+
+// beginPicking stops the hold's clock.
+func beginPicking(order *Allocation) error {
+	order.Picking, order.ExpiresAt = true, time.Time{}
+	return requireHeld(order)
+}
+
+// StartPicking says that a picker has the list of a locked order, on paper or on screen, so that it cannot time out.
+func (s *Stock) StartPicking(id ID) (*PickList, error) {
+	order, err := s.editOrder(id, true)
+	if err != nil {
+		return nil, err
+	}
+	if err := beginPicking(order); err != nil {
+		return nil, err
+	}
+	return (&pickStep{s: s, order: order}).save(), nil
+}
+
+// Pick confirms that units are on the trolley.
+func (s *Stock) Pick(id ID, r PickRequest, pack IdentifiedItem) (*PickList, error) {
+	step, err := s.beginStep(id, r, pack)
+	if err != nil {
+		return nil, err
+	}
+	if err := step.requireUnpicked(); err != nil {
+		return nil, err
+	}
+	order, b := step.order, step.batch
+	if obstacle := b.Shelf.PackObstacle(b.Shelf.Terms(s.Now, order.MinShelfLifeDays), pack.label()); obstacle != NoObstacle {
+		return nil, fault.New(fault.WrongLot, "by its label this pack is %s; set it aside and take another", obstacleWords[obstacle])
+	}
+	order.MarkPicked(b.ID, step.quantity, pack.label())
+	s.saveOrderQuietly(order)
+	s.Announce(PickConfirmed, id.Warehouse, &ConfirmedPick{
+		AllocationID: id, OrderRef: order.OrderRef, Version: order.Version, FilledBy: order.FilledBy,
+		Warehouse: b.Warehouse, BatchID: b.ID, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn, Location: b.Location,
+		Quantity: step.quantity,
+	})
+	return step.reply(), nil
+}
+
+// requireUnpicked also begins the picking.
+func (step *pickStep) requireUnpicked() error {
+	if err := beginPicking(step.order); err != nil {
+		return err
+	}
+	b := step.batch
+	var listed, unpicked Amount
+	for _, p := range step.order.Picks() {
+		if p.BatchID == b.ID {
+			listed, unpicked = listed.Add(p.Quantity), unpicked.Add(p.Unpicked())
+		}
+	}
+	switch {
+	case listed.IsZero() && b.Status == Recalled:
+		return batchRecalled(step.s, b, "leave it on the shelf and reload the pick list")
+	case listed.IsZero():
+		return fault.New(fault.WrongLot, "%s (batch %s) is not on this pick list; reload the list", NameOfLot(b.SKU, b.Lot), b.ID)
+	case unpicked.Less(step.quantity):
+		return fault.New(fault.InvalidState, "only %s of %s are left to pick, not %s", unpicked, NameOfLot(b.SKU, b.Lot), step.quantity)
+	}
+	return nil
+}
+
+// PutBack takes units off the trolley: first those that left the order, then those that are still on it.
+func (s *Stock) PutBack(id ID, r PickRequest, pack IdentifiedItem) (*PickList, error) {
+	step, err := s.beginStep(id, r, pack)
+	if err != nil {
+		return nil, err
+	}
+	if excess := step.order.PutBack(r.BatchID, step.quantity); excess.IsPositive() {
+		return nil, fault.New(fault.InvalidState, "only %s of %s are on the trolley, not %s",
+			step.quantity.Sub(excess), NameOfLot(step.batch.SKU, step.batch.Lot), step.quantity)
+	}
+	return step.save(), nil
+}

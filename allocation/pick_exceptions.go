@@ -1,0 +1,127 @@
+package allocation
+
+import (
+	"cmp"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// ShortPickRequest reports units that are not on the shelf.
+type ShortPickRequest struct {
+	BatchID  ID     `json:"batch_id"`
+	Quantity Amount `json:"quantity" doc:"What is missing."`
+	Reason   string `json:"reason,omitzero"`
+}
+
+// Check is for before the request is decided.
+func (r ShortPickRequest) Check() error {
+	return cmp.Or(PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}.Check(), fault.CheckText("reason", r.Reason, MaxReason))
+}
+
+// ShortPick freezes the missing units until they are counted, and tops the order up from the next batches.
+func (s *Stock) ShortPick(id ID, r ShortPickRequest) (*PickList, error) {
+	step, err := s.beginStep(id, PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}, IdentifiedItem{})
+	if err != nil {
+		return nil, err
+	}
+	if err := step.requireUnpicked(); err != nil {
+		return nil, err
+	}
+	reason := cmp.Or(r.Reason, "not found on the shelf")
+	step.dropUnpicked(reason)
+	s.book(step.batch, Change{Frozen: r.Quantity, Missing: r.Quantity}, Cause{Kind: ShortPickEntry, Reference: id, Reason: reason})
+	topUp(s, step.order)
+	return step.save(), nil
+}
+
+// lineUnits is a part of an order's line.
+type lineUnits struct {
+	line     *Line
+	quantity Amount
+}
+
+// dropUnpicked takes the step's units out of the order, and returns which line lost how many.
+func (step *pickStep) dropUnpicked(reason string) (lost []lineUnits) {
+	left := step.quantity
+	for line, p := range step.order.Picks() {
+		if dropped := left.Min(p.Unpicked()); p.BatchID == step.batch.ID && dropped.IsPositive() {
+			drop(step.s, step.order, line, p, dropped, reason)
+			left, lost = left.Sub(dropped), append(lost, lineUnits{line, dropped})
+		}
+	}
+	return lost
+}
+
+// SwapRequest replaces unpicked units of a pick list with another lot's.
+type SwapRequest struct {
+	BatchID   ID     `json:"batch_id" doc:"The batch on the list."`
+	Quantity  Amount `json:"quantity"`
+	ToBatchID ID     `json:"to_batch_id,omitzero" doc:"Give this or to_lot."`
+	ToLot     string `json:"to_lot,omitzero"`
+	Reason    string `json:"reason"`
+}
+
+// Check is for before the request is decided.
+func (r SwapRequest) Check() error {
+	if err := (PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}).Check(); err != nil {
+		return err
+	}
+	if r.ToBatchID.IsZero() == (LotKey(r.ToLot) == "") {
+		return fault.Invalid("to_lot", "or to_batch_id is required, and not both")
+	}
+	return cmp.Or(checkReason(r.Reason), fault.CheckText("to_lot", r.ToLot, MaxLot))
+}
+
+// SwapPick lets a picker take another lot than the listed one, if that lot may sell to this order.
+func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
+	step, err := s.beginStep(id, PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}, IdentifiedItem{})
+	if err != nil {
+		return nil, err
+	}
+	from := step.batch
+	s.lockStocked(from.Shelf)
+	if to := s.Batch(r.ToBatchID); to != nil && to.Shelf == from.Shelf && to.Status == Recalled {
+		return nil, batchRecalled(s, to, "leave it on the shelf")
+	}
+	if err := step.requireUnpicked(); err != nil {
+		return nil, err
+	}
+	lost := step.dropUnpicked("swapped: " + r.Reason)
+	demands := Map(lost, func(part lineUnits) shelfDemand {
+		return shelfDemand{Demand{
+			Quantity: part.quantity, Lot: r.ToLot, Terms: from.Shelf.Terms(s.Now, step.order.MinShelfLifeDays),
+			Avoid: func(b *Batch) bool { return b.ID == from.ID || r.ToLot == "" && b.ID != r.ToBatchID },
+		}, from.Shelf}
+	})
+	fills, err := s.plan(demands)
+	if err != nil {
+		return nil, err
+	}
+	for i, fill := range fills {
+		if err := step.holdSubstitute(lost[i].line, demands[i], fill); err != nil {
+			return nil, err
+		}
+	}
+	return step.save(), nil
+}
+
+func (step *pickStep) holdSubstitute(line *Line, d shelfDemand, fill Fill) error {
+	if fill.Short.IsPositive() {
+		var tally Tally
+		for _, b := range d.shelf.Batches() {
+			if d.Accepts(b) {
+				tally.Add(b, d.Terms)
+			}
+		}
+		shortage := Shortage{line.SKU, d.Lot, d.Quantity, tally.Available, tally.Blocked}
+		return insufficientStock([]Shortage{shortage}, []string{describe(shortage, NoObstacle)})
+	}
+	for _, draw := range fill.Draws {
+		if line.Lot != "" && !draw.Batch.HasLot(line.Lot) {
+			return fault.New(fault.WrongLot, "this order asks for %s by name, so no other lot will do", NameOfLot(line.SKU, line.Lot))
+		}
+		hold(step.s, step.order, line, draw.Batch, draw.Quantity)
+	}
+	line.Short = line.Short.Sub(d.Quantity)
+	return nil
+}

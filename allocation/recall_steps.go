@@ -1,0 +1,106 @@
+package allocation
+
+import (
+	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// activeRecall needs the exclusive lock of the recall's product.
+func (s *Stock) activeRecall(id ID) (*Recall, error) {
+	recall := s.recall(id)
+	if recall.Status != RecallActive {
+		return nil, fault.New(fault.InvalidState, "this recall has been lifted already")
+	}
+	return recall, nil
+}
+
+// addSteps makes a recall its next version.
+func (s *Stock) addSteps(recall *Recall, steps ...RecallStep) {
+	recall.Version, recall.Steps = recall.Version+1, slices.Clip(recall.Steps)
+	for _, step := range steps {
+		step.Actor, step.At = s.Actor.Name, s.Now
+		recall.Steps = append(recall.Steps, step)
+	}
+}
+
+// saveRecall stores and announces a recall's next version, and returns what the actor may see of it.
+func (s *Stock) saveRecall(recall *Recall, event EventType, steps ...RecallStep) *Recall {
+	s.addSteps(recall, steps...)
+	s.write(recall)
+	s.Announce(event, 0, recall)
+	return new(recall.Only(s.Actor.Reaches))
+}
+
+// LiftRecall ends a recall of that SKU. A batch sells again when the last recall on it is lifted.
+func (s *Stock) LiftRecall(id ID, sku string, r ReasonRequest) (*Recall, error) {
+	s.lockProducts(ForRelabel, sku)
+	// Every shelf, since transfers may have carried the recall beyond its warehouses.
+	shelves := Map(s.Needs.Surveys.get(s, sku).Warehouses, func(w *Warehouse) ShelfKey { return ShelfKey{w.ID, sku} })
+	recall, err := s.activeRecall(id)
+	if err != nil {
+		return nil, err
+	}
+	caught, err := s.lockCaughtBy(id, shelves...)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range caught {
+		if b.IsBlockedBy(id) {
+			free(s, b, Cause{Kind: LiftEntry, Reference: id, Reason: r.Reason})
+		}
+	}
+	recall.Status = RecallLifted
+	s.write(CatalogueChanged{})
+	return s.saveRecall(recall, RecallEnded, RecallStep{Kind: StepLifted, Reason: r.Reason}), nil
+}
+
+// ClearanceRequest says that a batch is not of the recalled stock after all.
+type ClearanceRequest struct {
+	BatchID ID     `json:"batch_id"`
+	Reason  string `json:"reason" doc:"How that was established."`
+}
+
+// Check is for before the request is decided.
+func (r ClearanceRequest) Check() error {
+	if err := checkReason(r.Reason); err != nil {
+		return err
+	}
+	if r.BatchID.IsZero() {
+		return fault.Invalid("batch_id", "is required")
+	}
+	return nil
+}
+
+// Clear frees a batch's receipt line from a recall, wherever it is or goes, for as long as it keeps that batch's label.
+func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
+	b, line, err := s.lockWithReceiptLine(r.BatchID)
+	if err != nil {
+		return nil, err
+	}
+	underway := s.itemsInTransit(b.SKU)
+	recall, err := s.activeRecall(id)
+	if err != nil {
+		return nil, err
+	}
+	if !b.IsBlockedBy(id) {
+		return nil, withBatch(s, fault.New(fault.InvalidState, "this recall does not block batch %s", b.ID), b)
+	}
+	for _, other := range line {
+		if !other.IsBlockedBy(id) || !other.Label().Equal(b.Label()) {
+			continue
+		}
+		sentAway := func(u itemInTransit) bool { return u.BatchID == other.ID && !s.Actor.Reaches(u.transfer.To) }
+		if !s.Actor.Reaches(other.Warehouse) || slices.ContainsFunc(underway, sentAway) {
+			return nil, fault.New(fault.Forbidden,
+				"some of this delivery is in, or on its way to, a warehouse that is closed to %s, and a clearance frees all of it", s.Actor.Name)
+		}
+		free(s, other, Cause{Kind: ClearEntry, Reference: id, Reason: r.Reason})
+	}
+	if !recall.HasCleared(b) {
+		recall.Clearances = append(slices.Clip(recall.Clearances), Clearance{b.ReceiptLine(), b.Label()})
+	}
+	s.write(CatalogueChanged{})
+	step := RecallStep{Kind: StepCleared, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Reason: r.Reason}
+	return s.saveRecall(recall, RecallCleared, step), nil
+}

@@ -1,0 +1,177 @@
+package allocation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// ReceiptRequest brings stock in. Each line becomes a batch.
+type ReceiptRequest struct {
+	Warehouse   string        `json:"warehouse"`
+	SupplierRef string        `json:"supplier_ref,omitzero" doc:"The delivery note, for a recall's backward trace."`
+	Lines       []ReceiptLine `json:"lines"`
+	DryRun      bool          `json:"dry_run,omitzero" doc:"Give the reply, with its warnings, and book nothing. It needs no key."`
+}
+
+// ReceiptLine is one lot of one product. A barcode can give the SKU, lot, expiry and quantity.
+type ReceiptLine struct {
+	Item
+	ExpiresOn Date    `json:"expires_on,omitzero" doc:"Expired stock can be received. It does not sell."`
+	NoExpiry  bool    `json:"no_expiry,omitzero" doc:"Needed for an undated line of a product that has ever been dated."`
+	Location  string  `json:"location,omitzero"`
+	UnitCost  *Amount `json:"unit_cost,omitzero" doc:"Give this or total_cost. With neither, the cost is 0."`
+	TotalCost *Amount `json:"total_cost,omitzero"`
+}
+
+// Receipt is the batches that a delivery made, in line order.
+type Receipt struct {
+	ID          ID          `json:"id,omitzero" doc:"Absent from a dry run."`
+	Warehouse   string      `json:"warehouse"`
+	SupplierRef string      `json:"supplier_ref,omitzero"`
+	Batches     []Batch     `json:"batches"`
+	Warnings    []string    `json:"warnings,omitempty"`
+	OtherDates  []OtherDate `json:"other_dates,omitempty" doc:"Lines whose lot is on record with another expiry. Each has a warning too."`
+}
+
+// OtherDate is a line of a delivery whose expiry may be a slip.
+type OtherDate struct {
+	Line      int  `json:"line" doc:"Its index in lines."`
+	ExpiresOn Date `json:"expires_on"`
+	OnRecord  Date `json:"on_record"`
+}
+
+// Check is for before the request is decided.
+func (r ReceiptRequest) Check() error {
+	return cmp.Or(fault.CheckText("supplier_ref", r.SupplierRef, MaxReference), checkLines(r.Lines, (*ReceiptLine).check))
+}
+
+func (l *ReceiptLine) check() error {
+	return cmp.Or(l.Item.check(), fault.CheckText("location", l.Location, MaxLocation),
+		notAllowed("no_expiry", l.NoExpiry && !l.ExpiresOn.IsZero(), "beside expires_on"),
+		notAllowed("total_cost", l.UnitCost != nil && l.TotalCost != nil, "beside unit_cost; give one of them"), checkCosts(l.UnitCost, l.TotalCost))
+}
+
+func checkCosts(unitCost, totalCost *Amount) error {
+	switch {
+	case unitCost != nil:
+		return checkAmount("unit_cost", *unitCost)
+	case totalCost != nil:
+		return checkDigits("total_cost", *totalCost, 2*MaxWholeDigits, MaxTotalPlaces)
+	}
+	return nil
+}
+
+// LineCost returns what a line of that quantity costs in all.
+func LineCost(quantity Amount, unitCost, totalCost *Amount) (Amount, error) {
+	switch {
+	case totalCost != nil && !UnitCostOf(*totalCost, quantity).HasWholeDigits(MaxWholeDigits):
+		return Amount{}, fault.Invalid("total_cost", "makes a unit cost of more than %d digits", MaxWholeDigits)
+	case totalCost != nil:
+		return *totalCost, nil
+	case unitCost != nil:
+		return quantity.Mul(*unitCost), nil
+	}
+	return Amount{}, nil
+}
+
+// delivery is a receipt while it is booked.
+type delivery struct {
+	ReceiptRequest
+	s         *Stock
+	warehouse WarehouseID
+	items     []IdentifiedItem
+	receipt   *Receipt
+	dated     map[string]bool       // the SKUs that some line dates
+	dates     map[ProductLot][]Date // those of the lines so far
+}
+
+// Receive books a delivery. Stock that matches an active recall comes in blocked.
+func (s *Stock) Receive(warehouse WarehouseID, r ReceiptRequest, items []IdentifiedItem) (*Receipt, error) {
+	d := &delivery{r, s, warehouse, items, nil, map[string]bool{}, map[ProductLot][]Date{}}
+	for i, item := range items {
+		s.lockProducts(ForIntake, item.SKU)
+		s.DatesOnRecord(item.SKU, item.Lot)
+		if !d.expiry(i).IsZero() {
+			d.dated[item.SKU] = true
+		} else if !r.Lines[i].NoExpiry {
+			s.WasEverDated(item.SKU)
+		}
+	}
+	s.lockShelvesToFill(shelvesOf(warehouse, items)...)
+	if err := s.stopIfLacking(); err != nil {
+		return nil, err
+	}
+	if err := s.measureAll(warehouse, items); err != nil {
+		return nil, err
+	}
+	d.receipt = &Receipt{ID: s.NewID(warehouse), Warehouse: r.Warehouse, SupplierRef: r.SupplierRef}
+	for i := range r.Lines {
+		if err := d.receiveLine(i); err != nil {
+			return nil, InLine(i, err)
+		}
+	}
+	if r.DryRun {
+		d.receipt.ID = ID{}
+	} else {
+		s.Announce(ReceiptCreated, warehouse, d.receipt)
+	}
+	return d.receipt, nil
+}
+
+func (d *delivery) expiry(line int) Date {
+	return cmp.Or(d.Lines[line].ExpiresOn, d.items[line].Scan.ExpiresOn)
+}
+
+func (d *delivery) receiveLine(i int) error {
+	line, item := &d.Lines[i], &d.items[i]
+	cost, err := LineCost(item.Quantity, line.UnitCost, line.TotalCost)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(d.checkExpiry(i), checkSurvivesExport("lot", item.Lot), checkOneLine("location", line.Location)); err != nil {
+		return err
+	}
+	like := &Batch{
+		Lot: item.Lot, ExpiresOn: d.expiry(i), Location: strings.TrimSpace(line.Location), ReceivedAt: d.s.Now,
+		Origin: Origin{SupplierRef: d.SupplierRef},
+	}
+	cause := Cause{Kind: ReceiptEntry, Reference: d.receipt.ID, Reason: d.SupplierRef}
+	d.list(i, d.s.BringIn(d.s.Shelf(d.warehouse, item.SKU), like, Inflow(SellableBucket, item.Quantity, cost), cause))
+	return nil
+}
+
+// list adds a line's batch to the receipt, with its warnings.
+func (d *delivery) list(line int, b *Batch) {
+	receipt, shown := d.receipt, b.Shown(d.s.Now)
+	receipt.Batches = append(receipt.Batches, shown)
+	if shown.Obstacle != NoObstacle {
+		receipt.Warnings = append(receipt.Warnings,
+			fmt.Sprintf("%s is %s and will not sell; keep it off the shelf", NameOfLot(b.SKU, b.Lot), obstacleWords[shown.Obstacle]))
+	}
+	lot := ProductLot{b.SKU, LotKey(b.Lot)}
+	if other, found := b.Label().OtherExpiry(slices.Concat(d.s.DatesOnRecord(b.SKU, b.Lot), d.dates[lot])); found {
+		receipt.OtherDates = append(receipt.OtherDates, OtherDate{line, b.ExpiresOn, other})
+		receipt.Warnings = append(receipt.Warnings, DescribeOtherDate(b.SKU, b.Label(), other))
+	}
+	if lot.LotKey != "" {
+		d.dates[lot] = append(d.dates[lot], b.ExpiresOn)
+	}
+}
+
+// checkExpiry guards against a forgotten date, which would make stock sell last and never expire.
+func (d *delivery) checkExpiry(line int) error {
+	sku, given, scanned := d.items[line].SKU, d.Lines[line].ExpiresOn, d.items[line].Scan.ExpiresOn
+	switch {
+	case !given.IsZero() && !scanned.IsZero() && given != scanned:
+		return fault.Invalid("expires_on", "is %s, but the barcode says %s", given, scanned)
+	case d.Lines[line].NoExpiry && !scanned.IsZero():
+		return fault.Invalid("no_expiry", "is set, but the barcode says that it expires on %s", scanned)
+	case d.expiry(line).IsZero() && !d.Lines[line].NoExpiry && (d.dated[sku] || d.s.WasEverDated(sku)):
+		return fault.Invalid("expires_on", "is missing, though %s has had dated stock; give the date, or mark it as having no expiry (no_expiry)", sku)
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package allocation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// ReturnRequest brings sold goods back.
+type ReturnRequest struct {
+	Lines   []Item `json:"lines" doc:"Give the lot that is on the pack. Without one, the latest pick comes back first."`
+	Restock bool   `json:"restock,omitzero" doc:"Make the units sellable at once. By default they come back frozen, for inspection."`
+	Reason  string `json:"reason,omitzero"`
+}
+
+// Check is for before the request is decided.
+func (r ReturnRequest) Check() error {
+	return cmp.Or(checkLines(r.Lines, (*Item).check), fault.CheckText("reason", r.Reason, MaxReason))
+}
+
+// Return is what came back, and to which batches.
+type Return struct {
+	AllocationID ID           `json:"allocation_id"`
+	Restocked    bool         `json:"restocked" doc:"Restocking was asked for, and no line had to be frozen instead."`
+	TotalCost    Amount       `json:"total_cost"`
+	Lines        []ReturnLine `json:"lines"`
+	Warnings     []string     `json:"warnings,omitempty" doc:"Packs that must stay off the shelf. Show these to the clerk."`
+}
+
+const maxReturnWarnings = 1000
+
+// ReturnLine is one line of a return, as it was sent.
+type ReturnLine struct {
+	SKU      string `json:"sku"`
+	Quantity Amount `json:"quantity"`
+	Picks    []Pick `json:"picks"`
+}
+
+// returnedPack is a line of a return.
+type returnedPack struct {
+	IdentifiedItem
+	wasSetAside bool // it turns out to be of stock that staff have frozen or found damaged
+}
+
+// Return puts goods of a locked order back into the batches that they came from, at the cost that the sale took.
+func (s *Stock) Return(id ID, r ReturnRequest, items []IdentifiedItem) (*Return, error) {
+	order, err := s.editOrder(id, true)
+	if err != nil {
+		return nil, err
+	}
+	if order.Status != Confirmed {
+		return nil, fault.New(fault.InvalidState, "this order is %s, so nothing of it was sold that could come back", order.Status)
+	}
+	if err := firstUnknown(items); err != nil {
+		return nil, err
+	}
+	if err := lockSoldBatches(s, order, items); err != nil {
+		return nil, err
+	}
+	reply := &Return{AllocationID: order.ID, Restocked: r.Restock, Lines: make([]ReturnLine, len(items))}
+	for i := range NamedFirst(len(items), func(i int) bool { return items[i].Lot != "" }) {
+		item := &returnedPack{IdentifiedItem: items[i]}
+		picks, err := takeBack(s, order, item)
+		if err != nil {
+			return nil, InLine(i, err)
+		}
+		inDoubt := isInDoubt(s, order, item)
+		for j := range picks {
+			r.bookPick(s, order, item, &picks[j], inDoubt, reply)
+		}
+		reply.Lines[i] = ReturnLine{item.SKU, item.Quantity, picks}
+	}
+	s.saveOrder(order, AllocationReturned)
+	return reply, nil
+}
+
+// lockSoldBatches also asks for the other batches that a pack could be of, where the sale has none of its lot.
+func lockSoldBatches(s *Stock, order *Allocation, items []IdentifiedItem) error {
+	for line, p := range order.Picks() {
+		for i := range items {
+			if items[i].SKU != line.SKU {
+				continue
+			}
+			s.lockBatches(p.BatchID)
+			if lot := items[i].Lot; lot != "" && !SameLot(p.Lot, lot) && line.Assumed(p).IsPositive() {
+				s.LockEveryBatch(ShelfKey{p.BatchID.Warehouse, line.SKU})
+			}
+		}
+	}
+	return s.stopIfLacking()
+}
+
+// takeBack finds the picks that a line reverses. The pack in hand overrules what an unscanned sale assumed.
+func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
+	if shelf := s.Shelf(order.WarehouseIDs[0], item.SKU); shelf != nil && shelf.InCatalogue {
+		if err := item.measure(shelf); err != nil {
+			return nil, err
+		}
+	} else if item.ByLabel {
+		return nil, fault.New(fault.ExceedsSold, "this order has no %s to return", item.SKU)
+	}
+	suits := func(p *Pick) bool {
+		return item.Lot == "" || SameLot(p.Lot, item.Lot) || s.Batch(p.BatchID).HasLot(item.Lot)
+	}
+	picks, excess := order.TakeBack(item.SKU, item.Quantity, suits)
+	if excess.IsPositive() && item.Lot != "" {
+		rebook(s, order, item, excess)
+		var more []Pick
+		more, excess = order.TakeBack(item.SKU, excess, suits)
+		picks = append(picks, more...)
+	}
+	if excess.IsZero() {
+		return picks, nil
+	}
+	refusal := fault.New(fault.ExceedsSold, "only %s of %s can still be returned on this order, not %s", item.Quantity.Sub(excess), NameOfLot(item.SKU, item.Lot), item.Quantity)
+	if shelf := s.Shelf(order.WarehouseIDs[0], item.SKU); shelf != nil && shelf.PackObstacle(shelf.Terms(s.Now, 0), item.label()) == IsRecalled {
+		refusal.Detail += "; this pack is recalled, so keep it off the shelf"
+	}
+	return nil, refusal
+}
+
+// bookPick needs no look at what recalls catch: they have caught empty batches too.
+func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack, p *Pick, inDoubt bool, reply *Return) {
+	b, bucket := s.Batch(p.BatchID), FrozenBucket
+	terms := b.Shelf.Terms(s.Now, 0)
+	booked, printed := terms.Obstacle(b), b.Shelf.PackObstacle(terms, item.label())
+	var warning string
+	switch {
+	case booked != NoObstacle:
+		warning = fmt.Sprintf("%s is %s; keep it off the shelf", NameOfLot(b.SKU, b.Lot), obstacleWords[booked])
+	case printed != NoObstacle:
+		warning = fmt.Sprintf("by its label this pack of %s is %s; keep it off the shelf", b.SKU, obstacleWords[printed])
+	case item.wasSetAside:
+		warning = fmt.Sprintf("%s has been set aside; keep it off the shelf", NameOfLot(b.SKU, b.Lot))
+	case inDoubt:
+		warning = fmt.Sprintf("this pack of %s may be recalled or expired; keep it off the shelf until its lot and date are checked", b.SKU)
+	}
+	// A blocked batch keeps its own units from selling. Any other doubt needs them frozen.
+	if r.Restock && (warning == "" || booked != NoObstacle && item.Lot != "") {
+		bucket = SellableBucket
+	} else {
+		reply.Restocked = false
+	}
+	if warning != "" && len(reply.Warnings) < maxReturnWarnings && !slices.Contains(reply.Warnings, warning) {
+		reply.Warnings = append(reply.Warnings, warning)
+	}
+	s.book(b, Inflow(bucket, p.Quantity, p.Cost), Cause{Kind: ReturnEntry, Reference: order.ID, Reason: r.Reason})
+	p.Describe(b)
+	reply.TotalCost = reply.TotalCost.Add(p.Cost)
+}
+
+// isInDoubt reports whether too little was read from a pack to tell it from stock that must not sell.
+func isInDoubt(s *Stock, order *Allocation, item *returnedPack) bool {
+	if item.Lot == "" && mayBeBlocked(s, order, item.SKU) {
+		return true
+	}
+	shelf := s.Shelf(order.WarehouseIDs[0], item.SKU)
+	byExpiry := func(recall Net) bool { return !recall.ExpiresFrom.IsZero() }
+	if !item.Scan.ExpiresOn.IsZero() || !slices.ContainsFunc(shelf.Recalls, byExpiry) {
+		return false
+	}
+	if item.Lot == "" {
+		return true
+	}
+	return slices.ContainsFunc(s.Needs.Surveys.get(s, item.SKU).Batches, func(b *Batch) bool {
+		return b.Status == Recalled && b.HasHadLotLike(item.Lot)
+	})
+}
+
+// mayBeBlocked reports whether a pack that comes back without its lot could be of stock that must not sell.
+func mayBeBlocked(s *Stock, order *Allocation, sku string) bool {
+	for line, p := range order.Picks() {
+		if line.SKU != sku {
+			continue
+		}
+		sold := s.Batch(p.BatchID)
+		if len(sold.Shelf.Recalls) > 0 && line.Assumed(p).IsPositive() || sold.Shelf.Terms(s.Now, 0).Obstacle(sold) != NoObstacle {
+			return true
+		}
+	}
+	return false
+}

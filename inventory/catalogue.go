@@ -1,0 +1,64 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/gs1"
+)
+
+// PutProduct creates or changes a product. The catalogue is shared by all warehouses.
+func (s *Store) PutProduct(ctx context.Context, call Call, sku string, r allocation.ProductRequest) (none Result[allocation.Product], err error) {
+	if err := call.Actor.Require(access.EditProducts); err != nil {
+		return none, err
+	}
+	r.GTINs, err = normalizeGTINs(r.GTINs)
+	if err := cmp.Or(err, r.Check(sku)); err != nil {
+		return none, err
+	}
+	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Product, error) { return stock.PutProduct(sku, &r) })
+}
+
+// normalizeGTINs keeps nil apart from an empty list, which removes every barcode.
+func normalizeGTINs(texts []string) ([]string, error) {
+	if len(texts) > allocation.MaxGTINs {
+		return nil, fault.Invalid("gtins", "must have at most %d barcodes", allocation.MaxGTINs)
+	}
+	gtins := slices.Clone(texts)
+	for i, text := range texts {
+		gtin, err := gs1.NormalizeGTIN(text)
+		if err != nil {
+			return nil, fault.Invalid(fmt.Sprintf("gtins[%d]", i), "is not a GTIN: %v", err)
+		}
+		gtins[i] = gtin
+	}
+	slices.Sort(gtins)
+	return slices.Compact(gtins), nil
+}
+
+// PutWarehouse creates or changes a warehouse.
+func (s *Store) PutWarehouse(ctx context.Context, call Call, code string, r allocation.WarehouseRequest) (none Result[allocation.Warehouse], err error) {
+	err = cmp.Or(call.Actor.Require(access.Administer), allocation.CheckCode("code", code, allocation.MaxWarehouseCode),
+		fault.RequireText("name", r.Name, allocation.MaxName), checkTimeZone(r.TimeZone))
+	if err != nil {
+		return none, err
+	}
+	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Warehouse, error) { return stock.PutWarehouse(code, r) })
+}
+
+func checkTimeZone(name string) error {
+	if err := fault.RequireText("time_zone", name, allocation.MaxName); err != nil {
+		return err
+	}
+	// "Local" would mean something else on each server.
+	if _, err := time.LoadLocation(name); err != nil || name == "Local" || name == "localtime" {
+		return fault.Invalid("time_zone", "must be an IANA time zone, such as Europe/Paris or UTC")
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package inventory
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/internal/runner"
+	"github.com/fefo/fefo/inventory/internal/store"
+)
+
+// Allocate sells or holds stock, earliest expiry first, or books an offline sale.
+func (s *Store) Allocate(ctx context.Context, call Call, request allocation.OrderRequest) (none Result[allocation.Allocation], err error) {
+	if err := call.authorize(access.Sell, request.Normalize(call.Key, s.db.Now())); err != nil {
+		return none, err
+	}
+	order, k := &allocation.NewOrder{OrderRequest: &request}, keyed{action: "allocate"}
+	field := "warehouse"
+	for _, code := range request.Candidates() {
+		warehouse, err := s.warehouse(ctx, call.Actor, field, code)
+		if err != nil {
+			return none, err
+		}
+		order.Warehouses, k.named, field = append(order.Warehouses, warehouse.ID), append(k.named, warehouse), "fallback_warehouses"
+	}
+	k.scope = order.Warehouses[0]
+	order.Items, err = s.identify(ctx, request.Lines)
+	if err != nil {
+		return none, err
+	}
+	// A till may forget which hold it was confirming, and its sale is still the same one.
+	hashed := request
+	hashed.AllocationID = allocation.ID{}
+	j := newJob(call, k, &hashed)
+	j.Replaceable, j.Forecasts = true, order.Forecasts()
+	j.Decide = func(stock *allocation.Stock) (store.Reply, error) { return stock.Allocate(order) }
+	if request.Mode == allocation.Offline {
+		j.Replaces, j.OrderID, j.MayChange = request.ReplacesKey, request.AllocationID, inAllItsWarehouses(call, access.Sell)
+		j.Decide = func(stock *allocation.Stock) (store.Reply, error) {
+			return sellOffline(stock, call.Actor, order, j.Replaced)
+		}
+	}
+	s.runOrders(ctx, runner.Patience, j)
+	return resultOf[allocation.Allocation](j)
+}
+
+// sellOffline answers with the very bytes of the sale that it repeats, where nothing differs.
+func sellOffline(stock *allocation.Stock, actor access.Actor, order *allocation.NewOrder, replaced *store.Operation) (store.Reply, error) {
+	var attempt *allocation.Attempt
+	if replaced != nil && !replaced.Refused {
+		attempt = &allocation.Attempt{}
+		if json.Unmarshal(replaced.Reply, &attempt.Order) != nil || len(attempt.Order.Lines) == 0 {
+			attempt.Order = nil
+		}
+	}
+	first, err := stock.FirstSale(order, attempt)
+	if err == nil && first != nil {
+		err = actor.Require(access.Sell, first.Warehouses()...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	sale, err := stock.SellOffline(order, first)
+	if err == nil && sale == first {
+		return store.Encoded(replaced.Reply), nil
+	}
+	return sale, err
+}
+
+// CheckRoom refuses as Allocate would while the queue is full. It lets a flood be turned away unread.
+func (s *Store) CheckRoom() error { return s.runner.CheckRoom() }
