@@ -99,6 +99,17 @@ linters:
               desc: every statement belongs in inventory
             - pkg: database/sql
               desc: every statement belongs in inventory
+        inventory-writes-no-sql:
+          files:
+            - "${config-path}/inventory/*.go"
+            - "${config-path}/inventory/importer/**"
+            - "${config-path}/inventory/internal/runner/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/jackc
+              desc: every statement that locks or writes stock belongs in inventory/internal/store
+            - pkg: database/sql
+              desc: every statement that locks or writes stock belongs in inventory/internal/store
         decisions-never-read-a-replica:
           files: ["${config-path}/inventory/*.go", "!$test"]
           deny:
