@@ -63,10 +63,9 @@ func (s *Stock) deadline(seconds int) time.Time {
 
 // ReviewHold is what the sweeper does to a locked order: it brings it up to the present, and sets its next review.
 func (s *Stock) ReviewHold(id ID) error {
-	if err := s.lockShelvesOf(s.Order(id)); err != nil {
+	if _, err := s.editOrder(id, true); err != nil {
 		return err
 	}
-	s.updateHold(s.Order(id), true)
 	if next := reviewTime(s, s.Order(id)); !next.Equal(s.Order(id).ReviewAt) {
 		order := s.Order(id).Clone()
 		order.ReviewAt = next

@@ -17,16 +17,16 @@ func (a *Allocation) Shelves() []ShelfKey {
 	return keys
 }
 
-// lockShelvesOf is for a locked order, which may have gained a shelf since the transaction chose its locks.
-func (s *Stock) lockShelvesOf(order *Allocation) error {
-	s.LockShelves(order.Shelves()...)
-	return s.stopIfLacking()
-}
-
 // editOrder returns a copy of a locked order as it is at present. What time did to a hold stands, even if the
 // request is then refused.
 func (s *Stock) editOrder(id ID, topsUp bool) (*Allocation, error) {
-	if err := s.lockShelvesOf(s.Order(id)); err != nil {
+	return s.editOrderOn(s.Order(id).Shelves(), id, topsUp)
+}
+
+// editOrderOn is editOrder for the lines on some of its shelves.
+func (s *Stock) editOrderOn(shelves []ShelfKey, id ID, topsUp bool) (*Allocation, error) {
+	s.LockShelves(shelves...) // the order may have gained one since the transaction chose its locks
+	if err := s.stopIfLacking(); err != nil {
 		return nil, err
 	}
 	s.updateHold(s.Order(id), topsUp)

@@ -27,6 +27,17 @@ func (r PickRequest) Check() error {
 	return checkQuantity(r.Quantity)
 }
 
+// ShelvesOf returns those of an order that the request needs. Once picking has begun the hold cannot lapse, so a brief
+// request leaves the other lines to the sweeper and the confirm.
+func (r PickRequest) ShelvesOf(order *Allocation) []ShelfKey {
+	for line, p := range order.Picks() {
+		if r.Brief && order.Picking && p.BatchID == r.BatchID {
+			return Map(order.WarehouseIDs, func(id WarehouseID) ShelfKey { return ShelfKey{id, line.SKU} })
+		}
+	}
+	return order.Shelves()
+}
+
 // ConfirmedPick is units that a picker has put on the trolley.
 type ConfirmedPick struct {
 	AllocationID ID       `json:"allocation_id"`
@@ -55,7 +66,7 @@ type pickStep struct {
 func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep, error) {
 	step := &pickStep{s: s, was: s.Order(id), brief: r.Brief}
 	var err error
-	step.order, err = s.editOrder(id, true)
+	step.order, err = s.editOrderOn(r.ShelvesOf(step.was), id, true)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +118,12 @@ func (step *pickStep) save() *PickList {
 
 func (step *pickStep) reply() *PickList {
 	s, order := step.s, step.order
-	nameOf := func(sku string) string { return s.Shelf(order.WarehouseIDs[0], sku).Name }
+	nameOf := func(sku string) (name string) {
+		if shelf := s.Shelf(order.WarehouseIDs[0], sku); shelf != nil { // any other's items have not changed
+			name = shelf.Name
+		}
+		return name
+	}
 	if step.brief {
 		return new(order.PickListSince(step.was, nameOf).Only(s.Actor.Reaches))
 	}

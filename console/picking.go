@@ -121,6 +121,7 @@ func pickPack(v *visit) (done, error) {
 	if err == nil && !scan.IsZero() && v.typed.Get("quantity") == v.typed.Get("offered") {
 		request.Quantity = allocation.Amount{}
 	}
+	request.Brief = true
 	_, err = send(v, about(id, v.Store.Pick), request)
 	return done{message: "Picked."}, err
 }

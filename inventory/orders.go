@@ -16,6 +16,7 @@ type orderAction[Request any] struct {
 	invalid    error // what checking the request found
 	// mayChange defaults to needing every warehouse that fills the order.
 	mayChange func(*allocation.Allocation) error
+	shelvesOf func(*allocation.Allocation) []allocation.ShelfKey // see runner.Job
 }
 
 // changeOrder runs the action in a group, with the order and its shelves locked.
@@ -28,6 +29,7 @@ func changeOrder[T, Request any](ctx context.Context, s *Store, call Call, id al
 	}
 	j := newJob(call, keyed{scope: id.Warehouse, action: a.name, id: id}, a.request)
 	j.OrderID, j.MayChange, j.Replaceable, j.Decide = id, a.mayChange, a.permission == access.Confirm, decide.reply
+	j.ShelvesOf = a.shelvesOf
 	if j.MayChange == nil {
 		j.MayChange = inAllItsWarehouses(call, a.permission)
 	}
@@ -41,25 +43,25 @@ func inAllItsWarehouses(call Call, permission access.Permission) func(*allocatio
 
 // Confirm sells the held stock. Once a unit is picked, only picked units sell.
 func (s *Store) Confirm(ctx context.Context, call Call, id allocation.ID, r allocation.ConfirmRequest) (Result[allocation.Allocation], error) {
-	action := orderAction[allocation.ConfirmRequest]{access.Confirm, "confirm", r, nil, nil}
+	action := orderAction[allocation.ConfirmRequest]{permission: access.Confirm, name: "confirm", request: r}
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Confirm(id, r) })
 }
 
 // Release frees the held stock.
 func (s *Store) Release(ctx context.Context, call Call, id allocation.ID, r allocation.ReleaseRequest) (Result[allocation.Allocation], error) {
-	action := orderAction[allocation.ReleaseRequest]{access.Sell, "release", r, r.Check(), nil}
+	action := orderAction[allocation.ReleaseRequest]{permission: access.Sell, name: "release", request: r, invalid: r.Check()}
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Release(id, r) })
 }
 
 // Extend sets when the hold lapses.
 func (s *Store) Extend(ctx context.Context, call Call, id allocation.ID, r allocation.ExtendRequest) (Result[allocation.Allocation], error) {
-	action := orderAction[allocation.ExtendRequest]{access.Sell, "extend", r, r.Check(), nil}
+	action := orderAction[allocation.ExtendRequest]{permission: access.Sell, name: "extend", request: r, invalid: r.Check()}
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Extend(id, r) })
 }
 
 // Return puts goods back into the batches that they came from.
 func (s *Store) Return(ctx context.Context, call Call, id allocation.ID, r allocation.ReturnRequest) (Result[allocation.Return], error) {
-	action := orderAction[allocation.ReturnRequest]{access.TakeReturns, "return", r, r.Check(), nil}
+	action := orderAction[allocation.ReturnRequest]{permission: access.TakeReturns, name: "return", request: r, invalid: r.Check()}
 	var items []allocation.IdentifiedItem
 	if action.invalid == nil {
 		items, action.invalid = s.identify(ctx, r.Lines)

@@ -11,47 +11,52 @@ import (
 
 // StartPicking says that a picker has the list, so that the hold no longer times out.
 func (s *Store) StartPicking(ctx context.Context, call Call, id allocation.ID, r struct{}) (Result[allocation.PickList], error) {
-	action := orderAction[struct{}]{access.Pick, "start-picking", r, nil, func(order *allocation.Allocation) error {
+	action := orderAction[struct{}]{permission: access.Pick, name: "start-picking", request: r}
+	action.mayChange = func(order *allocation.Allocation) error {
 		if slices.ContainsFunc(order.Warehouses(), call.Actor.Reaches) {
 			return nil
 		}
 		return call.Actor.Require(access.Pick, order.Warehouses()...)
-	}}
+	}
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.StartPicking(id) })
 }
 
-// atBatch lets a picker work on the part of an order that is in that batch's warehouse.
-func atBatch(call Call, batch allocation.ID) func(*allocation.Allocation) error {
-	return func(order *allocation.Allocation) error {
+// pickStep lets a picker work on the part of an order that is in that batch's warehouse.
+func pickStep[Request any](call Call, name string, r Request, batch allocation.ID, invalid error) orderAction[Request] {
+	action := orderAction[Request]{permission: access.Pick, name: name, request: r, invalid: invalid}
+	action.mayChange = func(order *allocation.Allocation) error {
 		if at := slices.Index(order.WarehouseIDs, batch.Warehouse); at >= 0 {
 			return call.Actor.Require(access.Pick, order.Warehouses()[at])
 		}
 		return call.Actor.Require(access.Pick, order.Warehouses()...)
 	}
+	return action
 }
 
 // Pick confirms that units are on the trolley.
 func (s *Store) Pick(ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest) (Result[allocation.PickList], error) {
 	pack, err := s.identifyPack(ctx, r.Barcode)
-	action := orderAction[allocation.PickRequest]{access.Pick, "pick", r, cmp.Or(r.Check(), err), atBatch(call, r.BatchID)}
+	action := pickStep(call, "pick", r, r.BatchID, cmp.Or(r.Check(), err))
+	action.shelvesOf = r.ShelvesOf
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.Pick(id, r, pack) })
 }
 
 // PutBack takes units off the trolley.
 func (s *Store) PutBack(ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest) (Result[allocation.PickList], error) {
 	pack, err := s.identifyPack(ctx, r.Barcode)
-	action := orderAction[allocation.PickRequest]{access.Pick, "put-back", r, cmp.Or(r.Check(), err), atBatch(call, r.BatchID)}
+	action := pickStep(call, "put-back", r, r.BatchID, cmp.Or(r.Check(), err))
+	action.shelvesOf = r.ShelvesOf
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.PutBack(id, r, pack) })
 }
 
 // ShortPick reports units that are not on the shelf.
 func (s *Store) ShortPick(ctx context.Context, call Call, id allocation.ID, r allocation.ShortPickRequest) (Result[allocation.PickList], error) {
-	action := orderAction[allocation.ShortPickRequest]{access.Pick, "short-pick", r, r.Check(), atBatch(call, r.BatchID)}
+	action := pickStep(call, "short-pick", r, r.BatchID, r.Check())
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.ShortPick(id, r) })
 }
 
 // SwapPick lets a picker take another lot than the listed one.
 func (s *Store) SwapPick(ctx context.Context, call Call, id allocation.ID, r allocation.SwapRequest) (Result[allocation.PickList], error) {
-	action := orderAction[allocation.SwapRequest]{access.Pick, "swap", r, r.Check(), atBatch(call, r.BatchID)}
+	action := pickStep(call, "swap", r, r.BatchID, r.Check())
 	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.SwapPick(id, r) })
 }

@@ -21,19 +21,20 @@ func (s shop) lookUp(key string) reply[allocation.Operation] {
 func TestStoredReplyThatTellsOfAClosedWarehouseIsForbidden(t *testing.T) {
 	s := newShop(t)
 	here := s.receive("MILK 2 A 2027-04-01")
-	s.in("W2").receive("MILK 2 B 2027-04-01")
+	there := s.in("W2").receive("MILK 2 B 2027-04-01")
 	split := allocation.OrderRequest{Mode: allocation.Hold, FallbackWarehouses: []string{"W2"}, AllowSplit: true}
 	s.keyed("refusal").order(split, "MILK 9").refused(fault.InsufficientStock)
 	s.keyed("own refusal").sell("MILK 9").refused(fault.InsufficientStock)
 	order := s.keyed("order").order(split, "MILK 4").ok().ID
 	s.keyed("pick list").pick(order, here, "1").ok()
+	s.keyed("too many").pick(order, there, "9").refused(fault.InvalidState) // which names its lot
 	limited := s.as(access.Picker, "W1")
 	limited.actor.Name = "another"
 	limited.keyed("own pick list").putBack(order, here, "1").ok()
 	s.confirmAt(order, s.stored(order).Version).ok()
 	s.keyed("return").takeBack(order, "MILK 1").ok()
 
-	for _, key := range []string{"refusal", "order", "pick list", "return"} {
+	for _, key := range []string{"refusal", "order", "pick list", "too many", "return"} {
 		limited.lookUp(key).refused(fault.Forbidden)
 		s.as(access.Viewer, "W1", "W2").lookUp(key).ok()
 	}
@@ -44,6 +45,16 @@ func TestStoredReplyThatTellsOfAClosedWarehouseIsForbidden(t *testing.T) {
 
 	s.exec(`UPDATE operations SET counted_in = NULL`) // as the first format stored it
 	limited.lookUp("refusal").refused(fault.Forbidden)
+}
+
+func TestPartialOrderTellsOnlyOfTheWarehousesThatFillIt(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 3 A 2027-04-01")
+	s.adjust(s.in("W2").receive("MILK 77 B 2027-04-01"), allocation.Freeze, "77").ok()
+	terms := allocation.OrderRequest{FallbackWarehouses: []string{"W2"}, AllowSplit: true, AllowPartial: true}
+	order := s.keyed("partial").order(terms, "MILK 10").ok()
+	s.want("shortages", order.Shortages, "[{MILK  10 3 {0 0 0 0 0 0}}]")
+	s.as(access.Viewer, "W1").lookUp("partial").ok()
 }
 
 func TestStepOfARecallIsNotReplayedToSomeoneWhoMaySeeLess(t *testing.T) {

@@ -24,7 +24,7 @@ const (
 const (
 	RequestsEach    = 1792   // 2,048 orders may wait for a group
 	OrderLinesEach  = 37_500 // with 50,000 lines
-	OtherWritesEach = 64     // a small request can change a large order, and a group holds all its replies
+	OtherWritesEach = 384    // 512 may wait for a transaction of their own
 	FormsEach       = 4      // of the console, from when they have arrived
 )
 

@@ -34,6 +34,8 @@ type Job struct {
 	// OrderID is an order to lock before Decide, with its shelves, if MayChange lets the caller at it.
 	OrderID   allocation.ID
 	MayChange func(*allocation.Allocation) error
+	// ShelvesOf, when set, returns those of the order's shelves that the job needs.
+	ShelvesOf func(*allocation.Allocation) []allocation.ShelfKey
 
 	// Decide is the job's rule. It may run more than once. A *fault.Error fails this job alone, and any other
 	// error the transaction.
@@ -68,6 +70,9 @@ func (j *Job) start(ctx context.Context, patience time.Duration) {
 
 // shelvesWith returns the job's own shelves, those of its order, and its own products' wherever that order is filled.
 func (j *Job) shelvesWith(order *allocation.Allocation) []allocation.ShelfKey {
+	if j.ShelvesOf != nil {
+		return j.ShelvesOf(order)
+	}
 	shelves := order.Shelves()
 	for _, f := range j.Forecasts {
 		for _, warehouse := range append([]allocation.WarehouseID{f.Warehouse}, order.WarehouseIDs...) {
@@ -79,13 +84,17 @@ func (j *Job) shelvesWith(order *allocation.Allocation) []allocation.ShelfKey {
 
 // crowds reports whether the job is a likely cause of the transaction's being too large.
 func (j *Job) crowds(t *store.Txn) bool {
-	picks := 0
+	return j.picks(t) > groupLimits.Batches/2 || slices.ContainsFunc(j.shelves, t.IsCrowded)
+}
+
+// picks returns how many the job's order has.
+func (j *Job) picks(t *store.Txn) (picks int) {
 	if order := t.OrderAsRead(j.OrderID); order != nil {
-		for range order.Picks() {
-			picks++
+		for i := range order.Lines {
+			picks += len(order.Lines[i].Picks)
 		}
 	}
-	return picks > groupLimits.Batches/2 || slices.ContainsFunc(j.shelves, t.IsCrowded)
+	return picks
 }
 
 // abandoned reports whether the caller has gone, or has waited long enough.

@@ -16,6 +16,7 @@ import (
 const (
 	MaxGroup        = 256  // requests in one transaction
 	maxGroupLines   = 4000 // order lines in one transaction, unless one order has more
+	maxGroupPicks   = 8000 // of the orders that its requests change, since a small request can have a large reply
 	MaxWaiting      = 2048 // requests queued for a group
 	maxWaitingLines = 50_000
 	MaxParked       = 1024 // requests waiting for a locked shelf

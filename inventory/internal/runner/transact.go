@@ -144,6 +144,9 @@ func readOrders(t *store.Txn, jobs []*Job) error {
 	if err != nil {
 		return err
 	}
+	if isTooLarge(t, jobs) {
+		return store.ErrTooLarge
+	}
 	for i, j := range jobs {
 		if orders[i] == nil {
 			j.Err = allocation.NotFound("allocation", j.OrderID)
@@ -156,6 +159,20 @@ func readOrders(t *store.Txn, jobs []*Job) error {
 		}
 	}
 	return nil
+}
+
+// isTooLarge marks the jobs for whose orders a group has no room.
+func isTooLarge(t *store.Txn, jobs []*Job) (found bool) {
+	picks := 0
+	for _, j := range jobs {
+		j.tooLarge = len(jobs) > 1 && picks+j.picks(t) > maxGroupPicks
+		if j.tooLarge {
+			found = true
+		} else {
+			picks += j.picks(t)
+		}
+	}
+	return found
 }
 
 func refuseLostWarehouses(t *store.Txn, jobs []*Job) error {
