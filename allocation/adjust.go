@@ -53,30 +53,32 @@ func (s *Stock) JudgeAdjustment(b *Batch, a *Adjustment) (none Change, err error
 		return none, versionConflict(s, b, *a.ExpectedVersion)
 	}
 	quantity := *cmp.Or(a.Quantity, &Amount{})
-	require := func(what string, there Amount) error {
+	require := func(what fault.Message, there Amount) error {
 		if there.Less(quantity) {
 			return shortOf(s, b, what, quantity, there)
 		}
 		return nil
 	}
+	sellableOrHeld := fault.Say("units.sellable_or_held")
 	switch a.Kind {
 	case Deduct:
 		if b.Status != Active {
-			return none, batchRecalled(s, b, "dispose of it instead")
+			return none, batchRecalled(s, b, fault.Say("recalled.dispose"))
 		}
-		return b.Outflow(SellableBucket, quantity), require("sellable units", b.Sellable)
+		return b.Outflow(SellableBucket, quantity), require(unitsIn(SellableBucket), b.Sellable)
 	case Freeze:
-		return b.Blocking(Change{Frozen: quantity}), require("sellable or held units", b.Sellable.Add(b.Locked))
+		return b.Blocking(Change{Frozen: quantity}), require(sellableOrHeld, b.Sellable.Add(b.Locked))
 	case Damage:
-		return b.Blocking(Change{Damaged: quantity}), require("sellable or held units", b.Sellable.Add(b.Locked))
+		return b.Blocking(Change{Damaged: quantity}), require(sellableOrHeld, b.Sellable.Add(b.Locked))
 	case Unfreeze:
-		return b.Unfreeze(quantity), require("frozen units", b.Frozen)
+		return b.Unfreeze(quantity), require(unitsIn(FrozenBucket), b.Frozen)
 	case Dispose:
 		there := b.In(a.From)
 		if a.From == ExpiredBucket {
 			there = there.Add(b.Locked) // holds that the sweeper has yet to move
 		}
-		return b.Blocking(b.Outflow(a.From, quantity)), cmp.Or(requireBucket(s, b, a.From), require(string(a.From)+" units", there))
+		refusal := cmp.Or(requireBucket(s, b, a.From), require(unitsIn(a.From), there))
+		return b.Blocking(b.Outflow(a.From, quantity)), refusal
 	case Revalue:
 		return Change{Cost: b.Quantity.Mul(*a.UnitCost).Sub(b.TotalCost)}, nil
 	case Void:
@@ -89,7 +91,8 @@ func (s *Stock) JudgeAdjustment(b *Batch, a *Adjustment) (none Change, err error
 func requireBucket(s *Stock, b *Batch, bucket Bucket) error {
 	byDate := b.Shelf.Terms(s.Now, 0).Obstacle(&Batch{ExpiresOn: b.ExpiresOn})
 	if bucket == ExpiredBucket && byDate == NoObstacle || bucket == RecalledBucket && b.Status != Recalled {
-		return withBatch(s, fault.New(fault.InvalidState, "batch %s of %s is not %s", b.ID, b.SKU, bucket), b)
+		return withBatch(s, b, fault.InvalidState.Because("batch.not_in_bucket",
+			fault.ID("batch", b.ID), fault.SKU("product", b.SKU), fault.Choice("bucket", bucket)))
 	}
 	return nil
 }
@@ -105,8 +108,7 @@ func (a *Adjustment) apply(s *Stock, b *Batch, change Change) error {
 		return nil
 	case a.Kind == Void:
 		if use := s.Needs.FirstUse.get(s, b.ID); use != "" {
-			return withBatch(s, fault.New(fault.InvalidState,
-				"only an untouched receipt line can be voided, and this batch has a %s entry; count it instead", use), b)
+			return withBatch(s, b, fault.InvalidState.Because("adjustment.touched", fault.Choice("kind", use)))
 		}
 	}
 	s.displacingHolds(b, change, func() {

@@ -30,47 +30,48 @@ var disposable = []Bucket{DamagedBucket, FrozenBucket, ExpiredBucket, RecalledBu
 func (a *Adjustment) Check() error {
 	relabels := a.Lot != nil || !a.ExpiresOn.IsZero() || a.NoExpiry
 	return cmp.Or(a.checkKind(relabels), checkReason(a.Reason),
-		notAllowed("from", a.Kind != Dispose && a.From != "", "unless kind is dispose"),
-		notAllowed("unit_cost", a.Kind != Revalue && a.UnitCost != nil, "unless kind is revalue"),
-		notAllowed("lot", a.Kind != Correct && a.Lot != nil, "unless kind is correct"),
-		notAllowed("expires_on", a.Kind != Correct && relabels, "unless kind is correct"),
-		notAllowed("counted_at", a.Kind != Count && !a.CountedAt.IsZero(), "unless kind is count"),
-		notAllowed("scope", a.Kind != Correct && a.Scope != "", "unless kind is correct"),
-		notAllowed("no_expiry", a.NoExpiry && !a.ExpiresOn.IsZero(), "beside expires_on"))
+		onlyWhen("from", a.Kind != Dispose && a.From != "", "kind", Dispose),
+		onlyWhen("unit_cost", a.Kind != Revalue && a.UnitCost != nil, "kind", Revalue),
+		onlyWhen("lot", a.Kind != Correct && a.Lot != nil, "kind", Correct),
+		onlyWhen("expires_on", a.Kind != Correct && relabels, "kind", Correct),
+		onlyWhen("counted_at", a.Kind != Count && !a.CountedAt.IsZero(), "kind", Count),
+		onlyWhen("scope", a.Kind != Correct && a.Scope != "", "kind", Correct),
+		notAllowed("no_expiry", a.NoExpiry && !a.ExpiresOn.IsZero(), "value.not_beside_expiry"))
 }
 
 func (a *Adjustment) checkKind(relabels bool) error {
-	noQuantity := notAllowed("quantity", a.Quantity != nil, "for "+string(a.Kind))
+	noQuantity := notAllowed("quantity", a.Quantity != nil, "adjustment.takes_no_quantity",
+		fault.Choice("kind", a.Kind))
 	switch a.Kind {
 	case Deduct, Freeze, Unfreeze, Damage, Dispose, Count:
 		return a.checkQuantity()
 	case Revalue:
 		if a.UnitCost == nil {
-			return fault.Invalid("unit_cost", "is required for revalue")
+			return fault.BadField("unit_cost", "adjustment.cost_required")
 		}
 		return cmp.Or(noQuantity, checkAmount("unit_cost", *a.UnitCost))
 	case Correct:
 		if !relabels {
-			return fault.Invalid("lot", "or expires_on is required for correct")
+			return fault.BadField("lot", "adjustment.label_required")
 		}
 		if a.Scope != "" && a.Scope != ScopeBatch && a.Scope != ScopeDelivery {
-			return fault.Invalid("scope", "must be batch or delivery")
+			return fault.BadField("scope", "adjustment.unknown_scope")
 		}
 		return cmp.Or(noQuantity, CheckLot(*cmp.Or(a.Lot, new(""))))
 	case Void:
 		return noQuantity
 	}
-	return fault.Invalid("kind", "must be deduct, freeze, unfreeze, damage, dispose, count, revalue, correct or void")
+	return fault.BadField("kind", "adjustment.unknown_kind")
 }
 
 func (a *Adjustment) checkQuantity() error {
 	switch {
 	case a.Quantity == nil:
-		return fault.Invalid("quantity", "is required for %s", a.Kind)
+		return fault.BadField("quantity", "adjustment.quantity_required", fault.Choice("kind", a.Kind))
 	case a.Kind == Dispose && !slices.Contains(disposable, a.From):
-		return fault.Invalid("from", "must be damaged, frozen, expired or recalled")
+		return fault.BadField("from", "adjustment.unknown_source")
 	case a.Kind == Count && a.ExpectedVersion == nil && a.CountedAt.IsZero():
-		return fault.Invalid("expected_version", "or counted_at is required for a count, so that sales made while counting are not overwritten")
+		return fault.BadField("expected_version", "adjustment.moment_required")
 	case a.Kind == Count:
 		return checkAmount("quantity", *a.Quantity)
 	}

@@ -2,13 +2,14 @@ package allocation
 
 import (
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // Limits on amounts. More digits are refused, never rounded.
@@ -20,7 +21,7 @@ const (
 	maxAmountText = 64
 )
 
-var errNotANumber = errors.New(`must be a decimal number without commas, such as "1200" or "0.25"`)
+var errNotANumber error = fault.Say("value.not_a_number")
 
 // Amount is an exact quantity or sum of money. The zero value is 0.
 type Amount struct{ value decimal.Decimal }
@@ -31,7 +32,7 @@ func Int(n int64) Amount { return Amount{decimal.NewFromInt(n)} }
 // ParseAmount reads a decimal number exactly.
 func ParseAmount(text string) (Amount, error) {
 	if len(text) > maxAmountText {
-		return Amount{}, fmt.Errorf("must have at most %d characters", maxAmountText)
+		return Amount{}, fault.Say("value.too_long", fault.Int("max", maxAmountText))
 	}
 	value, err := decimal.NewFromString(text)
 	// A huge exponent is short to write and ruinous to compute with.

@@ -13,7 +13,7 @@ import (
 // CheckCode is for a SKU, a warehouse or a key.
 func CheckCode(field, code string, maxCharacters int) error {
 	if strings.ContainsAny(code, "\t\r\n") {
-		return fault.Invalid(field, "must not contain tabs or line breaks")
+		return fault.BadField(field, "value.tabs_or_line_breaks")
 	}
 	return fault.RequireText(field, code, maxCharacters)
 }
@@ -32,14 +32,14 @@ func IsShortenedNumber(code string) bool {
 // It runs inside a decision, so that a key that is stored already is answered first.
 func checkSurvivesExport(field, code string) error {
 	if IsShortenedNumber(code) {
-		return fault.Invalid(field, "is %q, which is what a spreadsheet makes of a long number; copy it from the pack instead", code)
+		return fault.BadField(field, "value.shortened_number", fault.Quote("code", code))
 	}
 	return checkOneLine(field, code)
 }
 
 func checkOneLine(field, text string) error {
 	if strings.ContainsFunc(strings.TrimSpace(text), unicode.IsControl) {
-		return fault.Invalid(field, "must not contain tabs or line breaks")
+		return fault.BadField(field, "value.tabs_or_line_breaks")
 	}
 	return nil
 }
@@ -53,11 +53,11 @@ func checkReason(reason string) error { return fault.RequireText("reason", reaso
 func checkDigits(field string, a Amount, wholeDigits, places int) error {
 	switch {
 	case a.IsNegative():
-		return fault.Invalid(field, "must not be negative")
+		return fault.BadField(field, "value.negative")
 	case !a.HasWholeDigits(wholeDigits):
-		return fault.Invalid(field, "must have at most %d digits before the point", wholeDigits)
+		return fault.BadField(field, "value.too_many_digits", fault.Int("max", wholeDigits))
 	case !a.HasPlaces(places):
-		return fault.Invalid(field, "must have at most %d digits after the point", places)
+		return fault.BadField(field, "value.too_many_places", fault.Int("max", places))
 	}
 	return nil
 }
@@ -68,19 +68,19 @@ func checkAmount(field string, a Amount) error {
 
 func checkQuantity(quantity Amount) error {
 	if !quantity.IsPositive() {
-		return fault.Invalid("quantity", "must be more than 0")
+		return fault.BadField("quantity", "value.not_positive")
 	}
 	return checkAmount("quantity", quantity)
 }
 
 func unknownProduct(sku string) error {
-	return fault.AtField(fault.UnknownProduct, "sku", "names %q, which is not a product; create it first", sku)
+	return fault.UnknownProduct.OnField("sku", fault.Say("product.unknown", fault.Quote("code", sku)))
 }
 
 // checkLines bounds the lines of a request, and checks each.
 func checkLines[L any](lines []L, check func(*L) error) error {
 	if len(lines) == 0 || len(lines) > MaxLines {
-		return fault.Invalid("lines", "must have from 1 to %d lines", MaxLines)
+		return fault.BadField("lines", "value.line_count", fault.Int("max", MaxLines))
 	}
 	for i := range lines {
 		if err := check(&lines[i]); err != nil {
@@ -99,12 +99,20 @@ func inList(list string, i int, err error) error {
 		return err
 	}
 	first := failure.Errors[0]
-	return fault.AtField(failure.Code, list+"["+strconv.Itoa(i)+"]."+first.Field, "%s", first.Message)
+	return failure.Code.OnField(list+"["+strconv.Itoa(i)+"]."+first.Field, first.Message)
 }
 
-func notAllowed(field string, given bool, why string) error {
+func notAllowed(field string, given bool, key fault.Key, params ...fault.Param) error {
 	if given {
-		return fault.Invalid(field, "is not allowed %s", why)
+		return fault.BadField(field, key, params...)
+	}
+	return nil
+}
+
+// onlyWhen refuses a field that is misplaced, since it needs the other to be that choice.
+func onlyWhen[T ~string](field string, misplaced bool, other string, choice T) error {
+	if misplaced {
+		return fault.BadField(field, "value.only_when", fault.Field("field", other), fault.Choice("choice", choice))
 	}
 	return nil
 }
@@ -112,7 +120,7 @@ func notAllowed(field string, given bool, why string) error {
 // CheckCountTime takes a clock that is a little ahead for now.
 func CheckCountTime(at, now time.Time) (time.Time, error) {
 	if at.After(now.Add(MaxClockSkew)) {
-		return at, fault.Invalid("counted_at", "is in the future; check the time zone")
+		return at, fault.BadField("counted_at", "count.in_the_future")
 	}
 	if at.After(now) {
 		return now, nil

@@ -1,7 +1,6 @@
 package allocation
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -51,16 +50,16 @@ func (r ConfirmRequest) require(s *Stock, order *Allocation) error {
 	case order.IsShort() && (!r.AllowPartial || order.IsEmpty()):
 		return shortHold(s, order)
 	case r.ExpectedVersion != nil && *r.ExpectedVersion != order.Version:
-		return fault.New(fault.VersionConflict, "this order has changed since you saw it (it is at version %d, not %d); check it again", order.Version, *r.ExpectedVersion)
+		return fault.VersionConflict.Because("confirm.order_changed",
+			fault.Int("version", order.Version), fault.Int("expected", *r.ExpectedVersion))
 	case len(order.PutBacks) > 0:
 		owed := order.PutBacks[0]
-		return fault.New(fault.InvalidState, "take %s of %s (lot %q, batch %s) off the trolley and put them back before confirming",
-			owed.Quantity, owed.SKU, owed.Lot, owed.BatchID)
+		return fault.InvalidState.Because("confirm.put_back_first", fault.Amount("quantity", owed.Quantity),
+			fault.SKU("product", owed.SKU), fault.Quote("lot", owed.Lot), fault.ID("batch", owed.BatchID))
 	case order.IsPartlyPicked() && !r.AllowPartial:
-		return fault.New(fault.InvalidState, "some of this order is not picked; pick the rest, or sell only what is picked with allow_partial")
+		return fault.InvalidState.Because("confirm.partly_picked")
 	case order.ListChanged && !order.HasPicked() && r.ExpectedVersion == nil:
-		return fault.New(fault.VersionConflict,
-			"this order's batches changed after picking started; check the goods against its pick list, and confirm with expected_version %d", order.Version)
+		return fault.VersionConflict.Because("confirm.batches_changed", fault.Int("version", order.Version))
 	}
 	return nil
 }
@@ -87,11 +86,11 @@ func shortHold(s *Stock, order *Allocation) error {
 		}
 		reasons[i] = describe(*short, NoObstacle)
 		if inDoubt.IsPositive() {
-			reasons[i] += fmt.Sprintf(", and %s more once their batch, which has missing units, is counted", inDoubt)
+			reasons[i] = fault.Say("short.more_once_counted",
+				fault.Nested("shortage", reasons[i]), fault.Amount("quantity", inDoubt))
 		}
 	}
 	refusal := insufficientStock(shortages, reasons)
-	refusal.Fault = fault.New(fault.InsufficientStock,
-		"this hold is short; release it, or confirm what is left with allow_partial. %s", refusal.Fault.Detail)
+	refusal.Fault.Message = fault.Say("short.hold", fault.Nested("shortages", refusal.Fault.Message))
 	return refusal
 }

@@ -95,8 +95,7 @@ func (a *Adjustment) othersInScope(s *Stock, b *Batch, line []*Batch) ([]*Batch,
 		return other.Quantity.IsPositive() || slices.ContainsFunc(underway, func(u itemInTransit) bool { return u.BatchID == other.ID })
 	}
 	if slices.ContainsFunc(others, hasStock) {
-		return nil, fault.Invalid("scope", "is required, since some of this delivery has been moved or sent elsewhere: "+
-			"choose delivery if all of it was booked wrongly, or batch if only these packs differ")
+		return nil, fault.BadField("scope", "correction.scope_required")
 	}
 	// A return could refill an empty batch, which should then have the right label.
 	return slices.DeleteFunc(others, func(other *Batch) bool { return other.Label() != b.Label() }), nil

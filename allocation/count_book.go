@@ -15,10 +15,10 @@ func (a *Adjustment) count(s *Stock, b *Batch, cause Cause) error {
 		at, count.Since = given, map[ID]Since{b.ID: s.Since(b, given, 0)}
 	}
 	if count.IsSuperseded() {
-		return withBatch(s, fault.New(fault.InvalidState, "this batch has been counted again since, and the later count stands"), b)
+		return withBatch(s, b, fault.InvalidState.Because("count.superseded"))
 	}
 	if count.PrecedesItsStock() {
-		return fault.Invalid("counted_at", "is before this batch came in; check the time and its zone")
+		return fault.BadField("counted_at", "count.before_arrival")
 	}
 	s.RecordCount(CountTaken{s.NewID(b.ID.Warehouse), at, count.Batches})
 	change := count.Changes()[0]

@@ -3,9 +3,10 @@ package allocation
 import (
 	"cmp"
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"time"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // The years that a date may have.
@@ -20,7 +21,7 @@ const (
 	undatedColumn = "infinity"
 )
 
-var errNotADate = errors.New("must be a real date as YYYY-MM-DD")
+var errNotADate error = fault.Say("value.not_a_date")
 
 // Date is a calendar date, the same in every time zone. The zero value means
 // undated: it never comes, so it sorts after every date.
@@ -29,7 +30,7 @@ type Date struct{ day int32 }
 // NewDate refuses a day that the calendar lacks.
 func NewDate(year int, month time.Month, day int) (Date, error) {
 	if year < MinYear || year > MaxYear {
-		return Date{}, fmt.Errorf("must have a year from %d to %d", MinYear, MaxYear)
+		return Date{}, fault.Say("value.year_out_of_range", fault.Int("min", MinYear), fault.Int("max", MaxYear))
 	}
 	t := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 	if t.Month() != month || t.Day() != day {

@@ -43,9 +43,9 @@ func (s *Stock) ResolveDiscrepancy(id ID, r ReasonRequest) (*Discrepancy, error)
 	stored := s.Needs.Discrepancies.get(s, id)
 	switch {
 	case stored == nil:
-		return nil, NotFound("discrepancy", id)
+		return nil, NoDiscrepancy(id)
 	case stored.ResolvedBy != "":
-		return nil, fault.New(fault.InvalidState, "%s has resolved this discrepancy already", stored.ResolvedBy)
+		return nil, fault.InvalidState.Because("discrepancy.resolved_already", fault.Text("actor", stored.ResolvedBy))
 	}
 	d := *stored
 	d.ResolvedAt, d.ResolvedBy, d.Resolution = s.Now, s.Actor.Name, r.Reason

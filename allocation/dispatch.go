@@ -31,10 +31,10 @@ func (r TransferRequest) Check() error {
 
 func (l *TransferLine) check() error {
 	if l.BatchID.IsZero() {
-		return cmp.Or(l.Item.check(), notAllowed("bucket", l.Bucket != "", "without batch_id"))
+		return cmp.Or(l.Item.check(), notAllowed("bucket", l.Bucket != "", "transfer.bucket_without_batch"))
 	}
 	return cmp.Or(checkQuantity(*cmp.Or(l.Quantity, &Amount{})), checkBucket(l.Bucket),
-		notAllowed("batch_id", l.Barcode != "" || l.Lot != "", "beside lot or barcode"))
+		notAllowed("batch_id", l.Barcode != "" || l.Lot != "", "transfer.batch_beside_lot"))
 }
 
 // NewTransfer is a TransferRequest that is checked, and whose names are looked up.
@@ -81,7 +81,8 @@ func (n *NewTransfer) lock(s *Stock) error {
 		}
 		b, err := s.UnlockedBatch(line.BatchID)
 		if err != nil || b.ID.Warehouse != n.Source || line.SKU != "" && line.SKU != b.SKU {
-			wrong = cmp.Or(wrong, InLine(i, fault.Invalid("batch_id", "is not a batch of that product in %s", n.From)))
+			wrong = cmp.Or(wrong,
+				InLine(i, fault.BadField("batch_id", "transfer.wrong_batch", fault.Text("warehouse", n.From))))
 			continue // so that one run asks for them all
 		}
 		n.Items[i].SKU, named = b.SKU, append(named, b.ID)
@@ -104,9 +105,9 @@ func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine)
 		switch b.Shelf.Terms(s.Now, 0).Obstacle(b) {
 		case NoObstacle:
 		case IsRecalled:
-			return batchRecalled(s, b, "to send it back, give the bucket recalled")
+			return batchRecalled(s, b, fault.Say("recalled.send_back"))
 		default:
-			return shortOf(s, b, "units that can still be sold (for the others, give the bucket expired)", *line.Quantity, Amount{})
+			return shortOf(s, b, fault.Say("units.still_sellable"), *line.Quantity, Amount{})
 		}
 	}
 	return n.send(s, transfer, b, bucket, *line.Quantity)

@@ -33,7 +33,7 @@ type ExtendRequest struct {
 // Check is for before the request is decided.
 func (r ExtendRequest) Check() error {
 	if r.HoldSeconds == nil {
-		return fault.Invalid("hold_seconds", "is required")
+		return fault.BadField("hold_seconds", "value.required")
 	}
 	return checkHoldSeconds(*r.HoldSeconds)
 }
@@ -46,7 +46,7 @@ func (s *Stock) Extend(id ID, r ExtendRequest) (*Allocation, error) {
 	}
 	until := s.deadline(*r.HoldSeconds)
 	if r.OnlyLonger && !until.IsZero() && (order.ExpiresAt.IsZero() || until.Before(order.ExpiresAt)) {
-		return nil, fault.New(fault.InvalidState, "this order is held for longer than that already")
+		return nil, fault.InvalidState.Because("hold.longer_already")
 	}
 	if !order.Picking {
 		order.ExpiresAt = until

@@ -2,9 +2,10 @@ package allocation
 
 import (
 	"cmp"
-	"errors"
 	"strconv"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // WarehouseID is a warehouse's number in the database. 0 stands for what
@@ -19,7 +20,7 @@ type ID struct {
 	Serial    int64
 }
 
-var errNotAnID = errors.New("is not an id that this server gave out")
+var errNotAnID error = fault.Say("value.not_an_id")
 
 // ParseID reads what String wrote.
 func ParseID(text string) (ID, error) {

@@ -1,8 +1,6 @@
 package allocation
 
 import (
-	"cmp"
-
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -20,10 +18,10 @@ func (i *Item) check() error {
 			return err
 		}
 		if i.Quantity == nil {
-			return fault.Invalid("quantity", "is required")
+			return fault.BadField("quantity", "value.required")
 		}
 	} else if i.SKU != "" {
-		return fault.Invalid("barcode", "is not allowed beside sku; give one of them")
+		return fault.BadField("barcode", "item.barcode_beside_sku")
 	}
 	if i.Quantity != nil {
 		if err := checkQuantity(*i.Quantity); err != nil {
@@ -60,8 +58,8 @@ func (item *IdentifiedItem) measure(shelf *Shelf) error {
 	if item.ByLabel && shelf.InCatalogue {
 		quantity, isClear := item.Scan.Quantity(shelf.Unit, shelf.QuantityDecimals)
 		if !isClear {
-			return fault.Invalid("quantity", "is required, since this barcode does not say how much of %s it is, in %s",
-				shelf.Key.SKU, cmp.Or(shelf.Unit, "the product's unit, which has no name"))
+			return fault.BadField("quantity", "item.quantity_unclear",
+				fault.SKU("product", shelf.Key.SKU), unitOf(shelf))
 		}
 		if err := checkQuantity(quantity); err != nil {
 			return err
@@ -95,4 +93,11 @@ func firstUnknown(items []IdentifiedItem) error {
 
 func shelvesOf(warehouse WarehouseID, items []IdentifiedItem) []ShelfKey {
 	return Map(items, func(item IdentifiedItem) ShelfKey { return ShelfKey{warehouse, item.SKU} })
+}
+
+func unitOf(shelf *Shelf) fault.Param {
+	if shelf.Unit == "" {
+		return fault.Nested("unit", fault.Say("item.nameless_unit"))
+	}
+	return fault.Text("unit", shelf.Unit)
 }

@@ -1,9 +1,6 @@
 package allocation
 
-import (
-	"cmp"
-	"fmt"
-)
+import "github.com/fefo/fefo/internal/fault"
 
 // WasEverDated reports whether the product has had dated stock, in any warehouse.
 func (s *Stock) WasEverDated(sku string) bool { return s.Needs.EverDated.get(s, sku) }
@@ -27,10 +24,7 @@ func (l Label) OtherExpiry(onRecord []Date) (other Date, found bool) {
 }
 
 // DescribeOtherDate is the warning that goes with OtherExpiry.
-func DescribeOtherDate(sku string, label Label, other Date) string {
-	return fmt.Sprintf("%s comes in with the expiry %s, but is on record with %s; check the pack",
-		NameOfLot(sku, label.Lot), DateOrNever(label.ExpiresOn), DateOrNever(other))
+func DescribeOtherDate(sku string, label Label, other Date) fault.Message {
+	return fault.Say("receipt.other_date_on_record",
+		Goods(sku, label.Lot), Expiry("expiry", label.ExpiresOn), Expiry("on_record", other))
 }
-
-// DateOrNever is how messages name an expiry.
-func DateOrNever(date Date) string { return cmp.Or(date.String(), "never") }

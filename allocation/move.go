@@ -26,14 +26,14 @@ func (r MoveRequest) Check() error {
 
 func (r MoveRequest) checkQuantity() error {
 	if r.All {
-		return notAllowed("all", !r.Quantity.IsZero() || r.Bucket != "", "beside quantity or bucket")
+		return notAllowed("all", !r.Quantity.IsZero() || r.Bucket != "", "move.all_beside_part")
 	}
 	return checkQuantity(r.Quantity)
 }
 
 func checkBucket(bucket Bucket) error {
 	if bucket != "" && bucket != SellableBucket && !slices.Contains(disposable, bucket) {
-		return fault.Invalid("bucket", "must be sellable, frozen, damaged, expired or recalled")
+		return fault.BadField("bucket", "move.unknown_bucket")
 	}
 	return nil
 }
@@ -51,7 +51,8 @@ func (s *Stock) Move(id ID, r MoveRequest) (*Batch, error) {
 	whole := r.All || r.Quantity.Equal(b.Quantity) && inOneBucket
 	// Moving all of it may also mend the spelling of its location.
 	if b.Location == r.Location || !whole && LocationKey(b.Location) == LocationKey(r.Location) {
-		return nil, withBatch(s, fault.New(fault.InvalidState, "the batch is at %s already", b.Location), b)
+		return nil, withBatch(s, b,
+			fault.InvalidState.Because("move.there_already", fault.Text("location", b.Location)))
 	}
 	reason := fmt.Sprintf("%s (%s to %s)", r.Reason, cmp.Or(b.Location, "no location"), r.Location)
 	cause := Cause{Kind: MoveEntry, Reason: strings.TrimSpace(reason)}
@@ -85,7 +86,7 @@ func takeOut(s *Stock, b *Batch, bucket Bucket, quantity Amount, cause Cause) (c
 		return cost, err
 	}
 	if there.Less(quantity) {
-		return cost, shortOf(s, b, string(bucket)+" units", quantity, there)
+		return cost, shortOf(s, b, unitsIn(bucket), quantity, there)
 	}
 	outflow := b.Outflow(bucket, quantity)
 	s.book(b, outflow, cause)

@@ -16,15 +16,16 @@ func (s *Stock) FirstSale(n *NewOrder, attempt *Attempt) (*Allocation, error) {
 	hold := s.Order(n.AllocationID)
 	switch {
 	case hold != nil && hold.Warehouse != n.Warehouse:
-		return nil, fault.Invalid("allocation_id", "names an order of %s, not of %s", hold.Warehouse, n.Warehouse)
+		return nil, fault.BadField("allocation_id", "offline.other_warehouse",
+			fault.Text("warehouse", hold.Warehouse), fault.Text("expected", n.Warehouse))
 	case hold != nil && hold.Status == Confirmed:
 		return hold, nil
 	case attempt == nil || attempt.Order != nil && hold != nil && attempt.Order.ID == hold.ID:
 		return nil, nil
 	case attempt.Order == nil || attempt.Order.Status != Confirmed:
-		return nil, fault.Invalid("replaces_key", "was used for something other than a sale; for a hold, give its allocation_id")
+		return nil, fault.BadField("replaces_key", "offline.key_of_no_sale")
 	case hold != nil && hold.Status == Held:
-		return nil, fault.Invalid("replaces_key", "was used for another sale than that of this hold")
+		return nil, fault.BadField("replaces_key", "offline.key_of_other_sale")
 	}
 	return attempt.Order, nil
 }

@@ -50,13 +50,13 @@ func (r *OrderRequest) checkMode(key string, now time.Time) error {
 	case Offline:
 		err = r.checkOffline(key, now)
 	default:
-		return fault.Invalid("mode", "must be sell, hold or offline")
+		return fault.BadField("mode", "order.unknown_mode")
 	}
 	return cmp.Or(err,
-		notAllowed("hold_seconds", r.Mode != Hold && r.HoldSeconds != nil, "unless mode is hold"),
-		notAllowed("sold_at", r.Mode != Offline && !r.SoldAt.IsZero(), "unless mode is offline"),
-		notAllowed("allocation_id", r.Mode != Offline && !r.AllocationID.IsZero(), "unless mode is offline"),
-		notAllowed("replaces_key", r.Mode != Offline && r.ReplacesKey != "", "unless mode is offline"),
+		onlyWhen("hold_seconds", r.Mode != Hold && r.HoldSeconds != nil, "mode", Hold),
+		onlyWhen("sold_at", r.Mode != Offline && !r.SoldAt.IsZero(), "mode", Offline),
+		onlyWhen("allocation_id", r.Mode != Offline && !r.AllocationID.IsZero(), "mode", Offline),
+		onlyWhen("replaces_key", r.Mode != Offline && r.ReplacesKey != "", "mode", Offline),
 	)
 }
 
@@ -67,13 +67,13 @@ func checkHoldSeconds(seconds int) error {
 func (r *OrderRequest) checkOffline(key string, now time.Time) error {
 	switch {
 	case r.SoldAt.Year() < MinYear:
-		return fault.Invalid("sold_at", "is required for an offline sale")
+		return fault.BadField("sold_at", "offline.time_required")
 	case r.SoldAt.After(now.Add(MaxClockSkew)):
-		return fault.Invalid("sold_at", "is in the future; check the till's clock and time zone")
+		return fault.BadField("sold_at", "offline.in_the_future")
 	case len(r.FallbackWarehouses) > 0:
-		return fault.Invalid("fallback_warehouses", "is not allowed for an offline sale, whose goods left one warehouse")
+		return fault.BadField("fallback_warehouses", "offline.no_fallbacks")
 	case r.ReplacesKey == key:
-		return fault.Invalid("replaces_key", "must differ from this request's own key")
+		return fault.BadField("replaces_key", "offline.own_key")
 	case r.ReplacesKey != "":
 		return CheckKey("replaces_key", r.ReplacesKey)
 	}
@@ -82,7 +82,7 @@ func (r *OrderRequest) checkOffline(key string, now time.Time) error {
 
 func (r *OrderRequest) checkFallbacks() error {
 	if len(r.FallbackWarehouses) > MaxFallbacks {
-		return fault.Invalid("fallback_warehouses", "must name at most %d warehouses", MaxFallbacks)
+		return fault.BadField("fallback_warehouses", "order.too_many_fallbacks", fault.Int("max", MaxFallbacks))
 	}
 	return nil
 }

@@ -52,11 +52,11 @@ func requireHeld(order *Allocation) error {
 	case Held:
 		return nil
 	case Confirmed:
-		return fault.New(fault.InvalidState, "this order is sold already; goods come back only by a return")
+		return fault.InvalidState.Because("hold.sold")
 	case Expired:
-		return fault.New(fault.InvalidState, "this hold has lapsed and its stock is free again; place a new order")
+		return fault.InvalidState.Because("hold.lapsed")
 	}
-	return fault.New(fault.InvalidState, "this hold was released already; place a new order")
+	return fault.InvalidState.Because("hold.released")
 }
 
 // saveOrder makes an edited order the next version, and announces it.

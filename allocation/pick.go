@@ -1,7 +1,6 @@
 package allocation
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -20,7 +19,7 @@ type PickRequest struct {
 func (r PickRequest) Check() error {
 	switch {
 	case r.BatchID.IsZero():
-		return fault.Invalid("batch_id", "is required")
+		return fault.BadField("batch_id", "value.required")
 	case r.Barcode != "" && r.Quantity.IsZero():
 		return nil
 	}
@@ -78,7 +77,7 @@ func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep,
 		step.batch = s.Batch(r.BatchID)
 	}
 	if step.batch == nil || !step.order.hasSKU(step.batch.SKU) {
-		return nil, fault.New(fault.WrongLot, "batch %s is not of anything on this order; reload the pick list", r.BatchID)
+		return nil, fault.WrongLot.Because("pick.not_on_order", fault.ID("batch", r.BatchID))
 	}
 	if err := requirePackOf(step.batch, pack); err != nil {
 		return nil, err
@@ -94,20 +93,22 @@ func (a *Allocation) hasSKU(sku string) bool {
 }
 
 func requirePackOf(b *Batch, pack IdentifiedItem) error {
-	var inHand string
+	var inHand fault.Message
 	switch scan := pack.Scan; {
 	case scan.GTIN == "":
 		return nil
+	case pack.SKU == "":
+		inHand = fault.Say("pack.unknown_product", fault.Text("gtin", scan.GTIN))
 	case pack.SKU != b.SKU:
-		inHand = cmp.Or(pack.SKU, "an unknown product (GTIN "+scan.GTIN+")")
+		inHand = fault.Say("pack.product", fault.SKU("product", pack.SKU))
 	case scan.Lot != "" && !b.HasLot(scan.Lot):
-		inHand = "lot " + scan.Lot
+		inHand = fault.Say("pack.lot", fault.Text("lot", scan.Lot))
 	case scan.Lot == "" && !scan.ExpiresOn.IsZero() && scan.ExpiresOn != b.ExpiresOn:
-		inHand = "dated " + scan.ExpiresOn.String()
+		inHand = fault.Say("pack.dated", fault.Date("date", scan.ExpiresOn))
 	default:
 		return nil
 	}
-	return fault.New(fault.WrongLot, "this pack is %s, but the list asks for %s; put it back", inHand, NameOfLot(b.SKU, b.Lot))
+	return fault.WrongLot.Because("pick.wrong_pack", fault.Nested("pack", inHand), Goods(b.SKU, b.Lot))
 }
 
 // save ends a step that is announced as a change of the order.
@@ -159,7 +160,7 @@ func (s *Stock) Pick(id ID, r PickRequest, pack IdentifiedItem) (*PickList, erro
 	}
 	order, b := step.order, step.batch
 	if obstacle := b.Shelf.PackObstacle(b.Shelf.Terms(s.Now, order.MinShelfLifeDays), pack.label()); obstacle != NoObstacle {
-		return nil, fault.New(fault.WrongLot, "by its label this pack is %s; set it aside and take another", obstacleWords[obstacle])
+		return nil, fault.WrongLot.Because("pick.pack_blocked", blockedAs(obstacle))
 	}
 	order.MarkPicked(b.ID, step.quantity, pack.label())
 	s.saveOrderQuietly(order)
@@ -185,11 +186,12 @@ func (step *pickStep) requireUnpicked() error {
 	}
 	switch {
 	case listed.IsZero() && b.Status == Recalled:
-		return batchRecalled(step.s, b, "leave it on the shelf and reload the pick list")
+		return batchRecalled(step.s, b, fault.Say("recalled.leave_and_reload"))
 	case listed.IsZero():
-		return fault.New(fault.WrongLot, "%s (batch %s) is not on this pick list; reload the list", NameOfLot(b.SKU, b.Lot), b.ID)
+		return fault.WrongLot.Because("pick.not_on_list", Goods(b.SKU, b.Lot), fault.ID("batch", b.ID))
 	case unpicked.Less(step.quantity):
-		return fault.New(fault.InvalidState, "only %s of %s are left to pick, not %s", unpicked, NameOfLot(b.SKU, b.Lot), step.quantity)
+		return fault.InvalidState.Because("pick.too_many",
+			fault.Amount("available", unpicked), Goods(b.SKU, b.Lot), fault.Amount("requested", step.quantity))
 	}
 	return nil
 }
@@ -201,8 +203,9 @@ func (s *Stock) PutBack(id ID, r PickRequest, pack IdentifiedItem) (*PickList, e
 		return nil, err
 	}
 	if excess := step.order.PutBack(r.BatchID, step.quantity); excess.IsPositive() {
-		return nil, fault.New(fault.InvalidState, "only %s of %s are on the trolley, not %s",
-			step.quantity.Sub(excess), NameOfLot(step.batch.SKU, step.batch.Lot), step.quantity)
+		return nil, fault.InvalidState.Because("pick.not_on_trolley",
+			fault.Amount("available", step.quantity.Sub(excess)), Goods(step.batch.SKU, step.batch.Lot),
+			fault.Amount("requested", step.quantity))
 	}
 	return step.save(), nil
 }

@@ -67,7 +67,7 @@ func (r SwapRequest) Check() error {
 		return err
 	}
 	if r.ToBatchID.IsZero() == (LotKey(r.ToLot) == "") {
-		return fault.Invalid("to_lot", "or to_batch_id is required, and not both")
+		return fault.BadField("to_lot", "pick.target_required")
 	}
 	return cmp.Or(checkReason(r.Reason), fault.CheckText("to_lot", r.ToLot, MaxLot))
 }
@@ -81,7 +81,7 @@ func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
 	from := step.batch
 	s.lockStocked(from.Shelf)
 	if to := s.Batch(r.ToBatchID); to != nil && to.Shelf == from.Shelf && to.Status == Recalled {
-		return nil, batchRecalled(s, to, "leave it on the shelf")
+		return nil, batchRecalled(s, to, fault.Say("recalled.leave"))
 	}
 	if err := step.requireUnpicked(); err != nil {
 		return nil, err
@@ -114,11 +114,11 @@ func (step *pickStep) holdSubstitute(line *Line, d shelfDemand, fill Fill) error
 			}
 		}
 		shortage := Shortage{line.SKU, d.Lot, d.Quantity, tally.Available, tally.Blocked}
-		return insufficientStock([]Shortage{shortage}, []string{describe(shortage, NoObstacle)})
+		return insufficientStock([]Shortage{shortage}, []fault.Message{describe(shortage, NoObstacle)})
 	}
 	for _, draw := range fill.Draws {
 		if line.Lot != "" && !draw.Batch.HasLot(line.Lot) {
-			return fault.New(fault.WrongLot, "this order asks for %s by name, so no other lot will do", NameOfLot(line.SKU, line.Lot))
+			return fault.WrongLot.Because("pick.lot_is_named", Goods(line.SKU, line.Lot))
 		}
 		hold(step.s, step.order, line, draw.Batch, draw.Quantity)
 	}

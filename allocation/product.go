@@ -63,7 +63,8 @@ func (s *Stock) PutProduct(sku string, r *ProductRequest) (*Product, error) {
 	was.SKU = sku
 	for _, gtin := range r.GTINs {
 		if owner := s.Needs.BarcodeOwners.get(s, gtin); owner != "" && owner != sku {
-			return nil, fault.Invalid("gtins", "has %s, which belongs to %s", gtin, owner)
+			return nil, fault.BadField("gtins", "product.barcode_taken",
+				fault.Text("gtin", gtin), fault.SKU("product", owner))
 		}
 	}
 	p := r.applyTo(was)
@@ -72,8 +73,8 @@ func (s *Stock) PutProduct(sku string, r *ProductRequest) (*Product, error) {
 	case was.Version > 0 && p.hasTermsOf(was) && p.Name == was.Name && slices.Equal(p.GTINs, was.GTINs):
 		return &p, nil
 	case r.ExpectedVersion != nil && *r.ExpectedVersion != was.Version:
-		err = fault.New(fault.VersionConflict,
-			"someone else has changed %s, so nothing was saved; check it as it is now (version %d, not %d)", sku, was.Version, *r.ExpectedVersion)
+		err = fault.VersionConflict.Because("product.changed",
+			fault.SKU("product", sku), fault.Int("version", was.Version), fault.Int("expected", *r.ExpectedVersion))
 	case was.Version == 0:
 		err = cmp.Or(fault.RequireText("name", p.Name, MaxName), checkSurvivesExport("sku", sku))
 	default:
@@ -112,13 +113,14 @@ func (r *ProductRequest) change(s *Stock, was, p Product) error {
 func (r *ProductRequest) suitsStock(s *Stock, was, p Product, stock ProductStock) error {
 	switch {
 	case slices.ContainsFunc(stock.Warehouses, func(code string) bool { return !s.Actor.Reaches(code) }):
-		return fault.New(fault.Forbidden, "%s is also stocked in a warehouse that is closed to %s, and this change would apply there too", p.SKU, s.Actor.Name)
+		return fault.Forbidden.Because("product.stocked_elsewhere",
+			fault.SKU("product", p.SKU), fault.Text("actor", s.Actor.Name))
 	case p.QuantityDecimals < stock.Places && p.QuantityDecimals < was.QuantityDecimals:
 		// A fraction of a unit would be left on a shelf that no request could name.
-		return fault.Invalid("quantity_decimals", "cannot fall to %d while batch %s has finer quantities; count it first", p.QuantityDecimals, stock.Finest)
+		return fault.BadField("quantity_decimals", "product.finer_stock",
+			fault.Int("decimals", p.QuantityDecimals), fault.ID("batch", stock.Finest))
 	case len(stock.Warehouses) > 0 && was.Unit != "" && !SameUnit(p.Unit, was.Unit) && !r.RenameUnit:
-		return fault.Invalid("unit", "cannot change from %q while there is stock, whose quantities would not be converted; "+
-			"make a new product, or say that it is only another name (rename_unit)", was.Unit)
+		return fault.BadField("unit", "product.unit_in_use", fault.Quote("unit", was.Unit))
 	}
 	return nil
 }

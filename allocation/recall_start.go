@@ -34,17 +34,17 @@ func (r *RecallRequest) Check() error {
 	case err != nil:
 		return err
 	case len(ways) != 1:
-		return fault.Invalid("lots", "or all_lots, or expires_from and expires_to, is required, and only one of the three")
+		return fault.BadField("lots", "recall.selection_required")
 	case len(r.Lots) > MaxRecallLots:
-		return fault.Invalid("lots", "must name at most %d lots", MaxRecallLots)
+		return fault.BadField("lots", "recall.too_many_lots", fault.Int("max", MaxRecallLots))
 	case characters > MaxRecallText:
-		return fault.Invalid("lots", "must have at most %d characters in all", MaxRecallText)
+		return fault.BadField("lots", "recall.lots_too_long", fault.Int("max", MaxRecallText))
 	case byRange && (r.ExpiresFrom.IsZero() || r.ExpiresTo.IsZero()):
-		return fault.Invalid("expires_to", "and expires_from are both required for a range")
+		return fault.BadField("expires_to", "recall.half_a_range")
 	case r.ExpiresTo.Before(r.ExpiresFrom):
-		return fault.Invalid("expires_to", "must not be before expires_from")
+		return fault.BadField("expires_to", "recall.range_reversed")
 	case len(r.Warehouses) > MaxRecallWarehouses:
-		return fault.Invalid("warehouses", "must name at most %d warehouses; leave it out for all", MaxRecallWarehouses)
+		return fault.BadField("warehouses", "recall.too_many_warehouses", fault.Int("max", MaxRecallWarehouses))
 	}
 	return nil
 }
@@ -128,7 +128,7 @@ func refuseRanges(entries []string, batches []*Batch) error {
 				continue
 			}
 			if found.Certain || slices.ContainsFunc(slices.Collect(maps.Keys(lots)), found.Contains) {
-				return fault.Invalid("lots", "has %q, which reads as a range of lots; list each lot that it means, or recall all lots", found.String())
+				return fault.BadField("lots", "recall.range_of_lots", fault.Quote("text", found.String()))
 			}
 		}
 	}

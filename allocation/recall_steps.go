@@ -10,7 +10,7 @@ import (
 func (s *Stock) activeRecall(id ID) (*Recall, error) {
 	recall := s.recall(id)
 	if recall.Status != RecallActive {
-		return nil, fault.New(fault.InvalidState, "this recall has been lifted already")
+		return nil, fault.InvalidState.Because("recall.lifted_already")
 	}
 	return recall, nil
 }
@@ -67,7 +67,7 @@ func (r ClearanceRequest) Check() error {
 		return err
 	}
 	if r.BatchID.IsZero() {
-		return fault.Invalid("batch_id", "is required")
+		return fault.BadField("batch_id", "value.required")
 	}
 	return nil
 }
@@ -84,7 +84,7 @@ func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
 		return nil, err
 	}
 	if !b.IsBlockedBy(id) {
-		return nil, withBatch(s, fault.New(fault.InvalidState, "this recall does not block batch %s", b.ID), b)
+		return nil, withBatch(s, b, fault.InvalidState.Because("recall.does_not_block", fault.ID("batch", b.ID)))
 	}
 	for _, other := range line {
 		if !other.IsBlockedBy(id) || !other.Label().Equal(b.Label()) {
@@ -92,8 +92,7 @@ func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
 		}
 		sentAway := func(u itemInTransit) bool { return u.BatchID == other.ID && !s.Actor.Reaches(u.transfer.To) }
 		if !s.Actor.Reaches(other.Warehouse) || slices.ContainsFunc(underway, sentAway) {
-			return nil, fault.New(fault.Forbidden,
-				"some of this delivery is in, or on its way to, a warehouse that is closed to %s, and a clearance frees all of it", s.Actor.Name)
+			return nil, fault.Forbidden.Because("recall.clearance_too_wide", fault.Text("actor", s.Actor.Name))
 		}
 		free(s, other, Cause{Kind: ClearEntry, Reference: id, Reason: r.Reason})
 	}

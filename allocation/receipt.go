@@ -2,7 +2,6 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -51,8 +50,9 @@ func (r ReceiptRequest) Check() error {
 
 func (l *ReceiptLine) check() error {
 	return cmp.Or(l.Item.check(), fault.CheckText("location", l.Location, MaxLocation),
-		notAllowed("no_expiry", l.NoExpiry && !l.ExpiresOn.IsZero(), "beside expires_on"),
-		notAllowed("total_cost", l.UnitCost != nil && l.TotalCost != nil, "beside unit_cost; give one of them"), checkCosts(l.UnitCost, l.TotalCost))
+		notAllowed("no_expiry", l.NoExpiry && !l.ExpiresOn.IsZero(), "value.not_beside_expiry"),
+		notAllowed("total_cost", l.UnitCost != nil && l.TotalCost != nil, "receipt.two_costs"),
+		checkCosts(l.UnitCost, l.TotalCost))
 }
 
 func checkCosts(unitCost, totalCost *Amount) error {
@@ -69,7 +69,7 @@ func checkCosts(unitCost, totalCost *Amount) error {
 func LineCost(quantity Amount, unitCost, totalCost *Amount) (Amount, error) {
 	switch {
 	case totalCost != nil && !UnitCostOf(*totalCost, quantity).HasWholeDigits(MaxWholeDigits):
-		return Amount{}, fault.Invalid("total_cost", "makes a unit cost of more than %d digits", MaxWholeDigits)
+		return Amount{}, fault.BadField("total_cost", "receipt.unit_cost_too_large", fault.Int("max", MaxWholeDigits))
 	case totalCost != nil:
 		return *totalCost, nil
 	case unitCost != nil:
@@ -150,12 +150,12 @@ func (d *delivery) list(line int, b *Batch) {
 	receipt.Batches = append(receipt.Batches, shown)
 	if shown.Obstacle != NoObstacle {
 		receipt.Warnings = append(receipt.Warnings,
-			fmt.Sprintf("%s is %s and will not sell; keep it off the shelf", NameOfLot(b.SKU, b.Lot), obstacleWords[shown.Obstacle]))
+			fault.Say("receipt.blocked", Goods(b.SKU, b.Lot), blockedAs(shown.Obstacle)).English())
 	}
 	lot := ProductLot{b.SKU, LotKey(b.Lot)}
 	if other, found := b.Label().OtherExpiry(slices.Concat(d.s.DatesOnRecord(b.SKU, b.Lot), d.dates[lot])); found {
 		receipt.OtherDates = append(receipt.OtherDates, OtherDate{line, b.ExpiresOn, other})
-		receipt.Warnings = append(receipt.Warnings, DescribeOtherDate(b.SKU, b.Label(), other))
+		receipt.Warnings = append(receipt.Warnings, DescribeOtherDate(b.SKU, b.Label(), other).English())
 	}
 	if lot.LotKey != "" {
 		d.dates[lot] = append(d.dates[lot], b.ExpiresOn)
@@ -167,11 +167,12 @@ func (d *delivery) checkExpiry(line int) error {
 	sku, given, scanned := d.items[line].SKU, d.Lines[line].ExpiresOn, d.items[line].Scan.ExpiresOn
 	switch {
 	case !given.IsZero() && !scanned.IsZero() && given != scanned:
-		return fault.Invalid("expires_on", "is %s, but the barcode says %s", given, scanned)
+		return fault.BadField("expires_on", "receipt.other_expiry",
+			fault.Date("given", given), fault.Date("scanned", scanned))
 	case d.Lines[line].NoExpiry && !scanned.IsZero():
-		return fault.Invalid("no_expiry", "is set, but the barcode says that it expires on %s", scanned)
+		return fault.BadField("no_expiry", "receipt.barcode_has_expiry", fault.Date("scanned", scanned))
 	case d.expiry(line).IsZero() && !d.Lines[line].NoExpiry && (d.dated[sku] || d.s.WasEverDated(sku)):
-		return fault.Invalid("expires_on", "is missing, though %s has had dated stock; give the date, or mark it as having no expiry (no_expiry)", sku)
+		return fault.BadField("expires_on", "receipt.expiry_missing", fault.SKU("product", sku))
 	}
 	return nil
 }

@@ -57,7 +57,8 @@ func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason string
 	labels, before := LineLabels{}, make([]Batch, len(corrections))
 	for i, c := range corrections {
 		if len(c.batch.FormerLabels) >= MaxCorrections {
-			return fault.Invalid("kind", "cannot be correct: batch %s has had %d corrections, the most that it can", c.batch.ID, MaxCorrections)
+			return fault.BadField("kind", "correction.too_many",
+				fault.ID("batch", c.batch.ID), fault.Int("count", MaxCorrections))
 		}
 		s.lockStocked(c.batch.Shelf) // its place in the FEFO order is about to differ from its row's
 		before[i] = *c.batch

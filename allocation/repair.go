@@ -19,7 +19,7 @@ func (r CorrectionRequest) Check() error {
 		return err
 	}
 	if r.Trust != "ledger" && r.Trust != "batch" {
-		return fault.Invalid("trust", "must be ledger or batch")
+		return fault.BadField("trust", "repair.unknown_trust")
 	}
 	return nil
 }
@@ -43,8 +43,7 @@ func (s *Stock) RepairBatch(id ID, r CorrectionRequest) (*Batch, error) {
 		}
 	}
 	if target.Since(&Batch{}).hasNegativePart() {
-		return nil, fault.New(fault.InvalidState,
-			"trusting the %s would leave a negative amount; trust the other, or release the batch's holds first", r.Trust)
+		return nil, fault.InvalidState.Because("repair.negative", fault.Choice("trust", r.Trust))
 	}
 	reason := fmt.Sprintf("%s (trusting the %s: the batch had %s costing %s, the ledger %s costing %s)",
 		r.Reason, r.Trust, found.Quantity, found.TotalCost, booked.Quantity, booked.TotalCost)

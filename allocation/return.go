@@ -2,7 +2,6 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -51,7 +50,7 @@ func (s *Stock) Return(id ID, r ReturnRequest, items []IdentifiedItem) (*Return,
 		return nil, err
 	}
 	if order.Status != Confirmed {
-		return nil, fault.New(fault.InvalidState, "this order is %s, so nothing of it was sold that could come back", order.Status)
+		return nil, fault.InvalidState.Because("return.not_sold", fault.Choice("status", order.Status))
 	}
 	if err := firstUnknown(items); err != nil {
 		return nil, err
@@ -99,7 +98,7 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 			return nil, err
 		}
 	} else if item.ByLabel {
-		return nil, fault.New(fault.ExceedsSold, "this order has no %s to return", item.SKU)
+		return nil, fault.ExceedsSold.Because("return.not_on_order", fault.SKU("product", item.SKU))
 	}
 	suits := func(p *Pick) bool {
 		return item.Lot == "" || SameLot(p.Lot, item.Lot) || s.Batch(p.BatchID).HasLot(item.Lot)
@@ -114,9 +113,10 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 	if excess.IsZero() {
 		return picks, nil
 	}
-	refusal := fault.New(fault.ExceedsSold, "only %s of %s can still be returned on this order, not %s", item.Quantity.Sub(excess), NameOfLot(item.SKU, item.Lot), item.Quantity)
+	refusal := fault.ExceedsSold.Because("return.too_many", fault.Amount("available", item.Quantity.Sub(excess)),
+		Goods(item.SKU, item.Lot), fault.Amount("requested", item.Quantity))
 	if shelf := s.Shelf(order.WarehouseIDs[0], item.SKU); shelf != nil && shelf.PackObstacle(shelf.Terms(s.Now, 0), item.label()) == IsRecalled {
-		refusal.Detail += "; this pack is recalled, so keep it off the shelf"
+		refusal.Message = fault.Say("return.pack_recalled", fault.Nested("excess", refusal.Message))
 	}
 	return nil, refusal
 }
@@ -126,25 +126,26 @@ func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack,
 	b, bucket := s.Batch(p.BatchID), FrozenBucket
 	terms := b.Shelf.Terms(s.Now, 0)
 	booked, printed := terms.Obstacle(b), b.Shelf.PackObstacle(terms, item.label())
-	var warning string
+	var warning fault.Message
 	switch {
 	case booked != NoObstacle:
-		warning = fmt.Sprintf("%s is %s; keep it off the shelf", NameOfLot(b.SKU, b.Lot), obstacleWords[booked])
+		warning = fault.Say("return.blocked", Goods(b.SKU, b.Lot), blockedAs(booked))
 	case printed != NoObstacle:
-		warning = fmt.Sprintf("by its label this pack of %s is %s; keep it off the shelf", b.SKU, obstacleWords[printed])
+		warning = fault.Say("return.label_blocked", fault.SKU("product", b.SKU), blockedAs(printed))
 	case item.wasSetAside:
-		warning = fmt.Sprintf("%s has been set aside; keep it off the shelf", NameOfLot(b.SKU, b.Lot))
+		warning = fault.Say("return.set_aside", Goods(b.SKU, b.Lot))
 	case inDoubt:
-		warning = fmt.Sprintf("this pack of %s may be recalled or expired; keep it off the shelf until its lot and date are checked", b.SKU)
+		warning = fault.Say("return.in_doubt", fault.SKU("product", b.SKU))
 	}
 	// A blocked batch keeps its own units from selling. Any other doubt needs them frozen.
-	if r.Restock && (warning == "" || booked != NoObstacle && item.Lot != "") {
+	if r.Restock && (warning.IsZero() || booked != NoObstacle && item.Lot != "") {
 		bucket = SellableBucket
 	} else {
 		reply.Restocked = false
 	}
-	if warning != "" && len(reply.Warnings) < maxReturnWarnings && !slices.Contains(reply.Warnings, warning) {
-		reply.Warnings = append(reply.Warnings, warning)
+	text := warning.English()
+	if text != "" && len(reply.Warnings) < maxReturnWarnings && !slices.Contains(reply.Warnings, text) {
+		reply.Warnings = append(reply.Warnings, text)
 	}
 	s.book(b, Inflow(bucket, p.Quantity, p.Cost), Cause{Kind: ReturnEntry, Reference: order.ID, Reason: r.Reason})
 	p.Describe(b)

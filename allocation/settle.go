@@ -71,7 +71,7 @@ func (s *Stock) Settle(m *Settlement) (*Transfer, error) {
 		return nil, err
 	}
 	if transfer.Status != InTransit {
-		return nil, fault.New(fault.InvalidState, "this transfer is %s; nothing of it is in transit", transfer.Status)
+		return nil, fault.InvalidState.Because("transfer.settled", fault.Choice("status", transfer.Status))
 	}
 	for i := 0; m.Lines == nil && i < len(transfer.Items); i++ {
 		if err := m.book(s, transfer, &transfer.Items[i], transfer.Items[i].InTransit, m.Location, Label{}); err != nil {
@@ -111,7 +111,7 @@ func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, n
 			return err
 		}
 	} else if named.ByLabel {
-		return fault.New(fault.InvalidState, "this transfer has no %s", named.SKU)
+		return fault.InvalidState.Because("transfer.no_such_product", fault.SKU("product", named.SKU))
 	}
 	isMeant := func(item *TransferItem) bool {
 		if !line.BatchID.IsZero() {
@@ -135,8 +135,8 @@ func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, n
 		left = left.Sub(quantity)
 	}
 	if left.IsPositive() {
-		return fault.New(fault.InvalidState, "only %s of %s are in transit on this transfer, not %s",
-			named.Quantity.Sub(left), NameOfLot(cmp.Or(named.SKU, "batch "+line.BatchID.String()), named.Lot), named.Quantity)
+		return fault.InvalidState.Because("transfer.too_many", fault.Amount("available", named.Quantity.Sub(left)),
+			goodsOrBatch(named.SKU, named.Lot, line.BatchID), fault.Amount("requested", named.Quantity))
 	}
 	return nil
 }
@@ -192,4 +192,15 @@ func unload(s *Stock, shelf *Shelf, item *TransferItem, location string, inflow 
 		s.amend(arrived, (*Batch).MarkSetAside)
 	}
 	return nil
+}
+
+// goodsOrBatch is Goods for a line that may name a batch instead of a product.
+func goodsOrBatch(sku, lot string, batch ID) fault.Param {
+	switch {
+	case sku != "":
+		return Goods(sku, lot)
+	case lot != "":
+		return fault.Nested("goods", fault.Say("goods.lot_of_batch", fault.Text("lot", lot), fault.ID("batch", batch)))
+	}
+	return fault.Nested("goods", fault.Say("goods.batch", fault.ID("batch", batch)))
 }

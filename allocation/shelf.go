@@ -121,10 +121,10 @@ func (s *Shelf) CheckQuantity(quantity Amount) error {
 	case quantity.HasPlaces(s.QuantityDecimals):
 		return nil
 	case s.QuantityDecimals == 0:
-		return fault.Invalid("quantity", "must be a whole number, since %s has quantity_decimals 0", s.Key.SKU)
+		return fault.BadField("quantity", "item.whole_units", fault.SKU("product", s.Key.SKU))
 	}
-	return fault.Invalid("quantity", "must have at most %d digits after the point, the quantity_decimals of %s",
-		s.QuantityDecimals, s.Key.SKU)
+	return fault.BadField("quantity", "item.too_many_places",
+		fault.Int("max", s.QuantityDecimals), fault.SKU("product", s.Key.SKU))
 }
 
 // Shown returns a batch that is on a shelf as callers see it at an instant.

@@ -25,7 +25,7 @@ type StrayPack struct {
 // Check is for before the request is decided.
 func (r *ShelfCheckRequest) Check() error {
 	if len(r.Strays) > MaxLines {
-		return fault.Invalid("strays", "must have at most %d lines", MaxLines)
+		return fault.BadField("strays", "value.too_many_lines", fault.Int("max", MaxLines))
 	}
 	for i, stray := range r.Strays {
 		if err := cmp.Or(CheckLot(stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)), checkQuantity(stray.Quantity)); err != nil {
@@ -48,7 +48,7 @@ func (s *Stock) CheckShelf(id ID, key ShelfKey, r *ShelfCheckRequest) (*Recall, 
 	}
 	shelf := s.shelves[key]
 	if !shelf.AwaitsCheck(id) && len(r.Strays) == 0 {
-		return nil, fault.New(fault.InvalidState, "%s has no shelf check due for this recall", r.Warehouse)
+		return nil, fault.InvalidState.Because("shelf_check.not_due", fault.Text("warehouse", r.Warehouse))
 	}
 	if err := r.clearShelf(s, caught, id); err != nil {
 		return nil, err
@@ -76,8 +76,8 @@ func (r *ShelfCheckRequest) clearShelf(s *Stock, caught []*Batch, id ID) error {
 		}
 	}
 	if left.IsPositive() && !r.SetAside {
-		return fault.New(fault.InvalidState, "by the books, %s recalled units are still on the shelf in %s; "+
-			"take them off it and say so (set_aside), or dispose of, move or send them first", left, r.Warehouse)
+		return fault.InvalidState.Because("shelf_check.units_left",
+			fault.Amount("quantity", left), fault.Text("warehouse", r.Warehouse))
 	}
 	return nil
 }
@@ -97,7 +97,7 @@ func (r *ShelfCheckRequest) bookStray(s *Stock, shelf *Shelf, stray StrayPack, c
 	like := &Batch{Lot: strings.TrimSpace(stray.Lot), ExpiresOn: stray.ExpiresOn, ReceivedAt: s.Now}
 	b := s.BringIn(shelf, like, Inflow(FrozenBucket, stray.Quantity, Amount{}), cause)
 	if !b.IsBlockedBy(id) {
-		return nil, fault.Invalid("lot", "is not of the stock that this recall blocks in %s; check the pack", r.Warehouse)
+		return nil, fault.BadField("lot", "shelf_check.not_blocked", fault.Text("warehouse", r.Warehouse))
 	}
 	return b, nil
 }

@@ -2,8 +2,6 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -12,7 +10,9 @@ import (
 const maxReasons = 3
 
 // explain says, for each SKU or named lot that came short, what stock there is and what blocks it.
-func (n *sourcing) explain(s *Stock, warehouses []WarehouseID, fills []Fill) (shortages []Shortage, reasons []string) {
+func (n *sourcing) explain(
+	s *Stock, warehouses []WarehouseID, fills []Fill,
+) (shortages []Shortage, reasons []fault.Message) {
 	var short []*IdentifiedItem
 	listed, requested := map[ProductLot]bool{}, map[ProductLot]Amount{}
 	for i := range n.items {
@@ -48,75 +48,72 @@ func (n *sourcing) tally(s *Stock, warehouses []WarehouseID, item *IdentifiedIte
 	return tally, pack
 }
 
-var obstacleWords = map[Obstacle]string{
-	IsRecalled:   "recalled",
-	IsExpired:    "expired",
-	IsShortDated: "too close to expiry",
-}
-
-// NameOfLot is how messages name some stock.
-func NameOfLot(sku, lot string) string {
-	if lot == "" {
-		return sku
-	}
-	return fmt.Sprintf("lot %s of %s", lot, sku)
-}
-
 // describe is the shortage in words that a cashier can act on.
-func describe(s Shortage, pack Obstacle) string {
-	subject := NameOfLot(s.SKU, s.Lot)
-	if pack != NoObstacle {
-		return fmt.Sprintf("%s: this pack is %s and must not be sold", subject, obstacleWords[pack])
+func describe(s Shortage, pack Obstacle) fault.Message {
+	blocked := s.Blocked.describe()
+	switch {
+	case pack != NoObstacle:
+		return fault.Say("short.pack_blocked", Goods(s.SKU, s.Lot), blockedAs(pack))
+	case len(blocked) > 0:
+		return fault.Say("short.stock_blocked", Goods(s.SKU, s.Lot), fault.List("blocked", blocked),
+			fault.Amount("requested", s.Requested), fault.Amount("available", s.Available))
+	case s.Lot != "" && s.Available.IsZero():
+		return fault.Say("short.lot_absent", Goods(s.SKU, s.Lot))
 	}
-	var blocked []string
-	for _, part := range []struct {
-		quantity Amount
-		words    string
-	}{
-		{s.Blocked.Recalled, obstacleWords[IsRecalled]}, {s.Blocked.Expired, obstacleWords[IsExpired]},
-		{s.Blocked.ShortDated, obstacleWords[IsShortDated]},
-		{s.Blocked.Frozen, "frozen"}, {s.Blocked.Damaged, "damaged"}, {s.Blocked.Locked, "held for other orders"},
-	} {
-		if part.quantity.IsPositive() {
-			blocked = append(blocked, part.quantity.String()+" "+part.words)
+	return fault.Say("short.stock", Goods(s.SKU, s.Lot),
+		fault.Amount("requested", s.Requested), fault.Amount("available", s.Available))
+}
+
+func (b Blocked) describe() (parts []fault.Message) {
+	add := func(quantity Amount, state fault.Message) {
+		if quantity.IsPositive() {
+			parts = append(parts,
+				fault.Say("blocked.units", fault.Amount("quantity", quantity), fault.Nested("state", state)))
 		}
 	}
-	if s.Lot != "" && len(blocked) == 0 && s.Available.IsZero() {
-		return subject + " is not in stock here; check the lot number on the pack"
-	}
-	text := fmt.Sprintf("%s: %s requested, %s available", subject, s.Requested, s.Available)
-	if len(blocked) > 0 {
-		text += " (" + strings.Join(blocked, ", ") + ")"
-	}
-	return text
+	add(b.Recalled, obstacleNames[IsRecalled])
+	add(b.Expired, obstacleNames[IsExpired])
+	add(b.ShortDated, obstacleNames[IsShortDated])
+	add(b.Frozen, fault.Say("blocked.frozen"))
+	add(b.Damaged, fault.Say("blocked.damaged"))
+	add(b.Locked, fault.Say("blocked.held"))
+	return parts
 }
 
-func insufficientStock(shortages []Shortage, reasons []string) *Refusal {
-	if more := len(reasons) - maxReasons; more > 0 {
-		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", more))
+func insufficientStock(shortages []Shortage, reasons []fault.Message) *Refusal {
+	if len(reasons) > maxReasons {
+		reasons = append(reasons[:maxReasons], fault.Say("join.more", fault.Int("count", len(reasons)-maxReasons)))
 	}
-	return &Refusal{Fault: fault.New(fault.InsufficientStock, "%s", strings.Join(reasons, "; ")), Evidence: Evidence{Shortages: shortages}}
+	message := reasons[0]
+	if len(reasons) > 1 {
+		message = fault.Say("join.all", fault.Clauses("clauses", reasons))
+	}
+	return &Refusal{Fault: fault.InsufficientStock.With(message), Evidence: Evidence{Shortages: shortages}}
 }
 
 // shortOf refuses to take more out of a batch than it has to give.
-func shortOf(s *Stock, b *Batch, what string, requested, available Amount) error {
+func shortOf(s *Stock, b *Batch, what fault.Message, requested, available Amount) error {
 	var tally Tally
 	tally.Add(b, b.Shelf.Terms(s.Now, 0))
-	refusal := RefusalOf(fault.New(fault.InsufficientStock, "batch %s of %s has %s %s, and %s were asked for", b.ID, b.SKU, available, what, requested))
+	refusal := RefusalOf(fault.InsufficientStock.Because("short.batch", fault.ID("batch", b.ID),
+		fault.SKU("product", b.SKU), fault.Amount("available", available), fault.Nested("units", what),
+		fault.Amount("requested", requested)))
 	refusal.Shortages = []Shortage{{SKU: b.SKU, Lot: b.Lot, Requested: requested, Available: available, Blocked: tally.Blocked}}
-	return withBatch(s, refusal, b)
+	return withBatch(s, b, refusal)
 }
 
-func withBatch(s *Stock, err error, b *Batch) error {
+func withBatch(s *Stock, b *Batch, err error) error {
 	refusal := RefusalOf(err)
 	refusal.Batch = new(b.Shown(s.Now))
 	return refusal
 }
 
-func batchRecalled(s *Stock, b *Batch, advice string) error {
-	return withBatch(s, fault.New(fault.BatchRecalled, "batch %s of %s is recalled; %s", b.ID, b.SKU, advice), b)
+func batchRecalled(s *Stock, b *Batch, advice fault.Message) error {
+	return withBatch(s, b, fault.BatchRecalled.Because("batch.recalled",
+		fault.ID("batch", b.ID), fault.SKU("product", b.SKU), fault.Nested("advice", advice)))
 }
 
 func versionConflict(s *Stock, b *Batch, expected int64) error {
-	return withBatch(s, fault.New(fault.VersionConflict, "the batch has changed: it is at version %d, not %d", b.Version, expected), b)
+	return withBatch(s, b, fault.VersionConflict.Because("batch.changed",
+		fault.Int("version", b.Version), fault.Int("expected", expected)))
 }

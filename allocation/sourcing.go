@@ -83,7 +83,7 @@ func (n *sourcing) planAt(s *Stock, warehouses []WarehouseID) (*sources, error) 
 			return nil, err
 		}
 		if CountDraws(found.fills)+CountDraws(fills) > MaxPicks {
-			return nil, fault.Invalid("lines", "would draw on more than %d batches; send it in parts", MaxPicks)
+			return nil, fault.BadField("lines", "order.too_many_batches", fault.Int("max", MaxPicks))
 		}
 		if len(warehouses) == 1 {
 			return &sources{warehouses: warehouses, fills: fills}, nil

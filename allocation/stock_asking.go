@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"github.com/fefo/fefo/internal/fault"
 )
 
 func (s *Stock) lockProducts(mode LockMode, skus ...string) {
@@ -80,7 +78,7 @@ func (s *Stock) lockCaughtBy(recall ID, keys ...ShelfKey) (caught []*Batch, err 
 func (s *Stock) UnlockedBatch(id ID) (*Batch, error) {
 	b := s.Needs.UnlockedBatch.get(s, id)
 	if b == nil || b.Deleted {
-		return nil, NotFound("batch", id)
+		return nil, NoBatch(id)
 	}
 	return b, nil
 }
@@ -104,7 +102,7 @@ func (s *Stock) existingBatch(id ID) (*Batch, error) {
 	if b := s.Batch(id); b != nil && !b.Deleted {
 		return b, nil
 	}
-	return nil, NotFound("batch", id)
+	return nil, NoBatch(id)
 }
 
 // holdsOn returns the open holds on locked batches, oldest first.
@@ -145,9 +143,4 @@ func (s *Stock) recall(id ID) *Recall {
 		return new(*stored)
 	}
 	return &Recall{}
-}
-
-// NotFound is for a batch, order or other thing that a path names.
-func NotFound(what string, id ID) error {
-	return fault.New(fault.NotFound, "there is no %s %s", what, id)
 }

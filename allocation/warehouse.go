@@ -35,7 +35,7 @@ func (s *Stock) PutWarehouse(code string, r WarehouseRequest) (*Warehouse, error
 		return was, nil
 	}
 	if seen := r.ExpectedVersion; seen != nil && *seen != was.Version {
-		return nil, fault.New(fault.VersionConflict, "someone else has changed %s, so nothing was saved; check it as it is now", code)
+		return nil, fault.VersionConflict.Because("warehouse.changed", fault.Text("code", code))
 	}
 	w := &Warehouse{Code: code, Name: r.Name, TimeZone: r.TimeZone, Version: was.Version + 1}
 	if was.Version > 0 && w.TimeZone != was.TimeZone {

@@ -150,10 +150,11 @@ func expectation(t reflect.Type, cause error) fault.Message {
 	case t == reflect.TypeFor[time.Time]():
 		return fault.Say("value.not_a_time")
 	case reflect.PointerTo(t).Implements(textUnmarshaler):
-		if cause == nil || !strings.HasPrefix(cause.Error(), "must ") && !strings.HasPrefix(cause.Error(), "is ") {
+		message, explained := errors.AsType[fault.Message](cause)
+		if !explained {
 			return fault.Say("value.not_a_string")
 		}
-		return fault.MessageOf(cause)
+		return message
 	}
 	switch t.Kind() {
 	case reflect.String:

@@ -33,10 +33,10 @@ type storedProblem struct {
 
 // fileError is a fault.FieldError that has its row and column even when it is about the whole file.
 type fileError struct {
-	Field   string `json:"field,omitzero"`
-	Row     int    `json:"row"`
-	Column  string `json:"column"`
-	Message string `json:"message"`
+	Field   string        `json:"field,omitzero"`
+	Row     int           `json:"row"`
+	Column  string        `json:"column"`
+	Message fault.Message `json:"message"`
 }
 
 var withRowAndColumn = json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.Encoder, e fault.FieldError) error {

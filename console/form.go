@@ -83,11 +83,11 @@ func (f form) Field(kind, name, label string) field {
 	if f.problem != nil {
 		for _, e := range f.problem.Errors {
 			if inputName(e.Field) == name {
-				made.Error = f.problem.wording.Word(e.Says)
+				made.Error = f.problem.wording.Word(e.Message)
 			}
 		}
 		if made.Error != "" && f.problem.Code == fault.InvalidFile {
-			made.Error = "the file leaves this open" // the page lists each cause above
+			made.Error = f.problem.wording.Word(fault.Say("form.file_leaves_open")) // the page lists each cause above
 		}
 	}
 	return made

@@ -35,7 +35,8 @@ func TestExpiryIsSaidInWordsAndColour(t *testing.T) {
 func TestAQuestionAboutAFileKeepsItsCauseWhateverTheHeadersSay(t *testing.T) {
 	t.Parallel()
 	problems := stockfile.Problems{Limit: 1}
-	problems.Ask(stockfile.OptionColumn, 1, "", `the quantity could be any of "Qty: set", "Qty: loose"`, "choose with column quantity=HEADER")
+	problems.Ask(stockfile.OptionColumn, 1, "", fault.Verbatim(`the quantity could be any of "Qty: set", "Qty: loose"`),
+		fault.Say("advice.choose_column", fault.Field("field", "quantity")))
 	if got, want := cellNote(problems.List()[0]), `The quantity could be any of "Qty: set", "Qty: loose": choose below.`; got != want {
 		t.Errorf("the note is %s, want %s", got, want)
 	}

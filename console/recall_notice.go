@@ -124,7 +124,7 @@ func startRecalls(v *visit, form *noticeForm) (done, error) {
 	if running := started + len(repeated); err != nil && running > 0 {
 		shown := v.problem(err)
 		err = shown.Code.Because("notice.partly_started", fault.Int("started", running),
-			fault.Int("count", len(requests)), fault.Nested("cause", fault.MessageOf(shown)))
+			fault.Int("count", len(requests)), fault.Nested("cause", shown.Message))
 	}
 	if started > 0 {
 		next.message = fmt.Sprintf("Started %s. Each says below what it blocks.", plural(started, "recall", "recalls"))

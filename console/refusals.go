@@ -21,12 +21,7 @@ func (v *visit) refusalOf(err error) *refusal {
 }
 
 // Sentence is the whole refusal in words.
-func (r *refusal) Sentence() string { return sentence(r.wording.Word(fault.MessageOf(r.Error))) }
+func (r *refusal) Sentence() string { return sentence(r.wording.Word(r.Message)) }
 
 // cellNote is a problem of a file in words. Products go by SKU, as they do in the file.
-func cellNote(e fault.FieldError) string {
-	if e.Says.IsZero() { // a warning, which comes in a reply
-		return sentence(e.Message)
-	}
-	return sentence(staffWording(nil).Word(e.Says))
-}
+func cellNote(e fault.FieldError) string { return sentence(staffWording(nil).Word(e.Message)) }

@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/fefo/fefo/internal/door"
-	"github.com/fefo/fefo/internal/fault"
 )
 
 //go:embed templates assets
@@ -41,7 +40,7 @@ func (v *visit) render(name string, data any) {
 	}
 	if err != nil {
 		shown := v.problem(err)
-		http.Error(v.w, staffWording(nil).Word(fault.MessageOf(shown)), door.Statuses[shown.Code])
+		http.Error(v.w, staffWording(nil).Word(shown.Message), door.Statuses[shown.Code])
 		return
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -20,9 +20,7 @@ var staffEnglish = sync.OnceValue(func() fault.Phrases { return fault.ReadPhrase
 func staffWording(names map[string]string) fault.Wording {
 	return fault.Wording{Phrases: staffEnglish(), Show: func(p fault.Param) string {
 		switch p.Kind {
-		case fault.KindText:
-			return formWords.Replace(p.Value)
-		case fault.KindField:
+		case fault.KindField, fault.KindChoice:
 			return fieldLabel(p.Value)
 		case fault.KindSKU:
 			return cmp.Or(names[p.Value], p.Value)

@@ -31,7 +31,7 @@ func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a alloc
 	if err != nil {
 		return none, err
 	}
-	warehouse, err := s.warehouseOf(ctx, call.Actor, "batch", id)
+	warehouse, err := s.warehouseOf(ctx, call.Actor, id, allocation.NoBatch)
 	if err != nil {
 		return none, err
 	}

@@ -34,7 +34,7 @@ func (s *Store) Move(ctx context.Context, call Call, id allocation.ID, r allocat
 	if err := call.authorize(access.ManageStock, r.Check()); err != nil {
 		return none, err
 	}
-	warehouse, err := s.warehouseOf(ctx, call.Actor, "batch", id)
+	warehouse, err := s.warehouseOf(ctx, call.Actor, id, allocation.NoBatch)
 	if err != nil {
 		return none, err
 	}
@@ -48,7 +48,7 @@ func (s *Store) RepairBatch(ctx context.Context, call Call, id allocation.ID, r 
 	if err := call.authorize(access.Administer, r.Check()); err != nil {
 		return none, err
 	}
-	warehouse, err := s.warehouseOf(ctx, call.Actor, "batch", id)
+	warehouse, err := s.warehouseOf(ctx, call.Actor, id, allocation.NoBatch)
 	if err != nil {
 		return none, err
 	}
@@ -61,7 +61,7 @@ func (s *Store) ResolveDiscrepancy(ctx context.Context, call Call, id allocation
 	if err := call.authorize(access.ManageStock, r.Check()); err != nil {
 		return none, err
 	}
-	warehouse, err := s.warehouseOf(ctx, call.Actor, "discrepancy", id)
+	warehouse, err := s.warehouseOf(ctx, call.Actor, id, allocation.NoDiscrepancy)
 	if err != nil {
 		return none, err
 	}

@@ -40,7 +40,7 @@ func (c Call) authorize(permission access.Permission, invalid error) error {
 		return err
 	}
 	if c.Key == "" {
-		return fault.New(fault.IdempotencyKeyRequired, "this request changes stock, so it needs an Idempotency-Key header that is unique to it")
+		return fault.IdempotencyKeyRequired.Because("key.required")
 	}
 	if err := allocation.CheckKey("Idempotency-Key", c.Key); err != nil {
 		fault.As(err).Code = fault.MalformedRequest

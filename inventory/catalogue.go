@@ -28,13 +28,14 @@ func (s *Store) PutProduct(ctx context.Context, call Call, sku string, r allocat
 // normalizeGTINs keeps nil apart from an empty list, which removes every barcode.
 func normalizeGTINs(texts []string) ([]string, error) {
 	if len(texts) > allocation.MaxGTINs {
-		return nil, fault.Invalid("gtins", "must have at most %d barcodes", allocation.MaxGTINs)
+		return nil, fault.BadField("gtins", "product.too_many_barcodes", fault.Int("max", allocation.MaxGTINs))
 	}
 	gtins := slices.Clone(texts)
 	for i, text := range texts {
 		gtin, err := gs1.NormalizeGTIN(text)
 		if err != nil {
-			return nil, fault.Invalid(fmt.Sprintf("gtins[%d]", i), "is not a GTIN: %v", err)
+			return nil, fault.BadField(fmt.Sprintf("gtins[%d]", i), "product.not_a_gtin",
+				fault.Nested("cause", fault.MessageOf(err)))
 		}
 		gtins[i] = gtin
 	}
@@ -58,7 +59,7 @@ func checkTimeZone(name string) error {
 	}
 	// "Local" would mean something else on each server.
 	if _, err := time.LoadLocation(name); err != nil || name == "Local" || name == "localtime" {
-		return fault.Invalid("time_zone", "must be an IANA time zone, such as Europe/Paris or UTC")
+		return fault.BadField("time_zone", "warehouse.unknown_time_zone")
 	}
 	return nil
 }

@@ -36,7 +36,9 @@ func (b *books) wantImported(want string) {
 // wantProblem looks for a part of "option|row 2, column qty: message".
 func (b *books) wantProblem(problems []fault.FieldError, want string) {
 	b.t.Helper()
-	if !slices.ContainsFunc(problems, func(p fault.FieldError) bool { return strings.Contains(p.Field+"|"+stockfile.Describe(p), want) }) {
+	if !slices.ContainsFunc(problems, func(p fault.FieldError) bool {
+		return strings.Contains(p.Field+"|"+stockfile.Describe(p).English(), want)
+	}) {
 		b.t.Errorf("got %+v, want %q", problems, want)
 	}
 }

@@ -46,9 +46,9 @@ func (s *Store) Operation(ctx context.Context, actor access.Actor, code, key str
 func describeStored(key store.Key, stored *store.Operation) (*allocation.Operation, error) {
 	switch {
 	case stored == nil && key.Scope == 0:
-		return nil, fault.New(fault.NotFound, "no recall is committed under this key; for any other request, give its warehouse")
+		return nil, fault.NotFound.Because("key.no_recall")
 	case stored == nil:
-		return nil, fault.New(fault.NotFound, "nothing is committed under this key; send the request again under the same key")
+		return nil, fault.NotFound.Because("key.not_committed")
 	case stored.Refused:
 		return &allocation.Operation{Key: key.Text, Status: allocation.Refused, Reply: stored.Reply}, nil
 	}

@@ -25,7 +25,7 @@ func changeOrder[T, Request any](ctx context.Context, s *Store, call Call, id al
 		return none, err
 	}
 	if id.IsZero() {
-		return none, allocation.NotFound("allocation", id)
+		return none, allocation.NoAllocation(id)
 	}
 	j := newJob(call, keyed{scope: id.Warehouse, action: a.name, id: id}, a.request)
 	j.OrderID, j.MayChange, j.Replaceable, j.Decide = id, a.mayChange, a.permission == access.Confirm, decide.reply

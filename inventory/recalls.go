@@ -51,7 +51,7 @@ func (s *Store) LiftRecall(ctx context.Context, call Call, id allocation.ID, r a
 		return none, err
 	}
 	if call.Actor.IsLimited() && len(found.Warehouses) == 0 {
-		return none, fault.New(fault.Forbidden, "this recall covers every warehouse, and %s is limited to some", call.Actor.Name)
+		return none, fault.Forbidden.Because("recall.covers_closed_warehouses", fault.Text("actor", call.Actor.Name))
 	}
 	j := newJob(call, keyed{action: "lift", id: id}, r)
 	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) { return stock.LiftRecall(id, found.SKU, r) })
@@ -62,7 +62,7 @@ func (s *Store) Clear(ctx context.Context, call Call, id allocation.ID, r alloca
 	if err := call.authorize(access.LiftRecall, r.Check()); err != nil {
 		return none, err
 	}
-	warehouse, err := s.warehouseOf(ctx, call.Actor, "batch", r.BatchID)
+	warehouse, err := s.warehouseOf(ctx, call.Actor, r.BatchID, allocation.NoBatch)
 	if err != nil {
 		return none, err
 	}

@@ -25,7 +25,8 @@ func TestReturnsNeverExceedWhatWasSold(t *testing.T) {
 	a := s.receive("MILK 9 A 2027-04-01")
 	sale := s.sell("MILK 5").ok().ID
 	s.takeBack(sale, "MILK 3").ok()
-	s.want("detail", s.takeBack(sale, "MILK 3").refused(fault.ExceedsSold).Detail, "only 2 of MILK can still be returned on this order, not 3")
+	s.want("detail", s.takeBack(sale, "MILK 3").refused(fault.ExceedsSold).Message,
+		"only 2 of MILK can still be returned on this order, not 3")
 	s.takeBack(sale, "MILK 2", "MILK 1").refused(fault.ExceedsSold)
 	s.takeBack(sale, "MILK 1", "EGGS 1").refused(fault.ExceedsSold)
 	s.takeBack(sale, "MILK 1 B").refused(fault.ExceedsSold)

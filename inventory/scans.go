@@ -27,8 +27,8 @@ func (s *Store) identify(ctx context.Context, items []allocation.Item) ([]alloca
 			item.SKU = skus[item.Scan.GTIN]
 		}
 		if item.Barcode != "" && item.Unknown == nil && item.SKU == "" {
-			item.Unknown = fault.AtField(fault.UnknownProduct, "barcode",
-				"is GTIN %s, which no product has; add it to the product's gtins", item.Scan.GTIN)
+			item.Unknown = fault.UnknownProduct.OnField("barcode",
+				fault.Say("item.unknown_barcode", fault.Text("gtin", item.Scan.GTIN)))
 		}
 		item.Unknown = allocation.InLine(i, item.Unknown)
 	}
@@ -46,9 +46,10 @@ func (s *Store) read(item allocation.Item) allocation.IdentifiedItem {
 	scan, err := gs1.Parse(item.Barcode, allocation.DateOf(s.db.Now()))
 	switch {
 	case err != nil:
-		read.Unknown = fault.Invalid("barcode", "cannot be read: %v", err)
+		read.Unknown = fault.BadField("barcode", "item.unreadable_barcode", fault.Nested("cause", fault.MessageOf(err)))
 	case read.Lot != "" && scan.Lot != "" && !allocation.SameLot(read.Lot, scan.Lot):
-		read.Unknown = fault.Invalid("lot", "is %q, but the barcode says %q", read.Lot, scan.Lot)
+		read.Unknown = fault.BadField("lot", "item.other_lot",
+			fault.Quote("given", read.Lot), fault.Quote("scanned", scan.Lot))
 	default:
 		read.Scan, read.Lot = scan, cmp.Or(scan.Lot, read.Lot)
 	}

@@ -31,7 +31,7 @@ func TestScanSaysWhyThePackMustNotBeSold(t *testing.T) {
 		scanOf("A") + "(17)270309": "lot A of MILK: this pack is expired and must not be sold",
 		scanOf("A21900345"):        "lot A21900345 of MILK is not in stock here; check the lot number on the pack",
 	} {
-		s.want(scan, s.sell(scan).refused(fault.InsufficientStock).Detail, want)
+		s.want(scan, s.sell(scan).refused(fault.InsufficientStock).Message, want)
 	}
 	s.sell("(01)09506000134369").refused(fault.UnknownProduct)
 	s.sell("(01)09506000134353").invalid("lines[0].barcode")
@@ -48,7 +48,8 @@ func TestPackDatedWithinARecallIsRefusedEvenAfterTheShelfCheck(t *testing.T) {
 	day := allocation.MustDate("2027-04-01")
 	recall := s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: day, ExpiresTo: day}}).ok().ID
 	s.checkShelf(recall).ok()
-	s.want("refusal", s.sell(dated("270401")).refused(fault.InsufficientStock).Detail, "MILK: this pack is recalled and must not be sold")
+	s.want("refusal", s.sell(dated("270401")).refused(fault.InsufficientStock).Message,
+		"MILK: this pack is recalled and must not be sold")
 	s.wantPicks(s.sell(dated("270501")).ok(), "1 GOOD")
 
 	s.lift(recall).ok()

@@ -49,7 +49,7 @@ func (r reply[T]) refused(code fault.Code) refusal {
 func (r reply[T]) invalid(field string) {
 	r.t.Helper()
 	if failure := r.refused(fault.InvalidRequest); failure.Errors[0].Field != field {
-		r.t.Errorf("want a complaint about %s, got: %s", field, failure.Detail)
+		r.t.Errorf("want a complaint about %s, got: %s", field, failure.Message)
 	}
 }
 

@@ -60,19 +60,21 @@ func (s *Store) warehouse(ctx context.Context, actor access.Actor, field, code s
 	}
 	found, err := s.db.WarehouseByCode(ctx, code)
 	if err == nil && found == nil {
-		err = fault.AtField(fault.UnknownWarehouse, field, "names %q, which is not a warehouse; create it first", code)
+		err = fault.UnknownWarehouse.OnField(field, fault.Say("warehouse.unknown", fault.Quote("code", code)))
 	}
 	return found, err
 }
 
 // warehouseOf finds that of a batch or other thing that a path names.
-func (s *Store) warehouseOf(ctx context.Context, actor access.Actor, what string, id allocation.ID) (*allocation.Warehouse, error) {
+func (s *Store) warehouseOf(
+	ctx context.Context, actor access.Actor, id allocation.ID, missing func(allocation.ID) error,
+) (*allocation.Warehouse, error) {
 	found, err := s.db.WarehouseByID(ctx, id.Warehouse)
 	switch {
 	case err != nil:
 		return nil, err
 	case found == nil:
-		return nil, allocation.NotFound(what, id)
+		return nil, missing(id)
 	}
 	return found, actor.Require(access.Read, found.Code)
 }

@@ -22,7 +22,7 @@ func (s *Store) Dispatch(ctx context.Context, call Call, r allocation.TransferRe
 		return none, err
 	}
 	if from.ID == to.ID {
-		return none, fault.Invalid("to", "must differ from from; within a warehouse, move the batch")
+		return none, fault.BadField("to", "transfer.same_warehouse")
 	}
 	items, err := s.identify(ctx, allocation.Map(r.Lines, func(l allocation.TransferLine) allocation.Item { return l.Item }))
 	if err != nil {

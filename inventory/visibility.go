@@ -28,7 +28,7 @@ func RequireAllShown(actor access.Actor, document []byte) error {
 			return err
 		}
 		if token.Kind() == '"' && !actor.Reaches(token.String()) && namesWarehouse(decoder) {
-			return fault.New(fault.Forbidden, "this tells of a warehouse that is closed to %s", actor.Name)
+			return fault.Forbidden.Because("access.tells_of_closed", fault.Text("actor", actor.Name))
 		}
 	}
 }
@@ -51,7 +51,7 @@ func (s *Store) requireAllTold(ctx context.Context, actor access.Actor, stored *
 	if err := RequireAllShown(actor, stored.Reply); err != nil || !actor.IsLimited() {
 		return err
 	}
-	closed := fault.New(fault.Forbidden, "this reply may tell of the stock of a warehouse that is closed to %s", actor.Name)
+	closed := fault.Forbidden.Because("access.may_tell_of_closed", fault.Text("actor", actor.Name))
 	// A reply of the first format does not say which they were.
 	if stored.MayTellOfOthers() && stored.TellsOf == nil && stored.Actor != actor.Name {
 		return closed

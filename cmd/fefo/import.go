@@ -143,7 +143,7 @@ func readRefusal(response *http.Response, body io.Reader) error {
 	case err != nil || refusal.Code == "":
 		return fmt.Errorf("the answer is %s, and not from fefo; check --server", response.Status)
 	case response.StatusCode >= http.StatusTooManyRequests:
-		return errors.New(printable(refusal.Detail))
+		return errors.New(printable(refusal.Error()))
 	}
 	return &refusal
 }

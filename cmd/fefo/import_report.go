@@ -42,7 +42,7 @@ func printImport(out io.Writer, reply importer.Import, replayed bool) {
 	}
 	printDifferences(out, reply)
 	for _, warning := range reply.Warnings {
-		fmt.Fprintln(out, "warning:", printable(stockfile.Describe(warning)))
+		fmt.Fprintln(out, "warning:", printable(stockfile.Describe(warning).English()))
 	}
 	outcome := "Imported into " + reply.Warehouse
 	if reply.DryRun {
@@ -109,15 +109,16 @@ func explainRefusal(out io.Writer, refusal *fault.Error) error {
 	switch {
 	case refusal.Code == fault.InvalidFile:
 	case len(refusal.Errors) > 0:
-		return fmt.Errorf("nothing was imported: %s %s", flagOf(refusal.Errors[0].Field), printable(refusal.Errors[0].Message))
+		return fmt.Errorf("nothing was imported: %s %s", flagOf(refusal.Errors[0].Field),
+			printable(refusal.Errors[0].Message.English()))
 	case refusal.Code == fault.Unauthenticated || refusal.Code == fault.Forbidden:
-		return fmt.Errorf("nothing was imported; check --token: %s", printable(refusal.Detail))
+		return fmt.Errorf("nothing was imported; check --token: %s", printable(refusal.Error()))
 	default:
-		return fmt.Errorf("nothing was imported: %s", printable(refusal.Detail))
+		return fmt.Errorf("nothing was imported: %s", printable(refusal.Error()))
 	}
 	asked := map[string]int{}
 	for _, problem := range refusal.Errors {
-		text := printable(stockfile.Describe(problem))
+		text := printable(stockfile.Describe(problem).English())
 		if problem.Field == "" {
 			fmt.Fprintln(out, text)
 			continue

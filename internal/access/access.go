@@ -97,7 +97,7 @@ func (a Actor) Reaches(warehouse string) bool {
 func (a Actor) Require(p Permission, warehouses ...string) error {
 	if !a.Can(p) {
 		return fault.Forbidden.Because("access.role_may_not",
-			fault.Text("actor", a.Name), fault.Text("role", a.Role), fault.Nested("act", acts[p]))
+			fault.Text("actor", a.Name), fault.Choice("role", a.Role), fault.Nested("act", acts[p]))
 	}
 	for _, code := range warehouses {
 		if !a.Reaches(code) {

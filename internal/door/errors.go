@@ -68,7 +68,7 @@ func (e *Errors) Shown(r *http.Request, err error) *fault.Error {
 		return fault.Internal.Because("server.failed")
 	}
 	if r.Context().Err() == nil { // or else the caller has gone, which is no outage
-		e.outages.Do(func() { e.log.Warn(trouble.Error(), "route", r.Pattern, "error", err) })
+		e.outages.Do(func() { e.log.Warn(trouble.English(), "route", r.Pattern, "error", err) })
 	}
 	return fault.Unavailable.Because("database.trouble", fault.Nested("trouble", trouble))
 }

@@ -57,8 +57,7 @@ func (c Code) IsRefusal() bool {
 // Error is a failure that the caller can act on.
 type Error struct {
 	Code         Code         `json:"code"`
-	Detail       string       `json:"detail"`
-	Message      Message      `json:"-"`
+	Message      Message      `json:"detail"`
 	Errors       []FieldError `json:"errors,omitempty"`
 	ResumeCursor string       `json:"resume_cursor,omitzero" doc:"For a cursor of events that are lost: the last one before them."`
 	// Stored is the JSON of a refusal that is replayed. It may lack fields that its types have gained since.
@@ -70,24 +69,21 @@ type FieldError struct {
 	Field   string  `json:"field,omitzero" doc:"Such as lines[2].quantity."`
 	Row     int     `json:"row,omitzero" doc:"The file's own row number."`
 	Column  string  `json:"column,omitzero"`
-	Message string  `json:"message"`
-	Says    Message `json:"-"`
+	Message Message `json:"message"`
 }
 
-func (e *Error) Error() string { return e.Detail }
+func (e *Error) Error() string { return e.Message.English() }
 
 // Because returns an error with this code.
 func (c Code) Because(key Key, params ...Param) *Error { return c.With(Say(key, params...)) }
 
 // With is Because for a message that is made already.
-func (c Code) With(message Message) *Error {
-	return &Error{Code: c, Message: message, Detail: message.Error()}
-}
+func (c Code) With(message Message) *Error { return &Error{Code: c, Message: message} }
 
 // OnField is an error about one field of the request. The message follows the field's name.
 func (c Code) OnField(field string, message Message) *Error {
 	failure := c.Because("field.problem", Field("field", field), Nested("problem", message))
-	failure.Errors = []FieldError{{Field: field, Message: message.Error(), Says: message}}
+	failure.Errors = []FieldError{{Field: field, Message: message}}
 	return failure
 }
 

@@ -23,7 +23,7 @@ func Verbatim(text string) Message { return Say("verbatim", Text("text", text)) 
 // MessageOf returns what err has to say.
 func MessageOf(err error) Message {
 	failure := As(err)
-	if failure != nil && !failure.Message.IsZero() {
+	if failure != nil {
 		return failure.Message
 	}
 	message, found := errors.AsType[Message](err)
@@ -36,8 +36,20 @@ func MessageOf(err error) Message {
 // IsZero reports whether the message says nothing.
 func (m Message) IsZero() bool { return m.Key == "" }
 
-// Error is the message in the API's English. It lets a parser, which knows no code or field, fail with a message.
-func (m Message) Error() string { return Wording{}.Word(m) }
+// English is the message in the API's words.
+func (m Message) English() string { return Wording{}.Word(m) }
+
+// Error lets a parser, which knows no code or field, fail with a message.
+func (m Message) Error() string { return m.English() }
+
+// MarshalText gives JSON the message in English.
+func (m Message) MarshalText() ([]byte, error) { return []byte(m.English()), nil }
+
+// UnmarshalText keeps the words as they are, since JSON has no key.
+func (m *Message) UnmarshalText(text []byte) error {
+	*m = Verbatim(string(text))
+	return nil
+}
 
 // SKUs lists the products that the message names, at any depth.
 func (m Message) SKUs() (skus []string) {
@@ -63,6 +75,7 @@ const (
 	KindAmount  Kind = "a"
 	KindDate    Kind = "d"
 	KindField   Kind = "f"
+	KindChoice  Kind = "e"
 	KindSKU     Kind = "s"
 	KindList    Kind = "l"
 	KindClauses Kind = "c"
@@ -112,8 +125,11 @@ func Date(name string, date fmt.Stringer) Param { return scalar(name, KindDate, 
 // Field is the API's name for a field, which a form knows by its label.
 func Field(name, field string) Param { return scalar(name, KindField, field) }
 
-// SKU is the parameter "sku": a product of the catalogue, which staff know by its name.
-func SKU(sku string) Param { return scalar("sku", KindSKU, sku) }
+// Choice is one of the API's fixed values, such as a status, which staff know by its label.
+func Choice[T ~string](name string, choice T) Param { return scalar(name, KindChoice, string(choice)) }
+
+// SKU is a product of the catalogue, which staff know by its name.
+func SKU(name, sku string) Param { return scalar(name, KindSKU, sku) }
 
 // Nested is a message inside another.
 func Nested(name string, message Message) Param { return List(name, []Message{message}) }

@@ -32,8 +32,9 @@ func TestAValueIsNeverReadAsAPhrase(t *testing.T) {
 func TestListsAreJoinedAndSearchedForProducts(t *testing.T) {
 	t.Parallel()
 	wording := Wording{Phrases: Phrases{"product": "{sku}", "all": "{items}"}}
-	dairy := Say("all", List("items", []Message{Say("product", SKU("MILK")), Say("product", SKU("BRIE"))}))
-	message := Say("all", Clauses("items", []Message{dairy, Say("product", SKU("TEA")), Verbatim("and so on")}))
+	dairy := Say("all",
+		List("items", []Message{Say("product", SKU("sku", "MILK")), Say("product", SKU("sku", "BRIE"))}))
+	message := Say("all", Clauses("items", []Message{dairy, Say("product", SKU("sku", "TEA")), Verbatim("and so on")}))
 	if got := wording.Word(message); got != "MILK, BRIE; TEA; and so on" {
 		t.Errorf("it says %q", got)
 	}

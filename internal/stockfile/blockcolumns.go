@@ -129,7 +129,7 @@ func (r *reader) noteBlockColumn(other *otherColumn, field Field) {
 }
 
 func (r *reader) askAboutBlockColumn(other *otherColumn, said finding) {
-	r.errors.AskMessage(OptionColumn, said.row, other.header,
+	r.errors.Ask(OptionColumn, said.row, other.header,
 		fault.Say("status.unclear", fault.Nested("finding", said.describe())),
 		fault.Say("advice.name_block_column", fault.Field("field", other.block.field())))
 }
@@ -142,7 +142,7 @@ func (r *reader) askIfSuspect(other *otherColumn, suspect finding) {
 	case isChosen:
 		r.warnOfLeftOut(other, suspect)
 	default:
-		r.errors.AskMessage(OptionColumn, suspect.row, other.name(),
+		r.errors.Ask(OptionColumn, suspect.row, other.name(),
 			fault.Say("status.unread", fault.Nested("finding", suspect.describe())),
 			fault.Say("advice.name_status_column", fault.Text("header", r.statusHeader())))
 	}

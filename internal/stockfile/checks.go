@@ -15,7 +15,7 @@ func (r *reader) checkShape() {
 	switch header := r.file.Columns[FieldSKU]; {
 	case len(r.file.Rows) == 0 && r.withoutSKU > 0:
 		r.errors = Problems{Limit: MaxErrors} // one question, in place of an error for each row
-		r.errors.AskMessage(OptionColumn, r.header.number, header, fault.Say("column.empty"),
+		r.errors.Ask(OptionColumn, r.header.number, header, fault.Say("column.empty"),
 			fault.Say("advice.choose_sku_column"))
 	case len(r.file.Rows) == 0 && r.errors.Count() == 0:
 		r.errors.Note(r.header.number, "", "file.no_rows")

@@ -78,7 +78,7 @@ func readColumn[T any](
 		}
 		set(&r.file.Rows[i], result)
 		if !result.problem.IsZero() {
-			r.errors.AddMessage(r.file.Rows[i].Number, c.header, result.problem)
+			r.errors.Add(r.file.Rows[i].Number, c.header, result.problem)
 		}
 	}
 }
@@ -172,6 +172,6 @@ func (s *settled[T]) value(text string, row int) (value T, problem fault.Message
 func (s *settled[T]) ask(row int, cause, advice fault.Message) {
 	if !s.asked {
 		s.asked = true
-		s.errors.AskMessage(s.option, row, s.header, cause, advice)
+		s.errors.Ask(s.option, row, s.header, cause, advice)
 	}
 }

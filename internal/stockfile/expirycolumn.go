@@ -78,7 +78,7 @@ func (r *reader) checkExpiryColumn() {
 		return
 	}
 	ask := func(header string, cause fault.Message) {
-		r.errors.AskMessage(OptionColumn, r.header.number, header, cause,
+		r.errors.Ask(OptionColumn, r.header.number, header, cause,
 			fault.Say("advice.name_expiry_column"))
 	}
 	hinted := slices.IndexFunc(r.file.Headers, suggestsExpiry)
@@ -101,7 +101,7 @@ func (r *reader) checkSecondExpiryColumn() {
 		return
 	}
 	second := r.unreadColumns[at]
-	r.errors.AskMessage(OptionColumn, second.firstRow, r.file.Columns[FieldExpiresOn],
+	r.errors.Ask(OptionColumn, second.firstRow, r.file.Columns[FieldExpiresOn],
 		fault.Say("column.second_expiry", quoteName("header", second.header)),
 		fault.Say("advice.one_expiry_column"))
 }

@@ -181,15 +181,15 @@ func (r *reader) layOutField(field Field) {
 	case len(found) > 1 && names[0] == names[1]:
 		r.errors.Note(row, names[0], "column.header_twice", fault.Field("field", field))
 	case len(found) > 1:
-		r.errors.AskMessage(OptionColumn, row, names[0],
+		r.errors.Ask(OptionColumn, row, names[0],
 			fault.Say("column.ambiguous", fault.Field("field", field), quoteAll("headers", names)),
 			fault.Say("advice.choose_column", fault.Field("field", field)))
 	case trim(r.opts.Columns[field]) != "":
-		r.errors.AskMessage(OptionColumn, row, "",
+		r.errors.Ask(OptionColumn, row, "",
 			fault.Say("column.no_such_header", quoteName("header", r.opts.Columns[field]), fault.Field("field", field)),
 			fault.Say("advice.headers", quoteAll("headers", r.file.Headers)))
 	case field == FieldSKU, field == FieldQuantity:
-		r.errors.AskMessage(OptionColumn, row, "",
+		r.errors.Ask(OptionColumn, row, "",
 			fault.Say("column.not_recognised", fault.Field("field", field), quoteAll("headers", r.file.Headers)),
 			fault.Say("advice.name_column", fault.Field("field", field)))
 	}

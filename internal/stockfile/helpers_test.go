@@ -100,7 +100,7 @@ func wantWarning(t *testing.T, file *File, want string) {
 
 func matches(problem fault.FieldError, want string) bool {
 	part, found := strings.CutPrefix(want, fmt.Sprintf("%s|%d|%s|", problem.Field, problem.Row, problem.Column))
-	return found && strings.Contains(problem.Message, part)
+	return found && strings.Contains(problem.Message.English(), part)
 }
 
 // formatted is a cell with a number format.

@@ -2,7 +2,6 @@ package stockfile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -17,28 +16,18 @@ type Problems struct {
 
 // Note takes row 0 and no column for a problem of the whole file.
 func (p *Problems) Note(row int, column string, key fault.Key, params ...fault.Param) {
-	p.AddMessage(row, column, fault.Say(key, params...))
+	p.Add(row, column, fault.Say(key, params...))
 }
 
-// AddMessage is Note for a message that is made already.
-func (p *Problems) AddMessage(row int, column string, message fault.Message) {
-	p.keep(fault.FieldError{Row: row, Column: column, Message: message.Error(), Says: message})
+// Add is Note for a message that is made already.
+func (p *Problems) Add(row int, column string, message fault.Message) {
+	p.keep(fault.FieldError{Row: row, Column: column, Message: message})
 }
 
-// AskMessage adds a problem that an option settles. The advice says how a request sets it.
-func (p *Problems) AskMessage(option string, row int, column string, cause, advice fault.Message) {
+// Ask adds a problem that an option settles. The advice says how a request sets it.
+func (p *Problems) Ask(option string, row int, column string, cause, advice fault.Message) {
 	message := fault.Say("file.question", fault.Nested("cause", cause), fault.Nested("advice", advice))
-	p.keep(fault.FieldError{Field: option, Row: row, Column: column, Message: message.Error(), Says: message})
-}
-
-// Add is Note for a problem that has no key.
-func (p *Problems) Add(row int, column, format string, args ...any) {
-	p.AddMessage(row, column, fault.Verbatim(fmt.Sprintf(format, args...)))
-}
-
-// Ask is AskMessage for a problem that has no key.
-func (p *Problems) Ask(option string, row int, column, cause, advice string) {
-	p.AskMessage(option, row, column, fault.Verbatim(cause), fault.Verbatim(advice))
+	p.keep(fault.FieldError{Field: option, Row: row, Column: column, Message: message})
 }
 
 func (p *Problems) keep(problem fault.FieldError) {
@@ -62,8 +51,7 @@ func (p *Problems) first() []fault.FieldError {
 // List ends with a count of the rest, if there are more than the limit.
 func (p *Problems) List() []fault.FieldError {
 	if p.count > p.Limit {
-		more := andMore(p.count - p.Limit)
-		return append(p.first(), fault.FieldError{Message: more.Error(), Says: more})
+		return append(p.first(), fault.FieldError{Message: andMore(p.count - p.Limit)})
 	}
 	return p.first()
 }
@@ -71,7 +59,7 @@ func (p *Problems) List() []fault.FieldError {
 // Refusal refuses the file for these problems, of which there must be one at least.
 func (p *Problems) Refusal(file *File) *Refusal {
 	listed := p.first()
-	message := located(listed[0], listed[0].Says)
+	message := Describe(listed[0])
 	if p.count > 1 {
 		message = fault.Say("file.first_of_errors", fault.Nested("problem", message), fault.Int("count", p.count))
 	}
@@ -81,19 +69,15 @@ func (p *Problems) Refusal(file *File) *Refusal {
 }
 
 // Describe puts a problem's row and column before its message.
-func Describe(problem fault.FieldError) string {
-	return located(problem, fault.Verbatim(problem.Message)).Error()
-}
-
-func located(at fault.FieldError, message fault.Message) fault.Message {
+func Describe(p fault.FieldError) fault.Message {
 	switch {
-	case at.Row > 0 && at.Column != "":
+	case p.Row > 0 && p.Column != "":
 		return fault.Say("file.at_cell",
-			fault.Int("row", at.Row), fault.Text("column", at.Column), fault.Nested("problem", message))
-	case at.Row > 0:
-		return fault.Say("file.at_row", fault.Int("row", at.Row), fault.Nested("problem", message))
+			fault.Int("row", p.Row), fault.Text("column", p.Column), fault.Nested("problem", p.Message))
+	case p.Row > 0:
+		return fault.Say("file.at_row", fault.Int("row", p.Row), fault.Nested("problem", p.Message))
 	}
-	return message
+	return p.Message
 }
 
 // refuse is an error about the whole file.
@@ -108,7 +92,7 @@ func refuseAt(row int, key fault.Key, params ...fault.Param) *Refusal {
 // askFor refuses a file that cannot be read at all until the option is set.
 func askFor(option string, row int, cause, advice fault.Message) *Refusal {
 	problems := Problems{Limit: 1}
-	problems.AskMessage(option, row, "", cause, advice)
+	problems.Ask(option, row, "", cause, advice)
 	return problems.Refusal(&File{})
 }
 

@@ -124,7 +124,7 @@ func (r *reader) text(row record, field Field) string {
 	case r.layout.isExport && c.isIntact():
 		return c.text
 	case !c.flaw().IsZero():
-		r.errors.AddMessage(row.number, header, c.flaw())
+		r.errors.Add(row.number, header, c.flaw())
 	case c.kind == dateCell && field == FieldSKU:
 		r.errors.Note(row.number, header, "cell.code_became_date", fault.Text("text", c.text))
 	case c.kind == dateCell:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
 )
 
@@ -33,15 +34,13 @@ func (run *importRun) addToCatalogue(plans []*productPlan) error {
 
 // warnOfNearMatches warns of each new SKU that looks like another, in the catalogue or in the file.
 func (run *importRun) warnOfNearMatches(missing []productRows) error {
-	warn := func(r *stockfile.Row, other, where string) {
-		run.unlocked.nearMatches.at(r, stockfile.FieldSKU,
-			"%q becomes a new product, but is a near match of %q in the %s: if they are the same, correct the file", r.SKU, other, where)
-	}
+	nearMatches := &run.unlocked.nearMatches
 	var keys []string
 	for _, rows := range missing {
 		key := allocation.LookalikeKey(rows.sku())
 		if first := run.newSKUs[key]; first != nil {
-			warn(rows[0], first.SKU, "file")
+			nearMatches.at(rows[0], stockfile.FieldSKU, "import.near_match_in_file",
+				fault.Quote("code", rows.sku()), fault.Quote("other", first.SKU))
 		} else {
 			run.newSKUs[key], keys = rows[0], append(keys, key)
 		}
@@ -51,7 +50,9 @@ func (run *importRun) warnOfNearMatches(missing []productRows) error {
 	}
 	skus, err := run.t.Lookalikes(keys)
 	for _, sku := range skus {
-		warn(run.newSKUs[allocation.LookalikeKey(sku)], sku, "catalogue")
+		r := run.newSKUs[allocation.LookalikeKey(sku)]
+		nearMatches.at(r, stockfile.FieldSKU, "import.near_match_in_catalogue",
+			fault.Quote("code", r.SKU), fault.Quote("other", sku))
 	}
 	return err
 }

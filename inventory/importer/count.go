@@ -1,10 +1,10 @@
 package importer
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
 )
 
@@ -34,7 +34,8 @@ func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
 	p.uncounted = len(uncounted)
 	if p.uncounted > 0 {
 		b := uncounted[0]
-		p.uncountedExample = fmt.Sprintf("%s (batch %s, %s on hand)", allocation.NameOfLot(b.SKU, b.Lot), b.ID, b.Quantity)
+		p.uncountedExample = fault.Say("import.uncounted_batch",
+			allocation.Goods(b.SKU, b.Lot), fault.ID("batch", b.ID), fault.Amount("quantity", b.Quantity))
 	}
 	p.askAboutSlips(unknown, uncounted)
 	earlier := len(p.arrivals)
@@ -60,8 +61,9 @@ func (p *productPlan) countLot(lot *fileLot, stock []*allocation.Batch) {
 	}
 	if len(p.MayHaveLocation) > 0 && len(locationsOf(present)) > 1 {
 		r := lot.rows[0]
-		p.errors.Ask(stockfile.OptionColumn, r.Number, p.MayHaveLocation[0], allocation.NameOfLot(r.SKU, r.Lot)+" is in several locations, and this column may say which was counted",
-			"name it with column location=HEADER, or say with column location= that each row counts them all")
+		p.errors.Ask(stockfile.OptionColumn, r.Number, p.MayHaveLocation[0],
+			fault.Say("import.several_locations", allocation.Goods(r.SKU, r.Lot)),
+			fault.Say("advice.name_location_column"))
 	}
 	counts, strays, unnamed := lot.match(present, p.Columns[stockfile.FieldLocation] != "")
 	for _, c := range counts {
@@ -72,8 +74,8 @@ func (p *productPlan) countLot(lot *fileLot, stock []*allocation.Batch) {
 	unnamed = slices.DeleteFunc(unnamed, func(b *allocation.Batch) bool { return b.Quantity.IsZero() })
 	for _, r := range strays {
 		if _, known := places[allocation.LocationKey(r.Location)]; !known && len(unnamed) > 0 {
-			p.errors.at(r, stockfile.FieldLocation, "%s is not on record at %q, and the file does not count it at %q: correct the location, or add a row for that one too",
-				allocation.NameOfLot(r.SKU, r.Lot), r.Location, unnamed[0].Location)
+			p.errors.at(r, stockfile.FieldLocation, "import.other_location", allocation.Goods(r.SKU, r.Lot),
+				fault.Quote("location", r.Location), fault.Quote("on_record", unnamed[0].Location))
 		} else if r.Quantity.IsPositive() {
 			p.arriveAsFound(r, lot)
 		}
@@ -92,8 +94,9 @@ func (p *productPlan) askWhenCounted(lot *fileLot) (asked bool) {
 	// An export has a row for each batch, so there has been a delivery since.
 	asked = asked || len(lot.versions) > 0 && len(lot.versions) < stocked && len(locationsOf(lot.batches)) < stocked
 	if r := lot.rows[0]; asked {
-		p.errors.Ask("counted_at", r.Number, p.Columns[stockfile.FieldQuantity], allocation.NameOfLot(r.SKU, r.Lot)+" has moved lately, so it matters when it was counted",
-			"set counted_at to that time, or to now")
+		p.errors.Ask("counted_at", r.Number, p.Columns[stockfile.FieldQuantity],
+			fault.Say("import.moved_lately", allocation.Goods(r.SKU, r.Lot)),
+			fault.Say("advice.set_counted_at"))
 	}
 	return asked
 }
@@ -106,22 +109,21 @@ func (p *productPlan) judgeCount(c *placeCount) {
 	}
 	for _, r := range c.rows {
 		if r.ExpiresOn != first.ExpiresOn {
-			p.errors.at(r, stockfile.FieldExpiresOn, "row %d gives %s another expiry, and neither is the one on record: correct the file or the batch",
-				first.Number, allocation.NameOfLot(r.SKU, r.Lot))
+			p.errors.at(r, stockfile.FieldExpiresOn, "import.two_expiries",
+				fault.Int("row", first.Number), allocation.Goods(r.SKU, r.Lot))
 		}
 		c.Found, c.Damaged = c.Found.Add(r.Quantity), c.Damaged.Add(r.Damaged)
 		c.Frozen = c.Frozen.Add(p.frozenOf(r, b.Status == allocation.Recalled))
 	}
 	if c.PrecedesItsStock() {
-		p.errors.at(first, stockfile.FieldQuantity, "%s was booked in here after the time of the count: check that time, or leave the row out if these are the same units",
-			allocation.NameOfLot(b.SKU, b.Lot))
+		p.errors.at(first, stockfile.FieldQuantity, "import.arrived_after_count", allocation.Goods(b.SKU, b.Lot))
 	}
 	p.rowsCounted, c.changes = p.rowsCounted+len(c.rows), c.Changes()
 	if difference := c.Difference(c.changes); !difference.Change.IsZero() {
 		p.addDifference(difference)
 	}
 	if c.IsSuperseded() {
-		p.warnings.at(first, stockfile.FieldQuantity, "%s has been counted again since, and stays as that count has it", allocation.NameOfLot(b.SKU, b.Lot))
+		p.warnings.at(first, stockfile.FieldQuantity, "import.superseded", allocation.Goods(b.SKU, b.Lot))
 	}
 	for _, b := range c.Batches {
 		if p.expiryFor(first, b) != b.ExpiresOn {
@@ -129,10 +131,12 @@ func (p *productPlan) judgeCount(c *placeCount) {
 		}
 	}
 	if first.Location != "" && b.Location == "" {
-		p.warnings.at(first, stockfile.FieldLocation, "%s is counted, but stays on record without a location: move batch %s to give it one", allocation.NameOfLot(b.SKU, b.Lot), b.ID)
+		p.warnings.at(first, stockfile.FieldLocation, "import.location_not_set",
+			allocation.Goods(b.SKU, b.Lot), fault.ID("batch", b.ID))
 	}
 	if first.UnitCost != nil && !slices.ContainsFunc(c.Batches, func(b *allocation.Batch) bool { return b.UnitCost.Equal(*first.UnitCost) }) {
-		p.warnings.at(first, stockfile.FieldUnitCost, "%s is counted, but keeps its unit cost of %s: revalue batch %s to change it", allocation.NameOfLot(b.SKU, b.Lot), b.UnitCost, b.ID)
+		p.warnings.at(first, stockfile.FieldUnitCost, "import.cost_kept",
+			allocation.Goods(b.SKU, b.Lot), fault.Amount("cost", b.UnitCost), fault.ID("batch", b.ID))
 	}
 }
 
@@ -141,12 +145,14 @@ func (p *productPlan) expiryFor(r *stockfile.Row, b *allocation.Batch) allocatio
 	if r.ExpiresOn == b.ExpiresOn || hasBlankExpiry(r) || isInMonthOf(r, b.ExpiresOn) {
 		return b.ExpiresOn
 	}
-	subject, onRecord, inFile := allocation.NameOfLot(b.SKU, b.Lot), allocation.DateOrNever(b.ExpiresOn), allocation.DateOrNever(r.ExpiresOn)
 	if b.ExpiresOn.Before(r.ExpiresOn) || b.ExpiresOn.IsZero() && b.Status == allocation.Recalled {
-		p.warnings.at(r, stockfile.FieldExpiresOn, "%s keeps its expiry of %s, though the file says %s: correct batch %s if the file is right", subject, onRecord, inFile, b.ID)
+		p.warnings.at(r, stockfile.FieldExpiresOn, "import.expiry_kept", allocation.Goods(b.SKU, b.Lot),
+			allocation.Expiry("on_record", b.ExpiresOn), allocation.Expiry("in_file", r.ExpiresOn),
+			fault.ID("batch", b.ID))
 		return b.ExpiresOn
 	}
-	p.warnings.at(r, stockfile.FieldExpiresOn, "the expiry of %s changes from %s to %s", subject, onRecord, inFile)
+	p.warnings.at(r, stockfile.FieldExpiresOn, "import.expiry_changed", allocation.Goods(b.SKU, b.Lot),
+		allocation.Expiry("on_record", b.ExpiresOn), allocation.Expiry("in_file", r.ExpiresOn))
 	return r.ExpiresOn
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
 )
 
@@ -27,8 +28,8 @@ func (p *productPlan) askAboutSlips(rows productRows, uncounted []*allocation.Ba
 			like = cmp.Or(byLook[allocation.LookalikeKey(r.Lot)], unlottedByDate[r.ExpiresOn])
 		}
 		if like != nil && r.Quantity.IsPositive() {
-			p.errors.at(r, stockfile.FieldLot, "would be new stock, but may be batch %s (%s), which no row counts: correct the row, or add one for that batch, with 0 if none is left",
-				like.ID, like.Label())
+			p.errors.at(r, stockfile.FieldLot, "import.may_be_on_record",
+				fault.ID("batch", like.ID), fault.Quote("lot", like.Lot), expiryOrNone(like.ExpiresOn))
 		}
 	}
 }
@@ -60,7 +61,8 @@ func (p *productPlan) keepBlocked(lot *fileLot, stock []*allocation.Batch, count
 		frozen = frozen.Add(guard.Apply(change))
 	}
 	if r := lot.rows[0]; frozen.IsPositive() {
-		p.warnings.at(r, stockfile.FieldQuantity, "%s of %s are frozen, since as many blocked ones are missing from another of its batches", frozen, allocation.NameOfLot(r.SKU, r.Lot))
+		p.warnings.at(r, stockfile.FieldQuantity, "import.frozen_for_missing",
+			fault.Amount("quantity", frozen), allocation.Goods(r.SKU, r.Lot))
 	}
 }
 
@@ -118,8 +120,15 @@ func (p *productPlan) keepRespelledBlocked(stock []*allocation.Batch, arrivals [
 			}
 		}
 		if frozen.IsPositive() {
-			p.warnings.at(a.Row, stockfile.FieldLot, "%s of %s are frozen, since they may be blocked stock that is missing, with a slip in its label",
-				frozen, allocation.NameOfLot(a.SKU, a.Lot))
+			p.warnings.at(a.Row, stockfile.FieldLot, "import.frozen_for_lookalike",
+				fault.Amount("quantity", frozen), allocation.Goods(a.SKU, a.Lot))
 		}
 	}
+}
+
+func expiryOrNone(date allocation.Date) fault.Param {
+	if date.IsZero() {
+		return fault.Nested("expiry", fault.Say("expiry.none"))
+	}
+	return fault.Date("expiry", date)
 }

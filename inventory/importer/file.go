@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -41,15 +40,15 @@ func (f *CheckedFile) problems(limit int) fileProblems {
 	return fileProblems{stockfile.Problems{Limit: limit}, f.File}
 }
 
-func (p *fileProblems) at(row *stockfile.Row, field stockfile.Field, format string, args ...any) {
-	p.Add(row.Number, p.file.Columns[field], format, args...)
+func (p *fileProblems) at(row *stockfile.Row, field stockfile.Field, key fault.Key, params ...fault.Param) {
+	p.Note(row.Number, p.file.Columns[field], key, params...)
 }
 
 // check files an error that was worded for a field of a request.
 func (p *fileProblems) check(row *stockfile.Row, err error) {
 	if err != nil {
 		problem := fault.As(err).Errors[0]
-		p.at(row, problem.Field, "%s", problem.Message)
+		p.Add(row.Number, p.file.Columns[problem.Field], problem.Message)
 	}
 }
 
@@ -117,14 +116,16 @@ func (f *CheckedFile) keepOwnRows(errors *fileProblems) {
 	case len(names) < 2:
 	case !slices.ContainsFunc(names, isOwn):
 		errors.Ask(stockfile.OptionColumn, 0, header,
-			fmt.Sprintf("the file mixes %d warehouses, such as %.60q, and none is %s", len(names), names[0], f.warehouse.Code),
-			"import it into each of them, or put all its stock here with column warehouse=")
+			fault.Say("import.other_warehouses", fault.Int("count", len(names)), fault.Excerpt("example", names[0], 60),
+				fault.Text("warehouse", f.warehouse.Code)),
+			fault.Say("advice.one_warehouse"))
 	default:
 		all := len(f.Rows)
 		f.Rows = slices.DeleteFunc(f.Rows, func(r stockfile.Row) bool { return r.Warehouse != "" && !isOwn(r.Warehouse) })
 		if others := all - len(f.Rows); others > 0 {
 			f.SkippedRows += others
-			f.Warnings = slices.Insert(f.Warnings, 0, fault.FieldError{Column: header, Message: fmt.Sprint("rows left out, since they are of other warehouses: ", others)})
+			leftOut := fault.Say("import.rows_left_out", fault.Int("count", others))
+			f.Warnings = slices.Insert(f.Warnings, 0, fault.FieldError{Column: header, Message: leftOut})
 		}
 	}
 }

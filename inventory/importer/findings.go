@@ -1,11 +1,11 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
 )
 
@@ -25,7 +25,7 @@ type importFindings struct {
 	costChange      amount
 
 	uncounted        int // batches of counted products that no row matched
-	uncountedExample string
+	uncountedExample fault.Message
 
 	staged []stagedProduct
 }
@@ -41,7 +41,10 @@ func (f *importFindings) add(more *importFindings) {
 	f.rowsCounted, f.expiredRows = f.rowsCounted+more.rowsCounted, f.expiredRows+more.expiredRows
 	f.differences = append(f.differences, more.differences[:min(len(more.differences), MaxDifferences-len(f.differences))]...)
 	f.differenceCount, f.costChange = f.differenceCount+more.differenceCount, f.costChange.Add(more.costChange)
-	f.uncounted, f.uncountedExample = f.uncounted+more.uncounted, cmp.Or(f.uncountedExample, more.uncountedExample)
+	if f.uncounted == 0 {
+		f.uncountedExample = more.uncountedExample
+	}
+	f.uncounted += more.uncounted
 }
 
 func (f *importFindings) addDifference(d allocation.Difference) {
@@ -54,10 +57,12 @@ func (f *importFindings) addDifference(d allocation.Difference) {
 func (f *importFindings) report(reply *Import) {
 	file := f.warnings.file
 	if f.expiredRows > 0 {
-		f.warnings.Add(0, file.Columns[stockfile.FieldExpiresOn], "rows that are past their expiry, and will not sell: %d", f.expiredRows)
+		f.warnings.Note(0, file.Columns[stockfile.FieldExpiresOn], "import.expired_rows",
+			fault.Int("count", f.expiredRows))
 	}
 	if f.uncounted > 0 {
-		f.warnings.Add(0, "", "batches of the file's products that match no row, and were left as they are: %d, such as %s", f.uncounted, f.uncountedExample)
+		f.warnings.Note(0, "", "import.uncounted",
+			fault.Int("count", f.uncounted), fault.Nested("example", f.uncountedExample))
 	}
 	slices.SortStableFunc(f.differences, func(a, b allocation.Difference) int { return strings.Compare(a.SKU, b.SKU) })
 	reply.ProductsCreated, reply.BatchesCreated, reply.RowsCounted, reply.TotalCost = f.productsCreated, f.batchesCreated, f.rowsCounted, f.totalCost

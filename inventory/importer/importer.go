@@ -90,12 +90,12 @@ func (o *Options) forReader() (stockfile.Options, error) {
 	options := stockfile.Options{Sheet: o.Sheet, DateOrder: o.DateOrder, DecimalMark: o.DecimalMark, Encoding: o.Encoding, Columns: map[string]string{}}
 	err := cmp.Or(fault.CheckText("sheet", o.Sheet, allocation.MaxName), fault.CheckText("encoding", o.Encoding, allocation.MaxName))
 	if o.Existing != "" && o.Existing != ExistingAdd && o.Existing != ExistingCount {
-		err = fault.Invalid("existing", "must be add or count")
+		err = fault.BadField("existing", "option.unknown_existing")
 	}
 	for _, column := range o.Columns {
 		field, header, paired := strings.Cut(column, "=")
 		if _, repeated := options.Columns[field]; !paired || repeated {
-			err = fault.Invalid("column", "must be FIELD=HEADER, once for each field")
+			err = fault.BadField("column", "option.bad_column")
 		}
 		options.Columns[field], err = header, cmp.Or(err, fault.CheckText("column", column, stockfile.MaxCellLength))
 	}
@@ -109,14 +109,15 @@ func (o *Options) countTime(now time.Time) (time.Time, error) {
 	case o.CountedAt == "":
 		return time.Time{}, nil
 	case o.Existing != ExistingCount:
-		return time.Time{}, fault.Invalid("counted_at", "is not allowed unless existing is count")
+		return time.Time{}, fault.BadField("counted_at", "value.only_when",
+			fault.Field("field", "existing"), fault.Choice("choice", ExistingCount))
 	case o.CountedAt == "now":
 		return now, nil
 	}
 	// In a query string, the plus sign of an offset that was not escaped arrives as a space.
 	at, err := time.Parse(time.RFC3339, strings.Replace(o.CountedAt, " ", "+", 1))
 	if err != nil {
-		return at, fault.Invalid("counted_at", "must be a time with its zone, such as 2027-03-10T08:30:00+01:00, or now")
+		return at, fault.BadField("counted_at", "option.bad_count_time")
 	}
 	return allocation.CheckCountTime(at, now)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory/internal/store"
 )
@@ -142,8 +143,9 @@ func (p *productPlan) judge(lots []*fileLot, stock []*allocation.Batch) {
 func (p *productPlan) askAboutExisting(lot *fileLot) {
 	for _, r := range lot.rows {
 		if r.Quantity.IsPositive() {
-			p.errors.Ask("existing", r.Number, p.Columns[stockfile.FieldQuantity], allocation.NameOfLot(r.SKU, r.Lot)+" is in "+p.warehouse.Code+" already",
-				"set existing to add if this is more stock, or to count if it is the same stock")
+			p.errors.Ask("existing", r.Number, p.Columns[stockfile.FieldQuantity],
+				fault.Say("import.exists", allocation.Goods(r.SKU, r.Lot), fault.Text("warehouse", p.warehouse.Code)),
+				fault.Say("advice.set_existing"))
 		}
 	}
 }
@@ -154,13 +156,13 @@ func (p *productPlan) arrive(r *stockfile.Row) {
 		return
 	}
 	if hasBlankExpiry(r) && p.everDated[r.SKU] {
-		p.errors.at(r, stockfile.FieldExpiresOn, `has no expiry date, but %s has had dated stock: fill it in, or write "never"`, r.SKU)
+		p.errors.at(r, stockfile.FieldExpiresOn, "import.expiry_missing", fault.SKU("product", r.SKU))
 	}
 	label := rowLabel(r)
 	if other, found := label.OtherExpiry(p.dates[r]); found && isInMonthOf(r, other) {
 		label.ExpiresOn = other
 	} else if found {
-		p.warnings.at(r, stockfile.FieldExpiresOn, "%s", allocation.DescribeOtherDate(r.SKU, label, other))
+		p.warnings.Add(r.Number, p.Columns[stockfile.FieldExpiresOn], allocation.DescribeOtherDate(r.SKU, label, other))
 	}
 	blocked := anyCatches(p.shelf.Recalls, p.warehouse.Code, label)
 	if blocked {
@@ -185,6 +187,6 @@ func (p *productPlan) frozenOf(r *stockfile.Row, blocked bool) amount {
 	if !r.Recalled || blocked {
 		return r.Frozen
 	}
-	p.warnings.at(r, stockfile.FieldStatus, "the file marks %s as recalled, but no recall here covers it, so it is frozen", allocation.NameOfLot(r.SKU, r.Lot))
+	p.warnings.at(r, stockfile.FieldStatus, "import.marked_recalled", allocation.Goods(r.SKU, r.Lot))
 	return r.Quantity.Sub(r.Damaged)
 }

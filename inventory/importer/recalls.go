@@ -148,5 +148,5 @@ func (run *importRun) rejudgeStaged(p *stagedProduct, part []stagedBatch, starte
 }
 
 func (f *importFindings) warnOfRecall(r *stockfile.Row) {
-	f.warnings.at(r, stockfile.FieldLot, "%s is recalled, and comes in blocked", allocation.NameOfLot(r.SKU, r.Lot))
+	f.warnings.at(r, stockfile.FieldLot, "import.recalled", allocation.Goods(r.SKU, r.Lot))
 }

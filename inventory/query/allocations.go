@@ -107,7 +107,7 @@ func (r *Reader) Allocation(ctx context.Context, actor access.Actor, id allocati
 
 func (v *view) order(id allocation.ID) (allocation.Allocation, error) {
 	found, err := v.orders(new(where).is("a", id), 1, "a.id")
-	return only(found, err, fault.Say("missing.allocation", fault.ID("id", id)))
+	return only(found, err, allocation.NoAllocation(id))
 }
 
 // ordersPlacedIn matches "allocations a" that the actor may see whole.

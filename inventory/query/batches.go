@@ -91,7 +91,7 @@ func (r *Reader) Batch(ctx context.Context, actor access.Actor, id allocation.ID
 			return Batch{}, err
 		}
 		found, err := v.batches(new(where).is("b", id).and("NOT b.deleted"), 1, "b.id", expiryPosition)
-		return only(found, err, fault.Say("missing.batch", fault.ID("id", id)))
+		return only(found, err, allocation.NoBatch(id))
 	})
 }
 

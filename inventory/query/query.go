@@ -98,12 +98,12 @@ func (v *view) each(targets []any, visit func(), sql string, args ...any) error 
 }
 
 // only returns the row that a look-up by id found.
-func only[T any](found []listed[T], err error, missing fault.Message) (nothing T, _ error) {
+func only[T any](found []listed[T], err error, missing error) (nothing T, _ error) {
 	switch {
 	case err != nil:
 		return nothing, err
 	case len(found) == 0:
-		return nothing, fault.NotFound.With(missing)
+		return nothing, missing
 	}
 	return found[0].item, nil
 }

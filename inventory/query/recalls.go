@@ -9,7 +9,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
@@ -81,7 +80,7 @@ type freeing struct {
 // recallStock reads a recall that covers any of the actor's warehouses, or has stock in one.
 func (v *view) recallStock(id allocation.ID) (*recallStock, error) {
 	found, err := v.recalls(new(where).and("r.id = ? AND ? = 0", id.Serial, id.Warehouse), 1)
-	recall, err := only(found, err, fault.Say("missing.recall", fault.ID("id", id)))
+	recall, err := only(found, err, allocation.NoRecall(id))
 	if err != nil {
 		return nil, err
 	}

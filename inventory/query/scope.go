@@ -21,7 +21,7 @@ func (v *view) terms(id allocation.WarehouseID, stopSaleDays int) allocation.Ter
 // requireBatchOwner refuses an id in a warehouse that is closed to the actor.
 func (v *view) requireBatchOwner(id allocation.ID) error {
 	if v.warehouses.ByID[id.Warehouse] == nil {
-		return fault.NotFound.Because("missing.batch", fault.ID("id", id))
+		return allocation.NoBatch(id)
 	}
 	return v.actor.Require(access.Read, v.warehouses.Code(id.Warehouse))
 }

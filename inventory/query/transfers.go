@@ -6,7 +6,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/fault"
 )
 
 // TransferFilter narrows Transfers.
@@ -32,7 +31,7 @@ func (r *Reader) Transfers(ctx context.Context, actor access.Actor, f TransferFi
 func (r *Reader) Transfer(ctx context.Context, actor access.Actor, id allocation.ID) (allocation.Transfer, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (allocation.Transfer, error) {
 		found, err := transferDocuments.page(v, new(where).is("t", id), 1, "t.id")
-		transfer, err := only(found, err, fault.Say("missing.transfer", fault.ID("id", id)))
+		transfer, err := only(found, err, allocation.NoTransfer(id))
 		if err != nil {
 			return transfer, err
 		}

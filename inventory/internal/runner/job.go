@@ -103,7 +103,7 @@ func (j *Job) abandoned(now time.Time) bool { return j.ctx.Err() != nil || now.A
 // fail is for a job that could not be decided. If its commit may have gone through, it says so.
 func (j *Job) fail(err error) {
 	if j.maybeSaved {
-		err = fault.New(fault.OutcomeUnknown, "the database did not confirm the commit; send the same request again under the same key")
+		err = fault.OutcomeUnknown.Because("database.outcome_unknown")
 	}
 	j.Outcome = Outcome{Err: err}
 }

@@ -54,11 +54,11 @@ const (
 )
 
 func errOverloaded() error {
-	return fault.New(fault.Overloaded, "too many requests are waiting; send this one again shortly, under the same key")
+	return fault.Overloaded.Because("busy.queue")
 }
 
 func errShelfBusy() error {
-	return fault.New(fault.Unavailable, "this stock is locked by other work; send the request again shortly, under the same key")
+	return fault.Unavailable.Because("busy.stock")
 }
 
 // Runner runs jobs. It needs no starting or stopping: its goroutines last as long as jobs wait.

@@ -20,10 +20,9 @@ func (j *Job) replay(t *store.Txn) (found bool) {
 	case op == nil:
 		return false
 	case (op.Hash != nil || !j.Replaceable) && !bytes.Equal(op.Hash, j.Hash):
-		j.Outcome = Outcome{Err: fault.New(fault.IdempotencyKeyReused, "this key was used for another request; each action needs a key of its own")}
+		j.Outcome = Outcome{Err: fault.IdempotencyKeyReused.Because("key.reused")}
 	case op.Hash == nil && !j.OrderID.IsZero() && !isAbout(op.Reply, j.OrderID):
-		j.Outcome = Outcome{Err: fault.New(fault.InvalidState,
-			"an offline sale has taken this request's place, but not this order's, which is still open; release it if those were its goods")}
+		j.Outcome = Outcome{Err: fault.InvalidState.Because("offline.order_still_open")}
 	case j.MayReplay(op.Reply) != nil:
 		j.Outcome = Outcome{Err: j.MayReplay(op.Reply)}
 	case op.Refused:

@@ -149,7 +149,7 @@ func readOrders(t *store.Txn, jobs []*Job) error {
 	}
 	for i, j := range jobs {
 		if orders[i] == nil {
-			j.Err = allocation.NotFound("allocation", j.OrderID)
+			j.Err = allocation.NoAllocation(j.OrderID)
 			continue
 		}
 		j.Err = j.MayChange(orders[i])
@@ -183,7 +183,7 @@ func refuseLostWarehouses(t *store.Txn, jobs []*Job) error {
 				return err
 			}
 			if lost {
-				j.Err = fault.New(fault.Unavailable, "the database has been restored or replaced; send the request again, under the same key")
+				j.Err = fault.Unavailable.Because("database.replaced")
 			}
 		}
 	}

@@ -76,7 +76,7 @@ const (
 func (s *Store) FindRecall(ctx context.Context, id allocation.ID) (*allocation.Recall, error) {
 	recall, err := scanJSON[allocation.Recall](s.primary.QueryRow(ctx, recallSQL, id.Serial))
 	if errors.Is(err, pgx.ErrNoRows) || err == nil && recall.ID != id {
-		return nil, allocation.NotFound("recall", id)
+		return nil, allocation.NoRecall(id)
 	}
 	return recall, err
 }
@@ -85,7 +85,7 @@ func (s *Store) FindRecall(ctx context.Context, id allocation.ID) (*allocation.R
 func (s *Store) FindTransfer(ctx context.Context, id allocation.ID) (*allocation.Transfer, error) {
 	transfer, err := scanJSON[allocation.Transfer](s.primary.QueryRow(ctx, transferSQL, id.Warehouse, id.Serial))
 	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, allocation.NotFound("transfer", id)
+		return nil, allocation.NoTransfer(id)
 	}
 	return transfer, err
 }
