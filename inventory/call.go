@@ -26,10 +26,15 @@ type Result[T any] struct {
 	Body     []byte // a T as JSON, exactly as it is stored
 	Replayed bool
 	Token    database.Token
+
+	value *T // what Body was made from, where that has more than JSON keeps
 }
 
 // Value decodes Body.
 func (r Result[T]) Value() (value T, err error) {
+	if r.value != nil {
+		return *r.value, nil
+	}
 	err = json.Unmarshal(r.Body, &value)
 	return value, err
 }
@@ -103,5 +108,5 @@ func runAlone[T any](ctx context.Context, s *Store, j *runner.Job, decide rule[T
 }
 
 func resultOf[T any](j *runner.Job) (Result[T], error) {
-	return Result[T]{j.Reply, j.Replayed, j.Token}, j.Err
+	return Result[T]{Body: j.Reply, Replayed: j.Replayed, Token: j.Token}, j.Err
 }

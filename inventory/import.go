@@ -37,13 +37,19 @@ func (s *Store) Import(ctx context.Context, call Call, options importer.Options,
 	}
 	j := newJob(call, in(warehouse, "import"+upload.Digest, allocation.ID{}), request.Options)
 	checked, unreadable := request.Read(ctx, upload, warehouse)
-	j.DryRun, j.Steps = options.DryRun, func(t *store.Txn) (store.Reply, error) {
+	var booked *importer.Import
+	j.DryRun, j.Steps = options.DryRun, func(t *store.Txn) (_ store.Reply, err error) {
 		// A stored key is answered first: an earlier version, or a server with more memory, may have taken the file.
 		if unreadable != nil {
 			return nil, unreadable
 		}
-		return checked.Book(t)
+		booked, err = checked.Book(t)
+		return booked, err
 	}
 	s.runner.Alone(ctx, j, runner.Bulk)
-	return resultOf[importer.Import](j)
+	result, err := resultOf[importer.Import](j)
+	if options.DryRun {
+		result.value = booked // so that a preview's warnings keep their keys
+	}
+	return result, err
 }

@@ -185,3 +185,10 @@ func TestOtherProductsSellWhileAnImportHoldsItsLocks(t *testing.T) {
 	}
 	s.wantImported(fmt.Sprintf("EGGS E %d, MILK A 5, RICE R 1", 100-sold))
 }
+
+func TestAPreviewsWarningsKeepTheirKeys(t *testing.T) {
+	preview := newShop(t).importFile(importer.Options{DryRun: true}, "sku,qty", "NEW,5").ok()
+	if got := preview.Warnings[0].Message.Key; got != "column.no_expiry" {
+		t.Errorf("the warning has the key %s", got)
+	}
+}

@@ -77,16 +77,6 @@ func countEntries(file string) (entries int) {
 	return entries
 }
 
-// namesIn returns the names of a phrase's parameters, sorted.
-func namesIn(phrase string) (names []string) {
-	for _, rest := range strings.Split(phrase, "{")[1:] {
-		name, _, _ := strings.Cut(rest, "}")
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 func filesEndingIn(t *testing.T, suffix string) (paths []string) {
 	t.Helper()
 	err := filepath.WalkDir(moduleRoot, func(path string, entry fs.DirEntry, err error) error {

@@ -3,6 +3,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Key names a phrase of the catalogue, english.properties. Write it as a literal, so that a test can check it.
@@ -51,6 +52,10 @@ func (m *Message) UnmarshalText(text []byte) error {
 	return nil
 }
 
+func (m Message) indexOf(name string) int {
+	return slices.IndexFunc(m.Params, func(p Param) bool { return p.Name == name })
+}
+
 // SKUs lists the products that the message names, at any depth.
 func (m Message) SKUs() (skus []string) {
 	for _, p := range m.Params {
@@ -80,6 +85,8 @@ const (
 	KindList    Kind = "l"
 	KindClauses Kind = "c"
 )
+
+func (k Kind) hasParts() bool { return k == KindList || k == KindClauses }
 
 // Param is a named value in a message. A list or clauses have Parts, and every other kind a Value.
 type Param struct {

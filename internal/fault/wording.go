@@ -30,6 +30,16 @@ func ReadPhrases(file string) Phrases {
 	return phrases
 }
 
+// namesIn returns the names of a phrase's parameters, sorted.
+func namesIn(phrase string) (names []string) {
+	for _, rest := range strings.Split(phrase, "{")[1:] {
+		name, _, _ := strings.Cut(rest, "}")
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Wording puts messages into one reader's words. The zero value is the API's English.
 type Wording struct {
 	// Phrases take the place of the English ones. They may leave parameters out.
@@ -46,7 +56,7 @@ func (w Wording) Word(m Message) string {
 		before, rest, _ = strings.Cut(rest, "{")
 		name, rest, _ = strings.Cut(rest, "}")
 		text.WriteString(before)
-		at := slices.IndexFunc(m.Params, func(p Param) bool { return p.Name == name })
+		at := m.indexOf(name)
 		if at >= 0 {
 			text.WriteString(w.value(m.Params[at]))
 		}

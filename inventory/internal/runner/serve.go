@@ -2,7 +2,6 @@ package runner
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"slices"
 
@@ -26,12 +25,25 @@ func (j *Job) replay(t *store.Txn) (found bool) {
 	case j.MayReplay(op.Reply) != nil:
 		j.Outcome = Outcome{Err: j.MayReplay(op.Reply)}
 	case op.Refused:
-		refusal := &allocation.Refusal{Fault: &fault.Error{Stored: op.Reply}}
-		j.Outcome = Outcome{Err: cmp.Or(json.Unmarshal(op.Reply, refusal), error(refusal)), Replayed: true}
+		j.Outcome = Outcome{Err: storedRefusal(op), Replayed: true}
 	default:
 		j.Outcome = Outcome{Reply: op.Reply, Replayed: true}
 	}
 	return true
+}
+
+// storedRefusal says what its detail does, in English, unless its message was stored and can still be worded.
+func storedRefusal(op *store.Operation) error {
+	refusal := &allocation.Refusal{Fault: &fault.Error{Stored: op.Reply}}
+	err := json.Unmarshal(op.Reply, refusal)
+	if err != nil {
+		return err
+	}
+	message, ok := fault.Unpack(op.Message)
+	if ok {
+		refusal.Fault.Message = message
+	}
+	return refusal
 }
 
 func isAbout(reply []byte, id allocation.ID) bool {
@@ -107,7 +119,8 @@ func (j *Job) serve(t *store.Txn) error {
 		j.replay(t)
 		return err
 	}
-	t.Record(j.Key, j.Hash, true, stored).TellsOf = j.warehouses()
+	op := t.Record(j.Key, j.Hash, true, stored)
+	op.TellsOf, op.Message = j.warehouses(), refusal.Fault.Message.Pack()
 	return nil
 }
 

@@ -24,6 +24,7 @@ type Operation struct {
 	Refused bool
 	Reply   []byte
 	Actor   string
+	Message []byte // a refusal's, packed; nil in one that was stored before messages had keys
 	// TellsOf is the warehouses of which a refusal, or a reply with shortages, may tell without naming them.
 	TellsOf []allocation.WarehouseID
 
@@ -90,8 +91,8 @@ func (t *Txn) Recorded(key Key) *Operation { return t.keys[key] }
 
 // The row lock makes the commit wait for a synchronous standby, as the first
 // reply did. BETWEEN and ORDER BY choose the index.
-var findKeys = forEachKey(`SELECT warehouse_id, key, request_hash, refused, reply, actor, counted_in FROM operations
-	WHERE key BETWEEN {key} AND {key} AND warehouse_id = {warehouse} ORDER BY key FOR KEY SHARE`)
+var findKeys = forEachKey(`SELECT warehouse_id, key, request_hash, refused, reply, actor, counted_in, message
+	FROM operations WHERE key BETWEEN {key} AND {key} AND warehouse_id = {warehouse} ORDER BY key FOR KEY SHARE`)
 
 // QueueKeys looks up keys. It only saves work: the unique index is what stops a second use.
 func (t *Txn) QueueKeys(keys ...Key) {
@@ -99,7 +100,7 @@ func (t *Txn) QueueKeys(keys ...Key) {
 		return []column{columnOf("key", "text", keys, func(k Key) string { return k.Text })}
 	}, func(rows pgx.Rows) error {
 		op := &Operation{}
-		err := rows.Scan(&op.scope, &op.key, &op.Hash, &op.Refused, &op.Reply, &op.Actor, &op.TellsOf)
+		err := rows.Scan(&op.scope, &op.key, &op.Hash, &op.Refused, &op.Reply, &op.Actor, &op.TellsOf, &op.Message)
 		t.keys[Key{op.scope, op.key}] = op
 		return err
 	})
@@ -146,6 +147,7 @@ func (t *Txn) operationColumns(ops []*Operation) []column {
 		columnOf("object_version", "bigint", ops, func(o *Operation) int64 { return o.version }),
 		arrayColumn("counted_in", "int[]", ops, func(o *Operation) []allocation.WarehouseID { return o.TellsOf }),
 		bytesColumn("reply", "text", ops, func(o *Operation) []byte { return o.Reply }),
+		bytesColumn("message", "text", ops, func(o *Operation) []byte { return o.Message }),
 		bytesColumn("data", "text", ops, func(o *Operation) []byte { return o.data }),
 	}
 }
