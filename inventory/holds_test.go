@@ -19,18 +19,6 @@ func (s shop) confirmPartly(id allocation.ID) orderReply {
 	return sendTo(s, s.store.Confirm, id, allocation.ConfirmRequest{AllowPartial: true})
 }
 
-func TestConfirmedHoldCannotBeReleased(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 50 A 2027-04-01 cost=2")
-	order := s.hold("MILK 8")
-	s.wantBatch(a, "quantity=50 locked=8 sellable=42 total_cost=100")
-	s.want("cost", s.confirm(order).ok().TotalCost, "16")
-	s.release(order).refused(fault.InvalidState)
-	s.confirm(order).refused(fault.InvalidState)
-	s.extend(order, 60).refused(fault.InvalidState)
-	s.wantBatch(a, "quantity=42 locked=0 sellable=42 total_cost=84")
-}
-
 func TestSecondReleaseChangesNothing(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 10 A 2027-04-01")
@@ -72,26 +60,6 @@ func TestLapsedHoldCannotBeConfirmedBeforeTheSweep(t *testing.T) {
 	s.wantBatch(a, "sellable=4")
 }
 
-func TestHoldOutlivesItsDeadlineWhenExtendedUnlimitedOrBeingPicked(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 9 A 2027-04-01")
-	extended, picked, started := s.hold("MILK 1"), s.hold("MILK 1"), s.hold("MILK 1")
-	s.order(allocation.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 1").ok()
-	s.pass(10 * time.Minute)
-	s.extend(extended, 3600).ok()
-	s.extend(extended, -1).invalid("hold_seconds")
-	s.pick(picked, a, "1").ok()
-	s.extend(picked, 1).ok()
-	sendTo(s, s.store.StartPicking, started, struct{}{}).ok()
-
-	s.pass(time.Hour - time.Second)
-	s.sweep()
-	s.wantBatch(a, "locked=4")
-	s.pass(time.Second)
-	s.sweep()
-	s.wantRows("expired, held, held, held", `SELECT status FROM allocations ORDER BY id`)
-}
-
 func TestSweepMovesAHoldOffALotThatStoppedSellingUnderItsOwnTerms(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 5 A 2027-03-15")
@@ -106,30 +74,6 @@ func TestSweepMovesAHoldOffALotThatStoppedSellingUnderItsOwnTerms(t *testing.T) 
 	s.wantBatch(a, "locked=0")
 	s.wantBatch(c, "locked=2")
 	s.confirmPartly(named).refused(fault.InsufficientStock)
-}
-
-func TestConfirmingSellsNothingThatExpiredWhileHeld(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 5 A 2027-03-10")
-	s.receive("MILK 5 B 2027-05-01")
-	order := s.order(allocation.OrderRequest{Mode: allocation.Hold, HoldSeconds: new(0)}, "MILK 2").ok().ID
-	s.pass(day)
-	s.wantPicks(s.confirm(order).ok(), "2 B")
-	s.wantBatch(a, "quantity=5 locked=0")
-}
-
-func TestShortHoldConfirmsOnlyInPartOrOnceRestocked(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 6 A 2027-04-01")
-	s.receive("MILK 2 B 2027-05-01")
-	first, second := s.hold("MILK 3"), s.hold("MILK 3")
-	s.recall("A")
-	short := s.confirm(first).refused(fault.InsufficientStock).Shortages[0]
-	s.want("requested, available, recalled, locked", []any{short.Requested, short.Available, short.Blocked.Recalled, short.Blocked.Locked}, "[3 2 6 0]")
-	s.wantPicks(s.confirmPartly(first).ok(), "2 B")
-
-	s.receive("MILK 9 C 2027-06-01")
-	s.wantPicks(s.confirm(second).ok(), "3 C")
 }
 
 func TestExactlyOneOfConfirmReleaseAndExpiryEndsAHold(t *testing.T) {

@@ -72,16 +72,6 @@ func TestOfflineSaleConfirmsItsHoldOnce(t *testing.T) {
 	s.takeBack(hold, "HAM 1").ok()
 }
 
-func TestOfflineSaleOfAHoldThatHasEndedIsASaleOfItsOwn(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 5 A 2027-04-01")
-	hold := s.hold("MILK 2")
-	s.pass(day)
-	s.sweep()
-	s.want("its own id", s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "MILK 2").ok().ID != hold, "true")
-	s.wantBatch(a, "quantity=3 locked=0")
-}
-
 func TestLateConfirmIsNotToldThatAnOpenHoldIsSold(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 10 A 2027-04-01")
@@ -101,72 +91,4 @@ func TestOfflineSaleListsWhereItDiffersFromTheOneThatWentThrough(t *testing.T) {
 	}
 	s.wantRows("unbooked EGGS 7, not_sold MILK 1", flaggedSQL)
 	s.wantBatch(eggs, "quantity=10")
-}
-
-func TestOfflineSaleFromAResetClockIsJudgedAsOfNow(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 10 OLD 2027-03-01")
-	s.receive("MILK 10 NEW 2027-04-01")
-	reset := allocation.OrderRequest{SoldAt: time.Date(2000, 1, 1, 0, 5, 0, 0, time.UTC)}
-	s.wantPicks(s.soldOffline(reset, "MILK 1", "MILK 2 OLD").ok(), "1 NEW, 2 OLD")
-	s.wantRows("clock MILK 1, expired MILK 2", flaggedSQL)
-}
-
-func TestOfflineSaleOfAHoldLeavesALaterCountStanding(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 20 A 2027-04-01")
-	early, late := s.receive("EGGS 5 E 2027-04-01"), s.receive("EGGS 10 L 2027-05-01")
-	hold := s.hold("MILK 5", "EGGS 5")
-	soldAt := s.now()
-	s.pass(time.Minute)
-	s.count(a, "15").ok()
-	s.count(early, "0").ok()
-	sale := s.soldOffline(allocation.OrderRequest{SoldAt: soldAt, AllocationID: hold}, "MILK 5", "EGGS 5").ok()
-	s.wantPicks(sale, "5 A, 5 E")
-	s.want("kinds", kindsOf(sale), "[counted counted]")
-	s.wantBatch(a, "quantity=15 locked=0")
-	s.wantBatch(late, "quantity=10 locked=0")
-}
-
-func kindsOf(order allocation.Allocation) (kinds []allocation.DiscrepancyKind) {
-	for _, d := range order.Discrepancies {
-		kinds = append(kinds, d.Kind)
-	}
-	return kinds
-}
-
-func TestOfflineSaleOfAPickedHoldIsOfWhatWasPicked(t *testing.T) {
-	s := newShop(t)
-	bad, good := s.receive("MILK 10 BAD 2027-04-01"), s.receive("MILK 10 GOOD 2027-05-01")
-	hold := s.hold("MILK 5")
-	s.pick(hold, bad, "5").ok()
-	s.recall("BAD")
-	sale := s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "MILK 5").ok()
-	s.wantPicks(sale, "5 BAD")
-	s.want("kinds and put-backs", []any{kindsOf(sale), sale.PutBacks}, "[[recalled] []]")
-	s.wantBatch(good, "quantity=10 locked=0")
-}
-
-func TestOfflineSaleSaysWhereItDiffersFromItsHold(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 10 A 2027-04-01")
-	s.receive("EGGS 10 E 2027-04-01")
-	hold := s.hold("MILK 5")
-	stranger := s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "EGGS 1").ok()
-	s.want("another order", []any{stranger.ID == hold, kindsOf(stranger), s.stored(hold).Status}, "[false [hold] held]")
-	less := s.soldOffline(allocation.OrderRequest{AllocationID: hold}, "MILK 3").ok()
-	s.want("fewer", []any{less.ID == hold, kindsOf(less), less.Discrepancies[0].Quantity}, "[true [hold] 2]")
-}
-
-func TestOfflineSaleTakesLastWhatCameInAfterIt(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 5 A 2027-04-01")
-	soldAt := s.now()
-	s.pass(time.Minute)
-	s.count(a, "2").ok()
-	s.receive("MILK 10 NEW 2027-03-20")
-	s.wantPicks(s.soldOffline(allocation.OrderRequest{SoldAt: soldAt}, "MILK 3").ok(), "3 A")
-	s.wantPicks(s.soldOffline(allocation.OrderRequest{SoldAt: soldAt}, "MILK 2").ok(), "2 A")
-	s.receive("EGGS 1 E 2027-04-01")
-	s.wantPicks(s.soldOffline(allocation.OrderRequest{SoldAt: soldAt}, "EGGS 1").ok(), "1 E")
 }

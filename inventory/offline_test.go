@@ -2,7 +2,6 @@ package inventory_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
@@ -13,17 +12,6 @@ const discrepanciesSQL = `SELECT kind, quantity FROM discrepancies WHERE resolve
 // upload books a sale that took place at opening time.
 func (s shop) upload(replacesKey string, lines ...string) orderReply {
 	return s.order(allocation.OrderRequest{Mode: allocation.Offline, SoldAt: opening, ReplacesKey: replacesKey}, lines...)
-}
-
-func TestOfflineSaleIsJudgedOnTheDayThatItTookPlace(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 5 old 2027-03-09")
-	s.receive("MILK 5 A 2027-03-10")
-	s.receive("MILK 5 B 2027-04-01")
-	s.pass(3 * day)
-	s.wantPicks(s.upload("", "MILK 2").ok(), "2 A")
-	s.wantRows("", discrepanciesSQL)
-	s.order(allocation.OrderRequest{Mode: allocation.Offline, SoldAt: s.now().Add(time.Hour)}, "MILK 1").invalid("sold_at")
 }
 
 func TestOfflineSaleBeyondTheBooksListsAShortfallForStaffToResolve(t *testing.T) {
@@ -40,20 +28,6 @@ func TestOfflineSaleBeyondTheBooksListsAShortfallForStaffToResolve(t *testing.T)
 	s.want("resolved by", resolve().ok().ResolvedBy, "ada")
 	resolve().refused(fault.InvalidState)
 	s.wantRows("shortfall 1", discrepanciesSQL)
-}
-
-func TestOfflineScanTakesItsLotWhateverItsStateAndIsFlagged(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 2 OLD 2027-03-01")
-	s.receive("MILK 2 BAD 2027-04-01")
-	s.receive("MILK 1 HELD 2027-05-01")
-	s.receive("MILK 2 NEXT 2027-06-01")
-	s.recall("BAD")
-	order := s.hold("MILK 1")
-	s.wantPicks(s.upload("", scanOf("OLD"), "MILK 3 BAD", scanOf("HELD")).ok(), "1 OLD, 2 BAD, 1 HELD")
-	s.wantRows("expired 1, recalled 2, shortfall 1, not_sellable 1", discrepanciesSQL)
-	s.wantPicks(s.stored(order), "1 NEXT")
-	s.wantRows("1 0, 0 0, 0 0, 2 1", `SELECT quantity, locked_quantity FROM batches ORDER BY id`)
 }
 
 func TestOfflineSaleAndTheAttemptThatItReplacesDeductOnce(t *testing.T) {

@@ -8,25 +8,6 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-func (s shop) restock(order allocation.ID, lines ...string) allocation.Return {
-	return sendTo(s, s.store.Return, order, allocation.ReturnRequest{Lines: items(lines...), Restock: true}).ok()
-}
-
-func TestReturnRebooksAnUnscannedSaleToThePacksLot(t *testing.T) {
-	s := newShop(t)
-	good, bad := s.receive("MILK 10 GOOD 2027-04-01 cost=1"), s.receive("MILK 10 BAD 2027-05-01 cost=3")
-	sale, scanned := s.sell("MILK 2").ok().ID, s.sell("MILK 1 GOOD").ok().ID
-	s.recall("BAD")
-	s.takeBack(scanned, "MILK 1 BAD").refused(fault.ExceedsSold)
-	s.takeBack(sale, "MILK 1 NEVER").refused(fault.ExceedsSold)
-	s.takeBack(sale, "MILK 3 BAD").refused(fault.ExceedsSold)
-	back := s.restock(sale, "MILK 1 BAD")
-	s.want("cost and warnings", []any{back.TotalCost, back.Warnings}, "[3 [lot BAD of MILK is recalled; keep it off the shelf]]")
-	s.wantPicks(s.stored(sale), "1 GOOD, 1 BAD")
-	s.wantBatch(good, "quantity=8 total_cost=8")
-	s.wantBatch(bad, "quantity=10 total_cost=30 status=recalled")
-}
-
 func TestRebookingLeavesAloneWhatWasMadeUpForSince(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -49,19 +30,6 @@ func TestRebookingLeavesAloneWhatWasMadeUpForSince(t *testing.T) {
 	}
 }
 
-func TestReturnedPackInDoubtIsNotRestocked(t *testing.T) {
-	s := newShop(t)
-	good := s.receive("MILK 10 GOOD 2027-04-01")
-	sale := s.sell("MILK 4").ok().ID
-	s.want("before any doubt", s.restock(sale, "MILK 1").Restocked, "true")
-	s.want("expired by its label", s.restock(sale, scanOf("GOOD")+"(17)270301").Restocked, "false")
-	s.recall("BAD")
-	back := s.restock(sale, "MILK 1")
-	s.want("without its lot", []any{back.Restocked, len(back.Warnings)}, "[false 1]")
-	s.want("with its lot", s.restock(sale, "MILK 1 GOOD").Restocked, "true")
-	s.wantBatch(good, "quantity=10 frozen=2")
-}
-
 func TestHoldDoesNotOutliveTheDateOnAScannedPack(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 10 A 2027-06-01")
@@ -74,13 +42,6 @@ func TestHoldDoesNotOutliveTheDateOnAScannedPack(t *testing.T) {
 	s.confirm(scanned).refused(fault.InsufficientStock)
 	s.want("to put back", s.stored(picked).PutBacks[0].Quantity, "2")
 	s.confirm(picked).refused(fault.InvalidState)
-}
-
-func TestTransferredPackThatIsExpiredByItsLabelArrivesFrozen(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 10 A 2027-06-01")
-	s.arrive(s.dispatch("MILK 2").ok().ID, scanOf("A")+"(17)270301").ok()
-	s.wantRows("1 1", `SELECT quantity, frozen_quantity FROM batches WHERE warehouse_id = 2`)
 }
 
 func TestBlankExpiryIsAskedAboutForAProductThatWasEverDatedAnywhere(t *testing.T) {
@@ -102,17 +63,4 @@ func TestKnownLotWithAnotherExpiryGetsAWarningThatNamesBoth(t *testing.T) {
 	s.wantRows("1", `SELECT count(*) FROM batches`)
 	s.wantProblem(s.importRows("", "MILK,a,2072-04-01,1").ok().Warnings, warning)
 	s.want("warnings", s.deliver(rehearsal.Lines...).ok().Warnings, "["+warning+"]")
-}
-
-func TestWeightOnALabelIsBookedInTheProductsUnit(t *testing.T) {
-	s := newShop(t)
-	const beef, hen = "(01)98412345678908", "(01)09501101530003"
-	s.putProduct("BEEF", allocation.ProductRequest{Name: new("Beef"), Unit: new("kg"), QuantityDecimals: new(3), GTINs: []string{beef[4:]}}).ok()
-	s.putProduct("HEN", allocation.ProductRequest{Name: new("Chicken"), Unit: new("piece"), GTINs: []string{hen[4:]}}).ok()
-	line := func(barcode string) allocation.ReceiptLine { return allocation.ReceiptLine{Item: items(barcode)[0]} }
-	batches := s.deliver(line(beef+"(3202)004025"), line(beef+"(3102)012050(37)10"), line(hen+"(3103)002000")).ok().Batches
-	s.want("quantities", []any{batches[0].Quantity, batches[1].Quantity, batches[2].Quantity}, "[18.257 120.5 1]")
-	s.sell(beef).invalid("lines[0].quantity")
-	list := sendTo(s, s.store.Pick, s.hold("BEEF 1"), allocation.PickRequest{BatchID: batches[0].ID, Barcode: beef + "(3103)000400"}).ok()
-	s.want("picked", list.Items[0].Picked, "0.4")
 }

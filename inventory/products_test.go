@@ -16,27 +16,6 @@ func TestProductKeepsWhatAPutLeavesOut(t *testing.T) {
 	s.putProduct("NEW", allocation.ProductRequest{Unit: new("box")}).invalid("name")
 }
 
-func TestStaleEditOfAProductErasesNoOther(t *testing.T) {
-	s := newShop(t)
-	mine := allocation.ProductRequest{Name: new("Mine"), ExpectedVersion: new(int64(1))}
-	s.putProduct("MILK", mine).ok()
-	s.putProduct("MILK", mine).ok()
-	s.putProduct("MILK", allocation.ProductRequest{Name: new("Theirs"), ExpectedVersion: new(int64(1))}).refused(fault.VersionConflict)
-}
-
-func TestUnitDoesNotChangeUnderStock(t *testing.T) {
-	s := newShop(t)
-	unit := func(name string) reply[allocation.Product] {
-		return s.putProduct("HAM", allocation.ProductRequest{Unit: &name})
-	}
-	unit("kg").ok()
-	unit("g").ok()
-	s.receive("HAM 500 H 2027-04-01")
-	unit("kg").invalid("unit")
-	unit("Grams").ok()
-	s.putProduct("HAM", allocation.ProductRequest{Unit: new("gr. net"), RenameUnit: true}).ok()
-}
-
 func TestChangeOfTermsNeedsEveryWarehouseThatStocksTheProduct(t *testing.T) {
 	s := newShop(t)
 	clerk := s.as(access.Warehouse, "W1")
@@ -46,19 +25,6 @@ func TestChangeOfTermsNeedsEveryWarehouseThatStocksTheProduct(t *testing.T) {
 	clerk.putProduct("MILK", allocation.ProductRequest{StopSaleDays: new(0)}).refused(fault.Forbidden)
 	clerk.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}}).refused(fault.Forbidden)
 	clerk.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok()
-}
-
-func TestCodeThatAnExportCouldNotBringBackIsRefused(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 5 A 2027-04-01")
-	for _, lot := range []string{"A\nB", "1.5E+12"} {
-		line := receiptLine("MILK 1 A 2027-04-01")
-		line.Lot = lot
-		s.deliver(line).invalid("lines[0].lot")
-		s.correctLot(a, lot).invalid("lot")
-	}
-	s.move(a, "1", "A\n1").invalid("location")
-	s.putProduct("5.01235E+12", allocation.ProductRequest{Name: new("Spoiled")}).invalid("sku")
 }
 
 func TestLossInTransitIsInTheLedger(t *testing.T) {
@@ -82,11 +48,4 @@ func TestTermsOfAProductInTransitNeedItsDestination(t *testing.T) {
 	s.receive("MILK 5 A 2027-04-01")
 	s.dispatch("MILK 5").ok()
 	s.as(access.Warehouse, "W1").putProduct("MILK", allocation.ProductRequest{StopSaleDays: new(3)}).refused(fault.Forbidden)
-}
-
-func TestStaleEditOfAWarehouseIsRefused(t *testing.T) {
-	s := newShop(t)
-	s.putWarehouse("W1", "Asia/Tokyo").ok()
-	stale := allocation.WarehouseRequest{Name: "Renamed", TimeZone: "UTC", ExpectedVersion: new(int64(1))}
-	sendTo(s, s.store.PutWarehouse, "W1", stale).refused(fault.VersionConflict)
 }

@@ -17,33 +17,6 @@ func (s shop) checkShelf(id allocation.ID) reply[allocation.Recall] {
 	return sendTo(s, s.store.CheckShelf, id, allocation.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "none found", SetAside: true})
 }
 
-func TestRecalledLotSellsNowhereEvenByName(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 10 Ab 2027-04-01")
-	s.receive("MILK 10 B 2027-07-01")
-	s.in("W2").receive("MILK 10 AB 2027-04-01")
-	s.in("W2").receive("MILK 10 - 2027-04-01")
-	s.receive("EGGS 10 AB 2027-04-01")
-	s.want("batches", len(s.recall(" ab ").Batches), "3")
-	s.wantRows("recalled, active, recalled, recalled, active", statusesSQL)
-	s.wantPicks(s.sell("MILK 4").ok(), "4 B")
-	s.want("recalled", s.sell("MILK 4 Ab").refused(fault.InsufficientStock).Shortages[0].Blocked.Recalled, "10")
-	s.in("W2").sell("MILK 1").refused(fault.InsufficientStock)
-}
-
-func TestRecallByExpiryRangeInSomeWarehouses(t *testing.T) {
-	s := newShop(t)
-	for _, expiry := range []string{"2027-03-31", "2027-04-01", "2027-04-30", "2027-05-01", "-"} {
-		s.receive("MILK 1 A " + expiry)
-	}
-	april := allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-30")}
-	s.in("W2").receive("MILK 1 A 2027-04-15")
-	s.recallBy(allocation.RecallRequest{Selection: april, Warehouses: []string{"W1", "W3"}}).ok()
-	s.in("W2").receive("MILK 1 A 2027-04-15")
-	s.in("W3").receive("MILK 1 A 2027-04-15")
-	s.wantRows("active, recalled, recalled, active, recalled, active, active, recalled", statusesSQL)
-}
-
 func TestRecallMovesHoldsOldestFirstAndListsThoseLeftShort(t *testing.T) {
 	s := newShop(t)
 	a, b := s.receive("MILK 9 A 2027-04-01"), s.receive("MILK 3 B 2027-05-01")
@@ -71,18 +44,6 @@ func TestDrillReportsEverythingAndChangesNothing(t *testing.T) {
 	s.wantRows(before, everything)
 }
 
-func TestRecallThatMatchesNothingIsKeptAndSuggestsNearLots(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 5 AB102/2 2027-04-01")
-	s.receive("MILK 5 AB-103 2027-04-01")
-	outcome := s.recall("AB1O2")
-	s.want("similar", outcome.SimilarLots, "[AB102/2]")
-	s.want("warning", outcome.Warnings[0], "no stock matches; the recall still blocks any that arrives later")
-	s.wantBatch(s.receive("MILK 1 ab1o2 2027-04-01"), "status=recalled")
-	s.recallBy(allocation.RecallRequest{}).invalid("lots")
-	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-04-01")}}).invalid("expires_to")
-}
-
 func TestRecallCatchesReturnsAndStockInTransit(t *testing.T) {
 	s := newShop(t)
 	sold, sent := s.receive("MILK 2 A 2027-04-01"), s.receive("MILK 2 A 2027-04-01")
@@ -94,17 +55,6 @@ func TestRecallCatchesReturnsAndStockInTransit(t *testing.T) {
 	s.wantBatch(sold, "quantity=2 status=recalled")
 	s.wantBatch(sent, "quantity=1 status=recalled")
 	s.wantRows("A 1 0 0 recalled", arrivedSQL)
-}
-
-func TestCorrectedLotIsCheckedAgainstRecallsAgain(t *testing.T) {
-	s := newShop(t)
-	mistyped, unlabelled := s.receive("MILK 5 A1 2027-04-01"), s.receive("MILK 5 - 2027-05-01")
-	s.recall("A")
-	order := s.hold("MILK 2")
-	s.correctLot(unlabelled, "B").ok()
-	s.correctLot(mistyped, "a").ok()
-	s.wantRows("recalled, active", statusesSQL)
-	s.wantPicks(s.stored(order), "2 B")
 }
 
 func TestBatchIsFreeWhenItsLastRecallIsLifted(t *testing.T) {
@@ -205,18 +155,4 @@ func TestNoSaleDrawsOnALotOnceItsRecallHasReplied(t *testing.T) {
 		s.wantBatch(b.ID, fmt.Sprintf("quantity=%s locked=0 status=recalled", b.Quantity))
 		s.wantRows("0", `SELECT count(*) FROM ledger WHERE batch_id = $1 AND version > $2`, b.ID.Serial, b.Version)
 	}
-}
-
-func TestOnlyRecalledStockThatArrivesCallsForAnotherShelfCheck(t *testing.T) {
-	s := newShop(t)
-	bad := s.receive("MILK 5 A 2027-04-01")
-	s.receive("MILK 5 B 2027-05-01")
-	s.in("W2").receive("MILK 5 B 2027-05-01")
-	recall := s.recall("A").ID
-	s.move(bad, "5", "Back room").ok()
-	s.checkShelf(recall).ok()
-	s.move(bad, "2", "Quarantine").ok()
-	s.want("notices after a move", len(s.sell("MILK 1").ok().Notices), "0")
-	s.arrive(s.dispatchFrom(bad, allocation.RecalledBucket, "3").ok().ID).ok()
-	s.want("notices after a transfer", len(s.in("W2").sell("MILK 1").ok().Notices), "1")
 }

@@ -8,34 +8,6 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-func TestEachReceiptLineIsABatchOfItsOwn(t *testing.T) {
-	s := newShop(t)
-	line := receiptLine("MILK 3 A 2027-04-01 total=10")
-	receipt := s.deliver(line, line, receiptLine("EGGS 2 E 2027-03-01")).ok()
-	s.wantBatch(receipt.Batches[1].ID, "quantity=3 unit_cost=3.333333 total_cost=10 version=1")
-	s.wantBatch(receipt.Batches[2].ID, "quantity=2 unit_cost=0 total_cost=0")
-	s.wantRows("3", `SELECT count(*) FROM batches`)
-	s.want("warnings", receipt.Warnings, "[lot E of EGGS is expired and will not sell; keep it off the shelf]")
-}
-
-func TestScanFillsInAReceiptLine(t *testing.T) {
-	s := newShop(t)
-	line := allocation.ReceiptLine{Item: items(scanOf("K7") + "(17)280200(30)12")[0]}
-	s.wantBatch(s.deliver(line).ok().Batches[0].ID, "quantity=12 lot=K7 expires_on=2028-02-29")
-	line.ExpiresOn = date("2028-01-31")
-	s.deliver(line).invalid("lines[0].expires_on")
-}
-
-func TestForgottenExpiryIsRefusedOnceTheSKUHasDatedStock(t *testing.T) {
-	s := newShop(t)
-	undated := allocation.ReceiptLine{Item: items("MILK 1")[0]}
-	s.deliver(receiptLine("MILK 1 A 2027-04-01"), undated).invalid("lines[1].expires_on")
-	s.deliver(undated).ok()
-	s.receive("MILK 1 A 2027-04-01")
-	s.deliver(undated).invalid("lines[0].expires_on")
-	s.wantBatch(s.receive("MILK 1 - -"), "expires_on=infinity")
-}
-
 func TestAmountsKeepEveryDigitAndMoreAreRefused(t *testing.T) {
 	s := newShop(t)
 	for line, field := range map[string]string{

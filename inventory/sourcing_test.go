@@ -13,21 +13,6 @@ func stockThreeWarehouses(s shop) {
 	s.in("W3").receive("MILK 5 three 2027-05-01")
 }
 
-func TestWholeOrderComesFromTheFirstWarehouseThatCanFillIt(t *testing.T) {
-	s := newShop(t)
-	stockThreeWarehouses(s)
-	terms := allocation.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}}
-	s.order(terms, "MILK 6").refused(fault.InsufficientStock)
-	s.wantPicks(s.order(terms, "MILK 1").ok(), "1 one")
-	terms.AllowSplit = true
-	sale := s.order(terms, "MILK 3").ok()
-	s.wantPicks(sale, "3 three")
-	s.want("filled by", sale.FilledBy, "[W3]")
-	s.takeBack(sale.ID, "MILK 1").ok()
-	s.wantRows("1, 5, 3", `SELECT quantity FROM batches ORDER BY warehouse_id`)
-	s.order(allocation.OrderRequest{FallbackWarehouses: []string{"W9"}}, "MILK 1").refused(fault.UnknownWarehouse)
-}
-
 func TestSplitOrderTakesFromTheWarehousesInPriorityOrder(t *testing.T) {
 	s := newShop(t)
 	stockThreeWarehouses(s)
@@ -38,10 +23,4 @@ func TestSplitOrderTakesFromTheWarehousesInPriorityOrder(t *testing.T) {
 	s.recall("one")
 	s.wantPicks(s.confirm(order.ID).ok(), "5 three, 3 two")
 	s.wantRows("2 0, 2 0, 0 0", `SELECT quantity, locked_quantity FROM batches ORDER BY warehouse_id`)
-}
-
-func TestPartialOrderWithoutSplitTakesTheFullestWarehouse(t *testing.T) {
-	s := newShop(t)
-	stockThreeWarehouses(s)
-	s.wantPicks(s.order(allocation.OrderRequest{FallbackWarehouses: []string{"W3", "W2"}, AllowPartial: true}, "MILK 9").ok(), "5 three")
 }

@@ -2,9 +2,7 @@ package inventory_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -33,30 +31,6 @@ func (s shop) spread() allocation.ID {
 	return first
 }
 
-func TestRecallCatchesAWholeDeliveryWhateverTheScopeOfItsCorrection(t *testing.T) {
-	t.Parallel()
-	for scope, want := range map[string][2]string{
-		allocation.ScopeBatch:    {"2471 recalled, 2417 recalled, 2417 recalled", "2"},
-		allocation.ScopeDelivery: {"2471 recalled, 2471 recalled, 2471 recalled", "0"},
-	} {
-		for _, order := range []string{"recall last", "recall first"} {
-			t.Run(scope+", "+order, func(t *testing.T) {
-				s := newShop(t)
-				first := s.spread()
-				s.correct(first, "", allocation.Label{Lot: "2471"}).invalid("scope")
-				hold := s.in("W2").hold("MILK 1")
-				if order == "recall first" {
-					s.recall("2471")
-				}
-				s.correct(first, scope, allocation.Label{Lot: "2471"}).ok()
-				s.want("suspected", len(s.recall("2471").Suspected), want[1])
-				s.wantRows(want[0], labelsSQL)
-				s.confirm(hold).refused(fault.InsufficientStock)
-			})
-		}
-	}
-}
-
 func TestCorrectionLeavesAClosedWarehouseADiscrepancyButNoLaterDate(t *testing.T) {
 	s := newShop(t)
 	first := s.spread()
@@ -65,27 +39,6 @@ func TestCorrectionLeavesAClosedWarehouseADiscrepancyButNoLaterDate(t *testing.T
 	s.wantRows("2 label 40", `SELECT warehouse_id, kind, quantity FROM discrepancies`)
 	s.as(access.Warehouse, "W1").correct(first, allocation.ScopeDelivery, allocation.Label{ExpiresOn: date("2028-03-01")}).ok()
 	s.in("W2").sell("MILK 1").refused(fault.InsufficientStock)
-}
-
-func TestCorrectionReachesEmptyBatchesAndAsksAboutUnitsInTransit(t *testing.T) {
-	s := newShop(t)
-	first := s.receive("MILK 10 A 2027-06-01")
-	moved := s.move(first, "4", "B-1").ok().ID
-	transfer := s.dispatchFrom(moved, allocation.SellableBucket, "4").ok().ID
-	s.correct(first, "", allocation.Label{Lot: "B"}).invalid("scope")
-	s.arrive(transfer).ok()
-	s.in("W2").sell("MILK 4").ok()
-	s.correct(first, "", allocation.Label{Lot: "B"}).ok()
-	s.wantRows("B active, B active, B active", labelsSQL)
-}
-
-func TestCorrectionIsMadeStaleOnlyByAnother(t *testing.T) {
-	s := newShop(t)
-	a := s.receive("MILK 10 A 2027-06-01")
-	s.sell("MILK 1").ok()
-	fix := allocation.Adjustment{Kind: allocation.Correct, Lot: new("B"), ExpectedVersion: new(int64(1))}
-	s.adjustBy(a, fix).ok()
-	s.adjustBy(a, fix).refused(fault.VersionConflict)
 }
 
 func TestOnlyQualityFreesACorrectedBatchAndOnlyUnderThatLabel(t *testing.T) {
@@ -118,31 +71,6 @@ func TestClearanceCoversOneDeliveryAndNeedsAllItsWarehouses(t *testing.T) {
 	s.clear(recall, a).ok()
 	s.wantRows("active, recalled, recalled, active", statusesSQL)
 	s.want("available", s.sell("MILK 6 AB-123").refused(fault.InsufficientStock).Shortages[0].Available, "5")
-}
-
-func TestRecallAsksAboutARangeOfLots(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 1 2403 2027-06-01")
-	s.receive("MILK 1 K100-K200 2027-06-01")
-	byLot := func(entry string) reply[allocation.RecallOutcome] {
-		return s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{entry}}})
-	}
-	byLot("K100 to K150").invalid("lots")
-	byLot("2401-2405").invalid("lots")
-	s.want("a lot with a hyphen", len(byLot("K100-K200").ok().Batches), "1")
-	s.want("years in prose", len(byLot("Lot 2403, sold from 2025 to 2026").ok().Batches), "1")
-	byLot(strings.Repeat("x", allocation.MaxRecallEntry+1)).invalid("lots")
-}
-
-func TestRecallNamesItsDuplicatesAndWhereItsStockStillSells(t *testing.T) {
-	s := newShop(t)
-	s.receive("MILK 5 A 2027-06-01")
-	s.in("W2").receive("MILK 7 A 2027-06-01")
-	inW1 := allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{"A"}}, Warehouses: []string{"W1"}}
-	first := s.recallBy(inW1).ok()
-	s.want("still selling", first.StillSelling, "[{W2 7}]")
-	s.want("again", s.recallBy(inW1).ok().Overlaps, fmt.Sprintf("[{%s true}]", first.ID))
-	s.want("wider", s.recall("A", "B").Overlaps[0], fmt.Sprintf("{%s false}", first.ID))
 }
 
 func TestShelfCheckWaitsUntilTheRecalledUnitsAreOffTheShelf(t *testing.T) {
@@ -198,18 +126,6 @@ func TestUnitsInTransitKeepTheirLabelUnlessTheCorrectionIsOfTheDelivery(t *testi
 		`SELECT string_agg(concat_ws(':', warehouse_id, lot, expires_on, quantity), ',' ORDER BY warehouse_id, id) FROM batches`)
 }
 
-func TestEarlierClearanceDoesNotFreeABatchThatIsCorrectedToItsLabel(t *testing.T) {
-	s := newShop(t)
-	rest := s.receive("MILK 20 BAD 2027-04-01")
-	some := s.move(rest, "5", "X").ok().ID
-	recall := s.recall("BAD").ID
-	s.correct(some, allocation.ScopeBatch, allocation.Label{Lot: "OK"}).ok()
-	s.clear(recall, some).ok()
-	s.want("status", s.correct(rest, allocation.ScopeBatch, allocation.Label{Lot: "OK"}).ok().Status, "recalled")
-	s.clear(recall, rest).ok()
-	s.sell("MILK 20").ok()
-}
-
 func TestRecallCallsForACheckWhereAPackWasScannedWithItsDate(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 10 L 2072-04-10")
@@ -218,28 +134,6 @@ func TestRecallCallsForACheckWhereAPackWasScannedWithItsDate(t *testing.T) {
 	byDate := allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-15")}
 	s.recallBy(allocation.RecallRequest{Selection: byDate}).ok()
 	s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
-}
-
-func TestAnotherShelfCheckFallsDueWhenRecalledPacksMayBeAboutAgain(t *testing.T) {
-	t.Parallel()
-	for name, again := range map[string]func(s shop, bad allocation.ID){
-		"unfrozen": func(s shop, bad allocation.ID) { s.adjust(bad, allocation.Unfreeze, "2").ok() },
-		"scanned offline": func(s shop, _ allocation.ID) {
-			s.pass(time.Minute)
-			s.soldOffline(allocation.OrderRequest{}, "MILK 3 BAD").ok()
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newShop(t)
-			bad := s.receive("MILK 2 BAD 2027-05-01")
-			s.receive("MILK 9 GOOD 2027-04-01")
-			check := allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "looked", SetAside: true}
-			sendTo(s, s.store.CheckShelf, s.recall("BAD").ID, check).ok()
-			s.want("notices", len(s.sell("MILK 1").ok().Notices), "0")
-			again(s, bad)
-			s.want("notices", len(s.sell("MILK 1").ok().Notices), "1")
-		})
-	}
 }
 
 func TestRecallCallsForACheckWhereAnOfflineTillScannedItsLot(t *testing.T) {

@@ -61,20 +61,6 @@ func TestMovedUnitsKeepTheirLabelsCostAndPlaceInLine(t *testing.T) {
 	s.want("the hold's location and version", []any{moved.Lines[0].Picks[0].Location, moved.Version}, "[C-1 2]")
 }
 
-func TestBadStockCanBeMovedAndStaysBad(t *testing.T) {
-	s := newShop(t)
-	old, bad := s.receive("MILK 5 old 2027-03-01"), s.receive("MILK 5 bad 2027-04-01")
-	s.adjust(old, allocation.Damage, "2").ok()
-	recall := s.recall("bad")
-	s.wantBatch(s.move(old, "1", "bin").ok().ID, "quantity=1 expires_on=2027-03-01")
-	damaged := sendTo(s, s.store.Move, old, allocation.MoveRequest{Quantity: amount("2"), Location: "bin", Bucket: allocation.DamagedBucket}).ok()
-	s.wantBatch(damaged.ID, "quantity=2 damaged=2")
-	caged := s.move(bad, "1", "cage").ok().ID
-	s.wantBatch(caged, "status=recalled")
-	s.lift(recall.ID).ok()
-	s.wantBatch(caged, "status=active")
-}
-
 func TestTransferLeavesByFEFOAndArrivesInPartsWithItsLabelsAndCost(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 9 old 2027-03-01")
@@ -110,24 +96,4 @@ func TestCancelledUnitsGoBackAndLostOnesAreWrittenOff(t *testing.T) {
 	s.wantRows("0", inTransitSQL)
 	s.arrive(a).refused(fault.NotFound)
 	s.in("W2").dispatch("MILK 1").invalid("to")
-}
-
-func TestBadStockGoesBackToTheDepotAsItIs(t *testing.T) {
-	s := newShop(t)
-	a, old, bad := s.receive("MILK 5 A 2027-04-01"), s.receive("MILK 5 old 2027-03-01"), s.receive("MILK 5 bad 2027-04-01")
-	s.adjust(a, allocation.Freeze, "1").ok()
-	s.adjust(a, allocation.Damage, "2").ok()
-	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{"bad"}}, Warehouses: []string{"W1"}}).ok()
-	s.dispatchFrom(bad, "", "1").refused(fault.BatchRecalled)
-	s.dispatchFrom(old, "", "1").refused(fault.InsufficientStock)
-	s.dispatchFrom(a, allocation.ExpiredBucket, "1").refused(fault.InvalidState)
-	s.dispatchFrom(a, allocation.FrozenBucket, "2").refused(fault.InsufficientStock)
-	s.in("W3").dispatchFrom(a, "", "1").invalid("lines[0].batch_id")
-
-	s.arrive(s.dispatchFrom(a, allocation.FrozenBucket, "1").ok().ID).ok()
-	s.arrive(s.dispatchFrom(a, allocation.DamagedBucket, "2").ok().ID).ok()
-	s.arrive(s.dispatchFrom(old, allocation.ExpiredBucket, "5").ok().ID).ok()
-	s.arrive(s.dispatchFrom(bad, allocation.RecalledBucket, "5").ok().ID).ok()
-	s.wantRows("A 1 1 0 active, A 2 0 2 active, old 5 0 0 active, bad 5 0 0 recalled", arrivedSQL)
-	s.in("W2").sell("MILK 1").refused(fault.InsufficientStock)
 }

@@ -1,0 +1,204 @@
+package allocation_test
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fefo/fefo/allocation"
+)
+
+func answer[Key comparable, Answer any](lookup *allocation.Lookup[Key, Answer], find func(Key) Answer) {
+	for _, key := range lookup.Take() {
+		lookup.Set(key, find(key))
+	}
+}
+
+func byKey[Key comparable, Row any](table map[Key]Row) func(Key) Row {
+	return func(key Key) Row { return table[key] }
+}
+
+func (b *books) answerFacts(needs *allocation.Needs) {
+	answer(&needs.Transfers, byKey(b.transfers))
+	answer(&needs.Discrepancies, byKey(b.discrepancies))
+	answer(&needs.Warehouses, byKey(b.warehouses))
+	answer(&needs.ProductRows, byKey(b.products))
+	answer(&needs.Recalls, byKey(b.recalls))
+	answer(&needs.Terms, b.terms)
+	answer(&needs.ProductStock, b.productStock)
+	answer(&needs.Surveys, b.survey)
+	answer(&needs.LineLabels, b.lineLabels)
+	answer(&needs.Sightings, b.sightings)
+	answer(&needs.InTransit, b.inTransit)
+	answer(&needs.History, b.history)
+	answer(&needs.CountedSince, b.countedSince)
+	answer(&needs.LedgerSums, b.ledgerSums)
+	answer(&needs.FirstUse, b.firstUse)
+	answer(&needs.OrderDiscrepancies, b.discrepanciesOf)
+	answer(&needs.UnlockedBatch, b.unlockedBatch)
+	answer(&needs.UnlockedStock, b.batchesOn)
+	answer(&needs.BarcodeOwners, b.ownerOf)
+	answer(&needs.EverDated, b.wasEverDated)
+	answer(&needs.LotDates, b.lotDates)
+}
+
+func (b *books) terms(sku string) allocation.ProductTerms {
+	p, exists := b.products[sku]
+	active := where(oldestFirst(b.recalls), func(r *allocation.Recall) bool {
+		return r.SKU == sku && r.Status == allocation.RecallActive
+	})
+	return allocation.ProductTerms{
+		InCatalogue: exists, Name: p.Name, Unit: p.Unit, QuantityDecimals: p.QuantityDecimals,
+		StopSaleDays: p.StopSaleDays, Recalls: allocation.Map(active, allocation.NewNet),
+	}
+}
+
+func (b *books) productStock(sku string) (stock allocation.ProductStock) {
+	for key, row := range b.shelves {
+		if key.SKU == sku && row.inTransit.IsPositive() {
+			stock.Warehouses = append(stock.Warehouses, b.warehouseOf(key.Warehouse).Code)
+		}
+	}
+	for _, row := range b.batchesOf(sku) {
+		if row.Quantity.IsPositive() {
+			stock.Warehouses = append(stock.Warehouses, row.Warehouse)
+		}
+		if row.Locked.IsPositive() {
+			stock.Held = append(stock.Held, row.ID)
+		}
+		for !row.Quantity.HasPlaces(stock.Places) {
+			stock.Finest, stock.Places = row.ID, stock.Places+1
+		}
+	}
+	return stock
+}
+
+func (b *books) survey(sku string) allocation.Survey {
+	survey := allocation.Survey{Batches: b.batchesOf(sku)}
+	for id := range allocation.WarehouseID(len(b.warehouses) + 1) {
+		if b.shelves[allocation.ShelfKey{Warehouse: id, SKU: sku}] != nil {
+			survey.Warehouses = append(survey.Warehouses, b.warehouseOf(id))
+		}
+	}
+	return survey
+}
+
+func (b *books) lineLabels(sku string) allocation.LineLabels {
+	labels := allocation.LineLabels{}
+	for _, row := range b.batchesOf(sku) {
+		labels.Add(row)
+	}
+	return labels
+}
+
+func (b *books) sightings(sku string) (seen []allocation.Sighting) {
+	for _, scan := range b.scans {
+		if scan.SKU == sku {
+			seen = append(seen, allocation.Sighting{Label: scan.Label, Warehouse: scan.Batch.Warehouse})
+		}
+	}
+	for _, d := range oldestFirst(b.discrepancies) {
+		if d.SKU == sku && (d.Kind == allocation.Shortfall || d.Kind == allocation.Unbooked) {
+			label := allocation.Label{Lot: d.Lot, ExpiresOn: d.ExpiresOn}
+			seen = append(seen, allocation.Sighting{Label: label, Warehouse: d.ID.Warehouse})
+		}
+	}
+	return seen
+}
+
+func (b *books) inTransit(sku string) []*allocation.Transfer {
+	return where(oldestFirst(b.transfers), func(t *allocation.Transfer) bool {
+		isOfSKU := func(item allocation.TransferItem) bool { return item.SKU == sku }
+		return t.Status == allocation.InTransit && slices.ContainsFunc(t.Items, isOfSKU)
+	})
+}
+
+func (b *books) entriesOf(batch allocation.ID) []ledgerRow {
+	return where(b.ledger, func(row ledgerRow) bool { return row.Batch.ID == batch })
+}
+
+// history leaves out what only count files ask for.
+func (b *books) history(asked allocation.Lookback) (since allocation.Since) {
+	shelf := allocation.ShelfTime{ShelfKey: shelfOf(b.batches[asked.Batch]), From: asked.At}
+	since.Counted = slices.Contains(b.countedSince(shelf), asked.Batch)
+	corrections := []allocation.EntryKind{allocation.Count, allocation.RebookEntry, allocation.MixUpEntry}
+	for _, e := range b.entriesOf(asked.Batch) {
+		if e.Kind == allocation.Count && e.at.After(asked.At) {
+			since.CountedChange = since.CountedChange.Add(e.Quantity)
+		}
+		if cmp.Or(e.SoldAt, e.at).After(asked.At) && !slices.Contains(corrections, e.Kind) {
+			since.Moved, since.Arrived = since.Moved.Add(e.Quantity), since.Arrived || e.Version == 1
+			if e.Kind == allocation.ShortPickEntry {
+				since.WentMissing = since.WentMissing.Add(e.Missing)
+			}
+		}
+	}
+	return since
+}
+
+func (b *books) countedSince(asked allocation.ShelfTime) (ids []allocation.ID) {
+	for _, count := range b.counts {
+		for _, counted := range count.Batches {
+			if shelfOf(counted) == asked.ShelfKey && count.At.After(asked.From) {
+				ids = append(ids, counted.ID)
+			}
+		}
+	}
+	return ids
+}
+
+func (b *books) ledgerSums(batch allocation.ID) allocation.LedgerSums {
+	var sum allocation.Batch
+	for _, e := range b.entriesOf(batch) {
+		sum.Apply(e.Change)
+	}
+	return allocation.LedgerSums{Change: sum.Since(&allocation.Batch{}), LastVersion: sum.Version}
+}
+
+func (b *books) firstUse(batch allocation.ID) allocation.EntryKind {
+	for _, e := range b.entriesOf(batch) {
+		if !slices.Contains([]allocation.EntryKind{"receipt", "recall", "lift", "clear", "correct"}, e.Kind) {
+			return e.Kind
+		}
+	}
+	return ""
+}
+
+func (b *books) discrepanciesOf(order allocation.ID) (list []allocation.Discrepancy) {
+	for _, d := range oldestFirst(b.discrepancies) {
+		if d.AllocationID == order {
+			list = append(list, *d)
+		}
+	}
+	return list
+}
+
+func (b *books) unlockedBatch(id allocation.ID) *allocation.Batch {
+	if b.batches[id] == nil {
+		return nil
+	}
+	row := asStored(b.batches[id])
+	b.shelf(shelfOf(row)).Add(row)
+	return row
+}
+
+func (b *books) ownerOf(gtin string) string {
+	for sku, product := range b.products {
+		if slices.Contains(product.GTINs, gtin) {
+			return sku
+		}
+	}
+	return ""
+}
+
+func (b *books) wasEverDated(sku string) bool {
+	return slices.ContainsFunc(b.batchesOf(sku), func(row *allocation.Batch) bool { return !row.ExpiresOn.IsZero() })
+}
+
+func (b *books) lotDates(lot allocation.ProductLot) (dates []allocation.Date) {
+	for _, row := range b.batchesOf(lot.SKU) {
+		if allocation.LotKey(row.Lot) == lot.LotKey {
+			dates = append(dates, row.ExpiresOn)
+		}
+	}
+	return dates
+}
