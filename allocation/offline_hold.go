@@ -32,6 +32,7 @@ func (sale *offlineSale) fulfil(hold *Allocation, left []IdentifiedItem) error {
 	for _, p := range held.Picks() {
 		unhold(s, hold, p, p.Quantity, "sold offline")
 	}
+	s.putOrder(hold.Clone()) // or it would be among the open holds that give way to this sale
 	sale.order = hold
 	for i := range NamedFirst(len(left), func(i int) bool { return left[i].Lot != "" }) {
 		for j := range sources {

@@ -139,3 +139,13 @@ func TestOfflineSaleOfAHoldThatIsSoldAlreadyOnlyListsTheDifferences(t *testing.T
 	s.wantBatches("quantity", "3")
 	s.in("W2").soldOffline(terms, "MILK 1").invalid("allocation_id")
 }
+
+func TestOfflineSaleBeyondItsHoldDisplacesOtherHoldsAndNotItsOwn(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 A 2027-04-01")
+	s.receive("MILK 5 B 2027-05-01")
+	other, own := s.hold("MILK 3"), s.hold("MILK 2")
+	s.wantPicks(s.soldOffline(allocation.OrderRequest{AllocationID: own}, "MILK 4 A").ok(), "4 A")
+	s.wantPicks(s.stored(other), "1 A, 2 B")
+	s.wantBatches("quantity locked", "1 1, 5 2")
+}
