@@ -80,7 +80,8 @@ func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
 	}
 	from := step.batch
 	s.lockStocked(from.Shelf)
-	if to := s.Batch(r.ToBatchID); to != nil && to.Shelf == from.Shelf && to.Status == Recalled {
+	to := s.Batch(r.ToBatchID) // an empty one is loaded only by chance
+	if to != nil && to.Shelf == from.Shelf && to.Status == Recalled && to.Quantity.IsPositive() {
 		return nil, batchRecalled(s, to, fault.Say("recalled.leave"))
 	}
 	if err := step.requireUnpicked(); err != nil {

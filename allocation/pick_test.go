@@ -125,3 +125,12 @@ func TestHoldDoesNotOutliveTheDateOnAScannedPack(t *testing.T) {
 	s.want("to put back", s.stored(picked).PutBacks[0].Quantity, "2")
 	s.confirm(picked).refused(fault.InvalidState)
 }
+
+func TestSwapToAnEmptyRecalledBatchIsRefusedWhateverElseIsLoaded(t *testing.T) {
+	s := newShop(t)
+	a, bad := s.receive("MILK 5 A 2027-04-01"), s.receive("MILK 1 bad 2027-05-01")
+	s.sell("MILK 1 bad").ok()
+	s.recall("bad")
+	swap := allocation.SwapRequest{BatchID: a, Quantity: amount("1"), ToBatchID: bad, Reason: "nearer"}
+	s.swap(s.hold("MILK 1"), swap).refused(fault.InsufficientStock)
+}

@@ -32,7 +32,9 @@ func rebook(s *Stock, order *Allocation, pack *returnedPack, quantity Amount) {
 // batchOfPack returns the batch of the lot from which the pack most likely came, or nil.
 func batchOfPack(s *Stock, shelf *Shelf, pack Label, soldAt time.Time) *Batch {
 	s.LockEveryBatch(shelf.Key)
-	if len(shelf.Lot(pack.Lot)) == 0 {
+	// Another request of the group may have loaded a voided batch.
+	candidates := without(shelf.Lot(pack.Lot), func(b *Batch) bool { return b.Deleted })
+	if len(candidates) == 0 {
 		return nil
 	}
 	unlikelihood := func(b *Batch) (score int) {
@@ -44,7 +46,7 @@ func batchOfPack(s *Stock, shelf *Shelf, pack Label, soldAt time.Time) *Batch {
 		}
 		return score
 	}
-	return slices.MinFunc(shelf.Lot(pack.Lot), func(a, b *Batch) int { return unlikelihood(a) - unlikelihood(b) })
+	return slices.MinFunc(candidates, func(a, b *Batch) int { return unlikelihood(a) - unlikelihood(b) })
 }
 
 // rebookPick gives the units back to the batch that was assumed, and sells those of the real one.

@@ -116,3 +116,10 @@ func TestPackWithoutItsDateIsInDoubtUnderARecallByDateOfItsLot(t *testing.T) {
 	s.want("a lot that it caught", s.restock(sale, "MILK 1 L").Restocked, "false")
 	s.want("another lot", s.restock(sale, "MILK 1 M").Restocked, "true")
 }
+
+func TestSaleIsNotRebookedToAVoidedBatch(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 A 2027-04-01")
+	s.adjustBy(s.receive("MILK 5 B 2027-05-01"), allocation.Adjustment{Kind: allocation.Void}).ok()
+	s.takeBack(s.sell("MILK 1").ok().ID, "MILK 1 B").refused(fault.ExceedsSold)
+}
