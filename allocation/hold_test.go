@@ -1,6 +1,7 @@
 package allocation_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -118,4 +119,23 @@ func TestFreezeOrDamageOfHeldUnitsMovesTheNewestUnpickedHoldsFirst(t *testing.T)
 	s.wantPicks(s.stored(picked), "1 A, 1 B")
 	s.want("to put back", s.stored(picked).PutBacks[0].Quantity, "1")
 	s.wantBatch(a, "frozen=3 damaged=2 locked=1 sellable=0")
+}
+
+func TestHoldsOnManyShelvesMoveInAFewRounds(t *testing.T) {
+	s := newShop(t)
+	var scanned []string
+	for i := range 20 {
+		sku := fmt.Sprint("P", i)
+		s.putProduct(sku, allocation.ProductRequest{Name: &sku}).ok()
+		s.receive(sku + " 2 A 2027-04-01")
+		s.receive(sku + " 1 B 2027-05-01")
+		s.receive(sku + " 1 C 2027-06-01")
+		s.hold(sku + " 2")
+		scanned = append(scanned, sku+" 2 A")
+	}
+	s.upload(scanned...).ok()
+	s.wantPicks(*oldestFirst(s.orders)[19], "1 B, 1 C")
+	if s.rounds > 6 {
+		t.Errorf("it took %d rounds of loading", s.rounds)
+	}
 }

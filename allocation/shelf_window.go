@@ -91,15 +91,19 @@ type shelfDemand struct {
 // plan is Plan on as many batches as it takes: until each demand is filled, its shelf has no more,
 // or there are more than MaxPicks draws.
 func (s *Stock) plan(demands []shelfDemand) ([]Fill, error) {
+	// What other shelves lack must not hide what these do, or each shelf of a large request would take a round.
+	othersLack := s.lacking
+	s.lacking = false
 	for _, d := range demands {
 		s.askForFirstBatches(d.shelf, d.Lot, d.Terms)
 	}
 	if err := s.stopIfLacking(); err != nil {
 		return nil, err
 	}
+	s.lacking = othersLack
 	fills := Plan(Map(demands, shelfDemand.withBatches))
 	if CountDraws(fills) > MaxPicks {
-		return fills, nil
+		return fills, s.stopIfLacking()
 	}
 	for i, d := range demands {
 		if d.Lot == "" && fills[i].Short.IsPositive() && !d.shelf.isExhausted() {
