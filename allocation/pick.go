@@ -138,7 +138,7 @@ func beginPicking(order *Allocation) error {
 }
 
 // StartPicking says that a picker has the list of a locked order, on paper or on screen, so that it cannot time out.
-func (s *Stock) StartPicking(id ID) (*PickList, error) {
+func (s *Stock) StartPicking(id ID, _ struct{}) (*PickList, error) {
 	order, err := s.editOrder(id, true)
 	if err != nil {
 		return nil, err

@@ -100,6 +100,13 @@ type rule[T any] func(*allocation.Stock) (*T, error)
 
 func (r rule[T]) reply(s *allocation.Stock) (store.Reply, error) { return r(s) }
 
+// ruleOnID is a rule for a request about the thing that a path names.
+type ruleOnID[Request, T any] func(*allocation.Stock, allocation.ID, Request) (*T, error)
+
+func (r ruleOnID[Request, T]) with(id allocation.ID, request Request) rule[T] {
+	return func(s *allocation.Stock) (*T, error) { return r(s, id, request) }
+}
+
 // runAlone gives a job a transaction of its own.
 func runAlone[T any](ctx context.Context, s *Store, j *runner.Job, decide rule[T]) (Result[T], error) {
 	j.Decide = decide.reply

@@ -20,7 +20,7 @@ type orderAction[Request any] struct {
 }
 
 // changeOrder runs the action in a group, with the order and its shelves locked.
-func changeOrder[T, Request any](ctx context.Context, s *Store, call Call, id allocation.ID, a orderAction[Request], decide rule[T]) (none Result[T], err error) {
+func changeOrder[T, Request any](ctx context.Context, s *Store, call Call, id allocation.ID, a orderAction[Request], decide ruleOnID[Request, T]) (none Result[T], err error) {
 	if err := call.authorize(a.permission, a.invalid); err != nil {
 		return none, err
 	}
@@ -28,8 +28,8 @@ func changeOrder[T, Request any](ctx context.Context, s *Store, call Call, id al
 		return none, allocation.NoAllocation(id)
 	}
 	j := newJob(call, keyed{scope: id.Warehouse, action: a.name, id: id}, a.request)
-	j.OrderID, j.MayChange, j.Replaceable, j.Decide = id, a.mayChange, a.permission == access.Confirm, decide.reply
-	j.ShelvesOf = a.shelvesOf
+	j.OrderID, j.MayChange, j.ShelvesOf = id, a.mayChange, a.shelvesOf
+	j.Replaceable, j.Decide = a.permission == access.Confirm, decide.with(id, a.request).reply
 	if j.MayChange == nil {
 		j.MayChange = inAllItsWarehouses(call, a.permission)
 	}
@@ -44,19 +44,19 @@ func inAllItsWarehouses(call Call, permission access.Permission) func(*allocatio
 // Confirm sells the held stock. Once a unit is picked, only picked units sell.
 func (s *Store) Confirm(ctx context.Context, call Call, id allocation.ID, r allocation.ConfirmRequest) (Result[allocation.Allocation], error) {
 	action := orderAction[allocation.ConfirmRequest]{permission: access.Confirm, name: "confirm", request: r}
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Confirm(id, r) })
+	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Confirm)
 }
 
 // Release frees the held stock.
 func (s *Store) Release(ctx context.Context, call Call, id allocation.ID, r allocation.ReleaseRequest) (Result[allocation.Allocation], error) {
 	action := orderAction[allocation.ReleaseRequest]{permission: access.Sell, name: "release", request: r, invalid: r.Check()}
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Release(id, r) })
+	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Release)
 }
 
 // Extend sets when the hold lapses.
 func (s *Store) Extend(ctx context.Context, call Call, id allocation.ID, r allocation.ExtendRequest) (Result[allocation.Allocation], error) {
 	action := orderAction[allocation.ExtendRequest]{permission: access.Sell, name: "extend", request: r, invalid: r.Check()}
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Allocation, error) { return stock.Extend(id, r) })
+	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Extend)
 }
 
 // Return puts goods back into the batches that they came from.
@@ -66,5 +66,8 @@ func (s *Store) Return(ctx context.Context, call Call, id allocation.ID, r alloc
 	if action.invalid == nil {
 		items, action.invalid = s.identify(ctx, r.Lines)
 	}
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.Return, error) { return stock.Return(id, r, items) })
+	decide := func(stock *allocation.Stock, id allocation.ID, r allocation.ReturnRequest) (*allocation.Return, error) {
+		return stock.Return(id, r, items)
+	}
+	return changeOrder(ctx, s, call, id, action, decide)
 }

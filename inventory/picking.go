@@ -18,7 +18,7 @@ func (s *Store) StartPicking(ctx context.Context, call Call, id allocation.ID, r
 		}
 		return call.Actor.Require(access.Pick, order.Warehouses()...)
 	}
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.StartPicking(id) })
+	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).StartPicking)
 }
 
 // pickStep lets a picker work on the part of an order that is in that batch's warehouse.
@@ -38,7 +38,10 @@ func (s *Store) Pick(ctx context.Context, call Call, id allocation.ID, r allocat
 	pack, err := s.identifyPack(ctx, r.Barcode)
 	action := pickStep(call, "pick", r, r.BatchID, cmp.Or(r.Check(), err))
 	action.shelvesOf = r.ShelvesOf
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.Pick(id, r, pack) })
+	decide := func(stock *allocation.Stock, id allocation.ID, r allocation.PickRequest) (*allocation.PickList, error) {
+		return stock.Pick(id, r, pack)
+	}
+	return changeOrder(ctx, s, call, id, action, decide)
 }
 
 // PutBack takes units off the trolley.
@@ -46,17 +49,20 @@ func (s *Store) PutBack(ctx context.Context, call Call, id allocation.ID, r allo
 	pack, err := s.identifyPack(ctx, r.Barcode)
 	action := pickStep(call, "put-back", r, r.BatchID, cmp.Or(r.Check(), err))
 	action.shelvesOf = r.ShelvesOf
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.PutBack(id, r, pack) })
+	decide := func(stock *allocation.Stock, id allocation.ID, r allocation.PickRequest) (*allocation.PickList, error) {
+		return stock.PutBack(id, r, pack)
+	}
+	return changeOrder(ctx, s, call, id, action, decide)
 }
 
 // ShortPick reports units that are not on the shelf.
 func (s *Store) ShortPick(ctx context.Context, call Call, id allocation.ID, r allocation.ShortPickRequest) (Result[allocation.PickList], error) {
 	action := pickStep(call, "short-pick", r, r.BatchID, r.Check())
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.ShortPick(id, r) })
+	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).ShortPick)
 }
 
 // SwapPick lets a picker take another lot than the listed one.
 func (s *Store) SwapPick(ctx context.Context, call Call, id allocation.ID, r allocation.SwapRequest) (Result[allocation.PickList], error) {
 	action := pickStep(call, "swap", r, r.BatchID, r.Check())
-	return changeOrder(ctx, s, call, id, action, func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.SwapPick(id, r) })
+	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).SwapPick)
 }
