@@ -4,7 +4,7 @@ package allocation
 func callForChecks(s *Stock, b *Batch) {
 	for _, c := range b.Catches {
 		if c.Blocks() {
-			s.SetAwaitsCheck(b.Shelf, ID{Serial: c.Recall}, true)
+			s.SetAwaitsCheck(b.Shelf, ID{Number: c.Recall}, true)
 		}
 	}
 }

@@ -57,7 +57,7 @@ func newBooks(t *testing.T) *books {
 
 // oldestFirst returns the rows of a table.
 func oldestFirst[Row any](table map[allocation.ID]Row) []Row {
-	ids := slices.SortedFunc(maps.Keys(table), func(a, b allocation.ID) int { return cmp.Compare(a.Serial, b.Serial) })
+	ids := slices.SortedFunc(maps.Keys(table), func(a, b allocation.ID) int { return cmp.Compare(a.Number, b.Number) })
 	return allocation.Map(ids, func(id allocation.ID) Row { return table[id] })
 }
 

@@ -4,7 +4,7 @@ import "slices"
 
 // Catch is a recall's claim on a batch. It stays on the batch for good, so that the recall's report does.
 type Catch struct {
-	Recall int64 `json:"recall"` // its serial
+	Recall int64 `json:"recall"` // its number
 	Why    Why   `json:"why"`
 	// FreedAt is the batch's first version that the recall did not block; 0 while it does.
 	FreedAt int64 `json:"freed_at,omitzero"`
@@ -17,7 +17,7 @@ func (c Catch) Blocks() bool { return c.FreedAt == 0 }
 
 // CatchOf reports whether the recall ever caught the batch.
 func (b *Batch) CatchOf(recall ID) (Catch, bool) {
-	at := slices.IndexFunc(b.Catches, func(c Catch) bool { return c.Recall == recall.Serial })
+	at := slices.IndexFunc(b.Catches, func(c Catch) bool { return c.Recall == recall.Number })
 	if at < 0 {
 		return Catch{}, false
 	}
@@ -35,7 +35,7 @@ func (b *Batch) SetVerdict(recall ID, why Why) {
 	c, caught := b.CatchOf(recall)
 	switch {
 	case why != NotCaught:
-		c = Catch{Recall: recall.Serial, Why: why, SetAside: c.SetAside && c.Blocks()}
+		c = Catch{Recall: recall.Number, Why: why, SetAside: c.SetAside && c.Blocks()}
 	case caught && c.Blocks():
 		c.FreedAt = b.Version
 	default:

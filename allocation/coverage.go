@@ -115,7 +115,7 @@ func (s *survey) list(others []*Recall, reaches func(warehouse string) bool) {
 	}
 	for _, other := range others {
 		seen := other.Only(reaches)
-		if other.ID != s.net.ID && (s.sharedWith[other.ID.Serial] || !seen.OnlyElsewhere && s.net.overlaps(other)) {
+		if other.ID != s.net.ID && (s.sharedWith[other.ID.Number] || !seen.OnlyElsewhere && s.net.overlaps(other)) {
 			s.Overlaps = append(s.Overlaps, Overlap{other.ID, s.net.duplicates(other)})
 		}
 	}

@@ -13,11 +13,11 @@ import (
 type WarehouseID = int32
 
 // ID names a batch, order, transfer, recall or event. It carries the warehouse
-// so that a look-up by id goes to one shard. Serials are unique across kinds
+// so that a look-up by id goes to one shard. Numbers are unique across kinds
 // and warehouses, and rise with time.
 type ID struct {
 	Warehouse WarehouseID
-	Serial    int64
+	Number    int64
 }
 
 var errNotAnID error = fault.Say("value.not_an_id")
@@ -26,20 +26,20 @@ var errNotAnID error = fault.Say("value.not_an_id")
 func ParseID(text string) (ID, error) {
 	before, after, _ := strings.Cut(text, "-")
 	warehouse, warehouseErr := strconv.ParseUint(before, 10, 31)
-	serial, serialErr := strconv.ParseUint(after, 10, 63)
-	id := ID{WarehouseID(warehouse), int64(serial)}
-	if warehouseErr != nil || serialErr != nil || id.IsZero() || id.String() != text {
+	number, numberErr := strconv.ParseUint(after, 10, 63)
+	id := ID{WarehouseID(warehouse), int64(number)}
+	if warehouseErr != nil || numberErr != nil || id.IsZero() || id.String() != text {
 		return ID{}, errNotAnID
 	}
 	return id, nil
 }
 
 // IsZero reports whether id names nothing.
-func (id ID) IsZero() bool { return id.Serial == 0 }
+func (id ID) IsZero() bool { return id.Number == 0 }
 
 // Compare orders ids by warehouse, then by age.
 func (id ID) Compare(other ID) int {
-	return cmp.Or(cmp.Compare(id.Warehouse, other.Warehouse), cmp.Compare(id.Serial, other.Serial))
+	return cmp.Or(cmp.Compare(id.Warehouse, other.Warehouse), cmp.Compare(id.Number, other.Number))
 }
 
 func (id ID) String() string {
@@ -50,7 +50,7 @@ func (id ID) String() string {
 // AppendText makes an id a string in JSON.
 func (id ID) AppendText(text []byte) ([]byte, error) {
 	text = strconv.AppendInt(text, int64(id.Warehouse), 10)
-	return strconv.AppendInt(append(text, '-'), id.Serial, 10), nil
+	return strconv.AppendInt(append(text, '-'), id.Number, 10), nil
 }
 
 // MarshalText is AppendText for encoders that lack it.

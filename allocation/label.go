@@ -90,8 +90,8 @@ func (b *Batch) HasHadLotLike(lot string) bool {
 	return LookalikeKey(b.Lot) == look || slices.ContainsFunc(b.FormerLabels, wasLike)
 }
 
-// ReceiptLine is the serial of the batch in which these units were first received.
-func (b *Batch) ReceiptLine() int64 { return cmp.Or(b.SplitFrom, b.ID.Serial) }
+// ReceiptLine is the number of the batch in which these units were first received.
+func (b *Batch) ReceiptLine() int64 { return cmp.Or(b.SplitFrom, b.ID.Number) }
 
 // Offshoot returns the labels, origin and recalls of a new batch that is made of some of b's units.
 func (b *Batch) Offshoot(location string) *Batch {

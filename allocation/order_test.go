@@ -10,7 +10,7 @@ import (
 // heldOrder has two lines of 3 MILK from one batch.
 func heldOrder() (*allocation.Allocation, allocation.ID) {
 	b := batch("A", "9", "")
-	b.ID.Serial = 1
+	b.ID.Number = 1
 	order := &allocation.Allocation{Status: allocation.Held, Lines: []allocation.Line{{SKU: "MILK"}, {SKU: "MILK"}}}
 	for i := range order.Lines {
 		order.Lines[i].Add(b, amount("3"), amount("6"))

@@ -43,7 +43,7 @@ func TestEarliestExpiryShipsFirstAndUndatedLast(t *testing.T) {
 func TestEqualExpiriesShipByReceiptTimeThenID(t *testing.T) {
 	t.Parallel()
 	late, second, first := batch("late", "1", ""), batch("second", "1", ""), batch("first", "1", "")
-	late.ReceivedAt, late.ID.Serial, second.ID.Serial, first.ID.Serial = time.Unix(0, 0), 1, 3, 2
+	late.ReceivedAt, late.ID.Number, second.ID.Number, first.ID.Number = time.Unix(0, 0), 1, 3, 2
 	want(t, "plan", plan([]*allocation.Batch{late, second, first}, "3"), "1 first, 1 second, 1 late")
 }
 
@@ -99,7 +99,7 @@ func shelves(t *rapid.T) []*allocation.Batch {
 			b.ExpiresOn = today.AddDays(days)
 		}
 		b.Apply(allocation.Change{Frozen: b.Quantity.Min(amounts(0, 20, 1).Draw(t, "frozen"))})
-		b.ID.Serial, b.Status = int64(i+1), rapid.SampledFrom([]allocation.BatchStatus{allocation.Active, allocation.Active, allocation.Recalled}).Draw(t, "status")
+		b.ID.Number, b.Status = int64(i+1), rapid.SampledFrom([]allocation.BatchStatus{allocation.Active, allocation.Active, allocation.Recalled}).Draw(t, "status")
 		shelf[i] = b
 	}
 	slices.SortFunc(shelf, allocation.CompareFEFO)

@@ -87,7 +87,7 @@ func (s *Shelf) Lot(lot string) []*Batch {
 
 // AwaitsCheck reports whether staff have yet to look for the recall's packs on this shelf.
 func (s *Shelf) AwaitsCheck(recall ID) bool {
-	return slices.Contains(s.Unchecked, recall.Serial)
+	return slices.Contains(s.Unchecked, recall.Number)
 }
 
 // Add puts a batch on the shelf.

@@ -78,7 +78,7 @@ func (s *Stock) Shelves() iter.Seq[*Shelf] { return maps.Values(s.shelves) }
 
 // Batch returns nil unless the batch is locked or new.
 func (s *Stock) Batch(id ID) *Batch {
-	if b := s.batches[id.Serial]; b != nil && b.ID == id {
+	if b := s.batches[id.Number]; b != nil && b.ID == id {
 		return b
 	}
 	return nil
@@ -86,7 +86,7 @@ func (s *Stock) Batch(id ID) *Batch {
 
 // Order returns nil unless the order is locked or new. The value is shared, so a rule changes a Clone.
 func (s *Stock) Order(id ID) *Allocation {
-	if order := s.orders[id.Serial]; order != nil && order.ID == id {
+	if order := s.orders[id.Number]; order != nil && order.ID == id {
 		return order
 	}
 	return nil
@@ -101,7 +101,7 @@ func (s *Stock) LoadShelf(shelf *Shelf) { s.shelves[shelf.Key] = shelf }
 // LoadBatch adds a copy of a locked row, and returns it. A batch that is loaded already keeps its changes.
 // It returns nil for a batch whose shelf is not locked, since that is not ours to use.
 func (s *Stock) LoadBatch(row *Batch) *Batch {
-	if b := s.batches[row.ID.Serial]; b != nil {
+	if b := s.batches[row.ID.Number]; b != nil {
 		return b
 	}
 	shelf := s.Shelf(row.ID.Warehouse, row.SKU)
@@ -115,12 +115,12 @@ func (s *Stock) LoadBatch(row *Batch) *Batch {
 
 // LoadBatchOn adds a batch that nobody else can see yet, so that its shelf need not be locked.
 func (s *Stock) LoadBatchOn(shelf *Shelf, b *Batch) {
-	s.batches[b.ID.Serial] = b
+	s.batches[b.ID.Number] = b
 	shelf.Add(b)
 }
 
 // LoadOrder adds an order that is locked.
-func (s *Stock) LoadOrder(order *Allocation) { s.orders[order.ID.Serial] = order }
+func (s *Stock) LoadOrder(order *Allocation) { s.orders[order.ID.Number] = order }
 
 // Forget drops the batches and all that was looked up, and keeps the locks on products, shelves and orders.
 func (s *Stock) Forget() {

@@ -122,7 +122,7 @@ func (s *Stock) holdsOn(batches ...*Batch) (holds []ID) {
 			holds = append(holds, order.ID)
 		}
 	}
-	slices.SortFunc(holds, func(a, b ID) int { return cmp.Compare(a.Serial, b.Serial) })
+	slices.SortFunc(holds, func(a, b ID) int { return cmp.Compare(a.Number, b.Number) })
 	return holds
 }
 

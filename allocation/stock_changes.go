@@ -120,9 +120,9 @@ func (s *Stock) amend(b *Batch, edit func(*Batch)) {
 
 // putOrder makes an order the one that later rules see, and the store writes.
 func (s *Stock) putOrder(order *Allocation) {
-	s.undo.orders = append(s.undo.orders, s.orders[order.ID.Serial])
+	s.undo.orders = append(s.undo.orders, s.orders[order.ID.Number])
 	s.Changes.Orders = append(s.Changes.Orders, order)
-	s.orders[order.ID.Serial] = order
+	s.orders[order.ID.Number] = order
 }
 
 // SetAwaitsCheck begins or ends a recall's notice on the sales of a locked shelf.
@@ -131,9 +131,9 @@ func (s *Stock) SetAwaitsCheck(shelf *Shelf, recall ID, awaits bool) {
 		return
 	}
 	s.undo.shelves = append(s.undo.shelves, savedShelf{shelf, shelf.Unchecked})
-	shelf.Unchecked = slices.DeleteFunc(slices.Clone(shelf.Unchecked), func(id int64) bool { return id == recall.Serial })
+	shelf.Unchecked = slices.DeleteFunc(slices.Clone(shelf.Unchecked), func(id int64) bool { return id == recall.Number })
 	if awaits {
-		shelf.Unchecked = append(shelf.Unchecked, recall.Serial)
+		shelf.Unchecked = append(shelf.Unchecked, recall.Number)
 	}
 	s.write(ChecksDue{shelf.Key, shelf.Unchecked})
 }

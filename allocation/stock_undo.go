@@ -54,7 +54,7 @@ func (s *Stock) undoTo(m mark) {
 		saved.batch.Shelf.reordered()
 	}
 	for _, b := range slices.Backward(u.created[m.created:]) {
-		delete(s.batches, b.ID.Serial)
+		delete(s.batches, b.ID.Number)
 		b.Shelf.remove(b)
 	}
 	for _, saved := range slices.Backward(u.shelves[m.shelves:]) {
@@ -63,7 +63,7 @@ func (s *Stock) undoTo(m mark) {
 	kept := m.orders - u.start.orders
 	for i, was := range slices.Backward(u.orders[kept:]) {
 		if was == nil {
-			delete(s.orders, c.Orders[m.orders+i].ID.Serial)
+			delete(s.orders, c.Orders[m.orders+i].ID.Number)
 		} else {
 			s.LoadOrder(was)
 		}

@@ -105,7 +105,7 @@ func FuzzIDHasOneSpelling(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		id, err := allocation.ParseID(text)
-		if err != nil && !id.IsZero() || err == nil && (id.String() != text || id.Warehouse < 0 || id.Serial <= 0) {
+		if err != nil && !id.IsZero() || err == nil && (id.String() != text || id.Warehouse < 0 || id.Number <= 0) {
 			t.Fatalf("%q was read as %s, %v", text, id, err)
 		}
 	})

@@ -51,7 +51,7 @@ func TestBadAdjustmentNamesItsField(t *testing.T) {
 		s.adjustBy(a, adjustment).invalid(field)
 	}
 	sendTo(s, s.store.Adjust, a, allocation.Adjustment{Kind: allocation.Deduct, Quantity: one}).invalid("reason")
-	s.adjust(allocation.ID{Warehouse: 2, Serial: a.Serial}, allocation.Deduct, "1").refused(fault.NotFound)
+	s.adjust(allocation.ID{Warehouse: 2, Number: a.Number}, allocation.Deduct, "1").refused(fault.NotFound)
 	s.wantBatch(a, "version=1")
 }
 

@@ -96,7 +96,7 @@ func TestOrderOverThousandsOfBatchesLeavesItsGroup(t *testing.T) {
 	beside := func(large func() orderReply) orderReply {
 		replies := s.inOneGroup(eggs, large, eggs)
 		s.wantRows("1 2", `SELECT count(DISTINCT xmin::text) || ' ' || count(*) FROM ledger
-			WHERE warehouse_id = 1 AND xmin::text = (SELECT xmin::text FROM ledger WHERE warehouse_id = 1 AND reference_id = $1)`, replies[0].ok().ID.Serial)
+			WHERE warehouse_id = 1 AND xmin::text = (SELECT xmin::text FROM ledger WHERE warehouse_id = 1 AND reference_id = $1)`, replies[0].ok().ID.Number)
 		return replies[1]
 	}
 	beside(func() orderReply { return s.sell("MILK 3001") }).refused(fault.InsufficientStock)

@@ -106,7 +106,7 @@ func TestExactlyOneOfConfirmReleaseAndExpiryEndsAHold(t *testing.T) {
 				answer.refused(fault.InvalidState)
 			}
 		}
-		s.wantRows("1", `SELECT count(*) FROM ledger WHERE reference_id = $1 AND locked_change < 0`, order.Serial)
+		s.wantRows("1", `SELECT count(*) FROM ledger WHERE reference_id = $1 AND locked_change < 0`, order.Number)
 	}
 	s.wantRows("0 100", `SELECT locked_quantity, quantity + (SELECT count(*) FROM allocations WHERE status = 'confirmed') FROM batches`)
 }

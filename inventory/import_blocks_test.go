@@ -96,7 +96,7 @@ func TestCountFileAsksWhenItWasCountedAndKeepsWhatMovedSince(t *testing.T) {
 		return []string{"id,sku,lot,expires_on,quantity,sellable_quantity,total_cost,version", "x,MILK,A,2027-04-01,20,20,0," + version}
 	}
 	s.wantProblem(s.countAt("", export("1")...).refused(fault.InvalidFile).Errors, "counted_at|")
-	s.countAt("", export(s.query(`SELECT version FROM batches WHERE id = $1`, a.Serial))...).ok()
+	s.countAt("", export(s.query(`SELECT version FROM batches WHERE id = $1`, a.Number))...).ok()
 }
 
 func TestCountByAdjustmentCanGiveItsTime(t *testing.T) {

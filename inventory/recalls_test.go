@@ -153,6 +153,6 @@ func TestNoSaleDrawsOnALotOnceItsRecallHasReplied(t *testing.T) {
 	s.want("batches", len(caught), "2")
 	for _, b := range caught {
 		s.wantBatch(b.ID, fmt.Sprintf("quantity=%s locked=0 status=recalled", b.Quantity))
-		s.wantRows("0", `SELECT count(*) FROM ledger WHERE batch_id = $1 AND version > $2`, b.ID.Serial, b.Version)
+		s.wantRows("0", `SELECT count(*) FROM ledger WHERE batch_id = $1 AND version > $2`, b.ID.Number, b.Version)
 	}
 }

@@ -179,7 +179,7 @@ func (s shop) adjust(id allocation.ID, kind allocation.EntryKind, quantity strin
 func (s shop) count(id allocation.ID, found string) reply[allocation.Batch] {
 	s.t.Helper()
 	var version int64
-	s.must(s.db.QueryRow(s.t.Context(), `SELECT version FROM batches WHERE id = $1`, id.Serial).Scan(&version))
+	s.must(s.db.QueryRow(s.t.Context(), `SELECT version FROM batches WHERE id = $1`, id.Number).Scan(&version))
 	return s.adjustBy(id, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount(found)), ExpectedVersion: &version})
 }
 

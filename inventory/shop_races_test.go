@@ -114,7 +114,7 @@ func (s shop) stall() (resume func()) {
 		taken = append(taken, conn)
 	}
 	groups := s.metric("fefo_group_size_count")
-	go s.release(allocation.ID{Warehouse: 1, Serial: 1})
+	go s.release(allocation.ID{Warehouse: 1, Number: 1})
 	s.await("the decoy to start", func() bool { return s.metric("fefo_group_size_count") > groups })
 	return resume
 }

@@ -183,7 +183,7 @@ func (b *books) wantBatch(id allocation.ID, want string) {
 		name, _, _ := strings.Cut(field, "=")
 		columns = append(columns, "'"+name+"=' || "+name)
 	}
-	b.want("batch "+id.String(), b.query("SELECT "+strings.Join(columns, ", ")+" FROM ("+batchSQL+") b", id.Serial), want)
+	b.want("batch "+id.String(), b.query("SELECT "+strings.Join(columns, ", ")+" FROM ("+batchSQL+") b", id.Number), want)
 }
 
 // wantPicks checks the quantity and lot of each pick, as in "3 A, 2 B".
@@ -202,7 +202,7 @@ func (b *books) stored(id allocation.ID) allocation.Allocation {
 	var order allocation.Allocation
 	var form []byte
 	const sql = `SELECT ` + orderrow.HeadSQL + `, ` + orderrow.FormSQL + ` FROM allocations a WHERE a.id = $1`
-	b.must(b.db.QueryRow(context.Background(), sql, id.Serial).Scan(append(orderrow.HeadFields(&order), &form)...))
+	b.must(b.db.QueryRow(context.Background(), sql, id.Number).Scan(append(orderrow.HeadFields(&order), &form)...))
 	b.must(orderrow.Decode(form, &order))
 	return order
 }

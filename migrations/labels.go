@@ -22,7 +22,7 @@ import (
 type upgrade struct {
 	ctx                  context.Context
 	tx                   pgx.Tx
-	nextSerial, blockEnd int64
+	nextNumber, blockEnd int64
 }
 
 // fillLabels works out, from the ledger, what migration 4 has added.
@@ -48,27 +48,27 @@ func (u *upgrade) each(targets []any, visit func(), sql string, args ...any) err
 	return database.EachRow(u.ctx, u.tx, targets, visit, sql, args...)
 }
 
-func (u *upgrade) newSerial() (int64, error) {
+func (u *upgrade) newNumber() (int64, error) {
 	const blockSize = 1000
-	if u.nextSerial == u.blockEnd {
-		if err := u.tx.QueryRow(u.ctx, `SELECT nextval('id_blocks')`).Scan(&u.nextSerial); err != nil {
+	if u.nextNumber == u.blockEnd {
+		if err := u.tx.QueryRow(u.ctx, `SELECT nextval('id_blocks')`).Scan(&u.nextNumber); err != nil {
 			return 0, err
 		}
-		u.blockEnd = u.nextSerial + blockSize
+		u.blockEnd = u.nextNumber + blockSize
 	}
-	u.nextSerial++
-	return u.nextSerial - 1, nil
+	u.nextNumber++
+	return u.nextNumber - 1, nil
 }
 
-// setOnBatches sets a column of the batches with those serials, from text.
+// setOnBatches sets a column of the batches with those numbers, from text.
 func (u *upgrade) setOnBatches(column, sqlType string, values map[int64]string) error {
-	for serials := range slices.Chunk(slices.Sorted(maps.Keys(values)), 10_000) {
-		texts := make([]string, len(serials))
-		for i, serial := range serials {
-			texts[i] = values[serial]
+	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(values)), 10_000) {
+		texts := make([]string, len(numbers))
+		for i, number := range numbers {
+			texts[i] = values[number]
 		}
 		err := u.exec(`UPDATE batches b SET `+column+` = k.value FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::text[])::`+sqlType+` AS value) k
-			WHERE b.id = k.id`, serials, texts)
+			WHERE b.id = k.id`, numbers, texts)
 		if err != nil {
 			return err
 		}
@@ -81,9 +81,9 @@ const notPlainASCII = ` ~ '[^ -~]'`
 
 func (u *upgrade) rekeyLots() error {
 	keys := map[int64]string{}
-	var serial int64
+	var number int64
 	var lot string
-	err := u.each([]any{&serial, &lot}, func() { keys[serial] = allocation.LotKey(lot) }, `SELECT id, lot FROM batches WHERE lot COLLATE "C"`+notPlainASCII)
+	err := u.each([]any{&number, &lot}, func() { keys[number] = allocation.LotKey(lot) }, `SELECT id, lot FROM batches WHERE lot COLLATE "C"`+notPlainASCII)
 	if err != nil {
 		return err
 	}
@@ -103,8 +103,8 @@ func (u *upgrade) rekeyProducts() error {
 // fillReceiptLines relies on a batch being younger than its origin.
 func (u *upgrade) fillReceiptLines() error {
 	lines := map[int64]string{}
-	var serial, origin int64
-	err := u.each([]any{&serial, &origin}, func() { lines[serial] = cmp.Or(lines[origin], strconv.FormatInt(origin, 10)) },
+	var number, origin int64
+	err := u.each([]any{&number, &origin}, func() { lines[number] = cmp.Or(lines[origin], strconv.FormatInt(origin, 10)) },
 		`SELECT id, origin_id FROM batches WHERE origin_id IS NOT NULL ORDER BY id`)
 	if err != nil {
 		return err
@@ -117,13 +117,13 @@ var replacedLabel = regexp.MustCompile(` \(was lot ("(?:[^"\\]|\\.)*"), expiry (
 
 func (u *upgrade) fillFormerLabels() error {
 	labels := map[int64][]allocation.FormerLabel{}
-	var serial, version int64
+	var number, version int64
 	var reason string
-	err := u.each([]any{&serial, &version, &reason}, func() {
+	err := u.each([]any{&number, &version, &reason}, func() {
 		if match := replacedLabel.FindStringSubmatch(reason); match != nil {
 			lot, _ := strconv.Unquote(match[1])            // it was written with %q
 			expiresOn, _ := allocation.ParseDate(match[2]) // "none" is undated
-			labels[serial] = append(labels[serial], allocation.FormerLabel{Label: allocation.Label{Lot: lot, ExpiresOn: expiresOn}, Until: version})
+			labels[number] = append(labels[number], allocation.FormerLabel{Label: allocation.Label{Lot: lot, ExpiresOn: expiresOn}, Until: version})
 		}
 	}, `SELECT batch_id, version, reason FROM ledger WHERE kind = 'correct' ORDER BY batch_id, version`)
 	if err != nil {
@@ -134,12 +134,12 @@ func (u *upgrade) fillFormerLabels() error {
 
 func setJSON[T any](u *upgrade, column string, lists map[int64][]T) error {
 	documents := make(map[int64]string, len(lists))
-	for serial, list := range lists {
+	for number, list := range lists {
 		document, err := json.Marshal(list)
 		if err != nil {
 			return err
 		}
-		documents[serial] = string(document)
+		documents[number] = string(document)
 	}
 	return u.setOnBatches(column, "jsonb", documents)
 }
@@ -165,14 +165,14 @@ type entry struct {
 
 // enter leaves the batch's amounts as they are, so the entries of one batch must cancel out.
 func (u *upgrade) enter(e entry) error {
-	serial, err := u.newSerial()
+	number, err := u.newNumber()
 	if err != nil {
 		return err
 	}
 	var version int64
 	var quantity allocation.Amount
 	err = u.tx.QueryRow(u.ctx, `UPDATE batches SET version = version + 1 WHERE id = $1 AND warehouse_id = $2 RETURNING version, quantity::text`,
-		e.batch.Serial, e.batch.Warehouse).Scan(&version, &quantity)
+		e.batch.Number, e.batch.Warehouse).Scan(&version, &quantity)
 	if err != nil {
 		return fmt.Errorf("batch %s: %w", e.batch, err)
 	}
@@ -180,7 +180,7 @@ func (u *upgrade) enter(e entry) error {
 	return u.exec(`INSERT INTO ledger (id, batch_id, warehouse_id, version, at, reference_id, reference_warehouse_id, scanned, kind, actor, reason,
 			quantity_before, quantity_change, quantity_after, frozen_change, damaged_change, cost_change, missing_change, locked_change)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, false, $8, $9, $10, $11, $12, $13, $14, $15, $16, 0, 0)`,
-		serial, e.batch.Serial, e.batch.Warehouse, version, e.at, e.reference.Serial, e.reference.Warehouse, string(e.kind), e.actor, e.reason,
+		number, e.batch.Number, e.batch.Warehouse, version, e.at, e.reference.Number, e.reference.Warehouse, string(e.kind), e.actor, e.reason,
 		before.String(), e.change.Quantity.String(), before.Add(e.change.Quantity).String(), e.change.Frozen.String(), e.change.Damaged.String(), e.change.Cost.String())
 }
 

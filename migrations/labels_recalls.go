@@ -58,13 +58,13 @@ func (u *upgrade) applyToProduct(recalls []*allocation.Recall) error {
 		net := allocation.NewNet(recall)
 		for _, b := range product.batches {
 			catch, caught := product.catchOf(net, b)
-			if caught && catch.Blocks() && !slices.Contains(product.carried[b.ID.Serial], catch.Recall) {
+			if caught && catch.Blocks() && !slices.Contains(product.carried[b.ID.Number], catch.Recall) {
 				if err := u.block(product.sku, b.ID, recall); err != nil {
 					return err
 				}
 			}
 			if caught {
-				catches[b.ID.Serial] = append(catches[b.ID.Serial], catch)
+				catches[b.ID.Number] = append(catches[b.ID.Number], catch)
 			}
 		}
 	}
@@ -76,11 +76,11 @@ func (u *upgrade) loadProduct(sku string) (*recalledProduct, error) {
 	var b allocation.Batch
 	var recallIDs []int64
 	var marked []int64
-	err := u.each([]any{&b.ID.Serial, &b.ID.Warehouse, &b.Warehouse, &b.Lot, &b.ExpiresOn, &b.SplitFrom, &b.FormerLabels, &b.Deleted, &recallIDs}, func() {
-		p.batches, p.carried[b.ID.Serial] = append(p.batches, new(b)), recallIDs
+	err := u.each([]any{&b.ID.Number, &b.ID.Warehouse, &b.Warehouse, &b.Lot, &b.ExpiresOn, &b.SplitFrom, &b.FormerLabels, &b.Deleted, &recallIDs}, func() {
+		p.batches, p.carried[b.ID.Number] = append(p.batches, new(b)), recallIDs
 		p.lines.Add(&b)
 		if recallIDs != nil || b.FormerLabels != nil {
-			marked = append(marked, b.ID.Serial)
+			marked = append(marked, b.ID.Number)
 		}
 		b, recallIDs = allocation.Batch{}, nil
 	}, `SELECT b.id, b.warehouse_id, w.code, b.lot, b.expires_on, coalesce(b.split_from, 0), b.former_labels, b.deleted, b.recall_ids
@@ -97,10 +97,10 @@ func (u *upgrade) loadProduct(sku string) (*recalledProduct, error) {
 
 // catchOf says whether the recall has ever caught the batch, or does now.
 func (p *recalledProduct) catchOf(net allocation.Net, b *allocation.Batch) (_ allocation.Catch, caught bool) {
-	catch := allocation.Catch{Recall: net.ID.Serial, Why: cmp.Or(net.Judge(b.Label()), allocation.Named)}
-	carries := slices.Contains(p.carried[b.ID.Serial], catch.Recall)
-	caughtAt := p.marks[recallMark{b.ID.Serial, catch.Recall, allocation.RecallEntry}]
-	catch.FreedAt = p.marks[recallMark{b.ID.Serial, catch.Recall, allocation.LiftEntry}]
+	catch := allocation.Catch{Recall: net.ID.Number, Why: cmp.Or(net.Judge(b.Label()), allocation.Named)}
+	carries := slices.Contains(p.carried[b.ID.Number], catch.Recall)
+	caughtAt := p.marks[recallMark{b.ID.Number, catch.Recall, allocation.RecallEntry}]
+	catch.FreedAt = p.marks[recallMark{b.ID.Number, catch.Recall, allocation.LiftEntry}]
 	if catch.FreedAt > 0 || b.Deleted {
 		return catch, carries
 	}
@@ -129,13 +129,13 @@ func (u *upgrade) block(sku string, batch allocation.ID, recall *allocation.Reca
 	if err != nil {
 		return err
 	}
-	if err := u.exec(`UPDATE batches SET status = 'recalled' WHERE id = $1 AND warehouse_id = $2`, batch.Serial, batch.Warehouse); err != nil {
+	if err := u.exec(`UPDATE batches SET status = 'recalled' WHERE id = $1 AND warehouse_id = $2`, batch.Number, batch.Warehouse); err != nil {
 		return err
 	}
 	err = u.exec(`UPDATE shelves SET unchecked_recalls = array_append(array_remove(unchecked_recalls, $3::bigint), $3::bigint)
-		WHERE warehouse_id = $1 AND sku = $2`, batch.Warehouse, sku, recall.ID.Serial)
+		WHERE warehouse_id = $1 AND sku = $2`, batch.Warehouse, sku, recall.ID.Number)
 	if err != nil {
 		return err
 	}
-	return u.exec(`UPDATE allocations SET review_at = 'epoch' WHERE status = 'held' AND $1 = ANY(batch_ids)`, batch.Serial)
+	return u.exec(`UPDATE allocations SET review_at = 'epoch' WHERE status = 'held' AND $1 = ANY(batch_ids)`, batch.Number)
 }

@@ -36,19 +36,19 @@ func (c *orderCopy) add(o *formerOrder) {
 	}
 	id, rows := o.ID, orderrow.Of(&o.Allocation)
 	c.heads = append(c.heads, []any{
-		id.Serial, id.Warehouse, o.Version, o.CreatedAt, zeronull.Timestamptz(o.ConfirmedAt),
+		id.Number, id.Warehouse, o.Version, o.CreatedAt, zeronull.Timestamptz(o.ConfirmedAt),
 		zeronull.Timestamptz(o.SoldAt), o.reviewAt, rows.PartsSize, o.IsShort(), len(o.PutBacks) > 0,
 		string(o.Status), o.OrderRef, o.CustomerRef, rows.Form, o.siteIDs,
 	})
 	for _, p := range rows.Parts {
 		c.parts = append(c.parts, []any{
-			id.Serial, id.Warehouse, p.Line, p.Pick, zeronull.Int8(p.Batch), zeronull.Text(p.ShortSKU), p.Form,
+			id.Number, id.Warehouse, p.Line, p.Pick, zeronull.Int8(p.Batch), zeronull.Text(p.ShortSKU), p.Form,
 		})
 	}
 	for _, s := range rows.Serials {
-		c.serials = append(c.serials, []any{id.Serial, id.Warehouse, s.Number, s.SKU})
+		c.serials = append(c.serials, []any{id.Number, id.Warehouse, s.Number, s.SKU})
 	}
-	c.lastID, c.formerSize = id.Serial, c.formerSize+o.size
+	c.lastID, c.formerSize = id.Number, c.formerSize+o.size
 }
 
 // addScannedLabels notes the sold packs whose barcodes had another date than their batches.
@@ -59,7 +59,7 @@ func (c *orderCopy) addScannedLabels(o *formerOrder) {
 			continue
 		}
 		c.labels = append(c.labels, []any{
-			p.BatchID.Warehouse, p.BatchID.Serial, o.ID.Serial, o.ID.Warehouse, o.SaleTime(),
+			p.BatchID.Warehouse, p.BatchID.Number, o.ID.Number, o.ID.Warehouse, o.SaleTime(),
 			line.SKU, line.Lot, date, p.Quantity,
 		})
 	}
@@ -67,11 +67,11 @@ func (c *orderCopy) addScannedLabels(o *formerOrder) {
 
 func (c *orderCopy) write(u *upgrade) error {
 	for i := range c.labels {
-		serial, err := u.newSerial()
+		number, err := u.newNumber()
 		if err != nil {
 			return err
 		}
-		c.labels[i] = append(c.labels[i], serial)
+		c.labels[i] = append(c.labels[i], number)
 	}
 	for _, table := range []struct {
 		name, columns string

@@ -28,7 +28,7 @@ func scanFormerOrder(rows pgx.Rows) (*formerOrder, error) {
 	o := &formerOrder{}
 	var id allocation.ID
 	var document pgtype.DriverBytes
-	if err := rows.Scan(&id.Warehouse, &id.Serial, &o.reviewAt, &o.siteIDs, &document); err != nil {
+	if err := rows.Scan(&id.Warehouse, &id.Number, &o.reviewAt, &o.siteIDs, &document); err != nil {
 		return nil, err
 	}
 	// Were a member renamed since, it would otherwise be lost without a word.

@@ -73,7 +73,7 @@ func (c *coder) flag(number protowire.Number, value *bool) {
 // id takes two numbers: this one and the next.
 func (c *coder) id(number protowire.Number, id *allocation.ID) {
 	set(c, &id.Warehouse, allocation.WarehouseID(c.integer(number, int64(id.Warehouse))))
-	set(c, &id.Serial, c.integer(number+1, id.Serial))
+	set(c, &id.Number, c.integer(number+1, id.Number))
 }
 
 var firstDay = allocation.DateOf(time.Time{})

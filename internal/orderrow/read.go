@@ -28,7 +28,7 @@ const (
 // HeadFields returns the scan targets of HeadSQL.
 func HeadFields(a *allocation.Allocation) []any {
 	return []any{
-		&a.ID.Serial, &a.ID.Warehouse, &a.Version, (*string)(&a.Status), &a.OrderRef, &a.CustomerRef,
+		&a.ID.Number, &a.ID.Warehouse, &a.Version, (*string)(&a.Status), &a.OrderRef, &a.CustomerRef,
 		(*moment)(&a.CreatedAt), (*moment)(&a.ConfirmedAt), (*moment)(&a.SoldAt),
 	}
 }

@@ -25,7 +25,7 @@ type Rows struct {
 type Part struct {
 	Order      allocation.ID
 	Line, Pick int32
-	Batch      int64  // the serial of the batch that it holds or must put back; 0 for none
+	Batch      int64  // the number of the batch that it holds or must put back; 0 for none
 	ShortSKU   string // the product of a held line that is short
 	Form       []byte
 }
@@ -62,7 +62,7 @@ func Of(a *allocation.Allocation) Rows {
 		w.begin(putBackGroup)
 		w.putBack(&a.PutBacks[i])
 		w.end(putBackGroup)
-		w.endPart(Part{Line: int32(len(a.Lines)), Pick: int32(i), Batch: a.PutBacks[i].BatchID.Serial})
+		w.endPart(Part{Line: int32(len(a.Lines)), Pick: int32(i), Batch: a.PutBacks[i].BatchID.Number})
 	}
 	w.remarks(a)
 	w.endPart(Part{Line: int32(len(a.Lines) + 1)})
@@ -112,7 +112,7 @@ func (w *writer) writeLine(number int) {
 		w.pick(&line.Picks[i])
 		w.end(pickGroup)
 		if isHeld {
-			part.Batch = line.Picks[i].BatchID.Serial
+			part.Batch = line.Picks[i].BatchID.Number
 		}
 		w.endPart(part)
 		part = Part{Line: part.Line, Pick: part.Pick + 1}

@@ -61,7 +61,7 @@ func TestEventThatCommitsLateIsNotSkipped(t *testing.T) {
 	first, cursor := drain(t, feed, access.System, "", 10)
 	must(t, slow.Commit(t.Context()))
 	second, _ := drain(t, feed, access.System, cursor, 10)
-	if len(first) != 1 || len(second) != 1 || first[0].Type != sale || second[0].ID.Serial > first[0].ID.Serial {
+	if len(first) != 1 || len(second) != 1 || first[0].Type != sale || second[0].ID.Number > first[0].ID.Number {
 		t.Fatalf("got %+v, then %+v; want the sale, then the receipt with its older id", first, second)
 	}
 	if got := string(second[0].Data); got != `{"n":0}` {

@@ -60,8 +60,8 @@ func trimRecall(e *Event, limited access.Actor, withStock func() ([]int64, error
 	}
 	outcome = outcome.Only(limited.Reaches)
 	if outcome.OnlyElsewhere {
-		serials, err := withStock()
-		if err != nil || !slices.Contains(serials, outcome.ID.Serial) {
+		numbers, err := withStock()
+		if err != nil || !slices.Contains(numbers, outcome.ID.Number) {
 			return false, err
 		}
 	}

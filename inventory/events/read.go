@@ -34,13 +34,13 @@ func (f *Feed) Entries(ctx context.Context, extent Extent, after Position, span 
 	var (
 		entries    []Entry
 		last       Position
-		serials    []int64
+		numbers    []int64
 		warehouses []allocation.WarehouseID
 	)
-	_, err := pgx.ForEachRow(rows, []any{&last, &serials, &warehouses}, func() error {
-		for i, serial := range serials {
-			if position := last - Position(len(serials)-1-i); position > after && position <= until {
-				id := allocation.ID{Warehouse: warehouses[i], Serial: serial}
+	_, err := pgx.ForEachRow(rows, []any{&last, &numbers, &warehouses}, func() error {
+		for i, number := range numbers {
+			if position := last - Position(len(numbers)-1-i); position > after && position <= until {
+				id := allocation.ID{Warehouse: warehouses[i], Number: number}
 				entries = append(entries, Entry{position, extent.sequence(position), id})
 			}
 		}
@@ -55,9 +55,9 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 	if len(entries) == 0 {
 		return nil, 0, nil
 	}
-	serials := make([]int64, len(entries))
+	numbers := make([]int64, len(entries))
 	for i, entry := range entries {
-		serials[i] = entry.ID.Serial
+		numbers[i] = entry.ID.Number
 	}
 	// The range says nothing new, but picks the index while the table has no statistics.
 	rows, _ := f.pool.Query(ctx, `
@@ -70,7 +70,7 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 					AND (coalesce(cardinality($4::text[]), 0) = 0 OR event_type = ANY ($4) OR event_type = $6)
 			) wanted
 		) sized WHERE bytes_before < $5 ORDER BY place`,
-		replan, serials, slices.Min(serials), slices.Max(serials), types, maxPageBytes, era.Rewound)
+		replan, numbers, slices.Min(numbers), slices.Max(numbers), types, maxPageBytes, era.Rewound)
 	var places []int
 	events, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (event Event, err error) {
 		var place int

@@ -18,14 +18,14 @@ type stagedProduct struct {
 
 type stagedBatch struct {
 	row       *stockfile.Row
-	serial    int64
+	number    int64
 	expiresOn allocation.Date // which a row that gives only the month may lack
 }
 
 func (p *stagedProduct) add(row *stockfile.Row, b *allocation.Batch) {
-	p.batches = append(p.batches, stagedBatch{row, b.ID.Serial, b.ExpiresOn})
+	p.batches = append(p.batches, stagedBatch{row, b.ID.Number, b.ExpiresOn})
 	for _, c := range b.Catches {
-		p.noteBlocked(allocation.ID{Serial: c.Recall})
+		p.noteBlocked(allocation.ID{Number: c.Recall})
 	}
 }
 
@@ -124,7 +124,7 @@ func anyCatches(recalls []allocation.Net, warehouse string, label allocation.Lab
 }
 
 func (run *importRun) rejudgeStaged(p *stagedProduct, part []stagedBatch, started, lifted []allocation.Net, findings *importFindings) error {
-	ids := allocation.Map(part, func(b stagedBatch) allocation.ID { return allocation.ID{Warehouse: run.warehouse.ID, Serial: b.serial} })
+	ids := allocation.Map(part, func(b stagedBatch) allocation.ID { return allocation.ID{Warehouse: run.warehouse.ID, Number: b.number} })
 	batches, err := run.t.LoadOwnBatches(run.shelfKey(p.sku), ids)
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ func (r *Reader) Allocations(ctx context.Context, actor access.Actor, f Allocati
 			return nil, err
 		}
 		w.given("a.order_ref = ?", f.OrderRef).given("a.customer_ref = ?", f.CustomerRef).given(hasSerial, f.Serial)
-		w.given("a.status = ?", f.Status).beyond("a.id", after.Serial, true)
+		w.given("a.status = ?", f.Status).beyond("a.id", after.Number, true)
 		isDated := !f.From.IsZero() || !f.To.IsZero()
 		if isDated {
 			v.onDays(w, orderrow.SaleTimeSQL, "a.warehouse_id", days{f.From, f.To})
@@ -83,7 +83,7 @@ func (r *Reader) Holds(ctx context.Context, actor access.Actor, f HoldFilter) (P
 		if f.Short {
 			w.and("a.short")
 		}
-		rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Serial, false), limit, oldestFoundFirst)
+		rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Number, false), limit, oldestFoundFirst)
 		cutoff := v.now.Add(-time.Duration(f.OlderThanMinutes) * time.Minute)
 		isFresh := func(hold listed[allocation.Allocation]) bool { return hold.item.CreatedAt.After(cutoff) }
 		if f.OlderThanMinutes > 0 && slices.ContainsFunc(rows, isFresh) {
@@ -137,7 +137,7 @@ func (v *view) addDiscrepancies(orders []listed[allocation.Allocation]) error {
 	sales := map[int64]*allocation.Allocation{}
 	for i := range orders {
 		if order := &orders[i].item; order.Status == allocation.Confirmed {
-			sales[order.ID.Serial], order.Discrepancies = order, nil
+			sales[order.ID.Number], order.Discrepancies = order, nil
 		}
 	}
 	if len(sales) == 0 {
@@ -145,7 +145,7 @@ func (v *view) addDiscrepancies(orders []listed[allocation.Allocation]) error {
 	}
 	found, err := v.discrepancies(` WHERE d.allocation_id = ANY($1) ORDER BY d.id`, slices.Collect(maps.Keys(sales)))
 	for _, d := range itemsOf(found) {
-		sales[d.AllocationID.Serial].Discrepancies = append(sales[d.AllocationID.Serial].Discrepancies, d)
+		sales[d.AllocationID.Number].Discrepancies = append(sales[d.AllocationID.Number].Discrepancies, d)
 	}
 	return err
 }

@@ -56,9 +56,9 @@ func (f BatchFilter) fetch(v *view, after position, limit int) ([]listed[Batch],
 		}
 		w.and("b.expires_on < ?", date)
 	}
-	w.pastWarehouse(s, after, "b.sku, b.lot_key, b.id", after.Code, after.LotKey, after.Serial)
+	w.pastWarehouse(s, after, "b.sku, b.lot_key, b.id", after.Code, after.LotKey, after.Number)
 	return v.batches(w, limit, "b.warehouse_id, b.sku, b.lot_key, b.id", func(b *Batch) position {
-		return position{Warehouse: b.ID.Warehouse, Code: b.SKU, LotKey: allocation.LotKey(b.Lot), Serial: b.ID.Serial}
+		return position{Warehouse: b.ID.Warehouse, Code: b.SKU, LotKey: allocation.LotKey(b.Lot), Number: b.ID.Number}
 	})
 }
 
@@ -77,9 +77,9 @@ func (r *Reader) SellingOrder(ctx context.Context, actor access.Actor, f ShelfFi
 			return nil, err
 		}
 		w := new(where).and("b.stocked").onShelves(s, f.SKU).
-			pastWarehouse(s, after, "b.expires_on, b.received_at, b.id", after.Date, after.Time, after.Serial)
+			pastWarehouse(s, after, "b.expires_on, b.received_at, b.id", after.Date, after.Time, after.Number)
 		return v.batches(w, limit, "b.warehouse_id, b.expires_on, b.received_at, b.id", func(b *Batch) position {
-			return position{Warehouse: b.ID.Warehouse, Date: b.ExpiresOn, Time: b.ReceivedAt, Serial: b.ID.Serial}
+			return position{Warehouse: b.ID.Warehouse, Date: b.ExpiresOn, Time: b.ReceivedAt, Number: b.ID.Number}
 		})
 	}}.read(ctx, r, r.display, actor, f.Paging)
 }
@@ -117,25 +117,25 @@ func (r *Reader) IsDeliverySplit(ctx context.Context, actor access.Actor, id all
 		everywhere := mapped(v.warehouses.All, func(s *allocation.Warehouse) allocation.WarehouseID { return s.ID })
 		elsewhere, err := collect(v, pgx.RowTo[int64], `SELECT b.id FROM batches b
 			WHERE b.warehouse_id = ANY($1) AND b.sku = $2 AND NOT b.deleted AND coalesce(b.split_from, b.id) = $3
-			AND (b.id <> $4 AND b.stocked OR b.id = ANY($5)) LIMIT 1`, everywhere, sku, receiptLine, id.Serial, sent)
+			AND (b.id <> $4 AND b.stocked OR b.id = ANY($5)) LIMIT 1`, everywhere, sku, receiptLine, id.Number, sent)
 		return len(elsewhere) > 0, err
 	})
 }
 
-// batchesInTransit returns the serials of the batches that a product's units in transit came out of.
-func (v *view) batchesInTransit(sku string) (serials []int64, _ error) {
+// batchesInTransit returns the numbers of the batches that a product's units in transit came out of.
+func (v *view) batchesInTransit(sku string) (numbers []int64, _ error) {
 	err := v.eachInTransit(transfersOf(sku), func(transfer *allocation.Transfer) {
 		for _, item := range transfer.Items {
 			if item.SKU == sku && item.InTransit.IsPositive() {
-				serials = append(serials, item.BatchID.Serial)
+				numbers = append(numbers, item.BatchID.Number)
 			}
 		}
 	})
-	return serials, err
+	return numbers, err
 }
 
 func expiryPosition(b *Batch) position {
-	return position{Date: b.ExpiresOn, Warehouse: b.ID.Warehouse, Serial: b.ID.Serial}
+	return position{Date: b.ExpiresOn, Warehouse: b.ID.Warehouse, Number: b.ID.Number}
 }
 
 // batches returns the first of "batches b" in an order, for which key gives the sort key.

@@ -26,7 +26,7 @@ func (r *Reader) Discrepancies(ctx context.Context, actor access.Actor, f Discre
 		if err := cmp.Or(err, checkFilter("sku", f.SKU), checkChoice("status", f.Status, "open", "resolved")); err != nil {
 			return nil, err
 		}
-		w := new(where).within("d.warehouse_id", s).given("d.sku = ?", f.SKU).beyond("d.id", after.Serial, true)
+		w := new(where).within("d.warehouse_id", s).given("d.sku = ?", f.SKU).beyond("d.id", after.Number, true)
 		switch f.Status {
 		case "open":
 			w.and("d.resolved_at IS NULL")
@@ -42,6 +42,6 @@ func (v *view) discrepancies(rest string, args ...any) ([]listed[allocation.Disc
 	return collect(v, func(row pgx.CollectableRow) (listed[allocation.Discrepancy], error) {
 		d, err := table.ScanDiscrepancy(row)
 		d.Warehouse = v.warehouses.Code(d.ID.Warehouse)
-		return listed[allocation.Discrepancy]{d, position{Serial: d.ID.Serial}}, err
+		return listed[allocation.Discrepancy]{d, position{Number: d.ID.Number}}, err
 	}, `SELECT `+table.DiscrepancyColumns+` FROM discrepancies d`+rest, args...)
 }

@@ -23,7 +23,7 @@ const (
 // documents are the rows of a table as values. One can have megabytes, so large ones are read a few at a time.
 type documents[T any] struct {
 	from   string // the table, with its alias
-	serial string // its id column
+	number string // its id column
 	text   string // the JSON of a T, or what decode reads
 	size   string // about the bytes of that, as far as PostgreSQL knows without reading it
 
@@ -35,14 +35,14 @@ type documents[T any] struct {
 
 var (
 	orderDocuments = documents[allocation.Allocation]{
-		from: "allocations a", serial: "a.id", text: orderrow.FormSQL, size: orderrow.SizeSQL,
+		from: "allocations a", number: "a.id", text: orderrow.FormSQL, size: orderrow.SizeSQL,
 		head: ", " + orderrow.HeadSQL, fields: orderrow.HeadFields, decode: (*view).decodeOrder,
 	}
 	transferDocuments = documents[allocation.Transfer]{
-		from: "transfers t", serial: "t.id", text: "t.document::text", size: sizeOfJSONB("t.document"),
+		from: "transfers t", number: "t.id", text: "t.document::text", size: sizeOfJSONB("t.document"),
 	}
 	recallDocuments = documents[Recall]{
-		from: "recalls r JOIN products p ON p.sku = r.sku", serial: "r.id",
+		from: "recalls r JOIN products p ON p.sku = r.sku", number: "r.id",
 		text: "(r.document || jsonb_build_object('name', p.name))::text", size: sizeOfJSONB("r.document"),
 	}
 )
@@ -96,7 +96,7 @@ func (d documents[T]) each(v *view, w *where, limit int, order string, visit fun
 func (d documents[T]) walk(v *view, w *where, limit int, order string, visit func(document[T]) error) error {
 	textIfSmall := `CASE WHEN ` + d.size + ` <= ` + strconv.Itoa(smallDocumentBytes) + ` THEN ` + d.text + ` END`
 	found, err := collect(v, d.scan,
-		`SELECT `+d.serial+`, `+d.size+`, `+textIfSmall+d.head+` FROM `+d.from+w.first(limit, order), w.args...)
+		`SELECT `+d.number+`, `+d.size+`, `+textIfSmall+d.head+` FROM `+d.from+w.first(limit, order), w.args...)
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (d documents[T]) walk(v *view, w *where, limit int, order string, visit fun
 }
 
 func (d documents[T]) scan(row pgx.CollectableRow) (next document[T], err error) {
-	fields := []any{&next.at.Serial, &next.size, &next.text}
+	fields := []any{&next.at.Number, &next.size, &next.text}
 	if d.fields != nil {
 		fields = append(fields, d.fields(&next.item)...)
 	}
@@ -139,12 +139,12 @@ func (d documents[T]) fetchChunk(v *view, documents []document[T]) error {
 	lacking := map[int64]*document[T]{}
 	for i, size := 0, 0; i < len(documents) && size < chunkBytes; i++ {
 		if next := &documents[i]; next.text == nil {
-			lacking[next.at.Serial], size = next, size+next.size
+			lacking[next.at.Number], size = next, size+next.size
 		}
 	}
-	var serial int64
+	var number int64
 	var text []byte
-	return v.each([]any{&serial, &text}, func() { lacking[serial].text = text },
-		`SELECT `+d.serial+`, `+d.text+` FROM `+d.from+` WHERE `+d.serial+` = ANY($1)`,
+	return v.each([]any{&number, &text}, func() { lacking[number].text = text },
+		`SELECT `+d.number+`, `+d.text+` FROM `+d.from+` WHERE `+d.number+` = ANY($1)`,
 		slices.Collect(maps.Keys(lacking)))
 }

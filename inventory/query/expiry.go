@@ -64,7 +64,7 @@ func (f ExpiryFilter) list() list[Batch] {
 			return nil, err
 		}
 		if !after.isStart() {
-			w.and("("+byExpiry+") > (?, ?, ?)", after.Date, after.Warehouse, after.Serial)
+			w.and("("+byExpiry+") > (?, ?, ?)", after.Date, after.Warehouse, after.Number)
 		}
 		return v.batches(w, limit, byExpiry, expiryPosition)
 	}}

@@ -58,7 +58,7 @@ func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry]
 		return nil, err
 	}
 	w := new(where).within("l.warehouse_id", s)
-	column, last := "l.id", after.Serial
+	column, last := "l.id", after.Number
 	if f.BatchID != "" {
 		id, err := allocation.ParseID(f.BatchID)
 		if err != nil {
@@ -67,7 +67,7 @@ func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry]
 		if err := v.requireBatchOwner(id); err != nil {
 			return nil, err
 		}
-		w.and("l.batch_id = ? AND l.warehouse_id = ?", id.Serial, id.Warehouse)
+		w.and("l.batch_id = ? AND l.warehouse_id = ?", id.Number, id.Warehouse)
 		column, last = "l.version", after.Version
 	}
 	return v.entries(w.beyond(column, last, f.NewestFirst), limit, direction(column, f.NewestFirst))
@@ -84,12 +84,12 @@ func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], erro
 	var soldAt pgtype.Timestamptz
 	var rows []listed[Entry]
 	err := v.each([]any{
-		&e.ID.Serial, &e.ID.Warehouse, &e.BatchID.Serial, &e.Version, (*string)(&e.Kind),
+		&e.ID.Number, &e.ID.Warehouse, &e.BatchID.Number, &e.Version, (*string)(&e.Kind),
 		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
-		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Serial, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At, &soldAt,
+		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Number, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At, &soldAt,
 	}, func() {
 		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.warehouses.Code(e.ID.Warehouse), e.At.UTC(), soldAt.Time.UTC()
-		rows = append(rows, listed[Entry]{e, position{Serial: e.ID.Serial, Version: e.Version}})
+		rows = append(rows, listed[Entry]{e, position{Number: e.ID.Number, Version: e.Version}})
 	}, entriesSQL+w.first(limit, order), w.args...)
 	if err != nil || len(rows) == 0 {
 		return nil, err
@@ -99,13 +99,13 @@ func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], erro
 
 // addBatchLabels is a step of its own. As a join it leads the planner to sort a warehouse's whole ledger for each page.
 func (v *view) addBatchLabels(rows []listed[Entry]) error {
-	bySerial := map[int64]*allocation.Batch{}
+	byNumber := map[int64]*allocation.Batch{}
 	var b allocation.Batch
-	err := v.each(append(table.LabelFields(&b), &b.SKU), func() { bySerial[b.ID.Serial] = new(b) },
-		`SELECT `+table.LabelColumns+`, b.sku FROM batches b WHERE id = ANY($1)`, mapped(rows, func(row listed[Entry]) int64 { return row.item.BatchID.Serial }))
+	err := v.each(append(table.LabelFields(&b), &b.SKU), func() { byNumber[b.ID.Number] = new(b) },
+		`SELECT `+table.LabelColumns+`, b.sku FROM batches b WHERE id = ANY($1)`, mapped(rows, func(row listed[Entry]) int64 { return row.item.BatchID.Number }))
 	for i := range rows {
 		e := &rows[i].item
-		if b := bySerial[e.BatchID.Serial]; b != nil {
+		if b := byNumber[e.BatchID.Number]; b != nil {
 			label := b.LabelAt(e.Version)
 			e.SKU, e.Lot, e.ExpiresOn = b.SKU, label.Lot, label.ExpiresOn
 		}

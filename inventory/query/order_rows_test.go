@@ -117,7 +117,7 @@ func TestAPickWritesTheSameFewBytesHoweverLargeItsOrder(t *testing.T) {
 		return fefotest.Value[string](t, c.URL, `SELECT concat_ws(' ', count(*), max(pg_column_size(a.*)) < 128,
 				max(pg_column_size(p.*)) < 128)
 			FROM allocations a JOIN allocation_parts p ON p.allocation_id = a.id AND p.warehouse_id = a.warehouse_id
-			WHERE a.id = $1 AND p.xmin = a.xmin`, hold.Serial)
+			WHERE a.id = $1 AND p.xmin = a.xmin`, hold.Number)
 	}
 	want(t, written(1), "1 t t")
 	want(t, written(400), "1 t t")

@@ -56,7 +56,7 @@ type position struct {
 	LotKey    string                 `json:"k,omitzero"`
 	Date      allocation.Date        `json:"d,omitzero"`
 	Time      time.Time              `json:"t,omitzero"`
-	Serial    int64                  `json:"s,omitzero"`
+	Number    int64                  `json:"s,omitzero"`
 	Version   int64                  `json:"v,omitzero"`
 }
 

@@ -44,7 +44,7 @@ func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocatio
 func (v *view) recalledOff(order allocation.ID, skus []string) ([]RecalledLot, error) {
 	w := new(where).and("b.catches IS NOT NULL AND b.status = 'recalled' AND b.sku = ANY(?)", skus).within("b.warehouse_id", v.reach()).
 		and(`(SELECT true FROM ledger l WHERE l.batch_id = b.id AND l.warehouse_id = b.warehouse_id
-			AND l.kind = 'release' AND l.reference_id = ? ORDER BY l.version DESC LIMIT 1)`, order.Serial)
+			AND l.kind = 'release' AND l.reference_id = ? ORDER BY l.version DESC LIMIT 1)`, order.Number)
 	return collect(v, pgx.RowToStructByPos[RecalledLot], `SELECT DISTINCT b.sku, b.lot FROM batches b`+w.first(MaxLimit, "1, 2"), w.args...)
 }
 

@@ -64,7 +64,7 @@ func (r *Reader) PickingQueue(ctx context.Context, actor access.Actor, f QueueFi
 		if err != nil {
 			return nil, err
 		}
-		w := new(where).and(openOrders).beyond("a.id", after.Serial, false)
+		w := new(where).and(openOrders).beyond("a.id", after.Number, false)
 		if !s.all {
 			w.and("a.site_ids IS NULL AND a.warehouse_id = ANY(?) OR a.site_ids && ?::int[]", s.ids, s.ids)
 		}

@@ -78,15 +78,15 @@ func (r *RecallReport) addOrigins(v *view, s *recallStock) error {
 }
 
 func (r *RecallReport) addDisposals(v *view, s *recallStock) error {
-	disposals, err := v.entries(new(where).and("l.batch_id = ANY(?) AND l.kind = 'dispose'", serialsOf(s.caughtIDs())), everyRow, "l.id")
-	r.Disposals = slices.DeleteFunc(itemsOf(disposals), func(e Entry) bool { return !s.accountsFor(e.BatchID.Serial, e.Version, e.At) })
+	disposals, err := v.entries(new(where).and("l.batch_id = ANY(?) AND l.kind = 'dispose'", numbersOf(s.caughtIDs())), everyRow, "l.id")
+	r.Disposals = slices.DeleteFunc(itemsOf(disposals), func(e Entry) bool { return !s.accountsFor(e.BatchID.Number, e.Version, e.At) })
 	return err
 }
 
 func (r *RecallReport) addPutBacks(v *view, s *recallStock) error {
-	return v.eachOpenOrderOn(serialsOf(s.caughtIDs()), 0, everyRow, func(order *allocation.Allocation) {
+	return v.eachOpenOrderOn(numbersOf(s.caughtIDs()), 0, everyRow, func(order *allocation.Allocation) {
 		for _, owed := range order.PutBacks {
-			if b := s.byID[owed.BatchID.Serial]; b != nil && b.IsBlockedBy(s.ID) && v.actor.Reaches(b.Warehouse) {
+			if b := s.byID[owed.BatchID.Number]; b != nil && b.IsBlockedBy(s.ID) && v.actor.Reaches(b.Warehouse) {
 				r.PutBacks = append(r.PutBacks, allocation.OwedPutBack{AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed})
 			}
 		}

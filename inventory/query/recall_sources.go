@@ -30,7 +30,7 @@ type relative struct {
 	caught bool                 // by the recall, in one of the actor's warehouses
 }
 
-// family is, by serial, every batch of the receipt lines of which a recall caught some, in any warehouse.
+// family is, by number, every batch of the receipt lines of which a recall caught some, in any warehouse.
 type family map[int64]relative
 
 func (v *view) family(s *recallStock) (family, error) {
@@ -38,23 +38,23 @@ func (v *view) family(s *recallStock) (family, error) {
 	for _, b := range s.caught {
 		lines[b.ReceiptLine()] = true
 	}
-	var serials []int64
+	var numbers []int64
 	for _, b := range s.batches {
 		if lines[b.ReceiptLine()] {
-			serials = append(serials, b.ID.Serial)
+			numbers = append(numbers, b.ID.Number)
 		}
 	}
 	f := family{}
 	var r relative
-	err := v.each([]any{&r.BatchID.Serial, &r.origin, &r.SupplierRef, (*string)(&r.kind), &r.ReceiptID.Serial, &r.ReceiptID.Warehouse, &r.Quantity, &r.Actor, &r.At}, func() {
-		r.batch = s.byID[r.BatchID.Serial]
+	err := v.each([]any{&r.BatchID.Number, &r.origin, &r.SupplierRef, (*string)(&r.kind), &r.ReceiptID.Number, &r.ReceiptID.Warehouse, &r.Quantity, &r.Actor, &r.At}, func() {
+		r.batch = s.byID[r.BatchID.Number]
 		label := r.batch.LabelAt(1)
 		r.BatchID, r.Warehouse, r.Lot, r.ExpiresOn, r.At = r.batch.ID, r.batch.Warehouse, label.Lot, label.ExpiresOn, r.At.UTC()
 		_, r.caught = r.batch.CatchOf(s.ID)
 		r.caught = r.caught && v.actor.Reaches(r.Warehouse)
-		f[r.BatchID.Serial] = r
+		f[r.BatchID.Number] = r
 	}, `SELECT b.id, coalesce(b.origin_id, 0), b.supplier_ref, l.kind, l.reference_id, l.reference_warehouse_id, l.quantity_change::text, l.actor, l.at
-		FROM batches b JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = 1 WHERE b.id = ANY($1)`, serials)
+		FROM batches b JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = 1 WHERE b.id = ANY($1)`, numbers)
 	return f, err
 }
 
@@ -64,6 +64,6 @@ func (f family) receipts(v *view) (sources []Source) {
 			sources = append(sources, r.Source)
 		}
 	}
-	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.BatchID.Serial, b.BatchID.Serial) })
+	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.BatchID.Number, b.BatchID.Number) })
 	return sources
 }

@@ -28,7 +28,7 @@ type RecallTotals struct {
 // recallTotals takes each figure from its own record, so that a unit which one of them lacks is unaccounted.
 func (v *view) recallTotals(s *recallStock, f family) (t RecallTotals, _ error) {
 	for _, b := range s.caught {
-		if _, freed := s.freed[b.ID.Serial]; !freed {
+		if _, freed := s.freed[b.ID.Number]; !freed {
 			t.OnHand = t.OnHand.Add(b.Quantity)
 		}
 	}
@@ -51,7 +51,7 @@ func (t *RecallTotals) addSplit(s *recallStock, r, origin relative) {
 		return
 	}
 	end, freed := s.freed[r.origin]
-	fromCaught := origin.caught && (!freed || r.BatchID.Serial < end.entry)
+	fromCaught := origin.caught && (!freed || r.BatchID.Number < end.entry)
 	switch {
 	case r.caught && !fromCaught:
 		t.TransferredIn = t.TransferredIn.Add(r.Quantity)
@@ -78,9 +78,9 @@ func (t *RecallTotals) addEntries(v *view, s *recallStock) error {
 		if freed && (!isMovement || first) {
 			t.Freed = t.Freed.Add(change)
 		}
-	}, recalledEntriesSQL, warehousesOf(ids), serialsOf(ids),
-		mapped(ids, func(id allocation.ID) int64 { return s.freed[id.Serial].version }),
-		mapped(ids, func(id allocation.ID) time.Time { return s.freed[id.Serial].at }))
+	}, recalledEntriesSQL, warehousesOf(ids), numbersOf(ids),
+		mapped(ids, func(id allocation.ID) int64 { return s.freed[id.Number].version }),
+		mapped(ids, func(id allocation.ID) time.Time { return s.freed[id.Number].at }))
 }
 
 // book passes over moves and transfers, which are counted where their units are now.
@@ -106,13 +106,13 @@ func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount)
 func (t *RecallTotals) addTransit(v *view, s *recallStock, f family) error {
 	return v.eachInTransit(transfersOf(s.SKU), func(transfer *allocation.Transfer) {
 		for _, item := range transfer.Items {
-			source := s.byID[item.BatchID.Serial]
-			end, freed := s.freed[item.BatchID.Serial]
+			source := s.byID[item.BatchID.Number]
+			end, freed := s.freed[item.BatchID.Number]
 			switch {
 			case freed && transfer.CreatedAt.Before(end.at):
 				t.InTransit, t.Freed = t.InTransit.Add(item.InTransit), t.Freed.Sub(item.InTransit)
 			case source == nil || freed || s.Status != allocation.RecallActive:
-			case f[item.BatchID.Serial].caught:
+			case f[item.BatchID.Number].caught:
 				t.InTransit = t.InTransit.Add(item.InTransit)
 			case v.actor.Reaches(transfer.To) && s.AwaitsAt(transfer.To, source.AsInTransit(&item), s.lines):
 				t.InTransit, t.TransferredIn = t.InTransit.Add(item.InTransit), t.TransferredIn.Add(item.InTransit)

@@ -41,7 +41,7 @@ func (r *Reader) Recalls(ctx context.Context, actor access.Actor, f RecallFilter
 			}
 			w.and("r.document->'warehouses' IS NULL OR jsonb_exists_any(r.document->'warehouses', ?::text[]) OR r.id = ANY(?)", actor.Warehouses, carried)
 		}
-		rows, err := recallDocuments.page(v, w.beyond("r.id", after.Serial, true), limit, "r.id DESC")
+		rows, err := recallDocuments.page(v, w.beyond("r.id", after.Number, true), limit, "r.id DESC")
 		for i := range rows {
 			rows[i].item.Recall = rows[i].item.Only(actor.Reaches)
 		}
@@ -49,7 +49,7 @@ func (r *Reader) Recalls(ctx context.Context, actor access.Actor, f RecallFilter
 	}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
-// recallsWithStock returns the serials of the recalls that have caught stock in the actor's warehouses.
+// recallsWithStock returns the numbers of the recalls that have caught stock in the actor's warehouses.
 func (v *view) recallsWithStock() ([]int64, error) {
 	return collect(v, pgx.RowTo[int64], table.RecallsWithStockSQL, v.reach().ids)
 }
@@ -79,7 +79,7 @@ type freeing struct {
 
 // recallStock reads a recall that covers any of the actor's warehouses, or has stock in one.
 func (v *view) recallStock(id allocation.ID) (*recallStock, error) {
-	found, err := v.recalls(new(where).and("r.id = ? AND ? = 0", id.Serial, id.Warehouse), 1)
+	found, err := v.recalls(new(where).and("r.id = ? AND ? = 0", id.Number, id.Warehouse), 1)
 	recall, err := only(found, err, allocation.NoRecall(id))
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (v *view) loadLabels(s *recallStock) error {
 	return v.each(append(table.LabelFields(&read), &read.Deleted), func() {
 		b := new(read)
 		b.Warehouse = v.warehouses.Code(b.ID.Warehouse)
-		s.batches, s.byID[b.ID.Serial] = append(s.batches, b), b
+		s.batches, s.byID[b.ID.Number] = append(s.batches, b), b
 		s.lines.Add(b)
 		if _, caught := b.CatchOf(s.ID); caught && v.actor.Reaches(b.Warehouse) {
 			s.caught = append(s.caught, b)
@@ -119,19 +119,19 @@ func (v *view) loadFreeings(s *recallStock) error {
 		}
 	}
 	s.freed = make(map[int64]freeing, len(ids))
-	var serial int64
+	var number int64
 	var f freeing
-	return v.each([]any{&serial, &f.version, &f.entry, &f.at}, func() { s.freed[serial] = f },
+	return v.each([]any{&number, &f.version, &f.entry, &f.at}, func() { s.freed[number] = f },
 		`SELECT l.batch_id, l.version, l.id, l.at FROM unnest($1::int[], $2::bigint[], $3::bigint[]) k(warehouse_id, id, version)
-		JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND l.version = k.version`, warehousesOf(ids), serialsOf(ids), versions)
+		JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND l.version = k.version`, warehousesOf(ids), numbersOf(ids), versions)
 }
 
 func warehousesOf(ids []allocation.ID) []allocation.WarehouseID {
 	return mapped(ids, func(id allocation.ID) allocation.WarehouseID { return id.Warehouse })
 }
 
-func serialsOf(ids []allocation.ID) []int64 {
-	return mapped(ids, func(id allocation.ID) int64 { return id.Serial })
+func numbersOf(ids []allocation.ID) []int64 {
+	return mapped(ids, func(id allocation.ID) int64 { return id.Number })
 }
 
 func (s *recallStock) caughtIDs() []allocation.ID {
@@ -154,13 +154,13 @@ func (s *recallStock) liftedAt() time.Time {
 
 // uncheckedShelves returns the actor's warehouses that await a shelf check, or did when the recall was lifted.
 func (v *view) uncheckedShelves(s *recallStock) ([]allocation.WarehouseID, error) {
-	w := new(where).and("s.sku = ? AND ? = ANY(s.unchecked_recalls)", s.SKU, s.ID.Serial).within("s.warehouse_id", v.reach())
+	w := new(where).and("s.sku = ? AND ? = ANY(s.unchecked_recalls)", s.SKU, s.ID.Number).within("s.warehouse_id", v.reach())
 	return collect(v, pgx.RowTo[allocation.WarehouseID], `SELECT s.warehouse_id FROM shelves s`+w.String(), w.args...)
 }
 
 // eachOpenOrderOn visits the orders that hold the batches or must put them back, oldest first.
-func (v *view) eachOpenOrderOn(serials []int64, after int64, limit int, visit func(*allocation.Allocation)) error {
-	w := new(where).and(table.HoldsAnyOf("?"), serials).beyond("a.id", after, false)
+func (v *view) eachOpenOrderOn(numbers []int64, after int64, limit int, visit func(*allocation.Allocation)) error {
+	w := new(where).and(table.HoldsAnyOf("?"), numbers).beyond("a.id", after, false)
 	return orderDocuments.each(v, w, limit, oldestFoundFirst, func(order listed[allocation.Allocation]) {
 		visit(&order.item)
 	})

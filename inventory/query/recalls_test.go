@@ -49,7 +49,7 @@ func TestARecallAccountsForEveryUnit(t *testing.T) {
 	want(t, showTotals(narrowed.Totals), "0 + 14 - 0 = on hand 8 + transit 6 + sold 0 - 0 + disposed 0 + adjusted 0 + 0")
 	want(t, line(narrowed.Receipts, narrowed.Disposals, narrowed.PutBacks, len(narrowed.Steps)), "[] [] [] 1")
 
-	c.Exec(`UPDATE batches SET quantity = quantity - 4, frozen_quantity = 0 WHERE id = $1`, bad.Serial)
+	c.Exec(`UPDATE batches SET quantity = quantity - 4, frozen_quantity = 0 WHERE id = $1`, bad.Number)
 	want(t, must(r.Recall(ctx, viewer, recall)).Totals.Unaccounted.String(), "4")
 }
 

@@ -36,7 +36,7 @@ func TestBatchListsHaveEmptyBatchesButNotVoidedOnes(t *testing.T) {
 			return r.Batches(ctx, viewer, filter)
 		}), showBatch, expected...)
 	}
-	wantCode(t, fault.NotFound, errorOf(r.Batch(ctx, viewer, voided)), errorOf(r.Batch(ctx, viewer, allocation.ID{Warehouse: 99, Serial: 1})))
+	wantCode(t, fault.NotFound, errorOf(r.Batch(ctx, viewer, voided)), errorOf(r.Batch(ctx, viewer, allocation.ID{Warehouse: 99, Number: 1})))
 }
 
 func TestEachUnitOnHandIsCountedInOneState(t *testing.T) {

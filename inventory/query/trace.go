@@ -62,11 +62,11 @@ func (r *Reader) Trace(ctx context.Context, actor access.Actor, id allocation.ID
 
 // traceList works out once where to look for each recall, however many pages are then fetched.
 func traceList(ids ...allocation.ID) list[TraceItem] {
-	var t *trail
+	var t *searchArea
 	return list[TraceItem]{"trace", func(v *view, after position, limit int) (rows []listed[TraceItem], err error) {
 		for i := max(after.Recall, 0); i < len(ids) && len(rows) < limit; i++ {
 			if t == nil || t.ID != ids[i] {
-				if t, err = v.trail(ids[i]); err != nil {
+				if t, err = v.searchArea(ids[i]); err != nil {
 					return nil, err
 				}
 			}
@@ -84,7 +84,7 @@ func traceList(ids ...allocation.ID) list[TraceItem] {
 	}}
 }
 
-func (t *trail) fetch(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
+func (t *searchArea) fetch(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
 	parts := []func(*view, position, int) ([]listed[TraceItem], error){t.sales, t.openOrders, t.shortfalls, t.scannedLabels, t.possibleSales}
 	for part, fetch := range parts {
 		if part < after.Part || len(rows) >= limit {
@@ -105,23 +105,23 @@ func (t *trail) fetch(v *view, after position, limit int) (rows []listed[TraceIt
 	return rows[:min(len(rows), limit)], nil
 }
 
-func (t *trail) scannedLabels(v *view, after position, limit int) ([]listed[TraceItem], error) {
-	first := sort.Search(len(t.scans), func(i int) bool { return t.scans[i].at.Serial > after.Serial })
+func (t *searchArea) scannedLabels(v *view, after position, limit int) ([]listed[TraceItem], error) {
+	first := sort.Search(len(t.scans), func(i int) bool { return t.scans[i].at.Number > after.Number })
 	rows := slices.Clone(t.scans[first:min(len(t.scans), first+limit)])
 	return rows, v.addOrders(rows)
 }
 
 // openOrders numbers the items of one order in position.Version.
-func (t *trail) openOrders(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
-	var serials []int64
+func (t *searchArea) openOrders(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
+	var numbers []int64
 	for _, place := range t.places {
-		serials = append(serials, slices.DeleteFunc(slices.Clone(place.caught), func(serial int64) bool { return !t.byID[serial].IsBlockedBy(t.ID) })...)
+		numbers = append(numbers, slices.DeleteFunc(slices.Clone(place.caught), func(number int64) bool { return !t.byID[number].IsBlockedBy(t.ID) })...)
 	}
 	// It begins with the last order of the page before, which may have items left.
-	err := v.eachOpenOrderOn(serials, max(after.Serial, 1)-1, limit+1, func(order *allocation.Allocation) {
+	err := v.eachOpenOrderOn(numbers, max(after.Number, 1)-1, limit+1, func(order *allocation.Allocation) {
 		for i, item := range t.itemsOf(order) {
-			at := position{Serial: order.ID.Serial, Version: int64(i)}
-			if len(rows) < limit && (at.Serial > after.Serial || at.Version > after.Version) {
+			at := position{Number: order.ID.Number, Version: int64(i)}
+			if len(rows) < limit && (at.Number > after.Number || at.Version > after.Version) {
 				rows = append(rows, listed[TraceItem]{item, at})
 			}
 		}
@@ -129,9 +129,9 @@ func (t *trail) openOrders(v *view, after position, limit int) (rows []listed[Tr
 	return rows, err
 }
 
-func (t *trail) itemsOf(a *allocation.Allocation) (items []TraceItem) {
+func (t *searchArea) itemsOf(a *allocation.Allocation) (items []TraceItem) {
 	add := func(batch allocation.ID, warehouse string, quantity allocation.Amount, stage Stage, match Match) {
-		if b := t.byID[batch.Serial]; b != nil && b.IsBlockedBy(t.ID) && t.placeOf(batch.Warehouse) != nil {
+		if b := t.byID[batch.Number]; b != nil && b.IsBlockedBy(t.ID) && t.placeOf(batch.Warehouse) != nil {
 			items = append(items, TraceItem{
 				AllocationID: a.ID, OrderRef: a.OrderRef, CustomerRef: a.CustomerRef, Warehouse: warehouse, BatchID: batch, Lot: b.Lot,
 				Quantity: quantity, Status: a.Status, Stage: stage, Match: match, At: a.CreatedAt,
@@ -157,9 +157,9 @@ func scannedIf(scanned bool) Match {
 }
 
 // shortfalls are offline sales that no batch could cover, so the ledger lacks them.
-func (t *trail) shortfalls(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
+func (t *searchArea) shortfalls(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
 	w := new(where).and("d.sku = ? AND d.kind IN (?, ?)", t.SKU, string(allocation.Shortfall), string(allocation.Unbooked)).
-		within("d.warehouse_id", v.reach()).beyond("d.id", after.Serial, false)
+		within("d.warehouse_id", v.reach()).beyond("d.id", after.Number, false)
 	found, err := v.discrepancies(w.String()+" ORDER BY d.id", w.args...)
 	if err != nil {
 		return nil, err
@@ -175,14 +175,14 @@ func (t *trail) shortfalls(v *view, after position, limit int) (rows []listed[Tr
 }
 
 // matchOf is empty for a shortfall that the recall does not concern.
-func (t *trail) matchOf(d *allocation.Discrepancy) Match {
+func (t *searchArea) matchOf(d *allocation.Discrepancy) Match {
 	place := t.placeOf(d.ID.Warehouse)
 	switch {
 	case t.concernsPack(allocation.Label{Lot: d.Lot, ExpiresOn: d.ExpiresOn}, d.Warehouse, d.SoldAt):
 		return Scanned
 	case d.Lot != "" && slices.ContainsFunc(t.caught, func(b *allocation.Batch) bool {
 		hadLot := slices.Contains(lotKeysOf(b), allocation.LookalikeKey(d.Lot))
-		return hadLot && t.accountsFor(b.ID.Serial, math.MaxInt64, d.SoldAt) && (place != nil || t.Covers(d.Warehouse))
+		return hadLot && t.accountsFor(b.ID.Number, math.MaxInt64, d.SoldAt) && (place != nil || t.Covers(d.Warehouse))
 	}):
 		return Scanned
 	case d.Lot == "" && place != nil && place.exposed(d.SoldAt):

@@ -14,16 +14,16 @@ import (
 // leastSalesRead keeps a search through sales that mostly do not count from going one row at a time.
 const leastSalesRead = 500
 
-func (t *trail) sales(v *view, after position, limit int) ([]listed[TraceItem], error) {
+func (t *searchArea) sales(v *view, after position, limit int) ([]listed[TraceItem], error) {
 	return t.walkSales(v, after, limit, false)
 }
 
-func (t *trail) possibleSales(v *view, after position, limit int) ([]listed[TraceItem], error) {
+func (t *searchArea) possibleSales(v *view, after position, limit int) ([]listed[TraceItem], error) {
 	return t.walkSales(v, after, limit, true)
 }
 
 // walkSales goes through sale entries by warehouse, batch and version. It may return more than limit.
-func (t *trail) walkSales(v *view, after position, limit int, possible bool) (rows []listed[TraceItem], _ error) {
+func (t *searchArea) walkSales(v *view, after position, limit int, possible bool) (rows []listed[TraceItem], _ error) {
 	for _, p := range t.places {
 		if p.warehouse < after.Warehouse {
 			continue
@@ -58,42 +58,42 @@ func (t *trail) walkSales(v *view, after position, limit int, possible bool) (ro
 }
 
 // counts reports whether a sale belongs in the trace as the match that it has.
-func (t *trail) counts(p *place, s listed[TraceItem]) bool {
-	_, caught := t.byID[s.at.Serial].CatchOf(t.ID)
-	ofCaughtBatch := caught && t.accountsFor(s.at.Serial, s.at.Version, s.item.At)
+func (t *searchArea) counts(p *place, s listed[TraceItem]) bool {
+	_, caught := t.byID[s.at.Number].CatchOf(t.ID)
+	ofCaughtBatch := caught && t.accountsFor(s.at.Number, s.at.Version, s.item.At)
 	if s.item.Match != Possible {
 		return ofCaughtBatch
 	}
-	return !ofCaughtBatch && !s.item.At.Before(p.from) && !t.scanned[sale{s.item.AllocationID.Serial, s.at.Serial}]
+	return !ofCaughtBatch && !s.item.At.Before(p.from) && !t.scanned[sale{s.item.AllocationID.Number, s.at.Number}]
 }
 
 // isTracedAsRebooked reports whether a return has moved the sale to a caught batch, which now lists it.
-func (t *trail) isTracedAsRebooked(item *TraceItem) bool {
-	return slices.ContainsFunc(item.rebookedTo, func(serial int64) bool {
-		return slices.Contains(t.placeOf(item.BatchID.Warehouse).caught, serial) &&
-			t.accountsFor(serial, math.MaxInt64, item.At)
+func (t *searchArea) isTracedAsRebooked(item *TraceItem) bool {
+	return slices.ContainsFunc(item.rebookedTo, func(number int64) bool {
+		return slices.Contains(t.placeOf(item.BatchID.Warehouse).caught, number) &&
+			t.accountsFor(number, math.MaxInt64, item.At)
 	})
 }
 
 // salesIn reads the rest of one batch and then the later batches, because an index scan can start only at one of the two.
-func (t *trail) salesIn(v *view, p *place, after position, limit int, possible bool) (rows []listed[TraceItem], _ error) {
-	serials := p.caught
+func (t *searchArea) salesIn(v *view, p *place, after position, limit int, possible bool) (rows []listed[TraceItem], _ error) {
+	numbers := p.caught
 	if possible {
-		serials = p.others
+		numbers = p.others
 	}
-	next, within := slices.BinarySearch(serials, after.Serial)
+	next, within := slices.BinarySearch(numbers, after.Number)
 	var stretches []*where
 	if within {
 		next++
-		stretches = append(stretches, new(where).and("batch_id = ? AND version > ?", after.Serial, after.Version))
+		stretches = append(stretches, new(where).and("batch_id = ? AND version > ?", after.Number, after.Version))
 	}
-	if next < len(serials) {
-		stretches = append(stretches, new(where).and("batch_id = ANY(?)", serials[next:]))
+	if next < len(numbers) {
+		stretches = append(stretches, new(where).and("batch_id = ANY(?)", numbers[next:]))
 	}
 	sale := TraceItem{Warehouse: v.warehouses.Code(p.warehouse), BatchID: allocation.ID{Warehouse: p.warehouse}, Stage: Sold, Match: Possible}
 	var version int64
 	var scanned bool
-	fields := []any{&sale.BatchID.Serial, &version, &sale.AllocationID.Serial, &sale.AllocationID.Warehouse, &scanned, &sale.Quantity, &sale.At}
+	fields := []any{&sale.BatchID.Number, &version, &sale.AllocationID.Number, &sale.AllocationID.Warehouse, &scanned, &sale.Quantity, &sale.At}
 	for _, w := range stretches {
 		w.and("warehouse_id = ? AND kind = 'sale'", p.warehouse)
 		if possible {
@@ -102,11 +102,11 @@ func (t *trail) salesIn(v *view, p *place, after position, limit int, possible b
 			w.and("least(sold_at, at) <= ?", end)
 		}
 		err := v.each(fields, func() {
-			sale.Lot, sale.At = t.byID[sale.BatchID.Serial].LabelAt(version).Lot, sale.At.UTC()
+			sale.Lot, sale.At = t.byID[sale.BatchID.Number].LabelAt(version).Lot, sale.At.UTC()
 			if !possible {
 				sale.Match = scannedIf(scanned)
 			}
-			rows = append(rows, listed[TraceItem]{sale, position{Warehouse: p.warehouse, Serial: sale.BatchID.Serial, Version: version}})
+			rows = append(rows, listed[TraceItem]{sale, position{Warehouse: p.warehouse, Number: sale.BatchID.Number, Version: version}})
 		}, `SELECT batch_id, version, reference_id, reference_warehouse_id, scanned, (-quantity_change)::text, least(sold_at, at) FROM ledger`+
 			w.first(limit-len(rows), "batch_id, version"), w.args...)
 		if err != nil {
@@ -136,7 +136,7 @@ func (item *TraceItem) describe(order *allocation.Allocation) {
 	var sold, kept allocation.Amount
 	var batches []int64
 	for _, p := range order.Picks() {
-		batches = append(batches, p.BatchID.Serial)
+		batches = append(batches, p.BatchID.Number)
 		if p.BatchID == item.BatchID {
 			sold, kept = sold.Add(p.Quantity), kept.Add(p.Quantity).Sub(p.Returned)
 		}
@@ -159,7 +159,7 @@ func (v *view) addOrders(rows []listed[TraceItem]) error {
 	}
 	items := make(map[int64][]*TraceItem, len(rows)) // by order
 	for i := range rows {
-		order := rows[i].item.AllocationID.Serial
+		order := rows[i].item.AllocationID.Number
 		items[order] = append(items[order], &rows[i].item)
 	}
 	const sql = `SELECT ` + orderrow.HeadSQL + `, ` + orderrow.FormSQL + ` FROM allocations a WHERE a.id = ANY($1)`
@@ -172,7 +172,7 @@ func (v *view) addOrders(rows []listed[TraceItem]) error {
 	_, err = pgx.ForEachRow(found, append(orderrow.HeadFields(&head), &form), func() error {
 		order := head
 		err := orderrow.Decode(form, &order)
-		for _, item := range items[order.ID.Serial] {
+		for _, item := range items[order.ID.Number] {
 			item.describe(&order)
 		}
 		return err

@@ -22,7 +22,7 @@ func (r *Reader) Transfers(ctx context.Context, actor access.Actor, f TransferFi
 		if err := cmp.Or(err, checkChoice("status", f.Status, allocation.InTransit, allocation.Received, allocation.Cancelled, allocation.Lost)); err != nil {
 			return nil, err
 		}
-		w := transfersTouching(s).given("t.status = ?", f.Status).beyond("t.id", after.Serial, true)
+		w := transfersTouching(s).given("t.status = ?", f.Status).beyond("t.id", after.Number, true)
 		return transferDocuments.page(v, w, limit, "t.id DESC")
 	}}.read(ctx, r, r.display, actor, f.Paging)
 }

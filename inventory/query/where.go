@@ -55,7 +55,7 @@ func (w *where) onShelves(s scope, sku string) *where {
 
 // is picks the row with that id from the table with that alias.
 func (w *where) is(alias string, id allocation.ID) *where {
-	return w.and(alias+".id = ? AND "+alias+".warehouse_id = ?", id.Serial, id.Warehouse)
+	return w.and(alias+".id = ? AND "+alias+".warehouse_id = ?", id.Number, id.Warehouse)
 }
 
 // beyond continues a list that is sorted by one number.

@@ -64,7 +64,7 @@ func (a *audit) checkBatches() error {
 	}
 	var id allocation.ID
 	var entries int64
-	return a.each([]any{&id.Warehouse, &id.Serial, &entries}, func() {
+	return a.each([]any{&id.Warehouse, &id.Number, &entries}, func() {
 		a.differ(Problem{Kind: Orphan, BatchID: id}, "the batch", "missing", "the ledger", fmt.Sprintf("named in %d entries", entries))
 	}, orphansSQL, a.only)
 }
@@ -110,7 +110,7 @@ func (a *audit) checkStatus(p Problem, b *allocation.Batch) {
 	for _, recall := range a.recalls[b.SKU] {
 		caught := recall.Verdict(b, a.lines) != allocation.NotCaught
 		if caught {
-			expected, active[recall.ID.Serial] = allocation.Recalled, true
+			expected, active[recall.ID.Number] = allocation.Recalled, true
 		}
 		if caught && !b.IsBlockedBy(recall.ID) {
 			a.differ(p, "recall "+recall.ID.String(), "not on the batch", "its selection", "should be")
@@ -118,7 +118,7 @@ func (a *audit) checkStatus(p Problem, b *allocation.Batch) {
 	}
 	for _, c := range b.Catches {
 		if c.Blocks() && !active[c.Recall] {
-			a.differ(p, "recall "+allocation.ID{Serial: c.Recall}.String(), "on the batch", "the active recalls", "should not be")
+			a.differ(p, "recall "+allocation.ID{Number: c.Recall}.String(), "on the batch", "the active recalls", "should not be")
 		}
 	}
 	a.differ(p, "status", string(b.Status), "the active recalls", string(expected))

@@ -31,13 +31,13 @@ func bookingsSQL(kinds string) string {
 }
 
 func scanBooking(row pgx.CollectableRow) (b booking, err error) {
-	err = row.Scan(&b.reference.Serial, &b.reference.Warehouse, &b.batch.Serial, &b.batch.Warehouse, (*string)(&b.kind), &b.quantity, &b.locked, &b.cost)
+	err = row.Scan(&b.reference.Number, &b.reference.Warehouse, &b.batch.Number, &b.batch.Warehouse, (*string)(&b.kind), &b.quantity, &b.locked, &b.cost)
 	return b, err
 }
 
 // figure is something that both a document and the ledger count.
 type figure struct {
-	batch allocation.ID // without a serial when it is a whole warehouse's
+	batch allocation.ID // without a number when it is a whole warehouse's
 	name  string
 }
 
@@ -72,7 +72,7 @@ type documents struct {
 }
 
 func byAge(a, b allocation.ID) int {
-	return cmp.Or(cmp.Compare(a.Serial, b.Serial), cmp.Compare(a.Warehouse, b.Warehouse))
+	return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Warehouse, b.Warehouse))
 }
 
 // checkDocuments walks the documents and their entries side by side. They may

@@ -39,11 +39,11 @@ func (a *audit) checkOrders() error {
 
 // loadHoldsOn notes what the open holds have locked in the batches.
 func (a *audit) loadHoldsOn(batches []allocation.ID) error {
-	serials := make([]int64, len(batches))
+	numbers := make([]int64, len(batches))
 	for i, id := range batches {
-		serials[i] = id.Serial
+		numbers[i] = id.Number
 	}
-	rows, err := a.tx.Query(a.ctx, ordersSQL+table.HoldsAnyOf("$1"), serials)
+	rows, err := a.tx.Query(a.ctx, ordersSQL+table.HoldsAnyOf("$1"), numbers)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func (d *day) books(warehouses ...string) reconcile.Report {
 func (d *day) run(sql string) {
 	var pairs []string
 	for name, id := range d.names() {
-		pairs = append(pairs, name, fmt.Sprint(id.Serial))
+		pairs = append(pairs, name, fmt.Sprint(id.Number))
 	}
 	d.Exec(strings.NewReplacer(pairs...).Replace(sql))
 }
@@ -182,7 +182,7 @@ func TestASaleThatTheLedgerDoesNotBearOutIsNoticed(t *testing.T) {
 	} {
 		spoilt := sale.Clone()
 		spoil(&spoilt.Lines[0].Picks[0])
-		d.Exec(`UPDATE allocations SET form = $1 WHERE id = $2`, orderrow.Of(spoilt).Form, sale.ID.Serial)
+		d.Exec(`UPDATE allocations SET form = $1 WHERE id = $2`, orderrow.Of(spoilt).Form, sale.ID.Number)
 		problems := d.books().Problems
 		if !slices.ContainsFunc(problems, func(p reconcile.Problem) bool {
 			return p.AllocationID == sale.ID && fmt.Sprint(p.Figure, " ", p.Found, " ", p.Expected) == want

@@ -25,7 +25,7 @@ type shelf struct{ warehouse, sku string }
 func transferProblem(id allocation.ID) Problem { return Problem{Kind: Transfer, TransferID: id} }
 
 func scanTransfer(row pgx.CollectableRow) (r record, err error) {
-	err = row.Scan(&r.id.Serial, &r.id.Warehouse, &r.status, &r.document)
+	err = row.Scan(&r.id.Number, &r.id.Warehouse, &r.status, &r.document)
 	return r, err
 }
 

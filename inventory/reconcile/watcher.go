@@ -60,19 +60,19 @@ const someBatchesSQL = `SELECT ` + table.BatchColumns + ` FROM unnest($1::int[],
 
 func (w *Watcher) check(a *audit, ids []allocation.ID) error {
 	var warehouses []allocation.WarehouseID
-	var serials, versions []int64
+	var numbers, versions []int64
 	var quantities []string
 	histories := make(map[allocation.ID]history, len(ids))
 	for _, id := range ids {
 		known, _ := w.sound.Get(id)
 		histories[id] = history{balance: known, quantityAfter: known.Quantity}
-		warehouses, serials = append(warehouses, id.Warehouse), append(serials, id.Serial)
+		warehouses, numbers = append(warehouses, id.Warehouse), append(numbers, id.Number)
 		versions, quantities = append(versions, known.version), append(quantities, known.Quantity.String())
 	}
 	var id allocation.ID
 	var h history
-	err := a.each(append([]any{&id.Warehouse, &id.Serial}, h.fields()...), func() { histories[id] = h.after(histories[id].balance) },
-		newEntriesSQL, warehouses, serials, versions, quantities)
+	err := a.each(append([]any{&id.Warehouse, &id.Number}, h.fields()...), func() { histories[id] = h.after(histories[id].balance) },
+		newEntriesSQL, warehouses, numbers, versions, quantities)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (w *Watcher) check(a *audit, ids []allocation.ID) error {
 		} else {
 			w.checkBatch(a, &b, histories[b.ID])
 		}
-	}, someBatchesSQL, warehouses, serials)
+	}, someBatchesSQL, warehouses, numbers)
 	if err != nil || len(afresh) == 0 {
 		return err
 	}

@@ -89,7 +89,7 @@ func fillOrders(t testing.TB, url, sql string) {
 		var a allocation.Allocation
 		err := json.Unmarshal(rows.RawValues()[0], &a)
 		form := orderrow.Of(&a).Form
-		return []any{a.ID.Serial, a.ID.Warehouse, a.Version, a.CreatedAt, a.Status, a.OrderRef, form}, err
+		return []any{a.ID.Number, a.ID.Warehouse, a.Version, a.CreatedAt, a.Status, a.OrderRef, form}, err
 	})
 	_, err := writer.CopyFrom(t.Context(), pgx.Identifier{"allocations"}, columns, heads)
 	must(t, err)

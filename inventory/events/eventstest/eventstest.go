@@ -30,7 +30,7 @@ type Executor interface {
 }
 
 // Write adds count events, up to 1,000, with one outbox row. They are about ten
-// objects in turn, and each has its serial as its version.
+// objects in turn, and each has its number as its version.
 func Write(t testing.TB, db Executor, warehouse int32, eventType string, count int) {
 	t.Helper()
 	_, err := db.Exec(t.Context(), `

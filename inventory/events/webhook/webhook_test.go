@@ -133,7 +133,7 @@ func TestFailingReceiverShowsWhyAndMissesNothingOnceItIsBack(t *testing.T) {
 	s := serve(t, 1)
 	var back atomic.Bool
 	in := addInbox(t, s, func(w http.ResponseWriter, _ *http.Request, event events.Event) bool {
-		if event.ID.Serial%1000 == 5 && !back.Load() {
+		if event.ID.Number%1000 == 5 && !back.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return false
 		}
@@ -147,7 +147,7 @@ func TestFailingReceiverShowsWhyAndMissesNothingOnceItIsBack(t *testing.T) {
 	in.await(t, s, "up_to_date")
 	distinct := map[int64]bool{}
 	for _, event := range in.events() {
-		distinct[event.ID.Serial] = true
+		distinct[event.ID.Number] = true
 	}
 	if len(distinct) != 30 {
 		t.Errorf("got %d of 30 events", len(distinct))

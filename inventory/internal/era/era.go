@@ -80,7 +80,7 @@ func begin(ctx context.Context, tx pgx.Tx) error {
 		// A delivery that outlived a failover must not move its webhook on by events that are lost.
 		batch.Queue(`UPDATE webhooks SET position = least(position, $1), lease = $2, leased_until = '-infinity'`,
 			head, first)
-		batch.Queue(announceSQL, first, allocation.ID{Serial: first}.String(),
+		batch.Queue(announceSQL, first, allocation.ID{Number: first}.String(),
 			fmt.Sprintf(`{"resume_after":"%d"}`, headSequence))
 		batch.Queue(`INSERT INTO feed VALUES ($1, ARRAY[$2::bigint], '{0}')`, head+1, first)
 	}

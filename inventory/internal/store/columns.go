@@ -98,7 +98,7 @@ func braces(values []byte) string {
 func idWarehouse(id allocation.ID) allocation.WarehouseID { return id.Warehouse }
 
 func idColumn(ids []allocation.ID) []column {
-	return []column{columnOf("id", "bigint", ids, idSerial)}
+	return []column{columnOf("id", "bigint", ids, idNumber)}
 }
 
-func idSerial(id allocation.ID) int64 { return id.Serial }
+func idNumber(id allocation.ID) int64 { return id.Number }

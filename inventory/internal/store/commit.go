@@ -20,7 +20,7 @@ func (t *Txn) Commit() (database.Token, error) {
 		return "", err
 	}
 	for _, op := range t.operations {
-		op.id = t.Stock.NewID(0).Serial
+		op.id = t.Stock.NewID(0).Number
 	}
 	t.queueStock()
 	t.queueOrders()

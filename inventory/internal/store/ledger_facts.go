@@ -49,14 +49,14 @@ func (t *Txn) queueLedgerFacts() {
 			err := rows.Scan(&sums.Quantity, &sums.Frozen, &sums.Missing, &sums.Damaged, &sums.Locked, &sums.Cost, &sums.LastVersion)
 			needs.LedgerSums.Set(id, sums)
 			return err
-		}, ledgerSumsSQL, id.Serial, id.Warehouse)
+		}, ledgerSumsSQL, id.Number, id.Warehouse)
 	}
 	for _, id := range needs.FirstUse.Take() {
 		t.queueEach(func(rows pgx.Rows) error {
 			kind, err := pgx.RowTo[allocation.EntryKind](rows)
 			needs.FirstUse.Set(id, kind)
 			return err
-		}, firstUseSQL, id.Serial, id.Warehouse)
+		}, firstUseSQL, id.Number, id.Warehouse)
 	}
 }
 
@@ -79,7 +79,7 @@ func (t *Txn) queueHistory(asked []allocation.Lookback) {
 		return []column{
 			placeColumn(places),
 			columnOf("at", "timestamptz", places, func(i int32) time.Time { return asked[i].At }),
-			columnOf("id", "bigint", places, func(i int32) int64 { return asked[i].Batch.Serial }),
+			columnOf("id", "bigint", places, func(i int32) int64 { return asked[i].Batch.Number }),
 			columnOf("version", "bigint", places, func(i int32) int64 { return asked[i].UpTo }),
 			columnOf("seen", "bigint", places, func(i int32) int64 { return asked[i].Seen }),
 		}
@@ -108,7 +108,7 @@ func (t *Txn) queueCountedSince(asked []allocation.ShelfTime) {
 		var batch int64
 		err := rows.Scan(&place, &batch)
 		counted, question := &t.Stock.Needs.CountedSince, asked[place]
-		counted.Set(question, append(counted.Answer(question), allocation.ID{Warehouse: question.Warehouse, Serial: batch}))
+		counted.Set(question, append(counted.Answer(question), allocation.ID{Warehouse: question.Warehouse, Number: batch}))
 		return err
 	})
 }

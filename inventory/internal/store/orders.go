@@ -46,8 +46,8 @@ func (t *Txn) ReadOrders(ids []allocation.ID) ([]*allocation.Allocation, error) 
 		if order.WarehouseIDs == nil {
 			order.WarehouseIDs = []allocation.WarehouseID{order.ID.Warehouse}
 		}
-		row := cmp.Or(t.orders[order.ID.Serial], &orderRow{order: order})
-		order.ReviewAt, row.order, t.orders[order.ID.Serial] = row.order.ReviewAt, order, row
+		row := cmp.Or(t.orders[order.ID.Number], &orderRow{order: order})
+		order.ReviewAt, row.order, t.orders[order.ID.Number] = row.order.ReviewAt, order, row
 		return orderrow.Decode(form, order)
 	})
 	err := t.send()
@@ -56,7 +56,7 @@ func (t *Txn) ReadOrders(ids []allocation.ID) ([]*allocation.Allocation, error) 
 
 // OrderAsRead returns nil unless ReadOrders found it.
 func (t *Txn) OrderAsRead(id allocation.ID) *allocation.Allocation {
-	if row := t.orders[id.Serial]; row != nil && row.order.ID == id {
+	if row := t.orders[id.Number]; row != nil && row.order.ID == id {
 		return row.order
 	}
 	return nil
@@ -87,7 +87,7 @@ func (t *Txn) queueOrderLocks() {
 
 // loadLockedOrders reads again those that changed before their locks were had.
 func (t *Txn) loadLockedOrders() error {
-	stale := slices.DeleteFunc(slices.Clone(t.toLock), func(id allocation.ID) bool { return !t.orders[id.Serial].isStale })
+	stale := slices.DeleteFunc(slices.Clone(t.toLock), func(id allocation.ID) bool { return !t.orders[id.Number].isStale })
 	if len(stale) > 0 {
 		if _, err := t.ReadOrders(stale); err != nil {
 			return err
@@ -121,7 +121,7 @@ func (t *Txn) lockHolds() error {
 		return nil
 	}
 	rows, _ := t.conn.Query(t.ctx, `SELECT DISTINCT warehouse_id, allocation_id FROM allocation_parts WHERE batch_id = ANY($1)`,
-		allocation.Map(batches, idSerial))
+		allocation.Map(batches, idNumber))
 	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[allocation.ID])
 	if err != nil {
 		return err

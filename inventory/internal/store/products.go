@@ -49,7 +49,7 @@ func (t *Txn) queueProductStock(sku string) {
 		var batch allocation.ID
 		var held bool
 		var places int
-		err := rows.Scan(&code, &batch.Warehouse, &batch.Serial, &held, &places)
+		err := rows.Scan(&code, &batch.Warehouse, &batch.Number, &held, &places)
 		stock.Warehouses = append(stock.Warehouses, code)
 		if held {
 			stock.Held = append(stock.Held, batch)

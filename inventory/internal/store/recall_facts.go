@@ -21,7 +21,7 @@ func (t *Txn) queueRecallFacts() {
 			recall, err := scanJSON[allocation.Recall](rows)
 			needs.Recalls.Set(id, recall)
 			return err
-		}, recallSQL, id.Serial)
+		}, recallSQL, id.Number)
 	}
 	for _, sku := range needs.InTransit.Take() {
 		t.queueEach(func(rows pgx.Rows) error {

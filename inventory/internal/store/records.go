@@ -16,7 +16,7 @@ func (t *Txn) queueTransfers() {
 			transfer, err := scanJSON[allocation.Transfer](rows)
 			t.Stock.Needs.Transfers.Set(id, transfer)
 			return err
-		}, transferSQL+` FOR UPDATE`, id.Warehouse, id.Serial)
+		}, transferSQL+` FOR UPDATE`, id.Warehouse, id.Number)
 	}
 }
 
@@ -50,5 +50,5 @@ func (t *Txn) queueDiscrepancies(condition string, id allocation.ID, each func(a
 		d.Warehouse = t.catalogue.Warehouses().Code(id.Warehouse)
 		each(d)
 		return err
-	}, discrepanciesSQL+condition, id.Warehouse, id.Serial)
+	}, discrepanciesSQL+condition, id.Warehouse, id.Number)
 }

@@ -74,7 +74,7 @@ const (
 
 // FindRecall reads one without a lock, for what never changes: its SKU and warehouses.
 func (s *Store) FindRecall(ctx context.Context, id allocation.ID) (*allocation.Recall, error) {
-	recall, err := scanJSON[allocation.Recall](s.primary.QueryRow(ctx, recallSQL, id.Serial))
+	recall, err := scanJSON[allocation.Recall](s.primary.QueryRow(ctx, recallSQL, id.Number))
 	if errors.Is(err, pgx.ErrNoRows) || err == nil && recall.ID != id {
 		return nil, allocation.NoRecall(id)
 	}
@@ -83,7 +83,7 @@ func (s *Store) FindRecall(ctx context.Context, id allocation.ID) (*allocation.R
 
 // FindTransfer reads one without a lock, for what never changes: its ends and its SKUs.
 func (s *Store) FindTransfer(ctx context.Context, id allocation.ID) (*allocation.Transfer, error) {
-	transfer, err := scanJSON[allocation.Transfer](s.primary.QueryRow(ctx, transferSQL, id.Warehouse, id.Serial))
+	transfer, err := scanJSON[allocation.Transfer](s.primary.QueryRow(ctx, transferSQL, id.Warehouse, id.Number))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, allocation.NoTransfer(id)
 	}

@@ -51,7 +51,7 @@ func TestDeductionNeedsEachOfItsSixConditions(t *testing.T) {
 			defer tx.Close()
 			deduct := &allocation.Adjustment{Kind: allocation.Deduct, Quantity: new(allocation.Int(4))}
 			adjusted, err := Decide(tx, func(s *allocation.Stock) (*allocation.Adjusted, error) {
-				return s.Adjust(allocation.ID{Warehouse: 1, Serial: 1}, deduct, false)
+				return s.Adjust(allocation.ID{Warehouse: 1, Number: 1}, deduct, false)
 			})
 			must(err)
 			tx.queue(`COMMIT`) // or its table lock would hold up the ALTER

@@ -110,7 +110,7 @@ const swapSQL = `UPDATE batches SET
 func (t *Txn) CompareAndSwap(adjusted *allocation.Adjusted) (swapped bool, err error) {
 	b, was := adjusted.Batch, &adjusted.Was
 	change := b.Since(was)
-	t.queue(swapSQL, was.ID.Serial, was.ID.Warehouse,
+	t.queue(swapSQL, was.ID.Number, was.ID.Warehouse,
 		change.Quantity.Neg().String(), change.Sellable().Neg().String(), string(was.Status), was.Version,
 		change.Quantity.String(), change.Frozen.String(), change.Missing.String(), change.Damaged.String(),
 		change.Locked.String(), change.Cost.String(), b.Version-was.Version, b.UnitCost.String(), b.Deleted,

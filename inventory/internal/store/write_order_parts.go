@@ -20,7 +20,7 @@ var (
 func (t *Txn) queueOrderParts(changes orderrow.Changes) {
 	eachShard(t, changes.Closed, idWarehouse, func(ids []allocation.ID) {
 		const sql = `DELETE FROM allocation_parts WHERE allocation_id = ANY($1)`
-		serials := allocation.Map(ids, idSerial)
+		serials := allocation.Map(ids, idNumber)
 		if t.sharded() {
 			t.queue(sql+` AND warehouse_id = $2`, serials, ids[0].Warehouse)
 		} else {
@@ -30,11 +30,11 @@ func (t *Txn) queueOrderParts(changes orderrow.Changes) {
 	// Single rows seldom go.
 	for _, p := range changes.GoneParts {
 		t.queue(`DELETE FROM allocation_parts WHERE allocation_id = $1 AND warehouse_id = $2
-			AND line = $3 AND pick = $4`, p.Order.Serial, p.Order.Warehouse, p.Line, p.Pick)
+			AND line = $3 AND pick = $4`, p.Order.Number, p.Order.Warehouse, p.Line, p.Pick)
 	}
 	for _, s := range changes.GoneSerials {
 		t.queue(`DELETE FROM allocation_serials WHERE allocation_id = $1 AND warehouse_id = $2
-			AND serial = $3 AND sku = $4`, s.Order.Serial, s.Order.Warehouse, s.Number, s.SKU)
+			AND serial = $3 AND sku = $4`, s.Order.Number, s.Order.Warehouse, s.Number, s.SKU)
 	}
 	queueWrite(t, putParts, changes.Parts, partWarehouse, partColumns)
 	queueWrite(t, insertSerials, changes.Serials, serialWarehouse, serialColumns)
@@ -44,7 +44,7 @@ func partWarehouse(p orderrow.Part) allocation.WarehouseID { return p.Order.Ware
 
 func partColumns(parts []orderrow.Part) []column {
 	return []column{
-		columnOf("allocation_id", "bigint", parts, func(p orderrow.Part) int64 { return p.Order.Serial }),
+		columnOf("allocation_id", "bigint", parts, func(p orderrow.Part) int64 { return p.Order.Number }),
 		columnOf("warehouse_id", "int", parts, partWarehouse),
 		columnOf("line", "int", parts, func(p orderrow.Part) int32 { return p.Line }),
 		columnOf("pick", "int", parts, func(p orderrow.Part) int32 { return p.Pick }),
@@ -58,7 +58,7 @@ func serialWarehouse(s orderrow.Serial) allocation.WarehouseID { return s.Order.
 
 func serialColumns(serials []orderrow.Serial) []column {
 	return []column{
-		columnOf("allocation_id", "bigint", serials, func(s orderrow.Serial) int64 { return s.Order.Serial }),
+		columnOf("allocation_id", "bigint", serials, func(s orderrow.Serial) int64 { return s.Order.Number }),
 		columnOf("warehouse_id", "int", serials, serialWarehouse),
 		columnOf("serial", "text", serials, func(s orderrow.Serial) string { return s.Number }),
 		columnOf("sku", "text", serials, func(s orderrow.Serial) string { return s.SKU }),

@@ -31,7 +31,7 @@ func (t *Txn) queueOrders() {
 			continue // it has a later version
 		}
 		h := &head{Allocation: order, rows: orderrow.Of(order)}
-		if stored := t.orders[order.ID.Serial]; stored == nil {
+		if stored := t.orders[order.ID.Number]; stored == nil {
 			created = append(created, h)
 			changes.Add(orderrow.Rows{}, h.rows)
 		} else {
@@ -39,9 +39,9 @@ func (t *Txn) queueOrders() {
 			changes.Add(orderrow.Of(stored.order), h.rows)
 		}
 	}
-	slices.SortFunc(created, func(a, b *head) int { return cmp.Compare(a.ID.Serial, b.ID.Serial) })
+	slices.SortFunc(created, func(a, b *head) int { return cmp.Compare(a.ID.Number, b.ID.Number) })
 	queueWrite(t, insertOrders, created, headWarehouse, func(heads []*head) []column {
-		return append(headColumns(columnOf("id", "bigint", heads, func(h *head) int64 { return h.ID.Serial }), heads),
+		return append(headColumns(columnOf("id", "bigint", heads, func(h *head) int64 { return h.ID.Number }), heads),
 			timeColumn("created_at", heads, func(h *head) time.Time { return h.CreatedAt }),
 			columnOf("order_ref", "text", heads, func(h *head) string { return h.OrderRef }),
 			columnOf("customer_ref", "text", heads, func(h *head) string { return h.CustomerRef }))

@@ -31,7 +31,7 @@ func (t *Txn) queueStock() {
 	var created, changed, relabelled []*batch
 	entries := make([]entry, len(t.Stock.Changes.Entries))
 	for i := range entries {
-		entries[i] = entry{&t.Stock.Changes.Entries[i], t.Stock.NewID(0).Serial}
+		entries[i] = entry{&t.Stock.Changes.Entries[i], t.Stock.NewID(0).Number}
 		b := entries[i].Batch
 		switch {
 		case b.Row.Version == b.Version:
@@ -50,7 +50,7 @@ func (t *Txn) queueStock() {
 	queueWrite(t, insertEntries, entries, entryWarehouse, func(entries []entry) []column { return entryColumns(entries, t.Stock.Now) })
 }
 
-func batchSerial(b *batch) int64 { return b.ID.Serial }
+func batchNumber(b *batch) int64 { return b.ID.Number }
 
 func entryWarehouse(e entry) allocation.WarehouseID { return e.Batch.ID.Warehouse }
 
@@ -90,12 +90,12 @@ func labelColumns(identity column, batches []*batch) []column {
 }
 
 func newBatchColumns(batches []*batch) []column {
-	return append(labelColumns(columnOf("id", "bigint", batches, batchSerial), batches),
+	return append(labelColumns(columnOf("id", "bigint", batches, batchNumber), batches),
 		columnOf("sku", "text", batches, func(b *batch) string { return b.SKU }),
 		columnOf("received_at", "timestamptz", batches, func(b *batch) time.Time { return b.ReceivedAt }),
 		columnOf("supplier_ref", "text", batches, func(b *batch) string { return b.Origin.SupplierRef }),
 		columnOf("split_from", "bigint", batches, func(b *batch) pgtype.Int8 { return nullIfZero(b.SplitFrom) }),
-		columnOf("origin_id", "bigint", batches, func(b *batch) pgtype.Int8 { return nullIfZero(b.Origin.Batch.Serial) }),
+		columnOf("origin_id", "bigint", batches, func(b *batch) pgtype.Int8 { return nullIfZero(b.Origin.Batch.Number) }),
 		columnOf("origin_warehouse_id", "int", batches, func(b *batch) pgtype.Int4 {
 			return pgtype.Int4{Int32: b.Origin.Batch.Warehouse, Valid: !b.Origin.Batch.IsZero()}
 		}))
@@ -106,10 +106,10 @@ func entryColumns(entries []entry, at time.Time) []column {
 		{"at", "timestamptz", false, at},
 		columnOf("id", "bigint", entries, func(e entry) int64 { return e.id }),
 		columnOf("warehouse_id", "int", entries, entryWarehouse),
-		columnOf("batch_id", "bigint", entries, func(e entry) int64 { return e.Batch.ID.Serial }),
+		columnOf("batch_id", "bigint", entries, func(e entry) int64 { return e.Batch.ID.Number }),
 		columnOf("version", "bigint", entries, func(e entry) int64 { return e.Version }),
 		columnOf("kind", "text", entries, func(e entry) string { return string(e.Kind) }),
-		columnOf("reference_id", "bigint", entries, func(e entry) int64 { return e.Reference.Serial }),
+		columnOf("reference_id", "bigint", entries, func(e entry) int64 { return e.Reference.Number }),
 		columnOf("reference_warehouse_id", "int", entries, func(e entry) int32 { return e.Reference.Warehouse }),
 		columnOf("scanned", "bool", entries, func(e entry) bool { return e.Scanned }),
 		columnOf("sold_at", "timestamptz", entries, func(e entry) pgtype.Timestamptz {

@@ -45,10 +45,10 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 	switch w := write.(type) {
 	case *allocation.Recall:
 		document, err = json.Marshal(w)
-		t.queue(saveRecallSQL, w.ID.Serial, w.SKU, string(w.Status), string(document))
+		t.queue(saveRecallSQL, w.ID.Number, w.SKU, string(w.Status), string(document))
 	case allocation.SavedTransfer:
 		document, err = json.Marshal(w.Transfer)
-		t.queue(saveTransferSQL, w.ID.Warehouse, w.ID.Serial, w.Destination, string(w.Status), document)
+		t.queue(saveTransferSQL, w.ID.Warehouse, w.ID.Number, w.Destination, string(w.Status), document)
 	case allocation.Discrepancy:
 		t.queueDiscrepancy(w)
 	case allocation.SavedProduct:
@@ -63,12 +63,12 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 		t.queue(transitSQL, w.Shelf.Warehouse, w.Shelf.SKU, w.Quantity.String())
 	case allocation.CountTaken:
 		skus := allocation.Map(w.Batches, func(b *allocation.Batch) string { return b.SKU })
-		t.queue(countSQL, w.ID.Warehouse, w.ID.Serial, w.At, allocation.Map(w.Batches, batchSerial), skus)
+		t.queue(countSQL, w.ID.Warehouse, w.ID.Number, w.At, allocation.Map(w.Batches, batchNumber), skus)
 	case allocation.ScannedLabel:
-		t.queue(scannedLabelSQL, w.ID.Serial, w.Batch.Warehouse, w.Batch.Serial, w.Order.Serial, w.Order.Warehouse,
+		t.queue(scannedLabelSQL, w.ID.Number, w.Batch.Warehouse, w.Batch.Number, w.Order.Number, w.Order.Warehouse,
 			w.SoldAt, w.SKU, w.Lot, w.ExpiresOn.Column(), w.Quantity.String())
 	case allocation.ReviewHoldsOn:
-		t.queue(reviewHoldsOnSQL, allocation.Map(w, idSerial), t.Stock.Now)
+		t.queue(reviewHoldsOnSQL, allocation.Map(w, idNumber), t.Stock.Now)
 	case allocation.ReviewHoldsIn:
 		t.queue(reviewHoldsInSQL, allocation.WarehouseID(w), t.Stock.Now)
 	default:
@@ -80,12 +80,12 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 func (t *Txn) queueDiscrepancy(d allocation.Discrepancy) {
 	if d.ResolvedBy != "" {
 		t.queue(`UPDATE discrepancies SET resolved_at = $3, resolved_by = $4, resolution = $5 WHERE warehouse_id = $1 AND id = $2`,
-			d.ID.Warehouse, d.ID.Serial, d.ResolvedAt, d.ResolvedBy, d.Resolution)
+			d.ID.Warehouse, d.ID.Number, d.ResolvedAt, d.ResolvedBy, d.Resolution)
 		return
 	}
 	t.queue(`INSERT INTO discrepancies
 		(warehouse_id, id, allocation_id, batch_id, sold_at, kind, sku, lot, expires_on, quantity, detail)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		d.ID.Warehouse, d.ID.Serial, d.AllocationID.Serial, d.BatchID.Serial, d.SoldAt, string(d.Kind),
+		d.ID.Warehouse, d.ID.Number, d.AllocationID.Number, d.BatchID.Number, d.SoldAt, string(d.Kind),
 		d.SKU, d.Lot, d.ExpiresOn.Column(), d.Quantity.String(), d.Detail)
 }

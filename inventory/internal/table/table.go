@@ -22,7 +22,7 @@ const BatchColumns = `b.id, b.warehouse_id, b.sku, b.lot, b.expires_on, b.locati
 
 // BatchFields appends the scan targets of BatchColumns. The caller sets b.Warehouse.
 func BatchFields(fields []any, b *allocation.Batch) []any {
-	return append(fields, &b.ID.Serial, &b.ID.Warehouse, &b.SKU, &b.Lot, (*date)(&b.ExpiresOn), &b.Location, &b.ReceivedAt,
+	return append(fields, &b.ID.Number, &b.ID.Warehouse, &b.SKU, &b.Lot, (*date)(&b.ExpiresOn), &b.Location, &b.ReceivedAt,
 		(*amount)(&b.Quantity), (*amount)(&b.Frozen), (*amount)(&b.Missing), (*amount)(&b.Damaged), (*amount)(&b.Locked),
 		(*amount)(&b.Sellable), (*amount)(&b.UnitCost), (*amount)(&b.TotalCost), (*string)(&b.Status), &b.Version, &b.Deleted,
 		&b.SplitFrom, (*formerLabels)(&b.FormerLabels), (*catches)(&b.Catches),
@@ -36,7 +36,7 @@ const LabelColumns = `b.id, b.warehouse_id, b.lot, b.expires_on, b.status, coale
 // LabelFields returns the scan targets of LabelColumns.
 func LabelFields(b *allocation.Batch) []any {
 	return []any{
-		&b.ID.Serial, &b.ID.Warehouse, &b.Lot, (*date)(&b.ExpiresOn), (*string)(&b.Status), &b.SplitFrom,
+		&b.ID.Number, &b.ID.Warehouse, &b.Lot, (*date)(&b.ExpiresOn), (*string)(&b.Status), &b.SplitFrom,
 		(*formerLabels)(&b.FormerLabels), (*catches)(&b.Catches), (*amount)(&b.Quantity), (*amount)(&b.Sellable), (*amount)(&b.Locked),
 	}
 }
@@ -44,7 +44,7 @@ func LabelFields(b *allocation.Batch) []any {
 // CorrectedBatchesSQL selects the LabelColumns of the batches of some SKUs that make up allocation.LineLabels.
 const CorrectedBatchesSQL = `SELECT ` + LabelColumns + ` FROM batches b WHERE former_labels IS NOT NULL AND sku = ANY($1)`
 
-// RecallsWithStockSQL selects the serials of the recalls that have caught stock in some warehouses.
+// RecallsWithStockSQL selects the numbers of the recalls that have caught stock in some warehouses.
 const RecallsWithStockSQL = `SELECT DISTINCT (catch->>'recall')::bigint FROM batches b, jsonb_array_elements(b.catches) catch
 	WHERE b.catches IS NOT NULL AND b.warehouse_id = ANY($1)`
 
@@ -54,7 +54,7 @@ var SightingsSQL = []string{
 	`SELECT lot, expires_on, warehouse_id, min(sold_at) FROM discrepancies WHERE sku = $1 AND kind IN ('shortfall', 'unbooked') GROUP BY 1, 2, 3`,
 }
 
-// HoldsAnyOf is the condition that "allocations a" holds or must put back a batch whose serial is in the parameter.
+// HoldsAnyOf is the condition that "allocations a" holds or must put back a batch whose number is in the parameter.
 func HoldsAnyOf(parameter string) string {
 	return `a.id = ANY(ARRAY(SELECT allocation_id FROM allocation_parts WHERE batch_id = ANY(` + parameter + `)))`
 }
@@ -63,7 +63,7 @@ func HoldsAnyOf(parameter string) string {
 const RecalledForCertain = `jsonb_path_exists(b.catches, '$[*] ? (!exists(@.freed_at) && (@.why == "named" || @.why == "unlabelled"))')`
 
 // CaughtBy is the value that "b.catches @> ?" takes to find the batches that a recall ever caught.
-func CaughtBy(recall allocation.ID) string { return fmt.Sprintf(`[{"recall": %d}]`, recall.Serial) }
+func CaughtBy(recall allocation.ID) string { return fmt.Sprintf(`[{"recall": %d}]`, recall.Number) }
 
 // These take pgx's direct way into a value, without the conversions of sql.Scanner.
 type (
@@ -110,7 +110,7 @@ const DiscrepancyColumns = `d.id, d.warehouse_id, d.allocation_id, d.batch_id, d
 // ScanDiscrepancy leaves Warehouse to the caller.
 func ScanDiscrepancy(row pgx.Row) (d allocation.Discrepancy, err error) {
 	var resolvedAt pgtype.Timestamptz
-	err = row.Scan(&d.ID.Serial, &d.ID.Warehouse, &d.AllocationID.Serial, &d.BatchID.Serial, &d.Kind, &d.SKU, &d.Lot, &d.ExpiresOn, &d.Quantity,
+	err = row.Scan(&d.ID.Number, &d.ID.Warehouse, &d.AllocationID.Number, &d.BatchID.Number, &d.Kind, &d.SKU, &d.Lot, &d.ExpiresOn, &d.Quantity,
 		&d.Detail, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution)
 	for _, id := range []*allocation.ID{&d.AllocationID, &d.BatchID} {
 		if !id.IsZero() {

@@ -46,7 +46,7 @@ func (g *agenda) next(ctx context.Context) ([]allocation.ID, error) {
 		return nil, err
 	}
 	if g.walked = 0; len(walk) == walkedPerStep {
-		g.walked = walk[len(walk)-1].Serial
+		g.walked = walk[len(walk)-1].Number
 	}
 	taken := g.changed[:min(len(g.changed), changedPerStep)]
 	g.changed = g.changed[len(taken):]
@@ -68,7 +68,7 @@ func (g *agenda) scanLedger(ctx context.Context) error {
 	var batch allocation.ID
 	var lastOfBatch, entriesOfBatch, entries int64
 	scanned := g.scanned
-	_, err := pgx.ForEachRow(rows, []any{&batch.Warehouse, &batch.Serial, &lastOfBatch, &entriesOfBatch}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&batch.Warehouse, &batch.Number, &lastOfBatch, &entriesOfBatch}, func() error {
 		g.changed = append(g.changed, batch)
 		scanned, entries = max(scanned, lastOfBatch), entries+entriesOfBatch
 		return nil

@@ -56,7 +56,7 @@ const addAUnit = `UPDATE batches SET quantity = quantity + 1 WHERE id = $1`
 func TestDifferenceIsReportedUntilAnAdminCorrectsIt(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, 1)
-	s.tamper(t, addAUnit, s.first.Serial)
+	s.tamper(t, addAUnit, s.first.Number)
 	pgtest.Eventually(t, "the server notices", func() bool { return len(s.Audit.Latest(access.System).Problems) > 0 })
 	if n := metricstest.Value(s.Metrics, "fefo_reconciliation_differences"); n != "1" {
 		t.Errorf("the metric is %q", n)
@@ -78,8 +78,8 @@ func TestChangedBatchIsCheckedFirstAndAnUntouchedOneInItsTurn(t *testing.T) {
 	if problems := a.Step(t, false).Problems; len(problems) > 0 || !a.HasWalkedPast(s.first) {
 		t.Fatalf("at first: %v", problems)
 	}
-	s.tamper(t, addAUnit, s.first.Serial)
-	s.tamper(t, addAUnit, s.last.Serial)
+	s.tamper(t, addAUnit, s.first.Number)
+	s.tamper(t, addAUnit, s.last.Number)
 	s.Admin.Must(t, "POST /v1/allocations", sale)
 	for _, want := range [][]allocation.ID{nil, {s.first}, {s.first}, {s.first, s.last}} {
 		found := map[allocation.ID]bool{}
@@ -97,7 +97,7 @@ func TestWholeBooksFindWhatNoBatchShowsAndCountNothingTwice(t *testing.T) {
 	s := openShop(t, 1)
 	s.Admin.Must(t, "POST /v1/allocations", sale)
 	s.tamper(t, `UPDATE allocations SET status = 'released'`)
-	s.tamper(t, addAUnit, s.first.Serial)
+	s.tamper(t, addAUnit, s.first.Number)
 	a := s.auditor(nil, time.Now)
 	if before, after := a.Step(t, false).Problems, a.Step(t, true).Problems; len(before) != 1 || len(after) != 2 {
 		t.Errorf("the batches show %v, and the books %v", before, after)

@@ -29,4 +29,4 @@ func (a *Auditor) Step(t *testing.T, books bool) Result {
 }
 
 // HasWalkedPast reports whether the walk has reached the batch in this round.
-func (a *Auditor) HasWalkedPast(id allocation.ID) bool { return a.agenda.walked >= id.Serial }
+func (a *Auditor) HasWalkedPast(id allocation.ID) bool { return a.agenda.walked >= id.Number }

@@ -155,7 +155,7 @@ func (w *world) noteDateInFile(b query.Batch, before []query.Batch, file countFi
 func (w *world) noteFoundBatch(b query.Batch, before []query.Batch) {
 	of := &delivery{}
 	for _, other := range w.batches() {
-		if other.ID.Serial == b.SplitFrom {
+		if other.ID.Number == b.SplitFrom {
 			of = w.records[other.ID].delivery
 		}
 	}

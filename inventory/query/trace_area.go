@@ -10,8 +10,8 @@ import (
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
-// trail is where a forward trace has to look.
-type trail struct {
+// searchArea is where a forward trace has to look.
+type searchArea struct {
 	*recallStock
 	places []*place // by warehouse id
 	// firstReceived is as early as packs can have come that the books knew nothing of. It is zero if that is unknown too.
@@ -21,13 +21,13 @@ type trail struct {
 	scanned map[sale]bool
 }
 
-// sale is the part of an order that came from one batch, by their serials.
+// sale is the part of an order that came from one batch, by their numbers.
 type sale struct{ order, batch int64 }
 
 // place is a warehouse that has had recalled stock.
 type place struct {
 	warehouse allocation.WarehouseID
-	caught    []int64 // serials of batches, sorted
+	caught    []int64 // numbers of batches, sorted
 	others    []int64 // the SKU's batches that the recall does not block, and that changed since from
 	alike     []int64 // those of the others that share a lot with stock that a recall by expiry caught
 	// The recalled stock may have been on the shelf from the one time until the other, which is zero for now.
@@ -38,7 +38,7 @@ func (p *place) exposed(at time.Time) bool {
 	return !at.Before(p.from) && (p.until.IsZero() || !at.After(p.until))
 }
 
-func (t *trail) placeOf(warehouse allocation.WarehouseID) *place {
+func (t *searchArea) placeOf(warehouse allocation.WarehouseID) *place {
 	i, found := slices.BinarySearchFunc(t.places, warehouse, func(p *place, id allocation.WarehouseID) int { return cmp.Compare(p.warehouse, id) })
 	if !found {
 		return nil
@@ -50,12 +50,12 @@ func (t *trail) placeOf(warehouse allocation.WarehouseID) *place {
 const entryTimesSQL = `SELECT b.id, b.warehouse_id, l.at, l.kind FROM batches b
 	JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = `
 
-func (v *view) trail(recall allocation.ID) (*trail, error) {
+func (v *view) searchArea(recall allocation.ID) (*searchArea, error) {
 	stock, err := v.recallStock(recall)
 	if err != nil {
 		return nil, err
 	}
-	t := &trail{recallStock: stock, scanned: map[sale]bool{}}
+	t := &searchArea{recallStock: stock, scanned: map[sale]bool{}}
 	for _, load := range []func(*view) error{t.loadPlaces, t.loadSightings, t.loadExposures, t.loadOthers, t.loadScans} {
 		if err := load(v); err != nil {
 			return nil, err
@@ -64,14 +64,14 @@ func (v *view) trail(recall allocation.ID) (*trail, error) {
 	return t, nil
 }
 
-func (t *trail) loadPlaces(v *view) error {
+func (t *searchArea) loadPlaces(v *view) error {
 	var id allocation.ID
 	var at time.Time
 	var kind string
 	var withStrays []*place
-	err := v.each([]any{&id.Serial, &id.Warehouse, &at, &kind}, func() {
+	err := v.each([]any{&id.Number, &id.Warehouse, &at, &kind}, func() {
 		p := t.addPlace(id.Warehouse, at)
-		p.caught = append(p.caught, id.Serial)
+		p.caught = append(p.caught, id.Number)
 		switch allocation.EntryKind(kind) {
 		case allocation.Count:
 			withStrays = append(withStrays, p)
@@ -81,7 +81,7 @@ func (t *trail) loadPlaces(v *view) error {
 			}
 		default:
 		}
-	}, entryTimesSQL+"1 WHERE b.id = ANY($1) AND NOT b.deleted ORDER BY b.warehouse_id, b.id", serialsOf(t.caughtIDs()))
+	}, entryTimesSQL+"1 WHERE b.id = ANY($1) AND NOT b.deleted ORDER BY b.warehouse_id, b.id", numbersOf(t.caughtIDs()))
 	for _, p := range withStrays {
 		t.addPlace(p.warehouse, t.firstReceived)
 	}
@@ -89,7 +89,7 @@ func (t *trail) loadPlaces(v *view) error {
 }
 
 // addPlace notes that a warehouse may have had the stock since then.
-func (t *trail) addPlace(warehouse allocation.WarehouseID, from time.Time) *place {
+func (t *searchArea) addPlace(warehouse allocation.WarehouseID, from time.Time) *place {
 	p := t.placeOf(warehouse)
 	if p == nil {
 		p = &place{warehouse: warehouse, from: from}
@@ -103,7 +103,7 @@ func (t *trail) addPlace(warehouse allocation.WarehouseID, from time.Time) *plac
 }
 
 // loadSightings adds the warehouses where a till has scanned a recalled pack, though the books had none.
-func (t *trail) loadSightings(v *view) error {
+func (t *searchArea) loadSightings(v *view) error {
 	var pack allocation.Label
 	var warehouse allocation.WarehouseID
 	var at time.Time
@@ -122,7 +122,7 @@ func (t *trail) loadSightings(v *view) error {
 }
 
 // loadExposures ends each at the place's last shelf check, unless another has fallen due, or else when its last batch was freed.
-func (t *trail) loadExposures(v *view) error {
+func (t *searchArea) loadExposures(v *view) error {
 	unchecked, err := v.uncheckedShelves(t.recallStock)
 	for _, p := range t.places {
 		for _, step := range t.Steps {
@@ -138,9 +138,9 @@ func (t *trail) loadExposures(v *view) error {
 }
 
 // lastFreed is zero while the recall blocks any of the place's batches.
-func (t *trail) lastFreed(p *place) (last time.Time) {
-	for _, serial := range p.caught {
-		end, freed := t.freed[serial]
+func (t *searchArea) lastFreed(p *place) (last time.Time) {
+	for _, number := range p.caught {
+		end, freed := t.freed[number]
 		if !freed {
 			return time.Time{}
 		}
@@ -151,24 +151,24 @@ func (t *trail) lastFreed(p *place) (last time.Time) {
 	return last
 }
 
-func (t *trail) loadOthers(v *view) error {
+func (t *searchArea) loadOthers(v *view) error {
 	var id allocation.ID
 	var at time.Time
 	had := scope{ids: mapped(t.places, func(p *place) allocation.WarehouseID { return p.warehouse })}
 	w := new(where).and("NOT b.deleted").onShelves(had, t.SKU)
 	inDoubt := t.lotsInDoubt()
-	return v.each([]any{&id.Serial, &id.Warehouse, &at, nil}, func() {
-		if p, b := t.placeOf(id.Warehouse), t.byID[id.Serial]; b != nil && !b.IsBlockedBy(t.ID) && !at.Before(p.from) {
-			p.others = append(p.others, id.Serial)
+	return v.each([]any{&id.Number, &id.Warehouse, &at, nil}, func() {
+		if p, b := t.placeOf(id.Warehouse), t.byID[id.Number]; b != nil && !b.IsBlockedBy(t.ID) && !at.Before(p.from) {
+			p.others = append(p.others, id.Number)
 			if slices.ContainsFunc(lotKeysOf(b), func(key string) bool { return inDoubt[key] }) {
-				p.alike = append(p.alike, id.Serial)
+				p.alike = append(p.alike, id.Number)
 			}
 		}
 	}, entryTimesSQL+"b.version"+w.String()+" ORDER BY b.id", w.args...)
 }
 
 // lotsInDoubt returns the lots that a recall by expiry has caught. A scan of one does not vouch for the date.
-func (t *trail) lotsInDoubt() map[string]bool {
+func (t *searchArea) lotsInDoubt() map[string]bool {
 	lots := map[string]bool{}
 	if t.ExpiresFrom.IsZero() {
 		return lots
@@ -187,31 +187,31 @@ func lotKeysOf(b *allocation.Batch) []string {
 	return append(keys, allocation.LookalikeKey(b.Lot))
 }
 
-func (t *trail) loadScans(v *view) error {
-	var serial int64
+func (t *searchArea) loadScans(v *view) error {
+	var number int64
 	var pack allocation.Label
 	item := TraceItem{Stage: Sold, Match: Scanned}
 	w := new(where).and("s.sku = ?", t.SKU).within("s.warehouse_id", v.reach())
 	return v.each([]any{
-		&serial, &item.BatchID.Serial, &item.BatchID.Warehouse, &item.AllocationID.Serial, &item.AllocationID.Warehouse,
+		&number, &item.BatchID.Number, &item.BatchID.Warehouse, &item.AllocationID.Number, &item.AllocationID.Warehouse,
 		&pack.Lot, &pack.ExpiresOn, &item.Quantity, &item.At,
 	}, func() {
-		b, sold := t.byID[item.BatchID.Serial], sale{item.AllocationID.Serial, item.BatchID.Serial}
+		b, sold := t.byID[item.BatchID.Number], sale{item.AllocationID.Number, item.BatchID.Number}
 		item.Warehouse, item.At = v.warehouses.Code(item.BatchID.Warehouse), item.At.UTC()
 		if b == nil || t.scanned[sold] || !t.concernsPack(pack, item.Warehouse, item.At) {
 			return
 		}
-		if _, caught := b.CatchOf(t.ID); caught && t.accountsFor(b.ID.Serial, math.MaxInt64, item.At) {
+		if _, caught := b.CatchOf(t.ID); caught && t.accountsFor(b.ID.Number, math.MaxInt64, item.At) {
 			return
 		}
 		item.Lot, t.scanned[sold] = cmp.Or(pack.Lot, b.Lot), true
-		t.scans = append(t.scans, listed[TraceItem]{item, position{Serial: serial}})
+		t.scans = append(t.scans, listed[TraceItem]{item, position{Number: number}})
 	}, `SELECT s.ID, s.batch_id, s.warehouse_id, s.allocation_id, s.allocation_warehouse_id, s.lot, s.expires_on, s.quantity::text, s.sold_at
 		FROM scanned_labels s`+w.String()+` ORDER BY s.ID`, w.args...)
 }
 
 // concernsPack judges a pack that was sold by its scanned label alone.
-func (t *trail) concernsPack(pack allocation.Label, warehouse string, soldAt time.Time) bool {
+func (t *searchArea) concernsPack(pack allocation.Label, warehouse string, soldAt time.Time) bool {
 	lifted := t.liftedAt()
 	return t.Covers(warehouse) && pack != allocation.Label{} && t.Judge(pack).IsMatch() && (lifted.IsZero() || !soldAt.After(lifted))
 }
