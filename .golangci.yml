@@ -14,10 +14,16 @@ formatters:
 
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, gocritic, unconvert, unparam]
+  enable: [bodyclose, depguard, errorlint, gocritic, lll, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [lll]
+        source: '`(json|query|help|name|cmd|arg|default|env|enum|embed|type|placeholder|required):"' # a tag cannot be broken
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     errcheck:
       exclude-functions:
         # Deferred, it reports only that the transaction has already ended.

@@ -43,7 +43,8 @@ func amendVerdicts(s *Stock, b *Batch, lines LineLabels) {
 	}
 }
 
-// blockIfCaught blocks a batch for each active recall that should have it and does not. It reports whether there was one.
+// blockIfCaught blocks a batch for each active recall that should have it and does not.
+// It reports whether there was one.
 func blockIfCaught(s *Stock, b *Batch, lines LineLabels) (blocked bool) {
 	for _, recall := range b.Shelf.Recalls {
 		if why := recall.Verdict(b, lines); why != NotCaught && !b.IsBlockedBy(recall.ID) {

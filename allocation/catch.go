@@ -80,7 +80,9 @@ func (b *Batch) StillOnShelf(recall ID) Amount {
 
 // isOnlySuspected reports whether recalls block the batch, and none of them for certain.
 func (b *Batch) isOnlySuspected() bool {
-	return b.Status == Recalled && !slices.ContainsFunc(b.Catches, func(c Catch) bool { return c.Blocks() && !c.Why.IsSuspicion() })
+	return b.Status == Recalled && !slices.ContainsFunc(b.Catches, func(c Catch) bool {
+		return c.Blocks() && !c.Why.IsSuspicion()
+	})
 }
 
 // Net is a recall that is ready to judge stock. It gives the one answer to whether the recall catches something.
@@ -134,7 +136,9 @@ func (r *Recall) HasCleared(b *Batch) bool {
 // Where quality has cleared stock with that label, the pack is left to its batch.
 func (n Net) CatchesPack(pack Label) bool {
 	return pack != Label{} && n.Judge(pack).IsMatch() &&
-		!slices.ContainsFunc(n.Clearances, func(c Clearance) bool { return !pack.Contradicts(c.Label) || n.goesByLot() && SameLot(pack.Lot, c.Lot) })
+		!slices.ContainsFunc(n.Clearances, func(c Clearance) bool {
+			return !pack.Contradicts(c.Label) || n.goesByLot() && SameLot(pack.Lot, c.Lot)
+		})
 }
 
 func (n Net) goesByLot() bool { return len(n.Lots) > 0 }

@@ -24,7 +24,10 @@ func (c Change) Sellable() Amount { return c.Quantity.Sub(c.Frozen).Sub(c.Damage
 
 // Neg is the change that takes c back.
 func (c Change) Neg() Change {
-	return Change{Quantity: c.Quantity.Neg(), Frozen: c.Frozen.Neg(), Missing: c.Missing.Neg(), Damaged: c.Damaged.Neg(), Locked: c.Locked.Neg(), Cost: c.Cost.Neg()}
+	return Change{
+		Quantity: c.Quantity.Neg(), Frozen: c.Frozen.Neg(), Missing: c.Missing.Neg(), Damaged: c.Damaged.Neg(),
+		Locked: c.Locked.Neg(), Cost: c.Cost.Neg(),
+	}
 }
 
 // Inflow puts units that cost so much in all into a bucket.

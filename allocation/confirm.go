@@ -70,7 +70,8 @@ func shortHold(s *Stock, order *Allocation) error {
 	var fills []Fill
 	for _, line := range order.Lines {
 		lost.items = append(lost.items, IdentifiedItem{
-			SKU: line.SKU, Lot: line.Lot, Scan: Scan{ExpiresOn: line.PackExpiresOn}, Quantity: line.Allocated.Add(line.Short),
+			SKU: line.SKU, Lot: line.Lot, Scan: Scan{ExpiresOn: line.PackExpiresOn},
+			Quantity: line.Allocated.Add(line.Short),
 		})
 		fills = append(fills, Fill{Short: line.Short})
 	}
@@ -81,7 +82,8 @@ func shortHold(s *Stock, order *Allocation) error {
 		short.Available = Amount{}
 		for line, p := range order.Picks() {
 			if line.SKU == short.SKU && (short.Lot == "" || SameLot(line.Lot, short.Lot)) {
-				short.Available, short.Blocked.Locked = short.Available.Add(p.Quantity), short.Blocked.Locked.Sub(p.Quantity)
+				short.Available, short.Blocked.Locked = short.Available.Add(p.Quantity),
+					short.Blocked.Locked.Sub(p.Quantity)
 			}
 		}
 		reasons[i] = describe(*short, NoObstacle)

@@ -75,5 +75,6 @@ func (a Amount) divRound(b Amount, places int) Amount {
 // SameUnit reports whether two names mean one unit, as kg and Kilo do.
 func SameUnit(a, b string) bool {
 	a, b = UnitKey(a), UnitKey(b)
-	return a == b || gramsIn[a].IsPositive() && gramsIn[a].Equal(gramsIn[b]) || millilitresIn[a].IsPositive() && millilitresIn[a].Equal(millilitresIn[b])
+	return a == b || gramsIn[a].IsPositive() && gramsIn[a].Equal(gramsIn[b]) || millilitresIn[a].IsPositive() &&
+		millilitresIn[a].Equal(millilitresIn[b])
 }

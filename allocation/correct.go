@@ -92,7 +92,9 @@ func (a *Adjustment) othersInScope(s *Stock, b *Batch, line []*Batch) ([]*Batch,
 	}
 	underway := s.itemsInTransit(b.SKU)
 	hasStock := func(other *Batch) bool {
-		return other.Quantity.IsPositive() || slices.ContainsFunc(underway, func(u itemInTransit) bool { return u.BatchID == other.ID })
+		return other.Quantity.IsPositive() || slices.ContainsFunc(underway, func(u itemInTransit) bool {
+			return u.BatchID == other.ID
+		})
 	}
 	if slices.ContainsFunc(others, hasStock) {
 		return nil, fault.BadField("scope", "correction.scope_required")
@@ -108,10 +110,12 @@ func askToCorrect(s *Stock, b *Batch, wanted Label) Label {
 	if wanted.ExpiresOn.Before(b.ExpiresOn) {
 		meanwhile.ExpiresOn = wanted.ExpiresOn
 	}
-	detail := fmt.Sprintf("%s corrected another batch of this delivery to %s, and this one had %s. Check the packs, and correct the batch.",
+	detail := fmt.Sprintf("%s corrected another batch of this delivery to %s, and this one had %s. Check the packs, "+
+		"and correct the batch.",
 		s.Actor.Name, wanted, b.Label())
 	s.announceDiscrepancy(nil, Discrepancy{
-		Warehouse: b.Warehouse, Kind: Mislabelled, SKU: b.SKU, Lot: b.Lot, BatchID: b.ID, Quantity: b.Quantity, Detail: detail, SoldAt: s.Now,
+		Warehouse: b.Warehouse, Kind: Mislabelled, SKU: b.SKU, Lot: b.Lot, BatchID: b.ID, Quantity: b.Quantity,
+		Detail: detail, SoldAt: s.Now,
 	})
 	return meanwhile
 }

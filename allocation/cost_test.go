@@ -31,7 +31,9 @@ func TestPartialReturnsAndTransferReceiptsAddUpToTheWholeCost(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		quantity, cost := amounts(1, 5000, 3).Draw(t, "quantity"), amounts(0, 1e14, 12).Draw(t, "cost")
-		sale := allocation.Allocation{Lines: []allocation.Line{{SKU: "HAM", Picks: []allocation.Pick{{Quantity: quantity, Cost: cost}}}}}
+		sale := allocation.Allocation{
+			Lines: []allocation.Line{{SKU: "HAM", Picks: []allocation.Pick{{Quantity: quantity, Cost: cost}}}},
+		}
 		item := allocation.TransferItem{InTransit: quantity, InTransitCost: cost}
 		var returned, received allocation.Amount
 		for item.InTransit.IsPositive() {
@@ -42,8 +44,10 @@ func TestPartialReturnsAndTransferReceiptsAddUpToTheWholeCost(t *testing.T) {
 				t.Fatalf("a part cost %s, making %s of %s", picks[0].Cost, returned, cost)
 			}
 		}
-		if _, excess := sale.TakeBack("HAM", quantity, anyPick); !returned.Equal(cost) || !received.Equal(cost) || !excess.Equal(quantity) {
-			t.Fatalf("of %s, %s was returned and %s received, and %s more could come back", cost, returned, received, quantity.Sub(excess))
+		if _, excess := sale.TakeBack("HAM", quantity, anyPick); !returned.Equal(cost) || !received.Equal(cost) ||
+			!excess.Equal(quantity) {
+			t.Fatalf("of %s, %s was returned and %s received, and %s more could come back", cost, returned, received,
+				quantity.Sub(excess))
 		}
 	})
 }
@@ -52,7 +56,8 @@ func TestCountSettlesTheMissingUnitsAndTouchesBucketsInTurn(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		some := func(name string) int64 { return rapid.Int64Range(0, 4).Draw(t, name) }
-		missing, sellable, held, frozen, damaged := some("missing"), some("sellable"), some("held"), some("frozen"), some("damaged")
+		missing, sellable, held, frozen, damaged := some("missing"), some("sellable"), some("held"), some("frozen"),
+			some("damaged")
 		found, units := rapid.Int64Range(0, 25).Draw(t, "found"), allocation.Int
 		var b allocation.Batch
 		b.Apply(allocation.Change{
@@ -72,7 +77,8 @@ func TestCountSettlesTheMissingUnitsAndTouchesBucketsInTurn(t *testing.T) {
 			had int64
 		}{{b.Missing, 0}, {b.Damaged, damaged}, {b.Frozen, frozen}, {b.Locked, held}, {b.Sellable, found}} {
 			kept := min(found, bucket.had)
-			if found -= kept; !bucket.got.Equal(units(kept)) {
+			found -= kept
+			if !bucket.got.Equal(units(kept)) {
 				t.Fatalf("a bucket has %s, not %d, in %+v", bucket.got, kept, b)
 			}
 		}

@@ -2,7 +2,8 @@ package allocation
 
 import "slices"
 
-// CountedOut is the units that counts did not find, by the bucket that they were in. Should a later count find them, they go back to it.
+// CountedOut is the units that counts did not find, by the bucket that they were in.
+// Should a later count find them, they go back to it.
 type CountedOut struct{ Sellable, Frozen, Damaged Amount }
 
 // Blocked returns those that were frozen or damaged.
@@ -49,7 +50,8 @@ func (b *Batch) gain(quantity Amount) Change {
 	return c
 }
 
-// IsWhollySetAside reports whether staff have set aside all that they knew of, so that more of the same is in doubt too.
+// IsWhollySetAside reports whether staff have set aside all that they
+// knew of, so that more of the same is in doubt too.
 func (b *Batch) IsWhollySetAside() bool {
 	return b.Sellable.Add(b.Locked).Add(b.Missing).IsZero() && b.Frozen.Add(b.Damaged).IsPositive()
 }
@@ -121,9 +123,12 @@ func (c ShelfCount) IsSuperseded() bool {
 	return !slices.ContainsFunc(c.Batches, func(b *Batch) bool { return !c.Since[b.ID].Counted })
 }
 
-// PrecedesItsStock reports whether units were found before any of the batches came in. They may be the same units, booked late.
+// PrecedesItsStock reports whether units were found before any of the batches came in.
+// They may be the same units, booked late.
 func (c ShelfCount) PrecedesItsStock() bool {
-	return c.Found.IsPositive() && !slices.ContainsFunc(c.Batches, func(b *Batch) bool { return !c.Since[b.ID].Arrived })
+	return c.Found.IsPositive() && !slices.ContainsFunc(c.Batches, func(b *Batch) bool {
+		return !c.Since[b.ID].Arrived
+	})
 }
 
 // Changes returns one for each batch. They book the difference from the books of the instant, so
@@ -205,7 +210,8 @@ func (b *Batch) countKeepingMissing(found, later Amount) Change {
 
 // IsZero reports whether the change leaves every amount as it is.
 func (c Change) IsZero() bool {
-	return c.Quantity.IsZero() && c.Frozen.IsZero() && c.Missing.IsZero() && c.Damaged.IsZero() && c.Locked.IsZero() && c.Cost.IsZero()
+	return c.Quantity.IsZero() && c.Frozen.IsZero() && c.Missing.IsZero() && c.Damaged.IsZero() && c.Locked.IsZero() &&
+		c.Cost.IsZero()
 }
 
 // KeepBlocked is for the counts of one lot in several places, or under several spellings.

@@ -33,7 +33,10 @@ func TestCountIsTakenAgainstTheBooksOfItsTime(t *testing.T) {
 		"an export that is right is quiet": {"17", "20", allocation.Since{Moved: amount("-3")}, "17"},
 	} {
 		b := batch("A", c.now, "")
-		count := allocation.ShelfCount{Batches: []*allocation.Batch{b}, Since: map[allocation.ID]allocation.Since{b.ID: c.since}, Found: amount(c.found)}
+		count := allocation.ShelfCount{
+			Batches: []*allocation.Batch{b}, Since: map[allocation.ID]allocation.Since{b.ID: c.since},
+			Found: amount(c.found),
+		}
 		b.Apply(count.Changes()[0])
 		want(t, name, b.Quantity, c.want)
 	}

@@ -53,7 +53,8 @@ type survey struct {
 // It names only the warehouses that the caller reaches.
 func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse string) bool) Coverage {
 	s := survey{
-		net: n, matchedEntries: map[int]bool{}, similar: map[string]bool{}, selling: map[string]Amount{}, sharedWith: map[int64]bool{},
+		net: n, matchedEntries: map[int]bool{}, similar: map[string]bool{}, selling: map[string]Amount{},
+		sharedWith: map[int64]bool{},
 	}
 	lines := LineLabels{}
 	for _, b := range batches {
@@ -61,7 +62,8 @@ func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse s
 	}
 	for _, b := range batches {
 		why := n.verdictAnywhere(b, lines)
-		sells := why != NotCaught && b.Status != Recalled && n.Verdict(b, lines) == NotCaught && b.Sellable.Add(b.Locked).IsPositive()
+		sells := why != NotCaught && b.Status != Recalled && n.Verdict(b, lines) == NotCaught &&
+			b.Sellable.Add(b.Locked).IsPositive()
 		switch {
 		case !reaches(b.Warehouse):
 			s.sellsOutOfSight = s.sellsOutOfSight || sells
@@ -166,13 +168,18 @@ func (s *survey) warn(reaches func(warehouse string) bool) {
 	warn(!s.hasCaught, "no stock matches; the recall still blocks any that arrives later")
 	warn(s.hasCaught && len(s.UnmatchedLots) > 0,
 		"no stock matches lot %s; the recall still blocks any that arrives later", fewOf(s.UnmatchedLots))
-	warn(len(s.SimilarLots) > 0, "lot %s looks alike and is not blocked; check it against the notice", fewOf(s.SimilarLots))
-	warn(len(s.Suspected) > 0, "batches that may be of this stock are blocked as suspected (%d); quality can clear them", len(s.Suspected))
+	warn(len(s.SimilarLots) > 0, "lot %s looks alike and is not blocked; check it against the notice",
+		fewOf(s.SimilarLots))
+	warn(len(s.Suspected) > 0,
+		"batches that may be of this stock are blocked as suspected (%d); quality can clear them", len(s.Suspected))
 	warn(s.unlabelled > 0,
-		"batches that lack the lot or expiry to tell them apart are blocked too (%d); correct them to free them", s.unlabelled)
+		"batches that lack the lot or expiry to tell them apart are blocked too (%d); correct them to free them",
+		s.unlabelled)
 	for _, overlap := range s.Overlaps {
-		warn(overlap.Duplicate, "recall %s is a duplicate of this one; the stock stays blocked until both are lifted", overlap.RecallID)
-		warn(!overlap.Duplicate, "recall %s overlaps this one; shared stock stays blocked until both are lifted", overlap.RecallID)
+		warn(overlap.Duplicate, "recall %s is a duplicate of this one; the stock stays blocked until both are lifted",
+			overlap.RecallID)
+		warn(!overlap.Duplicate, "recall %s overlaps this one; shared stock stays blocked until both are lifted",
+			overlap.RecallID)
 	}
 }
 

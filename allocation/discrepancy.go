@@ -59,12 +59,16 @@ func (a *Allocation) Differences(left []Line) (differences []Discrepancy) {
 			}
 		}
 		if units.IsPositive() {
-			differences = append(differences, Discrepancy{Kind: Unbooked, SKU: line.SKU, Lot: line.Lot, ExpiresOn: line.PackExpiresOn, Quantity: units})
+			differences = append(differences, Discrepancy{
+				Kind: Unbooked, SKU: line.SKU, Lot: line.Lot, ExpiresOn: line.PackExpiresOn, Quantity: units,
+			})
 		}
 	}
 	for line, p := range booked.Picks() {
 		if p.Quantity.IsPositive() {
-			differences = append(differences, Discrepancy{Kind: NotSold, SKU: line.SKU, Lot: p.Lot, BatchID: p.BatchID, Quantity: p.Quantity})
+			differences = append(differences, Discrepancy{
+				Kind: NotSold, SKU: line.SKU, Lot: p.Lot, BatchID: p.BatchID, Quantity: p.Quantity,
+			})
 		}
 	}
 	return differences

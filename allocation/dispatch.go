@@ -49,7 +49,9 @@ func (s *Stock) Dispatch(n *NewTransfer) (*Transfer, error) {
 	if err := n.lock(s); err != nil {
 		return nil, err
 	}
-	transfer := &Transfer{ID: s.NewID(n.Source), Status: InTransit, From: n.From, To: n.To, Reference: n.Reference, CreatedAt: s.Now}
+	transfer := &Transfer{
+		ID: s.NewID(n.Source), Status: InTransit, From: n.From, To: n.To, Reference: n.Reference, CreatedAt: s.Now,
+	}
 	byFEFO := &sourcing{minShelfLifeDays: n.MinShelfLifeDays}
 	for i, line := range n.Lines {
 		if line.BatchID.IsZero() {
@@ -114,10 +116,13 @@ func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine)
 }
 
 func (n *NewTransfer) send(s *Stock, transfer *Transfer, b *Batch, bucket Bucket, quantity Amount) error {
-	cost, err := takeOut(s, b, bucket, quantity, Cause{Kind: TransferOutEntry, Reference: transfer.ID, Reason: "to " + n.To})
+	cost, err := takeOut(s, b, bucket, quantity, Cause{
+		Kind: TransferOutEntry, Reference: transfer.ID, Reason: "to " + n.To,
+	})
 	s.write(TransitChange{ShelfKey{n.Destination, b.SKU}, quantity})
 	transfer.Items = append(transfer.Items, TransferItem{
-		BatchID: b.ID, BatchVersion: b.Version, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn, ReceivedAt: b.ReceivedAt, Bucket: bucket,
+		BatchID: b.ID, BatchVersion: b.Version, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn,
+		ReceivedAt: b.ReceivedAt, Bucket: bucket,
 		Quantity: quantity, Cost: cost, InTransit: quantity, InTransitCost: cost,
 	})
 	return err

@@ -13,7 +13,9 @@ import (
 
 // TestMain fixes the seed of the property tests. -rapid.seed=0 draws a new one.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "20270310", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.seed": "20270310", "rapid.checks": "300", "rapid.nofailfile": "true",
+	} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -47,5 +49,7 @@ func batch(lot, quantity, expiry string) *allocation.Batch {
 
 // amounts draws from low to high units of the given decimal place.
 func amounts(low, high int64, places int) *rapid.Generator[allocation.Amount] {
-	return rapid.Map(rapid.Int64Range(low, high), func(n int64) allocation.Amount { return amount(fmt.Sprintf("%de-%d", n, places)) })
+	return rapid.Map(rapid.Int64Range(low, high), func(n int64) allocation.Amount {
+		return amount(fmt.Sprintf("%de-%d", n, places))
+	})
 }

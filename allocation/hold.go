@@ -81,7 +81,9 @@ func hold(s *Stock, order *Allocation, line *Line, b *Batch, quantity Amount) {
 }
 
 func unhold(s *Stock, order *Allocation, p *Pick, quantity Amount, reason string) {
-	s.book(s.Batch(p.BatchID), Change{Locked: quantity.Neg()}, Cause{Kind: ReleaseEntry, Reference: order.ID, Reason: reason})
+	s.book(s.Batch(p.BatchID), Change{Locked: quantity.Neg()}, Cause{
+		Kind: ReleaseEntry, Reference: order.ID, Reason: reason,
+	})
 }
 
 // drop takes units out of a hold and leaves it short. It returns how many of them had been picked.

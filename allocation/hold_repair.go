@@ -69,7 +69,8 @@ func topUp(s *Stock, order *Allocation) (topped bool) {
 				continue
 			}
 			// No other batch can make up for a scanned pack whose own label bars it.
-			if terms := shelf.Terms(s.Now, order.MinShelfLifeDays); shelf.PackObstacle(terms, line.Pack()) == NoObstacle {
+			if terms := shelf.Terms(s.Now, order.MinShelfLifeDays); shelf.PackObstacle(terms,
+				line.Pack()) == NoObstacle {
 				demand := Demand{Quantity: line.Short, Lot: line.Lot, Terms: terms, Avoid: hasMissingUnits}
 				lines, demands = append(lines, line), append(demands, shelfDemand{demand, shelf})
 			}

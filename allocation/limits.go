@@ -28,5 +28,6 @@ const (
 // MaxClockSkew is how far in the future a till's or a counter's time may be.
 const MaxClockSkew = 15 * time.Minute
 
-// MaxOfflineAge is how long ago an offline sale can have taken place. An earlier sold_at is taken for a clock that was reset.
+// MaxOfflineAge is how long ago an offline sale can have taken place.
+// An earlier sold_at is taken for a clock that was reset.
 const MaxOfflineAge = 90 * 24 * time.Hour

@@ -21,7 +21,8 @@ func LotKey(lot string) string {
 func LocationKey(location string) string { return LotKey(location) }
 
 func visible(r rune) rune {
-	hidden := unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	hidden := unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector,
+		unicode.Other_Default_Ignorable_Code_Point)
 	if hidden && !unicode.IsSpace(r) {
 		return -1
 	}

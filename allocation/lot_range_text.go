@@ -69,7 +69,8 @@ func wordedRange(from, to mention) (found LotRange, ok bool) {
 	}
 	looksLikeLot := startsWithLetter(from.code)
 	if !isLinked(from, to) {
-		if from, to = withSpacedPrefix(from, to); !isLinked(from, to) {
+		from, to = withSpacedPrefix(from, to)
+		if !isLinked(from, to) {
 			return found, false
 		}
 	}

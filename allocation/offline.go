@@ -39,7 +39,8 @@ func (s *Stock) SellOffline(n *NewOrder, first *Allocation) (*Allocation, error)
 		return nil, err
 	}
 	if wrongClock {
-		detail := fmt.Sprintf("The till gave the time %s, so the sale is booked as of its upload. Check the till's clock.",
+		detail := fmt.Sprintf(
+			"The till gave the time %s, so the sale is booked as of its upload. Check the till's clock.",
 			n.SoldAt.Format(time.RFC3339))
 		sale.note(Discrepancy{Kind: WrongClock, Quantity: n.Items[0].Quantity, Detail: detail}, &sale.order.Lines[0])
 	}
@@ -88,7 +89,8 @@ func (sale *offlineSale) open() (left []IdentifiedItem, err error) {
 	sale.order = sale.NewOrder.open(sale.s, sale.Warehouses[:1])
 	sale.order.SoldAt = sale.soldAt
 	if isOpen {
-		detail := fmt.Sprintf("The till named the hold %s, which has none of these goods. That hold is still open.", hold.ID)
+		detail := fmt.Sprintf("The till named the hold %s, which has none of these goods. That hold is still open.",
+			hold.ID)
 		sale.note(Discrepancy{Kind: NotAsHeld, Quantity: left[0].Quantity, Detail: detail}, &sale.order.Lines[0])
 	}
 	return left, nil
@@ -151,7 +153,9 @@ func (sale *offlineSale) sell(line *Line, b *Batch, outflow Change, wrong Discre
 		sale.since[b.ID] = since
 		sale.note(Discrepancy{Kind: Counted, BatchID: b.ID, Quantity: units}, line)
 	}
-	cause := Cause{Kind: SaleEntry, Reference: sale.order.ID, Scanned: line.Lot != "", Reason: OfflineReason, SoldAt: sale.soldAt}
+	cause := Cause{
+		Kind: SaleEntry, Reference: sale.order.ID, Scanned: line.Lot != "", Reason: OfflineReason, SoldAt: sale.soldAt,
+	}
 	s.displacingHolds(b, outflow, func() { s.book(b, outflow, cause) })
 	line.Add(b, units, outflow.Cost.Neg())
 	if wrong != "" {

@@ -199,7 +199,8 @@ func (a *Allocation) IsEmpty() bool {
 // Clone returns a copy that can be changed freely.
 func (a *Allocation) Clone() *Allocation {
 	clone := *a
-	clone.Lines, clone.PutBacks, clone.Discrepancies = slices.Clone(a.Lines), slices.Clone(a.PutBacks), slices.Clone(a.Discrepancies)
+	clone.Lines, clone.PutBacks, clone.Discrepancies = slices.Clone(a.Lines), slices.Clone(a.PutBacks),
+		slices.Clone(a.Discrepancies)
 	for i := range clone.Lines {
 		clone.Lines[i].Picks, clone.Lines[i].placeOf = slices.Clone(clone.Lines[i].Picks), nil
 	}

@@ -44,7 +44,8 @@ func TestHoldLosesUnpickedUnitsFirstAndOwesBackTheRest(t *testing.T) {
 	order.MarkPicked(id, amount("2"), allocation.Label{Lot: "A"})
 	line, pick := &order.Lines[0], &order.Lines[0].Picks[0]
 	order.OwePutBack(line, pick, line.Drop(pick, amount("2")))
-	want(t, "short, cost, picked, scanned, owed", []any{line.Short, pick.Cost, pick.Picked, pick.Scanned, order.PutBacks[0].Quantity}, "[2 2 1 1 1]")
+	want(t, "short, cost, picked, scanned, owed",
+		[]any{line.Short, pick.Cost, pick.Picked, pick.Scanned, order.PutBacks[0].Quantity}, "[2 2 1 1 1]")
 	order.PutBack(id, amount("1"))
 	want(t, "picked, owed", []any{pick.Picked, order.PutBacks}, "[1 []]")
 	want(t, "excess", order.PutBack(id, amount("3")), "2")

@@ -90,12 +90,14 @@ func reviewTime(s *Stock, order *Allocation) (first time.Time) {
 	for line, p := range order.Picks() {
 		shelf := s.Shelf(p.BatchID.Warehouse, line.SKU)
 		if shelf == nil {
-			consider(order.ReviewAt) // this transaction does not know the pick's terms; the last one to set the time did
+			// this transaction does not know the pick's terms; the last one to set the time did
+			consider(order.ReviewAt)
 			continue
 		}
 		for _, label := range append(line.Packs(p), Label{ExpiresOn: p.ExpiresOn}) {
 			if !label.ExpiresOn.IsZero() {
-				consider(shelf.Terms(s.Now, order.MinShelfLifeDays).LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Warehouse.Zone))
+				consider(shelf.Terms(s.Now,
+					order.MinShelfLifeDays).LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Warehouse.Zone))
 			}
 		}
 	}

@@ -159,7 +159,8 @@ func (s *Stock) Pick(id ID, r PickRequest, pack IdentifiedItem) (*PickList, erro
 		return nil, err
 	}
 	order, b := step.order, step.batch
-	if obstacle := b.Shelf.PackObstacle(b.Shelf.Terms(s.Now, order.MinShelfLifeDays), pack.label()); obstacle != NoObstacle {
+	if obstacle := b.Shelf.PackObstacle(b.Shelf.Terms(s.Now, order.MinShelfLifeDays),
+		pack.label()); obstacle != NoObstacle {
 		return nil, fault.WrongLot.Because("pick.pack_blocked", blockedAs(obstacle))
 	}
 	order.MarkPicked(b.ID, step.quantity, pack.label())

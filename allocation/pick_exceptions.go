@@ -15,7 +15,8 @@ type ShortPickRequest struct {
 
 // Check is for before the request is decided.
 func (r ShortPickRequest) Check() error {
-	return cmp.Or(PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}.Check(), fault.CheckText("reason", r.Reason, MaxReason))
+	return cmp.Or(PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}.Check(),
+		fault.CheckText("reason", r.Reason, MaxReason))
 }
 
 // ShortPick freezes the missing units until they are counted, and tops the order up from the next batches.
@@ -29,7 +30,9 @@ func (s *Stock) ShortPick(id ID, r ShortPickRequest) (*PickList, error) {
 	}
 	reason := cmp.Or(r.Reason, "not found on the shelf")
 	step.dropUnpicked(reason)
-	s.book(step.batch, Change{Frozen: r.Quantity, Missing: r.Quantity}, Cause{Kind: ShortPickEntry, Reference: id, Reason: reason})
+	s.book(step.batch, Change{Frozen: r.Quantity, Missing: r.Quantity}, Cause{
+		Kind: ShortPickEntry, Reference: id, Reason: reason,
+	})
 	topUp(s, step.order)
 	return step.save(), nil
 }

@@ -129,7 +129,8 @@ func (a *Allocation) anyPick(test func(*Pick) bool) bool {
 func (a *Allocation) TakesTheSameAs(earlier *Allocation) bool {
 	return slices.EqualFunc(a.Lines, earlier.Lines, func(now, then Line) bool {
 		return slices.EqualFunc(now.Picks, then.Picks, func(p, q Pick) bool {
-			return p.BatchID == q.BatchID && p.Quantity.Equal(q.Quantity) && p.Lot == q.Lot && p.ExpiresOn == q.ExpiresOn
+			return p.BatchID == q.BatchID && p.Quantity.Equal(q.Quantity) && p.Lot == q.Lot &&
+				p.ExpiresOn == q.ExpiresOn
 		})
 	})
 }
@@ -201,7 +202,8 @@ func (a *Allocation) MarkPicked(batch ID, quantity Amount, pack Label) (excess A
 			if pack.Lot != "" {
 				p.Scanned = p.Scanned.Add(picked)
 			}
-			if date := pack.ExpiresOn; picked.IsPositive() && !date.IsZero() && date != p.ExpiresOn && !slices.Contains(p.PackDates, date) {
+			if date := pack.ExpiresOn; picked.IsPositive() && !date.IsZero() && date != p.ExpiresOn &&
+				!slices.Contains(p.PackDates, date) {
 				p.PackDates = append(slices.Clip(p.PackDates), date)
 			}
 		}

@@ -35,7 +35,10 @@ func plan(shelf []*allocation.Batch, lines ...string) string {
 
 func TestEarliestExpiryShipsFirstAndUndatedLast(t *testing.T) {
 	t.Parallel()
-	shelf := []*allocation.Batch{batch("N", "10", ""), batch("A", "8", "2027-05-20"), batch("Z", "1", "9999-12-31"), batch("B", "8", "2027-05-19")}
+	shelf := []*allocation.Batch{
+		batch("N", "10", ""), batch("A", "8", "2027-05-20"), batch("Z", "1", "9999-12-31"),
+		batch("B", "8", "2027-05-19"),
+	}
 	want(t, "plan", plan(shelf, "3"), "3 B")
 	want(t, "plan", plan(shelf, "19"), "8 B, 8 A, 1 Z, 2 N")
 }
@@ -62,9 +65,11 @@ func TestLotSellsThroughItsExpiryDateLessTheLargerMargin(t *testing.T) {
 		{"2027-03-14", 3, 5, allocation.IsShortDated},
 		{"", 36500, 36500, allocation.NoObstacle},
 	} {
-		terms, b := allocation.Terms{Today: today, StopSaleDays: c.stopSale, MinShelfLifeDays: c.life}, batch("A", "1", c.expiry)
+		terms, b := allocation.Terms{Today: today, StopSaleDays: c.stopSale, MinShelfLifeDays: c.life},
+			batch("A", "1", c.expiry)
 		want(t, fmt.Sprint(c), terms.Obstacle(b), string(c.want))
-		want(t, fmt.Sprint(c, " is past its last day"), terms.LastSaleDay(b.ExpiresOn).Before(today), fmt.Sprint(c.want != allocation.NoObstacle))
+		want(t, fmt.Sprint(c, " is past its last day"), terms.LastSaleDay(b.ExpiresOn).Before(today),
+			fmt.Sprint(c.want != allocation.NoObstacle))
 	}
 }
 
@@ -94,12 +99,14 @@ func TestLinesShareTheShelfAndNamedLotsGoFirst(t *testing.T) {
 func shelves(t *rapid.T) []*allocation.Batch {
 	shelf := make([]*allocation.Batch, rapid.IntRange(0, 8).Draw(t, "batches"))
 	for i := range shelf {
-		b := batch(rapid.SampledFrom([]string{"A", "B", "C"}).Draw(t, "lot"), amounts(1, 50, 1).Draw(t, "quantity").String(), "")
+		b := batch(rapid.SampledFrom([]string{"A", "B", "C"}).Draw(t, "lot"),
+			amounts(1, 50, 1).Draw(t, "quantity").String(), "")
 		if days := rapid.IntRange(-2, 6).Draw(t, "days"); days < 6 {
 			b.ExpiresOn = today.AddDays(days)
 		}
 		b.Apply(allocation.Change{Frozen: b.Quantity.Min(amounts(0, 20, 1).Draw(t, "frozen"))})
-		b.ID.Number, b.Status = int64(i+1), rapid.SampledFrom([]allocation.BatchStatus{allocation.Active, allocation.Active, allocation.Recalled}).Draw(t, "status")
+		b.ID.Number, b.Status = int64(i+1), rapid.SampledFrom([]allocation.BatchStatus{allocation.Active,
+			allocation.Active, allocation.Recalled}).Draw(t, "status")
 		shelf[i] = b
 	}
 	slices.SortFunc(shelf, allocation.CompareFEFO)
@@ -113,19 +120,22 @@ func TestPlanNeverOversellsSkipsAnEarlierBatchOrComesShortNeedlessly(t *testing.
 		demands := make([]allocation.Demand, rapid.IntRange(1, 4).Draw(t, "lines"))
 		for i := range demands {
 			demands[i] = allocation.Demand{
-				Quantity: amounts(1, 60, 1).Draw(t, "wanted"), Lot: rapid.SampledFrom([]string{"", "", "A", "B"}).Draw(t, "named"),
-				Terms: allocation.Terms{Today: today, MinShelfLifeDays: life}, Batches: shelf,
+				Quantity: amounts(1, 60, 1).Draw(t, "wanted"),
+				Lot:      rapid.SampledFrom([]string{"", "", "A", "B"}).Draw(t, "named"),
+				Terms:    allocation.Terms{Today: today, MinShelfLifeDays: life}, Batches: shelf,
 			}
 		}
 		suits := func(d allocation.Demand, b *allocation.Batch) bool {
-			return b.Status == allocation.Active && (b.ExpiresOn.IsZero() || b.ExpiresOn.DaysAfter(today) >= life) && (d.Lot == "" || d.Lot == b.Lot)
+			return b.Status == allocation.Active && (b.ExpiresOn.IsZero() || b.ExpiresOn.DaysAfter(today) >= life) &&
+				(d.Lot == "" || d.Lot == b.Lot)
 		}
 		fills, taken := allocation.Plan(demands), map[*allocation.Batch]allocation.Amount{}
 		for i, fill := range fills {
 			total := fill.Short
 			for _, draw := range fill.Draws {
 				total, taken[draw.Batch] = total.Add(draw.Quantity), taken[draw.Batch].Add(draw.Quantity)
-				if !suits(demands[i], draw.Batch) || !draw.Quantity.IsPositive() || draw.Batch.Sellable.Less(taken[draw.Batch]) {
+				if !suits(demands[i], draw.Batch) || !draw.Quantity.IsPositive() ||
+					draw.Batch.Sellable.Less(taken[draw.Batch]) {
 					t.Fatalf("line %d may not take %s of %+v", i, draw.Quantity, draw.Batch)
 				}
 			}
@@ -135,7 +145,9 @@ func TestPlanNeverOversellsSkipsAnEarlierBatchOrComesShortNeedlessly(t *testing.
 		}
 		for i, fill := range fills {
 			for _, b := range shelf {
-				tookLater := slices.ContainsFunc(fill.Draws, func(d allocation.Draw) bool { return b.ExpiresOn.Before(d.Batch.ExpiresOn) })
+				tookLater := slices.ContainsFunc(fill.Draws, func(d allocation.Draw) bool {
+					return b.ExpiresOn.Before(d.Batch.ExpiresOn)
+				})
 				if suits(demands[i], b) && taken[b].Less(b.Sellable) && (tookLater || fill.Short.IsPositive()) {
 					t.Fatalf("line %d passed over %+v", i, b)
 				}
@@ -154,7 +166,10 @@ func TestTallyCountsEachUnitOnce(t *testing.T) {
 			left = left.Add(b.Quantity)
 		}
 		blocked := tally.Blocked
-		for _, part := range []allocation.Amount{tally.Available, blocked.Expired, blocked.ShortDated, blocked.Recalled, blocked.Frozen, blocked.Damaged, blocked.Locked} {
+		for _, part := range []allocation.Amount{
+			tally.Available, blocked.Expired, blocked.ShortDated, blocked.Recalled, blocked.Frozen, blocked.Damaged,
+			blocked.Locked,
+		} {
 			left = left.Sub(part)
 		}
 		if !left.IsZero() {

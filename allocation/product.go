@@ -41,7 +41,8 @@ func (r *ProductRequest) Check(sku string) error {
 
 func (r *ProductRequest) applyTo(p Product) Product {
 	p.Name, p.Unit = *cmp.Or(r.Name, &p.Name), *cmp.Or(r.Unit, &p.Unit)
-	p.QuantityDecimals, p.StopSaleDays = *cmp.Or(r.QuantityDecimals, &p.QuantityDecimals), *cmp.Or(r.StopSaleDays, &p.StopSaleDays)
+	p.QuantityDecimals, p.StopSaleDays = *cmp.Or(r.QuantityDecimals, &p.QuantityDecimals),
+		*cmp.Or(r.StopSaleDays, &p.StopSaleDays)
 	if r.GTINs != nil {
 		p.GTINs = r.GTINs
 	}

@@ -84,7 +84,9 @@ func (r *Recall) Only(reaches func(warehouse string) bool) Recall {
 		return s.Warehouse != "" && !reaches(s.Warehouse)
 	})
 	seen.Clearances = slices.DeleteFunc(slices.Clone(r.Clearances), func(c Clearance) bool {
-		return !slices.ContainsFunc(seen.Steps, func(s RecallStep) bool { return s.Kind == StepCleared && s.Label == c.Label })
+		return !slices.ContainsFunc(seen.Steps, func(s RecallStep) bool {
+			return s.Kind == StepCleared && s.Label == c.Label
+		})
 	})
 	return seen
 }

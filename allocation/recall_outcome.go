@@ -32,7 +32,9 @@ type RecalledTransit struct {
 }
 
 func (o *RecallOutcome) addHold(order *Allocation) {
-	hold := AffectedHold{AllocationID: order.ID, Warehouse: order.Warehouse, OrderRef: order.OrderRef, CustomerRef: order.CustomerRef}
+	hold := AffectedHold{
+		AllocationID: order.ID, Warehouse: order.Warehouse, OrderRef: order.OrderRef, CustomerRef: order.CustomerRef,
+	}
 	for _, line := range order.Lines {
 		if line.SKU == o.SKU {
 			hold.Short = hold.Short.Add(line.Short)
@@ -45,7 +47,9 @@ func (o *RecallOutcome) addHold(order *Allocation) {
 	}
 	for _, owed := range order.PutBacks {
 		if owed.SKU == o.SKU {
-			o.PutBacks = append(o.PutBacks, OwedPutBack{AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed})
+			o.PutBacks = append(o.PutBacks, OwedPutBack{
+				AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed,
+			})
 		}
 	}
 }
@@ -58,7 +62,9 @@ func (o *RecallOutcome) addInTransit(net Net, stock surveyedStock, underway []it
 			continue
 		}
 		if sent := source.AsInTransit(&item.TransferItem); net.AwaitsAt(item.transfer.To, sent, stock.lines) {
-			o.InTransit = append(o.InTransit, RecalledTransit{item.transfer.ID, item.transfer.From, item.transfer.To, sent.Lot, item.InTransit})
+			o.InTransit = append(o.InTransit, RecalledTransit{
+				item.transfer.ID, item.transfer.From, item.transfer.To, sent.Lot, item.InTransit,
+			})
 		}
 	}
 }

@@ -25,10 +25,12 @@ type RecallRequest struct {
 func (r *RecallRequest) Check() error {
 	byRange := !r.ExpiresFrom.IsZero() || !r.ExpiresTo.IsZero()
 	ways := slices.DeleteFunc([]bool{len(r.Lots) > 0, r.AllLots, byRange}, func(given bool) bool { return !given })
-	err := cmp.Or(CheckCode("sku", r.SKU, MaxSKU), checkReason(r.Reason), fault.CheckText("reference", r.Reference, MaxReference))
+	err := cmp.Or(CheckCode("sku", r.SKU, MaxSKU), checkReason(r.Reason),
+		fault.CheckText("reference", r.Reference, MaxReference))
 	characters := 0
 	for _, lot := range r.Lots {
-		err, characters = cmp.Or(err, fault.RequireText("lots", lot, MaxRecallEntry)), characters+utf8.RuneCountInString(lot)
+		err, characters = cmp.Or(err, fault.RequireText("lots", lot, MaxRecallEntry)),
+			characters+utf8.RuneCountInString(lot)
 	}
 	switch {
 	case err != nil:
@@ -69,7 +71,8 @@ func (s *Stock) StartRecall(r RecallRequest, narrowed bool) (*RecallOutcome, err
 	heedSightings(s, net)
 	s.addSteps(recall, RecallStep{Kind: StepStarted, Reason: r.Reason})
 	outcome.Recall = *recall
-	outcome.Coverage = net.Survey(stock.batches, Map(stock.recalls, func(n Net) *Recall { return n.Recall }), s.Actor.Reaches)
+	outcome.Coverage = net.Survey(stock.batches, Map(stock.recalls, func(n Net) *Recall { return n.Recall }),
+		s.Actor.Reaches)
 	if narrowed {
 		outcome.Warnings = slices.Insert(outcome.Warnings, 0, fmt.Sprintf(
 			"this recall covers only your own warehouses (%s); ask someone without a limit to recall it everywhere",

@@ -45,7 +45,8 @@ type OtherDate struct {
 
 // Check is for before the request is decided.
 func (r ReceiptRequest) Check() error {
-	return cmp.Or(fault.CheckText("supplier_ref", r.SupplierRef, MaxReference), checkLines(r.Lines, (*ReceiptLine).check))
+	return cmp.Or(fault.CheckText("supplier_ref", r.SupplierRef, MaxReference),
+		checkLines(r.Lines, (*ReceiptLine).check))
 }
 
 func (l *ReceiptLine) check() error {
@@ -132,7 +133,8 @@ func (d *delivery) receiveLine(i int) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(d.checkExpiry(i), checkSurvivesExport("lot", item.Lot), checkOneLine("location", line.Location)); err != nil {
+	if err := cmp.Or(d.checkExpiry(i), checkSurvivesExport("lot", item.Lot),
+		checkOneLine("location", line.Location)); err != nil {
 		return err
 	}
 	like := &Batch{

@@ -91,7 +91,8 @@ func recordCorrections(s *Stock, before []Batch, reason string) {
 			b := s.Batch(was.ID)
 			if b.Label() != was.Label() && (was.IsBlockedBy(active.ID) || b.IsBlockedBy(active.ID)) {
 				steps = append(steps, RecallStep{
-					Kind: StepCorrected, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Was: was.Label(), Reason: reason,
+					Kind: StepCorrected, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Was: was.Label(),
+					Reason: reason,
 				})
 			}
 		}

@@ -57,14 +57,16 @@ func (s *Stock) RepairBatch(id ID, r CorrectionRequest) (*Batch, error) {
 }
 
 func (c Change) hasNegativePart() bool {
-	return slices.ContainsFunc([]Amount{c.Sellable(), c.Cost, c.Frozen, c.Damaged, c.Locked, c.Missing}, Amount.IsNegative)
+	return slices.ContainsFunc([]Amount{c.Sellable(), c.Cost, c.Frozen, c.Damaged, c.Locked, c.Missing},
+		Amount.IsNegative)
 }
 
 // rebase sets a batch to the sums of its ledger, for the entry that makes the two agree.
 func (s *Stock) rebase(b *Batch, sums LedgerSums) {
 	s.remember(b)
 	b.Quantity, b.Frozen, b.Missing, b.Damaged = sums.Quantity, sums.Frozen, sums.Missing, sums.Damaged
-	b.Locked, b.Sellable, b.TotalCost, b.Version = sums.Locked, sums.Sellable(), sums.Cost, max(b.Version, sums.LastVersion)
+	b.Locked, b.Sellable, b.TotalCost, b.Version = sums.Locked, sums.Sellable(), sums.Cost,
+		max(b.Version, sums.LastVersion)
 }
 
 func heldOn(s *Stock, b *Batch, holds []ID) (held Amount) {

@@ -115,7 +115,8 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 	}
 	refusal := fault.ExceedsSold.Because("return.too_many", fault.Amount("available", item.Quantity.Sub(excess)),
 		Goods(item.SKU, item.Lot), fault.Amount("requested", item.Quantity))
-	if shelf := s.Shelf(order.WarehouseIDs[0], item.SKU); shelf != nil && shelf.PackObstacle(shelf.Terms(s.Now, 0), item.label()) == IsRecalled {
+	if shelf := s.Shelf(order.WarehouseIDs[0], item.SKU); shelf != nil &&
+		shelf.PackObstacle(shelf.Terms(s.Now, 0), item.label()) == IsRecalled {
 		refusal.Message = fault.Say("return.pack_recalled", fault.Nested("excess", refusal.Message))
 	}
 	return nil, refusal
@@ -177,7 +178,8 @@ func mayBeBlocked(s *Stock, order *Allocation, sku string) bool {
 			continue
 		}
 		sold := s.Batch(p.BatchID)
-		if len(sold.Shelf.Recalls) > 0 && line.Assumed(p).IsPositive() || sold.Shelf.Terms(s.Now, 0).Obstacle(sold) != NoObstacle {
+		if len(sold.Shelf.Recalls) > 0 && line.Assumed(p).IsPositive() ||
+			sold.Shelf.Terms(s.Now, 0).Obstacle(sold) != NoObstacle {
 			return true
 		}
 	}

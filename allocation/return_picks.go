@@ -23,7 +23,10 @@ func (a *Allocation) TakeBack(sku string, quantity Amount, suits func(*Pick) boo
 			}
 			cost := p.Cost.Sub(p.ReturnedCost).Share(back, kept)
 			p.Returned, p.ReturnedCost, quantity = p.Returned.Add(back), p.ReturnedCost.Add(cost), quantity.Sub(back)
-			picks = append(picks, Pick{BatchID: p.BatchID, Warehouse: p.Warehouse, Lot: p.Lot, ExpiresOn: p.ExpiresOn, Location: p.Location, Quantity: back, Cost: cost})
+			picks = append(picks, Pick{
+				BatchID: p.BatchID, Warehouse: p.Warehouse, Lot: p.Lot, ExpiresOn: p.ExpiresOn, Location: p.Location,
+				Quantity: back, Cost: cost,
+			})
 		}
 	}
 	return picks, quantity

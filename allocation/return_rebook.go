@@ -38,7 +38,9 @@ func batchOfPack(s *Stock, shelf *Shelf, pack Label, soldAt time.Time) *Batch {
 		return nil
 	}
 	unlikelihood := func(b *Batch) (score int) {
-		for _, against := range []bool{pack.Contradicts(b.Label()), b.ReceivedAt.After(soldAt), b.Status != Recalled, b.Quantity.IsZero()} {
+		for _, against := range []bool{
+			pack.Contradicts(b.Label()), b.ReceivedAt.After(soldAt), b.Status != Recalled, b.Quantity.IsZero(),
+		} {
 			score *= 2
 			if against {
 				score++
@@ -71,7 +73,9 @@ func rebookPick(s *Stock, order *Allocation, line *Line, p *Pick, actual *Batch,
 		loss = actual.Loss(units)
 	}
 	s.displacingHolds(actual, loss, func() {
-		s.book(actual, loss, Cause{Kind: SaleEntry, Reference: order.ID, Reason: "rebooked at a return", Scanned: true, SoldAt: soldAt})
+		s.book(actual, loss, Cause{
+			Kind: SaleEntry, Reference: order.ID, Reason: "rebooked at a return", Scanned: true, SoldAt: soldAt,
+		})
 		sold := line.Add(actual, units, loss.Cost.Neg())
 		sold.Scanned = sold.Scanned.Add(units)
 	})

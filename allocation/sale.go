@@ -57,7 +57,9 @@ func (n *NewOrder) open(s *Stock, filledBy []WarehouseID) *Allocation {
 		Lines: n.lines(),
 	}
 	if !slices.Equal(filledBy, n.Warehouses[:1]) {
-		order.FilledBy = Map(filledBy, func(id WarehouseID) string { return s.Shelf(id, n.Items[0].SKU).Warehouse.Code })
+		order.FilledBy = Map(filledBy, func(id WarehouseID) string {
+			return s.Shelf(id, n.Items[0].SKU).Warehouse.Code
+		})
 	}
 	return order
 }

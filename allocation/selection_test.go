@@ -49,7 +49,8 @@ func TestRecallCatchesALotAsNoticesAndClerksWriteIt(t *testing.T) {
 		{"Packs of 28 tablets, lot K100", "28", allocation.NotCaught},
 		{"We will refund lot K100", "W111", allocation.NotCaught},
 	} {
-		want(t, fmt.Sprintf("%q under %q", c.lot, c.entry), byLots(c.entry).Judge(allocation.Label{Lot: c.lot}), string(c.want))
+		want(t, fmt.Sprintf("%q under %q", c.lot, c.entry), byLots(c.entry).Judge(allocation.Label{Lot: c.lot}),
+			string(c.want))
 	}
 }
 
@@ -81,7 +82,8 @@ func TestRecallCatchesTheLotsThatAListAbbreviates(t *testing.T) {
 func TestLotThatIsShortOrOnlyAPartIsPointedOut(t *testing.T) {
 	t.Parallel()
 	for pair, resembles := range map[[2]string]string{
-		{"Packs of 28 tablets", "28"}: "true", {"Lot K100-A", "K100"}: "true", {"K100", "K100/2"}: "true", {"24-001", "24-002"}: "false",
+		{"Packs of 28 tablets", "28"}: "true", {"Lot K100-A", "K100"}: "true", {"K100", "K100/2"}: "true",
+		{"24-001", "24-002"}: "false",
 	} {
 		want(t, fmt.Sprint(pair), byLots(pair[0]).Resembles(pair[1]), resembles)
 	}
@@ -112,7 +114,9 @@ func TestLotWithOtherZerosBeforeANumberSellsButIsPointedOut(t *testing.T) {
 func TestRecallByExpiryCatchesItsRangeAndWhatIsUndated(t *testing.T) {
 	t.Parallel()
 	april := allocation.NewMatcher(allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-30")})
-	for expiry, why := range map[string]string{"2027-03-31": "", "2027-04-01": "named", "2027-04-30": "named", "2027-05-01": "", "": "unlabelled"} {
+	for expiry, why := range map[string]string{
+		"2027-03-31": "", "2027-04-01": "named", "2027-04-30": "named", "2027-05-01": "", "": "unlabelled",
+	} {
 		want(t, expiry, april.Judge(batch("A", "1", expiry).Label()), why)
 	}
 }
@@ -146,7 +150,8 @@ func TestTextThatReadsAsARangeOfLotsIsFound(t *testing.T) {
 
 func TestOnlyWordsThatCouldBeLotsAreTakenFromANotice(t *testing.T) {
 	t.Parallel()
-	want(t, "codes", allocation.LotCodes("On 2027-03-01 we recall 500mg packs, lots k100, 24-017 and K100, of 2026."), "[K100 24-017]")
+	want(t, "codes", allocation.LotCodes("On 2027-03-01 we recall 500mg packs, lots k100, 24-017 and K100, of 2026."),
+		"[K100 24-017]")
 	want(t, "a list", allocation.LotCodes("Lots K100/200/300"), "[K100 K200 K300]")
 }
 

@@ -23,7 +23,8 @@ type SettleLine struct {
 }
 
 func (l *SettleLine) check() error {
-	return cmp.Or((&TransferLine{Item: l.Item, BatchID: l.BatchID}).check(), fault.CheckText("location", l.Location, MaxLocation))
+	return cmp.Or((&TransferLine{Item: l.Item, BatchID: l.BatchID}).check(),
+		fault.CheckText("location", l.Location, MaxLocation))
 }
 
 // Check is for before the request is decided.
@@ -49,7 +50,9 @@ type Settlement struct {
 
 // Event is what announces the settlement.
 func (m *Settlement) Event() EventType {
-	return map[TransferStatus]EventType{Received: TransferReceived, Cancelled: TransferCancelled, Lost: TransferLost}[m.As]
+	return map[TransferStatus]EventType{
+		Received: TransferReceived, Cancelled: TransferCancelled, Lost: TransferLost,
+	}[m.As]
 }
 
 // Where returns the warehouse that does it. The destination receives, and notices a loss. The sender cancels.
@@ -74,11 +77,14 @@ func (s *Stock) Settle(m *Settlement) (*Transfer, error) {
 		return nil, fault.InvalidState.Because("transfer.settled", fault.Choice("status", transfer.Status))
 	}
 	for i := 0; m.Lines == nil && i < len(transfer.Items); i++ {
-		if err := m.book(s, transfer, &transfer.Items[i], transfer.Items[i].InTransit, m.Location, Label{}); err != nil {
+		if err := m.book(s, transfer, &transfer.Items[i], transfer.Items[i].InTransit, m.Location,
+			Label{}); err != nil {
 			return nil, err
 		}
 	}
-	for i := range NamedFirst(len(m.Lines), func(i int) bool { return m.Items[i].Lot != "" || !m.Lines[i].BatchID.IsZero() }) {
+	for i := range NamedFirst(len(m.Lines), func(i int) bool {
+		return m.Items[i].Lot != "" || !m.Lines[i].BatchID.IsZero()
+	}) {
 		if err := m.settleLine(s, transfer, m.Lines[i], m.Items[i]); err != nil {
 			return nil, InLine(i, err)
 		}
@@ -117,7 +123,8 @@ func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, n
 		if !line.BatchID.IsZero() {
 			return item.BatchID == line.BatchID
 		}
-		return item.SKU == named.SKU && (named.Lot == "" || SameLot(item.Lot, named.Lot) || s.Batch(item.BatchID).HasLot(named.Lot))
+		return item.SKU == named.SKU &&
+			(named.Lot == "" || SameLot(item.Lot, named.Lot) || s.Batch(item.BatchID).HasLot(named.Lot))
 	}
 	left := named.Quantity
 	for i := range transfer.Items {
@@ -141,7 +148,9 @@ func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, n
 	return nil
 }
 
-func (m *Settlement) book(s *Stock, transfer *Transfer, item *TransferItem, quantity Amount, location string, pack Label) error {
+func (m *Settlement) book(
+	s *Stock, transfer *Transfer, item *TransferItem, quantity Amount, location string, pack Label,
+) error {
 	if quantity.IsZero() {
 		return nil
 	}
@@ -175,7 +184,8 @@ func (m *Settlement) book(s *Stock, transfer *Transfer, item *TransferItem, quan
 		s.book(source, inflow.Neg(), Cause{Kind: TransferLossEntry, Reference: transfer.ID, Reason: m.Reason})
 		source.UnitCost = unitCost
 		transfer.Losses = append(transfer.Losses, TransferLoss{
-			BatchID: item.BatchID, Quantity: quantity, Cost: inflow.Cost, Actor: s.Actor.Name, At: s.Now, Reason: m.Reason,
+			BatchID: item.BatchID, Quantity: quantity, Cost: inflow.Cost, Actor: s.Actor.Name, At: s.Now,
+			Reason: m.Reason,
 		})
 	}
 	return nil

@@ -28,7 +28,8 @@ func (r *ShelfCheckRequest) Check() error {
 		return fault.BadField("strays", "value.too_many_lines", fault.Int("max", MaxLines))
 	}
 	for i, stray := range r.Strays {
-		if err := cmp.Or(CheckLot(stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)), checkQuantity(stray.Quantity)); err != nil {
+		if err := cmp.Or(CheckLot(stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)),
+			checkQuantity(stray.Quantity)); err != nil {
 			return inList("strays", i, err)
 		}
 	}

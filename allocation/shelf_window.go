@@ -132,9 +132,13 @@ func (s *Shelf) sellableFrom(from Date) []*Batch {
 	batches := s.Batches()
 	if !s.isExhausted() {
 		// Beyond the window, a batch that was loaded for another reason could jump the queue.
-		batches = batches[:sort.Search(len(batches), func(i int) bool { return CompareFEFO(batches[i], s.window.last) > 0 })]
+		batches = batches[:sort.Search(len(batches), func(i int) bool {
+			return CompareFEFO(batches[i], s.window.last) > 0
+		})]
 	}
-	first := max(s.spent[from], sort.Search(len(batches), func(i int) bool { return !batches[i].ExpiresOn.Before(from) }))
+	first := max(s.spent[from], sort.Search(len(batches), func(i int) bool {
+		return !batches[i].ExpiresOn.Before(from)
+	}))
 	for first < len(batches) && (batches[first].Status == Recalled || batches[first].Sellable.IsZero()) {
 		first++
 	}

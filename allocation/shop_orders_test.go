@@ -114,7 +114,7 @@ func (s shop) restock(id allocation.ID, lines ...string) allocation.Return {
 
 func (s shop) startPicking(id allocation.ID) listReply {
 	return decide(s, request{order: id}, func(stock *allocation.Stock) (*allocation.PickList, error) {
-		return stock.StartPicking(id)
+		return stock.StartPicking(id, struct{}{})
 	})
 }
 

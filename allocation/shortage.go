@@ -28,7 +28,9 @@ func (n *sourcing) explain(
 	}
 	for _, item := range short {
 		tally, pack := n.tally(s, warehouses, item)
-		shortage := Shortage{item.SKU, item.Lot, requested[ProductLot{item.SKU, LotKey(item.Lot)}], tally.Available, tally.Blocked}
+		shortage := Shortage{
+			item.SKU, item.Lot, requested[ProductLot{item.SKU, LotKey(item.Lot)}], tally.Available, tally.Blocked,
+		}
 		shortages, reasons = append(shortages, shortage), append(reasons, describe(shortage, pack))
 	}
 	return shortages, reasons
@@ -98,7 +100,9 @@ func shortOf(s *Stock, b *Batch, what fault.Message, requested, available Amount
 	refusal := RefusalOf(fault.InsufficientStock.Because("short.batch", fault.ID("batch", b.ID),
 		fault.SKU("product", b.SKU), fault.Amount("available", available), fault.Nested("units", what),
 		fault.Amount("requested", requested)))
-	refusal.Shortages = []Shortage{{SKU: b.SKU, Lot: b.Lot, Requested: requested, Available: available, Blocked: tally.Blocked}}
+	refusal.Shortages = []Shortage{
+		{SKU: b.SKU, Lot: b.Lot, Requested: requested, Available: available, Blocked: tally.Blocked},
+	}
 	return withBatch(s, b, refusal)
 }
 

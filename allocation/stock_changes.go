@@ -131,7 +131,9 @@ func (s *Stock) SetAwaitsCheck(shelf *Shelf, recall ID, awaits bool) {
 		return
 	}
 	s.undo.shelves = append(s.undo.shelves, savedShelf{shelf, shelf.Unchecked})
-	shelf.Unchecked = slices.DeleteFunc(slices.Clone(shelf.Unchecked), func(id int64) bool { return id == recall.Number })
+	shelf.Unchecked = slices.DeleteFunc(slices.Clone(shelf.Unchecked), func(id int64) bool {
+		return id == recall.Number
+	})
 	if awaits {
 		shelf.Unchecked = append(shelf.Unchecked, recall.Number)
 	}

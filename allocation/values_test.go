@@ -13,13 +13,19 @@ import (
 
 func TestAmountsAreReadExactlyAndWrittenPlainly(t *testing.T) {
 	t.Parallel()
-	for sent, written := range map[string]string{`"2.50"`: `"2.5"`, `0.1`: `"0.1"`, `1e3`: `"1000"`, `"-0.0"`: `"0"`, `999999999999.999999`: `"999999999999.999999"`} {
+	for sent, written := range map[string]string{
+		`"2.50"`: `"2.5"`, `0.1`: `"0.1"`, `1e3`: `"1000"`, `"-0.0"`: `"0"`,
+		`999999999999.999999`: `"999999999999.999999"`,
+	} {
 		var a allocation.Amount
 		err := json.Unmarshal([]byte(sent), &a)
 		text, _ := json.Marshal(a)
 		want(t, sent, []any{string(text), err}, "["+written+" <nil>]")
 	}
-	for _, sent := range []string{`null`, `""`, `"NaN"`, `"Infinity"`, `"1,5"`, `" 1"`, `".-5"`, `".+5"`, `true`, `1e999999999`, strings.Repeat("9", 65)} {
+	for _, sent := range []string{
+		`null`, `""`, `"NaN"`, `"Infinity"`, `"1,5"`, `" 1"`, `".-5"`, `".+5"`, `true`, `1e999999999`,
+		strings.Repeat("9", 65),
+	} {
 		if a := new(allocation.Amount); a.UnmarshalJSON([]byte(sent)) == nil {
 			t.Errorf("%s was read as %s", sent, a)
 		}
@@ -29,14 +35,19 @@ func TestAmountsAreReadExactlyAndWrittenPlainly(t *testing.T) {
 func TestDigitLimitIsExactHoweverManyPlacesFollow(t *testing.T) {
 	t.Parallel()
 	for places := range 30 {
-		for text, fits := range map[string]string{"999999999999." + strings.Repeat("9", places): "true", "1000000000000." + strings.Repeat("0", places): "false"} {
+		for text, fits := range map[string]string{
+			"999999999999." + strings.Repeat("9", places):  "true",
+			"1000000000000." + strings.Repeat("0", places): "false",
+		} {
 			want(t, text, amount(text).HasWholeDigits(allocation.MaxWholeDigits), fits)
 		}
 	}
 }
 
 func FuzzAmountAgreesWithExactArithmetic(f *testing.F) {
-	for _, seed := range []string{"0", "-1.50", "+.5", "5.", "1e-7", "1E12", "1e999999999", ".-5", "999999999999.999", "0.0000010"} {
+	for _, seed := range []string{
+		"0", "-1.50", "+.5", "5.", "1e-7", "1E12", "1e999999999", ".-5", "999999999999.999", "0.0000010",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -49,7 +60,8 @@ func FuzzAmountAgreesWithExactArithmetic(f *testing.F) {
 		if !isNumber || exact.Cmp(written) != 0 {
 			t.Fatalf("%q was read as %s", text, a)
 		}
-		if a.HasPlaces(6) != new(big.Rat).Mul(exact, big.NewRat(1e6, 1)).IsInt() || a.HasWholeDigits(12) != (exact.Abs(exact).Cmp(big.NewRat(1e12, 1)) < 0) {
+		if a.HasPlaces(6) != new(big.Rat).Mul(exact, big.NewRat(1e6, 1)).IsInt() ||
+			a.HasWholeDigits(12) != (exact.Abs(exact).Cmp(big.NewRat(1e12, 1)) < 0) {
 			t.Fatalf("the digits of %q were miscounted", text)
 		}
 	})
@@ -76,7 +88,9 @@ func TestDateIsTheSameInEveryZoneAndStartsWhenThatZoneSays(t *testing.T) {
 
 func TestImpossibleDatesAreRefused(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{"", "2027-02-29", "2027-13-01", "2027-3-1", "0001-01-01", "1899-12-31", "2027-03-01T00:00:00Z", "infinity"} {
+	for _, text := range []string{
+		"", "2027-02-29", "2027-13-01", "2027-3-1", "0001-01-01", "1899-12-31", "2027-03-01T00:00:00Z", "infinity",
+	} {
 		if d, err := allocation.ParseDate(text); err == nil {
 			t.Errorf("%q was read as %s", text, d)
 		}
@@ -93,14 +107,18 @@ func FuzzDateRoundTripsAndSortsBeforeUndated(f *testing.F) {
 			return
 		}
 		encoded, _ := d.MarshalJSON()
-		if d.String() != text || string(encoded) != `"`+text+`"` || !d.Before(allocation.Date{}) || d.Compare(today) != strings.Compare(text, today.String()) {
+		if d.String() != text || string(encoded) != `"`+text+`"` || !d.Before(allocation.Date{}) ||
+			d.Compare(today) != strings.Compare(text, today.String()) {
 			t.Fatalf("%q was read as %s, or %s", text, d, encoded)
 		}
 	})
 }
 
 func FuzzIDHasOneSpelling(f *testing.F) {
-	for _, seed := range []string{"1-1000", "0-7", "1-0", "01-5", "1-+5", "-1-5", "2147483648-1", "1-9223372036854775807", "1-9223372036854775808"} {
+	for _, seed := range []string{
+		"1-1000", "0-7", "1-0", "01-5", "1-+5", "-1-5", "2147483648-1", "1-9223372036854775807",
+		"1-9223372036854775808",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -113,7 +131,9 @@ func FuzzIDHasOneSpelling(f *testing.F) {
 
 func TestLotsAreTheSameExactlyWhenTheirKeysAre(t *testing.T) {
 	t.Parallel()
-	lots := []string{"", " ", "a", "A", " a\t", "ab", "a b", "AB", "é", "É", "ı", "I", "\u212a", "k", "批", "批次", "\ufffd"}
+	lots := []string{
+		"", " ", "a", "A", " a\t", "ab", "a b", "AB", "é", "É", "ı", "I", "\u212a", "k", "批", "批次", "\ufffd",
+	}
 	for _, a := range lots {
 		for _, b := range lots {
 			if want := allocation.LotKey(a) == allocation.LotKey(b); allocation.SameLot(a, b) != want {

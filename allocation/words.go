@@ -59,13 +59,16 @@ func words(text string) (all []string) {
 }
 
 func isUnspaced(r rune) bool {
-	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	return r > unicode.MaxLatin1 &&
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
 // notALot matches dates, years and amounts with their unit.
-var notALot = regexp.MustCompile(`^(?:(?:19|20)\d\d(?:-\d\d?){0,2}|\d\d?-(?:\d\d?|[A-Z]{3})-(?:20)?\d\d|\d+(?:MG|MCG|ML|CL|KG|G|L|OZ|IU|ST|ND|RD|TH))$`)
+var notALot = regexp.MustCompile(
+	`^(?:(?:19|20)\d\d(?:-\d\d?){0,2}|\d\d?-(?:\d\d?|[A-Z]{3})-(?:20)?\d\d|` +
+		`\d+(?:MG|MCG|ML|CL|KG|G|L|OZ|IU|ST|ND|RD|TH))$`)
 
 // Words splits any text as an entry of a recall is split.
 func Words(text string) []string { return words(LotKey(text)) }

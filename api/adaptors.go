@@ -18,11 +18,15 @@ func read[Filter, Reply any](a *API, rt route, method func(context.Context, acce
 }
 
 // withoutPath fits a method to an At adaptor, for a route whose path holds no value.
-func withoutPath[Caller, In, Out any](method func(context.Context, Caller, In) (Out, error)) func(context.Context, Caller, string, In) (Out, error) {
+func withoutPath[Caller, In, Out any](
+	method func(context.Context, Caller, In) (Out, error),
+) func(context.Context, Caller, string, In) (Out, error) {
 	return func(ctx context.Context, caller Caller, _ string, in In) (Out, error) { return method(ctx, caller, in) }
 }
 
-func readAt[P address, Filter, Reply any](a *API, rt route, method func(context.Context, access.Actor, P, Filter) (Reply, error)) {
+func readAt[P address, Filter, Reply any](
+	a *API, rt route, method func(context.Context, access.Actor, P, Filter) (Reply, error),
+) {
 	rt.query, rt.reply = reflect.TypeFor[Filter](), reflect.TypeFor[Reply]()
 	a.handle(rt, func(c *call) error {
 		at, filter, err := pathAndQuery[P, Filter](c)
@@ -41,18 +45,23 @@ func readOne[P address, Reply any](a *API, rt route, method func(context.Context
 }
 
 func pathAndQuery[P address, Filter any](c *call, more ...any) (at P, filter Filter, err error) {
-	if at, err = pathValue[P](c); err == nil {
+	at, err = pathValue[P](c)
+	if err == nil {
 		err = c.decodeQuery(append(more, &filter)...)
 	}
 	return at, filter, err
 }
 
 // administer serves a write that is not of stock, and so has no idempotency key.
-func administer[Request, Reply any](a *API, rt route, method func(context.Context, access.Actor, Request) (Reply, error)) {
+func administer[Request, Reply any](
+	a *API, rt route, method func(context.Context, access.Actor, Request) (Reply, error),
+) {
 	administerAt(a, rt, withoutPath(method))
 }
 
-func administerAt[P address, Request, Reply any](a *API, rt route, method func(context.Context, access.Actor, P, Request) (Reply, error)) {
+func administerAt[P address, Request, Reply any](
+	a *API, rt route, method func(context.Context, access.Actor, P, Request) (Reply, error),
+) {
 	rt.body, rt.reply = reflect.TypeFor[Request](), reflect.TypeFor[Reply]()
 	a.handle(rt, func(c *call) error {
 		at, err := pathValue[P](c)

@@ -39,8 +39,14 @@ func TestABadValueIsNamedAndChangesNothing(t *testing.T) {
 		{sale, `{"sold_at": "2027-03-10 09:30"}`, "sold_at", "time with its zone"},
 		{sale, `[]`, "body", "must be an object"},
 		{sale + "?dry_run=true", sellOne, "dry_run", "not a known query parameter"},
-		{"POST /v1/receipts", order(`{"sku": "MILK", "quantity": 1, "expires_on": "2027-02-30"}`), "lines[0].expires_on", "real date"},
-		{"POST /v1/receipts", order(`{"sku": "MILK", "quantity": 1, "expires_on": 20270210}`), "lines[0].expires_on", "must be a string"},
+		{
+			"POST /v1/receipts", order(`{"sku": "MILK", "quantity": 1, "expires_on": "2027-02-30"}`),
+			"lines[0].expires_on", "real date",
+		},
+		{
+			"POST /v1/receipts", order(`{"sku": "MILK", "quantity": 1, "expires_on": 20270210}`), "lines[0].expires_on",
+			"must be a string",
+		},
 		{"PUT /v1/products/%ff", `{"name": "n"}`, "sku", "UTF-8"},
 		{"POST /v1/tokens", `{"name": "n", "role": "boss"}`, "role", "one of"},
 		{"GET /v1/batches?skus=MILK", "", "skus", "not a known query parameter"},
@@ -56,8 +62,10 @@ func TestABadValueIsNamedAndChangesNothing(t *testing.T) {
 	}
 	for _, c := range cases {
 		reply := s.Admin.Do(t, c.request, c.body)
-		if reply.Status != 422 || reply.Get("code") != "invalid_request" || reply.Get("errors.0.field") != c.field || !strings.Contains(reply.Get("detail"), c.says) {
-			t.Errorf("%s %.100s: got %d %.300s, want 422 about %s: %s", c.request, c.body, reply.Status, reply.Body, c.field, c.says)
+		if reply.Status != 422 || reply.Get("code") != "invalid_request" || reply.Get("errors.0.field") != c.field ||
+			!strings.Contains(reply.Get("detail"), c.says) {
+			t.Errorf("%s %.100s: got %d %.300s, want 422 about %s: %s", c.request, c.body, reply.Status, reply.Body,
+				c.field, c.says)
 		}
 	}
 	if entries := s.Admin.Must(t, "GET /v1/ledger", ""); entries.Get("items.0") == "" || entries.Get("items.1") != "" {
@@ -70,7 +78,8 @@ func TestBrokenJSONIsMalformed(t *testing.T) {
 	s := openShop(t, server.Config{})
 	for _, body := range []string{
 		"{", `{"warehouse": "NORTH"`, sellOne + sellOne, sellOne + "x", "warehouse=NORTH", `{'warehouse': 'NORTH'}`,
-		`{"warehouse": "SOUTH", ` + sellOne[1:], "{\"order_ref\": \"\xff\", " + sellOne[1:], `{"colour": 1, "lines": [}`,
+		`{"warehouse": "SOUTH", ` + sellOne[1:], "{\"order_ref\": \"\xff\", " + sellOne[1:],
+		`{"colour": 1, "lines": [}`,
 		strings.Repeat("[", 40_000), "\xff\xfe{\x00}\x00",
 	} {
 		wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", body), 400, "malformed_request")
@@ -95,7 +104,8 @@ func TestARequestBeyondALimitIsRefused(t *testing.T) {
 	}
 	list := "[" + strings.Repeat("0,", api.MaxListItems-1) + "0]"
 	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", order(list+","+list+","+list)), 413, "too_large")
-	if reply := s.Admin.Do(t, "GET /v1/stock", "", "X-Padding", strings.Repeat("x", 2*api.MaxHeaderBytes)); reply.Status != http.StatusRequestHeaderFieldsTooLarge {
+	if reply := s.Admin.Do(t, "GET /v1/stock", "", "X-Padding",
+		strings.Repeat("x", 2*api.MaxHeaderBytes)); reply.Status != http.StatusRequestHeaderFieldsTooLarge {
 		t.Errorf("a huge header got %d", reply.Status)
 	}
 	s.wantQuantity(t, "99")
@@ -105,7 +115,8 @@ func TestAnOrderOfAThousandLinesFitsTheLimits(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
 	lines := strings.Repeat(`,{"sku": "MILK", "quantity": 1}`, 1000)[1:]
-	if reply := s.Admin.Must(t, "POST /v1/allocations", `{"allow_partial": true, `+order(lines)[1:]); reply.Get("lines.999.allocated") != "0" {
+	if reply := s.Admin.Must(t, "POST /v1/allocations",
+		`{"allow_partial": true, `+order(lines)[1:]); reply.Get("lines.999.allocated") != "0" {
 		t.Errorf("the last line is %s", reply.Get("lines.999"))
 	}
 	s.wantQuantity(t, "0")

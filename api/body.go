@@ -35,7 +35,8 @@ func (c *call) decodeBody(request any) error {
 	if err != nil {
 		return err
 	}
-	if body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark)); len(body) == 0 {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark))
+	if len(body) == 0 {
 		return nil
 	}
 	if len(body) > budget.SmallBodyBytes {
@@ -57,7 +58,8 @@ func (c *call) decodeBody(request any) error {
 func (c *call) readBody(buffer []byte) ([]byte, error) {
 	for size := 0; size < len(buffer); {
 		n, err := c.r.Body.Read(buffer[size:])
-		if size += n; errors.Is(err, io.EOF) {
+		size += n
+		if errors.Is(err, io.EOF) {
 			return buffer[:size], nil
 		} else if err != nil {
 			return nil, unreadable(err)

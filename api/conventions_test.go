@@ -18,25 +18,33 @@ func TestAReplayHasTheFirstReplyAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
 	first := s.Admin.Must(t, "POST /v1/allocations", sellOne, "Idempotency-Key", `till "7"/1`)
-	if first.Status != http.StatusCreated || first.Header.Get("Idempotent-Replayed") != "" || first.Get("total_cost") != "1.5" {
+	if first.Status != http.StatusCreated || first.Header.Get("Idempotent-Replayed") != "" ||
+		first.Get("total_cost") != "1.5" {
 		t.Fatalf("first sale: %d %v %s", first.Status, first.Header, first.Body)
 	}
 	// The same key quoted, and the same request spelled another way.
-	again := s.Admin.Must(t, "POST /v1/allocations", `{"lines":[{"quantity":1.0,"sku":"MILK"}],"warehouse":"NORTH"}`, "Idempotency-Key", `"till \"7\"/1"`)
-	if again.Status != first.Status || !bytes.Equal(again.Body, first.Body) || again.Header.Get("Idempotent-Replayed") != "true" {
+	again := s.Admin.Must(t, "POST /v1/allocations", `{"lines":[{"quantity":1.0,"sku":"MILK"}],"warehouse":"NORTH"}`,
+		"Idempotency-Key", `"till \"7\"/1"`)
+	if again.Status != first.Status || !bytes.Equal(again.Body, first.Body) ||
+		again.Header.Get("Idempotent-Replayed") != "true" {
 		t.Errorf("replay: %d %v %s", again.Status, again.Header, again.Body)
 	}
-	if again.Header.Get("Consistency-Token") == "" || again.Header.Get("Content-Length") != strconv.Itoa(len(again.Body)) {
+	if again.Header.Get("Consistency-Token") == "" ||
+		again.Header.Get("Content-Length") != strconv.Itoa(len(again.Body)) {
 		t.Errorf("replay's headers: %v", again.Header)
 	}
 	found := s.Admin.Must(t, "GET /v1/operations/"+url.PathEscape(`till "7"/1`)+"?warehouse=NORTH", "")
 	if found.Get("status") != "succeeded" || found.Get("reply.id") != first.Get("id") {
 		t.Errorf("look-up: %s", found.Body)
 	}
-	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", strings.Replace(sellOne, `"1"`, `"2"`, 1), "Idempotency-Key", `till "7"/1`), 422, "idempotency_key_reused")
-	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", sellOne, "Idempotency-Key", ""), 400, "idempotency_key_required")
-	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", sellOne, "Idempotency-Key", `""`), 400, "idempotency_key_required")
-	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", sellOne, "Idempotency-Key", strings.Repeat("k", 256)), 400, "malformed_request")
+	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", strings.Replace(sellOne, `"1"`, `"2"`, 1), "Idempotency-Key",
+		`till "7"/1`), 422, "idempotency_key_reused")
+	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", sellOne, "Idempotency-Key", ""), 400,
+		"idempotency_key_required")
+	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", sellOne, "Idempotency-Key", `""`), 400,
+		"idempotency_key_required")
+	wantProblem(t, s.Admin.Do(t, "POST /v1/allocations", sellOne, "Idempotency-Key", strings.Repeat("k", 256)), 400,
+		"malformed_request")
 	wantProblem(t, s.Admin.Do(t, "GET /v1/operations/never-sent?warehouse=NORTH", ""), 404, "not_found")
 	s.wantQuantity(t, "99")
 }
@@ -48,7 +56,8 @@ func TestARefusalIsReplayedToo(t *testing.T) {
 	first := s.Admin.Do(t, "POST /v1/allocations", tooMany, "Idempotency-Key", "k")
 	wantProblem(t, first, 409, "insufficient_stock")
 	again := s.Admin.Do(t, "POST /v1/allocations", tooMany, "Idempotency-Key", "k")
-	if first.Get("shortages.0.available") != "100" || !bytes.Equal(first.Body, again.Body) || again.Header.Get("Idempotent-Replayed") != "true" {
+	if first.Get("shortages.0.available") != "100" || !bytes.Equal(first.Body, again.Body) ||
+		again.Header.Get("Idempotent-Replayed") != "true" {
 		t.Errorf("first %s, then %v %s", first.Body, again.Header, again.Body)
 	}
 }
@@ -56,7 +65,9 @@ func TestARefusalIsReplayedToo(t *testing.T) {
 func TestAPathValueMayHoldAnyText(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
-	for _, sku := range []string{"A/B", "100%", "50%2F50", "50%25", "a/50%2F", "two words", "阿莫西林 0.25g/粒", "a+b", "q?x=1#y", "a;b,c", "..."} {
+	for _, sku := range []string{
+		"A/B", "100%", "50%2F50", "50%25", "a/50%2F", "two words", "阿莫西林 0.25g/粒", "a+b", "q?x=1#y", "a;b,c", "...",
+	} {
 		path := "/v1/products/" + url.PathEscape(sku)
 		if got := s.Admin.Must(t, "PUT "+path, `{"name": "n"}`).Get("sku"); got != sku {
 			t.Errorf("PUT %s made the SKU %q, want %q", path, got, sku)
@@ -77,12 +88,14 @@ func TestABodyIsReadAsPeopleSendIt(t *testing.T) {
 	for _, size := range []int{8<<10 - 1, 8 << 10, 8<<10 + 1, 100_000} {
 		padded := "{" + strings.Repeat(" ", size-len(sellOne)) + sellOne[1:]
 		s.Admin.Must(t, "POST /v1/allocations", padded)
-		if reply, err := s.Admin.Try(t, "POST /v1/allocations", io.MultiReader(strings.NewReader(padded))); err != nil || reply.Status != http.StatusCreated {
+		if reply, err := s.Admin.Try(t, "POST /v1/allocations",
+			io.MultiReader(strings.NewReader(padded))); err != nil || reply.Status != http.StatusCreated {
 			t.Errorf("%d bytes in chunks: %v %s", size, err, reply.Body)
 		}
 	}
 	hold := s.Admin.Must(t, "POST /v1/allocations", `{"mode": "hold", `+sellOne[1:]).Get("id")
-	if reply := s.Admin.Must(t, "POST /v1/allocations/"+hold+"/confirm", ""); reply.Status != http.StatusOK || reply.Get("status") != "confirmed" {
+	if reply := s.Admin.Must(t, "POST /v1/allocations/"+hold+"/confirm", ""); reply.Status != http.StatusOK ||
+		reply.Get("status") != "confirmed" {
 		t.Errorf("confirm with no body: %d %s", reply.Status, reply.Body)
 	}
 	s.wantQuantity(t, "88")
@@ -93,7 +106,8 @@ func TestAListIsWalkedByItsCursor(t *testing.T) {
 	s := openShop(t, server.Config{})
 	var want, got []string
 	for i := range 5 {
-		want = append(want, s.Admin.Must(t, "POST /v1/tokens", fmt.Sprintf(`{"name": "till-%d", "role": "pos"}`, i)).Get("id"))
+		want = append(want, s.Admin.Must(t, "POST /v1/tokens",
+			fmt.Sprintf(`{"name": "till-%d", "role": "pos"}`, i)).Get("id"))
 	}
 	for cursor, more := "", true; more; more = cursor != "" {
 		page := s.Admin.Must(t, "GET /v1/tokens?limit=2&cursor="+cursor, "")
@@ -118,7 +132,8 @@ func TestAWrongPathOrMethodIsAProblem(t *testing.T) {
 	}
 	for _, method := range []string{"DELETE", "PATCH", "BREW"} {
 		reply := s.Admin.Do(t, method+" /v1/allocations", "")
-		if wantProblem(t, reply, 405, "method_not_allowed"); reply.Header.Get("Allow") != "GET, POST" {
+		wantProblem(t, reply, 405, "method_not_allowed")
+		if reply.Header.Get("Allow") != "GET, POST" {
 			t.Errorf("Allow is %q", reply.Header.Get("Allow"))
 		}
 	}
@@ -130,7 +145,8 @@ func TestARateLimitHoldsBackOnlyTheTokenThatExceedsIt(t *testing.T) {
 	greedy, calm := s.as(t, "viewer"), s.as(t, "viewer")
 	for range 2000 {
 		if reply := greedy.Do(t, "GET /v1/nothing", ""); reply.Status != http.StatusNotFound {
-			if wantProblem(t, reply, 429, "rate_limited"); reply.Header.Get("Retry-After") == "" {
+			wantProblem(t, reply, 429, "rate_limited")
+			if reply.Header.Get("Retry-After") == "" {
 				t.Error("no Retry-After")
 			}
 			calm.Must(t, "GET /v1/stock", "")

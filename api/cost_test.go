@@ -19,7 +19,8 @@ import (
 
 // BenchmarkSaleRoute measures what the route adds to a handler that only reads and writes bytes. No stock is touched.
 func BenchmarkSaleRoute(b *testing.B) {
-	const token, sale = "benchmark-token", `{"warehouse":"W1","order_ref":"T7-1042","lines":[{"sku":"MILK","quantity":"7"}]}`
+	const token, sale = "benchmark-token",
+		`{"warehouse":"W1","order_ref":"T7-1042","lines":[{"sku":"MILK","quantity":"7"}]}`
 	primary, err := database.Open(b.Context(), pgtest.URL(b))
 	if err != nil {
 		b.Fatal(err)
@@ -32,9 +33,12 @@ func BenchmarkSaleRoute(b *testing.B) {
 	defer service.Close()
 	stored := inventory.Result[allocation.Allocation]{Body: make([]byte, 400), Token: "00000001-0/17E8EA0"}
 	a := New(Config{Auth: service, Metrics: metrics.New(), Budgets: budget.NewHTTP()})
-	write(a, route{pattern: "POST /v1/sales", needs: anyRole}, func(context.Context, inventory.Call, allocation.OrderRequest) (inventory.Result[allocation.Allocation], error) {
-		return stored, nil
-	})
+	write(a, route{pattern: "POST /v1/sales", needs: anyRole},
+		func(
+			context.Context, inventory.Call, allocation.OrderRequest,
+		) (inventory.Result[allocation.Allocation], error) {
+			return stored, nil
+		})
 	bare := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		send(w, http.StatusCreated, typeJSON, stored.Body)
@@ -48,7 +52,8 @@ func BenchmarkSaleRoute(b *testing.B) {
 			for b.Loop() {
 				body.Reset(sale)
 				reply := &httptest.ResponseRecorder{}
-				if handler.ServeHTTP(reply, request); reply.Code != http.StatusCreated {
+				handler.ServeHTTP(reply, request)
+				if reply.Code != http.StatusCreated {
 					b.Fatal(reply.Code)
 				}
 			}

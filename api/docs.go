@@ -100,7 +100,9 @@ func (a *API) renderDocs() ([]byte, error) {
 	for code, status := range door.Statuses {
 		page.Codes = append(page.Codes, docsCode{code, status, meanings[code]})
 	}
-	slices.SortFunc(page.Codes, func(a, b docsCode) int { return cmp.Or(cmp.Compare(a.Status, b.Status), cmp.Compare(a.Code, b.Code)) })
+	slices.SortFunc(page.Codes, func(a, b docsCode) int {
+		return cmp.Or(cmp.Compare(a.Status, b.Status), cmp.Compare(a.Code, b.Code))
+	})
 	layout, err := template.New("docs").Parse(docsTemplate)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,8 @@ func TestEveryRouteIsDescribedAndInTheManual(t *testing.T) {
 		if !strings.HasPrefix(path, "/v1/") {
 			continue
 		}
-		if id := document.Paths[path][strings.ToLower(method)].ID; id == "" || !bytes.Contains(page, []byte(`id="`+id+`"`)) {
+		if id := document.Paths[path][strings.ToLower(method)].ID; id == "" ||
+			!bytes.Contains(page, []byte(`id="`+id+`"`)) {
 			t.Errorf("%s is missing from /openapi.json or /docs", route)
 		}
 		if !bytes.Contains(manual, []byte("`"+route+"`")) {
@@ -61,7 +62,8 @@ func TestAListComesAsAFileWithEveryRow(t *testing.T) {
 	s.Admin.Must(t, "POST /v1/allocations", sellOne)
 	text := s.Admin.Must(t, "GET /v1/ledger?format=csv&limit=1", "")
 	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(text.Body, []byte("\ufeff")))).ReadAll()
-	if err != nil || len(rows) != 3 || !strings.HasPrefix(text.Header.Get("Content-Type"), "text/csv") || !strings.HasSuffix(text.Header.Get("Content-Disposition"), ".csv") {
+	if err != nil || len(rows) != 3 || !strings.HasPrefix(text.Header.Get("Content-Type"), "text/csv") ||
+		!strings.HasSuffix(text.Header.Get("Content-Disposition"), ".csv") {
 		t.Fatalf("CSV: %v %v %q", err, text.Header, rows)
 	}
 	book, err := excelize.OpenReader(bytes.NewReader(s.Admin.Must(t, "GET /v1/ledger?format=xlsx", "").Body))
@@ -69,7 +71,8 @@ func TestAListComesAsAFileWithEveryRow(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer book.Close()
-	if cells, err := book.GetRows(book.GetSheetName(0)); err != nil || len(cells) != 3 || !reflect.DeepEqual(cells[0], rows[0]) {
+	if cells, err := book.GetRows(book.GetSheetName(0)); err != nil || len(cells) != 3 ||
+		!reflect.DeepEqual(cells[0], rows[0]) {
 		t.Errorf("XLSX: %v %q", err, cells)
 	}
 	wantProblem(t, s.Admin.Do(t, "GET /v1/ledger?format=pdf", ""), 422, "invalid_request")
@@ -90,8 +93,10 @@ func TestAnAbsentParameterTakesItsDefault(t *testing.T) {
 func TestAFileIsTheBodyOfAnImport(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
-	const request, file = "POST /v1/imports?warehouse=SOUTH&column=sku%3DThing&column=quantity%3DHow+many", "Thing,How many\nRICE,3\n"
-	if dry := s.Admin.Must(t, request+"&dry_run=true", file, "Idempotency-Key", ""); dry.Status != http.StatusOK || dry.Get("rows") != "1" {
+	const request, file = "POST /v1/imports?warehouse=SOUTH&column=sku%3DThing&column=quantity%3DHow+many",
+		"Thing,How many\nRICE,3\n"
+	if dry := s.Admin.Must(t, request+"&dry_run=true", file, "Idempotency-Key", ""); dry.Status != http.StatusOK ||
+		dry.Get("rows") != "1" {
 		t.Errorf("dry run: %d %s", dry.Status, dry.Body)
 	}
 	if done := s.Admin.Must(t, request, file); done.Status != http.StatusCreated || done.Get("total_quantity") != "3" {

@@ -21,9 +21,12 @@ func readOrExport[Filter, Reply any](a *API, rt route,
 	list func(context.Context, access.Actor, Filter) (Reply, error),
 	export func(context.Context, access.Actor, Filter, sheet.Format) (*query.Export, error),
 ) {
-	readOrExportAt(a, rt, withoutPath(list), func(ctx context.Context, actor access.Actor, _ string, filter Filter, format sheet.Format) (*query.Export, error) {
-		return export(ctx, actor, filter, format)
-	})
+	readOrExportAt(a, rt, withoutPath(list),
+		func(
+			ctx context.Context, actor access.Actor, _ string, filter Filter, format sheet.Format,
+		) (*query.Export, error) {
+			return export(ctx, actor, filter, format)
+		})
 }
 
 func readOrExportAt[P address, Filter, Reply any](a *API, rt route,

@@ -60,7 +60,8 @@ func TestAnUnexpectedErrorIsLoggedAndNotShown(t *testing.T) {
 		reply := httptest.NewRecorder()
 		failure(&API{errors: door.NewErrors(slog.New(slog.NewTextHandler(&log, nil)))},
 			&call{w: reply, r: httptest.NewRequest(http.MethodGet, "/", nil)})
-		if reply.Code != http.StatusInternalServerError || strings.Contains(reply.Body.String(), "workings") || !strings.Contains(log.String(), "workings") {
+		if reply.Code != http.StatusInternalServerError || strings.Contains(reply.Body.String(), "workings") ||
+			!strings.Contains(log.String(), "workings") {
 			t.Errorf("%s: replied %d %s, and logged %q", name, reply.Code, reply.Body, log.String())
 		}
 	}

@@ -23,7 +23,8 @@ func newDocument(version string) *huma.OpenAPI {
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
 			Title: "fefo", Version: version, License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"},
-			Description: "First-expired, first-out stock allocation. A request with an unknown field is refused; a reply may gain fields.",
+			Description: "First-expired, first-out stock allocation. A request with an unknown field is refused; a " +
+				"reply may gain fields.",
 		},
 		Servers: []*huma.Server{{URL: "/"}},
 		Components: &huma.Components{
@@ -42,13 +43,17 @@ func (a *API) section(name, about string) {
 func (a *API) describe(rt route) *huma.Operation {
 	method, path, _ := strings.Cut(rt.pattern, " ")
 	op := &huma.Operation{
-		Method: method, Path: path, DefaultStatus: rt.status, OperationID: rt.id, Summary: rt.summary, Description: rt.doc,
+		Method: method, Path: path, DefaultStatus: rt.status, OperationID: rt.id, Summary: rt.summary,
+		Description: rt.doc,
 		Tags:        []string{a.document.Tags[len(a.document.Tags)-1].Name},
 		Parameters:  a.describeParameters(rt),
 		RequestBody: a.describeBody(rt),
 		Responses: map[string]*huma.Response{
 			strconv.Itoa(rt.status): a.describeReply(rt),
-			"default":               {Description: "A problem. Its code says which.", Content: a.content(typeProblem[0], reflect.TypeFor[Problem](), "")},
+			"default": {
+				Description: "A problem. Its code says which.",
+				Content:     a.content(typeProblem[0], reflect.TypeFor[Problem](), ""),
+			},
 		},
 	}
 	if rt.dryRunStatus != 0 {
@@ -57,9 +62,10 @@ func (a *API) describe(rt route) *huma.Operation {
 	}
 	if rt.needs != nil {
 		op.Security = []map[string][]string{{bearerScheme: {}}}
-		op.Extensions = map[string]any{rolesExtension: slices.DeleteFunc(slices.Clone(access.Roles), func(role access.Role) bool {
-			return !slices.ContainsFunc(rt.needs, access.Actor{Role: role}.Can)
-		})}
+		op.Extensions = map[string]any{rolesExtension: slices.DeleteFunc(slices.Clone(access.Roles),
+			func(role access.Role) bool {
+				return !slices.ContainsFunc(rt.needs, access.Actor{Role: role}.Can)
+			})}
 	}
 	a.document.AddOperation(op)
 	a.described = append(a.described, op)
@@ -68,7 +74,9 @@ func (a *API) describe(rt route) *huma.Operation {
 
 func (a *API) describeParameters(rt route) (params []*huma.Param) {
 	if name := pathParam(rt.pattern); name != "" {
-		params = append(params, &huma.Param{Name: name, In: "path", Required: true, Schema: textSchema(), Description: "Percent-encoded."})
+		params = append(params, &huma.Param{
+			Name: name, In: "path", Required: true, Schema: textSchema(), Description: "Percent-encoded.",
+		})
 	}
 	if rt.query != nil {
 		fields := queryFields(rt.query)
@@ -79,19 +87,22 @@ func (a *API) describeParameters(rt route) (params []*huma.Param) {
 			schema := huma.SchemaFromField(a.document.Components.Schemas, field, "")
 			schema.Nullable = false
 			params = append(params, &huma.Param{
-				Name: queryName(field), In: "query", Schema: schema, Description: field.Tag.Get("doc"), Required: field.Tag.Get("required") == "true",
+				Name: queryName(field), In: "query", Schema: schema, Description: field.Tag.Get("doc"),
+				Required: field.Tag.Get("required") == "true",
 			})
 		}
 	}
 	if rt.keyed {
 		params = append(params, &huma.Param{
 			Name: headerIdempotencyKey, In: "header", Required: !rt.dryRun, Schema: textSchema(),
-			Description: "1 to 255 characters that name this action. Sending it again returns the first reply and changes nothing.",
+			Description: "1 to 255 characters that name this action. Sending it again returns the first reply and " +
+				"changes nothing.",
 		})
 	}
 	if rt.needs != nil && isRead(rt) && !rt.text {
 		params = append(params, &huma.Param{
-			Name: headerConsistencyToken, In: "header", Schema: textSchema(), Description: "From the reply to a write that this read must see.",
+			Name: headerConsistencyToken, In: "header", Schema: textSchema(),
+			Description: "From the reply to a write that this read must see.",
 		})
 	}
 	return params
@@ -100,7 +111,10 @@ func (a *API) describeParameters(rt route) (params []*huma.Param) {
 func (a *API) describeBody(rt route) *huma.RequestBody {
 	switch {
 	case rt.upload:
-		return &huma.RequestBody{Required: true, Description: "The file itself.", Content: map[string]*huma.MediaType{"application/octet-stream": fileContent()}}
+		return &huma.RequestBody{
+			Required: true, Description: "The file itself.",
+			Content: map[string]*huma.MediaType{"application/octet-stream": fileContent()},
+		}
 	case rt.body == nil:
 		return nil
 	}
@@ -120,10 +134,14 @@ func (a *API) describeReply(rt route) *huma.Response {
 		reply.Content[sheet.CSV.ContentType()], reply.Content[sheet.XLSX.ContentType()] = fileContent(), fileContent()
 	}
 	if !isRead(rt) {
-		reply.Headers[headerConsistencyToken] = &huma.Param{Schema: textSchema(), Description: "Send it with a read that must see this write."}
+		reply.Headers[headerConsistencyToken] = &huma.Param{
+			Schema: textSchema(), Description: "Send it with a read that must see this write.",
+		}
 	}
 	if rt.keyed {
-		reply.Headers[headerReplayed] = &huma.Param{Schema: textSchema(), Description: "true when this is the stored reply to an earlier request."}
+		reply.Headers[headerReplayed] = &huma.Param{
+			Schema: textSchema(), Description: "true when this is the stored reply to an earlier request.",
+		}
 	}
 	for name, description := range rt.headers {
 		reply.Headers[name] = &huma.Param{Schema: textSchema(), Description: description}

@@ -45,33 +45,52 @@ const (
 
 // expectations is written out by hand from docs/access.md, so that it does not share a mistake with the code.
 var expectations = map[string]expectation{
-	"POST /v1/allocations":                    {roles: "pos", body: sellOne},
-	"POST /v1/allocations/{id}/confirm":       {roles: "pos picker", at: "$sale"},
-	"POST /v1/allocations/{id}/release":       {roles: "pos", at: "$sale"},
-	"POST /v1/allocations/{id}/extend":        {roles: "pos", at: "$hold", body: `{"hold_seconds": 600}`},
-	"POST /v1/allocations/{id}/returns":       {roles: "pos", at: "$sale", body: `{"lines": [{"sku": "MILK", "quantity": 1}]}`},
+	"POST /v1/allocations":              {roles: "pos", body: sellOne},
+	"POST /v1/allocations/{id}/confirm": {roles: "pos picker", at: "$sale"},
+	"POST /v1/allocations/{id}/release": {roles: "pos", at: "$sale"},
+	"POST /v1/allocations/{id}/extend":  {roles: "pos", at: "$hold", body: `{"hold_seconds": 600}`},
+	"POST /v1/allocations/{id}/returns": {
+		roles: "pos", at: "$sale", body: `{"lines": [{"sku": "MILK", "quantity": 1}]}`,
+	},
 	"POST /v1/allocations/{id}/start-picking": {roles: "picker", at: "$hold"},
 	"POST /v1/allocations/{id}/picks":         {roles: "picker", at: "$hold", body: oneOfBatch},
 	"POST /v1/allocations/{id}/put-backs":     {roles: "picker", at: "$hold", body: oneOfBatch},
 	"POST /v1/allocations/{id}/short-picks":   {roles: "picker", at: "$hold", body: oneOfBatch},
-	"POST /v1/allocations/{id}/swaps":         {roles: "picker", at: "$hold", body: `{"batch_id": "$batch", "quantity": 1, "to_lot": "B", "reason": "test"}`},
-	"POST /v1/discrepancies/{id}/resolve":     {roles: "warehouse", at: "$discrepancy", body: reason},
-	"PUT /v1/warehouses/{code}":               {at: "SOUTH", body: `{"name": "Second", "time_zone": "UTC"}`},
-	"PUT /v1/products/{sku}":                  {roles: "warehouse", foreign: shared, at: "TEA", body: `{"name": "Tea"}`},
-	"POST /v1/receipts":                       {roles: "warehouse", body: order(`{"sku": "MILK", "quantity": 1, "expires_on": "2999-06-01"}`)},
-	"POST /v1/imports":                        {roles: "warehouse", query: "warehouse=NORTH&existing=add", body: "sku,quantity\nRICE,3\n"},
-	"POST /v1/batches/{id}/adjustments":       {roles: "warehouse quality", at: "$batch", body: `{"kind": "dispose", "from": "damaged", "quantity": 1, "reason": "test"}`},
-	"POST /v1/batches/{id}/moves":             {roles: "warehouse", at: "$batch", body: `{"location": "B-1", "quantity": 1}`},
-	"POST /v1/batches/{id}/corrections":       {at: "$batch", body: `{"trust": "ledger", "reason": "test"}`},
-	"POST /v1/transfers":                      {roles: "warehouse", body: transferOfTen},
-	"POST /v1/transfers/{id}/receive":         {roles: "warehouse", at: "$transfer"},
-	"POST /v1/transfers/{id}/cancel":          {roles: "warehouse", at: "$transfer"},
-	"POST /v1/transfers/{id}/lose":            {roles: "warehouse", at: "$transfer", body: reason},
-	"POST /v1/recalls":                        {roles: "warehouse quality", body: recallOfEggs},
-	"POST /v1/recalls/{id}/shelf-checks":      {roles: "warehouse quality", at: "$recall", body: `{"warehouse": "NORTH", "reason": "test"}`},
-	"POST /v1/recall-notices":                 {roles: "warehouse quality", body: `{"text": "milk"}`, foreign: shared},
-	"POST /v1/recalls/{id}/clearances":        {roles: "quality", at: "$recall", body: `{"batch_id": "$batch", "reason": "test"}`},
-	"POST /v1/recalls/{id}/lift":              {roles: "quality", at: "$recall", body: reason},
+	"POST /v1/allocations/{id}/swaps": {
+		roles: "picker", at: "$hold", body: `{"batch_id": "$batch", "quantity": 1, "to_lot": "B", "reason": "test"}`,
+	},
+	"POST /v1/discrepancies/{id}/resolve": {roles: "warehouse", at: "$discrepancy", body: reason},
+	"PUT /v1/warehouses/{code}":           {at: "SOUTH", body: `{"name": "Second", "time_zone": "UTC"}`},
+	"PUT /v1/products/{sku}": {
+		roles: "warehouse", foreign: shared, at: "TEA", body: `{"name": "Tea"}`,
+	},
+	"POST /v1/receipts": {
+		roles: "warehouse", body: order(`{"sku": "MILK", "quantity": 1, "expires_on": "2999-06-01"}`),
+	},
+	"POST /v1/imports": {
+		roles: "warehouse", query: "warehouse=NORTH&existing=add", body: "sku,quantity\nRICE,3\n",
+	},
+	"POST /v1/batches/{id}/adjustments": {
+		roles: "warehouse quality", at: "$batch",
+		body: `{"kind": "dispose", "from": "damaged", "quantity": 1, "reason": "test"}`,
+	},
+	"POST /v1/batches/{id}/moves": {
+		roles: "warehouse", at: "$batch", body: `{"location": "B-1", "quantity": 1}`,
+	},
+	"POST /v1/batches/{id}/corrections": {at: "$batch", body: `{"trust": "ledger", "reason": "test"}`},
+	"POST /v1/transfers":                {roles: "warehouse", body: transferOfTen},
+	"POST /v1/transfers/{id}/receive":   {roles: "warehouse", at: "$transfer"},
+	"POST /v1/transfers/{id}/cancel":    {roles: "warehouse", at: "$transfer"},
+	"POST /v1/transfers/{id}/lose":      {roles: "warehouse", at: "$transfer", body: reason},
+	"POST /v1/recalls":                  {roles: "warehouse quality", body: recallOfEggs},
+	"POST /v1/recalls/{id}/shelf-checks": {
+		roles: "warehouse quality", at: "$recall", body: `{"warehouse": "NORTH", "reason": "test"}`,
+	},
+	"POST /v1/recall-notices": {roles: "warehouse quality", body: `{"text": "milk"}`, foreign: shared},
+	"POST /v1/recalls/{id}/clearances": {
+		roles: "quality", at: "$recall", body: `{"batch_id": "$batch", "reason": "test"}`,
+	},
+	"POST /v1/recalls/{id}/lift": {roles: "quality", at: "$recall", body: reason},
 
 	"GET /v1/allocations":                {roles: everyone, foreign: filtered},
 	"GET /v1/allocations/{id}":           {roles: everyone, at: "$sale"},
@@ -116,8 +135,10 @@ var expectations = map[string]expectation{
 	"POST /v1/webhooks/{id}/replay": {at: "$kept"},
 	"DELETE /v1/webhooks/{id}":      {at: "$deleted"},
 
-	"GET /healthz": {roles: open}, "GET /readyz": {roles: open}, "GET /openapi.json": {roles: open}, "GET /docs": {roles: open},
-	"HEAD /healthz": {roles: open}, "HEAD /readyz": {roles: open}, "HEAD /openapi.json": {roles: open}, "HEAD /docs": {roles: open},
+	"GET /healthz": {roles: open}, "GET /readyz": {roles: open}, "GET /openapi.json": {roles: open},
+	"GET /docs":     {roles: open},
+	"HEAD /healthz": {roles: open}, "HEAD /readyz": {roles: open}, "HEAD /openapi.json": {roles: open},
+	"HEAD /docs": {roles: open},
 }
 
 const (
@@ -133,9 +154,11 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 	s.Admin.Must(t, "PUT /v1/warehouses/EAST", `{"name": "Third", "time_zone": "UTC"}`)
 	s.Admin.Must(t, "PUT /v1/products/EGGS", `{"name": "Eggs"}`)
 	post("receipts", order(`{"sku": "MILK", "quantity": 50, "lot": "B", "expires_on": "2999-02-01"},
-		{"sku": "EGGS", "quantity": 5, "lot": "E", "unit_cost": 1, "expires_on": "`+time.Now().AddDate(0, 0, 5).Format(time.DateOnly)+`"}`))
+		{"sku": "EGGS", "quantity": 5, "lot": "E", "unit_cost": 1, "expires_on": "`+time.Now().AddDate(0, 0,
+		5).Format(time.DateOnly)+`"}`))
 	recall := post("recalls", recallOfEggs).Get("id")
-	offline := `{"mode": "offline", "sold_at": "` + time.Now().Format(time.RFC3339) + `", ` + order(`{"sku": "EGGS", "lot": "E", "quantity": 1}`)[1:]
+	offline := `{"mode": "offline", "sold_at": "` + time.Now().Format(time.RFC3339) + `", ` +
+		order(`{"sku": "EGGS", "lot": "E", "quantity": 1}`)[1:]
 	hook := `{"url": "` + s.URL + `/healthz"}`
 	values := strings.NewReplacer("$batch", s.batch, "$recall", recall, "$hook", hook,
 		"$sale", post("allocations", sellOne, "Idempotency-Key", "first-sale").Get("id"),
@@ -144,16 +167,19 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 		"$transfer", post("transfers", transferOfTen).Get("id"),
 		"$token", post("tokens", `{"name": "spare", "role": "viewer"}`).Get("id"),
 		"$kept", post("webhooks", hook).Get("id"), "$deleted", post("webhooks", hook).Get("id"))
-	pgtest.Eventually(t, "the feed has the receipts", func() bool { return bytes.Contains(s.Admin.Must(t, "GET /v1/events", "").Body, []byte(s.batch)) })
+	pgtest.Eventually(t, "the feed has the receipts", func() bool {
+		return bytes.Contains(s.Admin.Must(t, "GET /v1/events", "").Body, []byte(s.batch))
+	})
 	return values
 }
 
 // routesOf sorts by method, so that each GET sees the stock as it was furnished.
 func routesOf(t *testing.T, s *servertest.Server) (routes []string) {
-	err := chi.Walk(s.API.Routes(), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		routes = append(routes, method+" "+path)
-		return nil
-	})
+	err := chi.Walk(s.API.Routes(),
+		func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			routes = append(routes, method+" "+path)
+			return nil
+		})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -197,7 +223,8 @@ func TestEveryRouteServesItsRolesAndItsWarehousesOnly(t *testing.T) {
 		for role, client := range clients {
 			allowed := role == "admin" || slices.Contains(strings.Fields(want.roles), role)
 			// Earlier requests move the stock on, so a conflict also shows that the caller was let in.
-			if reply := client.Do(t, request, body); allowed && reply.Status >= 300 && reply.Status != 409 || !allowed && reply.Status != 403 {
+			if reply := client.Do(t, request, body); allowed && reply.Status >= 300 && reply.Status != 409 ||
+				!allowed && reply.Status != 403 {
 				t.Errorf("%s as %s (allowed: %v): %d %.200s", request, role, allowed, reply.Status, reply.Body)
 			}
 		}
@@ -207,7 +234,8 @@ func TestEveryRouteServesItsRolesAndItsWarehousesOnly(t *testing.T) {
 func checkForeign(t *testing.T, s shop, southern servertest.Client, want foreign, request, body string) {
 	t.Helper()
 	reply := southern.Do(t, request, body)
-	if want == refused && reply.Status != 403 || want != refused && (reply.Status >= 300 || bytes.Contains(reply.Body, []byte("NORTH"))) {
+	if want == refused && reply.Status != 403 || want != refused &&
+		(reply.Status >= 300 || bytes.Contains(reply.Body, []byte("NORTH"))) {
 		t.Errorf("%s from SOUTH: %d %.200s", request, reply.Status, reply.Body)
 	}
 	if want != filtered {
@@ -217,7 +245,8 @@ func checkForeign(t *testing.T, s shop, southern servertest.Client, want foreign
 		t.Errorf("%s shows nothing of NORTH even to an admin, so this check proves nothing", request)
 	}
 	// A route without one of these parameters refuses it as unknown.
-	if named := southern.Do(t, request+"&warehouse=NORTH", ""); named.Status != 403 && named.Get("errors.0.field") != "warehouse" {
+	if named := southern.Do(t, request+"&warehouse=NORTH", ""); named.Status != 403 &&
+		named.Get("errors.0.field") != "warehouse" {
 		t.Errorf("%s from SOUTH, naming NORTH: %d %.200s", request, named.Status, named.Body)
 	}
 	if file := southern.Do(t, request+"&format=csv", ""); bytes.Contains(file.Body, []byte("NORTH")) {
@@ -229,7 +258,8 @@ func TestALimitHoldsForFallbacksAndReplays(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
 	southern := s.as(t, "pos", "SOUTH")
-	withFallback := `{"warehouse": "SOUTH", "fallback_warehouses": ["NORTH"], "lines": [{"sku": "MILK", "quantity": 1}]}`
+	withFallback := `{"warehouse": "SOUTH", "fallback_warehouses": ["NORTH"], "lines": [{"sku": "MILK", "quantity": ` +
+		`1}]}`
 	wantProblem(t, southern.Do(t, "POST /v1/allocations", withFallback), 403, "forbidden")
 	for key, body := range map[string]string{"plain": sellOne, "fallback": withFallback} {
 		id := s.Admin.Must(t, "POST /v1/allocations", body, "Idempotency-Key", key).Get("id")
@@ -243,8 +273,10 @@ func TestALimitHoldsForFallbacksAndReplays(t *testing.T) {
 func TestAWrongRoleIsToldSoBeforeItsBodyIsJudged(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
-	wantProblem(t, s.as(t, "viewer").Do(t, "POST /v1/allocations", `{"colour": `, "Idempotency-Key", ""), 403, "forbidden")
-	wantProblem(t, s.as(t, "quality").Do(t, "POST /v1/batches/"+s.batch+"/adjustments", `{"kind": "deduct", "quantity": 1, "reason": "test"}`), 403, "forbidden")
+	wantProblem(t, s.as(t, "viewer").Do(t, "POST /v1/allocations", `{"colour": `, "Idempotency-Key", ""), 403,
+		"forbidden")
+	wantProblem(t, s.as(t, "quality").Do(t, "POST /v1/batches/"+s.batch+"/adjustments",
+		`{"kind": "deduct", "quantity": 1, "reason": "test"}`), 403, "forbidden")
 	s.wantQuantity(t, "100")
 }
 
@@ -259,7 +291,8 @@ func TestEveryWriteRepliesWithAConsistencyToken(t *testing.T) {
 		request, body := expectations[route].request(route, values)
 		if reply := s.Admin.Do(t, request, body); reply.Status < 300 {
 			token := reply.Header.Get("Consistency-Token")
-			if s.Admin.Must(t, "GET /v1/warehouses", "", "Consistency-Token", token); token == "" {
+			s.Admin.Must(t, "GET /v1/warehouses", "", "Consistency-Token", token)
+			if token == "" {
 				t.Errorf("%s gave no token", request)
 			}
 		}

@@ -100,7 +100,8 @@ func pathParam(path string) string {
 // admit does all that comes before the request's own values are read.
 func (a *API) admit(c *call, rt *route) (err error) {
 	var caller budget.Caller
-	if c.actor, caller, err = a.authenticate(c.r); err != nil {
+	c.actor, caller, err = a.authenticate(c.r)
+	if err != nil {
 		return err
 	}
 	c.ctx = budget.For(c.ctx, caller)
@@ -114,7 +115,8 @@ func (a *API) admit(c *call, rt *route) (err error) {
 		door.AllowSlow(c.w, c.r)
 	}
 	if c.r.Method == http.MethodGet {
-		c.ctx = replica.WithToken(replica.WithRoute(c.ctx, rt.pattern), database.Token(c.r.Header.Get(headerConsistencyToken)))
+		c.ctx = replica.WithToken(replica.WithRoute(c.ctx, rt.pattern),
+			database.Token(c.r.Header.Get(headerConsistencyToken)))
 	}
 	if rt.query == nil && c.r.URL.RawQuery != "" {
 		return c.decodeQuery()
@@ -158,7 +160,8 @@ func (a *API) finish(c *call, pattern string, start time.Time) {
 // authenticate also applies the token's rate limit.
 func (a *API) authenticate(r *http.Request) (actor access.Actor, caller budget.Caller, err error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+	token = strings.TrimSpace(token)
+	if token == "" || !strings.EqualFold(scheme, "Bearer") {
 		return actor, caller, fault.Unauthenticated.Because("access.no_token")
 	}
 	actor, err = a.Auth.Authenticate(r.Context(), token)

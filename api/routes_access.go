@@ -20,11 +20,14 @@ func (a *API) addAccessRoutes() {
 		pattern: "DELETE /v1/tokens/{id}", id: "revokeToken", needs: admin, summary: "Revoke a token",
 		doc: "It stops working on this server at once, and on the others within 5 seconds.",
 	}, a.Auth.RevokeToken)
-	administer(a, route{pattern: "POST /v1/accounts", id: "createAccount", needs: admin, summary: "Create an account"}, a.Auth.CreateAccount)
-	read(a, route{pattern: "GET /v1/accounts", id: "listAccounts", needs: admin, summary: "List accounts"}, a.Auth.Accounts)
+	administer(a, route{pattern: "POST /v1/accounts", id: "createAccount", needs: admin, summary: "Create an account"},
+		a.Auth.CreateAccount)
+	read(a, route{pattern: "GET /v1/accounts", id: "listAccounts", needs: admin, summary: "List accounts"},
+		a.Auth.Accounts)
 	administerAt(a, route{
 		pattern: "PUT /v1/accounts/{name}", id: "updateAccount", needs: admin, summary: "Change an account",
-		doc: "Replaces the role and the warehouses, and the password if one is given. One admin with every warehouse must remain.",
+		doc: "Replaces the role and the warehouses, and the password if one is given. One admin with every " +
+			"warehouse must remain.",
 	}, a.Auth.UpdateAccount)
 	a.handle(route{
 		pattern: "DELETE /v1/accounts/{name}", id: "removeAccount", needs: admin, summary: "Remove an account",

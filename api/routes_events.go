@@ -25,13 +25,18 @@ func (a *API) addEventRoutes() {
 	admin := needs(access.Administer)
 	administer(a, route{
 		pattern: "POST /v1/webhooks", id: "createWebhook", needs: admin, summary: "Add a webhook",
-		doc: "It gets the events from now on, at least once, signed as Standard Webhooks. Only this reply shows the secret.",
+		doc: "It gets the events from now on, at least once, signed as Standard Webhooks. Only this reply shows the " +
+			"secret.",
 	}, a.Webhooks.Create)
-	read(a, route{pattern: "GET /v1/webhooks", id: "listWebhooks", needs: admin, summary: "List webhooks, with their delivery status"}, a.Webhooks.List)
-	readOne(a, route{pattern: "GET /v1/webhooks/{id}", id: "getWebhook", needs: admin, summary: "Read a webhook's delivery status"}, a.Webhooks.Get)
+	read(a, route{pattern: "GET /v1/webhooks", id: "listWebhooks", needs: admin,
+		summary: "List webhooks, with their delivery status"}, a.Webhooks.List)
+	readOne(a, route{pattern: "GET /v1/webhooks/{id}", id: "getWebhook", needs: admin,
+		summary: "Read a webhook's delivery status"}, a.Webhooks.Get)
 	administerAt(a, route{
-		pattern: "POST /v1/webhooks/{id}/replay", id: "replayWebhook", needs: admin, status: http.StatusOK, summary: "Send events again",
-		doc: "Moves the webhook's cursor, and delivers from there at once.",
+		pattern: "POST /v1/webhooks/{id}/replay", id: "replayWebhook", needs: admin, status: http.StatusOK,
+		summary: "Send events again",
+		doc:     "Moves the webhook's cursor, and delivers from there at once.",
 	}, a.Webhooks.Replay)
-	remove(a, route{pattern: "DELETE /v1/webhooks/{id}", id: "deleteWebhook", needs: admin, summary: "Delete a webhook"}, a.Webhooks.Delete)
+	remove(a, route{pattern: "DELETE /v1/webhooks/{id}", id: "deleteWebhook", needs: admin,
+		summary: "Delete a webhook"}, a.Webhooks.Delete)
 }

@@ -16,8 +16,10 @@ import (
 
 func (a *API) addImportRoute() {
 	a.handle(route{
-		pattern: "POST /v1/imports", id: "importStock", needs: needs(access.ManageStock), summary: "Import a stock file",
-		doc:   "The body is the file itself: CSV, TSV or XLSX. It loads completely or not at all. A dry run replies 200.",
+		pattern: "POST /v1/imports", id: "importStock", needs: needs(access.ManageStock),
+		summary: "Import a stock file",
+		doc: "The body is the file itself: CSV, TSV or XLSX. It loads completely or not at all. A dry run replies " +
+			"200.",
 		keyed: true, upload: true, slow: true, dryRun: true, dryRunStatus: http.StatusOK,
 		query: reflect.TypeFor[importer.Options](), reply: reflect.TypeFor[importer.Import](),
 	}, a.importStock)

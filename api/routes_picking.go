@@ -17,23 +17,28 @@ func (a *API) addPickingRoutes() {
 		doc: "In walking order. Its version changes whenever its content does.",
 	}, a.Reader.PickList)
 	writeAt(a, route{
-		pattern: "POST /v1/allocations/{id}/start-picking", id: "startPicking", needs: needs(access.Pick), status: http.StatusOK, summary: "Start picking",
+		pattern: "POST /v1/allocations/{id}/start-picking", id: "startPicking", needs: needs(access.Pick),
+		status: http.StatusOK, summary: "Start picking",
 		doc: "Says that a picker has the list, on paper or on screen. The first pick does so too.",
 	}, a.Store.StartPicking)
 	writeAt(a, route{
-		pattern: "POST /v1/allocations/{id}/picks", id: "pick", needs: needs(access.Pick), status: http.StatusOK, summary: "Confirm a pick",
-		doc: "With a barcode, a pack of another lot is refused as wrong_lot.",
+		pattern: "POST /v1/allocations/{id}/picks", id: "pick", needs: needs(access.Pick), status: http.StatusOK,
+		summary: "Confirm a pick",
+		doc:     "With a barcode, a pack of another lot is refused as wrong_lot.",
 	}, a.Store.Pick)
 	writeAt(a, route{
-		pattern: "POST /v1/allocations/{id}/put-backs", id: "putBack", needs: needs(access.Pick), status: http.StatusOK, summary: "Put units back",
-		doc: "Takes picked units off the trolley.",
+		pattern: "POST /v1/allocations/{id}/put-backs", id: "putBack", needs: needs(access.Pick), status: http.StatusOK,
+		summary: "Put units back",
+		doc:     "Takes picked units off the trolley.",
 	}, a.Store.PutBack)
 	writeAt(a, route{
-		pattern: "POST /v1/allocations/{id}/short-picks", id: "shortPick", needs: needs(access.Pick), status: http.StatusOK, summary: "Report missing units",
+		pattern: "POST /v1/allocations/{id}/short-picks", id: "shortPick", needs: needs(access.Pick),
+		status: http.StatusOK, summary: "Report missing units",
 		doc: "Freezes them until they are counted, and tops the order up from the next batches.",
 	}, a.Store.ShortPick)
 	writeAt(a, route{
-		pattern: "POST /v1/allocations/{id}/swaps", id: "swapPick", needs: needs(access.Pick), status: http.StatusOK, summary: "Swap to another lot",
-		doc: "The other lot must be sellable to this order.",
+		pattern: "POST /v1/allocations/{id}/swaps", id: "swapPick", needs: needs(access.Pick), status: http.StatusOK,
+		summary: "Swap to another lot",
+		doc:     "The other lot must be sellable to this order.",
 	}, a.Store.SwapPick)
 }

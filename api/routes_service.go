@@ -77,7 +77,8 @@ func (a *API) handleGenerated(path, contentType string, generate func() ([]byte,
 			a.fail(w, r, err)
 			return
 		}
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
+		w.Header().Set("Content-Security-Policy",
+			"default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
 		send(w, http.StatusOK, []string{contentType}, body)
 	})
 }

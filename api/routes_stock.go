@@ -10,14 +10,16 @@ func (a *API) addStockRoutes() {
 	}, a.Store.Receive)
 	a.addImportRoute()
 	writeAt(a, route{
-		pattern: "POST /v1/batches/{id}/adjustments", id: "adjustBatch", needs: needs(access.ManageStock, access.Dispose), summary: "Adjust a batch",
+		pattern: "POST /v1/batches/{id}/adjustments", id: "adjustBatch",
+		needs: needs(access.ManageStock, access.Dispose), summary: "Adjust a batch",
 		doc: "The quality role may only dispose, and count or freeze recalled stock. " +
 			"With expected_version, a batch that has changed is refused as version_conflict.",
 		dryRun: true,
 	}, a.Store.Adjust)
 	writeAt(a, route{
-		pattern: "POST /v1/batches/{id}/moves", id: "moveBatch", needs: needs(access.ManageStock), summary: "Move stock to another location",
-		doc: "Replies the batch at the new location.",
+		pattern: "POST /v1/batches/{id}/moves", id: "moveBatch", needs: needs(access.ManageStock),
+		summary: "Move stock to another location",
+		doc:     "Replies the batch at the new location.",
 	}, a.Store.Move)
 	readOrExport(a, route{
 		pattern: "GET /v1/stock", id: "listStock", needs: anyRole, summary: "List stock levels",
@@ -27,10 +29,13 @@ func (a *API) addStockRoutes() {
 		pattern: "GET /v1/batches", id: "listBatches", needs: anyRole, summary: "List batches",
 		doc: "Includes empty batches, but not voided ones.",
 	}, a.Reader.Batches, a.Reader.ExportBatches)
-	readOne(a, route{pattern: "GET /v1/batches/{id}", id: "getBatch", needs: anyRole, summary: "Get a batch"}, a.Reader.Batch)
+	readOne(a, route{pattern: "GET /v1/batches/{id}", id: "getBatch", needs: anyRole, summary: "Get a batch"},
+		a.Reader.Batch)
 	read(a, route{
-		pattern: "GET /v1/selling-order", id: "listSellingOrder", needs: anyRole, summary: "List batches in selling order",
-		doc: "One product's batches that have stock, warehouse by warehouse, with the reason beside any that will not sell.",
+		pattern: "GET /v1/selling-order", id: "listSellingOrder", needs: anyRole,
+		summary: "List batches in selling order",
+		doc: "One product's batches that have stock, warehouse by warehouse, with the reason beside any that will " +
+			"not sell.",
 	}, a.Reader.SellingOrder)
 	read(a, route{
 		pattern: "GET /v1/search", id: "search", needs: anyRole, summary: "Search the stock",
@@ -45,7 +50,9 @@ func (a *API) addStockRoutes() {
 		doc: "Every change of a batch, oldest first.",
 	}, a.Reader.Ledger, a.Reader.ExportLedger)
 	writeAt(a, route{
-		pattern: "POST /v1/batches/{id}/corrections", id: "correctBooks", needs: needs(access.Administer), summary: "Correct a difference in the books",
-		doc: "For a batch that disagrees with its ledger because something other than fefo changed one of them. The correction is a ledger entry.",
+		pattern: "POST /v1/batches/{id}/corrections", id: "correctBooks", needs: needs(access.Administer),
+		summary: "Correct a difference in the books",
+		doc: "For a batch that disagrees with its ledger because something other than fefo changed one of them. The " +
+			"correction is a ledger entry.",
 	}, a.Store.RepairBatch)
 }

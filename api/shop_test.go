@@ -26,7 +26,8 @@ func openShop(t testing.TB, config server.Config) shop {
 	s.Admin.Must(t, "PUT /v1/warehouses/SOUTH", `{"name": "Second", "time_zone": "UTC"}`)
 	s.Admin.Must(t, "PUT /v1/products/MILK", `{"name": "Milk"}`)
 	s.batch = s.Admin.Must(t, "POST /v1/receipts",
-		`{"warehouse": "NORTH", "lines": [{"sku": "MILK", "quantity": 100, "lot": "A", "expires_on": "2999-01-01", "unit_cost": "1.50"}]}`).Get("batches.0.id")
+		`{"warehouse": "NORTH", "lines": [{"sku": "MILK", "quantity": 100, "lot": "A", "expires_on": "2999-01-01", `+
+			`"unit_cost": "1.50"}]}`).Get("batches.0.id")
 	return s
 }
 
@@ -56,7 +57,9 @@ func (s shop) wantBooksToAgree(t testing.TB) {
 
 func wantProblem(t testing.TB, reply servertest.Reply, status int, code string) {
 	t.Helper()
-	if reply.Status != status || reply.Get("code") != code || reply.Get("detail") == "" || reply.Header.Get("Content-Type") != "application/problem+json" {
-		t.Errorf("got %d %s %.300s, want a %d problem with the code %s", reply.Status, reply.Header.Get("Content-Type"), reply.Body, status, code)
+	if reply.Status != status || reply.Get("code") != code || reply.Get("detail") == "" ||
+		reply.Header.Get("Content-Type") != "application/problem+json" {
+		t.Errorf("got %d %s %.300s, want a %d problem with the code %s", reply.Status, reply.Header.Get("Content-Type"),
+			reply.Body, status, code)
 	}
 }

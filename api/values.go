@@ -56,7 +56,8 @@ func (c *call) decodeQuery(filters ...any) error {
 func setBareFlags(values url.Values, fields []reflect.StructField, rawQuery string) {
 	given := strings.Split(rawQuery, "&")
 	for _, field := range fields {
-		if name := queryName(field); field.Type.Kind() == reflect.Bool && len(values[name]) == 1 && slices.Contains(given, name) {
+		if name := queryName(field); field.Type.Kind() == reflect.Bool && len(values[name]) == 1 &&
+			slices.Contains(given, name) {
 			values.Set(name, "true")
 		}
 	}
@@ -84,7 +85,9 @@ func takeValues(values url.Values, fields []reflect.StructField) (url.Values, er
 
 // queryFields includes those of embedded structs.
 func queryFields(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return queryName(f) == "" || queryName(f) == "-" })
+	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+		return queryName(f) == "" || queryName(f) == "-"
+	})
 }
 
 func queryName(f reflect.StructField) string {
@@ -107,12 +110,14 @@ func pathValue[P address](c *call) (value P, err error) {
 	}
 	switch target := any(&value).(type) {
 	case *allocation.ID:
-		if *target, err = allocation.ParseID(text); err != nil {
+		*target, err = allocation.ParseID(text)
+		if err != nil {
 			return value, fault.NotFound.Because("missing.id",
 				fault.Quote("text", text), fault.Nested("problem", fault.MessageOf(err)))
 		}
 	case *string:
-		if *target = text; err != nil || isNotText(text) {
+		*target = text
+		if err != nil || isNotText(text) {
 			return value, fault.BadField(c.param, "value.not_encoded")
 		}
 	}

@@ -10,11 +10,15 @@ import (
 )
 
 // write serves a method of the store. The reply goes out exactly as the store kept it.
-func write[Request, Reply any](a *API, rt route, method func(context.Context, inventory.Call, Request) (inventory.Result[Reply], error)) {
+func write[Request, Reply any](
+	a *API, rt route, method func(context.Context, inventory.Call, Request) (inventory.Result[Reply], error),
+) {
 	writeAt(a, rt, withoutPath(method))
 }
 
-func writeAt[P address, Request, Reply any](a *API, rt route, method func(context.Context, inventory.Call, P, Request) (inventory.Result[Reply], error)) {
+func writeAt[P address, Request, Reply any](
+	a *API, rt route, method func(context.Context, inventory.Call, P, Request) (inventory.Result[Reply], error),
+) {
 	rt.body, rt.reply = reflect.TypeFor[Request](), reflect.TypeFor[Reply]()
 	rt.keyed = strings.HasPrefix(rt.pattern, http.MethodPost)
 	a.handle(rt, func(c *call) error {

@@ -43,14 +43,18 @@ type Client struct {
 
 // New checks the config, and makes no call.
 func New(config Config) (*Client, error) {
-	if server, err := url.Parse(config.Server); err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https" {
+	if server, err := url.Parse(config.Server); err != nil || server.Host == "" || server.Scheme != "http" &&
+		server.Scheme != "https" {
 		return nil, errors.New("fefo: Server must be a URL such as http://127.0.0.1:8080")
 	}
-	if config.Token = strings.TrimSpace(config.Token); config.Token == "" || config.Warehouse == "" || config.TillID == "" {
+	config.Token = strings.TrimSpace(config.Token)
+	if config.Token == "" || config.Warehouse == "" || config.TillID == "" {
 		return nil, errors.New("fefo: Token, Warehouse and TillID are required")
 	}
-	config.Server, config.Transport = strings.TrimRight(config.Server, "/"), cmp.Or(config.Transport, http.DefaultTransport)
-	config.Patience, config.AttemptTimeout = cmp.Or(config.Patience, DefaultPatience), cmp.Or(config.AttemptTimeout, DefaultAttemptTimeout)
+	config.Server, config.Transport = strings.TrimRight(config.Server, "/"),
+		cmp.Or(config.Transport, http.DefaultTransport)
+	config.Patience, config.AttemptTimeout = cmp.Or(config.Patience, DefaultPatience),
+		cmp.Or(config.AttemptTimeout, DefaultAttemptTimeout)
 	return &Client{config: config}, nil
 }
 

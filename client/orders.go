@@ -43,7 +43,9 @@ func holdSeconds(d time.Duration) *int {
 }
 
 // Hold reserves stock for a while.
-func (c *Client) Hold(ctx context.Context, action Action, order Order, lasting time.Duration) (*allocation.Allocation, error) {
+func (c *Client) Hold(
+	ctx context.Context, action Action, order Order, lasting time.Duration,
+) (*allocation.Allocation, error) {
 	order.Mode, order.HoldSeconds = allocation.Hold, holdSeconds(lasting)
 	return c.allocate(ctx, action, c.Key(action), order)
 }
@@ -51,11 +53,16 @@ func (c *Client) Hold(ctx context.Context, action Action, order Order, lasting t
 func orderPath(id allocation.ID) string { return "/v1/allocations/" + id.String() }
 
 // Extend gives a hold a new deadline, counted from now.
-func (c *Client) Extend(ctx context.Context, action Action, id allocation.ID, lasting time.Duration) (*allocation.Allocation, error) {
-	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/extend", allocation.ExtendRequest{HoldSeconds: holdSeconds(lasting)})
+func (c *Client) Extend(
+	ctx context.Context, action Action, id allocation.ID, lasting time.Duration,
+) (*allocation.Allocation, error) {
+	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/extend",
+		allocation.ExtendRequest{HoldSeconds: holdSeconds(lasting)})
 }
 
-func (c *Client) confirm(ctx context.Context, action Action, id allocation.ID, body allocation.ConfirmRequest) (*allocation.Allocation, error) {
+func (c *Client) confirm(
+	ctx context.Context, action Action, id allocation.ID, body allocation.ConfirmRequest,
+) (*allocation.Allocation, error) {
 	sale, err := post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/confirm", body)
 	if errors.Is(err, ErrNoAnswer) {
 		c.confirming.Store(action, id)
@@ -75,14 +82,18 @@ func (c *Client) ConfirmPartial(ctx context.Context, action Action, id allocatio
 	return c.confirm(ctx, action, id, allocation.ConfirmRequest{AllowPartial: true})
 }
 
-// ConfirmVersion confirms a hold whose goods were checked against that version of it. If it has changed since, it is VersionConflict.
-func (c *Client) ConfirmVersion(ctx context.Context, action Action, id allocation.ID, version int64, allowPartial bool) (*allocation.Allocation, error) {
+// ConfirmVersion confirms a hold whose goods were checked against that version of it.
+// If it has changed since, it is VersionConflict.
+func (c *Client) ConfirmVersion(
+	ctx context.Context, action Action, id allocation.ID, version int64, allowPartial bool,
+) (*allocation.Allocation, error) {
 	return c.confirm(ctx, action, id, allocation.ConfirmRequest{AllowPartial: allowPartial, ExpectedVersion: &version})
 }
 
 // Release frees a hold.
 func (c *Client) Release(ctx context.Context, action Action, id allocation.ID) (*allocation.Allocation, error) {
-	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/release", allocation.ReleaseRequest{})
+	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/release",
+		allocation.ReleaseRequest{})
 }
 
 // Return is goods that come back. They are frozen for inspection, unless Restock is set.

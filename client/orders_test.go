@@ -19,15 +19,20 @@ func TestASaleRepeatedAfterARebootTakesStockOnce(t *testing.T) {
 	}
 	s.wantError(client.KeyReused)(s.till().Sell(ctx, first, milk(1)))
 	s.config.TillID = "T8"
-	s.want("confirmed: 1 B")(s.till().Sell(ctx, first, client.Order{Lines: []client.Line{client.Scan("9506000134352")}}))
+	s.want("confirmed: 1 B")(s.till().Sell(ctx, first, client.Order{
+		Lines: []client.Line{client.Scan("9506000134352")},
+	}))
 	s.wantAvailable("2")
 }
 
 func TestKeysAreStableAndNeverShared(t *testing.T) {
 	t.Parallel()
 	long, seen := strings.Repeat("收", 255), map[string]bool{}
-	for _, parts := range [][2]string{{"T7", "1042"}, {"T7:1", "042"}, {"T7", "1:042"}, {"T7", "1%3A042"}, {"T7", long}, {"T7", long + "x"}} {
-		till := shop{t: t, config: client.Config{Server: "http://127.0.0.1", Token: "t", Warehouse: "W1", TillID: parts[0]}}.till()
+	for _, parts := range [][2]string{
+		{"T7", "1042"}, {"T7:1", "042"}, {"T7", "1:042"}, {"T7", "1%3A042"}, {"T7", long}, {"T7", long + "x"},
+	} {
+		till := shop{t: t, config: client.Config{Server: "http://127.0.0.1", Token: "t", Warehouse: "W1",
+			TillID: parts[0]}}.till()
 		action := client.Action{OrderRef: parts[1], Number: 1}
 		for _, key := range []string{till.Key(action), till.Key(action.Next())} {
 			if seen[key] || len(key+":offline") > 255 {
@@ -48,10 +53,13 @@ func TestARefusalIsTypedAndStaysUnderItsAction(t *testing.T) {
 	if refusal.Shortages[0].Available.String() != "10" || stored.Detail != refusal.Detail {
 		t.Errorf("got %+v, then %+v", refusal, stored)
 	}
-	if invalid := s.wantError(client.InvalidRequest)(s.till().Sell(ctx, first.Next(), milk(0))); invalid.Fields[0].Field != "lines[0].quantity" {
+	if invalid := s.wantError(client.InvalidRequest)(s.till().Sell(ctx, first.Next(),
+		milk(0))); invalid.Fields[0].Field != "lines[0].quantity" {
 		t.Errorf("got %+v", invalid)
 	}
-	s.wantError(client.UnknownProduct)(s.till().Sell(ctx, first.Next(), client.Order{Lines: []client.Line{client.Scan("4006381333931")}}))
+	s.wantError(client.UnknownProduct)(s.till().Sell(ctx, first.Next(), client.Order{
+		Lines: []client.Line{client.Scan("4006381333931")},
+	}))
 	if _, err := s.till().Sell(ctx, client.Action{Number: 1}, milk(1)); err == nil {
 		t.Error("an action without an order sold")
 	}

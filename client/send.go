@@ -67,7 +67,9 @@ func send[Reply any](ctx context.Context, c *Client, r request) (*Reply, error) 
 
 func noAnswer(cause error) error { return fmt.Errorf("%w: %w", ErrNoAnswer, cause) }
 
-func (c *Client) attempt(ctx context.Context, r request, reply any) (retryAfter time.Duration, decided bool, err error) {
+func (c *Client) attempt(
+	ctx context.Context, r request, reply any,
+) (retryAfter time.Duration, decided bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.AttemptTimeout)
 	defer cancel()
 	out, err := http.NewRequestWithContext(ctx, http.MethodGet, c.config.Server+r.path, bytes.NewReader(r.body))
@@ -99,5 +101,6 @@ func (c *Client) attempt(ctx context.Context, r request, reply any) (retryAfter 
 		// A proxy's page says nothing about what became of the request.
 		return retryAfter, false, fmt.Errorf("the reply is %s, and not from fefo", response.Status)
 	}
-	return retryAfter, response.StatusCode != http.StatusTooManyRequests && response.StatusCode < http.StatusInternalServerError, refusal
+	return retryAfter, response.StatusCode != http.StatusTooManyRequests &&
+		response.StatusCode < http.StatusInternalServerError, refusal
 }

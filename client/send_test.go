@@ -16,7 +16,10 @@ import (
 )
 
 func answer(status int, retryAfter, body string) (*http.Response, error) {
-	return &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {retryAfter}}, Body: io.NopCloser(strings.NewReader(body))}, nil
+	return &http.Response{
+		StatusCode: status, Header: http.Header{"Retry-After": {retryAfter}},
+		Body: io.NopCloser(strings.NewReader(body)),
+	}, nil
 }
 
 func TestASaleGetsThroughABadNetworkOnce(t *testing.T) {
@@ -35,7 +38,8 @@ func TestASaleGetsThroughABadNetworkOnce(t *testing.T) {
 		return deliver()
 	})
 	s.want("confirmed: 3 A")(s.till().Sell(t.Context(), first, milk(3)))
-	if s.wantAvailable("7"); times[1].Sub(times[0]) < time.Second {
+	s.wantAvailable("7")
+	if times[1].Sub(times[0]) < time.Second {
 		t.Error("Retry-After was not honoured")
 	}
 }
@@ -52,7 +56,8 @@ func TestARateLimitedTillWaitsItsTurn(t *testing.T) {
 func TestAnAttemptThatHangsIsMadeAgain(t *testing.T) {
 	attempts := 0
 	s := openShop(t).behind(func(r *http.Request, deliver delivery) (*http.Response, error) {
-		if attempts++; attempts > 1 {
+		attempts++
+		if attempts > 1 {
 			return deliver()
 		}
 		<-r.Context().Done()
@@ -65,11 +70,13 @@ func TestAnAttemptThatHangsIsMadeAgain(t *testing.T) {
 func TestOnlyAnAnswerThatDecidesTheActionIsARefusal(t *testing.T) {
 	s, attempts := openShop(t), 0
 	s.config.Token = "revoked"
-	if _, err := s.till().Sell(t.Context(), first, milk(1)); !errors.Is(err, client.Unauthenticated) || errors.Is(err, client.ErrNoAnswer) {
+	if _, err := s.till().Sell(t.Context(), first, milk(1)); !errors.Is(err, client.Unauthenticated) ||
+		errors.Is(err, client.ErrNoAnswer) {
 		t.Errorf("got %v, want a plain refusal", err)
 	}
 	s.wantError(client.ErrNoAnswer)(s.behind(func(_ *http.Request, deliver delivery) (*http.Response, error) {
-		if attempts++; attempts == 1 {
+		attempts++
+		if attempts == 1 {
 			return nil, errCut
 		}
 		return deliver()
@@ -96,7 +103,8 @@ func TestAnOfflineSaleCountsOnceWhateverBecameOfTheFirstAttempt(t *testing.T) {
 	cut.config.Patience = 300 * time.Millisecond
 	s.wantError(client.ErrNoAnswer)(cut.till().Sell(t.Context(), lost, basket))
 	for range 2 {
-		if sale := s.want("confirmed: 2 A 5 B")(s.till().SellOffline(t.Context(), lost, basket, soldAt)); sale.Discrepancies[0].Kind != "shortfall" {
+		if sale := s.want("confirmed: 2 A 5 B")(s.till().SellOffline(t.Context(), lost, basket,
+			soldAt)); sale.Discrepancies[0].Kind != "shortfall" {
 			t.Errorf("got %+v", sale.Discrepancies)
 		}
 	}
@@ -125,7 +133,8 @@ func TestAnOfflineSaleConfirmsTheHoldWhoseConfirmWasLost(t *testing.T) {
 			}
 			soldAt := time.Now()
 			for range 2 {
-				if sale := s.want("confirmed: 5 A")(till.SellOffline(t.Context(), payment, milk(5), soldAt)); sale.ID != hold.ID {
+				if sale := s.want("confirmed: 5 A")(till.SellOffline(t.Context(), payment, milk(5),
+					soldAt)); sale.ID != hold.ID {
 					t.Errorf("sold as %s, beside the hold %s", sale.ID, hold.ID)
 				}
 			}

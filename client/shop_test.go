@@ -36,7 +36,11 @@ func openShop(t *testing.T) shop {
 		{"sku": "MILK", "quantity": 5, "lot": "A", "expires_on": "2998-01-01", "unit_cost": 1},
 		{"sku": "MILK", "quantity": 5, "lot": "B", "no_expiry": true, "unit_cost": 2}]}`)
 	token := admin.Must(t, "POST /v1/tokens", `{"name": "till", "role": "pos", "warehouses": ["W1"]}`).Get("token")
-	return shop{t, admin, started.DatabaseURL, client.Config{Server: admin.URL, Token: token, Warehouse: "W1", TillID: "T7", Transport: admin.HTTP.Transport}}
+	return shop{
+		t, admin, started.DatabaseURL, client.Config{
+			Server: admin.URL, Token: token, Warehouse: "W1", TillID: "T7", Transport: admin.HTTP.Transport,
+		},
+	}
 }
 
 // till returns a client that remembers nothing, as after a reboot.

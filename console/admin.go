@@ -13,10 +13,24 @@ import (
 
 func (c *Console) adminScreens() []screen {
 	screens := []screen{
-		{path: "/setup", template: "setup", load: loadSetup, actions: actions{"add": once(addWarehouse), "token": once(createToken)}},
-		{path: "/admin/warehouses", template: "warehouses", load: loadWarehouses, actions: actions{"add": once(addWarehouse), "edit": editWarehouse}},
-		{path: "/admin/people", template: "people", load: loadPeople, actions: actions{"add": once(addPerson), "edit": editPerson, "password": resetPassword, "remove": once(removePerson)}},
-		{path: "/admin/tokens", template: "tokens", load: loadTokens, actions: actions{"token": once(createToken), "revoke": revokeToken}},
+		{
+			path: "/setup", template: "setup", load: loadSetup, actions: actions{
+				"add": once(addWarehouse), "token": once(createToken),
+			},
+		},
+		{
+			path: "/admin/warehouses", template: "warehouses", load: loadWarehouses,
+			actions: actions{"add": once(addWarehouse), "edit": editWarehouse},
+		},
+		{
+			path: "/admin/people", template: "people", load: loadPeople, actions: actions{
+				"add": once(addPerson), "edit": editPerson, "password": resetPassword, "remove": once(removePerson),
+			},
+		},
+		{
+			path: "/admin/tokens", template: "tokens", load: loadTokens,
+			actions: actions{"token": once(createToken), "revoke": revokeToken},
+		},
 	}
 	for i := range screens {
 		screens[i].section, screens[i].needs = "admin", access.Administer
@@ -52,7 +66,8 @@ func editWarehouse(v *visit) (done, error) {
 }
 
 func (v *visit) grant() auth.Grant {
-	return auth.Grant{Role: access.Role(v.typed.Get("role")), Warehouses: append([]string{}, v.typed["warehouses"]...)} // none ticked is all
+	// none ticked is all
+	return auth.Grant{Role: access.Role(v.typed.Get("role")), Warehouses: append([]string{}, v.typed["warehouses"]...)}
 }
 
 func loadPeople(v *visit) (any, error) {
@@ -60,13 +75,16 @@ func loadPeople(v *visit) (any, error) {
 }
 
 func addPerson(v *visit) (done, error) {
-	added, err := v.Auth.CreateAccount(v.ctx, v.actor, auth.AccountRequest{Name: v.typed.Get("name"), Password: v.typed.Get("password"), Grant: v.grant()})
+	added, err := v.Auth.CreateAccount(v.ctx, v.actor, auth.AccountRequest{
+		Name: v.typed.Get("name"), Password: v.typed.Get("password"), Grant: v.grant(),
+	})
 	return done{message: added.Name + " can sign in now."}, err
 }
 
 func editPerson(v *visit) (done, error) {
 	seen, _ := strconv.ParseInt(v.typed.Get("expected_version"), 10, 64) // 0 is no account's
-	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"), auth.AccountChange{Grant: v.grant(), ExpectedVersion: &seen})
+	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"),
+		auth.AccountChange{Grant: v.grant(), ExpectedVersion: &seen})
 	return done{message: "The account is saved."}, v.showAnew(err)
 }
 
@@ -74,7 +92,8 @@ func resetPassword(v *visit) (done, error) {
 	if v.typed.Get("password") == "" {
 		return done{}, fault.BadField("password", "value.required")
 	}
-	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"), auth.AccountChange{Password: v.typed.Get("password")})
+	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"),
+		auth.AccountChange{Password: v.typed.Get("password")})
 	return done{message: "The password is changed."}, err
 }
 

@@ -38,11 +38,13 @@ type batch struct {
 }
 
 func loadBatch(v *visit, id allocation.ID) (b batch, err error) {
-	if b.Batch, err = v.Reader.Batch(v.ctx, v.actor, id); err != nil {
+	b.Batch, err = v.Reader.Batch(v.ctx, v.actor, id)
+	if err != nil {
 		return b, err
 	}
 	if v.actor.Can(access.ManageStock) {
-		if b.IsSplit, err = v.Reader.IsDeliverySplit(v.ctx, v.actor, id); err != nil {
+		b.IsSplit, err = v.Reader.IsDeliverySplit(v.ctx, v.actor, id)
+		if err != nil {
 			return b, err
 		}
 	}

@@ -56,7 +56,8 @@ func (v *visit) askWhenCounted(id allocation.ID, missed []query.Entry) (*recount
 		return nil, fault.MalformedRequest.Because("form.no_opening_time")
 	}
 	asked, moments := &recount{Found: *request.Quantity}, momentsBetween(drawnAt, v.Now(), missed)
-	if asked.Skips = len(moments) > offeredMoments; asked.Skips {
+	asked.Skips = len(moments) > offeredMoments
+	if asked.Skips {
 		// People type a count soon after they open its form, or soon before they send it.
 		moments = slices.Delete(moments, 2, len(moments)-offeredMoments+2)
 	}

@@ -23,7 +23,8 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T, base string) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-sync", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
@@ -39,7 +40,8 @@ func openBrowser(t *testing.T, base string) browser {
 	go func() {
 		defer close(watched)
 		for message, err := range messages {
-			if text := fmt.Sprintf("%+v", message); err == nil && (strings.Contains(text, "Content Security Policy") || message.Type == chromedp.ConsoleException) {
+			if text := fmt.Sprintf("%+v", message); err == nil &&
+				(strings.Contains(text, "Content Security Policy") || message.Type == chromedp.ConsoleException) {
 				t.Errorf("the browser reports: %s", text)
 			}
 		}
@@ -68,7 +70,8 @@ func (b browser) open(path string)   { b.do(chromedp.Navigate(b.base + path)) }
 func (b browser) until(script string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience / 4); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+script+`)`)); met {
+		if met, _ := chromedp.Run(b.ctx,
+			chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+script+`)`)); met {
 			return
 		}
 	}
@@ -86,7 +89,9 @@ func (b browser) see(texts ...string) {
 // ready waits until the element is there, and no request is about to replace it.
 func (b browser) ready(selector string) chromedp.CSS {
 	b.t.Helper()
-	b.until(fmt.Sprintf(`document.querySelector(%q) && !document.querySelector("form.htmx-request, .htmx-swapping, .htmx-settling")`, selector))
+	b.until(
+		fmt.Sprintf(`document.querySelector(%q) && !document.querySelector("form.htmx-request, .htmx-swapping, `+
+			`.htmx-settling")`, selector))
 	return chromedp.CSS(selector)
 }
 
@@ -114,7 +119,9 @@ func (b browser) scan(text string) {
 func (b browser) choose(selector, value string) {
 	b.t.Helper()
 	b.ready(selector)
-	b.until(fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
+	b.until(
+		fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", `+
+			`{bubbles: true}))`, selector, value))
 }
 
 func (b browser) signIn(name string) {
@@ -132,7 +139,8 @@ func (b browser) look(name string) {
 	faults, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]string](`[
 		...(document.documentElement.scrollWidth > innerWidth ? ["is wider than the window"] : []),
 		...[...document.querySelectorAll("input:not([type=hidden]), select, textarea:not([hidden])")]
-			.filter((input) => !input.labels.length && !input.ariaLabel).map((input) => "has no label for " + input.name)]`))
+			.filter((input) => !input.labels.length && !input.ariaLabel)
+			.map((input) => "has no label for " + input.name)]`))
 	if err != nil || len(faults) > 0 {
 		b.t.Errorf("%s: %v %v", name, faults, err)
 	}

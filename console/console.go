@@ -77,7 +77,8 @@ func New(config Config) *Console {
 	c := &Console{Config: config, errors: door.NewErrors(config.Log)}
 	mux := http.NewServeMux()
 	for _, group := range [][]screen{
-		c.sessionScreens(), c.overviewScreens(), c.stockScreens(), c.batchScreens(), c.transferScreens(), c.receivingScreens(),
+		c.sessionScreens(), c.overviewScreens(), c.stockScreens(), c.batchScreens(), c.transferScreens(),
+		c.receivingScreens(),
 		c.recallScreens(), c.pickingScreens(), c.orderScreens(), c.adminScreens(),
 	} {
 		for _, s := range group {

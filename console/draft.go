@@ -45,7 +45,9 @@ func (p *page) Scanned(line draftLine) scannedLabel {
 	return scannedLabel{scan.Lot, p.Expiry(scan.ExpiresOn, warehouse)}
 }
 
-var draftInputs = []string{"sku", "name", "barcode", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost"}
+var draftInputs = []string{
+	"sku", "name", "barcode", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost",
+}
 
 func lineInput(i int, input string) string { return fmt.Sprintf("lines.%d.%s", i, input) }
 
@@ -101,7 +103,9 @@ func drafting(book action, keepsSerials bool) action {
 
 // find adds the product that the text stands for, or offers those that it might.
 func (d *draft) find(v *visit, text string) error {
-	found, err := v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Paging: query.Paging{Limit: offeredProducts}})
+	found, err := v.Reader.Search(v.ctx, v.actor, query.SearchFilter{
+		Text: text, Paging: query.Paging{Limit: offeredProducts},
+	})
 	if err != nil {
 		return err
 	}
@@ -128,7 +132,8 @@ func (d *draft) add(sku, name string) error {
 	return d.append(draftLine{"sku": sku, "name": name, "quantity": "1"})
 }
 
-// addScan counts another pack with the same label into its line. Where the label leaves the quantity open, so does the line.
+// addScan counts another pack with the same label into its line.
+// Where the label leaves the quantity open, so does the line.
 func (d *draft) addScan(v *visit, sku, barcode string) error {
 	product, err := v.Reader.Product(v.ctx, v.actor, sku)
 	if err != nil {
@@ -136,7 +141,9 @@ func (d *draft) addScan(v *visit, sku, barcode string) error {
 	}
 	today := allocation.DateOf(v.Now())
 	scan, _ := gs1.Parse(barcode, today) // the search has read it
-	line := draftLine{"sku": sku, "name": product.Name, "barcode": barcode, "lot": scan.Lot, "expires_on": scan.ExpiresOn.String()}
+	line := draftLine{
+		"sku": sku, "name": product.Name, "barcode": barcode, "lot": scan.Lot, "expires_on": scan.ExpiresOn.String(),
+	}
 	units, clear := scan.Quantity(product.Unit, product.QuantityDecimals)
 	if !clear {
 		return d.append(line)
@@ -144,7 +151,8 @@ func (d *draft) addScan(v *visit, sku, barcode string) error {
 	for _, other := range d.Lines {
 		counted, err := allocation.ParseAmount(other["quantity"])
 		earlier, _ := gs1.Parse(other["barcode"], today)
-		sameLabel := other["sku"] == sku && other["barcode"] != "" && other["lot"] == line["lot"] && other["expires_on"] == line["expires_on"]
+		sameLabel := other["sku"] == sku && other["barcode"] != "" && other["lot"] == line["lot"] &&
+			other["expires_on"] == line["expires_on"]
 		if err == nil && sameLabel && (earlier.Serial == scan.Serial || !d.keepsSerials) {
 			other["quantity"] = counted.Add(units).String()
 			return nil

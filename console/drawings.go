@@ -13,7 +13,8 @@ import (
 	"github.com/fefo/fefo/inventory/query"
 )
 
-// bar is one column of the expiry chart. Across, it is measured in percent, so that the chart narrows and its text does not.
+// bar is one column of the expiry chart.
+// Across, it is measured in percent, so that the chart narrows and its text does not.
 type bar struct {
 	query.Slice
 	Label, Title, Tone, Figure string
@@ -31,7 +32,9 @@ func barsOf(outlook query.Outlook) []bar {
 	today := allocation.MustDate("2000-01-01") // any day will do: a week takes the colour of its first
 	for i, week := range outlook.Weeks {
 		label := strconv.Itoa(i + 1)
-		bars = append(bars, bar{Slice: week, Label: label, Title: "Week " + label, Tone: expiryOn(today.AddDays(7*i), today).Tone})
+		bars = append(bars, bar{
+			Slice: week, Label: label, Title: "Week " + label, Tone: expiryOn(today.AddDays(7*i), today).Tone,
+		})
 	}
 	most := slices.MaxFunc(bars, func(a, b bar) int { return a.TotalCost.Cmp(b.TotalCost) }).TotalCost
 	slot := 100 / float64(len(bars))
@@ -39,7 +42,8 @@ func barsOf(outlook query.Outlook) []bar {
 		b := &bars[i]
 		b.X, b.Middle, b.Width = (float64(i)+0.14)*slot, (float64(i)+0.5)*slot, 0.72*slot
 		if b.TotalCost.IsPositive() {
-			b.Height, b.Figure = max(2, int(tallestBar*ratio(b.TotalCost, most))), compact(b.TotalCost.Decimal().InexactFloat64())
+			b.Height, b.Figure = max(2, int(tallestBar*ratio(b.TotalCost, most))),
+				compact(b.TotalCost.Decimal().InexactFloat64())
 		}
 		b.Y = chartBaseline - b.Height
 	}
@@ -83,7 +87,8 @@ func plotOf(entries []query.Entry) (p plot) {
 	var line strings.Builder
 	fmt.Fprintf(&line, "M0 %.1f", 100-96*ratio(p.Oldest.QuantityAfter, p.Most))
 	for _, e := range slices.Backward(entries) {
-		fmt.Fprintf(&line, "H%.1fV%.1f", 960*e.At.Sub(p.Oldest.At).Seconds()/span, 100-96*ratio(e.QuantityAfter, p.Most))
+		fmt.Fprintf(&line, "H%.1fV%.1f", 960*e.At.Sub(p.Oldest.At).Seconds()/span,
+			100-96*ratio(e.QuantityAfter, p.Most))
 	}
 	p.Line = line.String() + "H1000"
 	return p

@@ -18,11 +18,13 @@ func TestAStalePageErasesNobodysChange(t *testing.T) {
 	c, name := s.as("admin"), s.hire(access.Warehouse)
 	s.Admin.Must(t, "PUT /v1/accounts/"+name, `{"role": "viewer"}`)
 	c.post("/admin/people", "do=password&password=another-long-one&for="+name).has(ok, "The password is changed")
-	c.post("/admin/people", "do=edit&role=warehouse&warehouses=W1&expected_version=1&for="+name).has(http.StatusConflict, "omeone else has changed")
+	c.post("/admin/people", "do=edit&role=warehouse&warehouses=W1&expected_version=1&for="+
+		name).has(http.StatusConflict, "omeone else has changed")
 	s.expect("SELECT role FROM accounts WHERE name = '"+name+"'", "viewer")
 
 	s.Admin.Must(t, "PUT /v1/products/MILK", `{"stop_sale_days": 3}`)
-	c.post("/product/edit?sku=MILK", "do=save&name=Mine&expected_version=1").has(http.StatusConflict, `value="3"`).lacks("Mine")
+	c.post("/product/edit?sku=MILK", "do=save&name=Mine&expected_version=1").has(http.StatusConflict,
+		`value="3"`).lacks("Mine")
 	s.expect("SELECT stop_sale_days FROM products", "3")
 }
 
@@ -43,7 +45,8 @@ func TestAWholeMoveKeepsItsBatchThoughAUnitIsDamaged(t *testing.T) {
 func TestARefusedScanKeepsWhatThePickerHasTaken(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
-	page := s.as("admin").post("/picking/"+s.hold("5"), "do=scan&offered=5&quantity=2&barcode=(01)"+milkGTIN+"(10)B&batch_id="+s.id("batches"))
+	page := s.as("admin").post("/picking/"+s.hold("5"),
+		"do=scan&offered=5&quantity=2&barcode=(01)"+milkGTIN+"(10)B&batch_id="+s.id("batches"))
 	if taken := page.has(http.StatusConflict, "Wrong pack").fields().Get("quantity"); taken != "2" {
 		t.Errorf("Taken is %q", taken)
 	}
@@ -52,7 +55,9 @@ func TestARefusedScanKeepsWhatThePickerHasTaken(t *testing.T) {
 func TestAHoldIsOfferedOnlyLaterDeadlines(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
-	id := s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "mode": "hold", "hold_seconds": 700000, "lines": [{"sku": "MILK", "quantity": 1}]}`).Get("id")
+	id := s.Admin.Must(t, "POST /v1/allocations",
+		`{"warehouse": "W1", "mode": "hold", "hold_seconds": 700000, "lines": [{"sku": "MILK", "quantity": 1}]}`).Get(
+		"id")
 	s.as("admin").get("/orders/"+id).has(ok, "30 days", "only_longer").lacks("An hour", "A week")
 	forAWeek := s.Admin.Must(t, "POST /v1/allocations",
 		`{"warehouse": "W1", "mode": "hold", "hold_seconds": 604800, "lines": [{"sku": "MILK", "quantity": 1}]}`)
@@ -62,8 +67,10 @@ func TestAHoldIsOfferedOnlyLaterDeadlines(t *testing.T) {
 func TestAnOrderShowsItsDiscrepancyAsResolved(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
-	sale := s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W2", "mode": "offline", "sold_at": "`+time.Now().Format(time.RFC3339)+`", "lines": [{"sku": "MILK", "quantity": 1}]}`)
-	s.Admin.Must(t, "POST /v1/discrepancies/"+sale.Get("discrepancies.0.id")+"/resolve", `{"reason": "a missed delivery"}`)
+	sale := s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W2", "mode": "offline", "sold_at": "`+
+		time.Now().Format(time.RFC3339)+`", "lines": [{"sku": "MILK", "quantity": 1}]}`)
+	s.Admin.Must(t, "POST /v1/discrepancies/"+sale.Get("discrepancies.0.id")+"/resolve",
+		`{"reason": "a missed delivery"}`)
 	s.as("admin").get("/orders/"+sale.Get("id")).has(ok, "Resolved by", "a missed delivery")
 }
 

@@ -35,7 +35,8 @@ func (p *page) Form(do string, row ...any) form {
 // nextKey keeps a form's key for as long as it can be used, so that going back and sending it again acts once.
 // After a refusal it gives another, which follows from the first for the same reason.
 func (p *page) nextKey(key string) string {
-	if code := fault.CodeOf(p.visit.failure); code.IsRefusal() || code == fault.IdempotencyKeyReused || p.visit.failure == nil && !p.visit.screen.drafts {
+	if code := fault.CodeOf(p.visit.failure); code.IsRefusal() || code == fault.IdempotencyKeyReused ||
+		p.visit.failure == nil && !p.visit.screen.drafts {
 		return digest([]byte(key))
 	}
 	return key

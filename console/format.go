@@ -12,11 +12,14 @@ import (
 )
 
 var templateFuncs = template.FuncMap{
-	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus, "choices": choices,
-	"asset": assetPath, "qty": quantity, "signed": signed, "money": money, "price": price, "date": longDate, "plural": plural, "words": words,
+	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus,
+	"choices": choices,
+	"asset":   assetPath, "qty": quantity, "signed": signed, "money": money, "price": price, "date": longDate,
+	"plural": plural, "words": words,
 	"sentence": sentence, "join": strings.Join, "product": productPath, "barcode": barcodeOf, "buckets": bucketsOf,
 	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },
-	"explainKind": explainKind, "few": few, "why": why, "cellNote": cellNote, "order": orderName, "next": func(i int) int { return i + 1 },
+	"explainKind": explainKind, "few": few, "why": why, "cellNote": cellNote, "order": orderName,
+	"next": func(i int) int { return i + 1 },
 }
 
 func productPath(sku string) string { return "/product?sku=" + url.QueryEscape(sku) }

@@ -11,7 +11,8 @@ import (
 func TestQuantitiesAreGroupedAndNeverRounded(t *testing.T) {
 	t.Parallel()
 	for amount, want := range map[string]string{
-		"0": "0", "999": "999", "1000": "1,000", "-100": "−100", "-123456": "−123,456", "1234567.000001": "1,234,567.000001",
+		"0": "0", "999": "999", "1000": "1,000", "-100": "−100", "-123456": "−123,456",
+		"1234567.000001": "1,234,567.000001",
 	} {
 		if got := quantity(allocation.MustAmount(amount)); got != want {
 			t.Errorf("%s shows as %s, want %s", amount, got, want)
@@ -37,7 +38,8 @@ func TestAQuestionAboutAFileKeepsItsCauseWhateverTheHeadersSay(t *testing.T) {
 	problems := stockfile.Problems{Limit: 1}
 	problems.Ask(stockfile.OptionColumn, 1, "", fault.Verbatim(`the quantity could be any of "Qty: set", "Qty: loose"`),
 		fault.Say("advice.choose_column", fault.Field("field", "quantity")))
-	if got, want := cellNote(problems.List()[0]), `The quantity could be any of "Qty: set", "Qty: loose": choose below.`; got != want {
+	if got, want := cellNote(problems.List()[0]),
+		`The quantity could be any of "Qty: set", "Qty: loose": choose below.`; got != want {
 		t.Errorf("the note is %s, want %s", got, want)
 	}
 }

@@ -58,7 +58,9 @@ func inDays(days int) string { return time.Now().UTC().AddDate(0, 0, days).Forma
 
 // hold returns the id of a new open order for milk.
 func (s shop) hold(quantity string) string {
-	return s.Admin.Must(s.t, "POST /v1/allocations", `{"warehouse": "W1", "mode": "hold", "order_ref": "WEB-1", "lines": [{"sku": "MILK", "quantity": "`+quantity+`"}]}`).Get("id")
+	return s.Admin.Must(s.t, "POST /v1/allocations",
+		`{"warehouse": "W1", "mode": "hold", "order_ref": "WEB-1", "lines": [{"sku": "MILK", "quantity": "`+quantity+
+			`"}]}`).Get("id")
 }
 
 // sell makes a sale of milk in W1.
@@ -189,22 +191,32 @@ func (s subjects) screens() []screen {
 	return []screen{
 		{"overview", "/overview"}, {"books", "/books"}, {"discrepancies", "/discrepancies"},
 		{"stock", "/stock"}, {"stock-search", "/stock?q=" + s.lot[:3]}, {"expiring", "/stock/expiring"},
-		{"product", "/product?sku=" + s.sku}, {"product-edit", "/product/edit?sku=" + s.sku}, {"batch", "/batches/" + s.batch},
+		{"product", "/product?sku=" + s.sku}, {"product-edit", "/product/edit?sku=" + s.sku},
+		{"batch", "/batches/" + s.batch},
 		{"receive", "/receive"}, {"import", "/import"},
 		{"transfers", "/transfers"}, {"transfer-new", "/transfers/new"}, {"transfer", "/transfers/" + s.transfer},
-		{"recalls", "/recalls?q=" + s.lot[:3]}, {"recall-lots", "/recalls/new?sku=" + s.sku}, {"recall-preview", "/recalls/new?sku=" + s.sku + "&lots=" + s.lot},
-		{"recall-notice", "/recalls/notice"}, {"recall", "/recalls/" + s.recall}, {"recall-report", "/recalls/" + s.recall + "/report"},
+		{"recalls", "/recalls?q=" + s.lot[:3]}, {"recall-lots", "/recalls/new?sku=" + s.sku}, {
+			"recall-preview", "/recalls/new?sku=" + s.sku + "&lots=" + s.lot,
+		},
+		{"recall-notice", "/recalls/notice"}, {"recall", "/recalls/" + s.recall}, {
+			"recall-report", "/recalls/" + s.recall + "/report",
+		},
 		{"queue", "/picking"}, {"pick", "/picking/" + s.hold}, {"pick-print", "/picking/" + s.hold + "/print"},
-		{"orders", "/orders"}, {"orders-held", "/orders?status=held"}, {"orders-lapsed", "/orders?status=expired"}, {"order-held", "/orders/" + s.hold}, {"order-sold", "/orders/" + s.sale},
-		{"till", "/till?sold=" + s.sale}, {"setup", "/setup"}, {"warehouses", "/admin/warehouses"}, {"people", "/admin/people"}, {"tokens", "/admin/tokens"},
+		{"orders", "/orders"}, {"orders-held", "/orders?status=held"}, {"orders-lapsed", "/orders?status=expired"},
+		{"order-held", "/orders/" + s.hold}, {"order-sold", "/orders/" + s.sale},
+		{"till", "/till?sold=" + s.sale}, {"setup", "/setup"}, {"warehouses", "/admin/warehouses"},
+		{"people", "/admin/people"}, {"tokens", "/admin/tokens"},
 		{"account", "/account"}, {"sign-in", "/sign-in"},
 	}
 }
 
 func (s shop) demoSubjects() subjects {
 	return subjects{
-		sku: demo.RecallSKU, lot: demo.RecallLot, batch: s.id("batches WHERE lot = '" + demo.RecallLot + "' AND locked_quantity > 0"),
-		hold: s.id("allocations WHERE order_ref = 'CARE-881'"), transfer: s.id("transfers"), recall: s.value("SELECT '0-' || min(id) FROM recalls"),
-		sale: s.Admin.Must(s.t, "POST /v1/allocations", `{"warehouse": "GROCER", "order_ref": "T-1", "lines": [{"sku": "MILK-1L", "quantity": "2"}, {"sku": "PESTO-150", "quantity": "2"}]}`).Get("id"),
+		sku: demo.RecallSKU, lot: demo.RecallLot,
+		batch: s.id("batches WHERE lot = '" + demo.RecallLot + "' AND locked_quantity > 0"),
+		hold:  s.id("allocations WHERE order_ref = 'CARE-881'"), transfer: s.id("transfers"),
+		recall: s.value("SELECT '0-' || min(id) FROM recalls"),
+		sale: s.Admin.Must(s.t, "POST /v1/allocations", `{"warehouse": "GROCER", "order_ref": "T-1", "lines": `+
+			`[{"sku": "MILK-1L", "quantity": "2"}, {"sku": "PESTO-150", "quantity": "2"}]}`).Get("id"),
 	}
 }

@@ -77,7 +77,8 @@ func TestFromAnEmptyServerToTheTraceOfALotRecalledDuringAPick(t *testing.T) {
 	floor.click("#scan button")
 	floor.click("#finish button")
 	floor.see("Order WEB-1 is finished", "Nothing to pick")
-	s.expect("SELECT string_agg(lot || ' ' || quantity || ' ' || status, ', ' ORDER BY lot) FROM batches WHERE sku = 'MILK'", "A 3 recalled, B 16 active")
+	s.expect("SELECT string_agg(lot || ' ' || quantity || ' ' || status, ', ' ORDER BY lot) FROM batches "+
+		"WHERE sku = 'MILK'", "A 3 recalled, B 16 active")
 
 	trace := office.download(`#trace a[href$="csv"]`)
 	if !slices.ContainsFunc(strings.Split(trace, "\n"), func(row string) bool {
@@ -117,7 +118,8 @@ func setUp(b browser) {
 // download clicks a link and returns the file that the browser saves.
 func (b browser) download(selector string) string {
 	dir := b.t.TempDir()
-	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior,
+		cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -211,8 +213,10 @@ func TestAnotherSiteAndAnotherRoleCannotChangeStock(t *testing.T) {
 	batch := "/batches/" + s.id("batches")
 	// Another port is another origin on the same site, so the browser does send the session's cookie.
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `<html><form method="post" action="`+s.URL+batch+`"><input name="do" value="adjust"><input name="key" value="k">
-			<input name="kind" value="deduct"><input name="quantity" value="1"><input name="reason" value="r"><button>Go</button></form>`)
+		_, _ = io.WriteString(w, `<html><form method="post" action="`+s.URL+batch+`"><input name="do" `+
+			`value="adjust"><input name="key" value="k">
+			<input name="kind" value="deduct"><input name="quantity" value="1"><input name="reason" value="r">
+			<button>Go</button></form>`)
 	}))
 	t.Cleanup(other.Close)
 	b := openBrowser(t, s.URL)
@@ -226,7 +230,8 @@ func TestAnotherSiteAndAnotherRoleCannotChangeStock(t *testing.T) {
 	b.open(batch)
 	b.click("#adjust summary")
 	b.fill("#adjust [name=quantity]", "1")
-	s.as("admin").post("/admin/people", "do=edit&for=warehouse&role=viewer&expected_version=1").has(http.StatusOK, "The account is saved")
+	s.as("admin").post("/admin/people", "do=edit&for=warehouse&role=viewer&expected_version=1").has(http.StatusOK,
+		"The account is saved")
 	b.fill("#adjust [name=reason]", "Dropped\r")
 	b.see("may not receive, adjust")
 	b.until(`!document.querySelector("#adjust, nav [href='/receive']")`)

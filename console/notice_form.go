@@ -42,7 +42,8 @@ type noticeCard struct {
 
 func (v *visit) readNotice(text string) (form noticeForm, err error) {
 	form.Digest = digest([]byte(text))
-	if form.NoticeReading, err = v.Reader.ReadNotice(v.ctx, v.actor, query.NoticeRequest{Text: text}); err != nil {
+	form.NoticeReading, err = v.Reader.ReadNotice(v.ctx, v.actor, query.NoticeRequest{Text: text})
+	if err != nil {
 		return form, err
 	}
 	passages := slices.DeleteFunc(slices.Clone(form.Passages), func(p query.NoticePassage) bool {
@@ -56,7 +57,8 @@ func (v *visit) readNotice(text string) (form noticeForm, err error) {
 	}
 	for _, product := range form.Products {
 		card := cardOf(product, passages)
-		if card.Running, err = v.activeRecalls(product.SKU); err != nil {
+		card.Running, err = v.activeRecalls(product.SKU)
+		if err != nil {
 			return form, err
 		}
 		form.Cards = append(form.Cards, card)

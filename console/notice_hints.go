@@ -90,7 +90,8 @@ func readDate(printed string) (days expiryRange, clear bool) {
 			readings = append(readings, allocation.DateOf(day))
 		}
 	}
-	if readings = slices.Compact(readings); len(readings) != 1 {
+	readings = slices.Compact(readings)
+	if len(readings) != 1 {
 		return days, false
 	}
 	return expiryRange{readings[0], readings[0]}, true

@@ -28,7 +28,10 @@ func (c *Console) orderScreens() []screen {
 				"return":  takeReturn,
 			},
 		},
-		{path: "/till", section: "till", template: "till", needs: access.Sell, drafts: true, load: loadTill, actions: actions{"draft": drafting(sell, true)}},
+		{
+			path: "/till", section: "till", template: "till", needs: access.Sell, drafts: true, load: loadTill,
+			actions: actions{"draft": drafting(sell, true)},
+		},
 	}
 }
 
@@ -36,7 +39,9 @@ func orderName(ref string, id allocation.ID) string { return cmp.Or(ref, id.Stri
 
 func loadOrders(v *visit) (any, error) {
 	text := strings.TrimSpace(v.query.Get("q"))
-	filter := query.AllocationFilter{Warehouse: v.scope, OrderRef: text, Status: v.query.Get("status"), Paging: v.paging()}
+	filter := query.AllocationFilter{
+		Warehouse: v.scope, OrderRef: text, Status: v.query.Get("status"), Paging: v.paging(),
+	}
 	if text != "" {
 		filter.Warehouse = "" // goods may be returned to another shop
 	}
@@ -81,7 +86,8 @@ func (o *order) Extensions(now time.Time) (all []choice) {
 
 func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
 	o := new(order)
-	if o.Allocation, err = v.Reader.Allocation(v.ctx, v.actor, id); err != nil {
+	o.Allocation, err = v.Reader.Allocation(v.ctx, v.actor, id)
+	if err != nil {
 		return o, err
 	}
 	var skus []string
@@ -155,11 +161,15 @@ func loadTill(v *visit) (any, error) {
 			continue
 		}
 		last := line.Picks[len(line.Picks)-1]
-		shelf, err := v.Reader.SellingOrder(v.ctx, v.actor, query.ShelfFilter{SKU: line.SKU, Warehouse: last.Warehouse, Paging: query.Paging{Limit: pageSize}})
+		shelf, err := v.Reader.SellingOrder(v.ctx, v.actor, query.ShelfFilter{
+			SKU: line.SKU, Warehouse: last.Warehouse, Paging: query.Paging{Limit: pageSize},
+		})
 		if err != nil {
 			return nil, err
 		}
-		sale.PassedOver[line.SKU] = slices.DeleteFunc(shelf.Items, func(b query.Batch) bool { return !b.ExpiresOn.Before(last.ExpiresOn) })
+		sale.PassedOver[line.SKU] = slices.DeleteFunc(shelf.Items, func(b query.Batch) bool {
+			return !b.ExpiresOn.Before(last.ExpiresOn)
+		})
 	}
 	return t, nil
 }

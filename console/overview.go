@@ -24,7 +24,12 @@ func (c *Console) overviewScreens() []screen {
 	return []screen{
 		{path: "/{$}", load: goHome},
 		{path: "/overview", section: "overview", template: "overview", load: loadOverview},
-		{path: "/books", section: "overview", template: "books", actions: actions{"correct": onRow(c.Store.RepairBatch, "The correction is booked. The next check will take it off this list.")}},
+		{
+			path: "/books", section: "overview", template: "books", actions: actions{
+				"correct": onRow(c.Store.RepairBatch,
+					"The correction is booked. The next check will take it off this list."),
+			},
+		},
 		{
 			path: "/discrepancies", section: "overview", template: "discrepancies", load: loadDiscrepancies,
 			actions: actions{"resolve": onRow(c.Store.ResolveDiscrepancy, "The discrepancy is resolved.")},
@@ -74,13 +79,19 @@ func loadOverview(v *visit) (any, error) {
 		return err
 	})
 	reads.Go(func() (err error) {
-		if o.Recalls, err = v.Reader.Recalls(v.ctx, v.actor, query.RecallFilter{Status: string(allocation.RecallActive), Paging: few}); err != nil {
+		o.Recalls, err = v.Reader.Recalls(v.ctx, v.actor, query.RecallFilter{
+			Status: string(allocation.RecallActive), Paging: few,
+		})
+		if err != nil {
 			return err
 		}
-		if o.Short, err = v.Reader.Holds(v.ctx, v.actor, query.HoldFilter{Warehouse: v.scope, Short: true, Paging: few}); err != nil {
+		o.Short, err = v.Reader.Holds(v.ctx, v.actor, query.HoldFilter{Warehouse: v.scope, Short: true, Paging: few})
+		if err != nil {
 			return err
 		}
-		o.Stale, err = v.Reader.Holds(v.ctx, v.actor, query.HoldFilter{Warehouse: v.scope, OlderThanMinutes: staleHoldMinutes, Paging: few})
+		o.Stale, err = v.Reader.Holds(v.ctx, v.actor, query.HoldFilter{
+			Warehouse: v.scope, OlderThanMinutes: staleHoldMinutes, Paging: few,
+		})
 		return err
 	})
 	if err := reads.Wait(); err != nil {
@@ -98,7 +109,9 @@ func loadDiscrepancies(v *visit) (any, error) {
 	if v.query.Has("resolved") {
 		status = "resolved"
 	}
-	return v.Reader.Discrepancies(v.ctx, v.actor, query.DiscrepancyFilter{Warehouse: v.scope, Status: status, Paging: v.paging()})
+	return v.Reader.Discrepancies(v.ctx, v.actor, query.DiscrepancyFilter{
+		Warehouse: v.scope, Status: status, Paging: v.paging(),
+	})
 }
 
 var kindWords = map[allocation.DiscrepancyKind]string{
@@ -106,8 +119,10 @@ var kindWords = map[allocation.DiscrepancyKind]string{
 	allocation.NotSellable: "The books had these frozen, damaged or held.",
 	allocation.Counted:     "They were sold before a count, which had found them gone. The count stands.",
 	allocation.WrongClock:  "The till’s clock was far behind.",
-	allocation.Unbooked:    "The till says that these left too, but the sale that had gone through lacks them. They are not booked.",
-	allocation.NotSold:     "The sale that had gone through has these, but the till says that they did not leave. They are still booked as sold.",
+	allocation.Unbooked: "The till says that these left too, but the sale that had gone through lacks them. They " +
+		"are not booked.",
+	allocation.NotSold: "The sale that had gone through has these, but the till says that they did not leave. " +
+		"They are still booked as sold.",
 }
 
 func explainKind(kind allocation.DiscrepancyKind) string {

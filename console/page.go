@@ -37,8 +37,10 @@ type abilities struct {
 
 func abilitiesOf(a access.Actor) abilities {
 	return abilities{
-		a.Can(access.Sell), a.Can(access.Confirm), a.Can(access.TakeReturns), a.Can(access.Pick), a.Can(access.ManageStock),
-		a.Can(access.EditProducts), a.Can(access.Dispose), a.Can(access.StartRecall), a.Can(access.LiftRecall), a.Can(access.Administer),
+		a.Can(access.Sell), a.Can(access.Confirm), a.Can(access.TakeReturns), a.Can(access.Pick),
+		a.Can(access.ManageStock),
+		a.Can(access.EditProducts), a.Can(access.Dispose), a.Can(access.StartRecall), a.Can(access.LiftRecall),
+		a.Can(access.Administer),
 	}
 }
 
@@ -50,7 +52,8 @@ func (v *visit) page(data any) (*page, int) {
 		status = door.Statuses[problem.Code]
 	}
 	return &page{
-		Actor: v.actor, Can: abilitiesOf(v.actor), Warehouses: v.warehouses, Scope: v.scope, Section: v.screen.section, Now: v.Now(),
+		Actor: v.actor, Can: abilitiesOf(v.actor), Warehouses: v.warehouses, Scope: v.scope, Section: v.screen.section,
+		Now:   v.Now(),
 		Flash: v.takeFlash(), Problem: problem, Data: data, Result: v.result,
 		visit: v, todays: map[string]allocation.Date{},
 	}, status
@@ -105,7 +108,8 @@ func (p *page) Path() string { return p.visit.r.URL.Path }
 
 // Home is where a change of warehouse leads: the same list from its start, or the section's first page.
 func (p *page) Home() string {
-	if at := slices.IndexFunc(menu, func(item menuItem) bool { return item.Section == p.Section }); at >= 0 && p.visit.r.PathValue("id") != "" {
+	if at := slices.IndexFunc(menu, func(item menuItem) bool { return item.Section == p.Section }); at >= 0 &&
+		p.visit.r.PathValue("id") != "" {
 		return menu[at].Path
 	}
 	return p.at("")
@@ -121,7 +125,8 @@ func (p *page) More(cursor string) string {
 
 func (p *page) at(cursor string) string {
 	values := maps.Clone(p.visit.query)
-	if values.Set("cursor", cursor); cursor == "" {
+	values.Set("cursor", cursor)
+	if cursor == "" {
 		values.Del("cursor")
 	}
 	return strings.TrimSuffix(p.Path()+"?"+values.Encode(), "?")

@@ -15,7 +15,10 @@ import (
 
 func (c *Console) pickingScreens() []screen {
 	return []screen{
-		{path: "/picking", section: "picking", template: "queue", needs: access.Pick, load: loadQueue, actions: actions{"start": startFromQueue}},
+		{
+			path: "/picking", section: "picking", template: "queue", needs: access.Pick, load: loadQueue,
+			actions: actions{"start": startFromQueue},
+		},
 		{
 			path: "/picking/{id}", section: "picking", template: "pick", needs: access.Pick, load: byID(loadPick),
 			actions: actions{
@@ -28,7 +31,10 @@ func (c *Console) pickingScreens() []screen {
 				"finish":   finishPick,
 			},
 		},
-		{path: "/picking/{id}/print", section: "picking", template: "pick-print", needs: access.Pick, load: byID(loadPrintedList)},
+		{
+			path: "/picking/{id}/print", section: "picking", template: "pick-print", needs: access.Pick,
+			load: byID(loadPrintedList),
+		},
 	}
 }
 
@@ -47,7 +53,9 @@ func loadQueue(v *visit) (any, error) {
 
 // findOrder takes a reference, or the id on a printed list.
 func (v *visit) findOrder(text string) (allocation.ID, error) {
-	found, err := v.Reader.Allocations(v.ctx, v.actor, query.AllocationFilter{OrderRef: text, Status: string(allocation.Held), Paging: query.Paging{Limit: 1}})
+	found, err := v.Reader.Allocations(v.ctx, v.actor, query.AllocationFilter{
+		OrderRef: text, Status: string(allocation.Held), Paging: query.Paging{Limit: 1},
+	})
 	if err != nil {
 		return allocation.ID{}, err
 	}
@@ -75,19 +83,26 @@ type pick struct {
 
 // loadPick also answers the screen's poll, which names the version that it shows.
 func loadPick(v *visit, id allocation.ID) (p pick, err error) {
-	if p.PickSheet, err = v.Reader.PickSheet(v.ctx, v.actor, id); err != nil {
+	p.PickSheet, err = v.Reader.PickSheet(v.ctx, v.actor, id)
+	if err != nil {
 		return p, err
 	}
 	if seen, err := strconv.ParseInt(v.query.Get("seen"), 10, 64); err == nil && v.isHTMX() {
-		if p.Changed = p.Version > seen; !p.Changed {
+		p.Changed = p.Version > seen
+		if !p.Changed {
 			v.w.WriteHeader(http.StatusNoContent)
 			return p, errAnswered
 		}
 	}
 	p.Begun = slices.ContainsFunc(p.Items, func(item allocation.PickItem) bool { return item.Picked.IsPositive() })
-	left := slices.DeleteFunc(slices.Clone(p.Items), func(item allocation.PickItem) bool { return item.Picked.Equal(item.Quantity) })
-	if p.Done = len(p.Items) - len(left); len(left) > 0 {
-		chosen := slices.IndexFunc(left, func(item allocation.PickItem) bool { return item.BatchID.String() == v.query.Get("at") })
+	left := slices.DeleteFunc(slices.Clone(p.Items), func(item allocation.PickItem) bool {
+		return item.Picked.Equal(item.Quantity)
+	})
+	p.Done = len(p.Items) - len(left)
+	if len(left) > 0 {
+		chosen := slices.IndexFunc(left, func(item allocation.PickItem) bool {
+			return item.BatchID.String() == v.query.Get("at")
+		})
 		p.Current = &left[max(chosen, 0)]
 	}
 	return p, nil

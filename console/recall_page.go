@@ -31,7 +31,8 @@ func loadRecall(v *visit, id allocation.ID) (r recall, err error) {
 }
 
 func (v *visit) readRecall(ctx context.Context, id allocation.ID, traceRows int) (r recall, err error) {
-	if r.RecallReport, err = v.Reader.Recall(ctx, v.actor, id); err != nil {
+	r.RecallReport, err = v.Reader.Recall(ctx, v.actor, id)
+	if err != nil {
 		return r, err
 	}
 	for _, b := range r.Batches {
@@ -53,7 +54,8 @@ func storyOf(report *query.RecallReport) (story []happening) {
 	}
 	for _, e := range report.Disposals {
 		story = append(story, happening{Disposed: e.QuantityChange.Neg(), RecallStep: allocation.RecallStep{
-			Warehouse: e.Warehouse, BatchID: e.BatchID, Label: allocation.Label{Lot: e.Lot, ExpiresOn: e.ExpiresOn}, Actor: e.Actor, At: e.At, Reason: e.Reason,
+			Warehouse: e.Warehouse, BatchID: e.BatchID, Label: allocation.Label{Lot: e.Lot, ExpiresOn: e.ExpiresOn},
+			Actor: e.Actor, At: e.At, Reason: e.Reason,
 		}})
 	}
 	slices.SortStableFunc(story, func(a, b happening) int { return a.At.Compare(b.At) })

@@ -31,8 +31,9 @@ func (c *Console) recallScreens() []screen {
 				"dispose": onRow(c.Store.Adjust, "The disposal is booked."),
 				"check":   onPage(c.Store.CheckShelf, "The shelf check is recorded."),
 				"strays":  onPage(c.Store.CheckShelf, "The packs are booked in, and frozen."),
-				"clear":   onPage(c.Store.Clear, "The batch is cleared, with the rest of its delivery that has the same label."),
-				"lift":    onPage(c.Store.LiftRecall, "The recall is lifted."),
+				"clear": onPage(c.Store.Clear,
+					"The batch is cleared, with the rest of its delivery that has the same label."),
+				"lift": onPage(c.Store.LiftRecall, "The recall is lifted."),
 			},
 		},
 		{path: "/recalls/{id}/report", section: "recalls", template: "recall-report", load: loadRecallReports},
@@ -50,7 +51,8 @@ func loadRecalls(v *visit) (_ any, err error) {
 	var r recalls
 	if text := strings.TrimSpace(v.query.Get("q")); text != "" {
 		filter := query.SearchFilter{Text: text, Lookalikes: true, Paging: query.Paging{Limit: offeredMatches}}
-		if r.Found, err = v.Reader.Search(v.ctx, v.actor, filter); err != nil {
+		r.Found, err = v.Reader.Search(v.ctx, v.actor, filter)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -74,12 +76,15 @@ type recallPreview struct {
 
 func loadRecallPreview(v *visit) (_ any, err error) {
 	var p recallPreview
-	if p.Product, err = v.Reader.Product(v.ctx, v.actor, v.query.Get("sku")); err != nil {
+	p.Product, err = v.Reader.Product(v.ctx, v.actor, v.query.Get("sku"))
+	if err != nil {
 		return nil, err
 	}
 	request, err := recallRequest(v.query)
-	if err == nil && (len(request.Lots) > 0 || request.AllLots || !request.ExpiresFrom.IsZero() || !request.ExpiresTo.IsZero()) {
-		if err = p.drill(v, request); err == nil {
+	if err == nil && (len(request.Lots) > 0 || request.AllLots || !request.ExpiresFrom.IsZero() ||
+		!request.ExpiresTo.IsZero()) {
+		err = p.drill(v, request)
+		if err == nil {
 			return p, nil
 		}
 	}
@@ -121,7 +126,8 @@ func describeStart(outcome *allocation.RecallOutcome) string {
 	if len(stocked) == 0 {
 		return "The recall has started. It blocked no stock on hand."
 	}
-	return fmt.Sprintf("Blocked: %s in %s. %s moved to other lots, %d left short.", quantity(units), plural(len(stocked), "batch", "batches"),
+	return fmt.Sprintf("Blocked: %s in %s. %s moved to other lots, %d left short.", quantity(units),
+		plural(len(stocked), "batch", "batches"),
 		plural(len(outcome.MovedHolds), "open order", "open orders"), len(outcome.ShortHolds))
 }
 

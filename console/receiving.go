@@ -48,7 +48,8 @@ func receive(v *visit) (done, error) {
 	request.DryRun = false
 	receipt, err := send(v, v.Store.Receive, request)
 	return done{
-		message:  fmt.Sprintf("Received %s into %s.", plural(len(receipt.Batches), "batch", "batches"), receipt.Warehouse),
+		message: fmt.Sprintf("Received %s into %s.", plural(len(receipt.Batches), "batch", "batches"),
+			receipt.Warehouse),
 		warnings: append(v.bookedBefore(), receipt.Warnings...),
 	}, err
 }
@@ -72,16 +73,22 @@ func importFile(v *visit) (done, error) {
 		return done{}, err
 	}
 	options.DryRun, options.CountedAt = !v.typed.Has("book"), v.countTime(options)
-	loaded, err := send(v, func(ctx context.Context, call inventory.Call, options importer.Options) (inventory.Result[importer.Import], error) {
-		return v.Store.Import(ctx, call, options, file)
-	}, options)
+	loaded, err := send(v,
+		func(
+			ctx context.Context, call inventory.Call, options importer.Options,
+		) (inventory.Result[importer.Import], error) {
+			return v.Store.Import(ctx, call, options, file)
+		}, options)
 	if err != nil {
 		return done{}, err
 	}
 	if options.DryRun {
 		return done{stay: &loaded}, nil
 	}
-	next := done{to: "/stock", message: fmt.Sprintf("Imported %s: %s units into %s.", plural(loaded.Rows, "row", "rows"), quantity(loaded.TotalQuantity), loaded.Warehouse)}
+	next := done{
+		to: "/stock", message: fmt.Sprintf("Imported %s: %s units into %s.", plural(loaded.Rows, "row", "rows"),
+			quantity(loaded.TotalQuantity), loaded.Warehouse),
+	}
 	if v.query.Has("setup") {
 		next.to = "/setup"
 	}
@@ -135,7 +142,8 @@ func loadImport(v *visit) (any, error) {
 		if len(refusal.Sheets) > 0 {
 			sheets = refusal.Sheets
 		}
-	} else if r.Preview, ok = v.result.(*importer.Import); ok {
+	} else if preview, ok := v.result.(*importer.Import); ok {
+		r.Preview = preview
 		r.Columns = columnChoices(r.Preview.Headers, r.Preview.Columns)
 	}
 	for _, name := range sheets {
@@ -150,7 +158,9 @@ func columnChoices(headers []string, understood map[stockfile.Field]string) (all
 		return nil
 	}
 	for _, field := range stockfile.Fields() {
-		c := columnChoice{Label: capital(fieldLabel(field)), Choices: choices("", "Not found", field+"=", "The file has none")}
+		c := columnChoice{
+			Label: capital(fieldLabel(field)), Choices: choices("", "Not found", field+"=", "The file has none"),
+		}
 		if header := understood[field]; header != "" {
 			c.Choices[0].Label = header + " ✓"
 		}

@@ -18,13 +18,15 @@ import (
 //go:embed templates assets
 var files embed.FS
 
-// pages holds each page's template, set in the layout. They are parsed on first use, so that other commands start without them.
+// pages holds each page's template, set in the layout.
+// They are parsed on first use, so that other commands start without them.
 var pages = sync.OnceValue(func() map[string]*template.Template {
 	layout := template.Must(template.New("layout.html").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
 	names, _ := fs.Glob(files, "templates/pages/*.html") // the pattern is valid
 	parsed := map[string]*template.Template{}
 	for _, name := range names {
-		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(layout.Clone()).ParseFS(files, name))
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(
+			template.Must(layout.Clone()).ParseFS(files, name))
 	}
 	return parsed
 })

@@ -71,7 +71,8 @@ func keyed(s shop, route, body string) servertest.Reply {
 }
 
 func sold(s shop) string {
-	return s.Admin.Must(s.t, "POST /v1/allocations", `{"warehouse": "W1", "lines": [{"sku": "MILK", "quantity": 3}]}`).Get("id")
+	return s.Admin.Must(s.t, "POST /v1/allocations",
+		`{"warehouse": "W1", "lines": [{"sku": "MILK", "quantity": 3}]}`).Get("id")
 }
 
 var doors = map[string]door{
@@ -102,8 +103,10 @@ var doors = map[string]door{
 	"receipt": {
 		func(_ shop, c client, barcode string) answer {
 			first := c.scanAndBook("/receive", "warehouse=W2", barcode, "receipt")
-			if question := regexp.MustCompile(`name="dates_checked" value="(\w+)"`).FindStringSubmatch(first.body); question != nil {
-				return c.post("/receive", first.fields().Encode()+"&warehouse=W2&book=receipt&dates_checked="+question[1])
+			if question := regexp.MustCompile(`name="dates_checked" value="(\w+)"`).FindStringSubmatch(
+				first.body); question != nil {
+				return c.post("/receive",
+					first.fields().Encode()+"&warehouse=W2&book=receipt&dates_checked="+question[1])
 			}
 			return first
 		},
@@ -134,7 +137,8 @@ var doors = map[string]door{
 
 func TestAScanDoesTheSameInEveryFormAsInItsCall(t *testing.T) {
 	t.Parallel()
-	const books = `SELECT concat((SELECT string_agg(concat_ws(' ', warehouse_id, lot, expires_on, quantity, frozen_quantity, locked_quantity), ', ' ORDER BY id) FROM batches),
+	const books = `SELECT concat((SELECT string_agg(concat_ws(' ', warehouse_id, lot, expires_on, quantity,
+		frozen_quantity, locked_quantity), ', ' ORDER BY id) FROM batches),
 		(SELECT string_agg(concat(' ', kind, scanned), '' ORDER BY id) FROM ledger))`
 	pack := "01" + milkGTIN
 	for name, d := range doors {
@@ -144,12 +148,14 @@ func TestAScanDoesTheSameInEveryFormAsInItsCall(t *testing.T) {
 			c := byForm.as("admin")
 			for _, barcode := range []string{
 				milkGTIN[1:],
-				pack + "17200101", pack + "1720010110A", pack + "10A\x1d21S-77", pack + "10B\x1d16200101", pack + "1760013110B", pack + "10A\x1d302",
+				pack + "17200101", pack + "1720010110A", pack + "10A\x1d21S-77", pack + "10B\x1d16200101",
+				pack + "1760013110B", pack + "10A\x1d302",
 			} {
 				line, _ := json.Marshal(barcode)
 				page, reply := d.form(byForm, c, barcode), d.call(byCall, `"barcode": `+string(line))
 				if (page.status < 300) != (reply.Status < 300) || byForm.value(books) != byCall.value(books) {
-					t.Fatalf("%q: the form gave %d and %s\nthe call gave %d and %s", barcode, page.status, byForm.value(books), reply.Status, byCall.value(books))
+					t.Fatalf("%q: the form gave %d and %s\nthe call gave %d and %s", barcode, page.status,
+						byForm.value(books), reply.Status, byCall.value(books))
 				}
 			}
 		})
@@ -163,7 +169,8 @@ func TestTheTillKeepsEachPacksSerial(t *testing.T) {
 	first := c.post("/till", "do=draft&find="+url.QueryEscape("(01)"+milkGTIN+"(21)S1")).fields()
 	first.Set("find", "(01)"+milkGTIN+"(21)S2")
 	c.post("/till", c.post("/till", first.Encode()).fields().Encode()+"&warehouse=W1&book=sell").has(ok, "Sold")
-	if order := s.Admin.Must(t, "GET /v1/allocations", ""); order.Get("items.0.lines.0.serial")+order.Get("items.0.lines.1.serial") != "S1S2" {
+	if order := s.Admin.Must(t, "GET /v1/allocations", ""); order.Get("items.0.lines.0.serial")+
+		order.Get("items.0.lines.1.serial") != "S1S2" {
 		t.Errorf("got %s", order.Body)
 	}
 }
@@ -173,9 +180,11 @@ func TestADeliveryIsAskedAboutAnotherDateAndBookedOnceAfterBack(t *testing.T) {
 	s := milkShop(t)
 	c := s.as("admin")
 	scan := "do=draft&key=first&find=" + url.QueryEscape("(01)"+milkGTIN+"(17)720131(10)A")
-	asked := c.post("/receive", c.post("/receive", scan).fields().Encode()+"&warehouse=W2&book=1").has(ok, "Nothing is booked yet", "31 Jan 2072")
+	asked := c.post("/receive", c.post("/receive", scan).fields().Encode()+"&warehouse=W2&book=1").has(ok,
+		"Nothing is booked yet", "31 Jan 2072")
 	s.expect("SELECT count(*) FROM batches", "2")
-	answer := "&warehouse=W2&book=1&dates_checked=" + regexp.MustCompile(`name="dates_checked" value="(\w+)"`).FindStringSubmatch(asked.body)[1]
+	answer := "&warehouse=W2&book=1&dates_checked=" +
+		regexp.MustCompile(`name="dates_checked" value="(\w+)"`).FindStringSubmatch(asked.body)[1]
 	c.post("/receive", asked.fields().Encode()+answer).has(ok, "Received 1 batch", "on record with")
 	c.post("/receive", c.post("/receive", scan).fields().Encode()+answer).has(ok, "booked already")
 	s.expect("SELECT count(*) FROM batches", "3")

@@ -28,7 +28,8 @@ func TestEveryScreenFitsADesktopAndAPhone(t *testing.T) {
 
 	b.open("/batches/" + about.batch)
 	b.click("#count summary")
-	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "PHARMACY", "lines": [{"sku": "`+about.sku+`", "quantity": "1"}]}`)
+	s.Admin.Must(t, "POST /v1/allocations",
+		`{"warehouse": "PHARMACY", "lines": [{"sku": "`+about.sku+`", "quantity": "1"}]}`)
 	b.fill("#count [name=quantity]", "30\r")
 	b.see("What changed")
 	b.lookAtBothWidths("batch-conflict", phone)
@@ -37,7 +38,8 @@ func TestEveryScreenFitsADesktopAndAPhone(t *testing.T) {
 	b.fill("[name=barcode]", milkGTIN+"\r")
 	b.see("Wrong pack")
 	b.look("pick-wrong-product")
-	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "`+about.sku+`", "lots": ["`+about.lot+`"], "reason": "Maker's notice: blister seals may fail"}`)
+	s.Admin.Must(t, "POST /v1/recalls",
+		`{"sku": "`+about.sku+`", "lots": ["`+about.lot+`"], "reason": "Maker's notice: blister seals may fail"}`)
 	b.see("A recall changed this list")
 	b.look("pick-put-back")
 	b.open("/recalls/" + s.value("SELECT '0-' || max(id) FROM recalls"))
@@ -49,9 +51,12 @@ func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {
 	s := demoShop(t)
 	screens := s.demoSubjects().screens()
 	needs := map[string]access.Permission{
-		"product-edit": access.EditProducts, "receive": access.ManageStock, "import": access.ManageStock, "transfer-new": access.ManageStock,
-		"recall-notice": access.StartRecall, "recall-lots": access.StartRecall, "recall-preview": access.StartRecall, "queue": access.Pick, "pick": access.Pick, "pick-print": access.Pick,
-		"till": access.Sell, "setup": access.Administer, "warehouses": access.Administer, "people": access.Administer, "tokens": access.Administer,
+		"product-edit": access.EditProducts, "receive": access.ManageStock, "import": access.ManageStock,
+		"transfer-new":  access.ManageStock,
+		"recall-notice": access.StartRecall, "recall-lots": access.StartRecall, "recall-preview": access.StartRecall,
+		"queue": access.Pick, "pick": access.Pick, "pick-print": access.Pick,
+		"till": access.Sell, "setup": access.Administer, "warehouses": access.Administer, "people": access.Administer,
+		"tokens": access.Administer,
 	}
 	for _, role := range access.Roles {
 		if role != access.Admin {

@@ -10,7 +10,11 @@ import (
 func (c *Console) sessionScreens() []screen {
 	return []screen{
 		{path: "/sign-in", template: "sign-in", public: true, actions: actions{"sign-in": signIn}},
-		{path: "/account", template: "account", actions: actions{"sign-out": signOut, "password": once(changePassword), "scope": chooseScope}},
+		{
+			path: "/account", template: "account", actions: actions{
+				"sign-out": signOut, "password": once(changePassword), "scope": chooseScope,
+			},
+		},
 	}
 }
 
@@ -24,7 +28,8 @@ func (v *visit) askToSignIn() error {
 
 // localPath keeps a link from leading a person to another site after they have signed in.
 func localPath(to string) string {
-	if _, err := url.ParseRequestURI(to); err != nil || !strings.HasPrefix(to, "/") || strings.HasPrefix(to, "//") || strings.Contains(to, `\`) {
+	if _, err := url.ParseRequestURI(to); err != nil || !strings.HasPrefix(to, "/") || strings.HasPrefix(to, "//") ||
+		strings.Contains(to, `\`) {
 		return "/"
 	}
 	return to

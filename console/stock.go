@@ -38,7 +38,9 @@ func loadStock(v *visit) (_ any, err error) {
 			found.Batch = &b
 		}
 	}
-	found.Findings, err = v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Warehouse: v.scope, Paging: v.paging()})
+	found.Findings, err = v.Reader.Search(v.ctx, v.actor, query.SearchFilter{
+		Text: text, Warehouse: v.scope, Paging: v.paging(),
+	})
 	return found, err
 }
 
@@ -80,14 +82,19 @@ type shelf struct {
 
 func loadProduct(v *visit) (_ any, err error) {
 	var p product
-	if p.Product, err = v.Reader.Product(v.ctx, v.actor, v.query.Get("sku")); err != nil {
-		return nil, err
-	}
-	batches, err := v.Reader.SellingOrder(v.ctx, v.actor, query.ShelfFilter{SKU: p.SKU, Warehouse: v.scope, Paging: v.paging()})
+	p.Product, err = v.Reader.Product(v.ctx, v.actor, v.query.Get("sku"))
 	if err != nil {
 		return nil, err
 	}
-	stock, err := v.Reader.Stock(v.ctx, v.actor, query.StockFilter{SKU: p.SKU, Warehouse: v.scope, Paging: query.Paging{Limit: query.MaxLimit}})
+	batches, err := v.Reader.SellingOrder(v.ctx, v.actor, query.ShelfFilter{
+		SKU: p.SKU, Warehouse: v.scope, Paging: v.paging(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	stock, err := v.Reader.Stock(v.ctx, v.actor, query.StockFilter{
+		SKU: p.SKU, Warehouse: v.scope, Paging: query.Paging{Limit: query.MaxLimit},
+	})
 	levels := map[string]*query.Stock{}
 	for _, s := range stock.Items {
 		levels[s.Warehouse] = &s
@@ -99,7 +106,8 @@ func loadProduct(v *visit) (_ any, err error) {
 		s := &p.Shelves[len(p.Shelves)-1]
 		s.Batches = append(s.Batches, b)
 		// On a later page, the first shelf may have begun on the page before.
-		if whole := len(p.Shelves) > 1 || !v.query.Has("cursor"); whole && s.Next.IsZero() && b.Obstacle == allocation.NoObstacle && b.Sellable.IsPositive() {
+		if whole := len(p.Shelves) > 1 || !v.query.Has("cursor"); whole && s.Next.IsZero() &&
+			b.Obstacle == allocation.NoObstacle && b.Sellable.IsPositive() {
 			s.Next = b.ID
 		}
 	}
@@ -122,7 +130,8 @@ func saveProduct(v *visit) (done, error) {
 	// The form shows every field, so a blank one is a value.
 	request.GTINs = append([]string{}, linesOf(v.typed.Get("gtins"))...)
 	request.Name, request.Unit = cmp.Or(request.Name, new("")), cmp.Or(request.Unit, new(""))
-	request.QuantityDecimals, request.StopSaleDays = cmp.Or(request.QuantityDecimals, new(0)), cmp.Or(request.StopSaleDays, new(0))
+	request.QuantityDecimals, request.StopSaleDays = cmp.Or(request.QuantityDecimals, new(0)),
+		cmp.Or(request.StopSaleDays, new(0))
 	sku := v.query.Get("sku")
 	if sku == "" {
 		sku, request.ExpectedVersion = strings.TrimSpace(v.typed.Get("sku")), new(int64(0))
@@ -139,7 +148,8 @@ func saveProduct(v *visit) (done, error) {
 // linesOf reads a box with one value on each line.
 func linesOf(text string) (values []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			values = append(values, line)
 		}
 	}

@@ -98,7 +98,8 @@ func decode[Q any](values url.Values) (request Q, _ error) {
 	filled := url.Values{}
 	for name, all := range values {
 		for _, value := range all {
-			if value = strings.TrimSpace(value); value != "" {
+			value = strings.TrimSpace(value)
+			if value != "" {
 				filled.Add(name, value)
 			}
 		}
@@ -118,7 +119,9 @@ func decode[Q any](values url.Values) (request Q, _ error) {
 type method[Q, T any] = func(context.Context, inventory.Call, Q) (inventory.Result[T], error)
 
 // about ties a method to the id or code that it is about.
-func about[K, Q, T any](subject K, m func(context.Context, inventory.Call, K, Q) (inventory.Result[T], error)) method[Q, T] {
+func about[K, Q, T any](
+	subject K, m func(context.Context, inventory.Call, K, Q) (inventory.Result[T], error),
+) method[Q, T] {
 	return func(ctx context.Context, call inventory.Call, request Q) (inventory.Result[T], error) {
 		return m(ctx, call, subject, request)
 	}
@@ -146,7 +149,8 @@ func sendAs[Q, T any](v *visit, key string, m method[Q, T], request Q) (none T, 
 	return result.Value()
 }
 
-// showAnew drops what was typed over values that someone else has changed since, so that pressing again cannot erase them.
+// showAnew drops what was typed over values that someone else has
+// changed since, so that pressing again cannot erase them.
 func (v *visit) showAnew(err error) error {
 	if fault.CodeOf(err) == fault.VersionConflict {
 		v.typed = url.Values{}

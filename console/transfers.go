@@ -27,7 +27,9 @@ func (c *Console) transferScreens() []screen {
 }
 
 func loadTransfers(v *visit) (any, error) {
-	return v.Reader.Transfers(v.ctx, v.actor, query.TransferFilter{Warehouse: v.scope, Status: v.query.Get("status"), Paging: v.paging()})
+	return v.Reader.Transfers(v.ctx, v.actor, query.TransferFilter{
+		Warehouse: v.scope, Status: v.query.Get("status"), Paging: v.paging(),
+	})
 }
 
 type transfer struct {
@@ -39,14 +41,17 @@ type transfer struct {
 func (t transfer) Underway() (all []choice) {
 	for _, item := range t.Items {
 		if item.InTransit.IsPositive() {
-			all = append(all, choice{item.BatchID.String(), fmt.Sprintf("%s %s (%s)", t.Names[item.SKU], item.Lot, quantity(item.InTransit))})
+			all = append(all, choice{
+				item.BatchID.String(), fmt.Sprintf("%s %s (%s)", t.Names[item.SKU], item.Lot, quantity(item.InTransit)),
+			})
 		}
 	}
 	return all
 }
 
 func loadTransfer(v *visit, id allocation.ID) (t transfer, err error) {
-	if t.Transfer, err = v.Reader.Transfer(v.ctx, v.actor, id); err != nil {
+	t.Transfer, err = v.Reader.Transfer(v.ctx, v.actor, id)
+	if err != nil {
 		return t, err
 	}
 	var skus []string
@@ -59,5 +64,7 @@ func loadTransfer(v *visit, id allocation.ID) (t transfer, err error) {
 
 func dispatchTransfer(v *visit) (done, error) {
 	sent, err := submitDraft(v, v.Store.Dispatch)
-	return done{to: "/transfers/" + sent.ID.String(), message: "The stock is on its way.", warnings: v.bookedBefore()}, err
+	return done{
+		to: "/transfers/" + sent.ID.String(), message: "The stock is on its way.", warnings: v.bookedBefore(),
+	}, err
 }

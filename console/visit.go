@@ -47,7 +47,10 @@ type visit struct {
 
 func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{Console: c, screen: s, w: w, r: r, ctx: replica.WithRoute(r.Context(), "console "+s.path), query: r.URL.Query()}
+		v := &visit{
+			Console: c, screen: s, w: w, r: r, ctx: replica.WithRoute(r.Context(), "console "+s.path),
+			query: r.URL.Query(),
+		}
 		v.catchUpTo(database.Token(v.cookie(writeCookie)))
 		defer v.held.Release()
 		defer v.working.Release()
@@ -67,7 +70,8 @@ func (v *visit) admit() (err error) {
 	if err := v.chargeTo(budget.Stranger(v.r.RemoteAddr)); err != nil || v.screen.public {
 		return err
 	}
-	if v.actor, err = v.Auth.Resume(v.ctx, v.cookie(sessionCookie)); fault.CodeOf(err) == fault.Unauthenticated {
+	v.actor, err = v.Auth.Resume(v.ctx, v.cookie(sessionCookie))
+	if fault.CodeOf(err) == fault.Unauthenticated {
 		return v.askToSignIn()
 	} else if err != nil {
 		return err
@@ -102,7 +106,8 @@ func (v *visit) show() (err error) {
 		if err := v.takeTurn(v.Budgets.Pages); err != nil {
 			return err
 		}
-		if data, err = v.screen.load(v); err != nil {
+		data, err = v.screen.load(v)
+		if err != nil {
 			return err
 		}
 	}

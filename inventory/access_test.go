@@ -30,21 +30,27 @@ func TestEachWriteNeedsItsRoleAndItsWarehouse(t *testing.T) {
 		{"release", roles{access.POS}, func(s shop) error { return s.release(order).err }},
 		{"receive", roles{access.Warehouse}, func(s shop) error { return s.deliver(receiptLine("EGGS 1 E -")).err }},
 		{"deduct", roles{access.Warehouse}, func(s shop) error { return s.adjust(a, allocation.Deduct, "1").err }},
-		{"dispose", roles{access.Warehouse, access.Quality}, func(s shop) error { return s.dispose(a, allocation.DamagedBucket, "1").err }},
+		{"dispose", roles{access.Warehouse, access.Quality}, func(s shop) error {
+			return s.dispose(a, allocation.DamagedBucket, "1").err
+		}},
 		{"move", roles{access.Warehouse}, func(s shop) error { return s.move(a, "1", "B-1").err }},
 		{"dispatch", roles{access.Warehouse}, func(s shop) error { return s.dispatch("MILK 1").err }},
 		{"arrive", roles{access.Warehouse}, func(s shop) error { return s.arrive(transfer, "MILK 1").err }},
 		{"recall", roles{access.Warehouse, access.Quality}, func(s shop) error { return s.recallBy(inW1).err }},
-		{"check shelf", roles{access.Warehouse, access.Quality}, func(s shop) error { return s.checkShelf(recall).err }},
+		{"check shelf", roles{access.Warehouse, access.Quality}, func(s shop) error {
+			return s.checkShelf(recall).err
+		}},
 		{"lift", roles{access.Quality}, func(s shop) error { return s.lift(recall).err }},
 	} {
 		for _, role := range access.Roles {
 			key := write.name + " " + string(role)
 			err := write.call(s.as(role, "W1", "W2").keyed(key))
-			if allowed := role == access.Admin || slices.Contains(write.roles, role); allowed != (err == nil || fault.CodeOf(err).IsRefusal()) {
+			if allowed := role == access.Admin ||
+				slices.Contains(write.roles, role); allowed != (err == nil || fault.CodeOf(err).IsRefusal()) {
 				t.Errorf("%s: %v", key, err)
 			}
-			s.want(key+", replayed from another warehouse", fault.CodeOf(write.call(s.as(role, "W3").keyed(key))), "forbidden")
+			s.want(key+", replayed from another warehouse", fault.CodeOf(write.call(s.as(role, "W3").keyed(key))),
+				"forbidden")
 		}
 	}
 }
@@ -69,7 +75,8 @@ func TestLimitedCallerRecallsAndLiftsOnlyInItsWarehouses(t *testing.T) {
 	s.in("W2").receive("MILK 5 A 2027-04-01")
 	local := s.as(access.Quality, "W1")
 	outcome := local.recallBy(allLots).ok()
-	s.want("warehouses and warnings", []any{outcome.Warehouses, outcome.Warnings[1]}, "[[W1] this recall covers only W1, and its stock still sells in warehouses that are closed to you]")
+	s.want("warehouses and warnings", []any{outcome.Warehouses, outcome.Warnings[1]},
+		"[[W1] this recall covers only W1, and its stock still sells in warehouses that are closed to you]")
 	s.wantRows("recalled, active", statusesSQL)
 	local.lift(s.recall("A").ID).refused(fault.Forbidden)
 	local.lift(outcome.ID).ok()

@@ -26,7 +26,9 @@ var errSwapMissed = errors.New("the batch changed between the read and the swap"
 func swapDelay(attempt int) time.Duration { return swapBackoff<<(attempt-1) + rand.N(swapJitter) }
 
 // Adjust changes one batch by compare-and-swap, and returns it. A correction takes locks instead.
-func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a allocation.Adjustment) (none Result[allocation.Batch], err error) {
+func (s *Store) Adjust(
+	ctx context.Context, call Call, id allocation.ID, a allocation.Adjustment,
+) (none Result[allocation.Batch], err error) {
 	call, err = call.authorizeUnless(a.DryRun, permissionFor(a.Kind, call.Actor), a.Check())
 	if err != nil {
 		return none, err
@@ -38,7 +40,9 @@ func (s *Store) Adjust(ctx context.Context, call Call, id allocation.ID, a alloc
 	k := in(warehouse, "adjust", id)
 	k.dryRun = a.DryRun
 	if a.Kind == allocation.Correct {
-		return runAlone(ctx, s, newJob(call, k, a), func(stock *allocation.Stock) (*allocation.Batch, error) { return stock.Correct(id, &a) })
+		return runAlone(ctx, s, newJob(call, k, a), func(stock *allocation.Stock) (*allocation.Batch, error) {
+			return stock.Correct(id, &a)
+		})
 	}
 	for attempt := 1; ; attempt++ {
 		j := newJob(call, k, a)

@@ -11,7 +11,8 @@ func TestBackoffDoublesFrom20MillisecondsWithJitterBelow15(t *testing.T) {
 		seen := map[time.Duration]bool{}
 		for range 200 {
 			jitter := swapDelay(i+1) - base*time.Millisecond
-			if seen[jitter] = true; jitter < 0 || jitter >= 15*time.Millisecond {
+			seen[jitter] = true
+			if jitter < 0 || jitter >= 15*time.Millisecond {
 				t.Fatalf("after attempt %d the jitter is %v", i+1, jitter)
 			}
 		}

@@ -10,7 +10,8 @@ import (
 // behindTheRead has another server interfere once, between an adjustment's read of its batch and its swap.
 func (s shop) behindTheRead(interfere func(other shop), adjust func()) {
 	s.t.Helper()
-	const hasReadSQL = `SELECT EXISTS (SELECT FROM pg_locks WHERE relation = 'batches'::regclass AND mode = 'AccessShareLock'
+	const hasReadSQL = `SELECT EXISTS (SELECT FROM pg_locks WHERE relation = 'batches'::regclass
+		AND mode = 'AccessShareLock'
 		AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))`
 	other, done := s.otherServer(), false
 	s.betweenTrips(func() {
@@ -32,16 +33,22 @@ func TestOnlyAVersionConflictIsRetried(t *testing.T) {
 		{"short", func(o shop, _ allocation.ID) { o.sell("MILK 4 short").ok() }, fault.InsufficientStock},
 		{"held", func(o shop, _ allocation.ID) { o.hold("MILK 4 held") }, fault.InsufficientStock},
 		{"recalled", func(o shop, _ allocation.ID) { o.recall("recalled") }, fault.BatchRecalled},
-		{"gone", func(o shop, id allocation.ID) { o.adjustBy(id, allocation.Adjustment{Kind: allocation.Void}).ok() }, fault.NotFound},
+		{"gone", func(o shop, id allocation.ID) {
+			o.adjustBy(id, allocation.Adjustment{Kind: allocation.Void}).ok()
+		}, fault.NotFound},
 	} {
 		id := s.receive("MILK 5 " + c.lot + " 2027-04-01")
-		s.behindTheRead(func(other shop) { c.interfere(other, id) }, func() { s.adjust(id, allocation.Deduct, "2").refused(c.want) })
+		s.behindTheRead(func(other shop) { c.interfere(other, id) }, func() {
+			s.adjust(id, allocation.Deduct, "2").refused(c.want)
+		})
 		if s.metric("fefo_swap_retries_total") != 0 {
 			t.Fatalf("case %d was retried", i)
 		}
 	}
 	a := s.receive("MILK 5 A 2027-04-01 cost=1")
-	s.behindTheRead(func(other shop) { other.sell("MILK 3 A").ok() }, func() { s.adjust(a, allocation.Deduct, "2").ok() })
+	s.behindTheRead(func(other shop) { other.sell("MILK 3 A").ok() }, func() {
+		s.adjust(a, allocation.Deduct, "2").ok()
+	})
 	s.want("retries", s.metric("fefo_swap_retries_total"), "1")
 	s.wantBatch(a, "quantity=0 total_cost=0 version=3")
 }

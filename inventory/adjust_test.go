@@ -69,5 +69,6 @@ func TestReconcileBooksOrUndoesAChangeMadeBehindTheLedgersBack(t *testing.T) {
 	reconcile(s, undone, "ledger").ok()
 	s.wantBatch(kept, "quantity=4 locked=2 total_cost=6 unit_cost=1.5")
 	s.wantBatch(undone, "quantity=5 total_cost=10")
-	s.wantRows("5 -1 4, 5 0 5", `SELECT quantity_before, quantity_change, quantity_after FROM ledger WHERE kind = 'reconcile' ORDER BY id`)
+	s.wantRows("5 -1 4, 5 0 5",
+		`SELECT quantity_before, quantity_change, quantity_after FROM ledger WHERE kind = 'reconcile' ORDER BY id`)
 }

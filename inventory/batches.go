@@ -9,7 +9,9 @@ import (
 )
 
 // Receive books a delivery. Stock that matches an active recall comes in blocked.
-func (s *Store) Receive(ctx context.Context, call Call, r allocation.ReceiptRequest) (none Result[allocation.Receipt], err error) {
+func (s *Store) Receive(
+	ctx context.Context, call Call, r allocation.ReceiptRequest,
+) (none Result[allocation.Receipt], err error) {
 	call, err = call.authorizeUnless(r.DryRun, access.ManageStock, r.Check())
 	if err != nil {
 		return none, err
@@ -18,7 +20,9 @@ func (s *Store) Receive(ctx context.Context, call Call, r allocation.ReceiptRequ
 	if err != nil {
 		return none, err
 	}
-	items, err := s.identify(ctx, allocation.Map(r.Lines, func(l allocation.ReceiptLine) allocation.Item { return l.Item }))
+	items, err := s.identify(ctx, allocation.Map(r.Lines, func(l allocation.ReceiptLine) allocation.Item {
+		return l.Item
+	}))
 	if err != nil {
 		return none, err
 	}
@@ -38,7 +42,9 @@ type localAction[Request any] struct {
 	invalid    error // what checking the request found
 }
 
-func changeLocally[T, Request any](ctx context.Context, s *Store, call Call, id allocation.ID, a localAction[Request], decide ruleOnID[Request, T]) (none Result[T], err error) {
+func changeLocally[T, Request any](
+	ctx context.Context, s *Store, call Call, id allocation.ID, a localAction[Request], decide ruleOnID[Request, T],
+) (none Result[T], err error) {
 	if err := call.authorize(a.permission, a.invalid); err != nil {
 		return none, err
 	}
@@ -50,20 +56,30 @@ func changeLocally[T, Request any](ctx context.Context, s *Store, call Call, id 
 }
 
 // Move returns the batch at the new location.
-func (s *Store) Move(ctx context.Context, call Call, id allocation.ID, r allocation.MoveRequest) (Result[allocation.Batch], error) {
+func (s *Store) Move(
+	ctx context.Context, call Call, id allocation.ID, r allocation.MoveRequest,
+) (Result[allocation.Batch], error) {
 	action := localAction[allocation.MoveRequest]{access.ManageStock, "move", allocation.NoBatch, r, r.Check()}
 	action.request.Location = strings.TrimSpace(r.Location)
 	return changeLocally(ctx, s, call, id, action, (*allocation.Stock).Move)
 }
 
 // RepairBatch makes a batch and its ledger agree again after something outside fefo changed one of them.
-func (s *Store) RepairBatch(ctx context.Context, call Call, id allocation.ID, r allocation.CorrectionRequest) (Result[allocation.Batch], error) {
-	action := localAction[allocation.CorrectionRequest]{access.Administer, "reconcile", allocation.NoBatch, r, r.Check()}
+func (s *Store) RepairBatch(
+	ctx context.Context, call Call, id allocation.ID, r allocation.CorrectionRequest,
+) (Result[allocation.Batch], error) {
+	action := localAction[allocation.CorrectionRequest]{
+		access.Administer, "reconcile", allocation.NoBatch, r, r.Check(),
+	}
 	return changeLocally(ctx, s, call, id, action, (*allocation.Stock).RepairBatch)
 }
 
 // ResolveDiscrepancy takes a discrepancy off the list, with what staff did about it.
-func (s *Store) ResolveDiscrepancy(ctx context.Context, call Call, id allocation.ID, r allocation.ReasonRequest) (Result[allocation.Discrepancy], error) {
-	action := localAction[allocation.ReasonRequest]{access.ManageStock, "resolve", allocation.NoDiscrepancy, r, r.Check()}
+func (s *Store) ResolveDiscrepancy(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ReasonRequest,
+) (Result[allocation.Discrepancy], error) {
+	action := localAction[allocation.ReasonRequest]{
+		access.ManageStock, "resolve", allocation.NoDiscrepancy, r, r.Check(),
+	}
 	return changeLocally(ctx, s, call, id, action, (*allocation.Stock).ResolveDiscrepancy)
 }

@@ -14,7 +14,9 @@ import (
 )
 
 // PutProduct creates or changes a product. The catalogue is shared by all warehouses.
-func (s *Store) PutProduct(ctx context.Context, call Call, sku string, r allocation.ProductRequest) (none Result[allocation.Product], err error) {
+func (s *Store) PutProduct(
+	ctx context.Context, call Call, sku string, r allocation.ProductRequest,
+) (none Result[allocation.Product], err error) {
 	if err := call.Actor.Require(access.EditProducts); err != nil {
 		return none, err
 	}
@@ -22,7 +24,9 @@ func (s *Store) PutProduct(ctx context.Context, call Call, sku string, r allocat
 	if err := cmp.Or(err, r.Check(sku)); err != nil {
 		return none, err
 	}
-	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Product, error) { return stock.PutProduct(sku, &r) })
+	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Product, error) {
+		return stock.PutProduct(sku, &r)
+	})
 }
 
 // normalizeGTINs keeps nil apart from an empty list, which removes every barcode.
@@ -44,13 +48,17 @@ func normalizeGTINs(texts []string) ([]string, error) {
 }
 
 // PutWarehouse creates or changes a warehouse.
-func (s *Store) PutWarehouse(ctx context.Context, call Call, code string, r allocation.WarehouseRequest) (none Result[allocation.Warehouse], err error) {
+func (s *Store) PutWarehouse(
+	ctx context.Context, call Call, code string, r allocation.WarehouseRequest,
+) (none Result[allocation.Warehouse], err error) {
 	err = cmp.Or(call.Actor.Require(access.Administer), allocation.CheckCode("code", code, allocation.MaxWarehouseCode),
 		fault.RequireText("name", r.Name, allocation.MaxName), checkTimeZone(r.TimeZone))
 	if err != nil {
 		return none, err
 	}
-	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Warehouse, error) { return stock.PutWarehouse(code, r) })
+	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Warehouse, error) {
+		return stock.PutWarehouse(code, r)
+	})
 }
 
 func checkTimeZone(name string) error {

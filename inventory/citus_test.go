@@ -84,9 +84,12 @@ func TestSalesOfOneWarehouseTouchOneWorkerAndCommitInOnePhase(t *testing.T) {
 func TestWorkerRunsASaleUnderTheServersSettings(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
-	s.exec(`SELECT run_command_on_all_nodes(format('ALTER DATABASE %I SET synchronous_commit = off', current_database()))`)
-	s.exec(`ALTER TABLE allocations ADD CHECK (concat_ws(' ', current_setting('lock_timeout'), current_setting('idle_in_transaction_session_timeout'),
-		current_setting('synchronous_commit'), current_setting('enable_seqscan'), current_setting('enable_sort'), current_setting('jit'),
+	s.exec(`SELECT run_command_on_all_nodes(format('ALTER DATABASE %I SET synchronous_commit = off',
+		current_database()))`)
+	s.exec(`ALTER TABLE allocations ADD CHECK (concat_ws(' ', current_setting('lock_timeout'),
+		current_setting('idle_in_transaction_session_timeout'),
+		current_setting('synchronous_commit'), current_setting('enable_seqscan'), current_setting('enable_sort'),
+		current_setting('jit'),
 		current_setting('transaction_isolation')) = '25ms 15s on off off off read committed')`)
 	s.otherServer().sell("MILK 1").ok()
 }

@@ -53,8 +53,10 @@ func TestTwoHundredBuyersGetExactlyTheHundredUnits(t *testing.T) {
 	}
 	s.wantRows("A 0, B 0, C 100", `SELECT lot, quantity FROM batches ORDER BY lot`)
 	s.wantRows("100", `SELECT count(*) FROM allocations`)
-	s.wantRows("100 100 -100", `SELECT count(*), count(DISTINCT reference_id), sum(quantity_change) FROM ledger WHERE kind = 'sale'`)
-	s.wantRows("f 100, t 100", `SELECT refused, count(*) FROM operations WHERE key LIKE 'buyer-%' GROUP BY 1 ORDER BY 1`)
+	s.wantRows("100 100 -100",
+		`SELECT count(*), count(DISTINCT reference_id), sum(quantity_change) FROM ledger WHERE kind = 'sale'`)
+	s.wantRows("f 100, t 100",
+		`SELECT refused, count(*) FROM operations WHERE key LIKE 'buyer-%' GROUP BY 1 ORDER BY 1`)
 }
 
 func TestSixHundredBuyersWithFallbacksGetExactlyThreeWarehousesStock(t *testing.T) {
@@ -64,7 +66,8 @@ func TestSixHundredBuyersWithFallbacksGetExactlyThreeWarehousesStock(t *testing.
 		s.in(code).receive("MILK 100 A 2027-04-01")
 	}
 	rush(s, 600, func(till shop, buyer int) orderReply {
-		return till.in(codes[buyer%3]).order(allocation.OrderRequest{FallbackWarehouses: []string{codes[(buyer+2)%3], codes[(buyer+1)%3]}}, "MILK 1")
+		return till.in(codes[buyer%3]).order(allocation.OrderRequest{FallbackWarehouses: []string{codes[(buyer+2)%3],
+			codes[(buyer+1)%3]}}, "MILK 1")
 	})
 	s.wantRows("0, 0, 0", `SELECT quantity FROM batches`)
 	s.wantRows("300", `SELECT count(*) FROM allocations`)
@@ -104,7 +107,8 @@ func TestConcurrentBasketsEndWhereASequentialModelSays(t *testing.T) {
 			s.putProduct(l.sku, allocation.ProductRequest{Name: new(l.sku)}).ok()
 		}
 		expiry := opening.AddDate(0, 0, l.days).Format(time.DateOnly)
-		lots, delivery = append(lots, l), append(delivery, receiptLine(fmt.Sprintf("%s %d %s %s total=100", l.sku, l.quantity, l.name, expiry)))
+		lots, delivery = append(lots, l),
+			append(delivery, receiptLine(fmt.Sprintf("%s %d %s %s total=100", l.sku, l.quantity, l.name, expiry)))
 	}
 	s.deliver(delivery...).ok()
 
@@ -125,7 +129,8 @@ func TestConcurrentBasketsEndWhereASequentialModelSays(t *testing.T) {
 	servers := []shop{s, s.otherServer()}
 	together(tills, func(till int) {
 		for _, basket := range baskets[till*basketsEach:][:basketsEach] {
-			if err := servers[till%2].order(allocation.OrderRequest{AllowPartial: true}, basket...).err; err != nil && fault.CodeOf(err) != fault.InsufficientStock {
+			if err := servers[till%2].order(allocation.OrderRequest{AllowPartial: true}, basket...).err; err != nil &&
+				fault.CodeOf(err) != fault.InsufficientStock {
 				t.Error(err)
 			}
 		}

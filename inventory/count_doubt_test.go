@@ -111,8 +111,10 @@ func TestCountFromBeforeItsStockCameInIsRefused(t *testing.T) {
 	s := newShop(t)
 	counted, at := s.moment(), s.now().Add(-time.Minute)
 	a := s.receive("MILK 10 A 2027-04-01")
-	s.adjustBy(a, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount("9")), CountedAt: at}).invalid("counted_at")
-	s.wantProblem(s.countAt(counted, stockHeader, "MILK,A,2027-04-01,9").refused(fault.InvalidFile).Errors, "after the time of the count")
+	s.adjustBy(a, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount("9")),
+		CountedAt: at}).invalid("counted_at")
+	s.wantProblem(s.countAt(counted, stockHeader, "MILK,A,2027-04-01,9").refused(fault.InvalidFile).Errors,
+		"after the time of the count")
 }
 
 func TestOldExportAsksWhenItWasCounted(t *testing.T) {
@@ -125,7 +127,8 @@ func TestOldExportAsksWhenItWasCounted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
 			change(s, s.receive("MILK 10 A 2027-04-01"))
-			refusal := s.countAt("", "id,sku,lot,expires_on,quantity,sellable_quantity,total_cost,version", "x,MILK,A,2027-04-01,10,10,0,1")
+			refusal := s.countAt("", "id,sku,lot,expires_on,quantity,sellable_quantity,total_cost,version",
+				"x,MILK,A,2027-04-01,10,10,0,1")
 			s.wantProblem(refusal.refused(fault.InvalidFile).Errors, "counted_at|")
 		})
 	}

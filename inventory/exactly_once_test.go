@@ -20,12 +20,14 @@ import (
 
 func wantSameAnswer[T any](a, b reply[T]) {
 	a.t.Helper()
-	if !bytes.Equal(a.Body, b.Body) || fmt.Sprint(a.err) != fmt.Sprint(b.err) || fault.CodeOf(a.err) != fault.CodeOf(b.err) {
+	if !bytes.Equal(a.Body, b.Body) || fmt.Sprint(a.err) != fmt.Sprint(b.err) ||
+		fault.CodeOf(a.err) != fault.CodeOf(b.err) {
 		a.t.Errorf("one key got two answers:\n%s %v\n%s %v", a.Body, a.err, b.Body, b.err)
 	}
 }
 
-// thrice sends a call under one key to two servers at once, and then again. It wants one answer, and one that is not a replay.
+// thrice sends a call under one key to two servers at once, and then again.
+// It wants one answer, and one that is not a replay.
 func thrice[T any](s, other shop, call func(shop) reply[T]) T {
 	s.t.Helper()
 	key := s.call().Key
@@ -38,7 +40,8 @@ func thrice[T any](s, other shop, call func(shop) reply[T]) T {
 	wantSameAnswer(replies[0], replies[1])
 	wantSameAnswer(replies[0], again)
 	if replies[0].Replayed == replies[1].Replayed || !again.Replayed || again.Token == "" {
-		s.t.Errorf("replayed: %v, %v and %v, the last with token %q", replies[0].Replayed, replies[1].Replayed, again.Replayed, again.Token)
+		s.t.Errorf("replayed: %v, %v and %v, the last with token %q", replies[0].Replayed, replies[1].Replayed,
+			again.Replayed, again.Token)
 	}
 	return again.ok()
 }
@@ -46,16 +49,22 @@ func thrice[T any](s, other shop, call func(shop) reply[T]) T {
 func TestEveryWriteHappensOnceHoweverOftenItIsSent(t *testing.T) {
 	s := newShop(t)
 	other := s.otherServer()
-	a := thrice(s, other, func(s shop) reply[allocation.Receipt] { return s.deliver(receiptLine("MILK 20 A 2027-04-01")) }).Batches[0].ID
+	a := thrice(s, other, func(s shop) reply[allocation.Receipt] {
+		return s.deliver(receiptLine("MILK 20 A 2027-04-01"))
+	}).Batches[0].ID
 	sale := thrice(s, other, func(s shop) orderReply { return s.sell("MILK 2") }).ID
 	thrice(s, other, func(s shop) reply[allocation.Return] { return s.takeBack(sale, "MILK 1") })
 	kept, dropped := s.hold("MILK 3"), s.hold("MILK 1")
 	thrice(s, other, func(s shop) reply[allocation.PickList] { return s.pick(kept, a, "1") })
 	thrice(s, other, func(s shop) orderReply { return s.confirmPartly(kept) })
 	thrice(s, other, func(s shop) orderReply { return s.release(dropped) })
-	version := thrice(s, other, func(s shop) reply[allocation.Batch] { return s.adjust(a, allocation.Deduct, "1") }).Version
+	version := thrice(s, other, func(s shop) reply[allocation.Batch] {
+		return s.adjust(a, allocation.Deduct, "1")
+	}).Version
 	thrice(s, other, func(s shop) reply[allocation.Batch] {
-		return s.adjustBy(a, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount("14")), ExpectedVersion: &version})
+		return s.adjustBy(a, allocation.Adjustment{
+			Kind: allocation.Count, Quantity: new(amount("14")), ExpectedVersion: &version,
+		})
 	})
 	thrice(s, other, func(s shop) reply[allocation.Batch] { return s.move(a, "2", "B-1") })
 	transfer := thrice(s, other, func(s shop) transferReply { return s.dispatch("MILK 4") }).ID
@@ -82,7 +91,8 @@ func TestKeyIsTiedToOneRequestInOneWarehouse(t *testing.T) {
 	s.keyed("end").release(second).refused(fault.IdempotencyKeyReused)
 	s.keyed("end").confirm(first).refused(fault.IdempotencyKeyReused)
 	s.keyed(strings.Repeat("k", allocation.MaxKey+1)).sell("MILK 1").refused(fault.MalformedRequest)
-	_, err := s.store.Allocate(t.Context(), inventory.Call{Actor: s.actor}, allocation.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")})
+	_, err := s.store.Allocate(t.Context(), inventory.Call{Actor: s.actor},
+		allocation.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")})
 	s.want("without a key", fault.CodeOf(err), "idempotency_key_required")
 	s.wantBatch(a, "quantity=7 locked=1")
 	s.wantBatch(elsewhere, "quantity=6")
@@ -101,7 +111,8 @@ func TestDuplicatesInOneGroupAreServedOnce(t *testing.T) {
 	wantSameAnswer(replies[1], replies[4])
 	wantSameAnswer(earlier, replies[5])
 	replies[3].refused(fault.IdempotencyKeyReused)
-	s.want("replayed", []bool{replies[0].Replayed, replies[2].Replayed, replies[5].Replayed, replies[6].Replayed}, "[false true true false]")
+	s.want("replayed", []bool{replies[0].Replayed, replies[2].Replayed, replies[5].Replayed, replies[6].Replayed},
+		"[false true true false]")
 	s.wantBatch(a, "quantity=6")
 }
 
@@ -136,7 +147,8 @@ func (b *books) atCommit(statement string) {
 }
 
 func (b *books) trigger(definition, statement string) {
-	b.exec(`CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ` + statement + `; RETURN NULL; END $$`)
+	b.exec(`CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ` + statement +
+		`; RETURN NULL; END $$`)
 	b.exec(`CREATE ` + definition + ` EXECUTE FUNCTION meddle()`)
 }
 
@@ -215,7 +227,8 @@ func TestWritesSetTheirOwnIsolationTimeoutsAndDurability(t *testing.T) {
 	name := s.query(`SELECT current_database()`)
 	s.exec(`ALTER DATABASE ` + name + ` SET default_transaction_isolation = 'repeatable read'`)
 	s.exec(`ALTER DATABASE ` + name + ` SET synchronous_commit = off`)
-	s.exec(`ALTER TABLE ledger ADD COLUMN settings text DEFAULT concat_ws(' ', current_setting('transaction_isolation'), current_setting('synchronous_commit'),
+	s.exec(`ALTER TABLE ledger ADD COLUMN settings text DEFAULT concat_ws(' ',
+		current_setting('transaction_isolation'), current_setting('synchronous_commit'),
 		current_setting('lock_timeout') <> '0', current_setting('idle_in_transaction_session_timeout') <> '0')`)
 	s = s.otherServer()
 	s.adjust(s.receive("MILK 5 A 2027-04-01"), allocation.Deduct, "1").ok()

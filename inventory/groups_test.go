@@ -35,7 +35,8 @@ func TestGroupIsPlannedInArrivalOrderAndOutlivesItsBadOrders(t *testing.T) {
 	s.wantPicks(replies[6].ok(), "2 A, 1 B")
 	s.wantBatch(a, "quantity=0 locked=0")
 	s.wantBatch(b, "quantity=2")
-	s.wantRows("1", `SELECT count(DISTINCT xmin::text) FROM ledger WHERE warehouse_id = 1 AND kind IN ('sale', 'release')`)
+	s.wantRows("1",
+		`SELECT count(DISTINCT xmin::text) FROM ledger WHERE warehouse_id = 1 AND kind IN ('sale', 'release')`)
 }
 
 func TestOrderThatTheDatabaseRejectsFailsAlone(t *testing.T) {
@@ -43,7 +44,9 @@ func TestOrderThatTheDatabaseRejectsFailsAlone(t *testing.T) {
 	a := s.receive("MILK 9 A 2027-04-01")
 	s.exec(`ALTER TABLE allocations ADD CHECK (order_ref <> 'poison')`)
 	good := func() orderReply { return s.sell("MILK 1") }
-	replies := s.inOneGroup(good, func() orderReply { return s.order(allocation.OrderRequest{OrderRef: "poison"}, "MILK 5") }, good)
+	replies := s.inOneGroup(good, func() orderReply {
+		return s.order(allocation.OrderRequest{OrderRef: "poison"}, "MILK 5")
+	}, good)
 	replies[0].ok()
 	replies[2].ok()
 	if replies[1].err == nil {
@@ -59,7 +62,8 @@ func TestDeadlockIsRetriedAndCounted(t *testing.T) {
 	if s.db.Sharded {
 		s.exec(`SELECT run_command_on_workers('CREATE SEQUENCE attempts')`)
 	}
-	s.trigger(`TRIGGER deadlock AFTER INSERT ON allocations FOR EACH ROW`, `IF nextval('attempts') = 1 THEN RAISE deadlock_detected; END IF`)
+	s.trigger(`TRIGGER deadlock AFTER INSERT ON allocations FOR EACH ROW`,
+		`IF nextval('attempts') = 1 THEN RAISE deadlock_detected; END IF`)
 	s.sell("MILK 1").ok()
 	s.want("deadlocks", s.metric("fefo_deadlocks_total"), "1")
 	s.wantBatch(a, "quantity=4")
@@ -74,7 +78,8 @@ func TestFullQueueRefusesAtOnceAndAbandonedOrdersAreNotSold(t *testing.T) {
 	var refused atomic.Int32
 	for range runner.MaxWaiting + 3 {
 		buyers.Go(func() {
-			if _, err := s.store.Allocate(ctx, s.call(), allocation.OrderRequest{Warehouse: "W1", Lines: items("MILK 1")}); fault.CodeOf(err) == fault.Overloaded {
+			if _, err := s.store.Allocate(ctx, s.call(), allocation.OrderRequest{Warehouse: "W1",
+				Lines: items("MILK 1")}); fault.CodeOf(err) == fault.Overloaded {
 				refused.Add(1)
 			}
 		})
@@ -96,11 +101,14 @@ func TestOrderOverThousandsOfBatchesLeavesItsGroup(t *testing.T) {
 	beside := func(large func() orderReply) orderReply {
 		replies := s.inOneGroup(eggs, large, eggs)
 		s.wantRows("1 2", `SELECT count(DISTINCT xmin::text) || ' ' || count(*) FROM ledger
-			WHERE warehouse_id = 1 AND xmin::text = (SELECT xmin::text FROM ledger WHERE warehouse_id = 1 AND reference_id = $1)`, replies[0].ok().ID.Number)
+			WHERE warehouse_id = 1 AND xmin::text = (SELECT xmin::text FROM ledger WHERE warehouse_id = 1
+			AND reference_id = $1)`, replies[0].ok().ID.Number)
 		return replies[1]
 	}
 	beside(func() orderReply { return s.sell("MILK 3001") }).refused(fault.InsufficientStock)
-	hold := beside(func() orderReply { return s.order(allocation.OrderRequest{Mode: allocation.Hold}, "MILK 2900 A") }).ok()
+	hold := beside(func() orderReply {
+		return s.order(allocation.OrderRequest{Mode: allocation.Hold}, "MILK 2900 A")
+	}).ok()
 	s.want("picks", len(beside(func() orderReply { return s.confirm(hold.ID) }).ok().Lines[0].Picks), "2900")
 }
 

@@ -95,11 +95,14 @@ func TestExactlyOneOfConfirmReleaseAndExpiryEndsAHold(t *testing.T) {
 			}
 			racers[i]()
 		})
-		if fault.CodeOf(swept) != fault.Unavailable && fault.CodeOf(swept) != fault.Overloaded { // it gives way to a locked shelf
+		// it gives way to a locked shelf
+		if fault.CodeOf(swept) != fault.Unavailable && fault.CodeOf(swept) != fault.Overloaded {
 			s.must(swept)
 		}
 		status := s.stored(order).Status
-		for winner, answer := range map[allocation.Status]orderReply{allocation.Confirmed: confirmed, allocation.Released: released} {
+		for winner, answer := range map[allocation.Status]orderReply{
+			allocation.Confirmed: confirmed, allocation.Released: released,
+		} {
 			if status == winner {
 				answer.ok()
 			} else {
@@ -108,5 +111,6 @@ func TestExactlyOneOfConfirmReleaseAndExpiryEndsAHold(t *testing.T) {
 		}
 		s.wantRows("1", `SELECT count(*) FROM ledger WHERE reference_id = $1 AND locked_change < 0`, order.Number)
 	}
-	s.wantRows("0 100", `SELECT locked_quantity, quantity + (SELECT count(*) FROM allocations WHERE status = 'confirmed') FROM batches`)
+	s.wantRows("0 100", `SELECT locked_quantity, quantity + (SELECT count(*) FROM allocations
+		WHERE status = 'confirmed') FROM batches`)
 }

@@ -15,7 +15,9 @@ import (
 
 // Import loads a stock file into a warehouse, all of it or nothing. An error
 // of code invalid_file is a *stockfile.Refusal.
-func (s *Store) Import(ctx context.Context, call Call, options importer.Options, file io.Reader) (none Result[importer.Import], err error) {
+func (s *Store) Import(
+	ctx context.Context, call Call, options importer.Options, file io.Reader,
+) (none Result[importer.Import], err error) {
 	request, invalid := options.Check(s.db.Now())
 	call, err = call.authorizeUnless(options.DryRun, access.ManageStock, invalid)
 	if err != nil {

@@ -19,10 +19,15 @@ func (s shop) countAt(at string, lines ...string) reply[importer.Import] {
 
 func TestNoFileMakesADateLater(t *testing.T) {
 	s := newShop(t)
-	recalled, expired, unlotted := s.receive("MILK 5 A 2027-04-10"), s.receive("MILK 5 B 2027-03-05"), s.receive("EGGS 5 - 2027-03-05")
-	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-15")}}).ok()
-	s.want("warnings about months", s.importCount(stockHeader, "MILK,A,2027-04,4", "MILK,B,2027-03,4", "EGGS,,2027-03,4").Warnings, "[]")
-	s.wantProblem(s.importCount(stockHeader, "MILK,A,2028-04-10,3", "MILK,B,never,3").Warnings, "keeps its expiry of 2027-04-10, though the file says 2028-04-10")
+	recalled, expired, unlotted := s.receive("MILK 5 A 2027-04-10"), s.receive("MILK 5 B 2027-03-05"),
+		s.receive("EGGS 5 - 2027-03-05")
+	s.recallBy(allocation.RecallRequest{
+		Selection: allocation.Selection{ExpiresFrom: date("2027-04-01"), ExpiresTo: date("2027-04-15")},
+	}).ok()
+	s.want("warnings about months",
+		s.importCount(stockHeader, "MILK,A,2027-04,4", "MILK,B,2027-03,4", "EGGS,,2027-03,4").Warnings, "[]")
+	s.wantProblem(s.importCount(stockHeader, "MILK,A,2028-04-10,3", "MILK,B,never,3").Warnings,
+		"keeps its expiry of 2027-04-10, though the file says 2028-04-10")
 	s.wantProblem(s.countAt("", stockHeader, "EGGS,,2028-03-05,4").refused(fault.InvalidFile).Errors, "may be batch")
 	s.wantBatch(recalled, "quantity=3 expires_on=2027-04-10 status=recalled")
 	s.wantBatch(expired, "quantity=3 expires_on=2027-03-05")
@@ -37,7 +42,9 @@ func TestNoFileMakesADateLater(t *testing.T) {
 func TestFileThatRedatesABatchIntoARecallPutsItsDeliveryInDoubt(t *testing.T) {
 	s := newShop(t)
 	s.spread()
-	s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: date("2027-05-01"), ExpiresTo: date("2027-05-01")}}).ok()
+	s.recallBy(allocation.RecallRequest{
+		Selection: allocation.Selection{ExpiresFrom: date("2027-05-01"), ExpiresTo: date("2027-05-01")},
+	}).ok()
 	s.countAt("now", binHeader, "MILK,2417,2027-05-01,20,B-1").ok()
 	s.wantRows("recalled, recalled, recalled", statusesSQL)
 }
@@ -51,9 +58,11 @@ func TestMiscountFreesNoFrozenUnits(t *testing.T) {
 	s.importCount(binHeader, "MILK,A,2027-04-01,0,X")
 	s.importCount(binHeader, "MILK,A,2027-04-01,100,X")
 	s.wantBatch(a, "quantity=100 frozen=100")
-	s.wantProblem(s.countAt("", binHeader, "MILK,-A,2027-04-01,100,X").refused(fault.InvalidFile).Errors, "may be batch")
+	s.wantProblem(s.countAt("", binHeader, "MILK,-A,2027-04-01,100,X").refused(fault.InvalidFile).Errors,
+		"may be batch")
 	s.importCount(binHeader, "MILK,A,2027-04-01,0,X", "MILK,A,2027-04-01,100,Y")
-	s.wantRows("X 0 0, Y 100 100", `SELECT location, trim_scale(quantity), trim_scale(frozen_quantity) FROM batches ORDER BY id`)
+	s.wantRows("X 0 0, Y 100 100",
+		`SELECT location, trim_scale(quantity), trim_scale(frozen_quantity) FROM batches ORDER BY id`)
 }
 
 func TestCountFileChangesNoBinThatItDoesNotName(t *testing.T) {
@@ -64,7 +73,8 @@ func TestCountFileChangesNoBinThatItDoesNotName(t *testing.T) {
 	got := s.importCount(binHeader, "MILK,A,2027-04-01,9,a-1")
 	s.want("differences", []any{got.Differences, got.CostChange}, "[[{MILK A A-1 10 9 -1 -2}] -2]")
 	for _, bin := range []string{"A1", ""} {
-		s.wantProblem(s.countAt("", binHeader, "MILK,A,2027-04-01,9,"+bin).refused(fault.InvalidFile).Errors, "is not on record at")
+		s.wantProblem(s.countAt("", binHeader, "MILK,A,2027-04-01,9,"+bin).refused(fault.InvalidFile).Errors,
+			"is not on record at")
 	}
 	s.wantRows("A-1 9, BULK-9 200", binsSQL)
 	s.importCount(binHeader, "MILK,A,2027-04-01,9,A-1", "MILK,A,2027-04-01,150,bulk-9", "MILK,A,2027-04-01,50,C-3")
@@ -93,7 +103,10 @@ func TestCountFileAsksWhenItWasCountedAndKeepsWhatMovedSince(t *testing.T) {
 
 	s.pass(2 * day)
 	export := func(version string) []string {
-		return []string{"id,sku,lot,expires_on,quantity,sellable_quantity,total_cost,version", "x,MILK,A,2027-04-01,20,20,0," + version}
+		return []string{
+			"id,sku,lot,expires_on,quantity,sellable_quantity,total_cost,version",
+			"x,MILK,A,2027-04-01,20,20,0," + version,
+		}
 	}
 	s.wantProblem(s.countAt("", export("1")...).refused(fault.InvalidFile).Errors, "counted_at|")
 	s.countAt("", export(s.query(`SELECT version FROM batches WHERE id = $1`, a.Number))...).ok()
@@ -115,13 +128,17 @@ func TestDryRunOfAnImportLocksNothing(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
 	locks := 0
-	s.betweenTrips(func() { locks += s.lockedRows("products") + s.lockedRows("shelves") + s.lockedRows("batches") }, func() {
-		s.importFile(importer.Options{Existing: importer.ExistingCount, DryRun: true}, stockHeader, "MILK,A,2027-03-20,1", "MILK,B,2027-05-01,1").ok()
+	s.betweenTrips(func() {
+		locks += s.lockedRows("products") + s.lockedRows("shelves") + s.lockedRows("batches")
+	}, func() {
+		s.importFile(importer.Options{Existing: importer.ExistingCount, DryRun: true}, stockHeader,
+			"MILK,A,2027-03-20,1", "MILK,B,2027-05-01,1").ok()
 	})
 	s.want("locks", locks, "0")
 }
 
-// recallAtEachTrip starts a recall between each two round trips of an import, and lets the import go on if that has to wait.
+// recallAtEachTrip starts a recall between each two round trips of an
+// import, and lets the import go on if that has to wait.
 func (s shop) recallAtEachTrip(sku string, load func()) (recalls int) {
 	office := s.otherServer()
 	var pending <-chan reply[allocation.RecallOutcome]
@@ -131,8 +148,12 @@ func (s shop) recallAtEachTrip(sku string, load func()) (recalls int) {
 			pending = nil
 		}
 		if pending == nil {
-			request := allocation.RecallRequest{SKU: sku, Selection: allocation.Selection{Lots: []string{fmt.Sprint("L", recalls)}}}
-			pending, recalls = later(func() reply[allocation.RecallOutcome] { return office.recallBy(request) }), recalls+1
+			request := allocation.RecallRequest{
+				SKU: sku, Selection: allocation.Selection{Lots: []string{fmt.Sprint("L", recalls)}},
+			}
+			pending, recalls = later(func() reply[allocation.RecallOutcome] {
+				return office.recallBy(request)
+			}), recalls+1
 			s.await("the recall to end or wait", func() bool { return len(pending) > 0 || s.someoneWaits() })
 		}
 	}, load)
@@ -169,7 +190,9 @@ func TestCountFileGivesWayToARecallOfStockThatItHasLocked(t *testing.T) {
 		switch {
 		case recall == nil && s.lockedRows("shelves") > 0:
 			recall = later(func() reply[allocation.RecallOutcome] {
-				return office.recallBy(allocation.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}})
+				return office.recallBy(allocation.RecallRequest{
+					SKU: "EGGS", Selection: allocation.Selection{AllLots: true},
+				})
 			})
 			s.await("the recall to wait", func() bool { return len(recall) > 0 || s.someoneWaits() })
 		case recall != nil && s.query(`SELECT count(*) FROM ledger WHERE kind = 'count'`) == "0":

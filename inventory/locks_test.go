@@ -16,12 +16,15 @@ func TestLockedSKUStallsNoOtherAndItsBuyersAreServedAfterwards(t *testing.T) {
 			s := newShop(t)
 			milk, eggs := s.receive("MILK 20 A 2027-04-01"), s.receive("EGGS 30 E 2027-04-01")
 			s.receive("MILK 20 B 2027-05-01")
-			unlock := s.lockFromOutside(`SELECT FROM ` + table + ` WHERE warehouse_id = 1 AND sku = 'MILK' ORDER BY ctid LIMIT 1 FOR UPDATE`)
+			unlock := s.lockFromOutside(`SELECT FROM ` + table +
+				` WHERE warehouse_id = 1 AND sku = 'MILK' ORDER BY ctid LIMIT 1 FOR UPDATE`)
 			var buyers []<-chan orderReply
 			for range 20 {
 				buyers = append(buyers, later(func() orderReply { return s.sell("EGGS 1", "MILK 1") }))
 			}
-			s.await("the buyers to meet the lock", func() bool { return s.metric("fefo_lock_timeouts_total") > 0 || len(buyers[0]) > 0 })
+			s.await("the buyers to meet the lock", func() bool {
+				return s.metric("fefo_lock_timeouts_total") > 0 || len(buyers[0]) > 0
+			})
 			for range 10 {
 				s.sell("EGGS 1").ok()
 			}
@@ -41,7 +44,8 @@ func TestSaleDecidesUnderLocksOnItsShelfAndOnlyTheBatchesThatItNeeds(t *testing.
 	s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("MILK 5 A 2027-04-01")}, 200)...).ok()
 	var shelves, batches, products int
 	s.betweenTrips(func() {
-		shelves, batches, products = max(shelves, s.lockedRows("shelves")), max(batches, s.lockedRows("batches")), max(products, s.lockedRows("products"))
+		shelves, batches, products = max(shelves, s.lockedRows("shelves")), max(batches, s.lockedRows("batches")),
+			max(products, s.lockedRows("products"))
 	}, func() { s.sell("MILK 1").ok() })
 	if shelves != 1 || batches < 1 || batches > 20 || products != 0 {
 		t.Errorf("the sale locked %d shelves, %d batches and %d products", shelves, batches, products)
@@ -59,7 +63,9 @@ func TestSaleThatWaitedSeesStockAndDateAsTheyAreAfterTheWait(t *testing.T) {
 	clerk.betweenTrips(func() {
 		if sale == nil && s.lockedRows("shelves") > 0 {
 			sale = later(func() orderReply { return s.sell("MILK 1") })
-			s.await("the sale to wait", func() bool { return s.metric("fefo_lock_timeouts_total") > 0 || len(sale) > 0 })
+			s.await("the sale to wait", func() bool {
+				return s.metric("fefo_lock_timeouts_total") > 0 || len(sale) > 0
+			})
 			s.pass(day)
 		}
 	}, func() { clerk.adjust(a, allocation.Unfreeze, "5").ok() })
@@ -100,7 +106,8 @@ func TestBasketReadsAFewRowsThoughItWasPlannedOnASmallTable(t *testing.T) {
 		till.sell("MILK 1", "EGGS 1").ok()
 	}
 	s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("HAM 1 H 2027-04-01")}, 1000)...).ok()
-	if err := till.keyed("measured").sell("MILK 1", "EGGS 1").err; err == nil || !strings.Contains(err.Error(), "few: t") {
+	if err := till.keyed("measured").sell("MILK 1", "EGGS 1").err; err == nil ||
+		!strings.Contains(err.Error(), "few: t") {
 		t.Errorf("want few rows read, got %v", err)
 	}
 }

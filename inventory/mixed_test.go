@@ -45,10 +45,12 @@ func (d *busyDay) writes(s shop, random *rand.Rand) []func() error {
 	lot := func() string { return fmt.Sprint("L", random.IntN(6)) }
 	batch := func() allocation.ID { return d.receipts.one(random).Batches[0].ID }
 	stock := func(sku string) allocation.ReceiptLine {
-		return receiptLine(fmt.Sprintf("%s 13 %s %s total=10", sku, lot(), allocation.DateOf(s.now()).AddDays(random.IntN(3))))
+		return receiptLine(fmt.Sprintf("%s 13 %s %s total=10", sku, lot(),
+			allocation.DateOf(s.now()).AddDays(random.IntN(3))))
 	}
 	order := func(mode allocation.Mode) orderReply {
-		return s.order(allocation.OrderRequest{Mode: mode, FallbackWarehouses: []string{"W1", "W2"}, AllowSplit: true, AllowPartial: true}, "MILK "+few(), "EGGS 1", "MILK 1 "+lot())
+		return s.order(allocation.OrderRequest{Mode: mode, FallbackWarehouses: []string{"W1", "W2"}, AllowSplit: true,
+			AllowPartial: true}, "MILK "+few(), "EGGS 1", "MILK 1 "+lot())
 	}
 	onHold := func(step func(order, batch allocation.ID, quantity string) reply[allocation.PickList]) func() error {
 		return func() error {
@@ -66,7 +68,9 @@ func (d *busyDay) writes(s shop, random *rand.Rand) []func() error {
 		func() error { return d.holds.keep(order(allocation.Hold)) },
 		func() error { return d.transfers.keep(s.in("W1").dispatch("MILK " + few())) },
 		func() error {
-			return d.recalls.keep(s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{lot()}}}))
+			return d.recalls.keep(s.recallBy(allocation.RecallRequest{
+				Selection: allocation.Selection{Lots: []string{lot()}},
+			}))
 		},
 		func() error { return s.lift(d.recalls.one(random).ID).err },
 		func() error { return s.lift(d.recalls.one(random).ID).err },
@@ -94,7 +98,8 @@ func TestBooksAgreeAfterEveryKindOfWriteAtOnce(t *testing.T) {
 	servers := []shop{s, s.otherServer()}
 	var shared busyDay
 	run := func(write func() error) {
-		if err := write(); err != nil && !fault.CodeOf(err).IsRefusal() && fault.CodeOf(err) != fault.Unavailable && fault.CodeOf(err) != fault.Overloaded {
+		if err := write(); err != nil && !fault.CodeOf(err).IsRefusal() && fault.CodeOf(err) != fault.Unavailable &&
+			fault.CodeOf(err) != fault.Overloaded {
 			t.Error(err)
 		}
 	}

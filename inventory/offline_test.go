@@ -11,7 +11,8 @@ const discrepanciesSQL = `SELECT kind, quantity FROM discrepancies WHERE resolve
 
 // upload books a sale that took place at opening time.
 func (s shop) upload(replacesKey string, lines ...string) orderReply {
-	return s.order(allocation.OrderRequest{Mode: allocation.Offline, SoldAt: opening, ReplacesKey: replacesKey}, lines...)
+	return s.order(allocation.OrderRequest{Mode: allocation.Offline, SoldAt: opening, ReplacesKey: replacesKey},
+		lines...)
 }
 
 func TestOfflineSaleBeyondTheBooksListsAShortfallForStaffToResolve(t *testing.T) {
@@ -23,7 +24,8 @@ func TestOfflineSaleBeyondTheBooksListsAShortfallForStaffToResolve(t *testing.T)
 	s.wantRows("shortfall 2, shortfall 1", discrepanciesSQL)
 
 	resolve := func() reply[allocation.Discrepancy] {
-		return sendTo(s, s.store.ResolveDiscrepancy, sale.Discrepancies[0].ID, allocation.ReasonRequest{Reason: "a delivery was not booked"})
+		return sendTo(s, s.store.ResolveDiscrepancy, sale.Discrepancies[0].ID,
+			allocation.ReasonRequest{Reason: "a delivery was not booked"})
 	}
 	s.want("resolved by", resolve().ok().ResolvedBy, "ada")
 	resolve().refused(fault.InvalidState)

@@ -13,7 +13,9 @@ import (
 
 // Operation looks a key up on the primary. An empty warehouse is the scope of recalls.
 // Not found means not committed yet: the caller should send the request again, under the same key.
-func (s *Store) Operation(ctx context.Context, actor access.Actor, code, key string) (none Result[allocation.Operation], err error) {
+func (s *Store) Operation(
+	ctx context.Context, actor access.Actor, code, key string,
+) (none Result[allocation.Operation], err error) {
 	if err := cmp.Or(actor.Require(access.Read), allocation.CheckKey("key", key)); err != nil {
 		return none, err
 	}

@@ -20,7 +20,9 @@ type orderAction[Request any] struct {
 }
 
 // changeOrder runs the action in a group, with the order and its shelves locked.
-func changeOrder[T, Request any](ctx context.Context, s *Store, call Call, id allocation.ID, a orderAction[Request], decide ruleOnID[Request, T]) (none Result[T], err error) {
+func changeOrder[T, Request any](
+	ctx context.Context, s *Store, call Call, id allocation.ID, a orderAction[Request], decide ruleOnID[Request, T],
+) (none Result[T], err error) {
 	if err := call.authorize(a.permission, a.invalid); err != nil {
 		return none, err
 	}
@@ -42,26 +44,40 @@ func inAllItsWarehouses(call Call, permission access.Permission) func(*allocatio
 }
 
 // Confirm sells the held stock. Once a unit is picked, only picked units sell.
-func (s *Store) Confirm(ctx context.Context, call Call, id allocation.ID, r allocation.ConfirmRequest) (Result[allocation.Allocation], error) {
+func (s *Store) Confirm(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ConfirmRequest,
+) (Result[allocation.Allocation], error) {
 	action := orderAction[allocation.ConfirmRequest]{permission: access.Confirm, name: "confirm", request: r}
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Confirm)
 }
 
 // Release frees the held stock.
-func (s *Store) Release(ctx context.Context, call Call, id allocation.ID, r allocation.ReleaseRequest) (Result[allocation.Allocation], error) {
-	action := orderAction[allocation.ReleaseRequest]{permission: access.Sell, name: "release", request: r, invalid: r.Check()}
+func (s *Store) Release(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ReleaseRequest,
+) (Result[allocation.Allocation], error) {
+	action := orderAction[allocation.ReleaseRequest]{
+		permission: access.Sell, name: "release", request: r, invalid: r.Check(),
+	}
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Release)
 }
 
 // Extend sets when the hold lapses.
-func (s *Store) Extend(ctx context.Context, call Call, id allocation.ID, r allocation.ExtendRequest) (Result[allocation.Allocation], error) {
-	action := orderAction[allocation.ExtendRequest]{permission: access.Sell, name: "extend", request: r, invalid: r.Check()}
+func (s *Store) Extend(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ExtendRequest,
+) (Result[allocation.Allocation], error) {
+	action := orderAction[allocation.ExtendRequest]{
+		permission: access.Sell, name: "extend", request: r, invalid: r.Check(),
+	}
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Extend)
 }
 
 // Return puts goods back into the batches that they came from.
-func (s *Store) Return(ctx context.Context, call Call, id allocation.ID, r allocation.ReturnRequest) (Result[allocation.Return], error) {
-	action := orderAction[allocation.ReturnRequest]{permission: access.TakeReturns, name: "return", request: r, invalid: r.Check()}
+func (s *Store) Return(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ReturnRequest,
+) (Result[allocation.Return], error) {
+	action := orderAction[allocation.ReturnRequest]{
+		permission: access.TakeReturns, name: "return", request: r, invalid: r.Check(),
+	}
 	var items []allocation.IdentifiedItem
 	if action.invalid == nil {
 		items, action.invalid = s.identify(ctx, r.Lines)

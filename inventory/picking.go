@@ -10,7 +10,9 @@ import (
 )
 
 // StartPicking says that a picker has the list, so that the hold no longer times out.
-func (s *Store) StartPicking(ctx context.Context, call Call, id allocation.ID, r struct{}) (Result[allocation.PickList], error) {
+func (s *Store) StartPicking(
+	ctx context.Context, call Call, id allocation.ID, r struct{},
+) (Result[allocation.PickList], error) {
 	action := orderAction[struct{}]{permission: access.Pick, name: "start-picking", request: r}
 	action.mayChange = func(order *allocation.Allocation) error {
 		if slices.ContainsFunc(order.Warehouses(), call.Actor.Reaches) {
@@ -34,7 +36,9 @@ func pickStep[Request any](call Call, name string, r Request, batch allocation.I
 }
 
 // Pick confirms that units are on the trolley.
-func (s *Store) Pick(ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest) (Result[allocation.PickList], error) {
+func (s *Store) Pick(
+	ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest,
+) (Result[allocation.PickList], error) {
 	pack, err := s.identifyPack(ctx, r.Barcode)
 	action := pickStep(call, "pick", r, r.BatchID, cmp.Or(r.Check(), err))
 	action.shelvesOf = r.ShelvesOf
@@ -45,7 +49,9 @@ func (s *Store) Pick(ctx context.Context, call Call, id allocation.ID, r allocat
 }
 
 // PutBack takes units off the trolley.
-func (s *Store) PutBack(ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest) (Result[allocation.PickList], error) {
+func (s *Store) PutBack(
+	ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest,
+) (Result[allocation.PickList], error) {
 	pack, err := s.identifyPack(ctx, r.Barcode)
 	action := pickStep(call, "put-back", r, r.BatchID, cmp.Or(r.Check(), err))
 	action.shelvesOf = r.ShelvesOf
@@ -56,13 +62,17 @@ func (s *Store) PutBack(ctx context.Context, call Call, id allocation.ID, r allo
 }
 
 // ShortPick reports units that are not on the shelf.
-func (s *Store) ShortPick(ctx context.Context, call Call, id allocation.ID, r allocation.ShortPickRequest) (Result[allocation.PickList], error) {
+func (s *Store) ShortPick(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ShortPickRequest,
+) (Result[allocation.PickList], error) {
 	action := pickStep(call, "short-pick", r, r.BatchID, r.Check())
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).ShortPick)
 }
 
 // SwapPick lets a picker take another lot than the listed one.
-func (s *Store) SwapPick(ctx context.Context, call Call, id allocation.ID, r allocation.SwapRequest) (Result[allocation.PickList], error) {
+func (s *Store) SwapPick(
+	ctx context.Context, call Call, id allocation.ID, r allocation.SwapRequest,
+) (Result[allocation.PickList], error) {
 	action := pickStep(call, "swap", r, r.BatchID, r.Check())
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).SwapPick)
 }

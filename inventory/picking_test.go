@@ -43,5 +43,6 @@ func TestShortHoldSaysWhenACountWouldMakeItWhole(t *testing.T) {
 	order := s.hold("MILK 3")
 	s.shortPick(order, a, "1").ok()
 	_, reason, _ := strings.Cut(s.confirm(order).refused(fault.InsufficientStock).Message.English(), "MILK: ")
-	s.want("reason", reason, "3 requested, 2 available (1 frozen), and 7 more once their batch, which has missing units, is counted")
+	s.want("reason", reason,
+		"3 requested, 2 available (1 frozen), and 7 more once their batch, which has missing units, is counted")
 }

@@ -11,8 +11,10 @@ import (
 func TestProductKeepsWhatAPutLeavesOut(t *testing.T) {
 	s := newShop(t)
 	s.putProduct("MILK", allocation.ProductRequest{Unit: new("bottle"), StopSaleDays: new(2)}).ok()
-	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok(), "{MILK Whole milk bottle ["+milkGTIN+"] 0 2 3}")
-	s.want("cleared", s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok(), "{MILK Whole milk bottle [] 0 0 4}")
+	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok(),
+		"{MILK Whole milk bottle ["+milkGTIN+"] 0 2 3}")
+	s.want("cleared", s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok(),
+		"{MILK Whole milk bottle [] 0 0 4}")
 	s.putProduct("NEW", allocation.ProductRequest{Unit: new("box")}).invalid("name")
 }
 
@@ -31,7 +33,8 @@ func TestLossInTransitIsInTheLedger(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 6 A 2027-04-01 total=20")
 	sendTo(s, s.store.LoseTransfer, s.dispatch("MILK 2").ok().ID, allocation.SettleRequest{Reason: "stolen"}).ok()
-	s.wantRows("receipt 6, transfer_out -2, transfer_cancel 2, transfer_loss -2", `SELECT kind, trim_scale(quantity_change) FROM ledger ORDER BY version`)
+	s.wantRows("receipt 6, transfer_out -2, transfer_cancel 2, transfer_loss -2",
+		`SELECT kind, trim_scale(quantity_change) FROM ledger ORDER BY version`)
 	s.wantBatch(a, "quantity=4 unit_cost=3.333333 total_cost=13.333334")
 }
 
@@ -47,5 +50,6 @@ func TestTermsOfAProductInTransitNeedItsDestination(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
 	s.dispatch("MILK 5").ok()
-	s.as(access.Warehouse, "W1").putProduct("MILK", allocation.ProductRequest{StopSaleDays: new(3)}).refused(fault.Forbidden)
+	s.as(access.Warehouse, "W1").putProduct("MILK",
+		allocation.ProductRequest{StopSaleDays: new(3)}).refused(fault.Forbidden)
 }

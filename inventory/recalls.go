@@ -12,7 +12,9 @@ import (
 
 // Recall blocks the matching batches and moves the holds on them, in one
 // transaction. After it returns, nothing sells from them, on any server.
-func (s *Store) Recall(ctx context.Context, call Call, r allocation.RecallRequest) (none Result[allocation.RecallOutcome], err error) {
+func (s *Store) Recall(
+	ctx context.Context, call Call, r allocation.RecallRequest,
+) (none Result[allocation.RecallOutcome], err error) {
 	call, err = call.authorizeUnless(r.Drill, access.StartRecall, r.Check())
 	if err != nil {
 		return none, err
@@ -39,7 +41,9 @@ func (s *Store) Recall(ctx context.Context, call Call, r allocation.RecallReques
 }
 
 // LiftRecall ends a recall. A batch sells again when the last recall on it is lifted.
-func (s *Store) LiftRecall(ctx context.Context, call Call, id allocation.ID, r allocation.ReasonRequest) (none Result[allocation.Recall], err error) {
+func (s *Store) LiftRecall(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ReasonRequest,
+) (none Result[allocation.Recall], err error) {
 	if err := call.authorize(access.LiftRecall, r.Check()); err != nil {
 		return none, err
 	}
@@ -54,11 +58,15 @@ func (s *Store) LiftRecall(ctx context.Context, call Call, id allocation.ID, r a
 		return none, fault.Forbidden.Because("recall.covers_closed_warehouses", fault.Text("actor", call.Actor.Name))
 	}
 	j := newJob(call, keyed{action: "lift", id: id}, r)
-	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) { return stock.LiftRecall(id, found.SKU, r) })
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) {
+		return stock.LiftRecall(id, found.SKU, r)
+	})
 }
 
 // Clear frees a batch's receipt line from a recall.
-func (s *Store) Clear(ctx context.Context, call Call, id allocation.ID, r allocation.ClearanceRequest) (none Result[allocation.Recall], err error) {
+func (s *Store) Clear(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ClearanceRequest,
+) (none Result[allocation.Recall], err error) {
 	if err := call.authorize(access.LiftRecall, r.Check()); err != nil {
 		return none, err
 	}
@@ -74,7 +82,9 @@ func (s *Store) Clear(ctx context.Context, call Call, id allocation.ID, r alloca
 }
 
 // CheckShelf ends the recall's notice on that warehouse's sales.
-func (s *Store) CheckShelf(ctx context.Context, call Call, id allocation.ID, r allocation.ShelfCheckRequest) (none Result[allocation.Recall], err error) {
+func (s *Store) CheckShelf(
+	ctx context.Context, call Call, id allocation.ID, r allocation.ShelfCheckRequest,
+) (none Result[allocation.Recall], err error) {
 	if err := call.authorize(access.StartRecall, r.Check()); err != nil {
 		return none, err
 	}
@@ -88,5 +98,7 @@ func (s *Store) CheckShelf(ctx context.Context, call Call, id allocation.ID, r a
 	}
 	shelf := allocation.ShelfKey{Warehouse: warehouse.ID, SKU: found.SKU}
 	j := newJob(call, keyed{action: "check-shelf", id: id, named: []*allocation.Warehouse{warehouse}}, r)
-	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) { return stock.CheckShelf(id, shelf, &r) })
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) {
+		return stock.CheckShelf(id, shelf, &r)
+	})
 }

@@ -14,7 +14,9 @@ var allLots = allocation.RecallRequest{Selection: allocation.Selection{AllLots: 
 const statusesSQL = `SELECT status FROM batches ORDER BY id`
 
 func (s shop) checkShelf(id allocation.ID) reply[allocation.Recall] {
-	return sendTo(s, s.store.CheckShelf, id, allocation.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "none found", SetAside: true})
+	return sendTo(s, s.store.CheckShelf, id, allocation.ShelfCheckRequest{
+		Warehouse: s.warehouse, Reason: "none found", SetAside: true,
+	})
 }
 
 func TestRecallMovesHoldsOldestFirstAndListsThoseLeftShort(t *testing.T) {
@@ -35,12 +37,14 @@ func TestDrillReportsEverythingAndChangesNothing(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
 	s.hold("MILK 2")
-	const everything = `SELECT (SELECT b::text FROM batches b), (SELECT count(*) FROM ledger), (SELECT count(*) FROM operations), (SELECT count(*) FROM recalls),
+	const everything = `SELECT (SELECT b::text FROM batches b), (SELECT count(*) FROM ledger), (SELECT count(*)
+		FROM operations), (SELECT count(*) FROM recalls),
 		(SELECT version FROM allocations), (SELECT unchecked_recalls FROM shelves)`
 	before, request := s.query(everything), allLots
 	request.Drill = true
 	drill := s.recallBy(request).ok()
-	s.want("status, batches, short holds", []any{drill.Status, len(drill.Batches), len(drill.ShortHolds)}, "[drill 1 1]")
+	s.want("status, batches, short holds", []any{drill.Status, len(drill.Batches), len(drill.ShortHolds)},
+		"[drill 1 1]")
 	s.wantRows(before, everything)
 }
 
@@ -64,7 +68,10 @@ func TestBatchIsFreeWhenItsLastRecallIsLifted(t *testing.T) {
 	narrow, wide := s.recall("A").ID, s.recallBy(allLots).ok().ID
 	s.as("warehouse").lift(wide).refused(fault.Forbidden)
 	steps := s.as("quality").lift(wide).ok().Steps
-	s.want("steps", []any{len(steps), steps[0].Kind, steps[0].Actor, steps[0].Reason, steps[1].Kind, steps[1].Actor, steps[1].Reason, steps[1].At},
+	s.want("steps", []any{
+		len(steps), steps[0].Kind, steps[0].Actor, steps[0].Reason, steps[1].Kind, steps[1].Actor, steps[1].Reason,
+		steps[1].At,
+	},
 		fmt.Sprintf("[2 started ada listeria lifted quality cleared %v]", opening))
 	s.lift(wide).refused(fault.InvalidState)
 	s.wantRows("recalled, active", statusesSQL)
@@ -97,7 +104,9 @@ func TestFirstReceiptAndRecallCannotMissEachOther(t *testing.T) {
 	t.Parallel()
 	receive := func(s shop) error { return s.deliver(receiptLine("MILK 5 A 2027-04-01")).err }
 	recall := func(s shop) error { return s.recallBy(allLots).err }
-	for name, calls := range map[string][2]func(shop) error{"receipt first": {receive, recall}, "recall first": {recall, receive}} {
+	for name, calls := range map[string][2]func(shop) error{
+		"receipt first": {receive, recall}, "recall first": {recall, receive},
+	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
 			other := s.otherServer()
@@ -130,7 +139,8 @@ func TestNoSaleDrawsOnALotOnceItsRecallHasReplied(t *testing.T) {
 	load := later(func() bool {
 		together(24, func(i int) {
 			for till := servers[i%2].in(codes[i/2%2]); !stop.Load(); sales.Add(1) {
-				answer := till.order(allocation.OrderRequest{Mode: []allocation.Mode{allocation.Sell, allocation.Sell, allocation.Hold}[i%3]}, "MILK 1")
+				answer := till.order(allocation.OrderRequest{Mode: []allocation.Mode{allocation.Sell, allocation.Sell,
+					allocation.Hold}[i%3]}, "MILK 1")
 				if order, _ := answer.Value(); order.Status == allocation.Held {
 					answer = till.confirm(order.ID)
 				}

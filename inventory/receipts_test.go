@@ -25,13 +25,17 @@ func TestAmountsKeepEveryDigitAndMoreAreRefused(t *testing.T) {
 	}
 	s.deliver(receiptLine("TOFU 1 T -")).refused(fault.UnknownProduct)
 	s.wantRows("0 0", `SELECT (SELECT count(*) FROM batches), (SELECT count(*) FROM shelves)`)
-	s.wantBatch(s.receive("HAM 999999999999.999 H - cost=999999999999.999999"), "unit_cost=999999999999.999999 total_cost=999999999999998999000000.000000001")
+	s.wantBatch(s.receive("HAM 999999999999.999 H - cost=999999999999.999999"),
+		"unit_cost=999999999999.999999 total_cost=999999999999998999000000.000000001")
 }
 
 func TestDatabaseRefusesANegativeOrUnrealBucket(t *testing.T) {
 	s := newShop(t)
 	s.receive("MILK 5 A 2027-04-01")
-	for _, set := range []string{"quantity = -1", "frozen_quantity = 6", "locked_quantity = -1", "total_cost = -1", "quantity = 'NaN'", "sellable_quantity = 9"} {
+	for _, set := range []string{
+		"quantity = -1", "frozen_quantity = 6", "locked_quantity = -1", "total_cost = -1", "quantity = 'NaN'",
+		"sellable_quantity = 9",
+	} {
 		if _, err := s.db.Exec(t.Context(), `UPDATE batches SET `+set); err == nil {
 			t.Errorf("the database accepted %s", set)
 		}
@@ -47,5 +51,6 @@ func TestCatalogueChangesOnlyWhenAskedForSomethingNewAndSound(t *testing.T) {
 	s.putProduct("EGGS", allocation.ProductRequest{Name: new("Eggs"), GTINs: []string{milkGTIN[1:]}}).invalid("gtins")
 	s.receive("HAM 1.5 H 2027-04-01")
 	s.putProduct("HAM", allocation.ProductRequest{QuantityDecimals: new(0)}).invalid("quantity_decimals")
-	s.want("version", s.putProduct("HAM", allocation.ProductRequest{Name: new("Ham"), QuantityDecimals: new(1)}).ok().Version, "2")
+	s.want("version", s.putProduct("HAM",
+		allocation.ProductRequest{Name: new("Ham"), QuantityDecimals: new(1)}).ok().Version, "2")
 }

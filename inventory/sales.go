@@ -12,7 +12,9 @@ import (
 )
 
 // Allocate sells or holds stock, earliest expiry first, or books an offline sale.
-func (s *Store) Allocate(ctx context.Context, call Call, request allocation.OrderRequest) (none Result[allocation.Allocation], err error) {
+func (s *Store) Allocate(
+	ctx context.Context, call Call, request allocation.OrderRequest,
+) (none Result[allocation.Allocation], err error) {
 	if err := call.authorize(access.Sell, request.Normalize(call.Key, s.db.Now())); err != nil {
 		return none, err
 	}
@@ -23,7 +25,8 @@ func (s *Store) Allocate(ctx context.Context, call Call, request allocation.Orde
 		if err != nil {
 			return none, err
 		}
-		order.Warehouses, k.named, field = append(order.Warehouses, warehouse.ID), append(k.named, warehouse), "fallback_warehouses"
+		order.Warehouses, k.named, field = append(order.Warehouses, warehouse.ID), append(k.named, warehouse),
+			"fallback_warehouses"
 	}
 	k.scope = order.Warehouses[0]
 	order.Items, err = s.identify(ctx, request.Lines)
@@ -37,7 +40,8 @@ func (s *Store) Allocate(ctx context.Context, call Call, request allocation.Orde
 	j.Replaceable, j.Forecasts = true, order.Forecasts()
 	j.Decide = func(stock *allocation.Stock) (store.Reply, error) { return stock.Allocate(order) }
 	if request.Mode == allocation.Offline {
-		j.Replaces, j.OrderID, j.MayChange = request.ReplacesKey, request.AllocationID, inAllItsWarehouses(call, access.Sell)
+		j.Replaces, j.OrderID, j.MayChange = request.ReplacesKey, request.AllocationID,
+			inAllItsWarehouses(call, access.Sell)
 		j.Decide = func(stock *allocation.Stock) (store.Reply, error) {
 			return sellOffline(stock, call.Actor, order, j.Replaced)
 		}
@@ -47,7 +51,9 @@ func (s *Store) Allocate(ctx context.Context, call Call, request allocation.Orde
 }
 
 // sellOffline answers with the very bytes of the sale that it repeats, where nothing differs.
-func sellOffline(stock *allocation.Stock, actor access.Actor, order *allocation.NewOrder, replaced *store.Operation) (store.Reply, error) {
+func sellOffline(
+	stock *allocation.Stock, actor access.Actor, order *allocation.NewOrder, replaced *store.Operation,
+) (store.Reply, error) {
 	var attempt *allocation.Attempt
 	if replaced != nil && !replaced.Refused {
 		attempt = &allocation.Attempt{}

@@ -85,14 +85,17 @@ func TestEveryChangeIsInTheLedgerWithWhoAndWhy(t *testing.T) {
 	s.as("pos").sell("MILK 3").ok()
 	s.as("warehouse").adjust(a, allocation.Deduct, "1").ok()
 	s.wantRows("1 receipt 0 10 10 20 ada , 2 sale 10 -3 7 -6 pos , 3 deduct 7 -1 6 -2 warehouse stocktake",
-		`SELECT version, kind, quantity_before, quantity_change, quantity_after, trim_scale(cost_change), actor, reason FROM ledger ORDER BY version`)
+		`SELECT version, kind, quantity_before, quantity_change, quantity_after, trim_scale(cost_change), actor,
+			reason FROM ledger ORDER BY version`)
 }
 
 func TestLargestOrderDrawsOnAThousandBatchesInOrder(t *testing.T) {
 	s := newShop(t)
 	s.deliver(slices.Repeat([]allocation.ReceiptLine{receiptLine("MILK 1 A 2027-04-01")}, allocation.MaxLines)...).ok()
 	sale := s.sell(slices.Repeat([]string{"MILK 1"}, allocation.MaxLines)...).ok()
-	if !slices.IsSortedFunc(sale.Lines, func(a, b allocation.Line) int { return a.Picks[0].BatchID.Compare(b.Picks[0].BatchID) }) {
+	if !slices.IsSortedFunc(sale.Lines, func(a, b allocation.Line) int {
+		return a.Picks[0].BatchID.Compare(b.Picks[0].BatchID)
+	}) {
 		t.Error("the lines did not draw on the batches in order")
 	}
 	s.wantRows("1000 0", `SELECT count(*), sum(quantity) FROM batches`)

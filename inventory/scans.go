@@ -36,7 +36,9 @@ func (s *Store) identify(ctx context.Context, items []allocation.Item) ([]alloca
 }
 
 func (s *Store) read(item allocation.Item) allocation.IdentifiedItem {
-	read := allocation.IdentifiedItem{SKU: item.SKU, Lot: strings.TrimSpace(item.Lot), Barcode: item.Barcode, ByLabel: item.Quantity == nil}
+	read := allocation.IdentifiedItem{
+		SKU: item.SKU, Lot: strings.TrimSpace(item.Lot), Barcode: item.Barcode, ByLabel: item.Quantity == nil,
+	}
 	if !read.ByLabel {
 		read.Quantity = *item.Quantity
 	}

@@ -46,7 +46,8 @@ func TestPackDatedWithinARecallIsRefusedEvenAfterTheShelfCheck(t *testing.T) {
 	s.wantPicks(s.sell(dated("270401")).ok(), "1 BAD")
 
 	day := allocation.MustDate("2027-04-01")
-	recall := s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: day, ExpiresTo: day}}).ok().ID
+	recall := s.recallBy(allocation.RecallRequest{Selection: allocation.Selection{ExpiresFrom: day,
+		ExpiresTo: day}}).ok().ID
 	s.checkShelf(recall).ok()
 	s.want("refusal", s.sell(dated("270401")).refused(fault.InsufficientStock).Message,
 		"MILK: this pack is recalled and must not be sold")

@@ -25,18 +25,22 @@ var splitOverAll = allocation.OrderRequest{FallbackWarehouses: []string{"W3", "W
 func TestWorkThatIsSplitByWarehouseBooksTheSame(t *testing.T) {
 	s := newShop(t).sharded(4)
 	stockThreeWarehouses(s)
-	s.deliver(receiptLine("EGGS 4 E 2027-04-01"), receiptLine("EGGS 4 F 2027-05-01"), receiptLine("HAM 1.5 H 2027-04-02")).ok()
+	s.deliver(receiptLine("EGGS 4 E 2027-04-01"), receiptLine("EGGS 4 F 2027-05-01"),
+		receiptLine("HAM 1.5 H 2027-04-02")).ok()
 	s.arrive(s.dispatch("EGGS 6", "HAM 1").ok().ID).ok()
 	terms := splitOverAll
 	terms.Mode = allocation.Hold
 	order := s.order(terms, "MILK 8", "EGGS 7").ok()
 	s.wantPicks(order, "2 one, 5 three, 1 two, 2 F, 4 E, 1 F")
 	s.recall("one")
-	everything := s.recallBy(allocation.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}, Warehouses: []string{"W1"}}).ok()
+	everything := s.recallBy(allocation.RecallRequest{
+		SKU: "MILK", Selection: allocation.Selection{AllLots: true}, Warehouses: []string{"W1"},
+	}).ok()
 	s.wantPicks(s.confirm(order.ID).ok(), "5 three, 3 two, 2 F, 4 E, 1 F")
 	s.lift(everything.ID).ok()
 	s.sell("MILK 1").refused(fault.InsufficientStock)
-	s.wantRows("1 one 2 recalled, 2 two 2 active, 3 three 0 active", `SELECT warehouse_id, lot, quantity, status FROM batches WHERE sku = 'MILK' ORDER BY 1`)
+	s.wantRows("1 one 2 recalled, 2 two 2 active, 3 three 0 active",
+		`SELECT warehouse_id, lot, quantity, status FROM batches WHERE sku = 'MILK' ORDER BY 1`)
 }
 
 func TestShardedGroupKeepsToOneWarehouseAndEachHoldToItsOwnBatches(t *testing.T) {
@@ -48,7 +52,8 @@ func TestShardedGroupKeepsToOneWarehouseAndEachHoldToItsOwnBatches(t *testing.T)
 		return func() orderReply { return s.in(warehouse).order(allocation.OrderRequest{Mode: allocation.Hold}, line) }
 	}
 	before := s.metric("fefo_group_size_count")
-	replies := s.inOneGroup(hold("W1", "MILK 2"), hold("W2", "MILK 1"), hold("W1", "MILK 1"), hold("W2", "MILK 2"), hold("W1", "MILK 3"))
+	replies := s.inOneGroup(hold("W1", "MILK 2"), hold("W2", "MILK 1"), hold("W1", "MILK 1"), hold("W2", "MILK 2"),
+		hold("W1", "MILK 3"))
 	for i, want := range []string{"1 A, 1 B", "1 C", "1 B", "2 C", "3 B"} {
 		s.wantPicks(replies[i].ok(), want)
 	}
@@ -56,7 +61,8 @@ func TestShardedGroupKeepsToOneWarehouseAndEachHoldToItsOwnBatches(t *testing.T)
 	s.want("groups", s.metric("fefo_group_size_count")-before-toStall, "2")
 	s.want("still queued", s.metric("fefo_queue_depth"), "0")
 	s.wantRows("1 2, 1 1, 1 1, 2 1, 2 1",
-		`SELECT warehouse_id, count(batch_id) FROM allocation_parts GROUP BY 1, allocation_id ORDER BY 1, allocation_id`)
+		`SELECT warehouse_id, count(batch_id) FROM allocation_parts GROUP BY 1, allocation_id ORDER BY 1,
+			allocation_id`)
 }
 
 func TestEachOutboxRowLiesOnTheShardOfItsEvents(t *testing.T) {
@@ -93,7 +99,8 @@ func TestFeedKeepsEveryEventOfWorkAcrossWarehousesInOrder(t *testing.T) {
 		s.must(err)
 		for _, event := range page.Items {
 			if event.Version <= versions[event.ObjectID] {
-				t.Errorf("%s of %s has version %d, after %d", event.Type, event.ObjectID, event.Version, versions[event.ObjectID])
+				t.Errorf("%s of %s has version %d, after %d", event.Type, event.ObjectID, event.Version,
+					versions[event.ObjectID])
 			}
 			versions[event.ObjectID] = event.Version
 		}
@@ -110,7 +117,9 @@ func TestShardedRecallWaitsForAnIntakeOfItsSKUAndOfNoOther(t *testing.T) {
 		if recall == nil && s.lockedRows("products") > 0 {
 			office.recallBy(allocation.RecallRequest{SKU: "EGGS", Selection: allocation.Selection{AllLots: true}}).ok()
 			recall = later(func() reply[allocation.RecallOutcome] {
-				return office.recallBy(allocation.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}})
+				return office.recallBy(allocation.RecallRequest{
+					SKU: "MILK", Selection: allocation.Selection{AllLots: true},
+				})
 			})
 			s.await("the recall to wait", func() bool { return s.someoneWaits() || len(recall) > 0 })
 		}

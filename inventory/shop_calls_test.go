@@ -54,13 +54,17 @@ func (r reply[T]) invalid(field string) {
 }
 
 // send calls a method of the store.
-func send[Q, T any](s shop, method func(context.Context, inventory.Call, Q) (inventory.Result[T], error), request Q) reply[T] {
+func send[Q, T any](
+	s shop, method func(context.Context, inventory.Call, Q) (inventory.Result[T], error), request Q,
+) reply[T] {
 	result, err := method(s.t.Context(), s.call(), request)
 	return reply[T]{result, err, s.t}
 }
 
 // sendTo is send for a method about one thing, named by its id or code.
-func sendTo[I, Q, T any](s shop, method func(context.Context, inventory.Call, I, Q) (inventory.Result[T], error), id I, request Q) reply[T] {
+func sendTo[I, Q, T any](
+	s shop, method func(context.Context, inventory.Call, I, Q) (inventory.Result[T], error), id I, request Q,
+) reply[T] {
 	result, err := method(s.t.Context(), s.call(), id, request)
 	return reply[T]{result, err, s.t}
 }
@@ -180,7 +184,9 @@ func (s shop) count(id allocation.ID, found string) reply[allocation.Batch] {
 	s.t.Helper()
 	var version int64
 	s.must(s.db.QueryRow(s.t.Context(), `SELECT version FROM batches WHERE id = $1`, id.Number).Scan(&version))
-	return s.adjustBy(id, allocation.Adjustment{Kind: allocation.Count, Quantity: new(amount(found)), ExpectedVersion: &version})
+	return s.adjustBy(id, allocation.Adjustment{
+		Kind: allocation.Count, Quantity: new(amount(found)), ExpectedVersion: &version,
+	})
 }
 
 func (s shop) recallBy(request allocation.RecallRequest) reply[allocation.RecallOutcome] {

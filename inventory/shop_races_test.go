@@ -71,9 +71,11 @@ func (b *books) lockFromOutside(sql string) (unlock func()) {
 // lockedRows counts the products, or W1's rows of another table, that some transaction has locked.
 func (b *books) lockedRows(table string) int {
 	rows := table + " WHERE warehouse_id = 1"
-	count := `SELECT (SELECT count(*) FROM ` + rows + `) - count(*) FROM (SELECT FROM ` + rows + ` FOR UPDATE SKIP LOCKED) free`
+	count := `SELECT (SELECT count(*) FROM ` + rows + `) - count(*) FROM (SELECT FROM ` + rows +
+		` FOR UPDATE SKIP LOCKED) free`
 	if table == "products" { // which are locked by their hashes
-		count = `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+		count = `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid
+			FROM pg_database WHERE datname = current_database())
 			AND classid = ` + store.ProductLocks
 	}
 	n, err := strconv.Atoi(b.query(count))
@@ -87,7 +89,8 @@ func (b *books) someoneWaits() bool {
 	if b.db.Sharded {
 		activity = "citus_stat_activity"
 	}
-	return b.query(`SELECT count(*) FROM `+activity+` WHERE datname = current_database() AND wait_event_type = 'Lock'`) != "0"
+	return b.query(`SELECT count(*) FROM `+activity+
+		` WHERE datname = current_database() AND wait_event_type = 'Lock'`) != "0"
 }
 
 // betweenTrips runs hook between the server's round trips, for as long as call lasts.

@@ -153,7 +153,8 @@ func (b *books) exec(sql string) {
 // query returns a result as text: columns joined by spaces, and rows by commas.
 func (b *books) query(sql string, args ...any) string {
 	b.t.Helper()
-	rows, _ := b.db.Query(context.Background(), sql, append([]any{pgx.QueryResultFormats{pgx.TextFormatCode}}, args...)...)
+	rows, _ := b.db.Query(context.Background(), sql,
+		append([]any{pgx.QueryResultFormats{pgx.TextFormatCode}}, args...)...)
 	lines, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (string, error) {
 		var columns []string
 		for _, value := range row.RawValues() {
@@ -170,9 +171,11 @@ func (b *books) wantRows(want, sql string, args ...any) {
 	b.want(sql, b.query(sql, args...), want)
 }
 
-const batchSQL = `SELECT trim_scale(quantity) quantity, trim_scale(sellable_quantity) sellable, trim_scale(frozen_quantity) frozen,
+const batchSQL = `SELECT trim_scale(quantity) quantity, trim_scale(sellable_quantity) sellable,
+	trim_scale(frozen_quantity) frozen,
 	trim_scale(missing_quantity) missing, trim_scale(damaged_quantity) damaged, trim_scale(locked_quantity) locked,
-	trim_scale(unit_cost) unit_cost, trim_scale(total_cost) total_cost, status, version, lot, expires_on, location, deleted
+	trim_scale(unit_cost) unit_cost, trim_scale(total_cost) total_cost, status, version, lot, expires_on, location,
+	deleted
 	FROM batches WHERE id = $1`
 
 // wantBatch checks some columns of a batch's row, as in "quantity=5 locked=2".
@@ -183,7 +186,8 @@ func (b *books) wantBatch(id allocation.ID, want string) {
 		name, _, _ := strings.Cut(field, "=")
 		columns = append(columns, "'"+name+"=' || "+name)
 	}
-	b.want("batch "+id.String(), b.query("SELECT "+strings.Join(columns, ", ")+" FROM ("+batchSQL+") b", id.Number), want)
+	b.want("batch "+id.String(), b.query("SELECT "+strings.Join(columns, ", ")+" FROM ("+batchSQL+") b", id.Number),
+		want)
 }
 
 // wantPicks checks the quantity and lot of each pick, as in "3 A, 2 B".

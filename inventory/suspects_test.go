@@ -20,7 +20,9 @@ func (s shop) correct(id allocation.ID, scope string, label allocation.Label) re
 }
 
 func (s shop) clear(recall, batch allocation.ID) reply[allocation.Recall] {
-	return sendTo(s, s.store.Clear, recall, allocation.ClearanceRequest{BatchID: batch, Reason: "the supplier confirms it"})
+	return sendTo(s, s.store.Clear, recall, allocation.ClearanceRequest{
+		BatchID: batch, Reason: "the supplier confirms it",
+	})
 }
 
 // spread receives 100 of lot 2417, sends 40 to W2 and moves 20.
@@ -34,10 +36,13 @@ func (s shop) spread() allocation.ID {
 func TestCorrectionLeavesAClosedWarehouseADiscrepancyButNoLaterDate(t *testing.T) {
 	s := newShop(t)
 	first := s.spread()
-	s.as(access.Warehouse, "W1").correct(first, allocation.ScopeDelivery, allocation.Label{Lot: "2471", ExpiresOn: date("2027-03-01")}).ok()
-	s.wantRows("2471 2027-03-01, 2417 2027-03-01, 2471 2027-03-01", `SELECT lot, expires_on::text FROM batches ORDER BY id`)
+	s.as(access.Warehouse, "W1").correct(first, allocation.ScopeDelivery,
+		allocation.Label{Lot: "2471", ExpiresOn: date("2027-03-01")}).ok()
+	s.wantRows("2471 2027-03-01, 2417 2027-03-01, 2471 2027-03-01",
+		`SELECT lot, expires_on::text FROM batches ORDER BY id`)
 	s.wantRows("2 label 40", `SELECT warehouse_id, kind, quantity FROM discrepancies`)
-	s.as(access.Warehouse, "W1").correct(first, allocation.ScopeDelivery, allocation.Label{ExpiresOn: date("2028-03-01")}).ok()
+	s.as(access.Warehouse, "W1").correct(first, allocation.ScopeDelivery,
+		allocation.Label{ExpiresOn: date("2028-03-01")}).ok()
 	s.in("W2").sell("MILK 1").refused(fault.InsufficientStock)
 }
 
@@ -47,12 +52,14 @@ func TestOnlyQualityFreesACorrectedBatchAndOnlyUnderThatLabel(t *testing.T) {
 	recall := s.recall("P1").ID
 	for _, lot := range []string{"P-1", "Q7"} {
 		corrected := s.as(access.Warehouse).correct(a, "", allocation.Label{Lot: lot}).ok()
-		s.want(lot, []any{corrected.Status, corrected.Suspected, corrected.Available, corrected.Obstacle}, "[recalled true 0 recalled]")
+		s.want(lot, []any{corrected.Status, corrected.Suspected, corrected.Available, corrected.Obstacle},
+			"[recalled true 0 recalled]")
 	}
 	transfer := s.dispatchFrom(a, allocation.RecalledBucket, "5").ok().ID
 	s.as(access.Warehouse).clear(recall, a).refused(fault.Forbidden)
 	steps := s.as(access.Quality).clear(recall, a).ok().Steps
-	s.want("steps", []any{steps[1].Kind, steps[1].Was.Lot, steps[2].Label.Lot, steps[3].Kind}, "[corrected P1 Q7 cleared]")
+	s.want("steps", []any{steps[1].Kind, steps[1].Was.Lot, steps[2].Label.Lot, steps[3].Kind},
+		"[corrected P1 Q7 cleared]")
 	s.clear(recall, a).refused(fault.InvalidState)
 	s.arrive(transfer).ok()
 	s.wantPicks(s.in("W2").sell(scanOf("Q7")).ok(), "1 Q7")
@@ -83,7 +90,11 @@ func TestShelfCheckWaitsUntilTheRecalledUnitsAreOffTheShelf(t *testing.T) {
 		return sendTo(quality, s.store.CheckShelf, recall, request)
 	}
 	strays := func(lot string) allocation.ShelfCheckRequest {
-		return allocation.ShelfCheckRequest{SetAside: true, Strays: []allocation.StrayPack{{Label: allocation.Label{Lot: lot}, Quantity: allocation.Int(2)}}}
+		return allocation.ShelfCheckRequest{
+			SetAside: true, Strays: []allocation.StrayPack{
+				{Label: allocation.Label{Lot: lot}, Quantity: allocation.Int(2)},
+			},
+		}
 	}
 	check(allocation.ShelfCheckRequest{}).refused(fault.InvalidState)
 	check(strays("B")).invalid("strays[0].lot")
@@ -117,13 +128,15 @@ func TestNoticesAreStoredByReferenceAndReadWhole(t *testing.T) {
 func TestUnitsInTransitKeepTheirLabelUnlessTheCorrectionIsOfTheDelivery(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 20 A 2027-03-01")
-	sent, takenBack := s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID, s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID
+	sent, takenBack := s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID,
+		s.dispatchFrom(a, allocation.ExpiredBucket, "5").ok().ID
 	s.correct(a, allocation.ScopeBatch, allocation.Label{ExpiresOn: date("2029-06-30")}).ok()
 	s.correct(a, allocation.ScopeDelivery, allocation.Label{Lot: "B"}).ok()
 	s.arrive(sent, "MILK 5").ok()
 	sendTo(s, s.store.CancelTransfer, takenBack, allocation.SettleRequest{}).ok()
 	s.wantRows("1:B:2029-06-30:10,1:B:2027-03-01:5,2:B:2027-03-01:5",
-		`SELECT string_agg(concat_ws(':', warehouse_id, lot, expires_on, quantity), ',' ORDER BY warehouse_id, id) FROM batches`)
+		`SELECT string_agg(concat_ws(':', warehouse_id, lot, expires_on, quantity), ',' ORDER BY warehouse_id, id)
+			FROM batches`)
 }
 
 func TestRecallCallsForACheckWhereAPackWasScannedWithItsDate(t *testing.T) {

@@ -9,7 +9,9 @@ import (
 )
 
 // Dispatch takes stock out of one warehouse and puts it in transit to another.
-func (s *Store) Dispatch(ctx context.Context, call Call, r allocation.TransferRequest) (none Result[allocation.Transfer], err error) {
+func (s *Store) Dispatch(
+	ctx context.Context, call Call, r allocation.TransferRequest,
+) (none Result[allocation.Transfer], err error) {
 	if err := call.authorize(access.ManageStock, r.Check()); err != nil {
 		return none, err
 	}
@@ -24,31 +26,43 @@ func (s *Store) Dispatch(ctx context.Context, call Call, r allocation.TransferRe
 	if from.ID == to.ID {
 		return none, fault.BadField("to", "transfer.same_warehouse")
 	}
-	items, err := s.identify(ctx, allocation.Map(r.Lines, func(l allocation.TransferLine) allocation.Item { return l.Item }))
+	items, err := s.identify(ctx, allocation.Map(r.Lines, func(l allocation.TransferLine) allocation.Item {
+		return l.Item
+	}))
 	if err != nil {
 		return none, err
 	}
 	transfer := &allocation.NewTransfer{TransferRequest: r, Source: from.ID, Destination: to.ID, Items: items}
 	j := newJob(call, keyed{scope: from.ID, action: "dispatch", named: []*allocation.Warehouse{from, to}}, r)
-	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Transfer, error) { return stock.Dispatch(transfer) })
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Transfer, error) {
+		return stock.Dispatch(transfer)
+	})
 }
 
 // ReceiveTransfer books units in at the destination.
-func (s *Store) ReceiveTransfer(ctx context.Context, call Call, id allocation.ID, r allocation.SettleRequest) (Result[allocation.Transfer], error) {
+func (s *Store) ReceiveTransfer(
+	ctx context.Context, call Call, id allocation.ID, r allocation.SettleRequest,
+) (Result[allocation.Transfer], error) {
 	return s.settle(ctx, call, id, &allocation.Settlement{SettleRequest: r, As: allocation.Received})
 }
 
 // CancelTransfer puts units back into the batches that they left.
-func (s *Store) CancelTransfer(ctx context.Context, call Call, id allocation.ID, r allocation.SettleRequest) (Result[allocation.Transfer], error) {
+func (s *Store) CancelTransfer(
+	ctx context.Context, call Call, id allocation.ID, r allocation.SettleRequest,
+) (Result[allocation.Transfer], error) {
 	return s.settle(ctx, call, id, &allocation.Settlement{SettleRequest: r, As: allocation.Cancelled})
 }
 
 // LoseTransfer writes off units that will never arrive.
-func (s *Store) LoseTransfer(ctx context.Context, call Call, id allocation.ID, r allocation.SettleRequest) (Result[allocation.Transfer], error) {
+func (s *Store) LoseTransfer(
+	ctx context.Context, call Call, id allocation.ID, r allocation.SettleRequest,
+) (Result[allocation.Transfer], error) {
 	return s.settle(ctx, call, id, &allocation.Settlement{SettleRequest: r, As: allocation.Lost})
 }
 
-func (s *Store) settle(ctx context.Context, call Call, id allocation.ID, m *allocation.Settlement) (none Result[allocation.Transfer], err error) {
+func (s *Store) settle(
+	ctx context.Context, call Call, id allocation.ID, m *allocation.Settlement,
+) (none Result[allocation.Transfer], err error) {
 	if err := call.authorize(access.ManageStock, m.Check(m.As)); err != nil {
 		return none, err
 	}
@@ -65,10 +79,13 @@ func (s *Store) settle(ctx context.Context, call Call, id allocation.ID, m *allo
 	if err := call.Actor.Require(access.ManageStock, code); err != nil {
 		return none, err
 	}
-	m.Items, err = s.identify(ctx, allocation.Map(m.Lines, func(l allocation.SettleLine) allocation.Item { return l.Item }))
+	m.Items, err = s.identify(ctx, allocation.Map(m.Lines, func(l allocation.SettleLine) allocation.Item {
+		return l.Item
+	}))
 	if err != nil {
 		return none, err
 	}
-	j := newJob(call, keyed{scope: scope, action: string(m.Event()), id: id, named: []*allocation.Warehouse{to}}, m.SettleRequest)
+	j := newJob(call, keyed{scope: scope, action: string(m.Event()), id: id, named: []*allocation.Warehouse{to}},
+		m.SettleRequest)
 	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Transfer, error) { return stock.Settle(m) })
 }

@@ -11,7 +11,8 @@ type transferReply = reply[allocation.Transfer]
 
 const (
 	inTransitSQL = `SELECT sum(in_transit) FROM shelves WHERE warehouse_id = 2`
-	arrivedSQL   = `SELECT lot, quantity, frozen_quantity, damaged_quantity, status FROM batches WHERE warehouse_id = 2 ORDER BY id`
+	arrivedSQL   = `SELECT lot, quantity, frozen_quantity, damaged_quantity, status FROM batches
+		WHERE warehouse_id = 2 ORDER BY id`
 )
 
 func (s shop) move(id allocation.ID, quantity, location string) reply[allocation.Batch] {
@@ -28,8 +29,12 @@ func (s shop) dispatch(lines ...string) transferReply {
 }
 
 func (s shop) dispatchFrom(batch allocation.ID, bucket allocation.Bucket, quantity string) transferReply {
-	line := allocation.TransferLine{BatchID: batch, Bucket: bucket, Item: allocation.Item{Quantity: new(amount(quantity))}}
-	return send(s, s.store.Dispatch, allocation.TransferRequest{From: s.warehouse, To: "W2", Lines: []allocation.TransferLine{line}})
+	line := allocation.TransferLine{
+		BatchID: batch, Bucket: bucket, Item: allocation.Item{Quantity: new(amount(quantity))},
+	}
+	return send(s, s.store.Dispatch, allocation.TransferRequest{
+		From: s.warehouse, To: "W2", Lines: []allocation.TransferLine{line},
+	})
 }
 
 func settling(lines ...string) allocation.SettleRequest {
@@ -80,7 +85,8 @@ func TestTransferLeavesByFEFOAndArrivesInPartsWithItsLabelsAndCost(t *testing.T)
 	s.arrive(transfer).refused(fault.InvalidState)
 	s.wantRows("0", inTransitSQL)
 	s.wantRows("A 2027-04-01 1 3.333333333333 t, A 2027-04-01 2 6.666666666667 t, B 2027-05-01 1 1 t",
-		`SELECT lot, expires_on, quantity, total_cost, received_at = $1 FROM batches WHERE warehouse_id = 2 ORDER BY id`, opening)
+		`SELECT lot, expires_on, quantity, total_cost, received_at = $1 FROM batches
+			WHERE warehouse_id = 2 ORDER BY id`, opening)
 }
 
 func TestCancelledUnitsGoBackAndLostOnesAreWrittenOff(t *testing.T) {

@@ -13,9 +13,10 @@ import (
 )
 
 func (s shop) lookUp(key string) reply[allocation.Operation] {
-	return send(s, func(ctx context.Context, call inventory.Call, key string) (inventory.Result[allocation.Operation], error) {
-		return s.store.Operation(ctx, call.Actor, s.warehouse, key)
-	}, key)
+	return send(s,
+		func(ctx context.Context, call inventory.Call, key string) (inventory.Result[allocation.Operation], error) {
+			return s.store.Operation(ctx, call.Actor, s.warehouse, key)
+		}, key)
 }
 
 func TestStoredReplyThatTellsOfAClosedWarehouseIsForbidden(t *testing.T) {
@@ -63,7 +64,9 @@ func TestStepOfARecallIsNotReplayedToSomeoneWhoMaySeeLess(t *testing.T) {
 	s.in("W2").receive("MILK 2 A 2027-04-01")
 	recall := s.recall("A").ID
 	check := func(s shop) reply[allocation.Recall] {
-		return sendTo(s, s.store.CheckShelf, recall, allocation.ShelfCheckRequest{Warehouse: s.warehouse, Reason: "done", SetAside: true})
+		return sendTo(s, s.store.CheckShelf, recall, allocation.ShelfCheckRequest{
+			Warehouse: s.warehouse, Reason: "done", SetAside: true,
+		})
 	}
 	check(s.in("W2")).ok()
 	check(s.keyed("check")).ok()

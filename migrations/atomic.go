@@ -10,7 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// step is the part of a migration that SQL cannot do. It runs before the script of its version, in the same transaction.
+// step is the part of a migration that SQL cannot do.
+// It runs before the script of its version, in the same transaction.
 type step func(context.Context, pgx.Tx) error
 
 var steps = map[int]step{5: fillLabels}
@@ -47,7 +48,8 @@ func (d *atomicDriver) Run(script io.Reader) error {
 		}
 	}
 	return pgx.BeginTxFunc(d.ctx, d.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(d.ctx, `SET LOCAL statement_timeout = 0; SET LOCAL citus.multi_shard_modify_mode = sequential`); err != nil {
+		if _, err := tx.Exec(d.ctx,
+			`SET LOCAL statement_timeout = 0; SET LOCAL citus.multi_shard_modify_mode = sequential`); err != nil {
 			return err
 		}
 		if step := steps[d.version]; step != nil {
@@ -60,7 +62,9 @@ func (d *atomicDriver) Run(script io.Reader) error {
 				return fmt.Errorf("migration %d: %w", d.version, err)
 			}
 		}
-		_, err := tx.Exec(d.ctx, `WITH former AS (DELETE FROM schema_migrations) INSERT INTO schema_migrations VALUES ($1, false)`, d.version)
+		_, err := tx.Exec(d.ctx,
+			`WITH former AS (DELETE FROM schema_migrations) INSERT INTO schema_migrations VALUES ($1, false)`,
+			d.version)
 		return err
 	})
 }

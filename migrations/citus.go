@@ -54,7 +54,8 @@ func distribute(ctx context.Context, conn *pgx.Conn) error {
 			statements = append(statements, distributeSQL(table))
 		}
 		for _, table := range tables {
-			statements = append(statements, fmt.Sprintf(`SELECT truncate_local_data_after_distributing_table('%s')`, table))
+			statements = append(statements,
+				fmt.Sprintf(`SELECT truncate_local_data_after_distributing_table('%s')`, table))
 		}
 		for _, statement := range statements {
 			if _, err := tx.Exec(ctx, statement); err != nil {
@@ -89,8 +90,10 @@ func distributeSQL(table string) string {
 // commit a moment later, and a server that read one then could cache a product's old terms under the new version.
 func requireCoordinator(ctx context.Context, tx pgx.Tx) error {
 	var registered bool
-	if err := tx.QueryRow(ctx, `SELECT coalesce(bool_or(groupid = 0), true) FROM pg_dist_node`).Scan(&registered); err != nil || registered {
+	if err := tx.QueryRow(ctx,
+		`SELECT coalesce(bool_or(groupid = 0), true) FROM pg_dist_node`).Scan(&registered); err != nil || registered {
 		return err
 	}
-	return errors.New("the coordinator is not a node of its own cluster: run SELECT citus_set_coordinator_host('HOST', PORT) on it")
+	return errors.New(
+		"the coordinator is not a node of its own cluster: run SELECT citus_set_coordinator_host('HOST', PORT) on it")
 }

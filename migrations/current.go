@@ -27,7 +27,8 @@ func IsCurrent(ctx context.Context, url string) (bool, error) {
 	}
 	defer conn.Close(ctx)
 	var current bool
-	err = conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM schema_migrations WHERE version = $1 AND NOT dirty)`, latest.Version).Scan(&current)
+	err = conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM schema_migrations WHERE version = $1 AND NOT dirty)`,
+		latest.Version).Scan(&current)
 	if database.ErrorCode(err) == pgerrcode.UndefinedTable {
 		return false, nil
 	}

@@ -67,7 +67,8 @@ func (u *upgrade) setOnBatches(column, sqlType string, values map[int64]string) 
 		for i, number := range numbers {
 			texts[i] = values[number]
 		}
-		err := u.exec(`UPDATE batches b SET `+column+` = k.value FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::text[])::`+sqlType+` AS value) k
+		err := u.exec(`UPDATE batches b SET `+column+
+			` = k.value FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::text[])::`+sqlType+` AS value) k
 			WHERE b.id = k.id`, numbers, texts)
 		if err != nil {
 			return err
@@ -83,7 +84,8 @@ func (u *upgrade) rekeyLots() error {
 	keys := map[int64]string{}
 	var number int64
 	var lot string
-	err := u.each([]any{&number, &lot}, func() { keys[number] = allocation.LotKey(lot) }, `SELECT id, lot FROM batches WHERE lot COLLATE "C"`+notPlainASCII)
+	err := u.each([]any{&number, &lot}, func() { keys[number] = allocation.LotKey(lot) },
+		`SELECT id, lot FROM batches WHERE lot COLLATE "C"`+notPlainASCII)
 	if err != nil {
 		return err
 	}
@@ -93,18 +95,23 @@ func (u *upgrade) rekeyLots() error {
 func (u *upgrade) rekeyProducts() error {
 	var skus, keys []string
 	var sku string
-	err := u.each([]any{&sku}, func() { skus, keys = append(skus, sku), append(keys, allocation.LookalikeKey(sku)) }, `SELECT sku FROM products WHERE sku`+notPlainASCII)
+	err := u.each([]any{&sku}, func() {
+		skus, keys = append(skus, sku), append(keys, allocation.LookalikeKey(sku))
+	}, `SELECT sku FROM products WHERE sku`+notPlainASCII)
 	if err != nil || len(skus) == 0 {
 		return err
 	}
-	return u.exec(`UPDATE products p SET lookalike_key = k.key FROM unnest($1::text[], $2::text[]) k(sku, key) WHERE p.sku = k.sku`, skus, keys)
+	return u.exec(`UPDATE products p SET lookalike_key = k.key FROM unnest($1::text[], $2::text[]) k(sku, key)
+		WHERE p.sku = k.sku`, skus, keys)
 }
 
 // fillReceiptLines relies on a batch being younger than its origin.
 func (u *upgrade) fillReceiptLines() error {
 	lines := map[int64]string{}
 	var number, origin int64
-	err := u.each([]any{&number, &origin}, func() { lines[number] = cmp.Or(lines[origin], strconv.FormatInt(origin, 10)) },
+	err := u.each([]any{&number, &origin}, func() {
+		lines[number] = cmp.Or(lines[origin], strconv.FormatInt(origin, 10))
+	},
 		`SELECT id, origin_id FROM batches WHERE origin_id IS NOT NULL ORDER BY id`)
 	if err != nil {
 		return err
@@ -123,7 +130,9 @@ func (u *upgrade) fillFormerLabels() error {
 		if match := replacedLabel.FindStringSubmatch(reason); match != nil {
 			lot, _ := strconv.Unquote(match[1])            // it was written with %q
 			expiresOn, _ := allocation.ParseDate(match[2]) // "none" is undated
-			labels[number] = append(labels[number], allocation.FormerLabel{Label: allocation.Label{Lot: lot, ExpiresOn: expiresOn}, Until: version})
+			labels[number] = append(labels[number], allocation.FormerLabel{
+				Label: allocation.Label{Lot: lot, ExpiresOn: expiresOn}, Until: version,
+			})
 		}
 	}, `SELECT batch_id, version, reason FROM ledger WHERE kind = 'correct' ORDER BY batch_id, version`)
 	if err != nil {
@@ -145,11 +154,15 @@ func setJSON[T any](u *upgrade, column string, lists map[int64][]T) error {
 }
 
 func (u *upgrade) fillCounts() error {
-	return u.exec(`INSERT INTO counts (batch_id, count_id, counted_at, warehouse_id, sku) SELECT l.batch_id, l.id, l.at, l.warehouse_id, b.sku
-			FROM ledger l JOIN batches b ON b.id = l.batch_id AND b.warehouse_id = l.warehouse_id WHERE l.kind = 'count';
+	return u.exec(`INSERT INTO counts (batch_id, count_id, counted_at, warehouse_id, sku)
+		SELECT l.batch_id, l.id, l.at, l.warehouse_id, b.sku
+			FROM ledger l JOIN batches b ON b.id = l.batch_id AND b.warehouse_id = l.warehouse_id
+			WHERE l.kind = 'count';
 		UPDATE batches b SET counted_out_frozen = lost.frozen, counted_out_damaged = lost.damaged FROM (
-			SELECT warehouse_id, batch_id, sum(greatest(missing_change - frozen_change, 0)) AS frozen, sum(greatest(-damaged_change, 0)) AS damaged
-			FROM ledger WHERE kind = 'count' AND (frozen_change < missing_change OR damaged_change < 0) GROUP BY warehouse_id, batch_id) lost
+			SELECT warehouse_id, batch_id, sum(greatest(missing_change - frozen_change, 0)) AS frozen,
+			sum(greatest(-damaged_change, 0)) AS damaged
+			FROM ledger WHERE kind = 'count' AND (frozen_change < missing_change OR damaged_change < 0) GROUP BY
+			warehouse_id, batch_id) lost
 		WHERE b.warehouse_id = lost.warehouse_id AND b.id = lost.batch_id`)
 }
 
@@ -171,17 +184,22 @@ func (u *upgrade) enter(e entry) error {
 	}
 	var version int64
 	var quantity allocation.Amount
-	err = u.tx.QueryRow(u.ctx, `UPDATE batches SET version = version + 1 WHERE id = $1 AND warehouse_id = $2 RETURNING version, quantity::text`,
+	err = u.tx.QueryRow(u.ctx, `UPDATE batches SET version = version + 1 WHERE id = $1
+		AND warehouse_id = $2 RETURNING version, quantity::text`,
 		e.batch.Number, e.batch.Warehouse).Scan(&version, &quantity)
 	if err != nil {
 		return fmt.Errorf("batch %s: %w", e.batch, err)
 	}
 	before := quantity.Add(e.before)
-	return u.exec(`INSERT INTO ledger (id, batch_id, warehouse_id, version, at, reference_id, reference_warehouse_id, scanned, kind, actor, reason,
-			quantity_before, quantity_change, quantity_after, frozen_change, damaged_change, cost_change, missing_change, locked_change)
+	return u.exec(`INSERT INTO ledger (id, batch_id, warehouse_id, version, at, reference_id,
+		reference_warehouse_id, scanned, kind, actor, reason,
+			quantity_before, quantity_change, quantity_after, frozen_change, damaged_change, cost_change,
+			missing_change, locked_change)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, false, $8, $9, $10, $11, $12, $13, $14, $15, $16, 0, 0)`,
-		number, e.batch.Number, e.batch.Warehouse, version, e.at, e.reference.Number, e.reference.Warehouse, string(e.kind), e.actor, e.reason,
-		before.String(), e.change.Quantity.String(), before.Add(e.change.Quantity).String(), e.change.Frozen.String(), e.change.Damaged.String(), e.change.Cost.String())
+		number, e.batch.Number, e.batch.Warehouse, version, e.at, e.reference.Number, e.reference.Warehouse,
+		string(e.kind), e.actor, e.reason,
+		before.String(), e.change.Quantity.String(), before.Add(e.change.Quantity).String(), e.change.Frozen.String(),
+		e.change.Damaged.String(), e.change.Cost.String())
 }
 
 // enterLosses gives each loss in transit its two entries, at the time of the loss.
@@ -194,7 +212,8 @@ func (u *upgrade) enterLosses() error {
 	for _, transfer := range transfers {
 		for _, loss := range transfer.Losses {
 			e := entry{batch: loss.BatchID, reference: transfer.ID, actor: loss.Actor, reason: loss.Reason, at: loss.At}
-			e.kind, e.change = allocation.TransferCancelEntry, allocation.Inflow(allocation.SellableBucket, loss.Quantity, loss.Cost)
+			e.kind, e.change = allocation.TransferCancelEntry,
+				allocation.Inflow(allocation.SellableBucket, loss.Quantity, loss.Cost)
 			if err := u.enter(e); err != nil {
 				return err
 			}

@@ -69,7 +69,8 @@ func runScripts(ctx context.Context, url string, conn *pgx.Conn, run func(*migra
 	if err != nil {
 		return err
 	}
-	migrator, err := migrate.NewWithInstance("embedded", scripts, "pgx", &atomicDriver{Driver: driver, ctx: ctx, conn: conn})
+	migrator, err := migrate.NewWithInstance("embedded", scripts, "pgx",
+		&atomicDriver{Driver: driver, ctx: ctx, conn: conn})
 	if err != nil {
 		return err
 	}

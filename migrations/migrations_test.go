@@ -87,7 +87,8 @@ func TestDatabaseOfANewerReleaseIsRefused(t *testing.T) {
 	url := pgtest.URL(t)
 	session(t, url, `UPDATE schema_migrations SET version = 9999`)
 	wantCurrent(t, url, false)
-	if err := migrations.Up(t.Context(), url); err == nil || !strings.Contains(err.Error(), "version 9999, from a newer release") {
+	if err := migrations.Up(t.Context(), url); err == nil ||
+		!strings.Contains(err.Error(), "version 9999, from a newer release") {
 		t.Errorf("got %v, want a refusal that names the version", err)
 	}
 	if version := fefotest.Value[int](t, url, `SELECT version FROM schema_migrations`); version != 9999 {
@@ -104,7 +105,8 @@ func TestEveryTableWithAWarehouseCanBeShardedAndIs(t *testing.T) {
 		t.Errorf("%v would stay on the coordinator", left)
 	}
 	if keys := fefotest.Value[[]string](t, url, `SELECT array_agg(indexrelid::regclass::text)`+byWarehouse+
-		`JOIN pg_index ON indrelid = c.oid WHERE attname = 'warehouse_id' AND indisunique AND attnum <> ALL (indkey)`); len(keys) > 0 {
+		`JOIN pg_index ON indrelid = c.oid WHERE attname = 'warehouse_id' AND indisunique
+		AND attnum <> ALL (indkey)`); len(keys) > 0 {
 		t.Errorf("Citus would refuse %v: they are unique without the warehouse", keys)
 	}
 }

@@ -13,7 +13,8 @@ import (
 const eventConnections = 4
 
 func (s *Server) openEvents(ctx context.Context) error {
-	pool, err := database.NewPool(ctx, s.config.DatabaseURL, database.PoolOptions{Connections: eventConnections, Capped: true})
+	pool, err := database.NewPool(ctx, s.config.DatabaseURL,
+		database.PoolOptions{Connections: eventConnections, Capped: true})
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,10 @@ func TestOnlyATrustedProxySaysWhoTheClientIs(t *testing.T) {
 		{"in an earlier line", proxy, []string{"198.51.100.1", "198.51.100.7"}, "198.51.100.7:0 https shop.example"},
 		{"through two", proxy, []string{"junk, 2001:db8:2::1, 2001:db8:1::1"}, "[2001:db8:2::1]:0 https shop.example"},
 		{"with ports", proxy, []string{"198.51.100.7:4444, 192.0.2.1:80"}, "198.51.100.7:0 https shop.example"},
-		{"in brackets", proxy, []string{"[2001:db8:2::1]:4444,[2001:db8:1::1]"}, "[2001:db8:2::1]:0 https shop.example"},
+		{
+			"in brackets", proxy, []string{"[2001:db8:2::1]:4444,[2001:db8:1::1]"},
+			"[2001:db8:2::1]:0 https shop.example",
+		},
 		{"unreadable", proxy, []string{"198.51.100.1, unknown"}, proxy + " https shop.example"},
 		{"unsaid", proxy, nil, proxy + " https shop.example"},
 		{"around the proxy", stranger, []string{"198.51.100.7"}, stranger + "  example.com"},

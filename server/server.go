@@ -88,11 +88,14 @@ func (s *Server) open(ctx context.Context) (err error) {
 	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	if s.Auth, err = auth.Open(ctx, s.Primary, auth.Options{AdminToken: config.AdminToken, Log: config.Log}); err != nil {
+	s.Auth, err = auth.Open(ctx, s.Primary, auth.Options{AdminToken: config.AdminToken, Log: config.Log})
+	if err != nil {
 		return err
 	}
 	s.onClose(s.Auth.Close)
-	s.Store = inventory.New(s.Primary, inventory.Options{Now: config.Now, Metrics: s.Metrics, Ungrouped: config.Ungrouped})
+	s.Store = inventory.New(s.Primary, inventory.Options{
+		Now: config.Now, Metrics: s.Metrics, Ungrouped: config.Ungrouped,
+	})
 	s.background(func(ctx context.Context) { s.Store.SweepHolds(ctx, config.Log) })
 	s.Reader = query.New(s.Replicas, config.Now)
 	if err := s.openEvents(ctx); err != nil {
@@ -101,7 +104,8 @@ func (s *Server) open(ctx context.Context) (err error) {
 	lastBackup, budgets := s.watchBackups(), budget.NewHTTP()
 	s.API = api.New(api.Config{
 		Feed: s.Feed, Webhooks: s.Webhooks, LastBackup: lastBackup, Budgets: budgets,
-		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.Primary.CheckWritable, Metrics: s.Metrics, Log: config.Log,
+		Store: s.Store, Reader: s.Reader, Auth: s.Auth, Primary: s.Primary, Ready: s.Primary.CheckWritable,
+		Metrics: s.Metrics, Log: config.Log,
 		Console: console.New(console.Config{
 			Store: s.Store, Reader: s.Reader, Auth: s.Auth, Audit: s.Audit, Budgets: budgets, LastBackup: lastBackup,
 			Log: config.Log, Now: config.Now,
@@ -131,16 +135,19 @@ func (s *Server) connect(ctx context.Context) (err error) {
 	if err := Migrate(ctx, config.DatabaseURL); err != nil {
 		return err
 	}
-	if s.Primary, err = database.Open(ctx, config.DatabaseURL); err != nil {
+	s.Primary, err = database.Open(ctx, config.DatabaseURL)
+	if err != nil {
 		return err
 	}
 	s.onClose(s.Primary.Close)
 	if s.Primary.Sharded && len(config.ReplicaURLs) > 0 {
-		return errors.New("--replica-url cannot be used with Citus: the coordinator's log does not tell how far behind a worker's replica is")
+		return errors.New("--replica-url cannot be used with Citus: the coordinator's log does not tell how far " +
+			"behind a worker's replica is")
 	}
 	s.Metrics.WatchPool("primary", s.Primary.Pool)
 	s.Replicas, err = replica.Open(ctx, replica.Config{
-		PrimaryURL: config.DatabaseURL, ReplicaURLs: config.ReplicaURLs, MaxLag: config.MaxReplicaLag, Metrics: s.Metrics, Logger: config.Log,
+		PrimaryURL: config.DatabaseURL, ReplicaURLs: config.ReplicaURLs, MaxLag: config.MaxReplicaLag,
+		Metrics: s.Metrics, Logger: config.Log,
 	})
 	if err == nil {
 		s.onClose(s.Replicas.Close)

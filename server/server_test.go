@@ -59,7 +59,8 @@ func TestReadinessFollowsThePrimary(t *testing.T) {
 	cluster.Stop(t)
 	await("not ready without a database", http.StatusServiceUnavailable)
 	till.Must(t, "GET /healthz", "")
-	if reply := till.Do(t, "GET /v1/stock", ""); reply.Status != 503 || reply.Get("code") != "unavailable" || reply.Header.Get("Retry-After") == "" {
+	if reply := till.Do(t, "GET /v1/stock", ""); reply.Status != 503 || reply.Get("code") != "unavailable" ||
+		reply.Header.Get("Retry-After") == "" {
 		t.Errorf("during the outage: %d %s", reply.Status, reply.Body)
 	}
 	cluster.Restart(t)
@@ -77,9 +78,11 @@ func TestAMigratedDatabaseIsServedThroughPgBouncer(t *testing.T) {
 		t.Fatal(err)
 	}
 	pooled := cluster.PgBouncer(t, 3)
-	first, second := servertest.Start(t, server.Config{DatabaseURL: pooled}), servertest.Start(t, server.Config{DatabaseURL: pooled})
+	first, second := servertest.Start(t, server.Config{DatabaseURL: pooled}),
+		servertest.Start(t, server.Config{DatabaseURL: pooled})
 	first.Admin.Must(t, "PUT /v1/warehouses/W1", warehouse)
-	first.Admin.Must(t, "POST /v1/accounts", `{"name": "sam", "password": "long enough", "role": "picker", "warehouses": ["W1"]}`)
+	first.Admin.Must(t, "POST /v1/accounts",
+		`{"name": "sam", "password": "long enough", "role": "picker", "warehouses": ["W1"]}`)
 	token := first.Admin.Must(t, "POST /v1/tokens", `{"name": "till", "role": "pos"}`)
 	second.Admin.As(token.Get("token")).Must(t, "GET /v1/warehouses/W1", "")
 	second.Admin.Must(t, "DELETE /v1/tokens/"+token.Get("id"), "")

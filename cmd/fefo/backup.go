@@ -17,7 +17,8 @@ type privateFlags struct {
 // Validate keeps a shop that has moved to its own PostgreSQL from backing up the directory that it left.
 func (f privateFlags) Validate() error {
 	if f.DatabaseURL != "" {
-		return errors.New("this is for the private database; with --database-url or FEFO_DATABASE_URL, use pg_dump and pg_restore")
+		return errors.New(
+			"this is for the private database; with --database-url or FEFO_DATABASE_URL, use pg_dump and pg_restore")
 	}
 	return nil
 }

@@ -32,14 +32,16 @@ type benchCommand struct {
 }
 
 func (*benchCommand) Help() string {
-	return "It sells made-up stock over HTTP, and never touches yours: FEFO_DATABASE_URL and FEFO_DATA_DIR are ignored. " +
+	return "It sells made-up stock over HTTP, and never touches yours: FEFO_DATABASE_URL and FEFO_DATA_DIR are " +
+		"ignored. " +
 		"A long run needs disk space, about 1 GB for each million orders."
 }
 
 func (c *benchCommand) options() bench.Options {
 	return bench.Options{
 		DatabaseURL: c.DatabaseURL, ScratchDir: c.ScratchDir, Workloads: c.Workloads, Tills: c.Tills,
-		Duration: c.Duration, LatencyDuration: c.LatencyDuration, Rate: c.Rate, Baseline: c.Baseline, RandomKeys: c.RandomKeys,
+		Duration: c.Duration, LatencyDuration: c.LatencyDuration, Rate: c.Rate, Baseline: c.Baseline,
+		RandomKeys: c.RandomKeys,
 	}
 }
 

@@ -38,7 +38,8 @@ type opener = func(ctx context.Context, dir string) (*localdb.Server, error)
 
 func usePrivate(ctx context.Context, dir string, open opener, work func(*localdb.Server) error) (err error) {
 	if dir == "" {
-		if dir, err = localdb.DefaultDir(); err != nil {
+		dir, err = localdb.DefaultDir()
+		if err != nil {
 			return err
 		}
 	}
@@ -58,7 +59,8 @@ func (f databaseFlags) useExisting(ctx context.Context, work func(url string) er
 			return err
 		}
 		if !current {
-			return errors.New("the database does not have this release's schema: run `fefo migrate`, or use the release that serves it")
+			return errors.New("the database does not have this release's schema: run `fefo migrate`, or use the " +
+				"release that serves it")
 		}
 		return work(url)
 	})
@@ -67,8 +69,9 @@ func (f databaseFlags) useExisting(ctx context.Context, work func(url string) er
 // checkURL drops the parser's own message, which can quote the password of a mistyped URL.
 func checkURL(flag, url string) error {
 	if _, err := database.ConnConfig(url); err != nil {
-		return exitError{fmt.Errorf("%s is not a usable PostgreSQL URL: write it as postgres://USER:PASSWORD@HOST:5432/NAME, "+
-			"percent-encode the password, and check its parameters and the files that they name", flag), exitUsage}
+		return exitError{fmt.Errorf(
+			"%s is not a usable PostgreSQL URL: write it as postgres://USER:PASSWORD@HOST:5432/NAME, "+
+				"percent-encode the password, and check its parameters and the files that they name", flag), exitUsage}
 	}
 	return nil
 }

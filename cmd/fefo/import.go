@@ -40,11 +40,13 @@ type importCommand struct {
 }
 
 func (*importCommand) Help() string {
-	return "The file loads completely or not at all. The same file, warehouse and options import only once, so it is always safe to run the command again."
+	return "The file loads completely or not at all. The same file, warehouse and options import only once, so it " +
+		"is always safe to run the command again."
 }
 
 func (c *importCommand) Validate() error {
-	if server, err := url.Parse(c.Server); err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https" {
+	if server, err := url.Parse(c.Server); err != nil || server.Host == "" || server.Scheme != "http" &&
+		server.Scheme != "https" {
 		return errors.New("--server must be a URL such as http://127.0.0.1:8080")
 	}
 	return nil
@@ -113,7 +115,8 @@ func (c *importCommand) send(
 ) (reply importer.Import, replayed bool, err error) {
 	progress := newUploadProgress(stderr, file.Content())
 	defer progress.stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.Server, "/")+"/v1/imports?"+c.query().Encode(), progress)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost,
+		strings.TrimRight(c.Server, "/")+"/v1/imports?"+c.query().Encode(), progress)
 	if err != nil {
 		return reply, false, err
 	}

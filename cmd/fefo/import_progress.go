@@ -28,8 +28,10 @@ func newUploadProgress(out io.Writer, file *io.SectionReader) *uploadProgress {
 }
 
 func (p *uploadProgress) show(size int64, what string, detail progressbar.Option) {
-	p.bar = progressbar.NewOptions64(size, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(what), detail,
-		progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
+	p.bar = progressbar.NewOptions64(size, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(what),
+		detail,
+		progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetRenderBlankState(true))
 }
 
 func (p *uploadProgress) Read(buffer []byte) (int, error) {

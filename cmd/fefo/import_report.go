@@ -32,7 +32,8 @@ func printable(text string) string {
 
 func printImport(out io.Writer, reply importer.Import, replayed bool) {
 	if replayed {
-		fmt.Fprintf(out, "This file was already imported into %s (import %s: %d rows, total quantity %s). Nothing was changed.\n",
+		fmt.Fprintf(out,
+			"This file was already imported into %s (import %s: %d rows, total quantity %s). Nothing was changed.\n",
 			reply.Warehouse, reply.ID, reply.Rows, reply.TotalQuantity)
 		fmt.Fprintln(out, "To load it once more on purpose, give a new --key.")
 		return
@@ -49,8 +50,10 @@ func printImport(out io.Writer, reply importer.Import, replayed bool) {
 		outcome = "Dry run, nothing was changed. It would import into " + reply.Warehouse
 	}
 	fmt.Fprintf(out, "%s: %d rows, total quantity %s.\n", outcome, reply.Rows, reply.TotalQuantity)
-	fmt.Fprintf(out, "New products: %d. New batches: %d, costing %s. Rows counted: %d. Rows of quantity 0: %d. Rows skipped: %d.\n",
-		reply.ProductsCreated, reply.BatchesCreated, reply.TotalCost, reply.RowsCounted, reply.ZeroQuantityRows, reply.SkippedRows)
+	fmt.Fprintf(out,
+		"New products: %d. New batches: %d, costing %s. Rows counted: %d. Rows of quantity 0: %d. Rows skipped: %d.\n",
+		reply.ProductsCreated, reply.BatchesCreated, reply.TotalCost, reply.RowsCounted, reply.ZeroQuantityRows,
+		reply.SkippedRows)
 }
 
 func printDifferences(out io.Writer, reply importer.Import) {
@@ -60,10 +63,12 @@ func printDifferences(out io.Writer, reply importer.Import) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SKU\tLOT\tLOCATION\tEXPECTED\tCOUNTED\tCHANGE\tCOST")
 	for _, d := range reply.Differences {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", printable(d.SKU), printable(d.Lot), printable(d.Location), d.Expected, d.Counted, d.Change, d.CostChange)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", printable(d.SKU), printable(d.Lot), printable(d.Location),
+			d.Expected, d.Counted, d.Change, d.CostChange)
 	}
 	_ = table.Flush()
-	fmt.Fprintf(out, "Differences: %d, which change the stock's cost by %s.\n\n", reply.DifferenceCount, reply.CostChange)
+	fmt.Fprintf(out, "Differences: %d, which change the stock's cost by %s.\n\n", reply.DifferenceCount,
+		reply.CostChange)
 }
 
 func printPreview(out io.Writer, reply importer.Import) {
@@ -84,7 +89,9 @@ func printPreview(out io.Writer, reply importer.Import) {
 		}
 	}
 	read := slices.Collect(maps.Values(reply.Columns))
-	if unread := slices.DeleteFunc(reply.Headers, func(header string) bool { return slices.Contains(read, header) }); len(unread) > 0 {
+	if unread := slices.DeleteFunc(reply.Headers, func(header string) bool {
+		return slices.Contains(read, header)
+	}); len(unread) > 0 {
 		line("(not read)", strings.Join(unread, ", "))
 	}
 	line()
@@ -96,7 +103,8 @@ func printPreview(out io.Writer, reply importer.Import) {
 		} else if row.TotalCost != nil {
 			cost = row.TotalCost.String() + " in all"
 		}
-		line(fmt.Sprint(row.Row), row.SKU, row.Lot, cmp.Or(row.ExpiresOn.String(), "-"), row.Location, row.Quantity.String(), cost, row.Name)
+		line(fmt.Sprint(row.Row), row.SKU, row.Lot, cmp.Or(row.ExpiresOn.String(), "-"), row.Location,
+			row.Quantity.String(), cost, row.Name)
 	}
 	line()
 	_ = table.Flush()
@@ -124,7 +132,8 @@ func explainRefusal(out io.Writer, refusal *fault.Error) error {
 			continue
 		}
 		flag := flagOf(problem.Field)
-		if asked[flag]++; asked[flag] <= maxErrorsPerFlag {
+		asked[flag]++
+		if asked[flag] <= maxErrorsPerFlag {
 			fmt.Fprintf(out, "%s [%s]\n", text, flag)
 		} else if asked[flag] == maxErrorsPerFlag+1 {
 			fmt.Fprintf(out, "and more rows like these [%s]\n", flag)
@@ -136,5 +145,6 @@ func explainRefusal(out io.Writer, refusal *fault.Error) error {
 	if len(asked) == 0 {
 		return errors.New("nothing was imported: correct the file, and run the command again")
 	}
-	return fmt.Errorf("nothing was imported: run the command again with %s", strings.Join(slices.Sorted(maps.Keys(asked)), " and "))
+	return fmt.Errorf("nothing was imported: run the command again with %s",
+		strings.Join(slices.Sorted(maps.Keys(asked)), " and "))
 }

@@ -30,7 +30,8 @@ func (s importTarget) load(file string, flags ...string) *exec.Cmd {
 	if err := os.WriteFile(name, []byte(file), 0o600); err != nil {
 		s.t.Fatal(err)
 	}
-	return fefo(s.t, append([]string{"FEFO_TOKEN=" + s.Token, "import", name, "--server", s.URL, "--warehouse", "W1"}, flags...)...)
+	return fefo(s.t, append([]string{"FEFO_TOKEN=" + s.Token, "import", name, "--server", s.URL, "--warehouse", "W1"},
+		flags...)...)
 }
 
 func (s importTarget) wantStock(field, want string) {
@@ -80,7 +81,8 @@ func TestARefusedImportNamesItsRowAndFlagAndCanBeRunAgain(t *testing.T) {
 
 func TestAFilesTextCannotSteerTheTerminal(t *testing.T) {
 	t.Parallel()
-	if printed := wantExit(t, newImportTarget(t).load("sku,qty,\x1b[2Jnote\nRICE,1,x\n", "--dry-run"), 0, "note"); strings.Contains(printed, "\x1b") {
+	if printed := wantExit(t, newImportTarget(t).load("sku,qty,\x1b[2Jnote\nRICE,1,x\n", "--dry-run"), 0,
+		"note"); strings.Contains(printed, "\x1b") {
 		t.Errorf("an escape character was printed: %q", printed)
 	}
 }
@@ -93,7 +95,8 @@ func (s importTarget) batches() (lines []string) {
 	}
 	for _, row := range rows[1:] {
 		var cells []string
-		for _, name := range strings.Fields("quantity sku name lot expires_on location damaged_quantity unit_cost total_cost") {
+		for _, name := range strings.Fields(
+			"quantity sku name lot expires_on location damaged_quantity unit_cost total_cost") {
 			cells = append(cells, row[slices.Index(rows[0], name)])
 		}
 		if cells[0] != "0" {
@@ -109,10 +112,12 @@ func TestABatchExportImportsAgainAndItsBadUnitsNeverSell(t *testing.T) {
 	from.Must(t, "PUT /v1/products/RICE", `{"name": "=Rice, \"long\" 大米", "quantity_decimals": 3}`)
 	from.Must(t, "PUT /v1/products/0042", `{"name": "Total"}`)
 	received := from.Must(t, "POST /v1/receipts", `{"warehouse": "W1", "lines": [
-		{"sku": "RICE", "quantity": "10.125", "lot": "007", "expires_on": "2999-04-06", "location": "1-2", "total_cost": "10"},
+		{"sku": "RICE", "quantity": "10.125", "lot": "007", "expires_on": "2999-04-06", "location": "1-2",
+		"total_cost": "10"},
 		{"sku": "RICE", "quantity": "5", "lot": "BAD", "expires_on": "2999-01-01", "unit_cost": "1.234"},
 		{"sku": "RICE", "quantity": "1.234", "lot": "+1", "no_expiry": true, "unit_cost": "123456789.123456"},
-		{"sku": "0042", "quantity": "1", "lot": "X", "expires_on": "2999-01-01"}, {"sku": "0042", "quantity": "7", "no_expiry": true}]}`)
+		{"sku": "0042", "quantity": "1", "lot": "X", "expires_on": "2999-01-01"}, {"sku": "0042",
+		"quantity": "7", "no_expiry": true}]}`)
 	adjust := "POST /v1/batches/" + received.Get("batches.0.id") + "/adjustments"
 	from.Must(t, adjust, `{"kind": "freeze", "quantity": "2", "reason": "damp"}`)
 	from.Must(t, adjust, `{"kind": "damage", "quantity": "3", "reason": "torn"}`)

@@ -52,7 +52,8 @@ func run(args []string) int {
 	var line commandLine
 	parser := kong.Must(&line,
 		kong.Name("fefo"),
-		kong.Description("First-expired, first-out stock allocation on PostgreSQL.\n\nTo start, run: fefo serve --demo"),
+		kong.Description(
+			"First-expired, first-out stock allocation on PostgreSQL.\n\nTo start, run: fefo serve --demo"),
 		kong.DefaultEnvars("FEFO"),
 		kong.Vars{"version": "fefo " + version},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
@@ -71,7 +72,8 @@ func run(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	command.BindTo(ctx, (*context.Context)(nil))
-	if err = command.Run(); err == nil {
+	err = command.Run()
+	if err == nil {
 		return 0
 	}
 	fmt.Fprintln(os.Stderr, "fefo:", withoutPasswords(err))
@@ -81,7 +83,8 @@ func run(args []string) int {
 	return exitFailed
 }
 
-// dropEmptyVariables lets FEFO_LISTEN= mean the default, as a compose file or a template intends, and not every interface.
+// dropEmptyVariables lets FEFO_LISTEN= mean the default, as a compose
+// file or a template intends, and not every interface.
 func dropEmptyVariables() {
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "FEFO_") {

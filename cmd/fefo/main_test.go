@@ -31,7 +31,9 @@ func TestMain(m *testing.M) {
 
 // fefo takes arguments, and before them variables such as FEFO_LISTEN=:0. It inherits no FEFO_ variable.
 func fefo(t *testing.T, words ...string) *exec.Cmd {
-	environment := []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
+	environment := []string{
+		asCommand + "=1", "GORACE=atexit_sleep_ms=0", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(),
+	}
 	for len(words) > 0 && strings.HasPrefix(words[0], "FEFO_") {
 		environment, words = append(environment, words[0]), words[1:]
 	}
@@ -44,7 +46,8 @@ func wantExit(t *testing.T, command *exec.Cmd, code int, says string) (output st
 	t.Helper()
 	printed, _ := command.CombinedOutput()
 	if command.ProcessState.ExitCode() != code || !strings.Contains(string(printed), says) {
-		t.Errorf("fefo %s: exit %d with %q, want exit %d with %q", command.Args[1:], command.ProcessState.ExitCode(), printed, code, says)
+		t.Errorf("fefo %s: exit %d with %q, want exit %d with %q", command.Args[1:], command.ProcessState.ExitCode(),
+			printed, code, says)
 	}
 	return string(printed)
 }
@@ -71,7 +74,9 @@ func serve(t *testing.T, words ...string) (printed string, client servertest.Cli
 			t.Fatalf("serve ended early: %s", stop())
 		}
 	}
-	return printed, servertest.Client{URL: after(`Console: (\S+)/`, printed), Token: after(`Admin token: +(\S+)`, printed)}, stop
+	return printed, servertest.Client{
+		URL: after(`Console: (\S+)/`, printed), Token: after(`Admin token: +(\S+)`, printed),
+	}, stop
 }
 
 func after(pattern, text string) string {
@@ -94,11 +99,13 @@ func TestAPrivateDatabaseKeepsItsStockAndItsAdminAcrossARestart(t *testing.T) {
 	stock(t, admin)
 	wantExit(t, fefo(t, dir, "verify"), 0, "The books agree")
 	password := after(`Console password: +(\S+)`, printed)
-	if log := stop(); password == "" || strings.Contains(log, password) || strings.Contains(log, admin.Token) || !strings.Contains(log, "POST /v1/receipts") {
+	if log := stop(); password == "" || strings.Contains(log, password) || strings.Contains(log, admin.Token) ||
+		!strings.Contains(log, "POST /v1/receipts") {
 		t.Errorf("printed %q, and logged %q", printed, log)
 	}
 
-	recovered := after(`Admin token: +(\S+)`, wantExit(t, fefo(t, dir, "reset-admin", "--new-token"), 0, "Console password"))
+	recovered := after(`Admin token: +(\S+)`,
+		wantExit(t, fefo(t, dir, "reset-admin", "--new-token"), 0, "Console password"))
 	printed, client, stop := serve(t, dir, "serve")
 	defer stop()
 	if strings.Contains(printed, "shown only once") {
@@ -139,14 +146,16 @@ func TestACertificateTurnsOnTLS(t *testing.T) {
 	defer donor.Close()
 	key, _ := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	file := filepath.Join(t.TempDir(), "both.pem")
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	if err := os.WriteFile(file, both, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	_, admin, stop := serve(t, "FEFO_DATABASE_URL="+pgtest.URL(t), "FEFO_TLS_KEY="+file, "serve", "--tls-cert", file)
 	defer stop()
 	admin.HTTP = donor.Client()
-	if stock(t, admin); !strings.HasPrefix(admin.URL, "https://") {
+	stock(t, admin)
+	if !strings.HasPrefix(admin.URL, "https://") {
 		t.Errorf("it serves %s", admin.URL)
 	}
 }
@@ -171,10 +180,19 @@ func TestABadCommandLineIsExplainedWithoutItsPasswords(t *testing.T) {
 		{[]string{"FEFO_DATABASE_URL=" + nowhere, "serve", "--backup-dir", "b"}, exitUsage, "schedule pg_dump"},
 		{[]string{"serve", "--listen", "8080"}, exitFailed, "--listen"},
 		{[]string{"migrate", "postgres://fefo:hunter2@/fefo"}, exitUsage, "unexpected argument"},
-		{[]string{"migrate", "--database-url", "postgres://fefo:hunter2%@/fefo?" + nowhere}, exitUsage, "percent-encode"},
-		{[]string{"migrate", "--database-url", "postgres://fefo:hunter2@/fefo?" + nowhere}, exitFailed, "failed to connect"},
+		{
+			[]string{"migrate", "--database-url", "postgres://fefo:hunter2%@/fefo?" + nowhere}, exitUsage,
+			"percent-encode",
+		},
+		{
+			[]string{"migrate", "--database-url", "postgres://fefo:hunter2@/fefo?" + nowhere}, exitFailed,
+			"failed to connect",
+		},
 		{[]string{"verify", "--data-dir", t.TempDir()}, exitUsage, "no fefo database"},
-		{[]string{"FEFO_RATE_LIMIT=", "FEFO_REPLICA_URL=", "FEFO_TLS_CERT=", "FEFO_LOG_LEVEL=", "serve", "--listen", "8080"}, exitFailed, "choose another address"},
+		{
+			[]string{"FEFO_RATE_LIMIT=", "FEFO_REPLICA_URL=", "FEFO_TLS_CERT=", "FEFO_LOG_LEVEL=", "serve", "--listen",
+				"8080"}, exitFailed, "choose another address",
+		},
 	} {
 		if output := wantExit(t, fefo(t, c.words...), c.code, c.says); strings.Contains(output, "hunter2") {
 			t.Errorf("fefo %s shows a secret: %s", c.words, output)

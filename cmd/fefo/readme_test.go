@@ -28,7 +28,8 @@ func TestReadmeExamplesGiveTheRepliesShown(t *testing.T) {
 	printed, client, stop := serve(t, "serve", "--demo", "--database-url", pgtest.EmptyURL(t))
 	defer stop()
 	for _, e := range examples {
-		shell := exec.CommandContext(t.Context(), "sh", "-ec", strings.ReplaceAll(e[1], "http://127.0.0.1:8080", client.URL))
+		shell := exec.CommandContext(t.Context(), "sh", "-ec",
+			strings.ReplaceAll(e[1], "http://127.0.0.1:8080", client.URL))
 		shell.Env = []string{"PATH=" + os.Getenv("PATH"), "FEFO_TOKEN=" + after(`Bearer (\S+)'`, printed)}
 		replies, err := shell.Output()
 		if err != nil {

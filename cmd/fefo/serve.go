@@ -54,7 +54,8 @@ func (c *serveCommand) Validate() (err error) {
 		return errors.New("--backup-dir is for the private database; " +
 			"with --database-url or FEFO_DATABASE_URL, schedule pg_dump or use your provider's backups")
 	}
-	if c.proxies, err = server.ParseProxies(c.TrustedProxy); err != nil {
+	c.proxies, err = server.ParseProxies(c.TrustedProxy)
+	if err != nil {
 		return fmt.Errorf("--trusted-proxy: %w", err)
 	}
 	for _, url := range c.ReplicaURL {

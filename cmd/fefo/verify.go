@@ -15,7 +15,8 @@ type verifyCommand struct {
 }
 
 func (*verifyCommand) Help() string {
-	return "It changes nothing, and may run while the server sells. It exits 0 when the books agree, 1 when they do not, and 2 when it could not check them."
+	return "It changes nothing, and may run while the server sells. It exits 0 when the books agree, 1 when they do " +
+		"not, and 2 when it could not check them."
 }
 
 func (c *verifyCommand) Run(ctx context.Context) error {

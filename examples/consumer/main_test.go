@@ -22,7 +22,8 @@ func deliver(t *testing.T, c *consumer, signedWith, eventType string, sequence i
 		t.Fatal(err)
 	}
 	id, now := fmt.Sprint("1-", 100+sequence), time.Now()
-	body := fmt.Sprintf(`{"id":%q,"type":%q,"object_id":"1-7","sequence":"%d","data":%s}`, id, eventType, sequence, data)
+	body := fmt.Sprintf(`{"id":%q,"type":%q,"object_id":"1-7","sequence":"%d","data":%s}`, id, eventType, sequence,
+		data)
 	signature, err := signer.Sign(id, now, []byte(body))
 	if err != nil {
 		t.Fatal(err)

@@ -57,9 +57,11 @@ func run(ctx context.Context, token string, args []string, out io.Writer) error 
 	}
 	switch refusal, _ := errors.AsType[*client.Error](err); {
 	case errors.Is(err, client.ErrNoAnswer):
-		return fmt.Errorf("%w\nIf the goods leave, run this again later with -sold-at %s", err, soldAt.UTC().Format(time.RFC3339))
+		return fmt.Errorf("%w\nIf the goods leave, run this again later with -sold-at %s", err,
+			soldAt.UTC().Format(time.RFC3339))
 	case errors.Is(err, client.InsufficientStock):
-		return fmt.Errorf("cannot sell %s\nChange the basket, and run this again with -action %d", refusal.Detail, action.Next().Number)
+		return fmt.Errorf("cannot sell %s\nChange the basket, and run this again with -action %d", refusal.Detail,
+			action.Next().Number)
 	case err != nil:
 		return err
 	}

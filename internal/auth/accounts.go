@@ -48,7 +48,9 @@ func accountName(typed string) (string, error) {
 }
 
 // CreateAccount adds a person.
-func (s *Service) CreateAccount(ctx context.Context, actor access.Actor, request AccountRequest) (account Account, err error) {
+func (s *Service) CreateAccount(
+	ctx context.Context, actor access.Actor, request AccountRequest,
+) (account Account, err error) {
 	name, err := accountName(request.Name)
 	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
 		return account, err
@@ -64,12 +66,15 @@ func (s *Service) CreateAccount(ctx context.Context, actor access.Actor, request
 	return account, err
 }
 
-func insertAccount(ctx context.Context, tx pgx.Tx, actor access.Actor, name string, grant Grant, secret password) (Account, error) {
+func insertAccount(
+	ctx context.Context, tx pgx.Tx, actor access.Actor, name string, grant Grant, secret password,
+) (Account, error) {
 	grant, err := grant.checked(ctx, tx)
 	if err != nil {
 		return Account{}, err
 	}
-	rows, _ := tx.Query(ctx, `INSERT INTO accounts (`+accountColumns+`, password_salt, password_hash) VALUES ($1, $2, $3, $4, $5, 1, $6, $7)
+	rows, _ := tx.Query(ctx, `INSERT INTO accounts (`+accountColumns+`, password_salt, password_hash) VALUES ($1, `+
+		`$2, $3, $4, $5, 1, $6, $7)
 		ON CONFLICT DO NOTHING RETURNING `+accountColumns,
 		name, string(grant.Role), grant.Warehouses, time.Now(), actor.Name, secret.salt, secret.hash)
 	return oneAccount(rows, fault.BadField("name", "account.name_taken", fault.Quote("name", name)))
@@ -87,23 +92,28 @@ func (s *Service) Accounts(ctx context.Context, actor access.Actor, asked Paging
 }
 
 // UpdateAccount takes effect on the person's next request.
-func (s *Service) UpdateAccount(ctx context.Context, actor access.Actor, name string, change AccountChange) (account Account, err error) {
+func (s *Service) UpdateAccount(
+	ctx context.Context, actor access.Actor, name string, change AccountChange,
+) (account Account, err error) {
 	name, err = accountName(name)
 	if err := cmp.Or(actor.Require(access.Administer), err); err != nil {
 		return account, err
 	}
 	var secret password
 	if change.Password != "" {
-		if secret, err = s.hasher.protect(ctx, change.Password); err != nil {
+		secret, err = s.hasher.protect(ctx, change.Password)
+		if err != nil {
 			return account, err
 		}
 	}
 	err = s.change(ctx, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `SELECT `+accountColumns+` FROM accounts WHERE name = $1`, name)
-		if account, err = oneAccount(rows, noAccount(name)); err != nil {
+		account, err = oneAccount(rows, noAccount(name))
+		if err != nil {
 			return err
 		}
-		if account, err = regrant(ctx, tx, account, change); err != nil {
+		account, err = regrant(ctx, tx, account, change)
+		if err != nil {
 			return err
 		}
 		if err := requireAnAdmin(ctx, tx); err != nil || change.Password == "" {
@@ -159,7 +169,8 @@ func (s *Service) RemoveAccount(ctx context.Context, actor access.Actor, name st
 }
 
 func setPassword(ctx context.Context, tx pgx.Tx, name string, secret password) error {
-	if _, err := tx.Exec(ctx, `UPDATE accounts SET password_salt = $2, password_hash = $3 WHERE name = $1`, name, secret.salt, secret.hash); err != nil {
+	if _, err := tx.Exec(ctx, `UPDATE accounts SET password_salt = $2, password_hash = $3 WHERE name = $1`, name,
+		secret.salt, secret.hash); err != nil {
 		return err
 	}
 	_, err := tx.Exec(ctx, `DELETE FROM sessions WHERE account = $1`, name)
@@ -174,7 +185,8 @@ func noteReset(ctx context.Context, tx pgx.Tx, name string) error {
 
 func requireAnAdmin(ctx context.Context, tx pgx.Tx) error {
 	var found bool
-	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts WHERE role = $1 AND warehouses = '{}')`, string(access.Admin)).Scan(&found)
+	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts WHERE role = $1 AND warehouses = '{}')`,
+		string(access.Admin)).Scan(&found)
 	if err == nil && !found {
 		return fault.InvalidState.Because("account.last_admin")
 	}

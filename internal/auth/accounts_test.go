@@ -24,7 +24,9 @@ func withSam(t *testing.T) *Service {
 	t.Helper()
 	s := open(t, pgtest.URL(t), "")
 	bootstrap(t, s, rightPassword)
-	must(s.CreateAccount(t.Context(), boss, AccountRequest{Name: "Sam", Password: rightPassword, Grant: pickerGrant}))(t)
+	must(s.CreateAccount(t.Context(), boss, AccountRequest{
+		Name: "Sam", Password: rightPassword, Grant: pickerGrant,
+	}))(t)
 	return s
 }
 
@@ -35,10 +37,16 @@ func TestSigningInForgivesTheKeyboardButNotAWrongPassword(t *testing.T) {
 	if actor := must(s.Resume(ctx, session.Secret))(t); actor.Name != "sam" || actor.Role != access.Picker {
 		t.Errorf("signed in as %v", actor)
 	}
-	for _, typed := range []Credentials{{Name: "sam", Password: "CAFÉ AU LAIT"}, {Name: "sam"}, {Name: "nobody", Password: rightPassword}, {Name: "\x00", Password: rightPassword}} {
+	for _, typed := range []Credentials{
+		{Name: "sam", Password: "CAFÉ AU LAIT"}, {Name: "sam"}, {Name: "nobody", Password: rightPassword},
+		{Name: "\x00", Password: rightPassword},
+	} {
 		wantCode(t, errorOf(s.SignIn(ctx, typed)), fault.Unauthenticated)
 	}
-	for _, request := range []AccountRequest{{Name: "sam", Password: rightPassword}, {Name: "System", Password: rightPassword}, {Name: "kim", Password: "short"}} {
+	for _, request := range []AccountRequest{
+		{Name: "sam", Password: rightPassword}, {Name: "System", Password: rightPassword},
+		{Name: "kim", Password: "short"},
+	} {
 		request.Grant = pickerGrant
 		wantCode(t, errorOf(s.CreateAccount(ctx, boss, request)), fault.InvalidRequest)
 	}
@@ -55,13 +63,15 @@ func TestWhatEndsASession(t *testing.T) {
 		{"age", func(string) error { return errorOf(s.db.Exec(ctx, `UPDATE sessions SET expires_at = now()`)) }},
 		{"a password change", func(string) error { return s.ChangePassword(ctx, sam, rightPassword) }},
 		{"a password set by an admin", func(string) error {
-			return errorOf(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: pickerGrant, Password: rightPassword}))
+			return errorOf(s.UpdateAccount(ctx, boss, "sam",
+				AccountChange{Grant: pickerGrant, Password: rightPassword}))
 		}},
 		{"removal", func(string) error { return errorOf(s.RemoveAccount(ctx, boss, "sam")) }},
 	} {
 		session := must(s.SignIn(ctx, sam))(t)
 		must(s.Resume(ctx, session.Secret))(t)
-		if err := c.end(session.Secret); err != nil || fault.CodeOf(errorOf(s.Resume(ctx, session.Secret))) != fault.Unauthenticated {
+		if err := c.end(session.Secret); err != nil ||
+			fault.CodeOf(errorOf(s.Resume(ctx, session.Secret))) != fault.Unauthenticated {
 			t.Errorf("the session outlived %s (%v)", c.name, err)
 		}
 	}
@@ -97,7 +107,9 @@ func TestWrongPasswordsAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 	t.Parallel()
 	s, ctx := withSam(t), t.Context()
 	from := func(host int, password string) error {
-		return errorOf(s.SignIn(ctx, Credentials{Name: "sam", Password: password, RemoteAddr: fmt.Sprintf("198.51.100.%d:1", host)}))
+		return errorOf(s.SignIn(ctx, Credentials{
+			Name: "sam", Password: password, RemoteAddr: fmt.Sprintf("198.51.100.%d:1", host),
+		}))
 	}
 	for range MaxFailuresPerPair + 1 { // right passwords count for nothing
 		must(s.SignIn(ctx, sam))(t)
@@ -131,7 +143,8 @@ func TestAChangeOfRoleKeepsTheWarehouses(t *testing.T) {
 	change := func(grant Grant) []string {
 		return must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: grant}))(t).Warehouses
 	}
-	if kept, opened := change(Grant{Role: access.Viewer}), change(Grant{Warehouses: []string{}}); len(kept) != 1 || len(opened) != 0 {
+	if kept, opened := change(Grant{Role: access.Viewer}), change(Grant{Warehouses: []string{}}); len(kept) != 1 ||
+		len(opened) != 0 {
 		t.Errorf("the warehouses were %v, and then %v", kept, opened)
 	}
 }
@@ -162,7 +175,8 @@ func TestAnAccountsVersionThatARestoreLostMatchesNoOther(t *testing.T) {
 	bootstrap(t, s, "")
 	must(s.CreateAccount(ctx, boss, AccountRequest{"cy", "long enough", Grant{Role: access.Viewer}}))(t)
 	lost := must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Role: access.POS}}))(t)
-	must(s.db.Exec(ctx, `UPDATE accounts SET role = 'viewer', version = 1 WHERE name = 'cy'; SELECT pg_sleep(0.002)`))(t)
+	must(s.db.Exec(ctx,
+		`UPDATE accounts SET role = 'viewer', version = 1 WHERE name = 'cy'; SELECT pg_sleep(0.002)`))(t)
 	must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Role: access.Warehouse}}))(t)
 	stale := AccountChange{Grant: Grant{Role: access.Admin}, ExpectedVersion: &lost.Version}
 	wantCode(t, errorOf(s.UpdateAccount(ctx, boss, "cy", stale)), fault.VersionConflict)

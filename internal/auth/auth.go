@@ -56,8 +56,11 @@ func (s *Service) Close() { s.keyring.close() }
 
 // CheckAdminToken refuses a token that is easy to guess or that no header could carry. None at all is fine.
 func CheckAdminToken(token string) error {
-	if token != "" && (len(token) < MinAdminTokenLength || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
-		return fmt.Errorf("the admin token must have at least %d ASCII characters and no spaces; `openssl rand -hex 24` makes a good one", MinAdminTokenLength)
+	if token != "" && (len(token) < MinAdminTokenLength || strings.ContainsFunc(token, func(r rune) bool {
+		return r <= ' ' || r > '~'
+	})) {
+		return fmt.Errorf("the admin token must have at least %d ASCII characters and no spaces; `openssl rand -hex "+
+			"24` makes a good one", MinAdminTokenLength)
 	}
 	return nil
 }

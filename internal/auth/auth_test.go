@@ -81,7 +81,8 @@ func TestResetAdminRecoversALostLogin(t *testing.T) {
 	login := must(s.ResetAdmin(t.Context(), AdminName, true))(t)
 	must(s.SignIn(t.Context(), Credentials{Name: login.Name, Password: login.Password}))(t)
 	must(s.Authenticate(t.Context(), login.Token))(t)
-	wantCode(t, errorOf(s.SignIn(t.Context(), Credentials{Name: lost.Name, Password: lost.Password})), fault.Unauthenticated)
+	wantCode(t, errorOf(s.SignIn(t.Context(), Credentials{Name: lost.Name, Password: lost.Password})),
+		fault.Unauthenticated)
 	wantCode(t, errorOf(s.Resume(t.Context(), session.Secret)), fault.Unauthenticated)
 }
 
@@ -92,8 +93,10 @@ func TestNoSecretIsStored(t *testing.T) {
 	session := must(s.SignIn(t.Context(), Credentials{Name: login.Name, Password: login.Password}))(t)
 	for _, secret := range []string{login.Token, login.Password, session.Secret} {
 		var stored bool
-		err := s.db.QueryRow(t.Context(), `SELECT strpos(everything, $1) + strpos(everything, encode(convert_to($1, 'UTF8'), 'hex')) > 0
-			FROM (SELECT concat(tokens, accounts, sessions) AS everything FROM tokens, accounts, sessions) AS dump`, secret).Scan(&stored)
+		err := s.db.QueryRow(t.Context(), `SELECT strpos(everything, $1) + strpos(everything, encode(convert_to($1,
+			'UTF8'), 'hex')) > 0
+			FROM (SELECT concat(tokens, accounts, sessions) AS everything FROM tokens, accounts, sessions) AS dump`,
+			secret).Scan(&stored)
 		if err != nil || stored {
 			t.Errorf("stored: %v, %v", stored, err)
 		}
@@ -108,7 +111,9 @@ func TestOnlyAnAdminOfEveryWarehouseManagesAccess(t *testing.T) {
 			errorOf(s.CreateToken(ctx, actor, TokenRequest{Name: "mine", Grant: adminGrant})),
 			errorOf(s.Tokens(ctx, actor, TokenFilter{})),
 			s.RevokeToken(ctx, actor, "id"),
-			errorOf(s.CreateAccount(ctx, actor, AccountRequest{Name: "me", Password: rightPassword, Grant: adminGrant})),
+			errorOf(s.CreateAccount(ctx, actor, AccountRequest{
+				Name: "me", Password: rightPassword, Grant: adminGrant,
+			})),
 			errorOf(s.Accounts(ctx, actor, Paging{})),
 			errorOf(s.UpdateAccount(ctx, actor, "me", AccountChange{Grant: adminGrant})),
 			errorOf(s.RemoveAccount(ctx, actor, "me")),

@@ -53,10 +53,12 @@ func (s *Service) SignIn(ctx context.Context, typed Credentials) (Session, error
 		if done.RowsAffected() == 0 {
 			return errWrongPassword
 		}
-		if _, err := tx.Exec(ctx, `DELETE FROM sessions WHERE account = $1 AND expires_at < $2`, name, now); err != nil {
+		if _, err := tx.Exec(ctx, `DELETE FROM sessions WHERE account = $1 AND expires_at < $2`, name,
+			now); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `INSERT INTO sessions (secret_hash, account, expires_at) VALUES ($1, $2, $3)`, digestColumn(session.Secret), name, session.ExpiresAt)
+		_, err = tx.Exec(ctx, `INSERT INTO sessions (secret_hash, account, expires_at) VALUES ($1, $2, $3)`,
+			digestColumn(session.Secret), name, session.ExpiresAt)
 		return err
 	})
 	if err != nil {
@@ -135,7 +137,8 @@ func (s *Service) Resume(ctx context.Context, secret string) (access.Actor, erro
 		return access.Actor{}, err
 	}
 	defer release()
-	rows, _ := s.db.Query(ctx, `SELECT `+accountColumns+` FROM sessions JOIN accounts ON name = account WHERE secret_hash = $1 AND expires_at > now()`,
+	rows, _ := s.db.Query(ctx, `SELECT `+accountColumns+
+		` FROM sessions JOIN accounts ON name = account WHERE secret_hash = $1 AND expires_at > now()`,
 		digestColumn(secret))
 	account, err := oneAccount(rows, errNoSession)
 	return account.actor(account.Name), err

@@ -48,7 +48,9 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (access.Actor
 }
 
 // CreateToken makes a token that works on every server at once.
-func (s *Service) CreateToken(ctx context.Context, actor access.Actor, request TokenRequest) (token NewToken, err error) {
+func (s *Service) CreateToken(
+	ctx context.Context, actor access.Actor, request TokenRequest,
+) (token NewToken, err error) {
 	request.Name = strings.TrimSpace(request.Name)
 	if err := cmp.Or(actor.Require(access.Administer), checkName(request.Name)); err != nil {
 		return token, err
@@ -78,7 +80,8 @@ func insertToken(ctx context.Context, tx pgx.Tx, actor access.Actor, request Tok
 		Token:  Token{ID: id, Name: request.Name, Grant: grant, CreatedAt: now, CreatedBy: actor.Name},
 		Secret: tokenPrefix + rand.Text(),
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO tokens (id, secret_hash, name, role, warehouses, created_at, created_by) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+	_, err = tx.Exec(ctx, `INSERT INTO tokens (id, secret_hash, name, role, warehouses, created_at,
+		created_by) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		id, digestColumn(token.Secret), token.Name, string(grant.Role), grant.Warehouses, now, actor.Name)
 	return token, err
 }
@@ -112,7 +115,8 @@ func (s *Service) RevokeToken(ctx context.Context, actor access.Actor, id string
 		return err
 	}
 	err := s.change(ctx, func(tx pgx.Tx) error {
-		done, err := tx.Exec(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, $2), revoked_by = coalesce(revoked_by, $3) WHERE id = $1`,
+		done, err := tx.Exec(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, $2), revoked_by =
+			coalesce(revoked_by, $3) WHERE id = $1`,
 			id, time.Now(), actor.Name)
 		if err == nil && done.RowsAffected() == 0 {
 			return fault.NotFound.Because("missing.token", fault.Quote("id", id))

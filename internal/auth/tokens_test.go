@@ -20,7 +20,8 @@ func TestATokenWorksOnEveryServerAtOnceUntilItIsRevoked(t *testing.T) {
 	here, there := open(t, url, ""), open(t, url, "")
 	token := must(here.CreateToken(ctx, boss, till))(t)
 	for _, s := range []*Service{there, here} {
-		if actor := must(s.Authenticate(ctx, token.Secret))(t); actor.Name != "till-7" || actor.Role != access.POS || actor.IsLimited() {
+		if actor := must(s.Authenticate(ctx, token.Secret))(t); actor.Name != "till-7" || actor.Role != access.POS ||
+			actor.IsLimited() {
 			t.Errorf("the token is %v", actor)
 		}
 	}
@@ -39,7 +40,8 @@ func TestATokenWorksOnEveryServerAtOnceUntilItIsRevoked(t *testing.T) {
 func TestEachTokenKeepsItsOwnWarehouses(t *testing.T) {
 	t.Parallel()
 	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
-	must(s.db.Exec(ctx, `INSERT INTO warehouses (id, code, name, time_zone, version) VALUES (1, 'W1', '', 'UTC', 1), (2, 'W2', '', 'UTC', 1)`))(t)
+	must(s.db.Exec(ctx, `INSERT INTO warehouses (id, code, name, time_zone, version) VALUES (1, 'W1', '', 'UTC',
+		1), (2, 'W2', '', 'UTC', 1)`))(t)
 	limitedTo := func(codes ...string) (NewToken, error) {
 		return s.CreateToken(ctx, boss, TokenRequest{Name: "till", Grant: Grant{Role: access.POS, Warehouses: codes}})
 	}

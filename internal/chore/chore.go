@@ -12,7 +12,9 @@ const Limit = time.Minute
 
 // Repeat runs step, pauses, and runs it again until ctx ends. It logs the first
 // failure of a run of them, and the recovery, so that an outage floods no log.
-func Repeat(ctx context.Context, logger *slog.Logger, name string, pause time.Duration, step func(context.Context) error) {
+func Repeat(
+	ctx context.Context, logger *slog.Logger, name string, pause time.Duration, step func(context.Context) error,
+) {
 	for failing := false; ; {
 		limited, cancel := context.WithTimeout(ctx, Limit)
 		err := step(limited)

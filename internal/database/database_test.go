@@ -43,7 +43,8 @@ func fill(t *testing.T, primary *database.Primary) {
 func failuresOf(t *testing.T, primary *database.Primary, writes int) (failures int) {
 	for range writes {
 		if _, err := primary.Exec(t.Context(), `INSERT INTO sales DEFAULT VALUES`); err != nil {
-			if failures++; !database.IsOutage(err) {
+			failures++
+			if !database.IsOutage(err) {
 				t.Errorf("not reported as an outage: %v", err)
 			}
 		}
@@ -55,7 +56,9 @@ func TestURLSetsThePoolSizeAndStillMigrates(t *testing.T) {
 	t.Parallel()
 	url := pgtest.EmptyURL(t)
 	must(t, migrations.Up(t.Context(), url+"&pool_max_conns=2"))
-	for suffix, want := range map[string][2]int32{"": {database.DefaultConnections, 4}, "&pool_max_conns=2": {2, 2}, "&pool_max_conns=40": {40, 4}} {
+	for suffix, want := range map[string][2]int32{
+		"": {database.DefaultConnections, 4}, "&pool_max_conns=2": {2, 2}, "&pool_max_conns=40": {40, 4},
+	} {
 		capped, err := database.NewPool(t.Context(), url+suffix, database.PoolOptions{Connections: 4, Capped: true})
 		must(t, err)
 		if got := [2]int32{open(t, url+suffix).Stat().MaxConns(), capped.Stat().MaxConns()}; got != want {
@@ -68,7 +71,8 @@ func TestURLSetsThePoolSizeAndStillMigrates(t *testing.T) {
 func TestDirectConnectionPreparesItsStatements(t *testing.T) {
 	t.Parallel()
 	var prepared int
-	must(t, open(t, pgtest.EmptyURL(t)).QueryRow(t.Context(), `SELECT count(*) FROM pg_prepared_statements`).Scan(&prepared))
+	must(t, open(t, pgtest.EmptyURL(t)).QueryRow(t.Context(),
+		`SELECT count(*) FROM pg_prepared_statements`).Scan(&prepared))
 	if prepared == 0 {
 		t.Error("no statement is prepared")
 	}
@@ -114,7 +118,8 @@ func TestPoolFollowsThePrimaryAndFailsAtMostOneRequest(t *testing.T) {
 	expectAtMost(1, "after the primary turned read-only")
 
 	fill(t, primary)
-	second.Exec(t, `SELECT pg_terminate_backend(pid), pg_sleep(0.01) FROM pg_stat_activity WHERE application_name = 'fefo'`)
+	second.Exec(t,
+		`SELECT pg_terminate_backend(pid), pg_sleep(0.01) FROM pg_stat_activity WHERE application_name = 'fefo'`)
 	expectAtMost(1, "after every connection was cut")
 }
 

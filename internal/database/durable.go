@@ -13,7 +13,8 @@ import (
 
 // DurableSQL is expressions that make their transaction's COMMIT wait for the disk, and say if it
 // gave up on its standby, whatever the database's defaults.
-const DurableSQL = `CASE current_setting('client_min_messages') WHEN 'error' THEN set_config('client_min_messages', 'warning', true) END,
+const DurableSQL = `CASE current_setting('client_min_messages') WHEN 'error' THEN set_config('client_min_messages', ` +
+	`'warning', true) END,
 	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
 // ErrUnconfirmed is an outage: the commit may have taken effect, but not everywhere that it must.

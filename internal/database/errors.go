@@ -18,7 +18,8 @@ func ErrorCode(err error) string {
 	return ""
 }
 
-// IsTimeout reports whether the database's statement_timeout or transaction_timeout, or an operator, cut the work short.
+// IsTimeout reports whether the database's statement_timeout or
+// transaction_timeout, or an operator, cut the work short.
 func IsTimeout(err error) bool {
 	code := ErrorCode(err)
 	return code == pgerrcode.QueryCanceled || code == transactionTimeout
@@ -37,12 +38,14 @@ func IsOutage(err error) bool {
 	case pgerrcode.ReadOnlySQLTransaction, pgerrcode.IdleInTransactionSessionTimeout, transactionTimeout:
 		return true
 	default:
-		return pgerrcode.IsConnectionException(code) || pgerrcode.IsOperatorIntervention(code) || pgerrcode.IsInsufficientResources(code)
+		return pgerrcode.IsConnectionException(code) || pgerrcode.IsOperatorIntervention(code) ||
+			pgerrcode.IsInsufficientResources(code)
 	}
 	_, network := errors.AsType[net.Error](err)
 	_, connect := errors.AsType[*pgconn.ConnectError](err)
 	return network || connect || errors.Is(err, ErrUnconfirmed) || errors.Is(err, errHungUp) ||
-		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
+		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, context.Canceled)
 }
 
 var errHungUp = errors.New("the database closed the connection")

@@ -41,7 +41,8 @@ func NewPool(ctx context.Context, url string, options PoolOptions) (*pgxpool.Poo
 	if err != nil {
 		return nil, err
 	}
-	if _, sized := plain.RuntimeParams["pool_max_conns"]; !sized || options.Capped && config.MaxConns > options.Connections {
+	if _, sized := plain.RuntimeParams["pool_max_conns"]; !sized || options.Capped &&
+		config.MaxConns > options.Connections {
 		config.MaxConns = options.Connections
 	}
 	if _, chosen := plain.RuntimeParams["default_query_exec_mode"]; !chosen {
@@ -73,7 +74,9 @@ func parse(url string, standby bool) (*pgxpool.Config, error) {
 		conn.ConnectTimeout = connectTimeout
 	}
 	conn.DialFunc = (&net.Dialer{Timeout: conn.ConnectTimeout, KeepAliveConfig: keepAlive}).DialContext
-	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend { return pgproto3.NewFrontend(serverReader{r}, w) }
+	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(serverReader{r}, w)
+	}
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "fefo"
 	}

@@ -37,7 +37,8 @@ func (p *Primary) CheckWritable(ctx context.Context) error {
 	return nil
 }
 
-// tryCommit leaves a commit that waits for its standby to go on waiting, since giving up would leave a session behind each time.
+// tryCommit leaves a commit that waits for its standby to go on waiting,
+// since giving up would leave a session behind each time.
 func (p *Primary) tryCommit(ctx context.Context) error {
 	committed := p.trialCommit.DoChan("", func() (any, error) { return nil, Confirm(p.life, p.Pool) })
 	select {

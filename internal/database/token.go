@@ -14,7 +14,8 @@ type Token string
 const OnlyPrimary Token = "FFFFFFFF-0/0"
 
 // TokenSQL selects the current Token: the timeline in hex, a dash, and the flush LSN. Run it after COMMIT.
-const TokenSQL = `SELECT left(pg_walfile_name(pg_current_wal_flush_lsn()), 8) || '-' || pg_current_wal_flush_lsn()::text`
+const TokenSQL = `SELECT left(pg_walfile_name(pg_current_wal_flush_lsn()),
+	8) || '-' || pg_current_wal_flush_lsn()::text`
 
 // Position is what a Token says. Each promotion starts a timeline, and LSNs compare only within one.
 type Position struct {

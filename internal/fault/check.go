@@ -14,7 +14,9 @@ func CheckText(field, text string, maxCharacters int) error {
 		return BadField(field, "value.too_long", Int("max", maxCharacters))
 	case !utf8.ValidString(text):
 		return BadField(field, "value.not_utf8")
-	case strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' }):
+	case strings.ContainsFunc(text, func(r rune) bool {
+		return unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t'
+	}):
 		return BadField(field, "value.control_characters")
 	}
 	return nil

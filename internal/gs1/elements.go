@@ -85,7 +85,8 @@ func (e elements) readDigitalLink(text string) error {
 	if start < 0 {
 		return errNotProductLink()
 	}
-	if segments[start+1], err = NormalizeGTIN(widenEAN8(segments[start+1])); err != nil {
+	segments[start+1], err = NormalizeGTIN(widenEAN8(segments[start+1]))
+	if err != nil {
 		return err
 	}
 	pairs := segments[start:]

@@ -87,7 +87,9 @@ type measureUnit struct {
 }
 
 var (
-	netWeights = []measureUnit{{"310", allocation.Int(1000)}, {"320", allocation.GramsInPound}, {"356", allocation.GramsInOunce}}
+	netWeights = []measureUnit{
+		{"310", allocation.Int(1000)}, {"320", allocation.GramsInPound}, {"356", allocation.GramsInOunce},
+	}
 	netVolumes = []measureUnit{{"315", allocation.Int(1000)}}
 )
 

@@ -47,9 +47,15 @@ var readable = []struct{ rule, text, want string }{
 	{"net weight", "]e001" + gtin + "310300125010A", gtin + "|A|||1250 g"},
 	{"count", "01" + gtin + "3012\x1d10A", gtin + "|A|||12"},
 	{"pallet label", "]C10009521234000000000602" + gtin + "37040\x1d10A", gtin + "|A|||40"},
-	{"other fields are skipped", "01" + gtin + "39221017\x1d3202001710422250\x1d7101710\x1d9110X\x1d10A", gtin + "|A|||7756.429527 g"},
+	{
+		"other fields are skipped", "01" + gtin + "39221017\x1d3202001710422250\x1d7101710\x1d9110X\x1d10A",
+		gtin + "|A|||7756.429527 g",
+	},
 	{"brackets with spaces", "(01) 0 9521234 54321 3 (10) A(B) (21) 7", gtin + "|A(B)|7||0"},
-	{"Digital Link", "https://example.com/shop/01/" + gtin + "/10/A%2FB/21/7?17=270600&3103=000500&ref=x", gtin + "|A/B|7|2027-06-30|500 g"},
+	{
+		"Digital Link", "https://example.com/shop/01/" + gtin + "/10/A%2FB/21/7?17=270600&3103=000500&ref=x",
+		gtin + "|A/B|7|2027-06-30|500 g",
+	},
 	{"Digital Link with a short GTIN", "]Q1HTTPS://EXAMPLE.COM/01/9521234543213/10/01/", gtin + "|01|||0"},
 }
 

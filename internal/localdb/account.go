@@ -30,7 +30,8 @@ func chooseAccount(data string) (*syscall.Credential, error) {
 			return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, nil
 		}
 	}
-	return nil, errors.New("PostgreSQL cannot run as root, and there is no user postgres or nobody; run fefo as an ordinary user")
+	return nil, errors.New(
+		"PostgreSQL cannot run as root, and there is no user postgres or nobody; run fefo as an ordinary user")
 }
 
 func ownerOf(path string) (*syscall.Credential, error) {

@@ -77,14 +77,16 @@ func (s *Server) Restore(ctx context.Context, path string) error {
 		return err
 	}
 	if len(tables) > 0 {
-		return fmt.Errorf("the database in %s is not empty, and was left as it is; restore into a new --data-dir", s.cluster.dir)
+		return fmt.Errorf("the database in %s is not empty, and was left as it is; restore into a new --data-dir",
+			s.cluster.dir)
 	}
 	contents, err := s.runClient(ctx, "pg_restore", "--list", "--", path)
 	if err == nil && !bytes.Contains(contents, []byte(" TABLE DATA public ledger ")) {
 		err = errors.New("it is not a backup of fefo")
 	}
 	if err == nil {
-		_, err = s.runClient(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--dbname", s.URL(), "--", path)
+		_, err = s.runClient(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--dbname",
+			s.URL(), "--", path)
 	}
 	if err != nil && strings.Contains(err.Error(), "unsupported version") {
 		err = fmt.Errorf("a newer PostgreSQL wrote it; install that version or a later one, "+
@@ -98,7 +100,8 @@ func (s *Server) Restore(ctx context.Context, path string) error {
 }
 
 func (s *Server) runSQL(ctx context.Context, statement string) ([]byte, error) {
-	return s.runClient(ctx, "psql", "--no-psqlrc", "--no-align", "--tuples-only", "--command", statement, "--dbname", s.URL())
+	return s.runClient(ctx, "psql", "--no-psqlrc", "--no-align", "--tuples-only", "--command", statement, "--dbname",
+		s.URL())
 }
 
 // runClient runs one of PostgreSQL's client programs as fefo's own user, and returns its output.

@@ -43,7 +43,8 @@ func candidateDirs() []string {
 	var dirs []string
 	if path, err := exec.LookPath("postgres"); err == nil {
 		// A link on the PATH may not have initdb beside it.
-		if path, err = filepath.EvalSymlinks(path); err == nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err == nil {
 			dirs = append(dirs, filepath.Dir(path))
 		}
 	}
@@ -63,7 +64,8 @@ func installedBinaries() []binaries {
 		}
 		b := binaries{dir: dir}
 		version, _ := exec.Command(b.program("postgres"), "--version").Output()
-		if _, err := fmt.Sscanf(string(version), "postgres (PostgreSQL) %d", &b.major); err == nil && b.major >= oldestMajor {
+		if _, err := fmt.Sscanf(string(version), "postgres (PostgreSQL) %d", &b.major); err == nil &&
+			b.major >= oldestMajor {
 			found = append(found, b)
 		}
 	}

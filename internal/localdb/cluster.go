@@ -49,10 +49,12 @@ func (c *cluster) prepare() error {
 	if err != nil {
 		return err
 	}
-	if c.binaries, err = chooseBinaries(installedBinaries(), major, c.data()); err != nil {
+	c.binaries, err = chooseBinaries(installedBinaries(), major, c.data())
+	if err != nil {
 		return err
 	}
-	if c.account, err = chooseAccount(c.data()); err != nil {
+	c.account, err = chooseAccount(c.data())
+	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(c.home(), 0o700); err != nil {
@@ -75,7 +77,8 @@ func (c cluster) dataVersion() (int, error) {
 	text, err := os.ReadFile(filepath.Join(c.data(), "PG_VERSION"))
 	if err == nil {
 		var major int
-		if major, err = strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+		major, err = strconv.Atoi(strings.TrimSpace(string(text)))
+		if err == nil {
 			return major, nil
 		}
 	}

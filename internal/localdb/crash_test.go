@@ -60,7 +60,9 @@ func TestKilledPostgresIsRestartedWithEverySale(t *testing.T) {
 	for range 2 {
 		killed := server.PID()
 		must(t, syscall.Kill(killed, syscall.SIGKILL))
-		eventually(t, "PostgreSQL came back", func() bool { return server.PID() != killed && server.cluster.isServing() })
+		eventually(t, "PostgreSQL came back", func() bool {
+			return server.PID() != killed && server.cluster.isServing()
+		})
 		expectSale(t, server)
 	}
 }

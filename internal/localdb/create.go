@@ -68,7 +68,8 @@ func (c cluster) createIfAbsent(ctx context.Context) error {
 }
 
 func (c cluster) initdbArgs() []string {
-	// Byte order keeps indexes valid when the system's locales change; the character type lets lower() fold any alphabet.
+	// Byte order keeps indexes valid when the system's locales change;
+	// the character type lets lower() fold any alphabet.
 	characterType := "C.UTF-8"
 	if runtime.GOOS == "darwin" {
 		characterType = "en_US.UTF-8"

@@ -44,7 +44,8 @@ func serveUntilInterrupted(dir string) error {
 	}
 	fmt.Println(server.URL())
 	<-ctx.Done()
-	if _, err := conn.Exec(context.Background(), "SELECT pg_sleep(0.3); CREATE TABLE sold AS SELECT 7 AS units"); err != nil {
+	if _, err := conn.Exec(context.Background(),
+		"SELECT pg_sleep(0.3); CREATE TABLE sold AS SELECT 7 AS units"); err != nil {
 		return err
 	}
 	return server.Stop()

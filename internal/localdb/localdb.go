@@ -137,7 +137,8 @@ func (c cluster) run(ctx context.Context, lock *os.File) (*Server, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	server.lock = lock
-	if err = c.createIfAbsent(ctx); err == nil {
+	err = c.createIfAbsent(ctx)
+	if err == nil {
 		server.supervisor, err = supervise(ctx, c)
 	}
 	if err != nil {

@@ -58,12 +58,14 @@ func (c cluster) mayBePostgres(pid int) bool {
 // inherits this lock, so it is free exactly when the last of them has gone.
 func (c cluster) claimHome(ctx context.Context) (*os.File, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, shutdownPatience,
-		fmt.Errorf("PostgreSQL processes of an earlier run are still working in %s; end them and start again", c.data()))
+		fmt.Errorf("PostgreSQL processes of an earlier run are still working in %s; end them and start again",
+			c.data()))
 	defer cancel()
 	var home *os.File
 	signalled := false
 	err := poll(ctx, func() (claimed bool, err error) {
-		if home, err = tryFlock(c.home(), 0); home != nil || err != nil {
+		home, err = tryFlock(c.home(), 0)
+		if home != nil || err != nil {
 			return true, err
 		}
 		if orphan := c.readPIDFile().pid; !signalled && c.mayBePostgres(orphan) {

@@ -21,14 +21,17 @@ type business struct {
 
 func newBusiness(f factory) business {
 	return business{
-		refusals:     f.counters("fefo_refusals_total", "Writes refused, by error code.", "code"),
-		replays:      f.counter("fefo_replays_total", "Requests answered with the stored reply of their idempotency key."),
+		refusals: f.counters("fefo_refusals_total", "Writes refused, by error code.", "code"),
+		replays: f.counter("fefo_replays_total",
+			"Requests answered with the stored reply of their idempotency key."),
 		overdueHolds: f.gauge("fefo_overdue_holds", "Holds that should have lapsed or moved over a minute ago."),
 		eventBacklog: f.gauge("fefo_event_backlog", "Committed transactions whose events are not in the feed yet."),
 		webhooks:     new(webhookCollector),
 		deliveries:   f.counters("fefo_webhook_deliveries_total", "Webhook requests, by outcome.", "outcome"),
-		differences:  f.gauge("fefo_reconciliation_differences", "Differences that the background reconciliation knows of."),
-		reconciledAt: f.gauge("fefo_reconciliation_timestamp_seconds", "When the background reconciliation last finished a step."),
+		differences: f.gauge("fefo_reconciliation_differences",
+			"Differences that the background reconciliation knows of."),
+		reconciledAt: f.gauge("fefo_reconciliation_timestamp_seconds",
+			"When the background reconciliation last finished a step."),
 	}
 }
 
@@ -80,8 +83,10 @@ type webhookCollector struct {
 }
 
 var (
-	webhookBacklog  = prometheus.NewDesc("fefo_webhook_backlog", "Events of the feed that a receiver has yet to get past.", []string{"webhook"}, nil)
-	webhookFailures = prometheus.NewDesc("fefo_webhook_failures", "Attempts in a row that a receiver has failed.", []string{"webhook"}, nil)
+	webhookBacklog = prometheus.NewDesc("fefo_webhook_backlog",
+		"Events of the feed that a receiver has yet to get past.", []string{"webhook"}, nil)
+	webhookFailures = prometheus.NewDesc("fefo_webhook_failures", "Attempts in a row that a receiver has failed.",
+		[]string{"webhook"}, nil)
 )
 
 func (*webhookCollector) Describe(out chan<- *prometheus.Desc) {

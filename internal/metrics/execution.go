@@ -33,7 +33,8 @@ func newExecution(f factory) execution {
 		}, []string{"route", "status"}),
 		requestSeries: new(sync.Map),
 		groupSize: f.NewHistogram(prometheus.HistogramOpts{
-			Name: "fefo_group_size", Help: "Orders served by one transaction.", Buckets: prometheus.ExponentialBuckets(1, 2, 11),
+			Name: "fefo_group_size", Help: "Orders served by one transaction.",
+			Buckets: prometheus.ExponentialBuckets(1, 2, 11),
 		}),
 		lockWait: f.NewHistogram(prometheus.HistogramOpts{
 			Name: "fefo_lock_wait_seconds", Help: "Time of the round trip that locks stock.", Buckets: latencyBuckets,

@@ -18,11 +18,14 @@ type infrastructure struct {
 
 func newInfrastructure(f factory) infrastructure {
 	return infrastructure{
-		replicaLag:      f.gauges("fefo_replica_lag_seconds", "Age of the oldest change that the replica is known to lack.", "replica"),
+		replicaLag: f.gauges("fefo_replica_lag_seconds",
+			"Age of the oldest change that the replica is known to lack.", "replica"),
 		replicaAdmitted: f.gauges("fefo_replica_admitted", "1 while the replica serves reads.", "replica"),
-		ejections:       f.counters("fefo_replica_ejections_total", "Times that the replica was taken out of service.", "replica"),
-		replicaReads:    f.counters("fefo_replica_reads_total", "Reads that a replica served.", "route"),
-		fallbacks:       f.counters("fefo_replica_fallbacks_total", "Reads that went to the primary because no replica could serve them.", "route", "reason"),
+		ejections: f.counters("fefo_replica_ejections_total", "Times that the replica was taken out of service.",
+			"replica"),
+		replicaReads: f.counters("fefo_replica_reads_total", "Reads that a replica served.", "route"),
+		fallbacks: f.counters("fefo_replica_fallbacks_total",
+			"Reads that went to the primary because no replica could serve them.", "route", "reason"),
 	}
 }
 
@@ -38,7 +41,9 @@ func (m *Metrics) WatchPool(name string, pool *pgxpool.Pool) {
 		func() float64 { return float64(pool.Stat().TotalConns()) })
 	f.NewGaugeFunc(prometheus.GaugeOpts{Name: "fefo_pool_connections_max", Help: "The pool's limit."},
 		func() float64 { return float64(pool.Stat().MaxConns()) })
-	f.NewCounterFunc(prometheus.CounterOpts{Name: "fefo_pool_wait_seconds_total", Help: "Time spent waiting for a connection."},
+	f.NewCounterFunc(prometheus.CounterOpts{
+		Name: "fefo_pool_wait_seconds_total", Help: "Time spent waiting for a connection.",
+	},
 		func() float64 { return pool.Stat().EmptyAcquireWaitTime().Seconds() })
 }
 

@@ -23,7 +23,8 @@ type Metrics struct {
 // New starts every metric at zero.
 func New() *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	f := factory{promauto.With(registry)}
 	m := &Metrics{registry, newInfrastructure(f), newExecution(f), newBusiness(f)}
 	registry.MustRegister(m.webhooks)

@@ -105,7 +105,8 @@ func TestAlertsUseRealMetricsAndTheManualCoversBoth(t *testing.T) {
 			t.Errorf("an alert uses %s, which does not exist", name)
 		}
 	}
-	for _, match := range regexp.MustCompile(`(?:# TYPE|alert:) ((?:fefo_|Fefo)\w+)`).FindAllStringSubmatch(scraped+alerts, -1) {
+	for _, match := range regexp.MustCompile(`(?:# TYPE|alert:) ((?:fefo_|Fefo)\w+)`).FindAllStringSubmatch(scraped+
+		alerts, -1) {
 		if !strings.Contains(manual, "`"+match[1]+"`") {
 			t.Errorf("the manual lacks %s", match[1])
 		}

@@ -38,7 +38,8 @@ type router struct {
 func open(t *testing.T, maxLag time.Duration, primaryURL string, replicaURLs ...string) router {
 	m := metrics.New()
 	r, err := replica.Open(t.Context(), replica.Config{
-		PrimaryURL: primaryURL, ReplicaURLs: replicaURLs, MaxLag: maxLag, Metrics: m, Logger: slog.New(slog.DiscardHandler),
+		PrimaryURL: primaryURL, ReplicaURLs: replicaURLs, MaxLag: maxLag, Metrics: m,
+		Logger: slog.New(slog.DiscardHandler),
 	})
 	must(t, err)
 	t.Cleanup(r.Close)
@@ -128,7 +129,8 @@ func TestOneReplica(t *testing.T) {
 		if units, onReplica := r.look(withToken, t); units != 99 || onReplica {
 			t.Errorf("with the token: %d units, on the replica %t", units, onReplica)
 		}
-		if n := metricstest.Value(r.metrics, `fefo_replica_fallbacks_total{reason="behind_token",route="stock"}`); n != "1" {
+		if n := metricstest.Value(r.metrics,
+			`fefo_replica_fallbacks_total{reason="behind_token",route="stock"}`); n != "1" {
 			t.Errorf("fallbacks = %q", n)
 		}
 		standby.Exec(t, `SELECT pg_wal_replay_resume()`)
@@ -157,10 +159,12 @@ func TestOneReplica(t *testing.T) {
 			r.awaitReadsOnReplica(ctx, t, true)
 			runs := 0
 			err := r.History().Read(ctx, func(tx pgx.Tx) error {
-				if runs++; gotRow {
+				runs++
+				if gotRow {
 					must(t, tx.QueryRow(ctx, `SELECT 1`).Scan(new(int)))
 				}
-				_, err := tx.Exec(ctx, `SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(10) WHERE pg_is_in_recovery()`)
+				_, err := tx.Exec(ctx,
+					`SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(10) WHERE pg_is_in_recovery()`)
 				return err
 			})
 			if (err != nil) != gotRow || (runs == 1) != gotRow {
@@ -214,7 +218,8 @@ func TestAfterAPromotionOnlyReplicasOfTheNewPrimaryServe(t *testing.T) {
 		}
 	}
 	pgtest.Eventually(t, "both are ejected", func() bool {
-		return metricstest.Value(r.metrics, `fefo_replica_admitted{replica="replica-1"}`)+metricstest.Value(r.metrics, `fefo_replica_admitted{replica="replica-2"}`) == "00"
+		return metricstest.Value(r.metrics, `fefo_replica_admitted{replica="replica-1"}`)+metricstest.Value(r.metrics,
+			`fefo_replica_admitted{replica="replica-2"}`) == "00"
 	})
 	other.Exec(t, `ALTER SYSTEM SET primary_conninfo = '`+heir.URL()+`'`)
 	other.Exec(t, `SELECT pg_reload_conf()`)
@@ -232,7 +237,8 @@ func TestAReadIsOneSnapshotAndCannotWrite(t *testing.T) {
 	err = open(t, 0, url).Display().Read(ctx, func(tx pgx.Tx) error {
 		for range 2 {
 			var seen string
-			must(t, tx.QueryRow(ctx, `SELECT concat_ws(' ', count(*), current_setting('jit'), current_setting('plan_cache_mode')) FROM sales`).Scan(&seen))
+			must(t, tx.QueryRow(ctx, `SELECT concat_ws(' ', count(*), current_setting('jit'),
+				current_setting('plan_cache_mode')) FROM sales`).Scan(&seen))
 			if seen != "0 off force_custom_plan" {
 				t.Errorf("saw %q", seen)
 			}
@@ -257,7 +263,11 @@ func TestLongReadsLeaveRoomForDisplayAndTheExcessIsRefused(t *testing.T) {
 	started.Add(replica.Connections / 2)
 	for range replica.Connections / 2 {
 		running.Go(func() {
-			if err := r.History().Read(t.Context(), func(pgx.Tx) error { started.Done(); <-finish; return nil }); err != nil {
+			if err := r.History().Read(t.Context(), func(pgx.Tx) error {
+				started.Done()
+				<-finish
+				return nil
+			}); err != nil {
 				t.Error(err)
 				started.Done()
 			}

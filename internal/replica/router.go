@@ -120,13 +120,15 @@ const (
 )
 
 func (r *Router) read(ctx context.Context, req request) (err error) {
-	if req.after, err = positionOf(ctx); err != nil {
+	req.after, err = positionOf(ctx)
+	if err != nil {
 		return err
 	}
 	if len(r.replicas) > 0 {
 		reason := noReplica
 		if replica := r.pick(req.after); replica != nil {
-			if reason, err = replica.serve(ctx, req); reason == "" {
+			reason, err = replica.serve(ctx, req)
+			if reason == "" {
 				r.metrics.ReplicaRead(routeOf(ctx))
 				return err
 			}

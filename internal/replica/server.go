@@ -24,7 +24,8 @@ const (
 // snapshot is one round trip. The settings are local so that they also hold behind a pooler.
 // On Citus, each connection to a worker has a snapshot of its own, so there must be only one.
 var snapshot = pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-	SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL citus.max_adaptive_executor_pool_size = 1`}
+	SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_custom_plan;
+	SET LOCAL citus.max_adaptive_executor_pool_size = 1`}
 
 // server is the primary or a replica, as reads see it.
 type server struct {
@@ -34,7 +35,9 @@ type server struct {
 }
 
 func newServer(ctx context.Context, url string, standby bool) (*server, error) {
-	pool, err := database.NewPool(ctx, url, database.PoolOptions{Connections: Connections, Capped: true, Standby: standby})
+	pool, err := database.NewPool(ctx, url, database.PoolOptions{
+		Connections: Connections, Capped: true, Standby: standby,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -12,16 +12,21 @@ func TestLagIsTheAgeOfTheOldestChangeThatIsMissing(t *testing.T) {
 	var trail trail
 	start := time.Now()
 	// The last position is a background flush that ends inside a record.
-	for second, lsn := range []uint64{walPage*10 + 100, walPage*10 + 200, walPage*10 + 200, walPage*10 + 300, walPage * 11} {
+	for second, lsn := range []uint64{
+		walPage*10 + 100, walPage*10 + 200, walPage*10 + 200, walPage*10 + 300, walPage * 11,
+	} {
 		trail.add(7, database.Position{Timeline: 1, LSN: lsn}, start.Add(time.Duration(second)*time.Second))
 	}
-	for offset, want := range map[uint64]time.Duration{50: unknownLag, 100: 59 * time.Second, 250: 57 * time.Second, 300: 0} {
+	for offset, want := range map[uint64]time.Duration{
+		50: unknownLag, 100: 59 * time.Second, 250: 57 * time.Second, 300: 0,
+	} {
 		state := standbyState{Position: database.Position{Timeline: 1, LSN: walPage*10 + offset}, cluster: 7}
 		if lag, follows := trail.lagOf(state, start.Add(time.Minute)); lag != want || !follows {
 			t.Errorf("at %d the lag is %s, want %s", offset, lag, want)
 		}
 	}
-	if _, follows := trail.lagOf(standbyState{Position: database.Position{Timeline: 1, LSN: 1 << 40}, cluster: 8}, start); follows {
+	if _, follows := trail.lagOf(standbyState{Position: database.Position{Timeline: 1, LSN: 1 << 40}, cluster: 8},
+		start); follows {
 		t.Error("a replica of another cluster counts as following")
 	}
 }

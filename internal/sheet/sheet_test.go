@@ -34,8 +34,10 @@ func start(tb testing.TB, w io.Writer, format Format, rows ...[]string) Writer {
 func TestCSVOpensAsUTF8AndRunsNoFormula(t *testing.T) {
 	t.Parallel()
 	var out bytes.Buffer
-	err := start(t, &out, CSV, []string{"=1+1", "-3.5"}, []string{"-3", "-3+A1"}, []string{"'@x", ""}, []string{"l'été, 牛奶", "0"}).Close()
-	if want := "\ufeffsku,change\r\n'=1+1,-3.5\r\n'-3,'-3+A1\r\n''@x,\r\n\"l'été, 牛奶\",0\r\n"; err != nil || out.String() != want {
+	err := start(t, &out, CSV, []string{"=1+1", "-3.5"}, []string{"-3", "-3+A1"}, []string{"'@x", ""},
+		[]string{"l'été, 牛奶", "0"}).Close()
+	if want := "\ufeffsku,change\r\n'=1+1,-3.5\r\n'-3,'-3+A1\r\n''@x,\r\n\"l'été, 牛奶\",0\r\n"; err != nil ||
+		out.String() != want {
 		t.Errorf("got %q, %v; want %q", out.String(), err, want)
 	}
 	for guarded, want := range map[string]string{"'=1+1": "=1+1", "''@x": "'@x", "'x": "'x", "'": "'", "": ""} {
@@ -61,7 +63,8 @@ func TestXLSXKeepsCodesAsTextAndAmountsExact(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 	for cell, isText := range map[string]bool{"A2": true, "A3": true, "B2": false, "B3": true, "B4": false} {
-		if kind, err := book.GetCellType("Sheet1", cell); err != nil || (kind == excelize.CellTypeInlineString) != isText {
+		if kind, err := book.GetCellType("Sheet1", cell); err != nil ||
+			(kind == excelize.CellTypeInlineString) != isText {
 			t.Errorf("%s has the type %v, %v", cell, kind, err)
 		}
 	}

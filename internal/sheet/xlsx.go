@@ -38,13 +38,16 @@ func newXLSXWriter(w io.Writer, columns []Column) (*xlsxWriter, error) {
 	// excelize would build the whole archive in memory. This sends it to w instead.
 	x.book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) })
 	var err error
-	if x.textStyle, err = x.book.NewStyle(&excelize.Style{NumFmt: textNumberFormat}); err != nil {
+	x.textStyle, err = x.book.NewStyle(&excelize.Style{NumFmt: textNumberFormat})
+	if err != nil {
 		return nil, err
 	}
-	if x.stream, err = x.book.NewStreamWriter(x.book.GetSheetName(0)); err != nil {
+	x.stream, err = x.book.NewStreamWriter(x.book.GetSheetName(0))
+	if err != nil {
 		return nil, err
 	}
-	if err = x.stream.SetColWidth(1, len(columns), columnWidth); err != nil {
+	err = x.stream.SetColWidth(1, len(columns), columnWidth)
+	if err != nil {
 		return nil, err
 	}
 	return x, x.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
@@ -64,7 +67,8 @@ func (x *xlsxWriter) addRow(cells []string) error {
 	if err := checkWidth(cells, x.columns); err != nil {
 		return err
 	}
-	if x.rows++; x.rows > MaxXLSXRows {
+	x.rows++
+	if x.rows > MaxXLSXRows {
 		return fault.BadField("format", "export.too_many_rows", fault.Int("max", MaxXLSXRows-1))
 	}
 	for i, text := range cells {

@@ -118,7 +118,8 @@ func typedAsText(c *column) *column {
 // decimalMark is known for an export, unless a spreadsheet has saved it again in its own notation.
 func (r *reader) decimalMark(c *column) string {
 	hasComma := func(value cell) bool { return strings.Contains(value.text, ",") }
-	if r.opts.DecimalMark == "" && r.layout.isExport && r.table.separator != ';' && !slices.ContainsFunc(c.distinct, hasComma) {
+	if r.opts.DecimalMark == "" && r.layout.isExport && r.table.separator != ';' &&
+		!slices.ContainsFunc(c.distinct, hasComma) {
 		return decimalPoint
 	}
 	return r.opts.DecimalMark

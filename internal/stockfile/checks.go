@@ -136,7 +136,9 @@ func (r *reader) warnOfRepeats() {
 		warehouse, location string
 		expiresOn           allocation.Date
 	}
-	eachRepeat(r.file.Rows, func(row *Row) place { return place{lot{row.SKU, row.Lot}, row.Warehouse, row.Location, row.ExpiresOn} },
+	eachRepeat(r.file.Rows, func(row *Row) place {
+		return place{lot{row.SKU, row.Lot}, row.Warehouse, row.Location, row.ExpiresOn}
+	},
 		func(first, row *Row) {
 			if !row.Quantity.IsZero() && !first.Quantity.IsZero() {
 				r.warnings.Note(row.Number, "", "cell.repeats_row",

@@ -9,7 +9,9 @@ import (
 )
 
 // columnWideFields are read once all their cells are known.
-var columnWideFields = []Field{FieldExpiresOn, FieldQuantity, FieldUnitCost, FieldTotalCost, FieldFrozen, FieldDamaged, FieldStatus}
+var columnWideFields = []Field{
+	FieldExpiresOn, FieldQuantity, FieldUnitCost, FieldTotalCost, FieldFrozen, FieldDamaged, FieldStatus,
+}
 
 // column holds each distinct cell once, so that it is parsed once. Beyond maxSharedValues, each row has its own.
 type column struct {
@@ -138,7 +140,8 @@ func (n notation[T]) fits(text string, conventions []string) []string {
 // value reads one cell. If the column leaves it open, it asks, once for the column, and ok is false.
 func (s *settled[T]) value(text string, row int) (value T, problem fault.Message, ok bool) {
 	if !s.isStated {
-		if value, ok = s.read(text, ""); ok {
+		value, ok = s.read(text, "")
+		if ok {
 			return value, fault.Message{}, true
 		}
 	}

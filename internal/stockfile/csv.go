@@ -29,7 +29,8 @@ func openText(content *io.SectionReader, opts Options, _ memoryUse) (source, err
 		candidate := source{table: table{separator: separator, mostRows: lines}}
 		candidate.table.scan = func(visit func(record) error) error { return scanText(text, separator, visit) }
 		// The wrong separator makes sound quotes look broken, so an error counts only if no separator fits.
-		if candidate.header, err = findHeader(candidate.table, opts.Columns); firstErr == nil {
+		candidate.header, err = findHeader(candidate.table, opts.Columns)
+		if firstErr == nil {
 			firstErr = err
 		}
 		if best.table.scan == nil || candidate.header.beats(best.header) {
@@ -61,7 +62,9 @@ func scanText(text text, separator rune, visit func(record) error) error {
 		} else if err != nil {
 			return err
 		}
-		if len(fields) > MaxColumns && slices.ContainsFunc(fields[MaxColumns:], func(f string) bool { return f != "" }) {
+		if len(fields) > MaxColumns && slices.ContainsFunc(fields[MaxColumns:], func(f string) bool {
+			return f != ""
+		}) {
 			return errTooManyColumns()
 		}
 		line, _ := reader.FieldPos(0)
@@ -74,7 +77,8 @@ func scanText(text text, separator rune, visit func(record) error) error {
 			row.cells = append(row.cells, cell{text: trim(plainText(field))})
 		}
 		// A lazy reader lets a stray quote swallow the rows below it, so only sound quotes may span lines.
-		if breaksInCells += breaks; breaks > 0 {
+		breaksInCells += breaks
+		if breaks > 0 {
 			if _, err := newCSVReader(bytes.NewReader(input.given), separator).Read(); err != nil {
 				return refuseAt(row.number, "file.open_quote")
 			}
@@ -91,7 +95,8 @@ func scanText(text text, separator rune, visit func(record) error) error {
 // plainText undoes the two ways in which exports keep a spreadsheet from altering text: '=A1 and ="0042".
 func plainText(field string) string {
 	if inner, found := strings.CutPrefix(field, `="`); found && strings.Count(inner, `"`) == 1 {
-		if inner, found = strings.CutSuffix(inner, `"`); found {
+		inner, found = strings.CutSuffix(inner, `"`)
+		if found {
 			return inner
 		}
 	}

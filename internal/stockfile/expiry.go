@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	neverWords = words(`never, never expires, no expiry, no expiration, no exp, does not expire, non-expiring, non-perishable,
+	neverWords = words(`never, never expires, no expiry, no expiration, no exp, does not expire, non-expiring, ` +
+		`non-perishable,
 		indefinite, unlimited, jamais, sans péremption, sans expiration, non périssable, illimité, illimitée,
 		长期, 长期有效, 永久, 永久有效, 永不过期, 无有效期, 无效期, 不过期,
 		nie, unbegrenzt, unbegrenzt haltbar, unbefristet, kein mhd, ohne mhd, kein verfall, kein verfallsdatum,
@@ -27,7 +28,8 @@ var (
 	lastPlaceholderDate = allocation.MustDate("1970-01-01")
 
 	dateNotation = notation[allocation.Date]{
-		option: OptionDateOrder, conventions: dateOrders, read: readDate, tellsNothing: provesNoOrder, unreadable: explainBadDate,
+		option: OptionDateOrder, conventions: dateOrders, read: readDate, tellsNothing: provesNoOrder,
+		unreadable: explainBadDate,
 	}
 )
 

@@ -19,7 +19,9 @@ const batchExport = `id warehouse sku name lot expires_on location received_at q
 func export(format sheet.Format, names string, count int, row func(int) []string) []byte {
 	var columns []sheet.Column
 	for name := range strings.FieldsSeq(names) {
-		columns = append(columns, sheet.Column{Name: name, Numeric: strings.HasSuffix(name, "quantity") || strings.HasSuffix(name, "cost")})
+		columns = append(columns, sheet.Column{
+			Name: name, Numeric: strings.HasSuffix(name, "quantity") || strings.HasSuffix(name, "cost"),
+		})
 	}
 	var data bytes.Buffer
 	writer := must(sheet.NewWriter(&data, format, columns))
@@ -32,14 +34,20 @@ func export(format sheet.Format, names string, count int, row func(int) []string
 
 func TestABatchExportReadsBackExactly(t *testing.T) {
 	t.Parallel()
-	texts := []string{"0042", "=1+1", "'=1+1", "-5", "@x", `="0042"`, "'quoted", "Total", "#N/A", "18493.0", "a,b;\"c\"", "_x0041_", "牛奶（１）", "a\u00a0b"}
+	texts := []string{
+		"0042", "=1+1", "'=1+1", "-5", "@x", `="0042"`, "'quoted", "Total", "#N/A", "18493.0", "a,b;\"c\"", "_x0041_",
+		"牛奶（１）", "a\u00a0b",
+	}
 	for _, format := range exportFormats {
 		data := export(format, batchExport, len(texts), func(i int) []string {
 			expiry, status, total := "never", "active", "1.234"
 			if i%2 == 1 {
 				expiry, status, total = "2031-03-01", "recalled", "123456789012.123456789012"
 			}
-			return []string{"b1", "W1", texts[i], texts[i], texts[i], expiry, texts[i], "2027-01-01T10:00:00Z", "1.234", "0.5", "0.25", "0", "0.484", "1", total, status, "3"}
+			return []string{
+				"b1", "W1", texts[i], texts[i], texts[i], expiry, texts[i], "2027-01-01T10:00:00Z", "1.234", "0.5",
+				"0.25", "0", "0.484", "1", total, status, "3",
+			}
 		})
 		var want []string
 		for i, text := range texts {
@@ -75,14 +83,16 @@ func TestWhatAnExportSaysOfAvailabilityIsNotTakenForStock(t *testing.T) {
 
 func TestAnExportSavedAgainWithDecimalCommasIsNotMisread(t *testing.T) {
 	t.Parallel()
-	wantRefusal(t, []byte("id;sku;expires_on;quantity;sellable_quantity;total_cost;version\nb;A;never;1.234;1;0;1\n"), Options{}, "decimal_mark|2|quantity|two ways")
+	wantRefusal(t, []byte("id;sku;expires_on;quantity;sellable_quantity;total_cost;version\nb;A;never;1.234;1;0;1\n"),
+		Options{}, "decimal_mark|2|quantity|two ways")
 }
 
 func BenchmarkRead(b *testing.B) {
 	first := allocation.MustDate("2031-01-01")
 	list := func(i int) []string {
 		product := strconv.Itoa(i / 5)
-		return []string{"SKU-" + product, "Product number " + product, "L" + strconv.Itoa(i), first.AddDays(i % 900).String(),
+		return []string{"SKU-" + product, "Product number " + product, "L" + strconv.Itoa(i),
+			first.AddDays(i % 900).String(),
 			"A-" + strconv.Itoa(i%400), strconv.Itoa(1 + i%500), fmt.Sprintf("%d.%02d", i%70, i%97)}
 	}
 	undated := func(i int) []string {

@@ -42,7 +42,8 @@ func findHeader(t table, chosen map[Field]string) (header, error) {
 	err := t.scan(func(row record) error {
 		best.hasBody = seen > 0
 		seen++
-		if seen > MaxTitleRows || best.isComplete() && strings.ContainsAny(row.at(best.candidates[FieldQuantity][0]).text, "0123456789") {
+		if seen > MaxTitleRows || best.isComplete() &&
+			strings.ContainsAny(row.at(best.candidates[FieldQuantity][0]).text, "0123456789") {
 			return errSeenEnough
 		}
 		if next := (header{record: row, candidates: matchFields(row, chosen)}); next.beats(best) {
@@ -98,7 +99,8 @@ func matchFields(row record, chosen map[Field]string) map[Field][]int {
 }
 
 func findChosen(row record, name string) []int {
-	if name = trim(name); name == "" {
+	name = trim(name)
+	if name == "" {
 		return nil
 	}
 	if exact := indexes(len(row.cells), func(i int) bool { return row.cells[i].text == name }); len(exact) > 0 {
@@ -152,7 +154,9 @@ func (r *reader) layOut() {
 		r.errors.Note(0, "", "file.empty")
 		return
 	}
-	r.layout.isExport = !slices.ContainsFunc(exportHeaders, func(name string) bool { return !slices.Contains(r.file.Headers, name) })
+	r.layout.isExport = !slices.ContainsFunc(exportHeaders, func(name string) bool {
+		return !slices.Contains(r.file.Headers, name)
+	})
 	for _, field := range Fields() {
 		r.layOutField(field)
 	}

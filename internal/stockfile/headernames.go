@@ -8,7 +8,8 @@ var headerNames = map[Field][]wordSet{
 		words(`sku, sku code, sku id, sku no, sku number, sku编码, ugs`),
 		words(`product code, product id, product no, product number, item code, item id, item no, item number,
 			article code, article no, article number, part no, part number, material code, material number, stock code,
-			drug code, inventory code, code article, code produit, code du produit, référence article, référence produit,
+			drug code, inventory code, code article, code produit, code du produit, référence article,
+			référence produit,
 			réf article, réf produit, n° article, 商品编码, 商品编号, 商品代码, 产品编码, 产品编号, 产品代码, 物料编码, 物料编号,
 			物料代码, 药品编码, 药品编号, 药品代码, 存货编码, 货品编码, 货品编号, 货号, 品号, 料号, 商品編號, 貨號,
 			artikelnummer, artikelnr, art-nr, artikelcode, materialnummer, materialnr, produktnummer,
@@ -28,7 +29,8 @@ var headerNames = map[Field][]wordSet{
 	},
 	FieldName: {
 		words(`name, product name, item name, article name, drug name, medicine name, material name, inventory text,
-			nom, nom du produit, nom produit, désignation, désignations, désignation produit, désignation article, libellé,
+			nom, nom du produit, nom produit, désignation, désignations, désignation produit,
+			désignation article, libellé,
 			libellé article, libellé produit, designations et dosage / description produit,
 			名称, 品名, 商品名称, 产品名称, 物料名称, 药品名称, 货品名称, 存货名称, 通用名, 通用名称, 商品名稱,
 			bezeichnung, artikelbezeichnung, artikelname, produktname, produktbezeichnung, materialkurztext,
@@ -43,8 +45,10 @@ var headerNames = map[Field][]wordSet{
 		words(`nombre`), // a name in Spanish, but a count in French
 	},
 	FieldLot: {
-		words(`lot, lot no, lot nr, lot num, lot number, lot code, lot id, batch, batch no, batch nr, batch num, batch number,
-			batch code, lot/batch, batch/lot, lot/batch no, batch/lot no, lot/batch number, batch/lot number, lot/serial number,
+		words(`lot, lot no, lot nr, lot num, lot number, lot code, lot id, batch, batch no, batch nr, batch num, ` +
+			`batch number,
+			batch code, lot/batch, batch/lot, lot/batch no, batch/lot no, lot/batch number, batch/lot number,
+			lot/serial number,
 			stock lot label, numéro de lot, numéro lot, n° de lot, n° lot, no de lot, no lot, num lot, code lot,
 			批号, 批次, 批次号, 生产批号, 产品批号, 批號,
 			chargennummer, chargennr, charge nr, ch-b, losnummer, los-nr, lotnummer,
@@ -55,9 +59,11 @@ var headerNames = map[Field][]wordSet{
 		words(`charge, партия, номер партии, лот`), // these have other meanings too
 	},
 	FieldExpiresOn: {
-		words(`expires on, expires, expires at, expiry, expiry date, expiration, expiration date, expire date, exp, exp date,
+		words(`expires on, expires, expires at, expiry, expiry date, expiration, expiration date, expire date, exp, ` +
+			`exp date,
 			exp dt, date of expiry, date of expiration, use by, use by date, use before, valid until, sled, sled/bbd,
-			stock lot expiration, date d'expiration, date expiration, date exp, expire le, péremption, date de péremption,
+			stock lot expiration, date d'expiration, date expiration, date exp, expire le, péremption,
+			date de péremption,
 			date péremption, dlc, date limite de consommation, dlc/ddm, dlc/dluo,
 			有效期至, 有效期, 效期, 有效日期, 失效日期, 失效期, 到期日, 到期日期, 到期时间, 过期日期, 过期时间, 保质期至, 有效期限,
 			verfallsdatum, verfalldatum, verfall, ablaufdatum, verbrauchsdatum, verwendbar bis,
@@ -94,8 +100,10 @@ var headerNames = map[Field][]wordSet{
 		lineNumberHeaders,
 	},
 	FieldQuantity: {
-		words(`counted, counted qty, counted quantity, qty counted, quantity counted, count, physical count, physical qoh,
-			physical qty, physical quantity, physical stock, actual qty, actual quantity, stock physique, quantité physique,
+		words(`counted, counted qty, counted quantity, qty counted, quantity counted, count, physical count, ` +
+			`physical qoh,
+			physical qty, physical quantity, physical stock, actual qty, actual quantity, stock physique,
+			quantité physique,
 			quantité comptée, qté comptée, stock réel, 实盘数量, 实盘数, 盘点数量, 实际数量, 实际库存,
 			gezählt, gezählte menge, zählmenge, istbestand, istmenge, inventurmenge,
 			cantidad contada, conteo, recuento, conteo físico, stock físico, existencia física,
@@ -103,10 +111,14 @@ var headerNames = map[Field][]wordSet{
 			実棚数, 実棚数量, 実在庫数, 棚卸数, 棚卸数量,
 			факт, фактическое количество, количество факт, кол-во факт, фактический остаток,
 			фактическое наличие`),
-		words(`quantity, qty, units, pcs, stock, stock qty, stock quantity, stock level, in stock, current stock, closing stock,
-			on hand, on hand qty, on hand quantity, qty on hand, quantity on hand, stock on hand, qty in stock, quantity in stock,
-			qoh, soh, ob qoh, system qty, book qty, balance, available, available qty, available quantity, qty available,
-			quantity available, stock lot quantity, quantité, quantités, qté, quantité en stock, qté en stock, stock théorique,
+		words(`quantity, qty, units, pcs, stock, stock qty, stock quantity, stock level, in stock, current stock, ` +
+			`closing stock,
+			on hand, on hand qty, on hand quantity, qty on hand, quantity on hand, stock on hand, qty in stock,
+			quantity in stock,
+			qoh, soh, ob qoh, system qty, book qty, balance, available, available qty, available quantity,
+			qty available,
+			quantity available, stock lot quantity, quantité, quantités, qté, quantité en stock, qté en stock,
+			stock théorique,
 			stock actuel, 数量, 库存, 库存数量, 库存数, 库存量, 结存数量, 现存量, 账面数量, 數量, 庫存數量,
 			menge, bestand, lagerbestand, bestandsmenge, sollbestand, buchbestand, stückzahl,
 			cantidad, cant, existencia, existencias, cantidad en stock, stock actual, quantidade, qtd, qtde,
@@ -116,7 +128,8 @@ var headerNames = map[Field][]wordSet{
 		words(`anzahl, stück, unidades, saldo, 個数`), // beside a plainer header, these count something else
 	},
 	FieldUnitCost: {
-		words(`unit cost, cost per unit, cost price, purchase price, buy price, average cost, coût unitaire, prix d'achat,
+		words(`unit cost, cost per unit, cost price, purchase price, buy price, average cost, coût unitaire, prix ` +
+			`d'achat,
 			prix achat, prix d'achat ht, prix de revient, pump, 成本价, 成本单价, 单位成本, 进价, 进货价, 采购价, 采购单价,
 			einkaufspreis, ek, ek-preis, einstandspreis, stückkosten,
 			costo unitario, coste unitario, precio de compra, precio de coste, precio de costo, costo promedio,

@@ -126,7 +126,8 @@ func fillSheet(book *excelize.File, name string, rows ...[]any) {
 			}
 			must(0, book.SetCellValue(name, at, value))
 			if hasFormat {
-				must(0, book.SetCellStyle(name, at, at, must(book.NewStyle(&excelize.Style{CustomNumFmt: &styled.pattern}))))
+				must(0, book.SetCellStyle(name, at, at,
+					must(book.NewStyle(&excelize.Style{CustomNumFmt: &styled.pattern}))))
 			}
 		}
 	}

@@ -50,7 +50,8 @@ func readNumber(text, decimalMark string) (string, bool) {
 		whole = "0"
 	}
 	if !isDigits(whole) {
-		if whole = thousandsMarks[decimalMark].Replace(whole); !thousands.MatchString(whole) {
+		whole = thousandsMarks[decimalMark].Replace(whole)
+		if !thousands.MatchString(whole) {
 			return "", false
 		}
 		whole = strings.ReplaceAll(whole, "_", "")

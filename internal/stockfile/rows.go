@@ -60,7 +60,8 @@ func (r *reader) addStock(row record) {
 	}
 	var version int64
 	if r.layout.isExport {
-		version, _ = strconv.ParseInt(r.layout.cell(row, fieldVersion).text, 10, 64) // a row that someone added has none
+		// a row that someone added has none
+		version, _ = strconv.ParseInt(r.layout.cell(row, fieldVersion).text, 10, 64)
 	}
 	r.keepRow(Row{
 		Version: version,
@@ -107,7 +108,8 @@ func (c cell) lostDigits() bool {
 
 // isIntact reports whether text from an export can be taken just as it stands.
 func (c cell) isIntact() bool {
-	return c.kind == textCell && len(c.text) <= MaxCellLength && !c.lostDigits() && !strings.ContainsFunc(c.text, unicode.IsControl)
+	return c.kind == textCell && len(c.text) <= MaxCellLength && !c.lostDigits() &&
+		!strings.ContainsFunc(c.text, unicode.IsControl)
 }
 
 // text reads a code or a name, and refuses one that a spreadsheet has altered.
@@ -133,7 +135,8 @@ func (r *reader) text(row record, field Field) string {
 		r.errors.Note(row.number, header, "cell.code_lost_digits", fault.Text("text", fmt.Sprintf("%.30s", c.text)))
 	case isCode && strings.ContainsFunc(c.text, unicode.IsControl):
 		r.errors.Note(row.number, header, "cell.control_character", quoteName("text", c.text))
-	case isCode && !r.warnedOfCodes && strings.ContainsAny(c.text, ".,' \u00a0\u202f") && formattedCode.MatchString(c.text):
+	case isCode && !r.warnedOfCodes && strings.ContainsAny(c.text, ".,' \u00a0\u202f") &&
+		formattedCode.MatchString(c.text):
 		r.warnedOfCodes = true
 		r.warnings.Note(row.number, header, "cell.code_like_number", quoteName("text", c.text))
 	}

@@ -31,7 +31,8 @@ func Receive(body io.Reader) (*Upload, error) {
 	}
 	upload := &Upload{spool: spool, budget: processBudget()}
 	// Without a name, the file goes when it is closed, or when the server dies.
-	if err = os.Remove(spool.Name()); err == nil {
+	err = os.Remove(spool.Name())
+	if err == nil {
 		err = upload.fill(body)
 	}
 	if err != nil {
@@ -63,7 +64,8 @@ func (u *Upload) Read(ctx context.Context, opts Options) (*File, error) {
 		return nil, err
 	}
 	var err error
-	if u.reserved, err = u.budget.reserve(ctx, u.mostMemory()); err != nil {
+	u.reserved, err = u.budget.reserve(ctx, u.mostMemory())
+	if err != nil {
 		return nil, err
 	}
 	return read(u.content, opts, memoryUse{limit: int(u.budget.size)})

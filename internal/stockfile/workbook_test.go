@@ -29,17 +29,22 @@ func TestCellsAreReadByTheirTypeNotTheirLook(t *testing.T) {
 		fillSheet(book, "Sheet1", []any{"Count of March"}, nil, headings,
 			[]any{formatted{42, "0000"}, formatted{1115495, "0.00E+00"}, dated("2031-06-04", "mm/dd/yy"), 1.234},
 			[]any{"A&B", 18493.0, dated("2031-02-01", "mmm-yy"), 0.30000000000000004},
-			[]any{5012345678900, "_x000D_", dated("2031-02-01", `[$-804]yyyy"年"m"月"d"日";@`), formatted{1200, `#,##0 "days"`}},
+			[]any{
+				5012345678900, "_x000D_", dated("2031-02-01", `[$-804]yyyy"年"m"月"d"日";@`),
+				formatted{1200, `#,##0 "days"`},
+			},
 			[]any{"C", nil, "2031-03-01", "2,5"})
 		wantRows(t, save(book), Options{},
-			"0042 1115495 2031-06-04 1.234", "A&B 18493 2031-02-28 0.3", "5012345678900 2031-02-01 1200", "C 2031-03-01 2.5")
+			"0042 1115495 2031-06-04 1.234", "A&B 18493 2031-02-28 0.3", "5012345678900 2031-02-01 1200",
+			"C 2031-03-01 2.5")
 	}
 }
 
 func TestOtherProgramsWorkbooksAreRead(t *testing.T) {
 	t.Parallel()
 	wantRows(t, bookAround(inlineHeadings+`
-		<x:row r='3'> <x:c t="inlineStr"><is><r><t>A</t></r><r><t><![CDATA[<1]]></t></r><rPh><t>sound</t></rPh></is></x:c>
+		<x:row r='3'>
+		<x:c t="inlineStr"><is><r><t>A</t></r><r><t><![CDATA[<1]]></t></r><rPh><t>sound</t></rPh></is></x:c>
 		<c r="B3"><f>2*3</f><v>6</v></c><c r="XFD3" s="1"/></x:row>`), Options{}, "A<1 6")
 }
 
@@ -47,9 +52,11 @@ func TestWhatASpreadsheetMayHaveAlteredIsRefused(t *testing.T) {
 	t.Parallel()
 	const full = "yyyy-mm-dd"
 	for want, rows := range map[string][][]any{
-		"|2|Expiry|shows no year":     {{"A", 1, dated("2027-03-28", "d-mmm"), 1}},
-		"|2|Expiry|swapped":           {{"A", 1, dated("2031-06-04", full), 1}, {"A", 2, "25/04/2031", 1}},
-		"|2|Expiry|among months":      {{"A", 1, dated("2027-11-15", full), 1}, {"A", 2, "25/04/2031", 1}, {"A", 3, "03/31", 1}},
+		"|2|Expiry|shows no year": {{"A", 1, dated("2027-03-28", "d-mmm"), 1}},
+		"|2|Expiry|swapped":       {{"A", 1, dated("2031-06-04", full), 1}, {"A", 2, "25/04/2031", 1}},
+		"|2|Expiry|among months": {
+			{"A", 1, dated("2027-11-15", full), 1}, {"A", 2, "25/04/2031", 1}, {"A", 3, "03/31", 1},
+		},
 		"|2|SKU|into the date":        {{dated("2027-03-01", full), 1, "never", 1}},
 		"|2|Qty|into the date":        {{"A", 1, "never", dated("2027-05-01", full)}},
 		"|2|SKU|dropped digits":       {{1234567890123456789, 1, "never", 1}},
@@ -57,7 +64,8 @@ func TestWhatASpreadsheetMayHaveAlteredIsRefused(t *testing.T) {
 	} {
 		wantRefusal(t, save(newBook(append([][]any{headings}, rows...)...)), Options{}, want)
 	}
-	wantRefusal(t, bookAround(inlineHeadings+`<row><c><v>7</v></c><c><f>2*3</f></c></row>`), Options{}, "|2|qty|without a saved result")
+	wantRefusal(t, bookAround(inlineHeadings+`<row><c><v>7</v></c><c><f>2*3</f></c></row>`), Options{},
+		"|2|qty|without a saved result")
 
 	merged := newBook(headings, []any{"A", 1, "2031-01-01", 1}, []any{"B", 1, nil, 1})
 	must(0, merged.MergeCell("Sheet1", "C2", "C3"))
@@ -67,7 +75,10 @@ func TestWhatASpreadsheetMayHaveAlteredIsRefused(t *testing.T) {
 func TestABrokenSheetLoadsNothing(t *testing.T) {
 	t.Parallel()
 	const row = `<row><c><v>7</v></c><c><v>1</v></c></row>`
-	for _, rest := range []string{`<row>`, `<row r="1"/>`, `<row><c t="s"><v>9</v></c></row>`, `<row><c r="B3"><v>1</v></c><c r="A3"><v>1</v></c></row>`} {
+	for _, rest := range []string{
+		`<row>`, `<row r="1"/>`, `<row><c t="s"><v>9</v></c></row>`,
+		`<row><c r="B3"><v>1</v></c><c r="A3"><v>1</v></c></row>`,
+	} {
 		wantRefusal(t, bookAround(inlineHeadings+row+rest), Options{}, "|0||damaged")
 	}
 	corrupted := bytes.Replace(bookAround(inlineHeadings+row), []byte("<v>1<"), []byte("<v>2<"), 1)
@@ -97,7 +108,8 @@ func TestSeveralSheetsWithStockAreAskedAbout(t *testing.T) {
 	wantWarning(t, wantRows(t, save(book), Options{}, "A never 1"), `|0||recognised on "Sheet1"`)
 
 	fillSheet(book, "Cellar", headings, []any{"B", nil, "never", 2})
-	if refusal := wantRefusal(t, save(book), Options{}, `sheet|0||"Shop", "Cellar"`); !slices.Equal(refusal.Sheets, []string{"Shop", "Cellar", "Sheet1"}) {
+	if refusal := wantRefusal(t, save(book), Options{}, `sheet|0||"Shop", "Cellar"`); !slices.Equal(refusal.Sheets,
+		[]string{"Shop", "Cellar", "Sheet1"}) {
 		t.Errorf("offered %q", refusal.Sheets)
 	}
 	if file := wantRows(t, save(book), Options{Sheet: " cellar"}, "B never 2"); file.Sheet != "Cellar" {
@@ -231,7 +243,8 @@ func checkSoundOrExplained(t *testing.T, data []byte) {
 	previous := 0
 	for _, row := range file.Rows {
 		if row.Number <= previous || row.Quantity.IsNegative() || row.Quantity.Less(row.Frozen.Add(row.Damaged)) ||
-			fault.RequireText("sku", row.SKU, MaxCellLength) != nil || fault.CheckText("text", row.Name+row.Lot+row.Location, 3*MaxCellLength) != nil {
+			fault.RequireText("sku", row.SKU, MaxCellLength) != nil ||
+			fault.CheckText("text", row.Name+row.Lot+row.Location, 3*MaxCellLength) != nil {
 			t.Fatalf("unsound row %+v", row)
 		}
 		previous = row.Number
@@ -248,7 +261,8 @@ func FuzzFileIsSoundOrExplained(f *testing.F) {
 }
 
 func FuzzSheetIsSoundOrExplained(f *testing.F) {
-	f.Add(`<row r="2"><c r="A2" t="inlineStr"><is><t>a&amp;_x0041_</t></is></c><c s="1"><f>1</f><v>1.5E2</v></c></row><mergeCell ref="A2:A3"/>`)
+	f.Add(`<row r="2"><c r="A2" t="inlineStr"><is><t>a&amp;_x0041_</t></is></c><c ` +
+		`s="1"><f>1</f><v>1.5E2</v></c></row><mergeCell ref="A2:A3"/>`)
 	f.Add(`<?x ?><!-- a --><!DOCTYPE a><row><c t="d"><v><![CDATA[2031-01-01]]></v></c><c t="b"><v>&#49;</v></c></row>`)
 	f.Fuzz(func(t *testing.T, rows string) { checkSoundOrExplained(t, bookAround(inlineHeadings+rows)) })
 }

@@ -55,7 +55,8 @@ func (w *worksheet) scan(visit func(record) error) {
 	for w.nextChild(0) {
 		switch {
 		case w.is("row"):
-			if w.readRow(); w.err == nil && slices.ContainsFunc(w.row.cells, isFilled) {
+			w.readRow()
+			if w.err == nil && slices.ContainsFunc(w.row.cells, isFilled) {
 				w.fail(visit(w.row))
 			}
 		case w.is("mergeCell"):

@@ -29,10 +29,13 @@ type eraStart struct {
 // Extent reaches no event that a synchronous standby lacks.
 func (f *Feed) Extent(ctx context.Context) (extent Extent, err error) {
 	// The head comes first, so that every position up to it has its era.
-	if extent.Head, err = f.Head(ctx); err != nil {
+	extent.Head, err = f.Head(ctx)
+	if err != nil {
 		return extent, err
 	}
-	rows, _ := f.pool.Query(ctx, `SELECT after_position, first_id FROM eras WHERE after_position < $1 ORDER BY after_position`, int64(extent.Head))
+	rows, _ := f.pool.Query(ctx,
+		`SELECT after_position, first_id FROM eras WHERE after_position < $1 ORDER BY after_position`,
+		int64(extent.Head))
 	extent.eras, err = pgx.CollectRows(rows, pgx.RowToStructByPos[eraStart])
 	extent.eras = slices.Insert(extent.eras, 0, eraStart{})
 	head := extent.sequence(extent.Head)

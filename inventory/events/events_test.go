@@ -119,7 +119,8 @@ func TestEveryReaderGetsEveryEventOnceAndInOneOrder(t *testing.T) {
 func TestLimitedActorSeesOnlyItsWarehousesAndProducts(t *testing.T) {
 	t.Parallel()
 	pool := eventstest.Pool(t)
-	_, err := pool.Exec(t.Context(), `INSERT INTO warehouses (id, code, name, time_zone, version) VALUES (1, 'W1', '', 'UTC', 1), (2, 'W2', '', 'UTC', 1)`)
+	_, err := pool.Exec(t.Context(), `INSERT INTO warehouses (id, code, name, time_zone, version) VALUES (1, 'W1',
+		'', 'UTC', 1), (2, 'W2', '', 'UTC', 1)`)
 	must(t, err)
 	eventstest.Write(t, pool, 2, sale, 900)
 	eventstest.Write(t, pool, 0, "warehouse.saved", 1)
@@ -146,7 +147,8 @@ func TestLargeEventsMakeShorterPagesAndNoneIsLost(t *testing.T) {
 	must(t, err)
 	page, err := feed.List(t.Context(), access.System, "", 0)
 	must(t, err)
-	if rest, _ := drain(t, feed, access.System, page.NextCursor, 100); len(page.Items) != 2 || !page.More || len(rest) != 3 {
+	if rest, _ := drain(t, feed, access.System, page.NextCursor, 100); len(page.Items) != 2 || !page.More ||
+		len(rest) != 3 {
 		t.Errorf("got %d events and then %d, want 2 and 3", len(page.Items), len(rest))
 	}
 }

@@ -32,7 +32,8 @@ func (f *Feed) onlyFor(ctx context.Context, limited access.Actor, events []Event
 		case "warehouse":
 			visible = limited.Reaches(e.ObjectID)
 		case "recall":
-			if visible, err = trimRecall(&e, limited, withStock); err != nil {
+			visible, err = trimRecall(&e, limited, withStock)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -52,7 +53,8 @@ func (f *Feed) recallsWithStock(ctx context.Context, limited access.Actor) ([]in
 	return pgx.CollectRows(rows, pgx.RowTo[int64])
 }
 
-// trimRecall reports whether the recall covers one of the actor's warehouses or has stock there, and leaves out the others.
+// trimRecall reports whether the recall covers one of the actor's
+// warehouses or has stock there, and leaves out the others.
 func trimRecall(e *Event, limited access.Actor, withStock func() ([]int64, error)) (visible bool, err error) {
 	var outcome allocation.RecallOutcome
 	if err := json.Unmarshal(e.Data, &outcome); err != nil {

@@ -57,11 +57,14 @@ func (f *Feed) List(ctx context.Context, actor access.Actor, cursor string, limi
 	}
 	events = slices.DeleteFunc(events, Event.IsRewind) // a reader that lost events is refused instead
 	if actor.IsLimited() {
-		if events, err = f.onlyFor(ctx, actor, events); err != nil {
+		events, err = f.onlyFor(ctx, actor, events)
+		if err != nil {
 			return EventPage{}, err
 		}
 	}
-	return EventPage{Items: append([]Event{}, events...), NextCursor: extent.Cursor(next), More: next < extent.Head}, nil
+	return EventPage{
+		Items: append([]Event{}, events...), NextCursor: extent.Cursor(next), More: next < extent.Head,
+	}, nil
 }
 
 // entriesFor also returns the position up to which it has looked.

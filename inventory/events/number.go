@@ -37,7 +37,8 @@ const numberSQL = `
 		event_ids, event_warehouses
 	FROM moved, (` + headSQL + `) numbered(head) WHERE cardinality(event_ids) > 0`
 
-const unusedIDSQL = `SELECT last_value + seqincrement FROM id_blocks, pg_sequence WHERE seqrelid = 'id_blocks'::regclass`
+const unusedIDSQL = `SELECT last_value + seqincrement FROM id_blocks, pg_sequence
+	WHERE seqrelid = 'id_blocks'::regclass`
 
 const headSQL = `SELECT coalesce(max(position), 0) FROM feed`
 

@@ -74,7 +74,8 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 	var places []int
 	events, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (event Event, err error) {
 		var place int
-		if err := row.Scan(&place, &event.Type, &event.ObjectID, &event.Version, &event.At, &event.Actor, (*[]byte)(&event.Data)); err != nil {
+		if err := row.Scan(&place, &event.Type, &event.ObjectID, &event.Version, &event.At, &event.Actor,
+			(*[]byte)(&event.Data)); err != nil {
 			return event, err
 		}
 		event.ID, event.Position, event.At = entries[place-1].ID, entries[place-1].Position, event.At.UTC()
@@ -87,7 +88,8 @@ func (f *Feed) Load(ctx context.Context, entries []Entry, types []string) (event
 	}
 	size := 0
 	for i := range events {
-		if events[i].Data, err = f.notices.SpellOut(ctx, f.pool, events[i].Data); err != nil {
+		events[i].Data, err = f.notices.SpellOut(ctx, f.pool, events[i].Data)
+		if err != nil {
 			return nil, 0, err
 		}
 		size += len(events[i].Data)

@@ -15,7 +15,9 @@ func (run *importRun) book(plans []*productPlan, findings *importFindings) error
 		if !run.writes() {
 			continue
 		}
-		booking := productBooking{importRun: run, plan: plan, staged: stagedProduct{sku: plan.shelf.Key.SKU, judgedBy: plan.shelf.Recalls}}
+		booking := productBooking{
+			importRun: run, plan: plan, staged: stagedProduct{sku: plan.shelf.Key.SKU, judgedBy: plan.shelf.Recalls},
+		}
 		if err := booking.book(); err != nil {
 			return err
 		}
@@ -24,7 +26,9 @@ func (run *importRun) book(plans []*productPlan, findings *importFindings) error
 		}
 		counted = append(counted, booking.counted...)
 	}
-	run.t.Stock.RecordCount(allocation.CountTaken{ID: run.id, At: cmp.Or(run.countedAt, run.receivedAt), Batches: counted})
+	run.t.Stock.RecordCount(allocation.CountTaken{
+		ID: run.id, At: cmp.Or(run.countedAt, run.receivedAt), Batches: counted,
+	})
 	return nil
 }
 
@@ -49,7 +53,8 @@ func (b *productBooking) book() error {
 		for i, batch := range c.Batches {
 			b.counted = append(b.counted, batch)
 			if !c.changes[i].IsZero() {
-				b.changing[batch.ID], b.keepsShelf = b.t.Stock.Batch(batch.ID), b.keepsShelf || batch.Locked.IsPositive()
+				b.changing[batch.ID], b.keepsShelf = b.t.Stock.Batch(batch.ID), b.keepsShelf ||
+					batch.Locked.IsPositive()
 			}
 		}
 	}
@@ -84,7 +89,9 @@ func (b *productBooking) bookArrival(a *arrival) error {
 	batch, err := store.Decide(b.t, func(s *allocation.Stock) (*allocation.Batch, error) {
 		cause := allocation.Cause{Kind: allocation.ReceiptEntry, Reference: b.id, Reason: "import"}
 		if a.source == nil {
-			like := &allocation.Batch{Lot: a.Lot, ExpiresOn: a.label.ExpiresOn, Location: a.Location, ReceivedAt: b.receivedAt}
+			like := &allocation.Batch{
+				Lot: a.Lot, ExpiresOn: a.label.ExpiresOn, Location: a.Location, ReceivedAt: b.receivedAt,
+			}
 			return s.Stage(b.plan.shelf, like, a.inflow, cause), nil
 		}
 		cause.Kind = allocation.Count
@@ -129,7 +136,9 @@ func (b *productBooking) bookCounts(losses bool) error {
 func (b *productBooking) redate() error {
 	for _, c := range b.plan.counts {
 		for _, batch := range c.redated {
-			b.redatings = append(b.redatings, allocation.Redating{Batch: b.t.Stock.Batch(batch.ID), ExpiresOn: c.rows[0].ExpiresOn})
+			b.redatings = append(b.redatings, allocation.Redating{
+				Batch: b.t.Stock.Batch(batch.ID), ExpiresOn: c.rows[0].ExpiresOn,
+			})
 		}
 	}
 	if len(b.redatings) == 0 {

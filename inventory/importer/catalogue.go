@@ -81,7 +81,8 @@ func (p productRows) places() (places int) {
 func (p productRows) checkPlaces(shelf *allocation.Shelf, errors *fileProblems) {
 	if shelf.InCatalogue {
 		for _, r := range p {
-			errors.check(r, cmp.Or(shelf.CheckQuantity(r.Quantity), shelf.CheckQuantity(r.Frozen), shelf.CheckQuantity(r.Damaged)))
+			errors.check(r, cmp.Or(shelf.CheckQuantity(r.Quantity), shelf.CheckQuantity(r.Frozen),
+				shelf.CheckQuantity(r.Damaged)))
 		}
 	}
 }

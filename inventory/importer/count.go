@@ -30,7 +30,9 @@ func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
 			counted[b.ID] = true
 		}
 	}
-	uncounted := slices.DeleteFunc(slices.Clone(stock), func(b *allocation.Batch) bool { return counted[b.ID] || b.Quantity.IsZero() })
+	uncounted := slices.DeleteFunc(slices.Clone(stock), func(b *allocation.Batch) bool {
+		return counted[b.ID] || b.Quantity.IsZero()
+	})
 	p.uncounted = len(uncounted)
 	if p.uncounted > 0 {
 		b := uncounted[0]
@@ -51,7 +53,8 @@ func (p *productPlan) countLot(lot *fileLot, stock []*allocation.Batch) {
 	}
 	// An empty batch counts if it had stock at the time, or if blocked units may come back to it.
 	present := slices.DeleteFunc(slices.Clone(lot.batches), func(b *allocation.Batch) bool {
-		return b.Quantity.IsZero() && b.CountedOut.Blocked().IsZero() && (p.countedAt.IsZero() || p.since[b.ID].Expected(b).IsZero() && !p.since[b.ID].Counted)
+		return b.Quantity.IsZero() && b.CountedOut.Blocked().IsZero() &&
+			(p.countedAt.IsZero() || p.since[b.ID].Expected(b).IsZero() && !p.since[b.ID].Counted)
 	})
 	for i, b := range present {
 		if place := p.since[b.ID].FormerPlace; place != nil && !p.countedAt.IsZero() {
@@ -134,13 +137,16 @@ func (p *productPlan) judgeCount(c *placeCount) {
 		p.warnings.at(first, stockfile.FieldLocation, "import.location_not_set",
 			allocation.Goods(b.SKU, b.Lot), fault.ID("batch", b.ID))
 	}
-	if first.UnitCost != nil && !slices.ContainsFunc(c.Batches, func(b *allocation.Batch) bool { return b.UnitCost.Equal(*first.UnitCost) }) {
+	if first.UnitCost != nil && !slices.ContainsFunc(c.Batches, func(b *allocation.Batch) bool {
+		return b.UnitCost.Equal(*first.UnitCost)
+	}) {
 		p.warnings.at(first, stockfile.FieldUnitCost, "import.cost_kept",
 			allocation.Goods(b.SKU, b.Lot), fault.Amount("cost", b.UnitCost), fault.ID("batch", b.ID))
 	}
 }
 
-// expiryFor returns the expiry that counted stock has afterwards. No file makes one later, or frees stock by giving it one.
+// expiryFor returns the expiry that counted stock has afterwards.
+// No file makes one later, or frees stock by giving it one.
 func (p *productPlan) expiryFor(r *stockfile.Row, b *allocation.Batch) allocation.Date {
 	if r.ExpiresOn == b.ExpiresOn || hasBlankExpiry(r) || isInMonthOf(r, b.ExpiresOn) {
 		return b.ExpiresOn
@@ -160,7 +166,8 @@ func (p *productPlan) expiryFor(r *stockfile.Row, b *allocation.Batch) allocatio
 func (p *productPlan) arriveAsFound(r *stockfile.Row, lot *fileLot) {
 	source := lot.batches[len(lot.batches)-1]
 	for _, b := range lot.batches {
-		if lot.dateInFile(b.ExpiresOn) == r.ExpiresOn && (lot.dateInFile(source.ExpiresOn) != r.ExpiresOn || b.Status == allocation.Recalled) {
+		if lot.dateInFile(b.ExpiresOn) == r.ExpiresOn &&
+			(lot.dateInFile(source.ExpiresOn) != r.ExpiresOn || b.Status == allocation.Recalled) {
 			source = b
 		}
 	}

@@ -9,9 +9,11 @@ import (
 	"github.com/fefo/fefo/internal/stockfile"
 )
 
-// askAboutSlips refuses new stock that is probably old stock written differently, which would come in free of its blocks.
+// askAboutSlips refuses new stock that is probably old stock written
+// differently, which would come in free of its blocks.
 func (p *productPlan) askAboutSlips(rows productRows, uncounted []*allocation.Batch) {
-	byLook, byDate, unlottedByDate := map[string]*allocation.Batch{}, map[allocation.Date]*allocation.Batch{}, map[allocation.Date]*allocation.Batch{}
+	byLook, byDate, unlottedByDate := map[string]*allocation.Batch{}, map[allocation.Date]*allocation.Batch{},
+		map[allocation.Date]*allocation.Batch{}
 	var blockedUnlotted *allocation.Batch
 	for _, b := range slices.Backward(uncounted) {
 		byLook[allocation.LookalikeKey(b.Lot)], byDate[b.ExpiresOn] = b, b
@@ -57,7 +59,9 @@ func (p *productPlan) keepBlocked(lot *fileLot, stock []*allocation.Batch, count
 		}
 	}
 	var frozen amount
-	for _, change := range append(changes, allocation.Map(arrivals, func(a *arrival) *allocation.Change { return &a.inflow })...) {
+	for _, change := range append(changes, allocation.Map(arrivals, func(a *arrival) *allocation.Change {
+		return &a.inflow
+	})...) {
 		frozen = frozen.Add(guard.Apply(change))
 	}
 	if r := lot.rows[0]; frozen.IsPositive() {

@@ -60,7 +60,9 @@ func (p *fileProblems) err() error {
 }
 
 // Read holds each row to the limits of a receipt line.
-func (r Request) Read(ctx context.Context, upload *stockfile.Upload, warehouse *allocation.Warehouse) (*CheckedFile, error) {
+func (r Request) Read(
+	ctx context.Context, upload *stockfile.Upload, warehouse *allocation.Warehouse,
+) (*CheckedFile, error) {
 	file, err := upload.Read(ctx, r.reader)
 	if err != nil {
 		return nil, err
@@ -73,13 +75,16 @@ func (r Request) Read(ctx context.Context, upload *stockfile.Upload, warehouse *
 		r := &f.Rows[i]
 		for _, err := range [...]error{
 			allocation.CheckCode("sku", r.SKU, allocation.MaxSKU), fault.CheckText("name", r.Name, allocation.MaxName),
-			allocation.CheckLot(r.Lot), fault.CheckText("location", r.Location, allocation.MaxLocation), checkRowCost(r),
+			allocation.CheckLot(r.Lot), fault.CheckText("location", r.Location, allocation.MaxLocation),
+			checkRowCost(r),
 		} {
 			errors.check(r, err)
 		}
 		rows[i] = r
 	}
-	slices.SortFunc(rows, func(a, b *stockfile.Row) int { return cmp.Or(strings.Compare(a.SKU, b.SKU), a.Number-b.Number) })
+	slices.SortFunc(rows, func(a, b *stockfile.Row) int {
+		return cmp.Or(strings.Compare(a.SKU, b.SKU), a.Number-b.Number)
+	})
 	for start, i := 0, 1; i <= len(rows); i++ {
 		if i == len(rows) || rows[i].SKU != rows[start].SKU {
 			f.products, start = append(f.products, rows[start:i]), i
@@ -121,7 +126,9 @@ func (f *CheckedFile) keepOwnRows(errors *fileProblems) {
 			fault.Say("advice.one_warehouse"))
 	default:
 		all := len(f.Rows)
-		f.Rows = slices.DeleteFunc(f.Rows, func(r stockfile.Row) bool { return r.Warehouse != "" && !isOwn(r.Warehouse) })
+		f.Rows = slices.DeleteFunc(f.Rows, func(r stockfile.Row) bool {
+			return r.Warehouse != "" && !isOwn(r.Warehouse)
+		})
 		if others := all - len(f.Rows); others > 0 {
 			f.SkippedRows += others
 			leftOut := fault.Say("import.rows_left_out", fault.Int("count", others))
@@ -133,8 +140,9 @@ func (f *CheckedFile) keepOwnRows(errors *fileProblems) {
 // summary is the part of the reply that the file alone decides.
 func (f *CheckedFile) summary() Import {
 	reply := Import{
-		DryRun: f.options.DryRun, Warehouse: f.warehouse.Code, Sheet: f.Sheet, Rows: len(f.Rows), SkippedRows: f.SkippedRows,
-		Columns: f.Columns, Headers: f.Headers,
+		DryRun: f.options.DryRun, Warehouse: f.warehouse.Code, Sheet: f.Sheet, Rows: len(f.Rows),
+		SkippedRows: f.SkippedRows,
+		Columns:     f.Columns, Headers: f.Headers,
 	}
 	for i := range f.Rows {
 		r := &f.Rows[i]
@@ -143,7 +151,9 @@ func (f *CheckedFile) summary() Import {
 			reply.ZeroQuantityRows++
 		}
 		if i < previewRows {
-			reply.FirstRows = append(reply.FirstRows, ImportRow{r.Number, r.SKU, r.Name, r.Lot, r.ExpiresOn, r.Location, r.Quantity, r.UnitCost, r.TotalCost})
+			reply.FirstRows = append(reply.FirstRows, ImportRow{
+				r.Number, r.SKU, r.Name, r.Lot, r.ExpiresOn, r.Location, r.Quantity, r.UnitCost, r.TotalCost,
+			})
 		}
 	}
 	return reply

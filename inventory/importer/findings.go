@@ -31,7 +31,10 @@ type importFindings struct {
 }
 
 func (f *CheckedFile) newFindings() importFindings {
-	return importFindings{errors: f.problems(stockfile.MaxErrors), warnings: f.problems(stockfile.MaxWarnings), nearMatches: f.problems(stockfile.MaxWarnings)}
+	return importFindings{
+		errors: f.problems(stockfile.MaxErrors), warnings: f.problems(stockfile.MaxWarnings),
+		nearMatches: f.problems(stockfile.MaxWarnings),
+	}
 }
 
 // add takes all but the errors, which count whether or not their product is booked now.
@@ -39,7 +42,8 @@ func (f *importFindings) add(more *importFindings) {
 	f.warnings.Merge(&more.warnings.Problems)
 	f.batchesCreated, f.totalCost = f.batchesCreated+more.batchesCreated, f.totalCost.Add(more.totalCost)
 	f.rowsCounted, f.expiredRows = f.rowsCounted+more.rowsCounted, f.expiredRows+more.expiredRows
-	f.differences = append(f.differences, more.differences[:min(len(more.differences), MaxDifferences-len(f.differences))]...)
+	f.differences = append(f.differences,
+		more.differences[:min(len(more.differences), MaxDifferences-len(f.differences))]...)
 	f.differenceCount, f.costChange = f.differenceCount+more.differenceCount, f.costChange.Add(more.costChange)
 	if f.uncounted == 0 {
 		f.uncountedExample = more.uncountedExample
@@ -65,7 +69,8 @@ func (f *importFindings) report(reply *Import) {
 			fault.Int("count", f.uncounted), fault.Nested("example", f.uncountedExample))
 	}
 	slices.SortStableFunc(f.differences, func(a, b allocation.Difference) int { return strings.Compare(a.SKU, b.SKU) })
-	reply.ProductsCreated, reply.BatchesCreated, reply.RowsCounted, reply.TotalCost = f.productsCreated, f.batchesCreated, f.rowsCounted, f.totalCost
+	reply.ProductsCreated, reply.BatchesCreated, reply.RowsCounted, reply.TotalCost = f.productsCreated,
+		f.batchesCreated, f.rowsCounted, f.totalCost
 	reply.Differences, reply.DifferenceCount, reply.CostChange = f.differences, f.differenceCount, f.costChange
 	reply.Warnings = slices.Concat(f.nearMatches.List(), f.warnings.List(), file.Warnings)
 }

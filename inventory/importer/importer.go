@@ -87,8 +87,12 @@ func (o Options) Check(now time.Time) (Request, error) {
 }
 
 func (o *Options) forReader() (stockfile.Options, error) {
-	options := stockfile.Options{Sheet: o.Sheet, DateOrder: o.DateOrder, DecimalMark: o.DecimalMark, Encoding: o.Encoding, Columns: map[string]string{}}
-	err := cmp.Or(fault.CheckText("sheet", o.Sheet, allocation.MaxName), fault.CheckText("encoding", o.Encoding, allocation.MaxName))
+	options := stockfile.Options{
+		Sheet: o.Sheet, DateOrder: o.DateOrder, DecimalMark: o.DecimalMark, Encoding: o.Encoding,
+		Columns: map[string]string{},
+	}
+	err := cmp.Or(fault.CheckText("sheet", o.Sheet, allocation.MaxName),
+		fault.CheckText("encoding", o.Encoding, allocation.MaxName))
 	if o.Existing != "" && o.Existing != ExistingAdd && o.Existing != ExistingCount {
 		err = fault.BadField("existing", "option.unknown_existing")
 	}

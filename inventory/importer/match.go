@@ -81,7 +81,8 @@ func rowsWithoutStock(all productRows, lots []*fileLot) (rows productRows) {
 // addByFormerLabel lets a file that is older than a correction mean the corrected batch, unless it can mean another.
 func addByFormerLabel(b *allocation.Batch, lotOf func(allocation.Label) *fileLot) {
 	inItsPlace := func(other *allocation.Batch) bool {
-		return other.Quantity.IsPositive() && allocation.LocationKey(other.Location) == allocation.LocationKey(b.Location) &&
+		return other.Quantity.IsPositive() &&
+			allocation.LocationKey(other.Location) == allocation.LocationKey(b.Location) &&
 			lotOf(other.Label()) != nil
 	}
 	for _, former := range slices.Backward(b.FormerLabels) {
@@ -133,7 +134,9 @@ type place struct {
 type pairing struct{ location, expiry bool }
 
 // pair returns a count for each place that both rows and batches have, and what is left of both.
-func (l *fileLot) pair(by pairing, rows productRows, batches []*allocation.Batch) (counts []*placeCount, _ productRows, _ []*allocation.Batch) {
+func (l *fileLot) pair(
+	by pairing, rows productRows, batches []*allocation.Batch,
+) (counts []*placeCount, _ productRows, _ []*allocation.Batch) {
 	placeOf := func(location string, expiresOn allocation.Date) (p place) {
 		if by.location {
 			p.location = allocation.LocationKey(location)
@@ -169,7 +172,9 @@ func (l *fileLot) pair(by pairing, rows productRows, batches []*allocation.Batch
 
 // match pairs the lot's rows with its batches, from the closest fit to the loosest. A location is
 // overlooked only where no other bin could be meant: the file has none, or the books have none.
-func (l *fileLot) match(batches []*allocation.Batch, fileHasLocations bool) (counts []*placeCount, rows productRows, _ []*allocation.Batch) {
+func (l *fileLot) match(
+	batches []*allocation.Batch, fileHasLocations bool,
+) (counts []*placeCount, rows productRows, _ []*allocation.Batch) {
 	inOnePlace := len(locationsOf(batches)) == 1
 	namesNone := !slices.ContainsFunc(l.rows, func(r *stockfile.Row) bool { return r.Location != "" })
 	pairings := []pairing{{location: true, expiry: true}, {location: true}}

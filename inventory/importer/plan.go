@@ -72,7 +72,9 @@ type onRecord struct {
 }
 
 // plan holds the rows of some products against the books.
-func (run *importRun) plan(products []productRows, shelves []*allocation.Shelf, stock shelfStock) ([]*productPlan, error) {
+func (run *importRun) plan(
+	products []productRows, shelves []*allocation.Shelf, stock shelfStock,
+) ([]*productPlan, error) {
 	var arriving productRows
 	lots := make([][]*fileLot, len(products))
 	for i, rows := range products {
@@ -131,7 +133,9 @@ func (p *productPlan) judge(lots []*fileLot, stock []*allocation.Batch) {
 		return
 	}
 	for _, lot := range lots {
-		if slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool { return b.Quantity.Add(b.CountedOut.Blocked()).IsPositive() }) {
+		if slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool {
+			return b.Quantity.Add(b.CountedOut.Blocked()).IsPositive()
+		}) {
 			p.askAboutExisting(lot)
 		}
 	}
@@ -172,13 +176,17 @@ func (p *productPlan) arrive(r *stockfile.Row) {
 }
 
 func (p *productPlan) addArrival(a *arrival, cost amount, blocked bool) {
-	a.inflow = allocation.Change{Quantity: a.Quantity, Frozen: p.frozenOf(a.Row, blocked), Damaged: a.Damaged, Cost: cost}
+	a.inflow = allocation.Change{
+		Quantity: a.Quantity, Frozen: p.frozenOf(a.Row, blocked), Damaged: a.Damaged, Cost: cost,
+	}
 	p.arrivals, p.batchesCreated, p.totalCost = append(p.arrivals, a), p.batchesCreated+1, p.totalCost.Add(cost)
 	if a.label.ExpiresOn.Before(p.today) {
 		p.expiredRows++
 	}
 	if p.options.Existing == ExistingCount {
-		p.addDifference(allocation.Difference{SKU: a.SKU, Lot: a.Lot, Location: a.Location, Counted: a.Quantity, Change: a.Quantity, CostChange: cost})
+		p.addDifference(allocation.Difference{
+			SKU: a.SKU, Lot: a.Lot, Location: a.Location, Counted: a.Quantity, Change: a.Quantity, CostChange: cost,
+		})
 	}
 }
 

@@ -54,7 +54,9 @@ func (run *importRun) catchUpLocked() error {
 		return err
 	}
 	staged = slices.DeleteFunc(staged, func(p stagedProduct) bool { return len(p.blockedBy) == 0 })
-	shelves, err := run.lockShelves(allocation.Map(staged, func(p stagedProduct) allocation.ShelfKey { return run.shelfKey(p.sku) }))
+	shelves, err := run.lockShelves(allocation.Map(staged, func(p stagedProduct) allocation.ShelfKey {
+		return run.shelfKey(p.sku)
+	}))
 	if err != nil {
 		return err
 	}
@@ -123,8 +125,12 @@ func anyCatches(recalls []allocation.Net, warehouse string, label allocation.Lab
 	})
 }
 
-func (run *importRun) rejudgeStaged(p *stagedProduct, part []stagedBatch, started, lifted []allocation.Net, findings *importFindings) error {
-	ids := allocation.Map(part, func(b stagedBatch) allocation.ID { return allocation.ID{Warehouse: run.warehouse.ID, Number: b.number} })
+func (run *importRun) rejudgeStaged(
+	p *stagedProduct, part []stagedBatch, started, lifted []allocation.Net, findings *importFindings,
+) error {
+	ids := allocation.Map(part, func(b stagedBatch) allocation.ID {
+		return allocation.ID{Warehouse: run.warehouse.ID, Number: b.number}
+	})
 	batches, err := run.t.LoadOwnBatches(run.shelfKey(p.sku), ids)
 	if err != nil {
 		return err

@@ -45,7 +45,10 @@ type importRun struct {
 // Book carries the file out in a transaction that it has to itself.
 func (f *CheckedFile) Book(t *store.Txn) (*Import, error) {
 	t.MayLockLate = true
-	run := &importRun{CheckedFile: f, t: t, unlocked: f.newFindings(), newSKUs: map[string]*stockfile.Row{}, contested: map[int32]bool{}}
+	run := &importRun{
+		CheckedFile: f, t: t, unlocked: f.newFindings(), newSKUs: map[string]*stockfile.Row{},
+		contested: map[int32]bool{},
+	}
 	if err := run.begin(); err != nil {
 		return nil, err
 	}
@@ -136,8 +139,11 @@ func (run *importRun) stagePart(products []productRows) error {
 	return run.t.Flush()
 }
 
-// putOffDiffering spares a count from judging twice the products that plainly differ from the books. It returns the others.
-func (run *importRun) putOffDiffering(products []productRows, shelves []*allocation.Shelf, stock shelfStock) (rest []productRows, itsShelves []*allocation.Shelf) {
+// putOffDiffering spares a count from judging twice the products that plainly differ from the books.
+// It returns the others.
+func (run *importRun) putOffDiffering(
+	products []productRows, shelves []*allocation.Shelf, stock shelfStock,
+) (rest []productRows, itsShelves []*allocation.Shelf) {
 	if run.options.Existing != ExistingCount || !run.writes() {
 		return products, shelves
 	}
@@ -279,7 +285,9 @@ func (run *importRun) bookPart(products []productRows, productsLocked bool) (put
 func (run *importRun) lockShelves(keys []allocation.ShelfKey) ([]*allocation.Shelf, error) {
 	return store.Decide(run.t, func(s *allocation.Stock) ([]*allocation.Shelf, error) {
 		s.LockShelves(keys...)
-		return allocation.Map(keys, func(key allocation.ShelfKey) *allocation.Shelf { return s.Shelf(key.Warehouse, key.SKU) }), nil
+		return allocation.Map(keys, func(key allocation.ShelfKey) *allocation.Shelf {
+			return s.Shelf(key.Warehouse, key.SKU)
+		}), nil
 	})
 }
 

@@ -40,23 +40,26 @@ const hasSerial = `(a.id, a.warehouse_id) IN (SELECT allocation_id, warehouse_id
 	WHERE serial = ?)`
 
 // Allocations lists orders, newest first.
-func (r *Reader) Allocations(ctx context.Context, actor access.Actor, f AllocationFilter) (Page[allocation.Allocation], error) {
-	return list[allocation.Allocation]{"allocations", func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
-		w, err := v.ordersPlacedIn(f.Warehouse)
-		if err := cmp.Or(err, f.check()); err != nil {
-			return nil, err
-		}
-		w.given("a.order_ref = ?", f.OrderRef).given("a.customer_ref = ?", f.CustomerRef).given(hasSerial, f.Serial)
-		w.given("a.status = ?", f.Status).beyond("a.id", after.Number, true)
-		isDated := !f.From.IsZero() || !f.To.IsZero()
-		if isDated {
-			v.onDays(w, orderrow.SaleTimeSQL, "a.warehouse_id", days{f.From, f.To})
-		}
-		if isDated || f.Status == string(allocation.Held) {
-			return v.orders(w, limit, oldestFoundFirst+" DESC")
-		}
-		return v.orders(w, limit, "a.id DESC")
-	}}.read(ctx, r, r.display, actor, f.Paging)
+func (r *Reader) Allocations(
+	ctx context.Context, actor access.Actor, f AllocationFilter,
+) (Page[allocation.Allocation], error) {
+	return list[allocation.Allocation]{"allocations",
+		func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
+			w, err := v.ordersPlacedIn(f.Warehouse)
+			if err := cmp.Or(err, f.check()); err != nil {
+				return nil, err
+			}
+			w.given("a.order_ref = ?", f.OrderRef).given("a.customer_ref = ?", f.CustomerRef).given(hasSerial, f.Serial)
+			w.given("a.status = ?", f.Status).beyond("a.id", after.Number, true)
+			isDated := !f.From.IsZero() || !f.To.IsZero()
+			if isDated {
+				v.onDays(w, orderrow.SaleTimeSQL, "a.warehouse_id", days{f.From, f.To})
+			}
+			if isDated || f.Status == string(allocation.Held) {
+				return v.orders(w, limit, oldestFoundFirst+" DESC")
+			}
+			return v.orders(w, limit, "a.id DESC")
+		}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
 // HoldFilter narrows Holds.
@@ -75,23 +78,26 @@ const oldestFoundFirst = "a.id + 0"
 
 // Holds lists open holds, oldest first: all, the short ones or the stale ones.
 func (r *Reader) Holds(ctx context.Context, actor access.Actor, f HoldFilter) (Page[allocation.Allocation], error) {
-	return list[allocation.Allocation]{"holds", func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
-		w, err := v.ordersPlacedIn(f.Warehouse)
-		if err := cmp.Or(err, fault.CheckRange("older_than_minutes", f.OlderThanMinutes, 0, MaxHoldAgeMinutes)); err != nil {
-			return nil, err
-		}
-		if f.Short {
-			w.and("a.short")
-		}
-		rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Number, false), limit, oldestFoundFirst)
-		cutoff := v.now.Add(-time.Duration(f.OlderThanMinutes) * time.Minute)
-		isFresh := func(hold listed[allocation.Allocation]) bool { return hold.item.CreatedAt.After(cutoff) }
-		if f.OlderThanMinutes > 0 && slices.ContainsFunc(rows, isFresh) {
-			// Ids rise with time, so the stale holds are the list's beginning, and it ends here.
-			return slices.DeleteFunc(rows, isFresh), nil
-		}
-		return rows, err
-	}}.read(ctx, r, r.display, actor, f.Paging)
+	return list[allocation.Allocation]{"holds",
+		func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
+			w, err := v.ordersPlacedIn(f.Warehouse)
+			if err := cmp.Or(err, fault.CheckRange("older_than_minutes", f.OlderThanMinutes, 0,
+				MaxHoldAgeMinutes)); err != nil {
+				return nil, err
+			}
+			if f.Short {
+				w.and("a.short")
+			}
+			rows, err := v.orders(w.and("a.status = 'held'").beyond("a.id", after.Number, false), limit,
+				oldestFoundFirst)
+			cutoff := v.now.Add(-time.Duration(f.OlderThanMinutes) * time.Minute)
+			isFresh := func(hold listed[allocation.Allocation]) bool { return hold.item.CreatedAt.After(cutoff) }
+			if f.OlderThanMinutes > 0 && slices.ContainsFunc(rows, isFresh) {
+				// Ids rise with time, so the stale holds are the list's beginning, and it ends here.
+				return slices.DeleteFunc(rows, isFresh), nil
+			}
+			return rows, err
+		}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
 // Allocation returns one order. The actor must reach every warehouse that fills it.

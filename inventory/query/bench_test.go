@@ -21,14 +21,19 @@ var (
 // chainSQL fills 100 warehouses with 50,000 SKUs. Its blank is the number of batches.
 const chainSQL = `
 INSERT INTO warehouses SELECT n, 'S' || n, 'Shop ' || n, 'UTC', 1 FROM generate_series(101, 200) n;
-INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n %% 3, 'P' || n, 1 FROM generate_series(1, 50000) n;
-INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status, quantity, unit_cost, total_cost)
-	SELECT 1e9 + n, 10, '2027-01-01', 101 + n / 499 %% 100, date '2027-03-01' + n %% 367, 'P' || 1 + n %% 49999, 'L' || n / 3, 'L' || n / 3,
+INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n %% 3, 'P' || n, 1
+FROM generate_series(1, 50000) n;
+INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status,
+quantity, unit_cost, total_cost)
+	SELECT 1e9 + n, 10, '2027-01-01', 101 + n / 499 %% 100, date '2027-03-01' + n %% 367, 'P' || 1 + n %% 49999,
+	'L' || n / 3, 'L' || n / 3,
 		'A-' || n %% 40, 'active', 91, 2, 182 FROM generate_series(1, %d) n;
 INSERT INTO shelves (warehouse_id, sku) SELECT DISTINCT warehouse_id, sku FROM batches ON CONFLICT DO NOTHING;
-INSERT INTO ledger SELECT id + v * 1e9, id, v, '2027-01-01', 0, 0, warehouse_id, false, CASE v WHEN 1 THEN 'receipt' ELSE 'deduct' END,
+INSERT INTO ledger SELECT id + v * 1e9, id, v, '2027-01-01', 0, 0, warehouse_id, false,
+CASE v WHEN 1 THEN 'receipt' ELSE 'deduct' END,
 		101 - v - change, change, 101 - v, 0, 0, 0, 0, 2 * change, 'ada', ''
-	FROM generate_series(1, 10) v, LATERAL (SELECT CASE v WHEN 1 THEN 100 ELSE -1 END change, * FROM batches WHERE id > 1e9 OFFSET 0) b;`
+	FROM generate_series(1, 10) v, LATERAL (SELECT CASE v WHEN 1 THEN 100 ELSE -1 END change, * FROM batches
+	WHERE id > 1e9 OFFSET 0) b;`
 
 // salesSQL repeats the one real sale. Its blank is the number of sales in all.
 const salesSQL = `
@@ -36,7 +41,8 @@ CREATE TABLE copies AS SELECT 2e10::bigint + n AS id, n FROM generate_series(2, 
 INSERT INTO allocations (id, version, created_at, warehouse_id, status, order_ref, customer_ref, form)
 	SELECT c.id, version, created_at + n * interval '1 minute', warehouse_id, status, 'T-' || n, 'C-' || n / 9, form
 	FROM copies c, allocations;
-INSERT INTO ledger SELECT c.id, batch_id, n + 1, at, c.id, warehouse_id, warehouse_id, false, kind, quantity_before - n + 1, -1, quantity_after - n + 1,
+INSERT INTO ledger SELECT c.id, batch_id, n + 1, at, c.id, warehouse_id, warehouse_id, false, kind,
+quantity_before - n + 1, -1, quantity_after - n + 1,
 	0, 0, 0, 0, cost_change, actor, '' FROM copies c, ledger WHERE kind = 'sale';
 UPDATE batches SET version = %[1]d + 1, quantity = 0, total_cost = 0 WHERE sku = 'MILK';`
 
@@ -86,13 +92,25 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 	run("batches-of-lot", func() error { return errorOf(r.Batches(ctx, viewer, query.BatchFilter{Lot: "L777"})) })
 	run("selling-order", func() error { return errorOf(r.SellingOrder(ctx, viewer, query.ShelfFilter{SKU: "P777"})) })
 	run("stock", func() error { return errorOf(r.Stock(ctx, viewer, query.StockFilter{})) })
-	run("stock-of-warehouse", func() error { return errorOf(r.Stock(ctx, viewer, query.StockFilter{Warehouse: "S150"})) })
-	run("stock-of-shelf", func() error { return errorOf(r.Stock(ctx, viewer, query.StockFilter{Warehouse: "W1", SKU: "MILK"})) })
+	run("stock-of-warehouse", func() error {
+		return errorOf(r.Stock(ctx, viewer, query.StockFilter{Warehouse: "S150"}))
+	})
+	run("stock-of-shelf", func() error {
+		return errorOf(r.Stock(ctx, viewer, query.StockFilter{Warehouse: "W1", SKU: "MILK"}))
+	})
 	run("ledger", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{NewestFirst: true})) })
-	run("ledger-of-warehouse", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{Warehouse: "S150"})) })
-	run("ledger-of-new-warehouse", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{Warehouse: "W1"})) })
-	run("ledger-of-empty-warehouse", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{Warehouse: "W2"})) })
-	run("ledger-of-batch", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{BatchID: batch.String()})) })
+	run("ledger-of-warehouse", func() error {
+		return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{Warehouse: "S150"}))
+	})
+	run("ledger-of-new-warehouse", func() error {
+		return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{Warehouse: "W1"}))
+	})
+	run("ledger-of-empty-warehouse", func() error {
+		return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{Warehouse: "W2"}))
+	})
+	run("ledger-of-batch", func() error {
+		return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{BatchID: batch.String()}))
+	})
 	run("allocations", func() error { return errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{})) })
 	day := allocation.DateOf(stocktest.Start).AddDays(2)
 	for name, filter := range map[string]query.AllocationFilter{
@@ -100,7 +118,9 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 	} {
 		run("allocations-by-"+name, func() error { return errorOf(r.Allocations(ctx, viewer, filter)) })
 	}
-	run("allocations-by-ref", func() error { return errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{OrderRef: "T-5"})) })
+	run("allocations-by-ref", func() error {
+		return errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{OrderRef: "T-5"}))
+	})
 	run("picking-queue", func() error { return errorOf(r.PickingQueue(ctx, viewer, query.QueueFilter{})) })
 	run("search-all", func() error { return errorOf(r.Search(ctx, viewer, query.SearchFilter{})) })
 	run("search-rare", func() error { return errorOf(r.Search(ctx, viewer, query.SearchFilter{Text: "milk"})) })

@@ -15,15 +15,18 @@ import (
 const MaxSearchWords = 16
 
 // Warehouses lists the warehouses that are open to the actor, by code.
-func (r *Reader) Warehouses(ctx context.Context, actor access.Actor, paging Paging) (Page[allocation.Warehouse], error) {
-	return list[allocation.Warehouse]{"warehouses", func(v *view, after position, limit int) (rows []listed[allocation.Warehouse], _ error) {
-		for _, s := range v.warehouses.All {
-			if len(rows) < limit && s.Code > after.Code && actor.Reaches(s.Code) {
-				rows = append(rows, listed[allocation.Warehouse]{*s, position{Code: s.Code}})
+func (r *Reader) Warehouses(
+	ctx context.Context, actor access.Actor, paging Paging,
+) (Page[allocation.Warehouse], error) {
+	return list[allocation.Warehouse]{"warehouses",
+		func(v *view, after position, limit int) (rows []listed[allocation.Warehouse], _ error) {
+			for _, s := range v.warehouses.All {
+				if len(rows) < limit && s.Code > after.Code && actor.Reaches(s.Code) {
+					rows = append(rows, listed[allocation.Warehouse]{*s, position{Code: s.Code}})
+				}
 			}
-		}
-		return rows, nil
-	}}.read(ctx, r, r.display, actor, paging)
+			return rows, nil
+		}}.read(ctx, r, r.display, actor, paging)
 }
 
 // Warehouse returns the warehouse with that code.
@@ -47,13 +50,14 @@ type ProductFilter struct {
 
 // Products lists the catalogue by SKU.
 func (r *Reader) Products(ctx context.Context, actor access.Actor, f ProductFilter) (Page[allocation.Product], error) {
-	return list[allocation.Product]{"products", func(v *view, after position, limit int) ([]listed[allocation.Product], error) {
-		w, err := productsWith(f.Search)
-		if err != nil {
-			return nil, err
-		}
-		return v.products(w.given("p.sku > ?", after.Code), limit)
-	}}.read(ctx, r, r.display, actor, f.Paging)
+	return list[allocation.Product]{"products",
+		func(v *view, after position, limit int) ([]listed[allocation.Product], error) {
+			w, err := productsWith(f.Search)
+			if err != nil {
+				return nil, err
+			}
+			return v.products(w.given("p.sku > ?", after.Code), limit)
+		}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
 // Product returns the product with that SKU.
@@ -97,7 +101,8 @@ func (v *view) products(w *where, limit int) ([]listed[allocation.Product], erro
 		found.at.Code = p.SKU
 		return found, err
 	}, `SELECT p.sku, p.name, p.unit, p.quantity_decimals, p.stop_sale_days, p.version,
-		ARRAY(SELECT g.gtin FROM gtins g WHERE g.sku = p.sku ORDER BY g.gtin) FROM products p`+w.first(limit, "p.sku"), w.args...)
+		ARRAY(SELECT g.gtin FROM gtins g WHERE g.sku = p.sku ORDER BY g.gtin) FROM products p`+w.first(limit, "p.sku"),
+		w.args...)
 }
 
 // label is what a list of stock needs to know of a product.

@@ -31,7 +31,8 @@ func (v *view) onDays(w *where, timeSQL, warehouseSQL string, d days) {
 	zones := []string{"false"}
 	for _, name := range slices.Sorted(maps.Keys(inZone)) {
 		ids := inZone[name]
-		zones = append(zones, w.bind(warehouseSQL+" = ANY(?) AND ", ids)+d.condition(w, timeSQL, v.warehouses.ByID[ids[0]].Zone))
+		zones = append(zones, w.bind(warehouseSQL+" = ANY(?) AND ", ids)+d.condition(w, timeSQL,
+			v.warehouses.ByID[ids[0]].Zone))
 	}
 	w.and("(" + strings.Join(zones, " OR ") + ") IS TRUE")
 }

@@ -20,21 +20,25 @@ type DiscrepancyFilter struct {
 }
 
 // Discrepancies lists where the books and what happened disagreed, newest first.
-func (r *Reader) Discrepancies(ctx context.Context, actor access.Actor, f DiscrepancyFilter) (Page[allocation.Discrepancy], error) {
-	return list[allocation.Discrepancy]{"discrepancies", func(v *view, after position, limit int) ([]listed[allocation.Discrepancy], error) {
-		s, err := v.scope(f.Warehouse)
-		if err := cmp.Or(err, checkFilter("sku", f.SKU), checkChoice("status", f.Status, "open", "resolved")); err != nil {
-			return nil, err
-		}
-		w := new(where).within("d.warehouse_id", s).given("d.sku = ?", f.SKU).beyond("d.id", after.Number, true)
-		switch f.Status {
-		case "open":
-			w.and("d.resolved_at IS NULL")
-		case "resolved":
-			w.and("d.resolved_at IS NOT NULL")
-		}
-		return v.discrepancies(w.first(limit, "d.id DESC"), w.args...)
-	}}.read(ctx, r, r.display, actor, f.Paging)
+func (r *Reader) Discrepancies(
+	ctx context.Context, actor access.Actor, f DiscrepancyFilter,
+) (Page[allocation.Discrepancy], error) {
+	return list[allocation.Discrepancy]{"discrepancies",
+		func(v *view, after position, limit int) ([]listed[allocation.Discrepancy], error) {
+			s, err := v.scope(f.Warehouse)
+			if err := cmp.Or(err, checkFilter("sku", f.SKU),
+				checkChoice("status", f.Status, "open", "resolved")); err != nil {
+				return nil, err
+			}
+			w := new(where).within("d.warehouse_id", s).given("d.sku = ?", f.SKU).beyond("d.id", after.Number, true)
+			switch f.Status {
+			case "open":
+				w.and("d.resolved_at IS NULL")
+			case "resolved":
+				w.and("d.resolved_at IS NOT NULL")
+			}
+			return v.discrepancies(w.first(limit, "d.id DESC"), w.args...)
+		}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
 // discrepancies reads "discrepancies d" with the rest of a statement.

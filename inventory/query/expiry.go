@@ -36,14 +36,16 @@ type ExpiryReport struct {
 // Expiring lists the stock that has expired or will within some days, earliest first.
 func (r *Reader) Expiring(ctx context.Context, actor access.Actor, f ExpiryFilter) (ExpiryReport, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (report ExpiryReport, err error) {
-		if report.Page, err = f.list().page(v, f.Paging); err != nil {
+		report.Page, err = f.list().page(v, f.Paging)
+		if err != nil {
 			return report, err
 		}
 		w, err := f.where(v)
 		if err != nil {
 			return report, err
 		}
-		err = v.tx.QueryRow(ctx, `SELECT count(*), coalesce(sum(b.total_cost), 0)::text FROM batches b`+w.String(), w.args...).
+		err = v.tx.QueryRow(ctx, `SELECT count(*), coalesce(sum(b.total_cost), 0)::text FROM batches b`+w.String(),
+			w.args...).
 			Scan(&report.Batches, &report.TotalCost)
 		return report, err
 	})

@@ -20,32 +20,44 @@ const exportRows = 2000
 type Export = sheet.File
 
 // ExportBatches is Batches as a file that can be imported again.
-func (r *Reader) ExportBatches(ctx context.Context, actor access.Actor, f BatchFilter, format sheet.Format) (*Export, error) {
+func (r *Reader) ExportBatches(
+	ctx context.Context, actor access.Actor, f BatchFilter, format sheet.Format,
+) (*Export, error) {
 	return export(ctx, r, actor, format, f.list(), batchColumns)
 }
 
 // ExportStock is Stock as a file.
-func (r *Reader) ExportStock(ctx context.Context, actor access.Actor, f StockFilter, format sheet.Format) (*Export, error) {
+func (r *Reader) ExportStock(
+	ctx context.Context, actor access.Actor, f StockFilter, format sheet.Format,
+) (*Export, error) {
 	return export(ctx, r, actor, format, f.list(), stockColumns)
 }
 
 // ExportLedger is Ledger as a file.
-func (r *Reader) ExportLedger(ctx context.Context, actor access.Actor, f LedgerFilter, format sheet.Format) (*Export, error) {
+func (r *Reader) ExportLedger(
+	ctx context.Context, actor access.Actor, f LedgerFilter, format sheet.Format,
+) (*Export, error) {
 	return export(ctx, r, actor, format, f.list(), entryColumns)
 }
 
 // ExportExpiring is Expiring as a file.
-func (r *Reader) ExportExpiring(ctx context.Context, actor access.Actor, f ExpiryFilter, format sheet.Format) (*Export, error) {
+func (r *Reader) ExportExpiring(
+	ctx context.Context, actor access.Actor, f ExpiryFilter, format sheet.Format,
+) (*Export, error) {
 	return export(ctx, r, actor, format, f.list(), expiryColumns)
 }
 
 // ExportTrace is Trace as a file, of one recall or of several.
-func (r *Reader) ExportTrace(ctx context.Context, actor access.Actor, recalls []allocation.ID, format sheet.Format) (*Export, error) {
+func (r *Reader) ExportTrace(
+	ctx context.Context, actor access.Actor, recalls []allocation.ID, format sheet.Format,
+) (*Export, error) {
 	return export(ctx, r, actor, format, traceList(recalls...), traceColumns)
 }
 
 // export ignores the filter's limit and cursor.
-func export[T any](ctx context.Context, r *Reader, actor access.Actor, format sheet.Format, l list[T], columns []column[T]) (*Export, error) {
+func export[T any](
+	ctx context.Context, r *Reader, actor access.Actor, format sheet.Format, l list[T], columns []column[T],
+) (*Export, error) {
 	return read(ctx, r, r.history, actor, func(v *view) (*Export, error) {
 		spool, err := os.CreateTemp("", "fefo-export-")
 		if err != nil {

@@ -25,7 +25,9 @@ func amount[T any](name string, value func(*T) allocation.Amount) column[T] {
 }
 
 func whole[T any](name string, value func(*T) int64) column[T] {
-	return column[T]{sheet.Column{Name: name, Numeric: true}, func(row *T) string { return strconv.FormatInt(value(row), 10) }}
+	return column[T]{sheet.Column{Name: name, Numeric: true}, func(row *T) string {
+		return strconv.FormatInt(value(row), 10)
+	}}
 }
 
 func timeCell(at time.Time) string {

@@ -18,16 +18,19 @@ func TestABatchExportImportsAgain(t *testing.T) {
 	id := c.Stock("W1", "MILK", "=1+1", "", "3")
 	c.Change(c.Stock("W1", "MILK", "0042", "2027-04-01", "5"), allocation.Freeze, "2")
 	rows := csvOf(t, must(r.ExportBatches(ctx, viewer, query.BatchFilter{}, sheet.CSV)))
-	want(t, strings.Join(rows[0], " "), "id warehouse sku name lot expires_on location received_at quantity frozen_quantity damaged_quantity "+
-		"locked_quantity sellable_quantity unit_cost total_cost status version available obstacle suspected")
-	want(t, strings.Join(rows[2], ","), id.String()+",W1,MILK,Whole milk,'=1+1,never,,2027-03-10T12:00:00Z,3,0,0,0,3,2,6,active,1,3,,false")
+	want(t, strings.Join(rows[0], " "),
+		"id warehouse sku name lot expires_on location received_at quantity frozen_quantity damaged_quantity "+
+			"locked_quantity sellable_quantity unit_cost total_cost status version available obstacle suspected")
+	want(t, strings.Join(rows[2], ","),
+		id.String()+",W1,MILK,Whole milk,'=1+1,never,,2027-03-10T12:00:00Z,3,0,0,0,3,2,6,active,1,3,,false")
 	for warehouse, format := range map[string]sheet.Format{"W2": sheet.CSV, "W3": sheet.XLSX} {
 		file := must(r.ExportBatches(ctx, inW1, query.BatchFilter{}, format))
 		must(c.Import(ctx, c.Call(), importer.Options{Warehouse: warehouse}, file))
 		want(t, line(file.Close()), "<nil>")
-		wantRows(t, must(r.Batches(ctx, viewer, query.BatchFilter{Warehouse: warehouse})).Items, func(b query.Batch) string {
-			return line(b.Lot, b.ExpiresOn, b.Quantity, b.Sellable, b.TotalCost)
-		}, "0042 2027-04-01 5 3 10", "=1+1  3 3 6")
+		wantRows(t, must(r.Batches(ctx, viewer, query.BatchFilter{Warehouse: warehouse})).Items,
+			func(b query.Batch) string {
+				return line(b.Lot, b.ExpiresOn, b.Quantity, b.Sellable, b.TotalCost)
+			}, "0042 2027-04-01 5 3 10", "=1+1  3 3 6")
 	}
 }
 
@@ -42,7 +45,8 @@ func TestAnExportHasEveryRowAndHoldsNoTransactionWhileItIsSent(t *testing.T) {
 	want(t, line(len(csvOf(t, trace))), "2101")
 
 	ledger := must(r.ExportLedger(ctx, viewer, query.LedgerFilter{Paging: query.Paging{Limit: 1}}, sheet.CSV))
-	c.Exec(`DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'); END $$`)
+	c.Exec(`DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database()
+		AND state = 'idle in transaction'); END $$`)
 	want(t, line(len(csvOf(t, ledger))), "2105")
 }
 
@@ -50,7 +54,8 @@ func TestAnExportIsOneSnapshot(t *testing.T) {
 	c, r, ctx := newChain(t)
 	c.Stock("W1", "EGGS", "E", "2027-04-01", "100")
 	for range 3 {
-		lines := slices.Repeat([]allocation.ReceiptLine{{Item: stocktest.Items("MILK", "1")[0], NoExpiry: true}}, allocation.MaxLines)
+		lines := slices.Repeat([]allocation.ReceiptLine{{Item: stocktest.Items("MILK", "1")[0], NoExpiry: true}},
+			allocation.MaxLines)
 		must(c.Receive(ctx, c.Call(), allocation.ReceiptRequest{Warehouse: "W1", Lines: lines}))
 	}
 	stop, stopped := make(chan struct{}, 1), make(chan struct{})
@@ -61,7 +66,8 @@ func TestAnExportIsOneSnapshot(t *testing.T) {
 		}
 	}()
 	for range 10 {
-		stocked := slices.DeleteFunc(csvOf(t, must(r.ExportBatches(ctx, viewer, query.BatchFilter{Stocked: true}, sheet.CSV))), func(row []string) bool { return row[2] != "EGGS" })
+		stocked := slices.DeleteFunc(csvOf(t, must(r.ExportBatches(ctx, viewer, query.BatchFilter{Stocked: true},
+			sheet.CSV))), func(row []string) bool { return row[2] != "EGGS" })
 		if len(stocked) > 1 {
 			t.Errorf("the file has the same eggs twice: %v", stocked)
 		}

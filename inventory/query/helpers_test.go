@@ -74,11 +74,13 @@ func everyPage[T any](t *testing.T, get func(query.Paging) (query.Page[T], error
 	whole := must(get(query.Paging{Limit: query.MaxLimit}))
 	for paging := (query.Paging{Limit: 1}); len(items) <= len(whole.Items); {
 		page := must(get(paging))
-		if items, paging.Cursor = append(items, page.Items...), page.NextCursor; page.NextCursor == "" {
+		items, paging.Cursor = append(items, page.Items...), page.NextCursor
+		if page.NextCursor == "" {
 			break
 		}
 	}
-	if paged, unpaged := must(json.Marshal(items)), must(json.Marshal(whole.Items)); !bytes.Equal(paged, unpaged) || whole.NextCursor != "" {
+	if paged, unpaged := must(json.Marshal(items)), must(json.Marshal(whole.Items)); !bytes.Equal(paged, unpaged) ||
+		whole.NextCursor != "" {
 		t.Errorf("by the page: %s\nat once:     %s", paged, unpaged)
 	}
 	return items
@@ -87,5 +89,6 @@ func everyPage[T any](t *testing.T, get func(query.Paging) (query.Page[T], error
 func csvOf(t *testing.T, export *query.Export) [][]string {
 	t.Helper()
 	defer export.Close()
-	return must(csv.NewReader(strings.NewReader(strings.TrimPrefix(string(must(io.ReadAll(export))), "\ufeff"))).ReadAll())
+	return must(csv.NewReader(strings.NewReader(strings.TrimPrefix(string(must(io.ReadAll(export))),
+		"\ufeff"))).ReadAll())
 }

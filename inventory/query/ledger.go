@@ -74,8 +74,10 @@ func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry]
 }
 
 const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, l.kind,
-		l.quantity_before::text, l.quantity_change::text, l.quantity_after::text, l.frozen_change::text, l.missing_change::text,
-		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id, l.reference_warehouse_id, l.actor, l.reason, l.at, l.sold_at
+		l.quantity_before::text, l.quantity_change::text, l.quantity_after::text, l.frozen_change::text,
+		l.missing_change::text,
+		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id,
+		l.reference_warehouse_id, l.actor, l.reason, l.at, l.sold_at
 	FROM ledger l`
 
 // entries returns the first of "ledger l" in an order.
@@ -86,9 +88,11 @@ func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], erro
 	err := v.each([]any{
 		&e.ID.Number, &e.ID.Warehouse, &e.BatchID.Number, &e.Version, (*string)(&e.Kind),
 		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
-		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Number, &e.Reference.Warehouse, &e.Actor, &e.Reason, &e.At, &soldAt,
+		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Number, &e.Reference.Warehouse, &e.Actor,
+		&e.Reason, &e.At, &soldAt,
 	}, func() {
-		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.warehouses.Code(e.ID.Warehouse), e.At.UTC(), soldAt.Time.UTC()
+		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.warehouses.Code(e.ID.Warehouse),
+			e.At.UTC(), soldAt.Time.UTC()
 		rows = append(rows, listed[Entry]{e, position{Number: e.ID.Number, Version: e.Version}})
 	}, entriesSQL+w.first(limit, order), w.args...)
 	if err != nil || len(rows) == 0 {
@@ -102,7 +106,8 @@ func (v *view) addBatchLabels(rows []listed[Entry]) error {
 	byNumber := map[int64]*allocation.Batch{}
 	var b allocation.Batch
 	err := v.each(append(table.LabelFields(&b), &b.SKU), func() { byNumber[b.ID.Number] = new(b) },
-		`SELECT `+table.LabelColumns+`, b.sku FROM batches b WHERE id = ANY($1)`, mapped(rows, func(row listed[Entry]) int64 { return row.item.BatchID.Number }))
+		`SELECT `+table.LabelColumns+`, b.sku FROM batches b WHERE id = ANY($1)`,
+		mapped(rows, func(row listed[Entry]) int64 { return row.item.BatchID.Number }))
 	for i := range rows {
 		e := &rows[i].item
 		if b := byNumber[e.BatchID.Number]; b != nil {

@@ -63,7 +63,9 @@ func TestAnOrdersDateIsThatOfItsSaleInItsOwnWarehouse(t *testing.T) {
 	}
 	place(allocation.OrderRequest{Warehouse: "W1", OrderRef: "noon"})
 	place(allocation.OrderRequest{Warehouse: "W2", OrderRef: "auckland"})
-	hold := place(allocation.OrderRequest{Warehouse: "W1", OrderRef: "hold", Mode: allocation.Hold, HoldSeconds: new(0)})
+	hold := place(allocation.OrderRequest{
+		Warehouse: "W1", OrderRef: "hold", Mode: allocation.Hold, HoldSeconds: new(0),
+	})
 	c.Wait(12 * time.Hour)
 	place(allocation.OrderRequest{Warehouse: "W1", OrderRef: "midnight"})
 	lastMoment := c.Now().Add(-time.Microsecond)

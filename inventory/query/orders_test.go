@@ -17,7 +17,9 @@ func TestOrdersAreListedNewestFirstAndQueuedOldestFirst(t *testing.T) {
 	eggs := c.Stock("W1", "EGGS", "E", "2027-04-01", "2")
 	place := func(ref, sku string, mode allocation.Mode) allocation.ID {
 		c.Wait(time.Minute)
-		return c.Order(allocation.OrderRequest{Warehouse: "W1", OrderRef: ref, Mode: mode, Lines: stocktest.Items(sku, "2")}).ID
+		return c.Order(allocation.OrderRequest{
+			Warehouse: "W1", OrderRef: ref, Mode: mode, Lines: stocktest.Items(sku, "2"),
+		}).ID
 	}
 	picked := place("picked", "MILK", allocation.Hold)
 	place("sold", "MILK", allocation.Sell)
@@ -26,14 +28,17 @@ func TestOrdersAreListedNewestFirstAndQueuedOldestFirst(t *testing.T) {
 	c.Change(eggs, allocation.Damage, "1")
 
 	for filter, expected := range map[query.AllocationFilter][]string{
-		{}: {"short", "sold", "picked"}, {Status: "held"}: {"short", "picked"}, {OrderRef: "sold"}: {"sold"}, {Warehouse: "W2"}: nil,
+		{}: {"short", "sold", "picked"}, {Status: "held"}: {"short", "picked"}, {OrderRef: "sold"}: {"sold"},
+		{Warehouse: "W2"}: nil,
 	} {
 		wantRows(t, everyPage(t, func(p query.Paging) (query.Page[allocation.Allocation], error) {
 			filter.Paging = p
 			return r.Allocations(ctx, viewer, filter)
 		}), refOf, expected...)
 	}
-	for filter, expected := range map[query.HoldFilter][]string{{}: {"picked", "short"}, {Short: true}: {"short"}, {OlderThanMinutes: 2}: {"picked"}} {
+	for filter, expected := range map[query.HoldFilter][]string{
+		{}: {"picked", "short"}, {Short: true}: {"short"}, {OlderThanMinutes: 2}: {"picked"},
+	} {
 		wantRows(t, everyPage(t, func(p query.Paging) (query.Page[allocation.Allocation], error) {
 			filter.Paging = p
 			return r.Holds(ctx, viewer, filter)
@@ -41,7 +46,9 @@ func TestOrdersAreListedNewestFirstAndQueuedOldestFirst(t *testing.T) {
 	}
 	wantRows(t, everyPage(t, func(p query.Paging) (query.Page[query.QueuedOrder], error) {
 		return r.PickingQueue(ctx, viewer, query.QueueFilter{Paging: p})
-	}), func(q query.QueuedOrder) string { return line(q.OrderRef, q.Items, q.ItemsDone, q.Picking, q.Short) }, "picked 1 1 true false", "short 1 0 false true")
+	}), func(q query.QueuedOrder) string {
+		return line(q.OrderRef, q.Items, q.ItemsDone, q.Picking, q.Short)
+	}, "picked 1 1 true false", "short 1 0 false true")
 	want(t, line(must(r.Overview(ctx, viewer, query.WarehouseFilter{})).Open), "{2 1 0 0}")
 }
 

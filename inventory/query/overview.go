@@ -54,10 +54,12 @@ func (r *Reader) Overview(ctx context.Context, actor access.Actor, f WarehouseFi
 		if err != nil {
 			return o, err
 		}
-		if o.Outlook, err = v.outlook(s); err != nil {
+		o.Outlook, err = v.outlook(s)
+		if err != nil {
 			return o, err
 		}
-		if o.SellFirst, o.WriteOff, err = v.urgent(s); err != nil {
+		o.SellFirst, o.WriteOff, err = v.urgent(s)
+		if err != nil {
 			return o, err
 		}
 		o.Open, err = v.open(f.Warehouse, s)
@@ -88,11 +90,13 @@ func (v *view) outlook(s scope) (Outlook, error) {
 
 // urgent fetches candidates by date, and leaves it to their Obstacle which list they belong on.
 func (v *view) urgent(s scope) (sell, writeOff []Batch, _ error) {
-	past, err := v.batches(v.expiring(s, "<=", -1).and("b.status = 'active'"), UrgentBatches, "b.total_cost DESC, b.id", expiryPosition)
+	past, err := v.batches(v.expiring(s, "<=", -1).and("b.status = 'active'"), UrgentBatches, "b.total_cost DESC, b.id",
+		expiryPosition)
 	if err != nil {
 		return nil, nil, err
 	}
-	next, err := v.batches(v.expiring(s, ">", -1).and("b.sellable_quantity > 0"), urgentCandidates, byExpiry, expiryPosition)
+	next, err := v.batches(v.expiring(s, ">", -1).and("b.sellable_quantity > 0"), urgentCandidates, byExpiry,
+		expiryPosition)
 	for _, b := range itemsOf(append(past, next...)) {
 		switch b.Obstacle {
 		case allocation.NoObstacle:
@@ -116,11 +120,18 @@ func (v *view) open(warehouse string, s scope) (o Open, _ error) {
 		where   *where
 		targets []any
 	}{
-		{`SELECT count(*), count(*) FILTER (WHERE a.short) FROM allocations a`, holds.and("a.status = 'held'"), []any{&o.Holds, &o.ShortHolds}},
+		{
+			`SELECT count(*), count(*) FILTER (WHERE a.short) FROM allocations a`, holds.and("a.status = 'held'"),
+			[]any{&o.Holds, &o.ShortHolds},
+		},
 		{`SELECT count(*) FROM transfers t`, transfersTouching(s).and("t.status = 'in_transit'"), []any{&o.Transfers}},
-		{`SELECT count(*) FROM discrepancies d`, new(where).within("d.warehouse_id", s).and("d.resolved_at IS NULL"), []any{&o.Discrepancies}},
+		{
+			`SELECT count(*) FROM discrepancies d`, new(where).within("d.warehouse_id", s).and("d.resolved_at IS NULL"),
+			[]any{&o.Discrepancies},
+		},
 	} {
-		if err := v.tx.QueryRow(v.ctx, count.sql+count.where.String(), count.where.args...).Scan(count.targets...); err != nil {
+		if err := v.tx.QueryRow(v.ctx, count.sql+count.where.String(),
+			count.where.args...).Scan(count.targets...); err != nil {
 			return o, err
 		}
 	}

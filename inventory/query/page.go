@@ -73,7 +73,8 @@ func parseCursor(list, cursor string) (p position, err error) {
 	}
 	if len(cursor) <= maxCursorLength {
 		encoded, err := base64.RawURLEncoding.DecodeString(cursor)
-		if err == nil && json.Unmarshal(encoded, &p) == nil && p.List == list && !strings.Contains(p.Code+p.LotKey, "\x00") {
+		if err == nil && json.Unmarshal(encoded, &p) == nil && p.List == list &&
+			!strings.Contains(p.Code+p.LotKey, "\x00") {
 			return p, nil
 		}
 	}

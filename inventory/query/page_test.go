@@ -13,7 +13,10 @@ import (
 func FuzzCursor(f *testing.F) {
 	for _, p := range []position{
 		{List: "batches", Warehouse: 3, Code: "牛奶/1 L", LotKey: "A?", Number: 1 << 62},
-		{List: "batches", Part: 2, Date: allocation.MustDate("2027-03-10"), Time: time.Unix(1800000000, 1000).UTC(), Version: 4},
+		{
+			List: "batches", Part: 2, Date: allocation.MustDate("2027-03-10"), Time: time.Unix(1800000000, 1000).UTC(),
+			Version: 4,
+		},
 		{List: "batches", Code: "\x00"},
 		{List: "stock"},
 	} {

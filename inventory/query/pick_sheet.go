@@ -31,10 +31,12 @@ func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocatio
 			return sheet, err
 		}
 		skus := mapped(order.Lines, func(l allocation.Line) string { return l.SKU })
-		if sheet.Names, err = v.names(skus); err != nil {
+		sheet.Names, err = v.names(skus)
+		if err != nil {
 			return sheet, err
 		}
-		sheet.PickList, sheet.Picking = order.PickList(func(sku string) string { return sheet.Names[sku] }).Only(actor.Reaches), order.Picking
+		sheet.PickList, sheet.Picking = order.PickList(func(sku string) string { return sheet.Names[sku] }).Only(
+			actor.Reaches), order.Picking
 		sheet.Recalled, err = v.recalledOff(id, skus)
 		return sheet, err
 	})
@@ -42,10 +44,12 @@ func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocatio
 
 // recalledOff starts from the recalled batches, which are few and indexed.
 func (v *view) recalledOff(order allocation.ID, skus []string) ([]RecalledLot, error) {
-	w := new(where).and("b.catches IS NOT NULL AND b.status = 'recalled' AND b.sku = ANY(?)", skus).within("b.warehouse_id", v.reach()).
+	w := new(where).and("b.catches IS NOT NULL AND b.status = 'recalled' AND b.sku = ANY(?)",
+		skus).within("b.warehouse_id", v.reach()).
 		and(`(SELECT true FROM ledger l WHERE l.batch_id = b.id AND l.warehouse_id = b.warehouse_id
 			AND l.kind = 'release' AND l.reference_id = ? ORDER BY l.version DESC LIMIT 1)`, order.Number)
-	return collect(v, pgx.RowToStructByPos[RecalledLot], `SELECT DISTINCT b.sku, b.lot FROM batches b`+w.first(MaxLimit, "1, 2"), w.args...)
+	return collect(v, pgx.RowToStructByPos[RecalledLot],
+		`SELECT DISTINCT b.sku, b.lot FROM batches b`+w.first(MaxLimit, "1, 2"), w.args...)
 }
 
 // Names returns the names of the products with those SKUs.

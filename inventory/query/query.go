@@ -45,9 +45,12 @@ type sharedSnapshot struct{ tx pgx.Tx }
 
 func (s sharedSnapshot) Read(_ context.Context, read func(pgx.Tx) error) error { return read(s.tx) }
 
-// InOneSnapshot makes the reads that take the context which it passes, one after another, see the same state. It may call reads twice.
+// InOneSnapshot makes the reads that take the context which it passes, one after another, see the same state.
+// It may call reads twice.
 func (r *Reader) InOneSnapshot(ctx context.Context, reads func(context.Context) error) error {
-	return r.history.Read(ctx, func(tx pgx.Tx) error { return reads(context.WithValue(ctx, snapshotKey{}, sharedSnapshot{tx})) })
+	return r.history.Read(ctx, func(tx pgx.Tx) error {
+		return reads(context.WithValue(ctx, snapshotKey{}, sharedSnapshot{tx}))
+	})
 }
 
 // view is one actor's look at one snapshot.
@@ -61,7 +64,9 @@ type view struct {
 }
 
 // read is the way into the database for every method.
-func read[T any](ctx context.Context, r *Reader, from class, actor access.Actor, look func(*view) (T, error)) (result T, err error) {
+func read[T any](
+	ctx context.Context, r *Reader, from class, actor access.Actor, look func(*view) (T, error),
+) (result T, err error) {
 	if err := actor.Require(access.Read); err != nil {
 		return result, err
 	}

@@ -204,7 +204,9 @@ func (n *noticeReader) list(reading *NoticeReading) error {
 	for _, p := range n.products {
 		found = append(found, *p)
 	}
-	slices.SortFunc(found, func(a, b NoticeProduct) int { return cmp.Or(n.rank(b)-n.rank(a), strings.Compare(a.SKU, b.SKU)) })
+	slices.SortFunc(found, func(a, b NoticeProduct) int {
+		return cmp.Or(n.rank(b)-n.rank(a), strings.Compare(a.SKU, b.SKU))
+	})
 	reading.Products, reading.More = found[:min(len(found), MaxNoticeProducts)], len(found) > MaxNoticeProducts
 	for i := range reading.Products {
 		p := &reading.Products[i]

@@ -54,7 +54,8 @@ func (r *Reader) Recall(ctx context.Context, actor access.Actor, id allocation.I
 }
 
 func (r *RecallReport) addBatches(v *view, s *recallStock) error {
-	w := new(where).and("b.catches IS NOT NULL AND b.sku = ? AND b.catches @> ?::text::jsonb AND NOT b.deleted", s.SKU, table.CaughtBy(s.ID))
+	w := new(where).and("b.catches IS NOT NULL AND b.sku = ? AND b.catches @> ?::text::jsonb AND NOT b.deleted", s.SKU,
+		table.CaughtBy(s.ID))
 	batches, err := v.batches(w.within("b.warehouse_id", v.reach()), everyRow, "b.id", expiryPosition)
 	for _, b := range itemsOf(batches) {
 		c, _ := b.CatchOf(s.ID)
@@ -78,8 +79,11 @@ func (r *RecallReport) addOrigins(v *view, s *recallStock) error {
 }
 
 func (r *RecallReport) addDisposals(v *view, s *recallStock) error {
-	disposals, err := v.entries(new(where).and("l.batch_id = ANY(?) AND l.kind = 'dispose'", numbersOf(s.caughtIDs())), everyRow, "l.id")
-	r.Disposals = slices.DeleteFunc(itemsOf(disposals), func(e Entry) bool { return !s.accountsFor(e.BatchID.Number, e.Version, e.At) })
+	disposals, err := v.entries(new(where).and("l.batch_id = ANY(?) AND l.kind = 'dispose'", numbersOf(s.caughtIDs())),
+		everyRow, "l.id")
+	r.Disposals = slices.DeleteFunc(itemsOf(disposals), func(e Entry) bool {
+		return !s.accountsFor(e.BatchID.Number, e.Version, e.At)
+	})
 	return err
 }
 
@@ -87,7 +91,9 @@ func (r *RecallReport) addPutBacks(v *view, s *recallStock) error {
 	return v.eachOpenOrderOn(numbersOf(s.caughtIDs()), 0, everyRow, func(order *allocation.Allocation) {
 		for _, owed := range order.PutBacks {
 			if b := s.byID[owed.BatchID.Number]; b != nil && b.IsBlockedBy(s.ID) && v.actor.Reaches(b.Warehouse) {
-				r.PutBacks = append(r.PutBacks, allocation.OwedPutBack{AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed})
+				r.PutBacks = append(r.PutBacks, allocation.OwedPutBack{
+					AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed,
+				})
 			}
 		}
 	})

@@ -46,15 +46,19 @@ func (v *view) family(s *recallStock) (family, error) {
 	}
 	f := family{}
 	var r relative
-	err := v.each([]any{&r.BatchID.Number, &r.origin, &r.SupplierRef, (*string)(&r.kind), &r.ReceiptID.Number, &r.ReceiptID.Warehouse, &r.Quantity, &r.Actor, &r.At}, func() {
+	err := v.each([]any{&r.BatchID.Number, &r.origin, &r.SupplierRef, (*string)(&r.kind), &r.ReceiptID.Number,
+		&r.ReceiptID.Warehouse, &r.Quantity, &r.Actor, &r.At}, func() {
 		r.batch = s.byID[r.BatchID.Number]
 		label := r.batch.LabelAt(1)
-		r.BatchID, r.Warehouse, r.Lot, r.ExpiresOn, r.At = r.batch.ID, r.batch.Warehouse, label.Lot, label.ExpiresOn, r.At.UTC()
+		r.BatchID, r.Warehouse, r.Lot, r.ExpiresOn, r.At = r.batch.ID, r.batch.Warehouse, label.Lot, label.ExpiresOn,
+			r.At.UTC()
 		_, r.caught = r.batch.CatchOf(s.ID)
 		r.caught = r.caught && v.actor.Reaches(r.Warehouse)
 		f[r.BatchID.Number] = r
-	}, `SELECT b.id, coalesce(b.origin_id, 0), b.supplier_ref, l.kind, l.reference_id, l.reference_warehouse_id, l.quantity_change::text, l.actor, l.at
-		FROM batches b JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = 1 WHERE b.id = ANY($1)`, numbers)
+	}, `SELECT b.id, coalesce(b.origin_id, 0), b.supplier_ref, l.kind, l.reference_id, l.reference_warehouse_id,
+		l.quantity_change::text, l.actor, l.at
+		FROM batches b JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = 1
+		WHERE b.id = ANY($1)`, numbers)
 	return f, err
 }
 

@@ -8,7 +8,8 @@ import (
 
 // RecallTotals accounts for every unit:
 //
-//	received + transferred_in − transferred_out = on_hand + in_transit + sold − returned + disposed + adjusted + unaccounted
+//	received + transferred_in − transferred_out =
+//		on_hand + in_transit + sold − returned + disposed + adjusted + unaccounted
 //
 // A batch that the recall has freed stays in them as it stood at that moment.
 type RecallTotals struct {
@@ -47,7 +48,8 @@ func (v *view) recallTotals(s *recallStock, f family) (t RecallTotals, _ error) 
 
 // addSplit counts the units with which a move or a transfer made a batch.
 func (t *RecallTotals) addSplit(s *recallStock, r, origin relative) {
-	if r.kind != allocation.MoveEntry && r.kind != allocation.TransferInEntry && r.kind != allocation.TransferCancelEntry {
+	if r.kind != allocation.MoveEntry && r.kind != allocation.TransferInEntry &&
+		r.kind != allocation.TransferCancelEntry {
 		return
 	}
 	end, freed := s.freed[r.origin]
@@ -65,7 +67,8 @@ func (t *RecallTotals) addSplit(s *recallStock, r, origin relative) {
 
 const recalledEntriesSQL = `SELECT k.until > 0, l.version = 1, l.kind, sum(l.quantity_change)::text
 	FROM unnest($1::int[], $2::bigint[], $3::bigint[], $4::timestamptz[]) k(warehouse_id, id, until, at)
-	JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND (k.until = 0 OR l.version <= k.until OR l.at < k.at AND l.kind LIKE 'transfer%')
+	JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND (k.until = 0 OR l.version <=
+	k.until OR l.at < k.at AND l.kind LIKE 'transfer%')
 	GROUP BY 1, 2, 3`
 
 func (t *RecallTotals) addEntries(v *view, s *recallStock) error {

@@ -20,7 +20,9 @@ func sellAs(c *stocktest.Chain, ref string, item allocation.Item) allocation.ID 
 }
 
 func correctLot(c *stocktest.Chain, batch allocation.ID, lot string) {
-	must(c.Adjust(c.T.Context(), c.Call(), batch, allocation.Adjustment{Kind: allocation.Correct, Reason: "typo", Lot: &lot}))
+	must(c.Adjust(c.T.Context(), c.Call(), batch, allocation.Adjustment{
+		Kind: allocation.Correct, Reason: "typo", Lot: &lot,
+	}))
 }
 
 func TestACorrectionRewritesNeitherTheLedgerNorARecall(t *testing.T) {
@@ -32,11 +34,15 @@ func TestACorrectionRewritesNeitherTheLedgerNorARecall(t *testing.T) {
 	c.Change(batch, allocation.Dispose, "3")
 	correctLot(c, batch, "CCC")
 
-	wantRows(t, must(r.Ledger(ctx, viewer, query.LedgerFilter{})).Items, func(e query.Entry) string { return line(e.Kind, e.Lot, e.ExpiresOn) },
-		"receipt AAA 2027-04-01", "sale AAA 2027-04-01", "correct BBB 2027-04-01", "recall BBB 2027-04-01", "dispose BBB 2027-04-01", "correct CCC 2027-04-01")
+	wantRows(t, must(r.Ledger(ctx, viewer, query.LedgerFilter{})).Items, func(e query.Entry) string {
+		return line(e.Kind, e.Lot, e.ExpiresOn)
+	},
+		"receipt AAA 2027-04-01", "sale AAA 2027-04-01", "correct BBB 2027-04-01", "recall BBB 2027-04-01",
+		"dispose BBB 2027-04-01", "correct CCC 2027-04-01")
 	report := must(r.Recall(ctx, viewer, recall))
 	want(t, showTotals(report.Totals), "20 + 0 - 0 = on hand 12 + transit 0 + sold 5 - 0 + disposed 3 + adjusted 0 + 0")
-	want(t, line(report.Suspected, report.Receipts[0].Lot, report.Steps[1].Kind), line("[{"+batch.String(), "former_label}] AAA corrected"))
+	want(t, line(report.Suspected, report.Receipts[0].Lot, report.Steps[1].Kind),
+		line("[{"+batch.String(), "former_label}] AAA corrected"))
 	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced, "scanned: AAA sold scanned 0")
 }
 
@@ -62,8 +68,10 @@ func TestAFreedBatchStaysInTheReportAsItStoodThen(t *testing.T) {
 			must(c.ReceiveTransfer(ctx, c.Call(), transfer, allocation.SettleRequest{}))
 			must(c.Move(ctx, c.Call(), batch, allocation.MoveRequest{Location: "B-1", Quantity: allocation.Int(1)}))
 			report := must(r.Recall(ctx, viewer, recall))
-			want(t, line(showTotals(report.Totals), report.Totals.Freed), "20 + 0 - 0 = on hand 18 + transit 0 + sold 2 - 0 + disposed 0 + adjusted 0 + 0 18")
-			wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced, "before: B-AD sold assigned 0")
+			want(t, line(showTotals(report.Totals), report.Totals.Freed),
+				"20 + 0 - 0 = on hand 18 + transit 0 + sold 2 - 0 + disposed 0 + adjusted 0 + 0 18")
+			wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced,
+				"before: B-AD sold assigned 0")
 		})
 	}
 }
@@ -78,13 +86,21 @@ func TestATraceFollowsScannedDatesAndReturns(t *testing.T) {
 	sellAs(c, "misdated", allocation.Item{Barcode: "(01)" + gtin + "(17)270501(10)GOOD"})
 	back, part := sellAs(c, "back", stocktest.Items("MILK", "1")[0]), sellAs(c, "part", stocktest.Items("MILK", "3")[0])
 	day := allocation.MustDate("2027-05-01")
-	recall := stocktest.Value(c.Recall(ctx, c.Call(), allocation.RecallRequest{SKU: "MILK", Reason: "glass", Selection: allocation.Selection{ExpiresFrom: day, ExpiresTo: day}})).ID
-	must(c.Return(ctx, c.Call(), back, allocation.ReturnRequest{Lines: []allocation.Item{{SKU: "MILK", Lot: "BAD", Quantity: stocktest.Amount("1")}}}))
+	recall := stocktest.Value(c.Recall(ctx, c.Call(), allocation.RecallRequest{
+		SKU: "MILK", Reason: "glass", Selection: allocation.Selection{ExpiresFrom: day, ExpiresTo: day},
+	})).ID
+	must(c.Return(ctx, c.Call(), back, allocation.ReturnRequest{
+		Lines: []allocation.Item{{SKU: "MILK", Lot: "BAD", Quantity: stocktest.Amount("1")}},
+	}))
 	must(c.Return(ctx, c.Call(), part, allocation.ReturnRequest{Lines: stocktest.Items("MILK", "1")}))
 
-	items := everyPage(t, func(p query.Paging) (query.Page[query.TraceItem], error) { return r.Trace(ctx, viewer, recall, p) })
-	wantRows(t, items, showTraced, "back: BAD returned scanned 1", "dated: GOOD sold scanned 0", "misdated: GOOD sold scanned 0", "part: GOOD sold possible 1")
-	want(t, showTotals(must(r.Recall(ctx, viewer, recall)).Totals), "20 + 0 - 0 = on hand 20 + transit 0 + sold 1 - 1 + disposed 0 + adjusted 0 + 0")
+	items := everyPage(t, func(p query.Paging) (query.Page[query.TraceItem], error) {
+		return r.Trace(ctx, viewer, recall, p)
+	})
+	wantRows(t, items, showTraced, "back: BAD returned scanned 1", "dated: GOOD sold scanned 0",
+		"misdated: GOOD sold scanned 0", "part: GOOD sold possible 1")
+	want(t, showTotals(must(r.Recall(ctx, viewer, recall)).Totals),
+		"20 + 0 - 0 = on hand 20 + transit 0 + sold 1 - 1 + disposed 0 + adjusted 0 + 0")
 }
 
 func TestADepotThatIsSentRecalledStockSeesTheRecall(t *testing.T) {
@@ -93,14 +109,20 @@ func TestADepotThatIsSentRecalledStockSeesTheRecall(t *testing.T) {
 	c.Stock("W3", "MILK", "BAD", "2027-04-01", "6")
 	recall := c.RecallLot("BAD", "W1")
 	want(t, string(fault.CodeOf(errorOf(r.Recall(ctx, inW2, recall)))), "forbidden")
-	lines := []allocation.TransferLine{{BatchID: batch, Bucket: allocation.RecalledBucket, Item: allocation.Item{Quantity: stocktest.Amount("20")}}}
-	transfer := stocktest.Value(c.Dispatch(ctx, c.Call(), allocation.TransferRequest{From: "W1", To: "W2", Lines: lines})).ID
+	lines := []allocation.TransferLine{
+		{BatchID: batch, Bucket: allocation.RecalledBucket, Item: allocation.Item{Quantity: stocktest.Amount("20")}},
+	}
+	transfer := stocktest.Value(c.Dispatch(ctx, c.Call(),
+		allocation.TransferRequest{From: "W1", To: "W2", Lines: lines})).ID
 	must(c.ReceiveTransfer(ctx, c.Call(), transfer, allocation.SettleRequest{}))
 
 	seen := must(r.Recall(ctx, inW2, recall))
-	want(t, line(seen.OnlyElsewhere, seen.Totals.OnHand, seen.AwaitingShelfChecks, seen.StillSelling), "true 20 [W2] []")
-	want(t, line(len(must(r.Recalls(ctx, inW2, query.RecallFilter{})).Items), len(must(r.Recalls(ctx, inW3, query.RecallFilter{})).Items)), "1 0")
-	must(c.CheckShelf(ctx, c.Call(), recall, allocation.ShelfCheckRequest{Warehouse: "W2", Reason: "in the returns cage"}))
+	want(t, line(seen.OnlyElsewhere, seen.Totals.OnHand, seen.AwaitingShelfChecks, seen.StillSelling),
+		"true 20 [W2] []")
+	want(t, line(len(must(r.Recalls(ctx, inW2, query.RecallFilter{})).Items),
+		len(must(r.Recalls(ctx, inW3, query.RecallFilter{})).Items)), "1 0")
+	must(c.CheckShelf(ctx, c.Call(), recall,
+		allocation.ShelfCheckRequest{Warehouse: "W2", Reason: "in the returns cage"}))
 	want(t, line(must(r.Recall(ctx, viewer, recall)).StillSelling), "[{W3 6}]")
 	lot := must(r.Lots(ctx, viewer, query.LotFilter{Text: "BAD"})).Items[0]
 	want(t, line(lot.Recalled, lot.Suspected, lot.NotRecalled), "true false 6")
@@ -117,7 +139,8 @@ func TestANoticeIsReadForItsProductsAndLots(t *testing.T) {
 	c.Stock("W1", "EGGS", "E777", "2027-04-01", "5")
 	c.Stock("W1", "RICE", "R555", "2027-04-01", "5")
 	reading := must(r.ReadNotice(ctx, stocktest.Admin, query.NoticeRequest{
-		Text: "Recall of 2027-03-09\nWhole Milk 500ml, lots K100, K150 and K201 to K203.\fAlso barcode 9 506000 134352, lot E888.",
+		Text: "Recall of 2027-03-09\nWhole Milk 500ml, lots K100, K150 and K201 to K203.\fAlso barcode 9 506000 " +
+			"134352, lot E888.",
 	}))
 	lots := func(all []query.Lot) (names []string) {
 		for _, lot := range all {

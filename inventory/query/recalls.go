@@ -33,13 +33,15 @@ func (r *Reader) Recalls(ctx context.Context, actor access.Actor, f RecallFilter
 			checkChoice("status", f.Status, allocation.RecallActive, allocation.RecallLifted)); err != nil {
 			return nil, err
 		}
-		w := new(where).given("r.sku = ?", f.SKU).given("r.status = ?", f.Status).given("r.document->>'reference' = ?", f.Reference)
+		w := new(where).given("r.sku = ?", f.SKU).given("r.status = ?", f.Status).given("r.document->>'reference' = ?",
+			f.Reference)
 		if actor.IsLimited() {
 			carried, err := v.recallsWithStock()
 			if err != nil {
 				return nil, err
 			}
-			w.and("r.document->'warehouses' IS NULL OR jsonb_exists_any(r.document->'warehouses', ?::text[]) OR r.id = ANY(?)", actor.Warehouses, carried)
+			w.and("r.document->'warehouses' IS NULL OR jsonb_exists_any(r.document->'warehouses', ?::text[]) OR "+
+				"r.id = ANY(?)", actor.Warehouses, carried)
 		}
 		rows, err := recallDocuments.page(v, w.beyond("r.id", after.Number, true), limit, "r.id DESC")
 		for i := range rows {
@@ -84,7 +86,10 @@ func (v *view) recallStock(id allocation.ID) (*recallStock, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &recallStock{Net: allocation.NewNet(&recall.Recall), name: recall.Name, byID: map[int64]*allocation.Batch{}, lines: allocation.LineLabels{}}
+	s := &recallStock{
+		Net: allocation.NewNet(&recall.Recall), name: recall.Name, byID: map[int64]*allocation.Batch{},
+		lines: allocation.LineLabels{},
+	}
 	if err := v.loadLabels(s); err != nil {
 		return nil, err
 	}
@@ -122,8 +127,10 @@ func (v *view) loadFreeings(s *recallStock) error {
 	var number int64
 	var f freeing
 	return v.each([]any{&number, &f.version, &f.entry, &f.at}, func() { s.freed[number] = f },
-		`SELECT l.batch_id, l.version, l.id, l.at FROM unnest($1::int[], $2::bigint[], $3::bigint[]) k(warehouse_id, id, version)
-		JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND l.version = k.version`, warehousesOf(ids), numbersOf(ids), versions)
+		`SELECT l.batch_id, l.version, l.id, l.at FROM unnest($1::int[], $2::bigint[],
+			$3::bigint[]) k(warehouse_id, id, version)
+		JOIN ledger l ON l.warehouse_id = k.warehouse_id AND l.batch_id = k.id AND l.version = k.version`,
+		warehousesOf(ids), numbersOf(ids), versions)
 }
 
 func warehousesOf(ids []allocation.ID) []allocation.WarehouseID {
@@ -154,7 +161,8 @@ func (s *recallStock) liftedAt() time.Time {
 
 // uncheckedShelves returns the actor's warehouses that await a shelf check, or did when the recall was lifted.
 func (v *view) uncheckedShelves(s *recallStock) ([]allocation.WarehouseID, error) {
-	w := new(where).and("s.sku = ? AND ? = ANY(s.unchecked_recalls)", s.SKU, s.ID.Number).within("s.warehouse_id", v.reach())
+	w := new(where).and("s.sku = ? AND ? = ANY(s.unchecked_recalls)", s.SKU, s.ID.Number).within("s.warehouse_id",
+		v.reach())
 	return collect(v, pgx.RowTo[allocation.WarehouseID], `SELECT s.warehouse_id FROM shelves s`+w.String(), w.args...)
 }
 

@@ -68,7 +68,8 @@ func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter)
 		}
 		found.Scanned = sku != ""
 		if f.Cursor == "" && lot != "" {
-			if found.Lots, err = v.searchLots(s, sku, lot, f.Lookalikes); err != nil {
+			found.Lots, err = v.searchLots(s, sku, lot, f.Lookalikes)
+			if err != nil {
 				return found, err
 			}
 			isScannedLot := func(l Lot) bool { return allocation.SameLot(l.Lot, lot) }
@@ -76,15 +77,17 @@ func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter)
 				found.NewLot = lot
 			}
 		}
-		found.Page, err = list[ProductStock]{"search", func(v *view, after position, limit int) (_ []listed[ProductStock], err error) {
-			w := new(where).and("p.sku = ?", sku)
-			if !found.Scanned {
-				if w, err = productsWith(f.Text); err != nil {
-					return nil, err
+		found.Page, err = list[ProductStock]{"search",
+			func(v *view, after position, limit int) (_ []listed[ProductStock], err error) {
+				w := new(where).and("p.sku = ?", sku)
+				if !found.Scanned {
+					w, err = productsWith(f.Text)
+					if err != nil {
+						return nil, err
+					}
 				}
-			}
-			return v.productStock(s, w.given("p.sku > ?", after.Code), limit)
-		}}.page(v, f.Paging)
+				return v.productStock(s, w.given("p.sku > ?", after.Code), limit)
+			}}.page(v, f.Paging)
 		return found, err
 	})
 }
@@ -138,7 +141,9 @@ func (v *view) productStock(s scope, w *where, limit int) ([]listed[ProductStock
 	}
 	rows, index := make([]listed[ProductStock], len(products)), map[string]int{}
 	for i, p := range products {
-		rows[i], index[p.item.SKU] = listed[ProductStock]{ProductStock{SKU: p.item.SKU, Name: p.item.Name, Unit: p.item.Unit}, p.at}, i
+		rows[i], index[p.item.SKU] = listed[ProductStock]{
+			ProductStock{SKU: p.item.SKU, Name: p.item.Name, Unit: p.item.Unit}, p.at,
+		}, i
 	}
 	skus := mapped(products, func(p listed[allocation.Product]) string { return p.item.SKU })
 	var b allocation.Batch
@@ -146,13 +151,16 @@ func (v *view) productStock(s scope, w *where, limit int) ([]listed[ProductStock
 		err := v.each(append([]any{&b.SKU}, tallyFields(&b)...), func() {
 			i := index[b.SKU]
 			rows[i].item.add(&b, allocation.Terms{Today: today, StopSaleDays: products[i].item.StopSaleDays})
-		}, `SELECT b.sku, `+tallyColumns+` FROM batches b WHERE b.stocked AND b.warehouse_id = ANY($1) AND b.sku = ANY($2) GROUP BY 1, 2, 3`, part.ids, skus)
+		}, `SELECT b.sku, `+tallyColumns+
+			` FROM batches b WHERE b.stocked AND b.warehouse_id = ANY($1) AND b.sku = ANY($2) GROUP BY 1, 2, 3`,
+			part.ids, skus)
 		if err != nil {
 			return nil, err
 		}
 	}
 	return rows, v.each([]any{&b.SKU, &b.Quantity}, func() { rows[index[b.SKU]].item.InTransit = b.Quantity },
-		`SELECT sku, sum(in_transit)::text FROM shelves WHERE in_transit > 0 AND warehouse_id = ANY($1) AND sku = ANY($2) GROUP BY sku`, s.ids, skus)
+		`SELECT sku, sum(in_transit)::text FROM shelves WHERE in_transit > 0 AND warehouse_id = ANY($1)
+			AND sku = ANY($2) GROUP BY sku`, s.ids, skus)
 }
 
 // LotFilter narrows Lots. Without a SKU, stock that has no lot number is left out.
@@ -195,11 +203,13 @@ func (v *view) lots(s scope, sku, prefix string, after position, limit int) ([]l
 func (v *view) lotsWhere(w *where, limit int) ([]listed[Lot], error) {
 	rows, err := collect(v, func(row pgx.CollectableRow) (found listed[Lot], err error) {
 		l := &found.item
-		err = row.Scan(&found.at.LotKey, &l.SKU, &l.Lot, &l.FirstExpiry, &l.LastExpiry, &l.OnHand, &l.Warehouses, &l.Recalled, &l.Suspected, &l.NotRecalled)
+		err = row.Scan(&found.at.LotKey, &l.SKU, &l.Lot, &l.FirstExpiry, &l.LastExpiry, &l.OnHand, &l.Warehouses,
+			&l.Recalled, &l.Suspected, &l.NotRecalled)
 		found.at.Code = l.SKU
 		return found, err
 	}, `SELECT b.lot_key, b.sku, min(b.lot), min(b.expires_on), max(b.expires_on), sum(b.quantity)::text,
-		count(DISTINCT b.warehouse_id), bool_or(b.status = 'recalled'), bool_or(b.status = 'recalled' AND NOT `+table.RecalledForCertain+`),
+		count(DISTINCT b.warehouse_id), bool_or(b.status = 'recalled'), bool_or(b.status = 'recalled' AND NOT `+
+		table.RecalledForCertain+`),
 		coalesce(sum(b.quantity) FILTER (WHERE b.status <> 'recalled'), 0)::text
 		FROM batches b`+w.String()+` GROUP BY 1, 2`+new(where).first(limit, "1, 2"), w.args...)
 	if err != nil || len(rows) == 0 {

@@ -57,27 +57,33 @@ func (f StockFilter) list() list[Stock] {
 // stock sums up the first of "shelves s".
 func (v *view) stock(w *where, limit int) ([]listed[Stock], error) {
 	// A subquery with a limit is run for each shelf. EXISTS could be planned as a scan of all batches.
-	w.and(`s.in_transit > 0 OR (SELECT true FROM batches b WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku AND NOT b.deleted LIMIT 1)`)
+	w.and(`s.in_transit > 0 OR (SELECT true FROM batches b WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku
+		AND NOT b.deleted LIMIT 1)`)
 	rows, err := collect(v, func(row pgx.CollectableRow) (found listed[Stock], err error) {
 		err = row.Scan(&found.at.Warehouse, &found.at.Code, &found.item.InTransit)
 		found.item.Warehouse, found.item.SKU = v.warehouses.Code(found.at.Warehouse), found.at.Code
 		return found, err
-	}, `SELECT s.warehouse_id, s.sku, s.in_transit::text FROM shelves s`+w.first(limit, "s.sku, s.warehouse_id"), w.args...)
+	}, `SELECT s.warehouse_id, s.sku, s.in_transit::text FROM shelves s`+w.first(limit, "s.sku, s.warehouse_id"),
+		w.args...)
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
 	return rows, v.tally(rows)
 }
 
-// tallyColumns sums "batches b" that are grouped by status and expiry. Those are alike to Terms, so they count as one batch.
+// tallyColumns sums "batches b" that are grouped by status and expiry.
+// Those are alike to Terms, so they count as one batch.
 const tallyColumns = `b.status, b.expires_on, sum(b.quantity)::text, sum(b.sellable_quantity)::text,
 	sum(b.frozen_quantity)::text, sum(b.damaged_quantity)::text, sum(b.locked_quantity)::text, sum(b.total_cost)::text`
 
 func tallyFields(b *allocation.Batch) []any {
-	return []any{(*string)(&b.Status), &b.ExpiresOn, &b.Quantity, &b.Sellable, &b.Frozen, &b.Damaged, &b.Locked, &b.TotalCost}
+	return []any{
+		(*string)(&b.Status), &b.ExpiresOn, &b.Quantity, &b.Sellable, &b.Frozen, &b.Damaged, &b.Locked, &b.TotalCost,
+	}
 }
 
-const tallySQL = `SELECT k.n - 1, ` + tallyColumns + ` FROM unnest($1::int[], $2::text[]) WITH ORDINALITY k(warehouse_id, sku, n)
+const tallySQL = `SELECT k.n - 1, ` + tallyColumns + ` FROM unnest($1::int[],
+	$2::text[]) WITH ORDINALITY k(warehouse_id, sku, n)
 	JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked GROUP BY 1, 2, 3`
 
 func (v *view) tally(shelves []listed[Stock]) error {

@@ -36,7 +36,8 @@ func TestBatchListsHaveEmptyBatchesButNotVoidedOnes(t *testing.T) {
 			return r.Batches(ctx, viewer, filter)
 		}), showBatch, expected...)
 	}
-	wantCode(t, fault.NotFound, errorOf(r.Batch(ctx, viewer, voided)), errorOf(r.Batch(ctx, viewer, allocation.ID{Warehouse: 99, Number: 1})))
+	wantCode(t, fault.NotFound, errorOf(r.Batch(ctx, viewer, voided)),
+		errorOf(r.Batch(ctx, viewer, allocation.ID{Warehouse: 99, Number: 1})))
 }
 
 func TestEachUnitOnHandIsCountedInOneState(t *testing.T) {
@@ -60,28 +61,35 @@ func TestEachUnitOnHandIsCountedInOneState(t *testing.T) {
 		return r.Stock(ctx, viewer, query.StockFilter{Paging: p})
 	})
 	wantRows(t, stock, func(s query.Stock) string {
-		return line(s.Warehouse, s.Name, s.OnHand, s.Available, s.Frozen, s.Damaged, s.Locked, s.ShortDated, s.Expired, s.Recalled, s.InTransit, s.NextExpiry)
-	}, "W3 Free-range eggs 0 0 0 0 0 0 0 0 0 ", "W1 Whole milk 186 87 2 3 4 20 30 40 0 2027-03-12", "W2 Whole milk 0 0 0 0 0 0 0 0 5 ")
+		return line(s.Warehouse, s.Name, s.OnHand, s.Available, s.Frozen, s.Damaged, s.Locked, s.ShortDated, s.Expired,
+			s.Recalled, s.InTransit, s.NextExpiry)
+	}, "W3 Free-range eggs 0 0 0 0 0 0 0 0 0 ", "W1 Whole milk 186 87 2 3 4 20 30 40 0 2027-03-12",
+		"W2 Whole milk 0 0 0 0 0 0 0 0 5 ")
 
 	shelf := everyPage(t, func(p query.Paging) (query.Page[query.Batch], error) {
 		return r.SellingOrder(ctx, viewer, query.ShelfFilter{SKU: "MILK", Paging: p})
 	})
-	wantRows(t, shelf, func(b query.Batch) string { return line(b.Lot, b.Obstacle) }, "BAD recalled", "OLD expired", "SHORT short_dated", "GOOD ", "NEVER ")
+	wantRows(t, shelf, func(b query.Batch) string { return line(b.Lot, b.Obstacle) }, "BAD recalled", "OLD expired",
+		"SHORT short_dated", "GOOD ", "NEVER ")
 
 	value := must(r.Valuation(ctx, viewer, query.WarehouseFilter{}))
-	wantRows(t, value.Items, func(v query.WarehouseValue) string { return line(v.Warehouse, v.Value) }, "W1 {5 372 60 80 0 372}", "W2 {0 0 0 0 10 10}", "W3 {0 0 0 0 0 0}")
+	wantRows(t, value.Items, func(v query.WarehouseValue) string { return line(v.Warehouse, v.Value) },
+		"W1 {5 372 60 80 0 372}", "W2 {0 0 0 0 10 10}", "W3 {0 0 0 0 0 0}")
 	want(t, value.Total.TotalCost.String(), "382")
 
 	o := must(r.Overview(ctx, viewer, query.WarehouseFilter{}))
 	wantRows(t, o.SellFirst, lotOf, "GOOD")
 	wantRows(t, o.WriteOff, lotOf, "OLD", "SHORT")
-	want(t, line(o.Outlook.Expired, o.Outlook.Weeks[0], o.Outlook.Later, o.Outlook.Undated, o.Open), "{2 140} {2 230} {0 0} {1 2} {1 0 1 0}")
+	want(t, line(o.Outlook.Expired, o.Outlook.Weeks[0], o.Outlook.Later, o.Outlook.Undated, o.Open),
+		"{2 140} {2 230} {0 0} {1 2} {1 0 1 0}")
 }
 
 func TestExpiryGoesByEachWarehousesOwnDate(t *testing.T) {
 	c, r, ctx := newChain(t)
 	for _, warehouse := range []string{"W1", "W2"} {
-		for lot, date := range map[string]string{"10": "2027-03-10", "11": "2027-03-11", "17": "2027-03-17", "far": "2027-06-03", "never": ""} {
+		for lot, date := range map[string]string{
+			"10": "2027-03-10", "11": "2027-03-11", "17": "2027-03-17", "far": "2027-06-03", "never": "",
+		} {
 			c.Stock(warehouse, "MILK", lot, date, "1")
 		}
 	}
@@ -96,12 +104,15 @@ func TestExpiryGoesByEachWarehousesOwnDate(t *testing.T) {
 	wantRows(t, everyPage(t, func(p query.Paging) (query.Page[query.Batch], error) {
 		report = must(r.Expiring(ctx, viewer, query.ExpiryFilter{Days: 6, Paging: p}))
 		return report.Page, nil
-	}), func(b query.Batch) string { return line(b.Warehouse, b.Lot, *b.DaysLeft) }, "W1 10 0", "W2 10 -1", "W1 11 1", "W2 11 0", "W2 17 6")
+	}), func(b query.Batch) string { return line(b.Warehouse, b.Lot, *b.DaysLeft) }, "W1 10 0", "W2 10 -1", "W1 11 1",
+		"W2 11 0", "W2 17 6")
 	want(t, line(report.Batches, report.TotalCost), "5 10")
-	want(t, line(len(csvOf(t, must(r.ExportExpiring(ctx, viewer, query.ExpiryFilter{Days: query.MaxExpiryDays}, sheet.CSV))))), "9")
+	want(t, line(len(csvOf(t,
+		must(r.ExportExpiring(ctx, viewer, query.ExpiryFilter{Days: query.MaxExpiryDays}, sheet.CSV))))), "9")
 
 	o := must(r.Overview(ctx, viewer, query.WarehouseFilter{})).Outlook
-	want(t, line(o.Expired, o.Weeks[0], o.Weeks[1], o.Weeks[11], o.Later, o.Undated), "{1 2} {4 8} {1 2} {0 0} {2 4} {2 4}")
+	want(t, line(o.Expired, o.Weeks[0], o.Weeks[1], o.Weeks[11], o.Later, o.Undated),
+		"{1 2} {4 8} {1 2} {0 0} {2 4} {2 4}")
 	want(t, must(r.Valuation(ctx, viewer, query.WarehouseFilter{})).Total.Expired.String(), "2")
 }
 
@@ -119,13 +130,17 @@ func TestTheLedgerExplainsEachChangeInOrder(t *testing.T) {
 	}
 	entries := ledger(query.LedgerFilter{BatchID: milk.String()})
 	wantRows(t, entries, func(e query.Entry) string {
-		return line(e.Version, e.Warehouse, e.SKU, e.Lot, e.Kind, e.QuantityBefore, e.QuantityChange, e.QuantityAfter, e.FrozenChange, e.CostChange, e.Actor, e.Reason)
-	}, "1 W1 MILK A receipt 0 10 10 0 20 ada PO-A", "2 W1 MILK A sale 10 -3 7 0 -6 ada ", "3 W1 MILK A freeze 7 0 7 1 0 ada because")
+		return line(e.Version, e.Warehouse, e.SKU, e.Lot, e.Kind, e.QuantityBefore, e.QuantityChange, e.QuantityAfter,
+			e.FrozenChange, e.CostChange, e.Actor, e.Reason)
+	}, "1 W1 MILK A receipt 0 10 10 0 20 ada PO-A", "2 W1 MILK A sale 10 -3 7 0 -6 ada ",
+		"3 W1 MILK A freeze 7 0 7 1 0 ada because")
 	want(t, line(entries[1].Reference, entries[1].At), line(sale, stocktest.Start))
 	kind := func(e query.Entry) string { return line(e.Warehouse, e.Kind) }
 	wantRows(t, ledger(query.LedgerFilter{}), kind, "W1 receipt", "W2 receipt", "W1 sale", "W1 freeze")
-	wantRows(t, ledger(query.LedgerFilter{Warehouse: "W1", NewestFirst: true}), kind, "W1 freeze", "W1 sale", "W1 receipt")
-	wantRows(t, ledger(query.LedgerFilter{BatchID: milk.String(), NewestFirst: true}), kind, "W1 freeze", "W1 sale", "W1 receipt")
+	wantRows(t, ledger(query.LedgerFilter{Warehouse: "W1", NewestFirst: true}), kind, "W1 freeze", "W1 sale",
+		"W1 receipt")
+	wantRows(t, ledger(query.LedgerFilter{BatchID: milk.String(), NewestFirst: true}), kind, "W1 freeze", "W1 sale",
+		"W1 receipt")
 }
 
 func TestSearchFindsByNameSKULotOrScan(t *testing.T) {

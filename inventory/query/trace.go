@@ -55,8 +55,11 @@ type TraceItem struct {
 	rebookedTo []int64 // the order's other batches, where a return has shown that all of it was of those
 }
 
-// Trace lists the orders that got a recall's stock: sales, open orders, offline shortfalls, scanned labels, and last the possible ones.
-func (r *Reader) Trace(ctx context.Context, actor access.Actor, id allocation.ID, paging Paging) (Page[TraceItem], error) {
+// Trace lists the orders that got a recall's stock: sales, open orders, offline
+// shortfalls, scanned labels, and last the possible ones.
+func (r *Reader) Trace(
+	ctx context.Context, actor access.Actor, id allocation.ID, paging Paging,
+) (Page[TraceItem], error) {
 	return traceList(id).read(ctx, r, r.history, actor, paging)
 }
 
@@ -66,7 +69,8 @@ func traceList(ids ...allocation.ID) list[TraceItem] {
 	return list[TraceItem]{"trace", func(v *view, after position, limit int) (rows []listed[TraceItem], err error) {
 		for i := max(after.Recall, 0); i < len(ids) && len(rows) < limit; i++ {
 			if t == nil || t.ID != ids[i] {
-				if t, err = v.searchArea(ids[i]); err != nil {
+				t, err = v.searchArea(ids[i])
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -85,7 +89,9 @@ func traceList(ids ...allocation.ID) list[TraceItem] {
 }
 
 func (t *searchArea) fetch(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
-	parts := []func(*view, position, int) ([]listed[TraceItem], error){t.sales, t.openOrders, t.shortfalls, t.scannedLabels, t.possibleSales}
+	parts := []func(*view, position, int) ([]listed[TraceItem], error){
+		t.sales, t.openOrders, t.shortfalls, t.scannedLabels, t.possibleSales,
+	}
 	for part, fetch := range parts {
 		if part < after.Part || len(rows) >= limit {
 			continue
@@ -115,7 +121,9 @@ func (t *searchArea) scannedLabels(v *view, after position, limit int) ([]listed
 func (t *searchArea) openOrders(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
 	var numbers []int64
 	for _, place := range t.places {
-		numbers = append(numbers, slices.DeleteFunc(slices.Clone(place.caught), func(number int64) bool { return !t.byID[number].IsBlockedBy(t.ID) })...)
+		numbers = append(numbers, slices.DeleteFunc(slices.Clone(place.caught), func(number int64) bool {
+			return !t.byID[number].IsBlockedBy(t.ID)
+		})...)
 	}
 	// It begins with the last order of the page before, which may have items left.
 	err := v.eachOpenOrderOn(numbers, max(after.Number, 1)-1, limit+1, func(order *allocation.Allocation) {
@@ -133,7 +141,8 @@ func (t *searchArea) itemsOf(a *allocation.Allocation) (items []TraceItem) {
 	add := func(batch allocation.ID, warehouse string, quantity allocation.Amount, stage Stage, match Match) {
 		if b := t.byID[batch.Number]; b != nil && b.IsBlockedBy(t.ID) && t.placeOf(batch.Warehouse) != nil {
 			items = append(items, TraceItem{
-				AllocationID: a.ID, OrderRef: a.OrderRef, CustomerRef: a.CustomerRef, Warehouse: warehouse, BatchID: batch, Lot: b.Lot,
+				AllocationID: a.ID, OrderRef: a.OrderRef, CustomerRef: a.CustomerRef, Warehouse: warehouse,
+				BatchID: batch, Lot: b.Lot,
 				Quantity: quantity, Status: a.Status, Stage: stage, Match: match, At: a.CreatedAt,
 			})
 		}
@@ -158,7 +167,8 @@ func scannedIf(scanned bool) Match {
 
 // shortfalls are offline sales that no batch could cover, so the ledger lacks them.
 func (t *searchArea) shortfalls(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
-	w := new(where).and("d.sku = ? AND d.kind IN (?, ?)", t.SKU, string(allocation.Shortfall), string(allocation.Unbooked)).
+	w := new(where).and("d.sku = ? AND d.kind IN (?, ?)", t.SKU, string(allocation.Shortfall),
+		string(allocation.Unbooked)).
 		within("d.warehouse_id", v.reach()).beyond("d.id", after.Number, false)
 	found, err := v.discrepancies(w.String()+" ORDER BY d.id", w.args...)
 	if err != nil {
@@ -167,7 +177,10 @@ func (t *searchArea) shortfalls(v *view, after position, limit int) (rows []list
 	for _, row := range found {
 		d := &row.item
 		if match := t.matchOf(d); match != "" && len(rows) < limit {
-			item := TraceItem{AllocationID: d.AllocationID, Warehouse: d.Warehouse, Lot: d.Lot, Quantity: d.Quantity, Stage: Unbooked, Match: match, At: d.SoldAt}
+			item := TraceItem{
+				AllocationID: d.AllocationID, Warehouse: d.Warehouse, Lot: d.Lot, Quantity: d.Quantity, Stage: Unbooked,
+				Match: match, At: d.SoldAt,
+			}
 			rows = append(rows, listed[TraceItem]{item, row.at})
 		}
 	}

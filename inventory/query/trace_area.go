@@ -14,7 +14,8 @@ import (
 type searchArea struct {
 	*recallStock
 	places []*place // by warehouse id
-	// firstReceived is as early as packs can have come that the books knew nothing of. It is zero if that is unknown too.
+	// firstReceived is as early as packs can have come that the books knew nothing of.
+	// It is zero if that is unknown too.
 	firstReceived time.Time
 	// scans are the sales of packs with a recalled label to which the books gave a batch that is not caught.
 	scans   []listed[TraceItem]
@@ -39,7 +40,9 @@ func (p *place) exposed(at time.Time) bool {
 }
 
 func (t *searchArea) placeOf(warehouse allocation.WarehouseID) *place {
-	i, found := slices.BinarySearchFunc(t.places, warehouse, func(p *place, id allocation.WarehouseID) int { return cmp.Compare(p.warehouse, id) })
+	i, found := slices.BinarySearchFunc(t.places, warehouse, func(p *place, id allocation.WarehouseID) int {
+		return cmp.Compare(p.warehouse, id)
+	})
 	if !found {
 		return nil
 	}
@@ -56,7 +59,9 @@ func (v *view) searchArea(recall allocation.ID) (*searchArea, error) {
 		return nil, err
 	}
 	t := &searchArea{recallStock: stock, scanned: map[sale]bool{}}
-	for _, load := range []func(*view) error{t.loadPlaces, t.loadSightings, t.loadExposures, t.loadOthers, t.loadScans} {
+	for _, load := range []func(*view) error{
+		t.loadPlaces, t.loadSightings, t.loadExposures, t.loadOthers, t.loadScans,
+	} {
 		if err := load(v); err != nil {
 			return nil, err
 		}
@@ -121,12 +126,14 @@ func (t *searchArea) loadSightings(v *view) error {
 	return nil
 }
 
-// loadExposures ends each at the place's last shelf check, unless another has fallen due, or else when its last batch was freed.
+// loadExposures ends each at the place's last shelf check, unless another
+// has fallen due, or else when its last batch was freed.
 func (t *searchArea) loadExposures(v *view) error {
 	unchecked, err := v.uncheckedShelves(t.recallStock)
 	for _, p := range t.places {
 		for _, step := range t.Steps {
-			if step.Kind == allocation.StepShelfChecked && step.Warehouse == v.warehouses.Code(p.warehouse) && !slices.Contains(unchecked, p.warehouse) {
+			if step.Kind == allocation.StepShelfChecked && step.Warehouse == v.warehouses.Code(p.warehouse) &&
+				!slices.Contains(unchecked, p.warehouse) {
 				p.until = step.At
 			}
 		}
@@ -206,12 +213,14 @@ func (t *searchArea) loadScans(v *view) error {
 		}
 		item.Lot, t.scanned[sold] = cmp.Or(pack.Lot, b.Lot), true
 		t.scans = append(t.scans, listed[TraceItem]{item, position{Number: number}})
-	}, `SELECT s.ID, s.batch_id, s.warehouse_id, s.allocation_id, s.allocation_warehouse_id, s.lot, s.expires_on, s.quantity::text, s.sold_at
+	}, `SELECT s.ID, s.batch_id, s.warehouse_id, s.allocation_id, s.allocation_warehouse_id, s.lot, s.expires_on,
+		s.quantity::text, s.sold_at
 		FROM scanned_labels s`+w.String()+` ORDER BY s.ID`, w.args...)
 }
 
 // concernsPack judges a pack that was sold by its scanned label alone.
 func (t *searchArea) concernsPack(pack allocation.Label, warehouse string, soldAt time.Time) bool {
 	lifted := t.liftedAt()
-	return t.Covers(warehouse) && pack != allocation.Label{} && t.Judge(pack).IsMatch() && (lifted.IsZero() || !soldAt.After(lifted))
+	return t.Covers(warehouse) && pack != allocation.Label{} && t.Judge(pack).IsMatch() &&
+		(lifted.IsZero() || !soldAt.After(lifted))
 }

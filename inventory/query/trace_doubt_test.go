@@ -67,7 +67,8 @@ func TestStraysPutEarlierUnscannedSalesInTheTrace(t *testing.T) {
 	c.Wait(time.Minute)
 	recall := c.RecallLot("BAD")
 	strays := []allocation.StrayPack{{Label: allocation.Label{Lot: "BAD"}, Quantity: allocation.Int(2)}}
-	must(c.CheckShelf(ctx, c.Call(), recall, allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "found", Strays: strays}))
+	must(c.CheckShelf(ctx, c.Call(), recall,
+		allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "found", Strays: strays}))
 	c.Wait(time.Minute)
 	sellAs(c, "after", stocktest.Items("MILK", "1")[0])
 	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced, "before: GOOD sold possible 0")
@@ -80,10 +81,12 @@ func TestAnOrderThatWasOnATrolleyAtTheShelfCheckIsWarnedAndTraced(t *testing.T) 
 	picked, untouched := c.Hold("W1", "MILK", "2"), c.Hold("W1", "MILK", "1")
 	must(c.Pick(ctx, c.Call(), picked, allocation.PickRequest{BatchID: good, Quantity: allocation.Int(2)}))
 	recall := c.RecallLot("BAD")
-	must(c.CheckShelf(ctx, c.Call(), recall, allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "done", SetAside: true}))
+	must(c.CheckShelf(ctx, c.Call(), recall,
+		allocation.ShelfCheckRequest{Warehouse: "W1", Reason: "done", SetAside: true}))
 	c.Wait(time.Minute)
 	for order, notices := range map[allocation.ID]int{picked: 1, untouched: 0} {
-		want(t, line(len(stocktest.Value(c.Confirm(ctx, c.Call(), order, allocation.ConfirmRequest{})).Notices)), line(notices))
+		want(t, line(len(stocktest.Value(c.Confirm(ctx, c.Call(), order, allocation.ConfirmRequest{})).Notices)),
+			line(notices))
 	}
 	traced := must(r.Trace(ctx, viewer, recall, query.Paging{})).Items
 	want(t, line(len(traced), traced[0].AllocationID), line(1, picked))

@@ -75,8 +75,11 @@ func (t *searchArea) isTracedAsRebooked(item *TraceItem) bool {
 	})
 }
 
-// salesIn reads the rest of one batch and then the later batches, because an index scan can start only at one of the two.
-func (t *searchArea) salesIn(v *view, p *place, after position, limit int, possible bool) (rows []listed[TraceItem], _ error) {
+// salesIn reads the rest of one batch and then the later batches,
+// because an index scan can start only at one of the two.
+func (t *searchArea) salesIn(
+	v *view, p *place, after position, limit int, possible bool,
+) (rows []listed[TraceItem], _ error) {
 	numbers := p.caught
 	if possible {
 		numbers = p.others
@@ -90,10 +93,16 @@ func (t *searchArea) salesIn(v *view, p *place, after position, limit int, possi
 	if next < len(numbers) {
 		stretches = append(stretches, new(where).and("batch_id = ANY(?)", numbers[next:]))
 	}
-	sale := TraceItem{Warehouse: v.warehouses.Code(p.warehouse), BatchID: allocation.ID{Warehouse: p.warehouse}, Stage: Sold, Match: Possible}
+	sale := TraceItem{
+		Warehouse: v.warehouses.Code(p.warehouse), BatchID: allocation.ID{Warehouse: p.warehouse}, Stage: Sold,
+		Match: Possible,
+	}
 	var version int64
 	var scanned bool
-	fields := []any{&sale.BatchID.Number, &version, &sale.AllocationID.Number, &sale.AllocationID.Warehouse, &scanned, &sale.Quantity, &sale.At}
+	fields := []any{
+		&sale.BatchID.Number, &version, &sale.AllocationID.Number, &sale.AllocationID.Warehouse, &scanned,
+		&sale.Quantity, &sale.At,
+	}
 	for _, w := range stretches {
 		w.and("warehouse_id = ? AND kind = 'sale'", p.warehouse)
 		if possible {
@@ -106,8 +115,11 @@ func (t *searchArea) salesIn(v *view, p *place, after position, limit int, possi
 			if !possible {
 				sale.Match = scannedIf(scanned)
 			}
-			rows = append(rows, listed[TraceItem]{sale, position{Warehouse: p.warehouse, Number: sale.BatchID.Number, Version: version}})
-		}, `SELECT batch_id, version, reference_id, reference_warehouse_id, scanned, (-quantity_change)::text, least(sold_at, at) FROM ledger`+
+			rows = append(rows, listed[TraceItem]{
+				sale, position{Warehouse: p.warehouse, Number: sale.BatchID.Number, Version: version},
+			})
+		}, `SELECT batch_id, version, reference_id, reference_warehouse_id, scanned, (-quantity_change)::text,
+			least(sold_at, at) FROM ledger`+
 			w.first(limit-len(rows), "batch_id, version"), w.args...)
 		if err != nil {
 			return nil, err
@@ -122,7 +134,8 @@ func (p *place) keepPossible(w *where) {
 	if !p.until.IsZero() {
 		// An order that was held by then may have been on a trolley.
 		w.and(`least(sold_at, at) <= ? OR locked_change < 0 AND reference_id IN (SELECT reference_id FROM ledger
-			WHERE warehouse_id = ? AND batch_id = ANY(?) AND kind = 'hold' AND at <= ?)`, p.until, p.warehouse, p.others, p.until)
+			WHERE warehouse_id = ? AND batch_id = ANY(?) AND kind = 'hold' AND at <= ?)`, p.until, p.warehouse,
+			p.others, p.until)
 	}
 }
 

@@ -16,15 +16,19 @@ type TransferFilter struct {
 }
 
 // Transfers lists transfers, newest first.
-func (r *Reader) Transfers(ctx context.Context, actor access.Actor, f TransferFilter) (Page[allocation.Transfer], error) {
-	return list[allocation.Transfer]{"transfers", func(v *view, after position, limit int) ([]listed[allocation.Transfer], error) {
-		s, err := v.scope(f.Warehouse)
-		if err := cmp.Or(err, checkChoice("status", f.Status, allocation.InTransit, allocation.Received, allocation.Cancelled, allocation.Lost)); err != nil {
-			return nil, err
-		}
-		w := transfersTouching(s).given("t.status = ?", f.Status).beyond("t.id", after.Number, true)
-		return transferDocuments.page(v, w, limit, "t.id DESC")
-	}}.read(ctx, r, r.display, actor, f.Paging)
+func (r *Reader) Transfers(
+	ctx context.Context, actor access.Actor, f TransferFilter,
+) (Page[allocation.Transfer], error) {
+	return list[allocation.Transfer]{"transfers",
+		func(v *view, after position, limit int) ([]listed[allocation.Transfer], error) {
+			s, err := v.scope(f.Warehouse)
+			if err := cmp.Or(err, checkChoice("status", f.Status, allocation.InTransit, allocation.Received,
+				allocation.Cancelled, allocation.Lost)); err != nil {
+				return nil, err
+			}
+			w := transfersTouching(s).given("t.status = ?", f.Status).beyond("t.id", after.Number, true)
+			return transferDocuments.page(v, w, limit, "t.id DESC")
+		}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
 // Transfer returns one transfer. The actor must reach either end.

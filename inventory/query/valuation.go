@@ -83,7 +83,8 @@ func (v *view) valueOnHand(s scope, values map[string]*Value) error {
 		if value := values[v.warehouses.Code(b.ID.Warehouse)]; value != nil {
 			value.add(more)
 		}
-	}, `SELECT b.warehouse_id, b.status, `+expiry+`, count(*), sum(b.total_cost)::text FROM batches b`+w.String()+` GROUP BY 1, 2, 3`, w.args...)
+	}, `SELECT b.warehouse_id, b.status, `+expiry+`, count(*), sum(b.total_cost)::text FROM batches b`+w.String()+
+		` GROUP BY 1, 2, 3`, w.args...)
 }
 
 func (v *view) valueInTransit(s scope, values map[string]*Value) error {

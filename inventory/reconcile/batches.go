@@ -30,42 +30,57 @@ type history struct {
 
 // historySQL makes a table "h" of one history a batch. Its blanks are the version
 // and quantity that come before the first entry, and what follows "FROM ledger l".
-const historySQL = `(SELECT warehouse_id, batch_id, max(version) AS version, sum(quantity_change) AS quantity, sum(frozen_change) AS frozen,
-		sum(missing_change) AS missing, sum(damaged_change) AS damaged, sum(locked_change) AS locked, sum(cost_change) AS cost,
+const historySQL = `(SELECT warehouse_id, batch_id, max(version) AS version, sum(quantity_change) AS quantity,
+	sum(frozen_change) AS frozen,
+		sum(missing_change) AS missing, sum(damaged_change) AS damaged, sum(locked_change) AS locked,
+		sum(cost_change) AS cost,
 		max(quantity_after) FILTER (WHERE last) AS quantity_after,
 		max(version) FILTER (WHERE rebases) AS rebased_at,
 		max(ARRAY[version, quantity_before, quantity_change, quantity_after, prior_version, prior_after]) FILTER (WHERE
-			quantity_before + quantity_change <> quantity_after OR NOT rebases AND (version <> prior_version + 1 OR quantity_before <> prior_after)) AS last_break
-	FROM (SELECT l.warehouse_id, l.batch_id, l.version, l.kind = 'reconcile' AS rebases, l.quantity_before, l.quantity_change, l.quantity_after,
-			l.frozen_change, l.missing_change, l.damaged_change, l.locked_change, l.cost_change, lead(l.version) OVER w IS NULL AS last,
-			coalesce(lag(l.version) OVER w, %s) AS prior_version, coalesce(lag(l.quantity_after) OVER w, %s) AS prior_after
+			quantity_before + quantity_change <> quantity_after OR NOT rebases AND (version <> prior_version +
+			1 OR quantity_before <> prior_after)) AS last_break
+	FROM (SELECT l.warehouse_id, l.batch_id, l.version, l.kind = 'reconcile' AS rebases, l.quantity_before,
+	l.quantity_change, l.quantity_after,
+			l.frozen_change, l.missing_change, l.damaged_change, l.locked_change, l.cost_change,
+			lead(l.version) OVER w IS NULL AS last,
+			coalesce(lag(l.version) OVER w, %s) AS prior_version, coalesce(lag(l.quantity_after) OVER w,
+			%s) AS prior_after
 		FROM ledger l %s WINDOW w AS (PARTITION BY l.batch_id, l.warehouse_id ORDER BY l.version)) l
 	GROUP BY batch_id, warehouse_id) h`
 
-const historyColumns = `coalesce(h.version, 0), coalesce(h.quantity, 0)::text, coalesce(h.frozen, 0)::text, coalesce(h.missing, 0)::text,
+const historyColumns = `coalesce(h.version, 0), coalesce(h.quantity, 0)::text, coalesce(h.frozen, 0)::text,
+	coalesce(h.missing, 0)::text,
 	coalesce(h.damaged, 0)::text, coalesce(h.locked, 0)::text, coalesce(h.cost, 0)::text,
 	coalesce(h.quantity_after, 0)::text, coalesce(h.rebased_at, 0), h.last_break::text[]`
 
 func (h *history) fields() []any {
-	return []any{&h.version, &h.Quantity, &h.Frozen, &h.Missing, &h.Damaged, &h.Locked, &h.Cost, &h.quantityAfter, &h.rebasedAt, &h.lastBreak}
+	return []any{
+		&h.version, &h.Quantity, &h.Frozen, &h.Missing, &h.Damaged, &h.Locked, &h.Cost, &h.quantityAfter, &h.rebasedAt,
+		&h.lastBreak,
+	}
 }
 
-var allBatchesSQL = `SELECT ` + historyColumns + `, ` + table.BatchColumns + ` FROM (SELECT * FROM batches WHERE ` + covered + `) b
-	LEFT JOIN ` + fmt.Sprintf(historySQL, "0", "0", "WHERE "+covered) + ` ON h.batch_id = b.id AND h.warehouse_id = b.warehouse_id`
+var allBatchesSQL = `SELECT ` + historyColumns + `, ` + table.BatchColumns + ` FROM (SELECT * FROM batches WHERE ` +
+	covered + `) b
+	LEFT JOIN ` + fmt.Sprintf(historySQL, "0", "0", "WHERE "+covered) +
+	` ON h.batch_id = b.id AND h.warehouse_id = b.warehouse_id`
 
 const orphansSQL = `SELECT warehouse_id, batch_id, count(*) FROM ledger l WHERE ` + covered + `
-	AND NOT EXISTS (SELECT FROM batches b WHERE b.id = l.batch_id AND b.warehouse_id = l.warehouse_id) GROUP BY batch_id, warehouse_id`
+	AND NOT EXISTS (SELECT FROM batches b WHERE b.id = l.batch_id AND b.warehouse_id = l.warehouse_id)
+	GROUP BY batch_id, warehouse_id`
 
 func (a *audit) checkBatches() error {
 	var h history
 	var b allocation.Batch
-	if err := a.each(table.BatchFields(h.fields(), &b), func() { a.checkBatch(&b, &h) }, allBatchesSQL, a.only); err != nil {
+	if err := a.each(table.BatchFields(h.fields(), &b), func() { a.checkBatch(&b, &h) }, allBatchesSQL,
+		a.only); err != nil {
 		return err
 	}
 	var id allocation.ID
 	var entries int64
 	return a.each([]any{&id.Warehouse, &id.Number, &entries}, func() {
-		a.differ(Problem{Kind: Orphan, BatchID: id}, "the batch", "missing", "the ledger", fmt.Sprintf("named in %d entries", entries))
+		a.differ(Problem{Kind: Orphan, BatchID: id}, "the batch", "missing", "the ledger",
+			fmt.Sprintf("named in %d entries", entries))
 	}, orphansSQL, a.only)
 }
 
@@ -96,7 +111,8 @@ func (a *audit) checkChain(p Problem, h *history) {
 		a.compare(p, "quantity_after of the last entry", h.quantityAfter, "the sum of the changes", h.Quantity)
 		return
 	}
-	version, before, change, after, priorVersion, priorAfter := h.lastBreak[0], h.lastBreak[1], h.lastBreak[2], h.lastBreak[3], h.lastBreak[4], h.lastBreak[5]
+	version, before, change, after, priorVersion, priorAfter := h.lastBreak[0], h.lastBreak[1], h.lastBreak[2],
+		h.lastBreak[3], h.lastBreak[4], h.lastBreak[5]
 	entry := " of entry " + version.String()
 	a.compare(p, "the version"+entry, version, "the entry before", priorVersion.Add(allocation.Int(1)))
 	a.compare(p, "quantity_before"+entry, before, "the entry before", priorAfter)
@@ -118,7 +134,8 @@ func (a *audit) checkStatus(p Problem, b *allocation.Batch) {
 	}
 	for _, c := range b.Catches {
 		if c.Blocks() && !active[c.Recall] {
-			a.differ(p, "recall "+allocation.ID{Number: c.Recall}.String(), "on the batch", "the active recalls", "should not be")
+			a.differ(p, "recall "+allocation.ID{Number: c.Recall}.String(), "on the batch", "the active recalls",
+				"should not be")
 		}
 	}
 	a.differ(p, "status", string(b.Status), "the active recalls", string(expected))
@@ -135,5 +152,6 @@ func (a *audit) loadRecalls() error {
 		a.recalls[recall.SKU] = append(a.recalls[recall.SKU], allocation.NewNet(recall))
 	}
 	var b allocation.Batch
-	return a.each(table.LabelFields(&b), func() { a.lines.Add(&b) }, table.CorrectedBatchesSQL, slices.Collect(maps.Keys(a.recalls)))
+	return a.each(table.LabelFields(&b), func() { a.lines.Add(&b) }, table.CorrectedBatchesSQL,
+		slices.Collect(maps.Keys(a.recalls)))
 }

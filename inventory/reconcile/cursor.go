@@ -32,7 +32,9 @@ func openCursor[T any](a *audit, name, sql string, scan func(pgx.CollectableRow)
 func (c *cursor[T]) peek() *T {
 	if len(c.rows) == 0 && !c.ended && c.err == nil {
 		var rows pgx.Rows
-		if rows, c.err = c.audit.tx.Query(c.audit.ctx, `FETCH `+strconv.Itoa(cursorRows)+` FROM `+c.name, pgx.QueryExecModeExec); c.err == nil {
+		rows, c.err = c.audit.tx.Query(c.audit.ctx, `FETCH `+strconv.Itoa(cursorRows)+` FROM `+c.name,
+			pgx.QueryExecModeExec)
+		if c.err == nil {
 			c.rows, c.err = pgx.CollectRows(rows, c.scan)
 		}
 		c.ended = len(c.rows) < cursorRows

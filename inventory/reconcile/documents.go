@@ -26,12 +26,14 @@ type booking struct {
 }
 
 func bookingsSQL(kinds string) string {
-	return `SELECT reference_id, reference_warehouse_id, batch_id, warehouse_id, kind, quantity_change::text, locked_change::text, cost_change::text
+	return `SELECT reference_id, reference_warehouse_id, batch_id, warehouse_id, kind, quantity_change::text,
+		locked_change::text, cost_change::text
 		FROM ledger WHERE kind IN (` + kinds + `) AND ` + covered + ` ORDER BY reference_id, reference_warehouse_id`
 }
 
 func scanBooking(row pgx.CollectableRow) (b booking, err error) {
-	err = row.Scan(&b.reference.Number, &b.reference.Warehouse, &b.batch.Number, &b.batch.Warehouse, (*string)(&b.kind), &b.quantity, &b.locked, &b.cost)
+	err = row.Scan(&b.reference.Number, &b.reference.Warehouse, &b.batch.Number, &b.batch.Warehouse, (*string)(&b.kind),
+		&b.quantity, &b.locked, &b.cost)
 	return b, err
 }
 

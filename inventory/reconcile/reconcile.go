@@ -85,7 +85,8 @@ func settle(ctx context.Context, source Source, check func(*audit) error) (Repor
 			a.report.keepThoseIn(report)
 		}
 		report = a.report
-		if report.OK = len(report.Problems) == 0; report.OK {
+		report.OK = len(report.Problems) == 0
+		if report.OK {
 			return Report{OK: true, Problems: []Problem{}}, nil
 		}
 		if !a.sharded || pass == shardedRechecks {
@@ -101,7 +102,8 @@ func (a *audit) begin() error {
 	a.codes, a.ids = map[allocation.WarehouseID]string{}, map[string]allocation.WarehouseID{}
 	var id allocation.WarehouseID
 	var code string
-	if err := a.each([]any{&id, &code}, func() { a.codes[id], a.ids[code] = code, id }, `SELECT id, code FROM warehouses`); err != nil {
+	if err := a.each([]any{&id, &code}, func() { a.codes[id], a.ids[code] = code, id },
+		`SELECT id, code FROM warehouses`); err != nil {
 		return err
 	}
 	return a.loadRecalls()

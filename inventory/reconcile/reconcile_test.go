@@ -28,7 +28,10 @@ type day struct {
 func newDay(t *testing.T) *day {
 	t.Helper()
 	c, ctx := stocktest.New(t), t.Context()
-	d := &day{Chain: c, milk: c.Stock("W1", "MILK", "A", "2027-04-01", "100"), eggs: c.Stock("W2", "EGGS", "E", "2027-04-01", "50")}
+	d := &day{
+		Chain: c, milk: c.Stock("W1", "MILK", "A", "2027-04-01", "100"),
+		eggs: c.Stock("W2", "EGGS", "E", "2027-04-01", "50"),
+	}
 	d.recalled = c.Stock("W1", "MILK", "BAD", "2027-03-20", "3")
 	d.hold = c.Hold("W1", "MILK", "4")
 	c.RecallLot("BAD")
@@ -38,7 +41,8 @@ func newDay(t *testing.T) *day {
 		Lines: append(stocktest.Items("MILK", "1"), stocktest.Items("EGGS", "6")...)}).ID
 	stocktest.Must(c.Release(ctx, c.Call(), c.Hold("W1", "MILK", "1"), allocation.ReleaseRequest{}))
 	short := c.Hold("W2", "EGGS", "4")
-	stocktest.Must(c.ShortPick(ctx, c.Call(), short, allocation.ShortPickRequest{BatchID: d.eggs, Quantity: allocation.Int(1)}))
+	stocktest.Must(c.ShortPick(ctx, c.Call(), short,
+		allocation.ShortPickRequest{BatchID: d.eggs, Quantity: allocation.Int(1)}))
 	stocktest.Must(c.Confirm(ctx, c.Call(), short, allocation.ConfirmRequest{AllowPartial: true}))
 	c.Order(allocation.OrderRequest{Warehouse: "W1", Mode: allocation.Offline, SoldAt: c.Now(),
 		Lines: []allocation.Item{{SKU: "MILK", Lot: "BAD", Quantity: stocktest.Amount("4")}}})
@@ -67,7 +71,10 @@ func (d *day) run(sql string) {
 }
 
 func (d *day) names() map[string]allocation.ID {
-	return map[string]allocation.ID{"$milk": d.milk, "$eggs": d.eggs, "$recalled": d.recalled, "$sale": d.sale, "$hold": d.hold, "$split": d.split, "$transfer": d.transfer}
+	return map[string]allocation.ID{
+		"$milk": d.milk, "$eggs": d.eggs, "$recalled": d.recalled, "$sale": d.sale, "$hold": d.hold, "$split": d.split,
+		"$transfer": d.transfer,
+	}
 }
 
 // restorer returns a function that puts the stock tables back as they are now.
@@ -76,11 +83,14 @@ func (d *day) restorer() func() {
 	for table := range strings.FieldsSeq("ledger allocations allocation_parts transfers shelves recalls batches") {
 		columns := "*"
 		if table == "batches" { // two of its columns are generated
-			columns = `id, version, received_at, warehouse_id, expires_on, deleted, sku, lot, lot_key, location, status, quantity, frozen_quantity,
-				missing_quantity, damaged_quantity, locked_quantity, unit_cost, total_cost, catches, supplier_ref, origin_id, origin_warehouse_id`
+			columns = `id, version, received_at, warehouse_id, expires_on, deleted, sku, lot, lot_key, location, ` +
+				`status, quantity, frozen_quantity,
+				missing_quantity, damaged_quantity, locked_quantity, unit_cost, total_cost, catches,
+				supplier_ref, origin_id, origin_warehouse_id`
 		}
 		save += fmt.Sprintf("CREATE TABLE saved_%s AS SELECT %s FROM %[1]s;", table, columns)
-		restore += fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s %s SELECT * FROM saved_%[1]s;", table, strings.TrimSuffix("("+columns+")", "(*)"))
+		restore += fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s %s SELECT * FROM saved_%[1]s;", table,
+			strings.TrimSuffix("("+columns+")", "(*)"))
 	}
 	d.Exec(save)
 	return func() { d.Exec(restore) }
@@ -100,7 +110,8 @@ func TestTheBooksAgreeAfterEveryKindOfChange(t *testing.T) {
 	for _, warehouse := range []string{"W1", "W2", "W3"} {
 		requireOK(t, d.books(warehouse))
 	}
-	requireOK(t, stocktest.Must(reconcile.NewWatcher(d.Router.History()).Batches(t.Context(), []allocation.ID{d.milk, d.eggs, d.recalled, d.milk, d.sale})))
+	requireOK(t, stocktest.Must(reconcile.NewWatcher(d.Router.History()).Batches(t.Context(),
+		[]allocation.ID{d.milk, d.eggs, d.recalled, d.milk, d.sale})))
 	if _, err := reconcile.Books(t.Context(), d.Router.History(), "W9"); fault.CodeOf(err) != fault.UnknownWarehouse {
 		t.Errorf("an unknown warehouse gave %v", err)
 	}
@@ -116,15 +127,30 @@ var corruptions = []struct {
 	{"missing", `UPDATE batches SET missing_quantity = 0 WHERE id = $eggs`, "$eggs", "balance missing_quantity 0 1"},
 	{"damaged", `UPDATE batches SET damaged_quantity = 0 WHERE id = $milk`, "$milk", "balance damaged_quantity 0 1"},
 	{"locked", `UPDATE batches SET locked_quantity = 0 WHERE id = $milk`, "$milk", "balance locked_quantity 0 4"},
-	{"cost", `UPDATE batches SET total_cost = total_cost + 0.000000000001 WHERE id = $eggs`, "$eggs", "balance total_cost 82.000000000001 82"},
+	{
+		"cost", `UPDATE batches SET total_cost = total_cost + 0.000000000001 WHERE id = $eggs`, "$eggs",
+		"balance total_cost 82.000000000001 82",
+	},
 	{"void with stock", `UPDATE batches SET deleted = true WHERE id = $eggs`, "$eggs", "balance quantity 41 0"},
 	{"no entries", `DELETE FROM ledger WHERE batch_id = $eggs`, "$eggs", "balance quantity 41 0"},
 	{"version", `UPDATE batches SET version = 99 WHERE id = $eggs`, "$eggs", "chain version 99 6"},
 	{"gap", `DELETE FROM ledger WHERE batch_id = $eggs AND version = 3`, "$eggs", "chain the version of entry 4 4 3"},
-	{"first entry", `UPDATE ledger SET quantity_before = quantity_before + 1, quantity_after = quantity_after + 1 WHERE batch_id = $eggs`, "$eggs", "chain quantity_before of entry 1 1 0"},
-	{"before", `UPDATE ledger SET quantity_before = 9 WHERE batch_id = $eggs AND version = 2`, "$eggs", "chain quantity_before of entry 2 9 50"},
-	{"after", `UPDATE ledger SET quantity_after = 9 WHERE batch_id = $eggs AND version = 6`, "$eggs", "chain quantity_after of entry 6 9 41"},
-	{"false re-base", `UPDATE ledger SET kind = 'reconcile', quantity_before = 54, quantity_after = 51 WHERE batch_id = $eggs AND version = 6`, "$eggs", "chain quantity_after of the last entry 51 41"},
+	{
+		"first entry", `UPDATE ledger SET quantity_before = quantity_before + 1, quantity_after = quantity_after
+			+ 1 WHERE batch_id = $eggs`, "$eggs", "chain quantity_before of entry 1 1 0",
+	},
+	{
+		"before", `UPDATE ledger SET quantity_before = 9 WHERE batch_id = $eggs AND version = 2`, "$eggs",
+		"chain quantity_before of entry 2 9 50",
+	},
+	{
+		"after", `UPDATE ledger SET quantity_after = 9 WHERE batch_id = $eggs AND version = 6`, "$eggs",
+		"chain quantity_after of entry 6 9 41",
+	},
+	{
+		"false re-base", `UPDATE ledger SET kind = 'reconcile', quantity_before = 54, quantity_after = 51
+			WHERE batch_id = $eggs AND version = 6`, "$eggs", "chain quantity_after of the last entry 51 41",
+	},
 	{"no batch", `DELETE FROM batches WHERE id = $eggs`, "$eggs", "orphan the batch missing named in 6 entries"},
 	{"no order", `DELETE FROM allocations WHERE id = $split`, "$split", "orphan its row missing named in a sale entry"},
 	{"no transfer", `DELETE FROM transfers`, "$transfer", "orphan its row missing named in a transfer_out entry"},
@@ -133,17 +159,36 @@ var corruptions = []struct {
 	{"no part", `DELETE FROM allocation_parts WHERE allocation_id = $hold`,
 		"$hold", "order the document unreadable held"},
 	{"order status", `UPDATE allocations SET status = 'released' WHERE id = $sale`, "$sale", "order sold quantity 0 5"},
-	{"sale in another warehouse", `UPDATE ledger SET kind = 'deduct' WHERE reference_id = $split AND batch_id = $eggs`, "$split", "order sold quantity 6 0"},
+	{
+		"sale in another warehouse",
+		`UPDATE ledger SET kind = 'deduct' WHERE reference_id = $split AND batch_id = $eggs`, "$split",
+		"order sold quantity 6 0",
+	},
 	{"hold's entries", `UPDATE allocations SET status = 'released' WHERE id = $hold`,
 		"$hold", "order held quantity 0 4"},
 	{"locked without a hold", `DELETE FROM allocations WHERE id = $hold`, "$milk", "locked locked_quantity 4 0"},
-	{"sent", `UPDATE ledger SET kind = 'deduct' WHERE kind = 'transfer_out'`, "$transfer", "transfer sent quantity 10 0"},
-	{"received", `UPDATE ledger SET kind = 'receipt' WHERE kind = 'transfer_in'`, "$transfer", "transfer received quantity 4 0"},
-	{"cancelled", `UPDATE ledger SET kind = 'count' WHERE kind = 'transfer_cancel'`, "$transfer", "transfer cancelled or lost quantity 3 0"},
-	{"lost", `UPDATE transfers SET document = jsonb_set(document, '{items,0,lost}', '"0"')`, "$transfer", "transfer in_transit 3 4"},
+	{
+		"sent", `UPDATE ledger SET kind = 'deduct' WHERE kind = 'transfer_out'`, "$transfer",
+		"transfer sent quantity 10 0",
+	},
+	{
+		"received", `UPDATE ledger SET kind = 'receipt' WHERE kind = 'transfer_in'`, "$transfer",
+		"transfer received quantity 4 0",
+	},
+	{
+		"cancelled", `UPDATE ledger SET kind = 'count' WHERE kind = 'transfer_cancel'`, "$transfer",
+		"transfer cancelled or lost quantity 3 0",
+	},
+	{
+		"lost", `UPDATE transfers SET document = jsonb_set(document, '{items,0,lost}', '"0"')`, "$transfer",
+		"transfer in_transit 3 4",
+	},
 	{"nothing awaited", `UPDATE shelves SET in_transit = 0`, "MILK", "transit in_transit 0 3"},
 	{"awaited for nothing", `UPDATE shelves SET in_transit = 8 WHERE sku = 'EGGS'`, "EGGS", "transit in_transit 8 0"},
-	{"recalled stock freed", `UPDATE batches SET status = 'active' WHERE id = $recalled`, "$recalled", "recall status active recalled"},
+	{
+		"recalled stock freed", `UPDATE batches SET status = 'active' WHERE id = $recalled`, "$recalled",
+		"recall status active recalled",
+	},
 	{"recall missed", `UPDATE batches SET lot = 'bad ' WHERE id = $milk`, "$milk", "recall status active recalled"},
 	{"blocked without a recall", `UPDATE recalls SET status = 'lifted'`, "$recalled", "recall status recalled active"},
 }
@@ -160,7 +205,8 @@ func TestEveryKindOfCorruptionIsNoticed(t *testing.T) {
 		}
 		report := d.books()
 		if report.OK || !slices.ContainsFunc(report.Problems, func(p reconcile.Problem) bool {
-			return fmt.Sprint(p.Kind, " ", p.Figure, " ", p.Found, " ", p.Expected) == c.want && strings.Contains(p.Message, subject)
+			return fmt.Sprint(p.Kind, " ", p.Figure, " ", p.Found, " ", p.Expected) == c.want &&
+				strings.Contains(p.Message, subject)
 		}) {
 			t.Errorf("%s: want %q of %s among %q", c.name, c.want, subject, report.Problems)
 		}
@@ -208,14 +254,17 @@ func TestACorrectionRebasesABatch(t *testing.T) {
 	for _, trust := range []string{"batch", "ledger"} {
 		for _, sql := range []string{
 			`UPDATE batches SET quantity = quantity - 3 WHERE id = $milk`,
-			`UPDATE ledger SET quantity_after = 1 WHERE batch_id = $milk AND version = (SELECT version FROM batches WHERE id = $milk)`,
+			`UPDATE ledger SET quantity_after = 1 WHERE batch_id = $milk AND version = (SELECT version FROM batches
+				WHERE id = $milk)`,
 			`DELETE FROM ledger WHERE batch_id = $milk AND version = (SELECT version FROM batches WHERE id = $milk)`,
 		} {
 			d.Change(d.milk, allocation.Deduct, "1")
-			if d.run(sql); d.books().OK {
+			d.run(sql)
+			if d.books().OK {
 				t.Fatalf("after a correction, %s went unnoticed", sql)
 			}
-			stocktest.Must(d.RepairBatch(t.Context(), d.Call(), d.milk, allocation.CorrectionRequest{Trust: trust, Reason: "restored a backup"}))
+			stocktest.Must(d.RepairBatch(t.Context(), d.Call(), d.milk,
+				allocation.CorrectionRequest{Trust: trust, Reason: "restored a backup"}))
 			requireOK(t, d.books())
 		}
 	}
@@ -231,7 +280,8 @@ func TestProblemsAreCappedAndLongHistoriesAreReadWhole(t *testing.T) {
 	}
 	requireOK(t, stocktest.Must(reconcile.Books(t.Context(), c.Router.History())))
 	c.Exec(`DELETE FROM allocations`)
-	if report := stocktest.Must(reconcile.Books(t.Context(), c.Router.History())); len(report.Problems) != reconcile.MaxProblems || !report.More {
+	if report := stocktest.Must(reconcile.Books(t.Context(),
+		c.Router.History())); len(report.Problems) != reconcile.MaxProblems || !report.More {
 		t.Errorf("%d problems, more %t", len(report.Problems), report.More)
 	}
 }
@@ -253,7 +303,8 @@ func TestTheBooksAgreeWhileSalesGoOn(t *testing.T) {
 					return
 				default:
 					c.Sell("W1", "MILK", "1")
-					stocktest.Must(c.Confirm(t.Context(), c.Call(), c.Hold("W1", "MILK", "2"), allocation.ConfirmRequest{}))
+					stocktest.Must(c.Confirm(t.Context(), c.Call(), c.Hold("W1", "MILK", "2"),
+						allocation.ConfirmRequest{}))
 				}
 			}
 		})
@@ -278,12 +329,14 @@ func TestAWatcherReadsOnlyNewEntries(t *testing.T) {
 	d.run(`UPDATE ledger SET cost_change = cost_change - 1 WHERE batch_id = $milk AND version = 1`)
 
 	for _, sql := range []string{
-		`UPDATE ledger SET quantity_before = quantity_before %s 1 WHERE batch_id = $milk AND version = (SELECT version FROM batches WHERE id = $milk)`,
+		`UPDATE ledger SET quantity_before = quantity_before %s 1 WHERE batch_id = $milk
+			AND version = (SELECT version FROM batches WHERE id = $milk)`,
 		`UPDATE batches SET frozen_quantity = frozen_quantity %s 1 WHERE id = $milk`,
 		`UPDATE batches SET version = version %s 5 WHERE id = $milk`,
 	} {
 		d.Sell("W1", "MILK", "1")
-		if d.run(fmt.Sprintf(sql, "-")); check().OK {
+		d.run(fmt.Sprintf(sql, "-"))
+		if check().OK {
 			t.Errorf("%s went unnoticed", sql)
 		}
 		d.run(fmt.Sprintf(sql, "+"))

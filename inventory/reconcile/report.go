@@ -78,7 +78,8 @@ func (a *audit) differ(p Problem, figure, found, witness, expected string) {
 	default:
 		p.Warehouse = cmp.Or(p.Warehouse, a.codes[cmp.Or(p.BatchID, p.AllocationID, p.TransferID).Warehouse])
 		p.Figure, p.Found, p.Expected = figure, found, expected
-		p.Message = fmt.Sprintf("%s in %s: %s is %s, but %s by %s", p.subject(), cmp.Or(p.Warehouse, "an unknown warehouse"), figure, found, expected, witness)
+		p.Message = fmt.Sprintf("%s in %s: %s is %s, but %s by %s", p.subject(),
+			cmp.Or(p.Warehouse, "an unknown warehouse"), figure, found, expected, witness)
 		a.report.Problems = append(a.report.Problems, p)
 	}
 }

@@ -83,7 +83,8 @@ func (a *audit) claimTransfer(r *record, t *allocation.Transfer, f figures) {
 		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, cancelledFigure, item.Cancelled.Add(item.Lost))
 		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, lostFigure, item.Lost)
 		p.BatchID, p.SKU = item.BatchID, item.SKU
-		a.compare(p, "in_transit", item.InTransit, "what was sent and settled", item.Quantity.Sub(item.Received).Sub(item.Cancelled).Sub(item.Lost))
+		a.compare(p, "in_transit", item.InTransit, "what was sent and settled",
+			item.Quantity.Sub(item.Received).Sub(item.Cancelled).Sub(item.Lost))
 		if t.Status != allocation.InTransit {
 			a.compare(p, "in_transit", item.InTransit, "its status", allocation.Amount{})
 		}
@@ -93,7 +94,8 @@ func (a *audit) claimTransfer(r *record, t *allocation.Transfer, f figures) {
 // checkTransit compares what each shelf awaits with what the transfers carry to it.
 func (a *audit) checkTransit(carried map[shelf]allocation.Amount) error {
 	compare := func(s shelf, awaited allocation.Amount) {
-		a.compare(Problem{Kind: Transit, Warehouse: s.warehouse, SKU: s.sku}, "in_transit", awaited, "the open transfers", carried[s])
+		a.compare(Problem{Kind: Transit, Warehouse: s.warehouse, SKU: s.sku}, "in_transit", awaited,
+			"the open transfers", carried[s])
 		delete(carried, s)
 	}
 	var id allocation.WarehouseID

@@ -51,7 +51,8 @@ func (w *Watcher) Batches(ctx context.Context, ids []allocation.ID) (Report, err
 // byIndexSQL rules out a scan of the whole ledger, which looks cheap when one batch has most of it.
 const byIndexSQL = `SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off`
 
-var newEntriesSQL = `SELECT h.warehouse_id, h.batch_id, ` + historyColumns + ` FROM ` + fmt.Sprintf(historySQL, "k.version", "k.quantity",
+var newEntriesSQL = `SELECT h.warehouse_id, h.batch_id, ` + historyColumns + ` FROM ` + fmt.Sprintf(historySQL,
+	"k.version", "k.quantity",
 	`JOIN unnest($1::int[], $2::bigint[], $3::bigint[], $4::text[]::numeric[]) k(warehouse_id, id, version, quantity)
 	ON l.batch_id = k.id AND l.warehouse_id = k.warehouse_id AND l.version > k.version`)
 
@@ -71,7 +72,9 @@ func (w *Watcher) check(a *audit, ids []allocation.ID) error {
 	}
 	var id allocation.ID
 	var h history
-	err := a.each(append([]any{&id.Warehouse, &id.Number}, h.fields()...), func() { histories[id] = h.after(histories[id].balance) },
+	err := a.each(append([]any{&id.Warehouse, &id.Number}, h.fields()...), func() {
+		histories[id] = h.after(histories[id].balance)
+	},
 		newEntriesSQL, warehouses, numbers, versions, quantities)
 	if err != nil {
 		return err

@@ -138,7 +138,8 @@ func (r *run) apply(ctx context.Context, w workload, figures *Figures, load Load
 	order := func(t *Till) error { return w.order(&r.sold, t) }
 	err = r.serve(ctx, figures.ungrouped, func(target Target) (err error) {
 		load.Target = target
-		if _, err = (Load{Target: target, Tills: load.Tills, Duration: r.warmUp()}).Run(ctx, order); err == nil {
+		_, err = (Load{Target: target, Tills: load.Tills, Duration: r.warmUp()}).Run(ctx, order)
+		if err == nil {
 			outcome, err = load.Run(ctx, order)
 		}
 		return err
@@ -148,12 +149,15 @@ func (r *run) apply(ctx context.Context, w workload, figures *Figures, load Load
 
 func checkBooks(ctx context.Context, url string, sold *takings) error {
 	var orders, onHand int64
-	err := queryRow(ctx, url, `SELECT (SELECT count(*) FROM allocations WHERE status = 'confirmed'), (SELECT sum(quantity) FROM batches)`, &orders, &onHand)
+	err := queryRow(ctx, url,
+		`SELECT (SELECT count(*) FROM allocations WHERE status = 'confirmed'), (SELECT sum(quantity) FROM batches)`,
+		&orders, &onHand)
 	if err != nil {
 		return err
 	}
 	if orders != sold.orders.Load() || stockedUnits-onHand != sold.units.Load() {
-		return fmt.Errorf("the replies sold %d units in %d orders, but the books have %d in %d", sold.units.Load(), sold.orders.Load(), stockedUnits-onHand, orders)
+		return fmt.Errorf("the replies sold %d units in %d orders, but the books have %d in %d", sold.units.Load(),
+			sold.orders.Load(), stockedUnits-onHand, orders)
 	}
 	books, err := reconcile.Database(ctx, url)
 	if err == nil && !books.OK {

@@ -19,12 +19,15 @@ func TestARunSellsEveryWorkloadAndLeavesTheNamedDatabaseAlone(t *testing.T) {
 	t.Parallel()
 	url := pgtest.EmptyURL(t)
 	const brief = 20 * time.Millisecond
-	report, err := Run(t.Context(), Options{DatabaseURL: url, Workloads: Workloads(), Tills: 4, Duration: brief, LatencyDuration: brief, Baseline: true})
+	report, err := Run(t.Context(), Options{
+		DatabaseURL: url, Workloads: Workloads(), Tills: 4, Duration: brief, LatencyDuration: brief, Baseline: true,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var table strings.Builder
-	if err := report.WriteTable(&table); err != nil || report.Units <= report.Orders || strings.Count(table.String(), " baseline ") != 1+len(workloads) {
+	if err := report.WriteTable(&table); err != nil || report.Units <= report.Orders ||
+		strings.Count(table.String(), " baseline ") != 1+len(workloads) {
 		t.Errorf("the report is incomplete: %v\n%s", err, &table)
 	}
 	for _, result := range report.Results {
@@ -32,7 +35,8 @@ func TestARunSellsEveryWorkloadAndLeavesTheNamedDatabaseAlone(t *testing.T) {
 			t.Errorf("%s has no latency:\n%s", result.Workload, &table)
 		}
 	}
-	if left := fefotest.Value[int](t, url, `SELECT (SELECT count(*) FROM pg_stat_user_tables) + count(*) FROM pg_database WHERE datname LIKE 'fefo\_bench%'`); left > 0 {
+	if left := fefotest.Value[int](t, url, `SELECT (SELECT count(*) FROM pg_stat_user_tables) + count(*)
+		FROM pg_database WHERE datname LIKE 'fefo\_bench%'`); left > 0 {
 		t.Errorf("the run left %d tables and databases behind", left)
 	}
 }
@@ -54,7 +58,9 @@ func TestAStallCountsAgainstEveryOrderThatItDelays(t *testing.T) {
 	t.Parallel()
 	const stall = 200 * time.Millisecond
 	var first sync.Once
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { first.Do(func() { time.Sleep(stall) }) }))
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		first.Do(func() { time.Sleep(stall) })
+	}))
 	defer server.Close()
 	load := Load{Target: Target{Addr: server.Listener.Addr().String()}, Tills: 1, Duration: stall, Rate: 100}
 	outcome, err := load.Run(t.Context(), func(till *Till) error {
@@ -64,7 +70,8 @@ func TestAStallCountsAgainstEveryOrderThatItDelays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if orders, median := outcome.Served.Count()+outcome.Unsent.Load(), outcome.Served.Latency().P50; orders != 20 || median < 100 {
+	if orders, median := outcome.Served.Count()+outcome.Unsent.Load(), outcome.Served.Latency().P50; orders != 20 ||
+		median < 100 {
 		t.Errorf("%d orders with a median of %v ms; want 20, which waited half of the stall", orders, median)
 	}
 }

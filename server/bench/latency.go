@@ -44,7 +44,8 @@ func (h *Histogram) Latency() Latency {
 func (h *Histogram) percentile(percent int64) float64 {
 	rank := (h.Count()*percent + 99) / 100
 	for i := 0; rank > 0; i++ {
-		if rank -= h.buckets[i].Load(); rank <= 0 {
+		rank -= h.buckets[i].Load()
+		if rank <= 0 {
 			return math.Ceil(math.Pow(bucketGrowth, float64(i))) / 1000
 		}
 	}

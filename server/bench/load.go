@@ -54,12 +54,15 @@ func (l Load) Run(ctx context.Context, order Order) (*Outcome, error) {
 	tills := make([]*Till, l.Tills)
 	for i := range tills {
 		var err error
-		if tills[i], err = l.Target.dial(); err != nil {
+		tills[i], err = l.Target.dial()
+		if err != nil {
 			return nil, err
 		}
 		defer tills[i].hangUp()
 	}
-	run := &running{Load: l, Outcome: &Outcome{bySecond: make([]atomic.Int64, l.Duration/time.Second)}, start: time.Now()}
+	run := &running{
+		Load: l, Outcome: &Outcome{bySecond: make([]atomic.Int64, l.Duration/time.Second)}, start: time.Now(),
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, till := range tills {
 		group.Go(func() error { return run.work(ctx, till, order) })

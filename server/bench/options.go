@@ -39,7 +39,9 @@ type Options struct {
 // Validate names the first option that is out of bounds.
 func (o Options) Validate() error {
 	switch {
-	case len(o.Workloads) == 0 || slices.ContainsFunc(o.Workloads, func(name string) bool { return !slices.Contains(Workloads(), name) }):
+	case len(o.Workloads) == 0 || slices.ContainsFunc(o.Workloads, func(name string) bool {
+		return !slices.Contains(Workloads(), name)
+	}):
 		return fmt.Errorf("workloads must be among %s", strings.Join(Workloads(), ", "))
 	case o.Tills < 1 || o.Tills > MaxTills:
 		return fmt.Errorf("tills must be from 1 to %d", MaxTills)

@@ -70,14 +70,16 @@ func (r *Report) WriteTable(out io.Writer) error {
 			if at := f.AtRate; at != nil {
 				latency = fmt.Sprintf("%.0f\t%.1f\t%.1f\t%.1f", at.Rate, at.P50, at.P95, at.P99)
 			}
-			fmt.Fprintf(table, "%s\t%d\t%s\t%.0f\t%s\t%s\t\n", result.Workload, result.Tills, f.design, f.PerSecond, ratio, latency)
+			fmt.Fprintf(table, "%s\t%d\t%s\t%.0f\t%s\t%s\t\n", result.Workload, result.Tills, f.design, f.PerSecond,
+				ratio, latency)
 			notes += f.notes(result.Workload + ", " + f.design)
 		}
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(out, "\n%sThe books agree with the replies: %d units in %d orders. %d CPUs, PostgreSQL %s.\n", notes, r.Units, r.Orders, r.CPUs, r.PostgreSQL)
+	_, err := fmt.Fprintf(out, "\n%sThe books agree with the replies: %d units in %d orders. %d CPUs, PostgreSQL %s.\n",
+		notes, r.Units, r.Orders, r.CPUs, r.PostgreSQL)
 	return err
 }
 
@@ -86,11 +88,14 @@ func (f *Figures) notes(subject string) (notes string) {
 		notes += fmt.Sprintf("%s: %d orders were turned away at full speed.\n", subject, f.TurnedAway)
 	}
 	if f.AtRate != nil && f.AtRate.Missed > 0 {
-		notes += fmt.Sprintf("%s: the rate was too high. The latency leaves out %d orders that were not served.\n", subject, f.AtRate.Missed)
+		notes += fmt.Sprintf("%s: the rate was too high. The latency leaves out %d orders that were not served.\n",
+			subject, f.AtRate.Missed)
 	}
 	if e := f.Endurance; e != nil {
-		notes += fmt.Sprintf("%s: %.0f orders/s in the first minute, and %.0f in the last (%.0f%%). The table batches went from %d kB to %d kB.\n",
-			subject, e.FirstMinute, e.LastMinute, 100*e.LastMinute/e.FirstMinute, e.BatchesBytesBefore>>10, e.BatchesBytesAfter>>10)
+		notes += fmt.Sprintf("%s: %.0f orders/s in the first minute, and %.0f in the last (%.0f%%). The table "+
+			"batches went from %d kB to %d kB.\n",
+			subject, e.FirstMinute, e.LastMinute, 100*e.LastMinute/e.FirstMinute, e.BatchesBytesBefore>>10,
+			e.BatchesBytesAfter>>10)
 	}
 	return notes
 }

@@ -57,11 +57,13 @@ func (t *Till) hangUp() {
 // Send makes a request such as "POST /v1/allocations", under a new key. Any
 // reply but a success is an error. The body that it returns lasts until the next call.
 func (t *Till) Send(request, body string) ([]byte, error) {
-	if t.sent++; t.target.RandomKeys {
+	t.sent++
+	if t.target.RandomKeys {
 		t.name = rand.Uint64()
 	}
 	t.request.Reset()
-	fmt.Fprintf(&t.request, "%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %016x:%010d\r\nContent-Length: %d\r\n\r\n%s",
+	fmt.Fprintf(&t.request, "%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nIdempotency-Key: "+
+		"%016x:%010d\r\nContent-Length: %d\r\n\r\n%s",
 		request, t.target.Addr, t.target.Token, t.name, t.sent, len(body), body)
 	status, err := t.exchange()
 	switch reply := t.reply.Bytes(); {
@@ -92,7 +94,8 @@ func (t *Till) exchange() (status int, err error) {
 	}
 	defer response.Body.Close()
 	t.reply.Reset()
-	if _, err = t.reply.ReadFrom(response.Body); response.Close {
+	_, err = t.reply.ReadFrom(response.Body)
+	if response.Close {
 		t.hangUp()
 	}
 	return response.StatusCode, err

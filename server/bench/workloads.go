@@ -34,7 +34,9 @@ var workloads = []workload{
 	{name: "spread", order: func(k *takings, t *Till) error { return k.sell(t, 0, rand.N(skus)) }},
 	{name: "alone", order: (*takings).sellBasket, alone: true},
 	{name: "hold", order: (*takings).holdThenConfirm},
-	{name: "warehouses", order: func(k *takings, t *Till) error { return k.sell(t, 1+rand.N(branches), rand.N(skusPerBranch)) }},
+	{name: "warehouses", order: func(k *takings, t *Till) error {
+		return k.sell(t, 1+rand.N(branches), rand.N(skusPerBranch))
+	}},
 }
 
 // Workloads returns the names of all workloads.
@@ -61,7 +63,8 @@ func allocate(t *Till, mode string, warehouse int, products ...int) ([]byte, err
 	for i, product := range products {
 		lines[i] = fmt.Sprintf(`{"sku":"P%d","quantity":"1"}`, product)
 	}
-	return t.Send("POST /v1/allocations", fmt.Sprintf(`{"mode":"%s","warehouse":"W%d","lines":[%s]}`, mode, warehouse, strings.Join(lines, ",")))
+	return t.Send("POST /v1/allocations",
+		fmt.Sprintf(`{"mode":"%s","warehouse":"W%d","lines":[%s]}`, mode, warehouse, strings.Join(lines, ",")))
 }
 
 func (k *takings) sell(t *Till, warehouse int, products ...int) error {
@@ -101,10 +104,12 @@ func stock(target Target) error {
 	}
 	defer till.hangUp()
 	for warehouse, products := 0, skus; warehouse <= branches; warehouse, products = warehouse+1, skusPerBranch {
-		if _, err := till.Send(fmt.Sprintf("PUT /v1/warehouses/W%d", warehouse), `{"name":"Benchmark","time_zone":"UTC"}`); err != nil {
+		if _, err := till.Send(fmt.Sprintf("PUT /v1/warehouses/W%d", warehouse),
+			`{"name":"Benchmark","time_zone":"UTC"}`); err != nil {
 			return err
 		}
-		if _, err := till.Send(fmt.Sprintf("POST /v1/imports?warehouse=W%d", warehouse), stockList(products)); err != nil {
+		if _, err := till.Send(fmt.Sprintf("POST /v1/imports?warehouse=W%d", warehouse),
+			stockList(products)); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,8 @@ const visitor = "demo"
 const markerKey = "fefo demo: the depot's first delivery"
 
 // ErrNotEmpty means that the database has data of its own, and was left as it is.
-var ErrNotEmpty = errors.New("this database has warehouses or products of its own, so --demo adds no stock and no sign-in to it")
+var ErrNotEmpty = errors.New(
+	"this database has warehouses or products of its own, so --demo adds no stock and no sign-in to it")
 
 // Login opens the demo until its next start.
 type Login struct {
@@ -46,7 +47,8 @@ type Login struct {
 // Open stocks the database if it is empty, and makes a new sign-in if it is a demo.
 func Open(ctx context.Context, db *database.Primary, logins *auth.Service, now time.Time) (Login, error) {
 	var inUse bool
-	if err := db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM warehouses) OR EXISTS (SELECT FROM products)`).Scan(&inUse); err != nil {
+	if err := db.QueryRow(ctx,
+		`SELECT EXISTS (SELECT FROM warehouses) OR EXISTS (SELECT FROM products)`).Scan(&inUse); err != nil {
 		return Login{}, err
 	}
 	if !inUse {
@@ -79,7 +81,9 @@ func renewLogin(ctx context.Context, logins *auth.Service) (Login, error) {
 	if err != nil {
 		return Login{}, err
 	}
-	token, err := logins.CreateToken(ctx, access.System, auth.TokenRequest{Name: visitor, Grant: auth.Grant{Role: access.Admin}})
+	token, err := logins.CreateToken(ctx, access.System, auth.TokenRequest{
+		Name: visitor, Grant: auth.Grant{Role: access.Admin},
+	})
 	return Login{Name: account.Name, Password: account.Password, Token: token.Secret}, err
 }
 
@@ -97,7 +101,8 @@ The demo is a small grocer and pharmacy.
 
 Pick an order, or recall lot %[4]s. Or sell from a terminal:
 
-  curl %[1]s/v1/allocations -H 'Authorization: Bearer %[5]s' -H 'Idempotency-Key: demo-%[6]d' -H 'Content-Type: application/json' -d '%[7]s'
+  curl %[1]s/v1/allocations -H 'Authorization: Bearer %[5]s' -H 'Idempotency-Key: demo-%[6]d' `+
+		`-H 'Content-Type: application/json' -d '%[7]s'
 
 `, baseURL, l.Name, l.Password, RecallLot, l.Token, time.Now().Unix(), Sale)
 }

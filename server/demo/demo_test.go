@@ -53,7 +53,8 @@ func TestTheDemoLeavesWorkToDoAndASecondStartOnlyRenewsTheSignIn(t *testing.T) {
 	if now := count(t, s, "ledger"); now != entries {
 		t.Errorf("a second start took the ledger from %d entries to %d", entries, now)
 	}
-	if _, err := s.Auth.SignIn(t.Context(), auth.Credentials{Name: second.Name, Password: second.Password}); err != nil {
+	if _, err := s.Auth.SignIn(t.Context(),
+		auth.Credentials{Name: second.Name, Password: second.Password}); err != nil {
 		t.Errorf("the printed sign-in fails: %v", err)
 	}
 	s.Admin.As(second.Token).Must(t, "POST /v1/allocations", demo.Sale)
@@ -70,7 +71,8 @@ func TestADatabaseInUseGetsNoDemoStockAndNoDemoSignIn(t *testing.T) {
 		if _, err := demo.Open(t.Context(), s.Primary, s.Auth, time.Now()); !errors.Is(err, demo.ErrNotEmpty) {
 			t.Errorf("with warehouse %s: got %v, want ErrNotEmpty", code, err)
 		}
-		if added := count(t, s, "products") + count(t, s, "tokens") + count(t, s, "accounts WHERE name <> 'admin'"); added != 0 {
+		if added := count(t, s, "products") + count(t, s, "tokens") +
+			count(t, s, "accounts WHERE name <> 'admin'"); added != 0 {
 			t.Errorf("with warehouse %s: %d rows were added", code, added)
 		}
 	}
@@ -81,11 +83,14 @@ func TestTheDemoHasTheSameStockAtAnyHour(t *testing.T) {
 	var stocks []string
 	for _, hour := range []int{0, 23} {
 		s := servertest.Start(t, server.Config{})
-		if _, err := demo.Open(t.Context(), s.Primary, s.Auth, time.Date(2027, 3, 10, hour, 30, 0, 0, time.UTC)); err != nil {
+		if _, err := demo.Open(t.Context(), s.Primary, s.Auth,
+			time.Date(2027, 3, 10, hour, 30, 0, 0, time.UTC)); err != nil {
 			t.Fatal(err)
 		}
 		var stock string
-		if err := s.Primary.QueryRow(t.Context(), `SELECT string_agg(concat_ws(' ', sku, lot, quantity), ', ' ORDER BY id) FROM batches`).Scan(&stock); err != nil {
+		if err := s.Primary.QueryRow(t.Context(),
+			`SELECT string_agg(concat_ws(' ', sku, lot, quantity), ', ' ORDER BY id) FROM batches`).Scan(
+			&stock); err != nil {
 			t.Fatal(err)
 		}
 		stocks = append(stocks, stock)

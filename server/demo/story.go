@@ -63,7 +63,9 @@ func (s *story) openDay(daysAgo int) {
 // by is a call under a new key. The ledger shows the name.
 func (s *story) by(name string) inventory.Call {
 	s.keys++
-	return inventory.Call{Actor: access.Actor{Name: name, Role: access.Admin}, Key: fmt.Sprintf("fefo demo: %d", s.keys)}
+	return inventory.Call{
+		Actor: access.Actor{Name: name, Role: access.Admin}, Key: fmt.Sprintf("fefo demo: %d", s.keys),
+	}
 }
 
 // step is a change that was tried.
@@ -88,12 +90,17 @@ func item(sku string, quantity int) allocation.Item {
 }
 
 func (s *story) openShops() {
-	for _, w := range [][2]string{{Depot, "Central depot"}, {Grocer, "Market Street grocer"}, {Pharmacy, "Station Road pharmacy"}} {
-		do(s.store.PutWarehouse(s.ctx, s.by("head-office"), w[0], allocation.WarehouseRequest{Name: w[1], TimeZone: "UTC"})).in(s)
+	for _, w := range [][2]string{
+		{Depot, "Central depot"}, {Grocer, "Market Street grocer"}, {Pharmacy, "Station Road pharmacy"},
+	} {
+		do(s.store.PutWarehouse(s.ctx, s.by("head-office"), w[0],
+			allocation.WarehouseRequest{Name: w[1], TimeZone: "UTC"})).in(s)
 	}
 	reserve := allocation.ReceiptRequest{Warehouse: Depot, SupplierRef: "DN-20418"}
 	for i, w := range wares {
-		product := allocation.ProductRequest{Name: new(w.name), Unit: new(w.unit), GTINs: []string{gtin(i)}, StopSaleDays: new(w.stopSaleDays)}
+		product := allocation.ProductRequest{
+			Name: new(w.name), Unit: new(w.unit), GTINs: []string{gtin(i)}, StopSaleDays: new(w.stopSaleDays),
+		}
 		do(s.store.PutProduct(s.ctx, s.by("head-office"), w.sku, product)).in(s)
 		if w.life > 2*tradingDays {
 			line := s.delivered(w, 0)
@@ -108,7 +115,9 @@ func (s *story) openShops() {
 
 // delivered is a week's supply of the ware, arriving now.
 func (s *story) delivered(w ware, week int) allocation.ReceiptLine {
-	line := allocation.ReceiptLine{Item: item(w.sku, w.delivery), Location: w.location, UnitCost: new(allocation.MustAmount(w.cost))}
+	line := allocation.ReceiptLine{
+		Item: item(w.sku, w.delivery), Location: w.location, UnitCost: new(allocation.MustAmount(w.cost)),
+	}
 	line.Lot = fmt.Sprintf("%s-%d", w.sku[:3], 2000+100*w.delivery+17*week)
 	if w.sku == RecallSKU {
 		line.Lot = fmt.Sprintf("AMX-%d", 4471+38*week)
@@ -139,7 +148,9 @@ func (s *story) trade(shop string, baskets int) {
 	for range baskets {
 		s.clock.Add(int64(time.Duration(5+s.random.IntN(40)) * time.Minute))
 		s.orders++
-		order := allocation.OrderRequest{Warehouse: shop, OrderRef: fmt.Sprintf("T%c-%d", shop[0], 1000+s.orders), AllowPartial: true}
+		order := allocation.OrderRequest{
+			Warehouse: shop, OrderRef: fmt.Sprintf("T%c-%d", shop[0], 1000+s.orders), AllowPartial: true,
+		}
 		for _, w := range wares {
 			if w.shop == shop && s.random.IntN(14*baskets) < w.delivery {
 				order.Lines = append(order.Lines, item(w.sku, 1+s.random.IntN(2)))
@@ -151,7 +162,8 @@ func (s *story) trade(shop string, baskets int) {
 		if len(order.Lines) == 0 {
 			continue
 		}
-		if _, err := s.store.Allocate(s.ctx, s.by("till-"+strings.ToLower(shop)), order); fault.CodeOf(err) != fault.InsufficientStock {
+		if _, err := s.store.Allocate(s.ctx, s.by("till-"+strings.ToLower(shop)),
+			order); fault.CodeOf(err) != fault.InsufficientStock {
 			s.err = cmp.Or(s.err, err)
 		}
 	}

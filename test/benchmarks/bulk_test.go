@@ -21,7 +21,8 @@ func BenchmarkTrace(b *testing.B) {
 			receipt(w, receiptLine(sku, "BAD", sales, 30)).send(b, s.Client)
 		}
 		s.sellMany(b, sales, func() string { return document(s.anyWarehouse(), orderLine(sku, 1)) })
-		recall := "GET /v1/recalls/" + s.Must(b, "POST /v1/recalls", `{"sku": "`+sku+`", "lots": ["BAD"], "reason": "Glass"}`).Get("id")
+		recall := "GET /v1/recalls/" + s.Must(b, "POST /v1/recalls",
+			`{"sku": "`+sku+`", "lots": ["BAD"], "reason": "Glass"}`).Get("id")
 		if rows := strings.Count(string(s.Must(b, recall+"/trace?format=csv", "").Body), "\n") - 1; rows != sales {
 			b.Fatalf("the trace has %d rows", rows)
 		}
@@ -71,7 +72,9 @@ func BenchmarkVerify(b *testing.B) {
 	inBothSizes(b, func(b *testing.B, s *shop) {
 		for _, scope := range [][]string{{"warehouse", "--warehouse=W2"}, {"all"}} {
 			b.Run(scope[0], func(b *testing.B) {
-				timeCommand(b, func() []string { return append([]string{"verify", "--database-url", s.databaseURL}, scope[1:]...) })
+				timeCommand(b, func() []string {
+					return append([]string{"verify", "--database-url", s.databaseURL}, scope[1:]...)
+				})
 			})
 		}
 	})

@@ -18,7 +18,8 @@ import (
 	"github.com/fefo/fefo/test/servertest"
 )
 
-// BenchmarkHotSKULayouts sells one best-seller. Ten SKUs stand for its ten buckets: each has a row and a lock of its own.
+// BenchmarkHotSKULayouts sells one best-seller.
+// Ten SKUs stand for its ten buckets: each has a row and a lock of its own.
 func BenchmarkHotSKULayouts(b *testing.B) {
 	url := privateDatabase(b, pgtest.DataDir(b))
 	size{warehouses: 10, skus: 2000, days: 1}.fill(b, url)
@@ -82,7 +83,8 @@ func compareAndSwap(ctx context.Context, conn *pgx.Conn) (sold bool, retries int
 		if err := conn.QueryRow(ctx, readSQL).Scan(&quantity, &version); err != nil || quantity < 1 {
 			return false, retries, err
 		}
-		if tag, err := conn.Exec(ctx, deductSQL+` WHERE version = $1 AND quantity >= 1`, version); err != nil || tag.RowsAffected() == 1 {
+		if tag, err := conn.Exec(ctx, deductSQL+` WHERE version = $1 AND quantity >= 1`, version); err != nil ||
+			tag.RowsAffected() == 1 {
 			return true, retries, err
 		}
 		time.Sleep(20*time.Millisecond<<retries + rand.N(15*time.Millisecond))
@@ -100,7 +102,9 @@ func BenchmarkWaysToDeduct(b *testing.B) {
 		{"compare-and-swap", compareAndSwap},
 		{"for-update", lockThenWrite},
 		{"unlocked-subtract", checkThenWrite(func(int) string { return deductSQL })},
-		{"unlocked-overwrite", checkThenWrite(func(quantity int) string { return fmt.Sprint(`UPDATE race SET quantity = `, quantity-1) })},
+		{"unlocked-overwrite", checkThenWrite(func(quantity int) string {
+			return fmt.Sprint(`UPDATE race SET quantity = `, quantity-1)
+		})},
 	} {
 		b.Run(way.name, func(b *testing.B) {
 			for b.Loop() {
@@ -111,7 +115,8 @@ func BenchmarkWaysToDeduct(b *testing.B) {
 }
 
 func race(b *testing.B, url string, buy buyer) {
-	execute(b, url, fmt.Sprintf(`DROP TABLE IF EXISTS race; CREATE TABLE race AS SELECT %d AS quantity, 0 AS version`, raceUnits))
+	execute(b, url, fmt.Sprintf(`DROP TABLE IF EXISTS race; CREATE TABLE race AS SELECT %d AS quantity, 0 AS version`,
+		raceUnits))
 	var conns []*pgx.Conn
 	for range raceConnections {
 		conns = append(conns, connect(b, url))
@@ -130,7 +135,8 @@ func race(b *testing.B, url string, buy buyer) {
 					return err
 				}
 				times.Add(time.Since(began))
-				if allRetries.Add(int64(retries)); sold {
+				allRetries.Add(int64(retries))
+				if sold {
 					sales.Add(1)
 				}
 			}
@@ -139,7 +145,9 @@ func race(b *testing.B, url string, buy buyer) {
 	}
 	must(b, buyers.Wait())
 	report(b, metrics{
-		"sales/s": float64(sales.Load()) / time.Since(start).Seconds(), "oversold": float64(sales.Load() - raceUnits), "retries": float64(allRetries.Load()),
-		"p99-ms": times.Latency().P99, "left-on-the-books": fefotest.Value[float64](b, url, `SELECT quantity::float FROM race`),
+		"sales/s": float64(sales.Load()) / time.Since(start).Seconds(), "oversold": float64(sales.Load() - raceUnits),
+		"retries":           float64(allRetries.Load()),
+		"p99-ms":            times.Latency().P99,
+		"left-on-the-books": fefotest.Value[float64](b, url, `SELECT quantity::float FROM race`),
 	})
 }

@@ -102,17 +102,21 @@ func BenchmarkOrders(b *testing.B) {
 		s.timeCalls(b, "sale", func(*testing.B) call { return order(s.anyBasket(1)) })
 		s.timeCalls(b, "basket-of-10", func(*testing.B) call { return order(s.anyBasket(10)) })
 		s.timeCalls(b, "order-of-1000", func(*testing.B) call {
-			return order(document(s.anyWarehouse(), lines(commonSKUs, func(i int) string { return orderLine(fmt.Sprint("P", i), 1) })))
+			return order(document(s.anyWarehouse(), lines(commonSKUs, func(i int) string {
+				return orderLine(fmt.Sprint("P", i), 1)
+			})))
 		})
 		s.timeCalls(b, "scanned-sale", func(*testing.B) call { return order(document(s.anyWarehouse(), scanned)) })
 		s.timeCalls(b, "offline-sale", func(*testing.B) call {
-			return order(`{"mode": "offline", "sold_at": "` + time.Now().Format(time.RFC3339) + `", ` + s.anyBasket(1)[1:])
+			return order(`{"mode": "offline", "sold_at": "` + time.Now().Format(time.RFC3339) + `", ` +
+				s.anyBasket(1)[1:])
 		})
 		s.timeRepeated(b, "sold-out", refusal(document(1, orderLine(soldOut, 1))))
 		s.timeHolds(b)
 		s.timeCalls(b, "return", func(b *testing.B) call {
 			line := orderLine(anyProduct(), 1)
-			return onOrder(b, s.Client, document(s.anyWarehouse(), line), "returns", `{"restock": true, "lines": [`+line+`]}`)
+			return onOrder(b, s.Client, document(s.anyWarehouse(), line), "returns",
+				`{"restock": true, "lines": [`+line+`]}`)
 		})
 		// Last, because after a replay the server looks every key up for a while.
 		s.timeRepeated(b, "replay", call{request: "POST /v1/allocations", body: s.anyBasket(1), key: rand.Text()})
@@ -123,7 +127,9 @@ func (s *shop) timeHolds(b *testing.B) {
 	// They lapse at once, so that a chain that is kept does not gather them.
 	brief := func(n int) string { return `{"hold_seconds": 2, ` + asHold(s.anyBasket(n))[1:] }
 	for _, action := range []string{"confirm", "release"} {
-		s.timeCalls(b, action, func(b *testing.B) call { return onOrder(b, s.Client, asHold(s.anyBasket(1)), action, "{}") })
+		s.timeCalls(b, action, func(b *testing.B) call {
+			return onOrder(b, s.Client, asHold(s.anyBasket(1)), action, "{}")
+		})
 	}
 	var held servertest.Reply
 	holdAnew := func(b *testing.B, n int) (path string) {
@@ -133,10 +139,15 @@ func (s *shop) timeHolds(b *testing.B) {
 		held = order(brief(n)).send(b, s.Client)
 		return "/v1/allocations/" + held.Get("id")
 	}
-	s.timeCalls(b, "pick-list-of-10", func(b *testing.B) call { return call{request: "GET " + holdAnew(b, 10) + "/pick-list"} })
+	s.timeCalls(b, "pick-list-of-10", func(b *testing.B) call {
+		return call{request: "GET " + holdAnew(b, 10) + "/pick-list"}
+	})
 	s.timeCalls(b, "pick", func(b *testing.B) call {
 		path := holdAnew(b, 10)
-		return call{request: "POST " + path + "/picks", body: `{"quantity": 1, "batch_id": "` + held.Get("lines.0.picks.0.batch_id") + `"}`}
+		return call{
+			request: "POST " + path + "/picks",
+			body:    `{"quantity": 1, "batch_id": "` + held.Get("lines.0.picks.0.batch_id") + `"}`,
+		}
 	})
 	s.timeCalls(b, "hold", func(b *testing.B) call { return order(brief(1)) })
 }
@@ -164,24 +175,37 @@ func BenchmarkStockWork(b *testing.B) {
 	inBothSizes(b, func(b *testing.B, s *shop) {
 		adjust := func(kind string) {
 			s.timeCalls(b, kind, func(*testing.B) call {
-				return call{request: "POST /v1/batches/" + s.anyBatch() + "/adjustments", body: `{"kind": "` + kind + `", "quantity": 1, "reason": "Dropped"}`}
+				return call{
+					request: "POST /v1/batches/" + s.anyBatch() + "/adjustments",
+					body:    `{"kind": "` + kind + `", "quantity": 1, "reason": "Dropped"}`,
+				}
 			})
 		}
 		adjust("deduct")
 		adjust("freeze")
 		s.timeCalls(b, "move", func(*testing.B) call {
-			return call{request: "POST /v1/batches/" + s.anyBatch() + "/moves", body: `{"location": "Z-` + rand.Text() + `", "quantity": 1}`}
+			return call{
+				request: "POST /v1/batches/" + s.anyBatch() + "/moves",
+				body:    `{"location": "Z-` + rand.Text() + `", "quantity": 1}`,
+			}
 		})
 		transfer := func(*testing.B) call {
-			return call{request: "POST /v1/transfers", body: `{"from": "W1", "to": "W2", "lines": [` + orderLine(anyProduct(), 1) + `]}`}
+			return call{
+				request: "POST /v1/transfers",
+				body:    `{"from": "W1", "to": "W2", "lines": [` + orderLine(anyProduct(), 1) + `]}`,
+			}
 		}
 		s.timeCalls(b, "transfer-arrival", func(b *testing.B) call {
-			return call{request: "POST /v1/transfers/" + transfer(b).send(b, s.Client).Get("id") + "/receive", body: "{}"}
+			return call{
+				request: "POST /v1/transfers/" + transfer(b).send(b, s.Client).Get("id") + "/receive", body: "{}",
+			}
 		})
 		s.timeCalls(b, "transfer", transfer)
 		for _, n := range []int{1, 1000} {
 			s.timeCalls(b, fmt.Sprint("receipt-of-", n), func(*testing.B) call {
-				return receipt(s.anyWarehouse(), lines(n, func(int) string { return receiptLine(anyProduct(), rand.Text()[:8], 100, 700) }))
+				return receipt(s.anyWarehouse(), lines(n, func(int) string {
+					return receiptLine(anyProduct(), rand.Text()[:8], 100, 700)
+				}))
 			})
 		}
 	})
@@ -190,12 +214,15 @@ func BenchmarkStockWork(b *testing.B) {
 func BenchmarkReads(b *testing.B) {
 	inBothSizes(b, func(b *testing.B, s *shop) {
 		for _, read := range []string{
-			"stock-of-shelf /v1/stock?warehouse=W2&sku=P7", "stock-of-sku /v1/stock?sku=P7", "stock /v1/stock?warehouse=W2",
-			"batches /v1/batches", "batches-of-lot /v1/batches?lot=7-1", "ledger /v1/ledger?warehouse=W2", "ledger-of-batch /v1/ledger?batch_id=" + s.anyBatch(),
+			"stock-of-shelf /v1/stock?warehouse=W2&sku=P7", "stock-of-sku /v1/stock?sku=P7",
+			"stock /v1/stock?warehouse=W2",
+			"batches /v1/batches", "batches-of-lot /v1/batches?lot=7-1", "ledger /v1/ledger?warehouse=W2",
+			"ledger-of-batch /v1/ledger?batch_id=" + s.anyBatch(),
 			"orders /v1/allocations?warehouse=W2", "released-orders /v1/allocations?status=released&warehouse=W2",
 			"held-orders /v1/allocations?status=held", "events /v1/events",
 			"search /v1/search?q=abc1", "expiring /v1/reports/expiring?days=30",
-			"overview /v1/reports/overview", "valuation /v1/reports/valuation", "valuation-of-warehouse /v1/reports/valuation?warehouse=W2",
+			"overview /v1/reports/overview", "valuation /v1/reports/valuation",
+			"valuation-of-warehouse /v1/reports/valuation?warehouse=W2",
 		} {
 			name, path, _ := strings.Cut(read, " ")
 			s.timeRepeated(b, name, call{request: "GET " + path})

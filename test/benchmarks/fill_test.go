@@ -39,29 +39,46 @@ const firstID, lastID = 1_000_000_000, 1_000_000_000_000
 
 // Batches arrive in deliveries of ten SKUs, to each warehouse in turn.
 const stockSQL = `
-INSERT INTO warehouses SELECT n, 'W' || n, 'Shop ' || n, 'UTC', 1 FROM generate_series(1, {warehouses}) n ON CONFLICT DO NOTHING;
-INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n % 3, 'P' || n, 1 FROM generate_series(0, {skus} - 1) n;
-INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status, quantity, unit_cost, total_cost)
-	SELECT {first} + n, {days}, now() - interval '{days} days', warehouse + 1, current_date + 20 + lot * 60 + product % 60,
-		'P' || product, product || '-' || lot, product || '-' || lot, 'A-' || place % 400, 'active', 1000001 - {days}, 2, 2 * (1000001 - {days})
+INSERT INTO warehouses SELECT n, 'W' || n, 'Shop ' || n, 'UTC', 1 FROM generate_series(1, {warehouses})
+n ON CONFLICT DO NOTHING;
+INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n % 3, 'P' || n, 1
+FROM generate_series(0, {skus} - 1) n;
+INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status,
+quantity, unit_cost, total_cost)
+	SELECT {first} + n, {days}, now() - interval '{days} days', warehouse + 1, current_date + 20 + lot * 60 +
+	product % 60,
+		'P' || product, product || '-' || lot, product || '-' || lot, 'A-' || place % 400, 'active',
+		1000001 - {days}, 2, 2 * (1000001 - {days})
 	FROM generate_series(0, {batches} - 1) n,
-		LATERAL (SELECT n / {shelves} AS lot, n / 10 % {warehouses} AS warehouse, n % {shelves} / (10 * {warehouses}) * 10 + n % 10 AS place) a,
-		LATERAL (SELECT CASE WHEN place < {common} THEN place ELSE {common} + (warehouse * 490 + place) % ({skus} - {common}) END AS product) b;
-INSERT INTO shelves (warehouse_id, sku) SELECT warehouse_id, sku FROM batches WHERE id >= {first} AND id < {first} + {shelves};
-INSERT INTO ledger SELECT id + {batches}, id, 1, received_at, 0, 0, warehouse_id, false, 'receipt', 0, 1000000, 1000000, 0, 0, 0, 0, 2000000, 'ada', ''
+		LATERAL (SELECT n / {shelves} AS lot, n / 10 % {warehouses} AS warehouse,
+		n % {shelves} / (10 * {warehouses}) * 10 + n % 10 AS place) a,
+		LATERAL (SELECT CASE WHEN place < {common} THEN place ELSE {common} + (warehouse
+		* 490 + place) % ({skus} - {common}) END AS product) b;
+INSERT INTO shelves (warehouse_id, sku) SELECT warehouse_id, sku FROM batches WHERE id >= {first}
+AND id < {first} + {shelves};
+INSERT INTO ledger SELECT id + {batches}, id, 1, received_at, 0, 0, warehouse_id, false, 'receipt', 0, 1000000,
+1000000, 0, 0, 0, 0, 2000000, 'ada', ''
 	FROM batches WHERE id BETWEEN {first} AND {last};`
 
 // A day sells each delivery as one basket, with its stored reply and event.
 const daySQL = `
-CREATE TEMPORARY VIEW sold AS SELECT *, {ids} + (id - {first}) / 10 AS order_id, received_at + interval '{day} days' AS at FROM batches WHERE id BETWEEN {first} AND {last};
-INSERT INTO ledger SELECT {ids} + {batches} + id - {first}, id, {day} + 1, at, order_id, warehouse_id, warehouse_id, false, 'sale',
+CREATE TEMPORARY VIEW sold AS SELECT *, {ids} + (id - {first}) / 10 AS order_id,
+received_at + interval '{day} days' AS at FROM batches WHERE id BETWEEN {first} AND {last};
+INSERT INTO ledger SELECT {ids} + {batches} + id - {first}, id, {day} + 1, at, order_id, warehouse_id,
+warehouse_id, false, 'sale',
 	1000001 - {day}, -1, 1000000 - {day}, 0, 0, 0, 0, -2, 'till', '' FROM sold;
-INSERT INTO operations SELECT order_id, at, 1, warehouse_id, false, md5(order_id::text), '\x00', 'till', 'allocation.confirmed', warehouse_id || '-' || order_id,
-	format('{"id":"%s-%s","status":"confirmed","version":1,"mode":"sell","warehouse":"W%1$s","order_ref":"T-%2$s","total_cost":"20","lines":[%s],"created_at":%s}',
-		warehouse_id, order_id, string_agg(format('{"sku":"%s","requested":"1","allocated":"1","picks":[{"batch_id":"%s-%s","warehouse":"W%2$s",'
-			'"lot":"%4$s","expires_on":"%s","location":"%s","quantity":"1","cost":"2"}]}', sku, warehouse_id, id, lot, expires_on, location), ','), to_json(at))
+INSERT INTO operations SELECT order_id, at, 1, warehouse_id, false, md5(order_id::text), '\x00', 'till',
+'allocation.confirmed', warehouse_id || '-' || order_id,
+	format('{"id":"%s-%s","status":"confirmed","version":1,"mode":"sell","warehouse":"W%1$s",'
+		'"order_ref":"T-%2$s","total_cost":"20","lines":[%s],"created_at":%s}',
+		warehouse_id, order_id,
+		string_agg(format(
+			'{"sku":"%s","requested":"1","allocated":"1","picks":[{"batch_id":"%s-%s","warehouse":"W%2$s",'
+			'"lot":"%4$s","expires_on":"%s","location":"%s","quantity":"1","cost":"2"}]}', sku, warehouse_id, id,
+			lot, expires_on, location), ','), to_json(at))
 	FROM sold GROUP BY order_id, warehouse_id, at ORDER BY order_id;
-INSERT INTO feed SELECT (SELECT coalesce(max(position), 0) FROM feed) + id - {ids} + 1, ARRAY[id], ARRAY[warehouse_id] FROM operations WHERE id BETWEEN {ids} AND {last};
+INSERT INTO feed SELECT (SELECT coalesce(max(position), 0) FROM feed) + id - {ids} + 1, ARRAY[id],
+ARRAY[warehouse_id] FROM operations WHERE id BETWEEN {ids} AND {last};
 DROP VIEW sold;`
 
 // fill writes by SQL, in minutes, what requests would take much longer to. The books agree afterwards.

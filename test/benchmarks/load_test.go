@@ -25,7 +25,10 @@ const (
 )
 
 func loadOn(c servertest.Client) bench.Load {
-	return bench.Load{Target: bench.Target{Addr: strings.TrimPrefix(c.URL, "http://"), Token: c.Token}, Tills: tills, Duration: loadTime}
+	return bench.Load{
+		Target: bench.Target{Addr: strings.TrimPrefix(c.URL, "http://"), Token: c.Token}, Tills: tills,
+		Duration: loadTime,
+	}
 }
 
 func selling(body func() string) bench.Order {
@@ -121,7 +124,8 @@ func BenchmarkLockedSKU(b *testing.B) {
 				must(b, conn.Close(b.Context()))
 				must(b, buyers.Wait())
 				report(b, metrics{
-					"p50-ms": sold.Served.Latency().P50, "p99-ms": sold.Served.Latency().P99, "others-503": float64(sold.TurnedAway.Count()),
+					"p50-ms": sold.Served.Latency().P50, "p99-ms": sold.Served.Latency().P99,
+					"others-503":     float64(sold.TurnedAway.Count()),
 					"waiting-served": float64(waited.Served.Count()), "waiting-503": float64(waited.TurnedAway.Count()),
 				})
 			}
@@ -141,10 +145,15 @@ func BenchmarkDistantDatabase(b *testing.B) {
 	wire, url := wiredDatabase(b)
 	wire.Delay(b, time.Millisecond)
 	for b.Loop() {
-		run, err := bench.Run(b.Context(), bench.Options{DatabaseURL: url, Workloads: []string{"hot"}, Tills: tills, Duration: loadTime, Baseline: true})
+		run, err := bench.Run(b.Context(), bench.Options{
+			DatabaseURL: url, Workloads: []string{"hot"}, Tills: tills, Duration: loadTime, Baseline: true,
+		})
 		must(b, err)
 		hot := run.Results[0]
-		report(b, metrics{"orders/s": hot.Fefo.PerSecond, "baseline-orders/s": hot.Baseline.PerSecond, "times": hot.Fefo.PerSecond / hot.Baseline.PerSecond})
+		report(b, metrics{
+			"orders/s": hot.Fefo.PerSecond, "baseline-orders/s": hot.Baseline.PerSecond,
+			"times": hot.Fefo.PerSecond / hot.Baseline.PerSecond,
+		})
 	}
 }
 
@@ -178,10 +187,13 @@ func flood(b *testing.B, process *fefotest.Process, connections int, multiple fl
 		flooded := apply(b, load, body)
 		after := apply(b, calm, body)
 		report(b, metrics{
-			"capacity/s": capacity, "served/s": flooded.PerSecond(), "sent/s": float64(flooded.Served.Count()+flooded.TurnedAway.Count()) / load.Duration.Seconds(),
-			"served-p99-ms": flooded.Served.Latency().P99, "503-p50-ms": flooded.TurnedAway.Latency().P50, "503-p99-ms": flooded.TurnedAway.Latency().P99,
-			"before-p99-ms": before.Served.Latency().P99, "after-p99-ms": after.Served.Latency().P99, "after-503": float64(after.TurnedAway.Count()),
-			"peak-MB": peakMegabytes(b, process.PID()),
+			"capacity/s": capacity, "served/s": flooded.PerSecond(),
+			"sent/s":        float64(flooded.Served.Count()+flooded.TurnedAway.Count()) / load.Duration.Seconds(),
+			"served-p99-ms": flooded.Served.Latency().P99, "503-p50-ms": flooded.TurnedAway.Latency().P50,
+			"503-p99-ms":    flooded.TurnedAway.Latency().P99,
+			"before-p99-ms": before.Served.Latency().P99, "after-p99-ms": after.Served.Latency().P99,
+			"after-503": float64(after.TurnedAway.Count()),
+			"peak-MB":   peakMegabytes(b, process.PID()),
 		})
 	}
 }
@@ -211,15 +223,21 @@ func BenchmarkHugeOrder(b *testing.B) {
 					receipt(1, lines(1000, func(int) string { return receiptLine(sku, "L", 1, 30) })).send(b, s.Client)
 				}
 				var hold, sold servertest.Reply
-				took, slowest := timeBeside(time.Millisecond, func() { order(document(2, orderLine(anyProduct(), 1))).send(b, s.Client) }, func() {
-					if hold, _ = s.Try(b, "POST /v1/allocations", strings.NewReader(asHold(document(1, orderLine(sku, c.units))))); hold.Get("id") != "" {
+				took, slowest := timeBeside(time.Millisecond, func() {
+					order(document(2, orderLine(anyProduct(), 1))).send(b, s.Client)
+				}, func() {
+					hold, _ = s.Try(b, "POST /v1/allocations",
+						strings.NewReader(asHold(document(1, orderLine(sku, c.units)))))
+					if hold.Get("id") != "" {
 						sold, _ = s.Try(b, "POST /v1/allocations/"+hold.Get("id")+"/confirm", nil)
 					}
 				})
 				if (sold.Status == http.StatusOK) != (c.units <= allocation.MaxPicks) {
 					b.Fatalf("the hold got %d, and its confirm %d", hold.Status, sold.Status)
 				}
-				report(b, metrics{"ms": float64(took.Milliseconds()), "slowest-other-ms": float64(slowest.Milliseconds())})
+				report(b, metrics{
+					"ms": float64(took.Milliseconds()), "slowest-other-ms": float64(slowest.Milliseconds()),
+				})
 			}
 		})
 	}

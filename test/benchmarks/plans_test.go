@@ -31,7 +31,8 @@ type counter struct {
 // work is what PostgreSQL has done on the tables that grow.
 type work struct{ rows, buffers, batchUpdates, heapOnlyUpdates int }
 
-const workSQL = `SELECT sum(seq_tup_read + coalesce((SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relid = t.relid), 0)),
+const workSQL = `SELECT sum(seq_tup_read + coalesce((SELECT sum(idx_tup_read) FROM pg_stat_user_indexes
+	WHERE relid = t.relid), 0)),
 		sum(heap_blks_read + heap_blks_hit + coalesce(idx_blks_read + idx_blks_hit, 0)),
 		sum(n_tup_upd) FILTER (WHERE t.relname = 'batches'), sum(n_tup_hot_upd) FILTER (WHERE t.relname = 'batches')
 	FROM pg_stat_user_tables t JOIN pg_statio_user_tables USING (relid) WHERE t.relname <> 'catalogue'`
@@ -68,10 +69,12 @@ func newCounter(t *testing.T, prepare string) *counter {
 	must(t, err)
 	t.Cleanup(c.primary.Close)
 	c.store = inventory.New(c.primary, inventory.Options{})
-	_, err = c.store.PutWarehouse(t.Context(), newCall(), "W1", allocation.WarehouseRequest{Name: "Shop", TimeZone: "UTC"})
+	_, err = c.store.PutWarehouse(t.Context(), newCall(), "W1",
+		allocation.WarehouseRequest{Name: "Shop", TimeZone: "UTC"})
 	must(t, err)
 	for sku, gtins := range map[string][]string{"MILK": {"04012345000016"}, "EGGS": nil, "GONE": nil} {
-		_, err = c.store.PutProduct(t.Context(), newCall(), sku, allocation.ProductRequest{Name: new(sku), GTINs: gtins})
+		_, err = c.store.PutProduct(t.Context(), newCall(), sku,
+			allocation.ProductRequest{Name: new(sku), GTINs: gtins})
 		must(t, err)
 	}
 	c.batch = c.receive(receiptLine("MILK", "B", 1e6, 60) + "," + receiptLine("MILK", "A", 1e6, 30) + "," +
@@ -80,7 +83,8 @@ func newCounter(t *testing.T, prepare string) *counter {
 }
 
 func (c *counter) receive(lines string) allocation.Receipt {
-	received, err := valueOf(c.store.Receive(c.Context(), newCall(), parse[allocation.ReceiptRequest](c, document(1, lines))))
+	received, err := valueOf(c.store.Receive(c.Context(), newCall(),
+		parse[allocation.ReceiptRequest](c, document(1, lines))))
 	must(c, err)
 	return received
 }
@@ -98,7 +102,8 @@ func (c *counter) deepen() {
 	must(c, err)
 }
 
-// A hotRequest has a budget of rows read and buffers touched. Reading a table, or a shelf, through would cost hundreds of rows.
+// A hotRequest has a budget of rows read and buffers touched.
+// Reading a table, or a shelf, through would cost hundreds of rows.
 type hotRequest struct {
 	name          string
 	rows, buffers int
@@ -127,7 +132,8 @@ var hotRequests = []hotRequest{
 	{"a scan", 10, 60, placing(document(1, `{"barcode": "(01)04012345000016(10)B"}`))},
 	{"a sold-out refusal", 10, 60, func(c *counter) func(context.Context) error {
 		return func(context.Context) error {
-			if _, err := c.place(newCall(), document(1, orderLine("GONE", 1))); fault.CodeOf(err) != fault.InsufficientStock {
+			if _, err := c.place(newCall(),
+				document(1, orderLine("GONE", 1))); fault.CodeOf(err) != fault.InsufficientStock {
 				return fmt.Errorf("not refused for its stock: %w", err)
 			}
 			return nil
@@ -164,7 +170,10 @@ func (c *counter) cost(request hotRequest, atOnce int) work {
 	}
 	must(c, group.Wait())
 	after := c.workSoFar()
-	return work{after.rows - before.rows, after.buffers - before.buffers, after.batchUpdates - before.batchUpdates, after.heapOnlyUpdates - before.heapOnlyUpdates}
+	return work{
+		after.rows - before.rows, after.buffers - before.buffers, after.batchUpdates - before.batchUpdates,
+		after.heapOnlyUpdates - before.heapOnlyUpdates,
+	}
 }
 
 // A group has statements of its own, and so plans of its own.
@@ -189,7 +198,8 @@ func TestHotRequestsDoLittleWorkHoweverTheDatabaseGrew(t *testing.T) {
 				}
 			}
 			size{warehouses: 1, skus: 2000, days: 2}.fill(t, c.url)
-			execute(t, c.url, `INSERT INTO gtins SELECT lpad(substr(sku, 2), 14, '0'), sku FROM products WHERE sku LIKE 'P%'`)
+			execute(t, c.url,
+				`INSERT INTO gtins SELECT lpad(substr(sku, 2), 14, '0'), sku FROM products WHERE sku LIKE 'P%'`)
 			c.deepen()
 			execute(t, c.url, history.whenGrown)
 			for _, request := range hotRequests {
@@ -216,7 +226,8 @@ func TestSalesAndHoldsUpdateNoIndexOfBatches(t *testing.T) {
 	updates := 0
 	for _, request := range hotRequests {
 		w := c.cost(request, 1)
-		if updates += w.batchUpdates; w.heapOnlyUpdates != w.batchUpdates {
+		updates += w.batchUpdates
+		if w.heapOnlyUpdates != w.batchUpdates {
 			t.Errorf("%s: %d of %d updates were heap-only", request.name, w.heapOnlyUpdates, w.batchUpdates)
 		}
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 func recallOf(sku, lot string) call {
-	return call{request: "POST /v1/recalls", body: fmt.Sprintf(`{"sku": %q, "lots": [%q], "reason": "Glass"}`, sku, lot)}
+	return call{
+		request: "POST /v1/recalls", body: fmt.Sprintf(`{"sku": %q, "lots": [%q], "reason": "Glass"}`, sku, lot),
+	}
 }
 
 func holdFor(seconds, warehouse int, sku string) string {
@@ -79,7 +81,9 @@ func BenchmarkRecallDuringImport(b *testing.B) {
 				recallOf(skuOf(recalls*7919%products), "NEW7").send(b, s.Client)
 			})
 			name, _, _ := strings.Cut(existing, "&")
-			report(b, metrics{name + "-s": took.Seconds(), name + "-slowest-recall-ms": float64(slowest.Milliseconds())})
+			report(b, metrics{
+				name + "-s": took.Seconds(), name + "-slowest-recall-ms": float64(slowest.Milliseconds()),
+			})
 		}
 	}
 }

@@ -44,7 +44,8 @@ func openShop(b *testing.B, s size) *shop {
 	url := privateDatabase(b, dir)
 	if !fefotest.Value[bool](b, url, `SELECT to_regclass('filled') IS NOT NULL`) {
 		if fefotest.Value[bool](b, url, `SELECT EXISTS (SELECT FROM warehouses)`) {
-			b.Fatalf("%s holds other stock, or a fill that was cut short: set %s to an empty directory", dir, chainVariable)
+			b.Fatalf("%s holds other stock, or a fill that was cut short: set %s to an empty directory", dir,
+				chainVariable)
 		}
 		s.fill(b, url)
 		for _, statement := range []string{`VACUUM ANALYZE`, `CREATE TABLE filled ()`, `CHECKPOINT`} {
@@ -71,7 +72,8 @@ func newProduct(t testing.TB, c servertest.Client) string {
 func inDays(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format(time.DateOnly) }
 
 func receiptLine(sku, lot string, quantity, days int) string {
-	return fmt.Sprintf(`{"sku": %q, "lot": %q, "quantity": %d, "expires_on": %q, "unit_cost": "2"}`, sku, lot, quantity, inDays(days))
+	return fmt.Sprintf(`{"sku": %q, "lot": %q, "quantity": %d, "expires_on": %q, "unit_cost": "2"}`, sku, lot, quantity,
+		inDays(days))
 }
 
 func orderLine(sku string, quantity int) string {

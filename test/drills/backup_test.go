@@ -38,7 +38,8 @@ func resume(t *testing.T, before *tills, early sale, restored *fefotest.Process,
 		after.note(s, before.answers[s])
 	}
 	if _, found := after.answers[early]; !found || kept == len(before.answers) {
-		t.Fatalf("the backup has %d of %d sales; it must have the first, and cannot have the last", kept, len(before.answers))
+		t.Fatalf("the backup has %d of %d sales; it must have the first, and cannot have the last", kept,
+			len(before.answers))
 	}
 	var resending errgroup.Group
 	resending.SetLimit(busyTills)

@@ -34,7 +34,8 @@ func TestTwoServersSellAHundredUnitsToTwoHundredBuyersExactlyOnce(t *testing.T) 
 func TestAFrozenServerDoesNotKeepItsStockLocked(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Cluster(t).URL()
-	frozen, other := fefotest.Serve(t, "--database-url", url+"&application_name=frozen"), fefotest.Serve(t, "--database-url", url)
+	frozen, other := fefotest.Serve(t, "--database-url", url+"&application_name=frozen"),
+		fefotest.Serve(t, "--database-url", url)
 	stock(t, frozen, plenty, "W1")
 	tills := newTills(t, frozen)
 	stop := tills.trade()
@@ -43,7 +44,8 @@ func TestAFrozenServerDoesNotKeepItsStockLocked(t *testing.T) {
 	pgtest.Eventually(t, "the server is frozen while it has the shelf locked", func() bool {
 		frozen.Signal(t, syscall.SIGSTOP)
 		since = time.Now()
-		caught := fefotest.Value[bool](t, url, `SELECT EXISTS (SELECT FROM pg_stat_activity a JOIN shelves s ON s.xmax = a.backend_xid
+		caught := fefotest.Value[bool](t, url, `SELECT EXISTS (SELECT FROM pg_stat_activity a
+			JOIN shelves s ON s.xmax = a.backend_xid
 			WHERE application_name = 'frozen' AND state = 'idle in transaction')`)
 		if !caught {
 			frozen.Signal(t, syscall.SIGCONT)
@@ -53,7 +55,8 @@ func TestAFrozenServerDoesNotKeepItsStockLocked(t *testing.T) {
 	meanwhile := sale{"W1", "meanwhile"}
 	reply := newTills(t, other).buy(meanwhile)
 	wantStatus(t, "a sale on the other server", reply, http.StatusCreated)
-	t.Logf("recovery: a server frozen in a transaction, until the other sells that SKU: %v", time.Since(since).Round(10*time.Millisecond))
+	t.Logf("recovery: a server frozen in a transaction, until the other sells that SKU: %v",
+		time.Since(since).Round(10*time.Millisecond))
 	tills.note(meanwhile, reply)
 
 	// It wakes with a decision that was made under locks that it has lost.

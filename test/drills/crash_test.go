@@ -109,7 +109,9 @@ func TestAGracefulShutdownAnswersEverySaleThatItBooks(t *testing.T) {
 	timeouts := metric(t, server, "fefo_lock_timeouts_total")
 	waiting := sale{"W2", "waiting"}
 	replied := waiting.inBackground(t, server)
-	pgtest.Eventually(t, "the sale waits", func() bool { return metric(t, server, "fefo_lock_timeouts_total") > timeouts })
+	pgtest.Eventually(t, "the sale waits", func() bool {
+		return metric(t, server, "fefo_lock_timeouts_total") > timeouts
+	})
 	server.Signal(t, syscall.SIGTERM)
 	pgtest.Eventually(t, "the server is stopping", func() bool { return strings.Contains(server.Log(t), "stopping") })
 	release()

@@ -18,14 +18,18 @@ func synchronousPair(t *testing.T) (primary, standby *pgtest.Server) {
 	standby = primary.Standby(t, "standby")
 	primary.Exec(t, "ALTER SYSTEM SET synchronous_standby_names = 'standby'")
 	primary.Exec(t, "SELECT pg_reload_conf()")
-	waitUntil(t, primary.URL(), "the standby is synchronous", `SELECT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')`)
+	waitUntil(t, primary.URL(), "the standby is synchronous",
+		`SELECT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')`)
 	return primary, standby
 }
 
 func TestPromotingASynchronousStandbyLosesAndDoublesNoSale(t *testing.T) {
 	t.Parallel()
 	primary, standby := synchronousPair(t)
-	flags := []string{"--database-url", pgtest.URLAt(primary.Addr()+","+standby.Addr()) + asOwner, "--replica-url", standby.URL() + asOwner}
+	flags := []string{
+		"--database-url", pgtest.URLAt(primary.Addr()+","+standby.Addr()) + asOwner, "--replica-url",
+		standby.URL() + asOwner,
+	}
 	one, other := fefotest.Serve(t, flags...), fefotest.Serve(t, flags...)
 	stock(t, one, plenty, "W1")
 	tills := newTills(t, one, other)
@@ -44,7 +48,8 @@ func TestPromotingASynchronousStandbyLosesAndDoublesNoSale(t *testing.T) {
 
 	// A key and a token from before the failover are still good.
 	tills.buy(early)
-	if read := other.Admin().Must(t, "GET /v1/allocations?order_ref=early", "", "Consistency-Token", token); read.Get("items.0.status") != "confirmed" {
+	if read := other.Admin().Must(t, "GET /v1/allocations?order_ref=early", "", "Consistency-Token",
+		token); read.Get("items.0.status") != "confirmed" {
 		t.Errorf("a read with a token of the old primary: %s", read.Body)
 	}
 	tills.judge(standby.URL())
@@ -75,7 +80,8 @@ func TestAPlannedSwitchoverToAnAsynchronousStandbyLosesNothing(t *testing.T) {
 	stock(t, server, plenty, "W1")
 	tills := newTills(t, server)
 	stop := tills.trade()
-	waitUntil(t, primary.URL(), "the standby streams", `SELECT EXISTS (SELECT FROM pg_stat_replication WHERE state = 'streaming')`)
+	waitUntil(t, primary.URL(), "the standby streams",
+		`SELECT EXISTS (SELECT FROM pg_stat_replication WHERE state = 'streaming')`)
 	tills.recovers("a planned switchover: stop the primary, promote the standby", func() {
 		primary.Stop(t)
 		standby.Promote(t)
@@ -106,7 +112,8 @@ func TestNoSaleIsAcknowledgedBeforeTheSynchronousStandbyHasIt(t *testing.T) {
 				replied = s.inBackground(t, server)
 			default:
 			}
-			return fefotest.Value[bool](t, primary.URL(), `SELECT EXISTS (SELECT FROM pg_stat_activity a JOIN operations o ON o.xmax = a.backend_xid
+			return fefotest.Value[bool](t, primary.URL(), `SELECT EXISTS (SELECT FROM pg_stat_activity a
+				JOIN operations o ON o.xmax = a.backend_xid
 				WHERE wait_event = 'SyncRep' AND key = $1)`, s.key)
 		})
 		standby.Restart(t)

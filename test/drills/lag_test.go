@@ -27,7 +27,8 @@ func openLaggingShop(t *testing.T, lag, maxLag time.Duration, units int, warehou
 	t.Helper()
 	shop := laggingShop{primary: pgtest.Cluster(t)}
 	shop.standby = shop.primary.Standby(t, "lagging")
-	shop.server = fefotest.Serve(t, "--database-url", shop.primary.URL(), "--replica-url", shop.standby.URL(), "--max-replica-lag", maxLag.String())
+	shop.server = fefotest.Serve(t, "--database-url", shop.primary.URL(), "--replica-url", shop.standby.URL(),
+		"--max-replica-lag", maxLag.String())
 	stock(t, shop.server, units, warehouses...)
 	shop.waitForReplica(t)
 	shop.standby.Exec(t, fmt.Sprintf("ALTER SYSTEM SET recovery_min_apply_delay = %d", lag.Milliseconds()))
@@ -39,7 +40,8 @@ func openLaggingShop(t *testing.T, lag, maxLag time.Duration, units int, warehou
 func (s laggingShop) waitForReplica(t *testing.T) {
 	t.Helper()
 	written := fefotest.Value[string](t, s.primary.URL(), `SELECT pg_current_wal_flush_lsn()::text`)
-	waitUntil(t, s.standby.URL(), "the replica has caught up", `SELECT pg_last_wal_replay_lsn() >= $1::text::pg_lsn`, written)
+	waitUntil(t, s.standby.URL(), "the replica has caught up", `SELECT pg_last_wal_replay_lsn() >= $1::text::pg_lsn`,
+		written)
 	reads := metric(t, s.server, "fefo_replica_reads_total")
 	pgtest.Eventually(t, "the replica serves a read", func() bool {
 		s.server.Admin().Must(t, "GET /v1/stock", "")
@@ -79,7 +81,8 @@ func TestALaggingReplicaMisleadsNobodyAndStarvesNoSale(t *testing.T) {
 			if lag > maxLag {
 				stop := tills.trade()
 				pgtest.Eventually(t, "the replica is ejected", func() bool {
-					return metric(t, shop.server, "fefo_replica_admitted") == 0 && metric(t, shop.server, "fefo_replica_ejections_total") > 0
+					return metric(t, shop.server, "fefo_replica_admitted") == 0 &&
+						metric(t, shop.server, "fefo_replica_ejections_total") > 0
 				})
 				shop.sellWhileReadsPileUp(t, tills)
 				stop()

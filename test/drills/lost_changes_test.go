@@ -14,7 +14,8 @@ import (
 
 func hold(t *testing.T, admin servertest.Client) string {
 	t.Helper()
-	return admin.Must(t, sell, `{"warehouse": "W1", "mode": "hold", "lines": [{"sku": "MILK", "quantity": 1}]}`).Get("id")
+	return admin.Must(t, sell,
+		`{"warehouse": "W1", "mode": "hold", "lines": [{"sku": "MILK", "quantity": 1}]}`).Get("id")
 }
 
 func endOfFeed(t *testing.T, admin servertest.Client) string {
@@ -44,13 +45,15 @@ func (lost lostStretch) staysLost(t *testing.T, admin servertest.Client) {
 		hold(t, admin)
 	}
 	for _, id := range lost.holds {
-		wantStatus(t, "confirming a lost hold", admin.Do(t, "POST /v1/allocations/"+id+"/confirm", ""), http.StatusNotFound)
+		wantStatus(t, "confirming a lost hold", admin.Do(t, "POST /v1/allocations/"+id+"/confirm", ""),
+			http.StatusNotFound)
 	}
 	refusal := admin.Do(t, "GET /v1/events?cursor="+lost.cursor, "")
 	if refusal.Status != http.StatusUnprocessableEntity || refusal.Get("resume_cursor") != lost.keptCursor {
 		t.Errorf("want to resume at %s, got %s", lost.keptCursor, refusal.Body)
 	}
-	if next := admin.Must(t, "GET /v1/events?cursor="+lost.keptCursor, ""); !strings.Contains(string(next.Body), first) {
+	if next := admin.Must(t, "GET /v1/events?cursor="+lost.keptCursor, ""); !strings.Contains(string(next.Body),
+		first) {
 		t.Errorf("the feed resumes without %s: %.300s", first, next.Body)
 	}
 }
@@ -125,7 +128,8 @@ func TestAServerForgetsWhatAnAsynchronousFailoverLost(t *testing.T) {
 	idle, other := fefotest.Serve(t, flags...).Admin(), fefotest.Serve(t, flags...)
 	stock(t, other, plenty, "W1")
 	kept := endOfFeed(t, idle)
-	waitUntil(t, standby.URL(), "the standby has it all", `SELECT max(position) = $1 FROM feed`, fefotest.Value[int](t, primary.URL(), `SELECT max(position) FROM feed`))
+	waitUntil(t, standby.URL(), "the standby has it all", `SELECT max(position) = $1 FROM feed`,
+		fefotest.Value[int](t, primary.URL(), `SELECT max(position) FROM feed`))
 	standby.Stop(t)
 
 	const saleInNorth = `{"warehouse": "NORTH", "lines": [{"sku": "MILK", "quantity": 1}]}`

@@ -37,10 +37,12 @@ func TestACommitWhoseAnswerIsLostIsSettledByItsKey(t *testing.T) {
 	}{{"last-unit", 0, http.StatusCreated}, {"sold-out", plenty, http.StatusConflict}} {
 		wire.LoseCommitAnswers(math.MaxInt)
 		s := sale{"W1", c.key}
-		if reply := s.sendOnce(t, server); reply.Get("code") != "outcome_unknown" || reply.Header.Get("Retry-After") == "" {
+		if reply := s.sendOnce(t, server); reply.Get("code") != "outcome_unknown" ||
+			reply.Header.Get("Retry-After") == "" {
 			t.Fatalf("%s: got %d %s, want outcome_unknown with Retry-After", s.key, reply.Status, reply.Body)
 		}
-		if wire.LoseCommitAnswers(0); c.restock > 0 {
+		wire.LoseCommitAnswers(0)
+		if c.restock > 0 {
 			receive(t, server.Admin(), "W1", "B", c.restock)
 		}
 		wantStatus(t, "the retry of "+s.key, tills.buy(s), c.status)

@@ -76,7 +76,8 @@ func doADaysWork(t *testing.T, admin servertest.Client) {
 		return admin.Must(t, "GET /v1/allocations/"+lapsing.Get("id"), "").Get("status") == "expired"
 	})
 
-	recall := "/v1/recalls/" + admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "drill"}`).Get("id")
+	recall := "/v1/recalls/" + admin.Must(t, "POST /v1/recalls",
+		`{"sku": "MILK", "lots": ["A"], "reason": "drill"}`).Get("id")
 	admin.Must(t, "GET "+recall, "")
 	admin.Must(t, "GET "+recall+"/trace?format=csv", "")
 	admin.Must(t, "POST "+recall+"/lift", `{"reason": "drill"}`)
@@ -94,7 +95,8 @@ func readEveryList(t *testing.T, admin servertest.Client) {
 			} `json:"get"`
 		} `json:"paths"`
 	}
-	if err := json.Unmarshal(admin.Must(t, "GET /openapi.json", "").Body, &document); err != nil || len(document.Paths) == 0 {
+	if err := json.Unmarshal(admin.Must(t, "GET /openapi.json", "").Body, &document); err != nil ||
+		len(document.Paths) == 0 {
 		t.Fatalf("read the routes: %v", err)
 	}
 paths:

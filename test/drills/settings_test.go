@@ -29,7 +29,8 @@ func TestAShopRunsUnderAPublicationAndWithoutTheLogFunctions(t *testing.T) {
 	for _, key := range []string{"first", "second"} {
 		sold := sale{"W1", key}.sendOnce(t, server)
 		wantStatus(t, "a sale", sold, http.StatusCreated)
-		admin.Must(t, "GET /v1/allocations/"+sold.Get("id"), "", "Consistency-Token", sold.Header.Get("Consistency-Token"))
+		admin.Must(t, "GET /v1/allocations/"+sold.Get("id"), "", "Consistency-Token",
+			sold.Header.Get("Consistency-Token"))
 	}
 	admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "all_lots": true, "reason": "Glass"}`)
 	admin.Must(t, "GET /v1/events", "")
@@ -47,7 +48,8 @@ func TestAStatementTimeoutIsNamed(t *testing.T) {
 	server := fefotest.Serve(t, "--database-url", url+"&statement_timeout=300")
 	stock(t, server, plenty, "W1")
 	defer holdLock(t, url, `LOCK TABLE batches`)()
-	if reply := server.Admin().Do(t, "GET /v1/batches", ""); reply.Status != http.StatusServiceUnavailable || !strings.Contains(reply.Get("detail"), "statement_timeout") {
+	if reply := server.Admin().Do(t, "GET /v1/batches", ""); reply.Status != http.StatusServiceUnavailable ||
+		!strings.Contains(reply.Get("detail"), "statement_timeout") {
 		t.Errorf("got %s", reply.Body)
 	}
 }
@@ -57,7 +59,8 @@ func TestAServerIsNotReadyWhileOnlyAnAsynchronousStandbyIsConnected(t *testing.T
 	primary := ownedCluster(t)
 	primary.Standby(t, "reports")
 	server := fefotest.Serve(t, "--database-url", primary.URL()+asOwner)
-	waitUntil(t, primary.URL(), "it streams", `SELECT EXISTS (SELECT FROM pg_stat_replication WHERE state = 'streaming')`)
+	waitUntil(t, primary.URL(), "it streams",
+		`SELECT EXISTS (SELECT FROM pg_stat_replication WHERE state = 'streaming')`)
 	for _, step := range []struct {
 		standby string
 		status  int

@@ -33,7 +33,8 @@ func stock(t *testing.T, server *fefotest.Process, units int, warehouses ...stri
 func receive(t *testing.T, admin servertest.Client, warehouse, lot string, units int) servertest.Reply {
 	t.Helper()
 	return admin.Must(t, "POST /v1/receipts", fmt.Sprintf(
-		`{"warehouse": %q, "lines": [{"sku": "MILK", "lot": %q, "expires_on": "2099-01-01", "quantity": %d, "unit_cost": "0.7"}]}`, warehouse, lot, units))
+		`{"warehouse": %q, "lines": [{"sku": "MILK", "lot": %q, "expires_on": "2099-01-01", "quantity": %d, `+
+			`"unit_cost": "0.7"}]}`, warehouse, lot, units))
 }
 
 // sale is an order for one unit. Its key is also its order_ref.
@@ -42,7 +43,8 @@ type sale struct{ warehouse, key string }
 const sell = "POST /v1/allocations"
 
 func (s sale) body() string {
-	return fmt.Sprintf(`{"warehouse": %q, "order_ref": %q, "lines": [{"sku": "MILK", "quantity": 1}]}`, s.warehouse, s.key)
+	return fmt.Sprintf(`{"warehouse": %q, "order_ref": %q, "lines": [{"sku": "MILK", "quantity": 1}]}`, s.warehouse,
+		s.key)
 }
 
 // sendOnce does not retry, and gives a status of 0 when there was no reply.
@@ -70,7 +72,9 @@ func wantStatus(t *testing.T, what string, reply servertest.Reply, status int) {
 
 func waitForReadiness(t *testing.T, server *fefotest.Process, status int) {
 	t.Helper()
-	pgtest.Eventually(t, "/readyz says "+http.StatusText(status), func() bool { return server.Admin().Do(t, "GET /readyz", "").Status == status })
+	pgtest.Eventually(t, "/readyz says "+http.StatusText(status), func() bool {
+		return server.Admin().Do(t, "GET /readyz", "").Status == status
+	})
 }
 
 // metric sums the series that begin with prefix.

@@ -23,7 +23,9 @@ func TestAStoredDatabaseOpensWhole(t *testing.T) {
 	admin := fefotest.Serve(t, "--data-dir", dir).Admin()
 	fefotest.MustRun(t, "verify", "--data-dir", dir)
 
-	for list, want := range map[string]int{"products": 26, "batches": 116, "allocations": 364, "transfers": 1, "recalls": 2} {
+	for list, want := range map[string]int{
+		"products": 26, "batches": 116, "allocations": 364, "transfers": 1, "recalls": 2,
+	} {
 		if got := countItems(t, admin, list); got != want {
 			t.Errorf("%s has %d items, want %d", list, got, want)
 		}
@@ -32,11 +34,14 @@ func TestAStoredDatabaseOpensWhole(t *testing.T) {
 	if replay.Header.Get("Idempotent-Replayed") != "true" || replay.Get("total_cost") != "2.8" {
 		t.Errorf("a stored key was not replayed: %s", replay.Body)
 	}
-	refusal := admin.Do(t, "POST /v1/allocations", `{"warehouse": "PHARMACY", "lines": [{"sku": "AMOX-500", "lot": "AMX-4471", "quantity": "1"}]}`, "Idempotency-Key", "new")
+	refusal := admin.Do(t, "POST /v1/allocations",
+		`{"warehouse": "PHARMACY", "lines": [{"sku": "AMOX-500", "lot": "AMX-4471", "quantity": "1"}]}`,
+		"Idempotency-Key", "new")
 	if refusal.Status != http.StatusConflict || refusal.Get("shortages.0.blocked.recalled") == "0" {
 		t.Errorf("a stored recall does not block its lot: %s", refusal.Body)
 	}
-	admin.Must(t, "POST /v1/receipts", `{"warehouse": "GROCER", "lines": [{"sku": "RICE-1KG", "quantity": "5", "expires_on": "2999-01-01"}]}`)
+	admin.Must(t, "POST /v1/receipts",
+		`{"warehouse": "GROCER", "lines": [{"sku": "RICE-1KG", "quantity": "5", "expires_on": "2999-01-01"}]}`)
 	admin.Must(t, "POST /v1/allocations", storedSale)
 	fefotest.MustRun(t, "verify", "--data-dir", dir)
 }

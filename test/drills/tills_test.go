@@ -74,7 +74,8 @@ func (ts *tills) rush(buyers int, warehouses ...string) {
 			<-doors
 			ts.buy(sale{warehouses[i%len(warehouses)], fmt.Sprint("rush-", i)})
 		}
-		if crowd.Go(buy); i%retryEvery == 0 {
+		crowd.Go(buy)
+		if i%retryEvery == 0 {
 			crowd.Go(buy)
 		}
 	}
@@ -164,8 +165,10 @@ func (ts *tills) judge(url string) (sold int) {
 func wantBooks(t *testing.T, url string, sold int) {
 	t.Helper()
 	type books struct{ Orders, Entries, UnitsGone int }
-	got := fefotest.Rows[books](t, url, `SELECT (SELECT count(*) FROM allocations), (SELECT count(*) FROM ledger WHERE kind = 'sale'),
-		((SELECT sum(quantity_change) FROM ledger WHERE kind = 'receipt') - (SELECT sum(quantity) FROM batches))::int`)[0]
+	got := fefotest.Rows[books](t, url, `SELECT (SELECT count(*) FROM allocations), (SELECT count(*) FROM ledger
+		WHERE kind = 'sale'),
+		((SELECT sum(quantity_change) FROM ledger WHERE kind = 'receipt') - (SELECT sum(quantity)
+		FROM batches))::int`)[0]
 	if want := (books{sold, sold, sold}); got != want {
 		t.Errorf("the books have %+v, want %+v", got, want)
 	}

@@ -96,8 +96,10 @@ func (u upgraded) checkReplays() {
 			continue
 		}
 		reply := u.admin.Do(u.t, e.Request, e.Body, "Idempotency-Key", e.Key)
-		if reply.Status != e.Status || string(reply.Body) != e.Reply || reply.Header.Get("Idempotent-Replayed") != "true" {
-			u.t.Errorf("%s under %s:\n got %d %s\nwant %d %s", e.Request, e.Key, reply.Status, reply.Body, e.Status, e.Reply)
+		if reply.Status != e.Status || string(reply.Body) != e.Reply ||
+			reply.Header.Get("Idempotent-Replayed") != "true" {
+			u.t.Errorf("%s under %s:\n got %d %s\nwant %d %s", e.Request, e.Key, reply.Status, reply.Body, e.Status,
+				e.Reply)
 		}
 	}
 }
@@ -166,13 +168,15 @@ func (u upgraded) checkRecalls() {
 	stock("DEPOT", "RANGE", "items.0.available=6 items.0.recalled=6")
 	stock("SHOP", "LIFTED", "items.0.available=7")
 	u.want(recall("recall-lifted"), "", "status=lifted totals.sold=2")
-	u.want("POST /v1/allocations/"+u.first("held-lookalike", "id")+"/confirm", `{"expected_version": 3}`, "status=confirmed lines.0.picks.0.lot=AB124")
+	u.want("POST /v1/allocations/"+u.first("held-lookalike", "id")+"/confirm", `{"expected_version": 3}`,
+		"status=confirmed lines.0.picks.0.lot=AB124")
 	u.want("POST /v1/allocations", `{"warehouse": "SHOP", "lines": [{"sku": "LOOKALIKE", "quantity": 1}]}`,
 		"notices.0.recall_id="+u.first("recall-lookalike", "id"))
 }
 
 func (u upgraded) checkHistory() {
-	u.want("GET /v1/ledger?batch_id="+u.first("sold-P1", "lines.0.picks.0.batch_id"), "", "items.0.lot=P1 items.4.lot=P-1")
+	u.want("GET /v1/ledger?batch_id="+u.first("sold-P1", "lines.0.picks.0.batch_id"), "",
+		"items.0.lot=P1 items.4.lot=P-1")
 	travelled := u.admin.Must(u.t, "GET /v1/ledger?batch_id="+u.first("part-lost", "lines.0.picks.0.batch_id"), "")
 	if !bytes.Contains(travelled.Body, []byte(`"transfer_loss"`)) {
 		u.t.Errorf("a loss in transit has no entry: %s", travelled.Body)
@@ -182,18 +186,24 @@ func (u upgraded) checkHistory() {
 
 func (u upgraded) checkOpenWork() {
 	order := func(key string) string { return "POST /v1/allocations/" + u.first(key, "id") }
-	u.want(order("half-picked")+"/confirm", `{"allow_partial": true}`, "status=confirmed lines.0.allocated=3 lines.1.allocated=0")
+	u.want(order("half-picked")+"/confirm", `{"allow_partial": true}`,
+		"status=confirmed lines.0.allocated=3 lines.1.allocated=0")
 	u.want(order("held-scan")+"/confirm", "", "status=confirmed lines.0.pack_expires_on=2060-02-28")
 	u.want(order("T7/1042 a")+"/returns", `{"lines": [{"sku": "MILK", "quantity": 6}]}`, "code=exceeds_sold")
 	u.want(order("T7/1042 a")+"/returns", `{"lines": [{"sku": "MILK", "quantity": 5}]}`, "lines.0.quantity=5")
 	u.want("POST /v1/transfers/"+u.first("in-transit", "id")+"/receive", "", "status=received")
-	u.want("POST /v1/allocations", `{"warehouse": "SHOP", "lines": [{"sku": "阿莫西林", "lot": "批号xii-SS", "quantity": 1}]}`, "shortages.0.available=0")
+	u.want("POST /v1/allocations",
+		`{"warehouse": "SHOP", "lines": [{"sku": "阿莫西林", "lot": "批号xii-SS", "quantity": 1}]}`,
+		"shortages.0.available=0")
 
 	counted := "/v1/batches/" + u.first("receive-counted", "batches.0.id")
-	count := fmt.Sprintf(`{"kind": "count", "quantity": 100, "reason": "again", "expected_version": %s}`, u.want("GET "+counted, "", "").Get("version"))
+	count := fmt.Sprintf(`{"kind": "count", "quantity": 100, "reason": "again", "expected_version": %s}`,
+		u.want("GET "+counted, "", "").Get("version"))
 	u.want("POST "+counted+"/adjustments", count, "frozen_quantity=100 sellable_quantity=0")
 
-	u.want("POST /v1/receipts", `{"warehouse": "SHOP", "lines": [{"sku": "SHORT", "lot": "S2", "quantity": 9, "expires_on": "2090-01-01"}]}`, "code=")
+	u.want("POST /v1/receipts",
+		`{"warehouse": "SHOP", "lines": [{"sku": "SHORT", "lot": "S2", "quantity": 9, "expires_on": "2090-01-01"}]}`,
+		"code=")
 	pgtest.Eventually(u.t, "the short hold is topped up", func() bool {
 		reply := u.admin.Do(u.t, "GET /v1/allocations/"+u.first("held-short", "id"), "")
 		return reply.Status == http.StatusOK && reply.Get("lines.0.allocated") == "5"

@@ -39,7 +39,8 @@ var (
 // Main is pgtest.Main for a package that runs the command. Call it from TestMain.
 func Main(m *testing.M) {
 	var err error
-	if buildDir, err = os.MkdirTemp("", "fefo-binary-"); err != nil {
+	buildDir, err = os.MkdirTemp("", "fefo-binary-")
+	if err != nil {
 		panic(err)
 	}
 	pgtest.Main(m, func() error { return os.RemoveAll(buildDir) })
@@ -60,7 +61,8 @@ func build(race bool) (string, error) {
 	}
 	source := filepath.Join(filepath.Dir(string(module)), "cmd", "fefo")
 	binary := filepath.Join(buildDir, fmt.Sprint("race-", race), "fefo")
-	output, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-w", "-o", binary, source).CombinedOutput()
+	output, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-w", "-o",
+		binary, source).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
@@ -79,7 +81,9 @@ func binary(t testing.TB, build func() (string, error)) string {
 // command ignores the developer's own FEFO_ settings, which may name a real shop.
 func command(ctx context.Context, binary string, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, binary, args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "FEFO_") }),
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		return strings.HasPrefix(setting, "FEFO_")
+	}),
 		"FEFO_ADMIN_TOKEN="+servertest.AdminToken, "FEFO_ADMIN_PASSWORD="+servertest.AdminPassword,
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	cmd.SysProcAttr = diesWithParent()

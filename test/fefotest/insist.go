@@ -14,7 +14,9 @@ const retryPause = 10 * time.Millisecond
 
 // Insist does what a till should: it sends a request again, under the same key,
 // until the reply is not 503. server gives the client for each attempt, from 0.
-func Insist(t testing.TB, server func(attempt int) servertest.Client, request, body, key string) (servertest.Reply, error) {
+func Insist(
+	t testing.TB, server func(attempt int) servertest.Client, request, body, key string,
+) (servertest.Reply, error) {
 	deadline := time.Now().Add(patience)
 	for attempt := 0; ; attempt++ {
 		reply, err := server(attempt).Try(t, request, strings.NewReader(body), "Idempotency-Key", key)

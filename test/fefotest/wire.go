@@ -55,7 +55,8 @@ func (w *Wire) Close() { w.proxy.Stop() }
 // Delay adds whole milliseconds to each round trip.
 func (w *Wire) Delay(t testing.TB, delay time.Duration) {
 	t.Helper()
-	toxic := fmt.Sprintf(`{"type": "latency", "stream": "downstream", "attributes": {"latency": %d}}`, delay.Milliseconds())
+	toxic := fmt.Sprintf(`{"type": "latency", "stream": "downstream", "attributes": {"latency": %d}}`,
+		delay.Milliseconds())
 	if _, err := w.proxy.Toxics.AddToxicJson(strings.NewReader(toxic)); err != nil {
 		t.Fatalf("delay the wire: %v", err)
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/fefo/fefo/internal/database"
 )
 
-// testShards is few, since each shard is a copy of every table to create. It puts warehouses 1 and 2 on different workers.
+// testShards is few, since each shard is a copy of every table to create.
+// It puts warehouses 1 and 2 on different workers.
 const testShards = 4
 
 // withoutRoles keeps databases that join at once from each rewriting the workers' roles, which they share.
@@ -43,7 +44,8 @@ var citusNodes = sync.OnceValues(func() ([]node, error) {
 	if err := conn.QueryRow(ctx, database.ShardedSQL).Scan(&sharded); err != nil || !sharded {
 		return nil, err
 	}
-	rows, _ := conn.Query(ctx, `SELECT nodename, nodeport, groupid = 0 FROM pg_dist_node WHERE noderole = 'primary' ORDER BY groupid`)
+	rows, _ := conn.Query(ctx,
+		`SELECT nodename, nodeport, groupid = 0 FROM pg_dist_node WHERE noderole = 'primary' ORDER BY groupid`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[node])
 })
 
@@ -89,7 +91,8 @@ func joinCitus(databaseURL, name string) error {
 		if n.IsCoordinator {
 			function = "citus_set_coordinator_host"
 		}
-		if err := execute(databaseURL, fmt.Sprintf(withoutRoles+`SELECT %s('%s', %d)`, function, n.Host, n.Port)); err != nil {
+		if err := execute(databaseURL,
+			fmt.Sprintf(withoutRoles+`SELECT %s('%s', %d)`, function, n.Host, n.Port)); err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,8 @@ func (s *Server) Standby(t testing.TB, name string, settings ...string) *Server 
 	dir := DataDir(t)
 	data := localdb.ClusterDir(dir)
 	must(t, os.MkdirAll(data, 0o700))
-	backup := exec.Command(s.Program("pg_basebackup"), "--dbname", s.URL(), "--pgdata", data, "--checkpoint=fast", "--no-sync", "--no-manifest")
+	backup := exec.Command(s.Program("pg_basebackup"), "--dbname", s.URL(), "--pgdata", data, "--checkpoint=fast",
+		"--no-sync", "--no-manifest")
 	if output, err := backup.CombinedOutput(); err != nil {
 		t.Fatalf("pgtest: pg_basebackup: %v\n%s", err, output)
 	}
@@ -114,7 +115,8 @@ func (s *Server) Kill(t testing.TB) {
 	must(t, os.Remove(filepath.Join(localdb.ClusterDir(s.opts.Dir), "postmaster.pid")))
 }
 
-// Freeze stops every process of the cluster, so that it keeps its connections and answers nothing. Only Kill may follow.
+// Freeze stops every process of the cluster, so that it keeps its connections and answers nothing.
+// Only Kill may follow.
 func (s *Server) Freeze(t testing.TB) {
 	t.Helper()
 	signalCluster(t, s.running.PID(), syscall.SIGSTOP)
@@ -158,7 +160,8 @@ func freePort(t testing.TB) int {
 	for range 100 {
 		port := lowestPort + rand.IntN(portCount)
 		var listener net.Listener
-		if listener, err = net.Listen("tcp", loopback(port)); err == nil {
+		listener, err = net.Listen("tcp", loopback(port))
+		if err == nil {
 			must(t, listener.Close())
 			return port
 		}
@@ -168,4 +171,6 @@ func freePort(t testing.TB) int {
 }
 
 // clusterSettings keep a cluster small, and keep enough of the write-ahead log for a standby that was down.
-var clusterSettings = map[string]string{"shared_buffers": "32MB", "wal_keep_size": "256MB", "wal_retrieve_retry_interval": "100ms"}
+var clusterSettings = map[string]string{
+	"shared_buffers": "32MB", "wal_keep_size": "256MB", "wal_retrieve_retry_interval": "100ms",
+}

@@ -68,7 +68,9 @@ func startShared() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	server, err := localdb.Start(context.Background(), localdb.Options{Dir: dir.path, Settings: sharedSettings, Throwaway: true})
+	server, err := localdb.Start(context.Background(), localdb.Options{
+		Dir: dir.path, Settings: sharedSettings, Throwaway: true,
+	})
 	if err != nil {
 		return "", errors.Join(err, dir.remove())
 	}

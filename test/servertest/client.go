@@ -55,7 +55,8 @@ func (c Client) Try(t testing.TB, request string, body io.Reader, headers ...str
 	r.Header.Set("Authorization", "Bearer "+c.Token)
 	r.Header.Set("Idempotency-Key", rand.Text())
 	for ; len(headers) >= 2; headers = headers[2:] {
-		if r.Header.Del(headers[0]); headers[1] != "" {
+		r.Header.Del(headers[0])
+		if headers[1] != "" {
 			r.Header.Set(headers[0], headers[1])
 		}
 	}

@@ -41,7 +41,8 @@ func Start(t testing.TB, config server.Config) *Server {
 	if config.Log == nil {
 		config.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	}
-	config.AdminToken, config.AdminPassword = cmp.Or(config.AdminToken, AdminToken), cmp.Or(config.AdminPassword, AdminPassword)
+	config.AdminToken, config.AdminPassword = cmp.Or(config.AdminToken, AdminToken),
+		cmp.Or(config.AdminPassword, AdminPassword)
 	opened, err := server.Open(t.Context(), config)
 	if err != nil {
 		t.Fatalf("start a server: %v", err)
@@ -56,7 +57,9 @@ func Start(t testing.TB, config server.Config) *Server {
 	go func() { served <- opened.Serve(ctx, listener, nil) }()
 
 	s := &Server{Server: opened, URL: "http://" + listener.Addr().String(), DatabaseURL: config.DatabaseURL}
-	s.Admin = Client{URL: s.URL, Token: config.AdminToken, HTTP: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}}
+	s.Admin = Client{
+		URL: s.URL, Token: config.AdminToken, HTTP: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
+	}
 	s.Stop = sync.OnceFunc(func() {
 		s.Admin.HTTP.CloseIdleConnections()
 		cancel()

@@ -207,13 +207,23 @@ func TestTheModelRejectsWrongHistories(t *testing.T) {
 		"an expired lot":         {{question: question{Verb: dawning}}, {sellOne, answer{Units: units{1}}}},
 		"a recalled lot":         {{question: question{Verb: recalling}}, {sellOne, answer{Units: units{1}}}},
 		"a held unit":            {held, {question{Verb: selling, Quantity: 2}, answer{Units: units{0: 1, 3: 1}}}},
-		"a hold that ends twice": {held, {question: question{Verb: releasing, Hold: 7}}, {question: question{Verb: releasing, Hold: 7}}},
-		"a lost sale":            {{sellOne, answer{Units: units{1}}}, {question{Verb: counting}, answer{Units: units{0: 1, 3: 1}}}},
+		"a hold that ends twice": {
+			held, {question: question{Verb: releasing, Hold: 7}}, {question: question{Verb: releasing, Hold: 7}},
+		},
+		"a lost sale": {
+			{sellOne, answer{Units: units{1}}}, {question{Verb: counting}, answer{Units: units{0: 1, 3: 1}}},
+		},
 	} {
 		var history []porcupine.Operation
-		stocking := []step{{question: question{Verb: receiving, Quantity: 1}}, {question: question{Verb: receiving, Lot: 3, Quantity: 1}}}
+		stocking := []step{
+			{question: question{Verb: receiving, Quantity: 1}}, {
+				question: question{Verb: receiving, Lot: 3, Quantity: 1},
+			},
+		}
 		for i, s := range append(stocking, steps...) {
-			history = append(history, porcupine.Operation{Input: s.question, Output: s.answer, Call: int64(2 * i), Return: int64(2*i + 1)})
+			history = append(history, porcupine.Operation{
+				Input: s.question, Output: s.answer, Call: int64(2 * i), Return: int64(2*i + 1),
+			})
 		}
 		if !porcupine.CheckOperations(model, history[:len(history)-1]) || porcupine.CheckOperations(model, history) {
 			t.Errorf("%s: the model must accept all but the last step", name)

@@ -41,7 +41,8 @@ func (t *turn) basket() string {
 
 // place keeps the order in the bag, if it got any stock.
 func (t *turn) place(into *bag[order], terms string) servertest.Reply {
-	reply := t.send("POST /v1/allocations", fmt.Sprintf(`{"warehouse": %q, "order_ref": %q, %s, %s}`, t.warehouse(), t.key, terms, t.basket()))
+	reply := t.send("POST /v1/allocations",
+		fmt.Sprintf(`{"warehouse": %q, "order_ref": %q, %s, %s}`, t.warehouse(), t.key, terms, t.basket()))
 	if batch := reply.Get("lines.0.picks.0.batch_id"); batch != "" {
 		into.add(order{reply.Get("id"), reply.Get("lines.0.sku"), batch})
 	}
@@ -67,7 +68,9 @@ func sellOffline(t *turn) {
 }
 
 func resolveDiscrepancy(t *turn) {
-	t.things.discrepancies.with(t, t.oneIn(2), func(id string) { t.send("POST /v1/discrepancies/"+id+"/resolve", because) })
+	t.things.discrepancies.with(t, t.oneIn(2), func(id string) {
+		t.send("POST /v1/discrepancies/"+id+"/resolve", because)
+	})
 }
 
 func (t *turn) change(o order, action, body string) servertest.Reply {
@@ -76,7 +79,8 @@ func (t *turn) change(o order, action, body string) servertest.Reply {
 
 func takeReturn(t *turn) {
 	t.things.sales.with(t, false, func(o order) {
-		t.change(o, "returns", fmt.Sprintf(`{"restock": %t, "lines": [{"sku": %q, "quantity": %q}]}`, t.oneIn(2), o.sku, t.quantity()))
+		t.change(o, "returns",
+			fmt.Sprintf(`{"restock": %t, "lines": [{"sku": %q, "quantity": %q}]}`, t.oneIn(2), o.sku, t.quantity()))
 	})
 }
 

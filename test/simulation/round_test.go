@@ -34,7 +34,9 @@ type round struct {
 }
 
 func newRound(w *world, total *tally, seed uint64, number int) *round {
-	r := &round{world: w, total: total, seed: seed, number: number, firstDay: w.nextNoon(), told: map[string]servertest.Reply{}}
+	r := &round{
+		world: w, total: total, seed: seed, number: number, firstDay: w.nextNoon(), told: map[string]servertest.Reply{},
+	}
 	for i := range r.watched {
 		r.watched[i] = &watchedProduct{sku: fmt.Sprintf("R%d-WATCHED%d", number, i)}
 		w.must("PUT /v1/products/"+r.watched[i].sku, `{"name": "Watched"}`)
@@ -85,7 +87,9 @@ func (r *round) play() {
 				}
 				dice := r.dice(number)
 				kind := deck[dice.IntN(len(deck))]
-				kind.play(&turn{round: r, Rand: dice, client: client, name: kind.name, key: fmt.Sprintf("r%d-%d", r.number, number)})
+				kind.play(&turn{
+					round: r, Rand: dice, client: client, name: kind.name, key: fmt.Sprintf("r%d-%d", r.number, number),
+				})
 			}
 		})
 	}
@@ -132,7 +136,8 @@ func (t *turn) send(request, body string, tolerated ...string) servertest.Reply 
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.total.operations++; succeeded(reply) {
+	t.total.operations++
+	if succeeded(reply) {
 		t.total.succeeded[t.name]++
 	}
 	return reply
@@ -168,9 +173,13 @@ func (r *round) judge() {
 
 // closeOrders releases the holds that would stay open for ever, as they do not in a real shop.
 func (r *round) closeOrders() {
-	open := fefotest.Rows[struct{ ID string }](r.t, r.cluster.URL(), `SELECT warehouse_id || '-' || id FROM allocations WHERE status = 'held'`)
+	open := fefotest.Rows[struct{ ID string }](r.t, r.cluster.URL(),
+		`SELECT warehouse_id || '-' || id FROM allocations WHERE status = 'held'`)
 	for i, hold := range open {
-		closing := &turn{round: r, Rand: r.dice(turnsPerRound + i), name: "release at closing time", key: fmt.Sprintf("r%d-closing-%d", r.number, i)}
+		closing := &turn{
+			round: r, Rand: r.dice(turnsPerRound + i), name: "release at closing time",
+			key: fmt.Sprintf("r%d-closing-%d", r.number, i),
+		}
 		closing.send("POST /v1/allocations/"+hold.ID+"/release", `{}`)
 	}
 }
@@ -195,7 +204,8 @@ func (r *round) judgeKeys() {
 			orders = 1
 		}
 		same := succeeded(told) && !stored.Refused && stored.Reply == told.AsStored() ||
-			told.Status == http.StatusConflict && stored.Refused && told.Get("code") == servertest.Reply{Body: []byte(stored.Reply)}.Get("code")
+			told.Status == http.StatusConflict && stored.Refused &&
+				told.Get("code") == servertest.Reply{Body: []byte(stored.Reply)}.Get("code")
 		if !same || stored.Orders != orders {
 			r.t.Errorf("the client was told %d %s\nand the database has %+v", told.Status, told.Body, stored)
 		}

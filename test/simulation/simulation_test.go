@@ -37,7 +37,8 @@ type tally struct {
 func TestSimulation(t *testing.T) {
 	t.Parallel()
 	seed, wanted := setting(t, "FEFO_SEED", rand.Uint64()), setting(t, "FEFO_SOAK_OPERATIONS", defaultOperations)
-	t.Logf("to repeat this run: FEFO_SEED=%d FEFO_SOAK_OPERATIONS=%d go test -run TestSimulation ./test/simulation/", seed, wanted)
+	t.Logf("to repeat this run: FEFO_SEED=%d FEFO_SOAK_OPERATIONS=%d go test -run TestSimulation ./test/simulation/",
+		seed, wanted)
 	w := newWorld(t)
 	w.must("PUT /v1/warehouses/W1", `{"name": "Home", "time_zone": "UTC"}`)
 	w.must("PUT /v1/warehouses/W2", `{"name": "Away", "time_zone": "Pacific/Auckland"}`)
@@ -46,12 +47,15 @@ func TestSimulation(t *testing.T) {
 	began, reported := time.Now(), time.Now()
 	report := func() {
 		reported = time.Now()
-		t.Logf("%d operations in %v, %.0f a second", total.operations, time.Since(began).Round(time.Second), float64(total.operations)/time.Since(began).Seconds())
+		t.Logf("%d operations in %v, %.0f a second", total.operations, time.Since(began).Round(time.Second),
+			float64(total.operations)/time.Since(began).Seconds())
 	}
-	for number := 0; uint64(total.operations) < wanted || len(total.untried()) > 0 && number < roundsForRareKinds; number++ {
+	for number := 0; uint64(total.operations) < wanted || len(total.untried()) > 0 &&
+		number < roundsForRareKinds; number++ {
 		r := newRound(w, total, seed, number)
 		r.play()
-		if r.judge(); t.Failed() {
+		r.judge()
+		if t.Failed() {
 			t.Fatalf("seed %d failed in round %d", seed, number)
 		}
 		if time.Since(reported) > reportEvery {

@@ -11,10 +11,12 @@ func (t *turn) expiry() string { return t.date(oneOf(t, -1, 0, 1, 2, 3, 30, 60, 
 func receive(t *turn) {
 	lines := make([]string, 1+t.IntN(3))
 	for i := range lines {
-		lines[i] = fmt.Sprintf(`{"sku": %q, "lot": %q, "expires_on": %q, "location": "A-1", "quantity": %d, "total_cost": %d}`,
+		lines[i] = fmt.Sprintf(
+			`{"sku": %q, "lot": %q, "expires_on": %q, "location": "A-1", "quantity": %d, "total_cost": %d}`,
 			t.sku(), t.lot(), t.expiry(), 1+t.IntN(7), t.IntN(100))
 	}
-	reply := t.send("POST /v1/receipts", fmt.Sprintf(`{"warehouse": %q, "lines": [%s]}`, t.warehouse(), strings.Join(lines, ", ")))
+	reply := t.send("POST /v1/receipts",
+		fmt.Sprintf(`{"warehouse": %q, "lines": [%s]}`, t.warehouse(), strings.Join(lines, ", ")))
 	if succeeded(reply) {
 		t.things.batches.add(reply.Get("batches.0.id"))
 	}
@@ -60,7 +62,8 @@ func (t *turn) adjust(name, batch string) {
 	case "void":
 		fields = ""
 	}
-	reply := t.send("POST /v1/batches/"+batch+"/adjustments", fmt.Sprintf(`{"kind": %q, "reason": "simulated"%s}`, name, fields), voided)
+	reply := t.send("POST /v1/batches/"+batch+"/adjustments",
+		fmt.Sprintf(`{"kind": %q, "reason": "simulated"%s}`, name, fields), voided)
 	if succeeded(reply) && (name == "freeze" || name == "damage") {
 		t.things.setAside.add(batch)
 	}
@@ -68,7 +71,8 @@ func (t *turn) adjust(name, batch string) {
 
 func move(t *turn) {
 	t.things.batches.with(t, false, func(id string) {
-		t.send("POST /v1/batches/"+id+"/moves", fmt.Sprintf(`{"location": "B-%d", "quantity": %q}`, t.IntN(3), t.quantity()), voided)
+		t.send("POST /v1/batches/"+id+"/moves",
+			fmt.Sprintf(`{"location": "B-%d", "quantity": %q}`, t.IntN(3), t.quantity()), voided)
 	})
 }
 
@@ -81,21 +85,26 @@ func transfer(t *turn) {
 
 func settlementKind(action string) kind {
 	return kind{action + " a transfer", func(t *turn) {
-		t.things.transfers.with(t, !t.oneIn(4), func(id string) { t.send("POST /v1/transfers/"+id+"/"+action, because) })
+		t.things.transfers.with(t, !t.oneIn(4), func(id string) {
+			t.send("POST /v1/transfers/"+id+"/"+action, because)
+		})
 	}}
 }
 
 func recall(t *turn) {
-	selection := oneOf(t, fmt.Sprintf(`"lots": [%q]`, t.lot()), fmt.Sprintf(`"lots": [%q], "warehouses": [%q]`, t.lot(), t.warehouse()),
+	selection := oneOf(t, fmt.Sprintf(`"lots": [%q]`, t.lot()),
+		fmt.Sprintf(`"lots": [%q], "warehouses": [%q]`, t.lot(), t.warehouse()),
 		fmt.Sprintf(`"expires_from": %q, "expires_to": %q`, t.date(1), t.date(30)), `"all_lots": true`)
-	if reply := t.send("POST /v1/recalls", fmt.Sprintf(`{"sku": %q, "reason": "simulated", %s}`, t.sku(), selection)); succeeded(reply) {
+	if reply := t.send("POST /v1/recalls",
+		fmt.Sprintf(`{"sku": %q, "reason": "simulated", %s}`, t.sku(), selection)); succeeded(reply) {
 		t.things.recalls.add(reply.Get("id"))
 	}
 }
 
 func checkShelf(t *turn) {
 	t.things.recalls.with(t, false, func(id string) {
-		t.send("POST /v1/recalls/"+id+"/shelf-checks", fmt.Sprintf(`{"warehouse": %q, "set_aside": true, "reason": "simulated"}`, t.warehouse()))
+		t.send("POST /v1/recalls/"+id+"/shelf-checks",
+			fmt.Sprintf(`{"warehouse": %q, "set_aside": true, "reason": "simulated"}`, t.warehouse()))
 	})
 }
 
@@ -104,9 +113,11 @@ func lift(t *turn) {
 }
 
 func changeProduct(t *turn) {
-	t.send("PUT /v1/products/"+t.sku(), fmt.Sprintf(`{"name": "Other", "quantity_decimals": 3, "stop_sale_days": %d}`, t.IntN(3)))
+	t.send("PUT /v1/products/"+t.sku(),
+		fmt.Sprintf(`{"name": "Other", "quantity_decimals": 3, "stop_sale_days": %d}`, t.IntN(3)))
 }
 
 func read(t *turn) {
-	t.send(oneOf(t, "GET /v1/stock?sku=", "GET /v1/batches?warehouse=W1&sku=", "GET /v1/selling-order?sku=")+t.sku(), "")
+	t.send(oneOf(t, "GET /v1/stock?sku=", "GET /v1/batches?warehouse=W1&sku=", "GET /v1/selling-order?sku=")+t.sku(),
+		"")
 }

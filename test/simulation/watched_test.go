@@ -40,7 +40,9 @@ func (p *watchedProduct) record(client int, began time.Time, q question, a answe
 	ended := time.Since(epoch)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.history = append(p.history, porcupine.Operation{ClientId: client, Input: q, Output: a, Call: int64(began.Sub(epoch)), Return: int64(ended)})
+	p.history = append(p.history, porcupine.Operation{
+		ClientId: client, Input: q, Output: a, Call: int64(began.Sub(epoch)), Return: int64(ended),
+	})
 }
 
 // dawn is an operation too: a sale that overlaps it may fall on either day, and no other may.
@@ -93,14 +95,18 @@ func (t *turn) unitsOf(order servertest.Reply) (taken units) {
 // watchedKind plays one verb of the model.
 func watchedKind(v verb, play func(*turn, *watchedProduct, question)) kind {
 	return kind{"watched " + string(v), func(t *turn) {
-		play(t, oneOf(t, t.watched[:]...), question{Verb: v, Lot: t.IntN(len(lastDay)), Quantity: 1 + t.IntN(4), Partial: t.oneIn(4)})
+		play(t, oneOf(t, t.watched[:]...), question{
+			Verb: v, Lot: t.IntN(len(lastDay)), Quantity: 1 + t.IntN(4), Partial: t.oneIn(4),
+		})
 	}}
 }
 
 func receiveWatched(t *turn, p *watchedProduct, q question) {
 	q.Quantity *= 2
-	t.ask(p, q, "POST /v1/receipts", fmt.Sprintf(`{"warehouse": "W1", "lines": [{"sku": %q, "lot": "%d", "expires_on": %q, "quantity": %d, "total_cost": 10}]}`,
-		p.sku, q.Lot, t.date(lastDay[q.Lot]), q.Quantity))
+	t.ask(p, q, "POST /v1/receipts",
+		fmt.Sprintf(`{"warehouse": "W1", "lines": [{"sku": %q, "lot": "%d", "expires_on": %q, "quantity": %d, `+
+			`"total_cost": 10}]}`,
+			p.sku, q.Lot, t.date(lastDay[q.Lot]), q.Quantity))
 }
 
 func orderWatched(t *turn, p *watchedProduct, q question) {
@@ -108,8 +114,10 @@ func orderWatched(t *turn, p *watchedProduct, q question) {
 	if q.Verb == holding {
 		terms = fmt.Sprintf(`"mode": "hold", "hold_seconds": 0, "min_shelf_life_days": %d`, holdShelfLife)
 	}
-	reply := t.ask(p, q, "POST /v1/allocations", fmt.Sprintf(`{"warehouse": "W1", "order_ref": %q, %s, "allow_partial": %t, "lines": [{"sku": %q, "quantity": %d}]}`,
-		t.key, terms, q.Partial, p.sku, q.Quantity))
+	reply := t.ask(p, q, "POST /v1/allocations",
+		fmt.Sprintf(
+			`{"warehouse": "W1", "order_ref": %q, %s, "allow_partial": %t, "lines": [{"sku": %q, "quantity": %d}]}`,
+			t.key, terms, q.Partial, p.sku, q.Quantity))
 	if q.Verb == holding && succeeded(reply) {
 		p.holds.add(reply.Get("id"))
 	}
@@ -123,7 +131,8 @@ func endWatchedHold(t *turn, p *watchedProduct, q question) {
 }
 
 func recallWatched(t *turn, p *watchedProduct, q question) {
-	if reply := t.ask(p, q, "POST /v1/recalls", fmt.Sprintf(`{"sku": %q, "lots": ["%d"], "reason": "simulated"}`, p.sku, q.Lot)); succeeded(reply) {
+	if reply := t.ask(p, q, "POST /v1/recalls",
+		fmt.Sprintf(`{"sku": %q, "lots": ["%d"], "reason": "simulated"}`, p.sku, q.Lot)); succeeded(reply) {
 		p.recalls.add(lotRecall{reply.Get("id"), q.Lot})
 	}
 }
@@ -139,8 +148,10 @@ func liftWatched(t *turn, p *watchedProduct, q question) {
 func (p *watchedProduct) judge(r *round) {
 	began := time.Now()
 	var counted answer
-	for _, row := range fefotest.Rows[struct{ Lot, Free, Locked int }](r.t, r.cluster.URL(), `SELECT lot::int, sum(sellable_quantity)::int, sum(locked_quantity)::int
-		FROM batches WHERE warehouse_id = (SELECT id FROM warehouses WHERE code = 'W1') AND sku = $1 AND NOT deleted GROUP BY lot`, p.sku) {
+	for _, row := range fefotest.Rows[struct{ Lot, Free, Locked int }](r.t, r.cluster.URL(), `SELECT lot::int,
+		sum(sellable_quantity)::int, sum(locked_quantity)::int
+		FROM batches WHERE warehouse_id = (SELECT id FROM warehouses WHERE code = 'W1') AND sku = $1
+		AND NOT deleted GROUP BY lot`, p.sku) {
 		counted.Units[row.Lot], counted.Locked[row.Lot] = row.Free, row.Locked
 	}
 	p.record(clients, began, question{Verb: counting}, counted)

@@ -42,7 +42,11 @@ type node struct {
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	w := &world{t: t, cluster: pgtest.Cluster(t), http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * clients}}}
+	w := &world{
+		t: t, cluster: pgtest.Cluster(t), http: &http.Client{
+			Transport: &http.Transport{MaxIdleConnsPerHost: 2 * clients},
+		},
+	}
 	w.zero.Store(new(time.Now()))
 	t.Cleanup(func() {
 		for i := range w.nodes {
@@ -73,8 +77,11 @@ func (w *world) startServer(i int) {
 	w.t.Helper()
 	wire := fefotest.NewWire(w.t, w.cluster.Addr())
 	opened, err := server.Open(w.t.Context(), server.Config{
-		DatabaseURL: pgtest.URLAt(wire.Addr()), Now: w.now, AdminToken: servertest.AdminToken, AdminPassword: servertest.AdminPassword,
-		Log: slog.New(strictLog{slog.NewTextHandler(w.t.Output(), &slog.HandlerOptions{Level: slog.LevelError}), w.t}),
+		DatabaseURL: pgtest.URLAt(wire.Addr()), Now: w.now, AdminToken: servertest.AdminToken,
+		AdminPassword: servertest.AdminPassword,
+		Log: slog.New(strictLog{
+			slog.NewTextHandler(w.t.Output(), &slog.HandlerOptions{Level: slog.LevelError}), w.t,
+		}),
 	})
 	if err != nil {
 		wire.Close()
@@ -125,7 +132,8 @@ func (w *world) client(i int) servertest.Client {
 
 // insist begins with one server, and takes them in turn until it has an answer.
 func (w *world) insist(first int, request, body, key string) (servertest.Reply, error) {
-	return fefotest.Insist(w.t, func(attempt int) servertest.Client { return w.client(first + attempt) }, request, body, key)
+	return fefotest.Insist(w.t, func(attempt int) servertest.Client { return w.client(first + attempt) }, request, body,
+		key)
 }
 
 // must is insist for a request that stores no key, and has to succeed.
@@ -158,7 +166,9 @@ var (
 			r.startServer(server)
 		}},
 		{"cut the database connections", func(r *round, server int) { r.nodes[server].Load().wire.Cut() }},
-		{"cut the clients' connections", func(r *round, server int) { r.nodes[server].Load().web.CloseClientConnections() }},
+		{"cut the clients' connections", func(r *round, server int) {
+			r.nodes[server].Load().web.CloseClientConnections()
+		}},
 		{"lose answers to COMMIT", func(r *round, server int) { r.nodes[server].Load().wire.LoseCommitAnswers(3) }},
 	}
 )

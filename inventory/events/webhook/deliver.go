@@ -78,9 +78,11 @@ func (s *Service) findDue(ctx context.Context) (due []string, err error) {
 		states []metrics.WebhookState
 		free   bool
 	)
-	rows, _ := s.pool.Query(ctx, `SELECT id, greatest(0, $1 - position), failures, `+isDue+` FROM webhooks`, int64(head))
+	rows, _ := s.pool.Query(ctx, `SELECT id, greatest(0, $1 - position), failures, `+isDue+` FROM webhooks`,
+		int64(head))
 	_, err = pgx.ForEachRow(rows, []any{&state.ID, &state.Backlog, &state.Failures, &free}, func() error {
-		if states = append(states, state); free && state.Backlog > 0 {
+		states = append(states, state)
+		if free && state.Backlog > 0 {
 			due = append(due, state.ID)
 		}
 		return nil
@@ -175,7 +177,8 @@ func (s *Service) deliverPage(ctx context.Context, to *receiver) (outcome, error
 	if ctx.Err() != nil {
 		result.failure = nil // shutting down is not the receiver's fault
 	}
-	result.more = result.failure == nil && (len(entries) == pageSize || result.position < entries[len(entries)-1].Position)
+	result.more = result.failure == nil &&
+		(len(entries) == pageSize || result.position < entries[len(entries)-1].Position)
 	return result, nil
 }
 

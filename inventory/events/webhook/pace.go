@@ -44,7 +44,8 @@ func (p *pace) restAfter(deliveries int, now time.Time) time.Duration {
 		p.nextAt = now
 	}
 	if p.rush {
-		p.nextAt = p.nextAt.Add(time.Duration(deliveries) * time.Second / time.Duration(rushDeliveriesPerCore*runtime.GOMAXPROCS(0)))
+		p.nextAt = p.nextAt.Add(
+			time.Duration(deliveries) * time.Second / time.Duration(rushDeliveriesPerCore*runtime.GOMAXPROCS(0)))
 	}
 	return p.nextAt.Sub(now)
 }

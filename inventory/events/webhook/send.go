@@ -67,7 +67,8 @@ func (s *Service) sendPage(ctx context.Context, to *receiver, page []events.Even
 				}
 				err := s.send(ctx, to, event)
 				s.metrics.WebhookDelivery(err == nil)
-				if done[i] = err == nil; !done[i] {
+				done[i] = err == nil
+				if !done[i] {
 					failed.CompareAndSwap(nil, new(fmt.Errorf("event %s: %w", event.ID, err)))
 				}
 			}

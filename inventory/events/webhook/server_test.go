@@ -40,7 +40,8 @@ func TestSaleIsOneEventInTheFeedAndAtTheWebhook(t *testing.T) {
 		t.Errorf("the event %s is not the sale %s", feed.Get("items.3"), sale.Body)
 	}
 	cursor := feed.Get("next_cursor")
-	if end := admin.Must(t, "GET /v1/events?cursor="+cursor, ""); end.Get("items") != "[]" || end.Get("next_cursor") != cursor {
+	if end := admin.Must(t, "GET /v1/events?cursor="+cursor, ""); end.Get("items") != "[]" ||
+		end.Get("next_cursor") != cursor {
 		t.Errorf("at the end: %s", end.Body)
 	}
 	for range 2 {
@@ -54,7 +55,8 @@ func TestSaleIsOneEventInTheFeedAndAtTheWebhook(t *testing.T) {
 		}
 		admin.Must(t, "POST /v1/webhooks/"+hook.Get("id")+"/replay", "{}")
 	}
-	if list := admin.Must(t, "GET /v1/webhooks", ""); hook.Get("secret") == "" || list.Get("items.0.id") != hook.Get("id") || list.Get("items.0.secret") != "" {
+	if list := admin.Must(t, "GET /v1/webhooks", ""); hook.Get("secret") == "" ||
+		list.Get("items.0.id") != hook.Get("id") || list.Get("items.0.secret") != "" {
 		t.Errorf("added %s, listed %s", hook.Body, list.Body)
 	}
 }

@@ -73,12 +73,14 @@ type Webhook struct {
 	NextAttemptAt *time.Time `json:"next_attempt_at,omitzero"`
 }
 
-const webhookColumns = `id, url, types, created_at, created_by, position, failures, last_error, last_success_at, nullif(next_attempt_at, 'infinity')`
+const webhookColumns = `id, url, types, created_at, created_by, position, failures, last_error, last_success_at, ` +
+	`nullif(next_attempt_at, 'infinity')`
 
 func scanWebhook(feed events.Extent) pgx.RowToFunc[Webhook] {
 	return func(row pgx.CollectableRow) (w Webhook, err error) {
 		var position events.Position
-		err = row.Scan(&w.ID, &w.URL, &w.Types, &w.CreatedAt, &w.CreatedBy, &position, &w.Failures, &w.LastError, &w.LastSuccessAt, &w.NextAttemptAt)
+		err = row.Scan(&w.ID, &w.URL, &w.Types, &w.CreatedAt, &w.CreatedBy, &position, &w.Failures, &w.LastError,
+			&w.LastSuccessAt, &w.NextAttemptAt)
 		if address, err := url.Parse(w.URL); err == nil {
 			w.URL = address.Redacted()
 		}
@@ -121,14 +123,17 @@ func (r WebhookRequest) check() error {
 	for i, name := range r.Types {
 		if !slices.Contains(allocation.EventTypes, allocation.EventType(name)) {
 			return fault.BadField(fmt.Sprintf("types[%d]", i), "value.not_one_of",
-				fault.Text("choices", strings.Join(allocation.Map(allocation.EventTypes, allocation.EventType.String), ", ")))
+				fault.Text("choices", strings.Join(allocation.Map(allocation.EventTypes, allocation.EventType.String),
+					", ")))
 		}
 	}
 	return checkURL(r.URL)
 }
 
 // List returns the receivers, oldest first.
-func (s *Service) List(ctx context.Context, actor access.Actor, paging query.Paging) (page query.Page[Webhook], err error) {
+func (s *Service) List(
+	ctx context.Context, actor access.Actor, paging query.Paging,
+) (page query.Page[Webhook], err error) {
 	feed, err := s.feedFor(ctx, actor)
 	limit, badLimit := paging.Size()
 	if err := cmp.Or(err, badLimit); err != nil {
@@ -139,7 +144,8 @@ func (s *Service) List(ctx context.Context, actor access.Actor, paging query.Pag
 		return page, fault.BadField("cursor", "cursor.not_of_list")
 	}
 	rows, _ := s.pool.Query(ctx, `SELECT `+webhookColumns+` FROM webhooks WHERE id > $1 ORDER BY id`, after)
-	if page.Items, err = pgx.CollectRows(rows, scanWebhook(feed)); len(page.Items) > limit {
+	page.Items, err = pgx.CollectRows(rows, scanWebhook(feed))
+	if len(page.Items) > limit {
 		page.Items, page.NextCursor = page.Items[:limit], page.Items[limit-1].ID
 	}
 	return page, err

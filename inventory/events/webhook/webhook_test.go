@@ -59,7 +59,9 @@ type inbox struct {
 	got []events.Event
 }
 
-func addInbox(t *testing.T, s *Service, answer func(http.ResponseWriter, *http.Request, events.Event) bool, types ...string) *inbox {
+func addInbox(
+	t *testing.T, s *Service, answer func(http.ResponseWriter, *http.Request, events.Event) bool, types ...string,
+) *inbox {
 	in := new(inbox)
 	var verifier atomic.Pointer[standardwebhooks.Webhook]
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -68,7 +70,8 @@ func addInbox(t *testing.T, s *Service, answer func(http.ResponseWriter, *http.R
 			return // the sender is shutting down
 		}
 		var event events.Event
-		if verifier.Load().Verify(body, r.Header) != nil || json.Unmarshal(body, &event) != nil || r.Header.Get("webhook-id") != event.ID.String() {
+		if verifier.Load().Verify(body, r.Header) != nil || json.Unmarshal(body, &event) != nil ||
+			r.Header.Get("webhook-id") != event.ID.String() {
 			t.Errorf("not a signed event: %v %s", r.Header, body)
 		}
 		if answer == nil || answer(w, r, event) {
@@ -140,7 +143,8 @@ func TestFailingReceiverShowsWhyAndMissesNothingOnceItIsBack(t *testing.T) {
 		return true
 	})
 	eventstest.Write(t, s.pool, 1, sale, 30)
-	if w := in.await(t, s, "failing"); !strings.Contains(w.LastError, "503") || w.NextAttemptAt == nil || w.Backlog < 25 {
+	if w := in.await(t, s, "failing"); !strings.Contains(w.LastError, "503") || w.NextAttemptAt == nil ||
+		w.Backlog < 25 {
 		t.Errorf("status = %+v", w)
 	}
 	back.Store(true)
@@ -206,8 +210,10 @@ func TestReplaySendsAgainFromTheCursor(t *testing.T) {
 		in.await(t, s, "up_to_date")
 		_, err := s.Replay(t.Context(), access.System, in.ID, ReplayRequest{step.cursor})
 		must(t, err)
-		if in.await(t, s, "up_to_date"); len(in.events()) != step.total {
-			t.Errorf("after a replay from %q there are %d deliveries, want %d", step.cursor, len(in.events()), step.total)
+		in.await(t, s, "up_to_date")
+		if len(in.events()) != step.total {
+			t.Errorf("after a replay from %q there are %d deliveries, want %d", step.cursor, len(in.events()),
+				step.total)
 		}
 	}
 }
@@ -282,7 +288,8 @@ func TestReceiverCanAskForAPauseOrForNoMoreUntilAReplay(t *testing.T) {
 	back.Store(true)
 	_, err := s.Replay(t.Context(), access.System, gone.ID, ReplayRequest{Cursor: stopped.Cursor})
 	must(t, err)
-	if gone.await(t, s, "up_to_date"); len(gone.events()) != 1 {
+	gone.await(t, s, "up_to_date")
+	if len(gone.events()) != 1 {
 		t.Errorf("after the replay it has %d events", len(gone.events()))
 	}
 }

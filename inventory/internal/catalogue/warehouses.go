@@ -51,14 +51,15 @@ func (w *Warehouses) checked(ctx context.Context, db Database) (*Warehouses, err
 	zones := map[string]*time.Location{} // each costs a file to load
 	var row allocation.Warehouse
 	rows, _ := db.Query(ctx, `SELECT id, code, name, time_zone, version FROM warehouses ORDER BY code`)
-	_, err := pgx.ForEachRow(rows, []any{&row.ID, &row.Code, &row.Name, &row.TimeZone, &row.Version}, func() (err error) {
-		if zones[row.TimeZone] == nil {
-			zones[row.TimeZone], err = time.LoadLocation(row.TimeZone)
-		}
-		row.Zone = zones[row.TimeZone]
-		found := new(row)
-		read.All, read.ByID[row.ID], read.ByCode[row.Code] = append(read.All, found), found, found
-		return err
-	})
+	_, err := pgx.ForEachRow(rows, []any{&row.ID, &row.Code, &row.Name, &row.TimeZone, &row.Version},
+		func() (err error) {
+			if zones[row.TimeZone] == nil {
+				zones[row.TimeZone], err = time.LoadLocation(row.TimeZone)
+			}
+			row.Zone = zones[row.TimeZone]
+			found := new(row)
+			read.All, read.ByID[row.ID], read.ByCode[row.Code] = append(read.All, found), found, found
+			return err
+		})
 	return read, err
 }

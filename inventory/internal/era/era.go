@@ -25,7 +25,8 @@ const LockFeedSQL = `pg_advisory_xact_lock('feed'::regclass::oid::integer, 0)`
 // ids that are given out already, a random leap has to do.
 const firstIDSQL = `SELECT setval('id_blocks', CASE WHEN clock > last_value + 1e6 THEN clock
 		ELSE last_value + 1000 * floor(1e6 + random() * 1e9)::bigint END)
-	FROM id_blocks, LATERAL (SELECT 1000 * floor(extract(epoch FROM clock_timestamp() - '2026-01-01Z') * 1e5)::bigint) now(clock)`
+	FROM id_blocks, LATERAL (SELECT 1000 * floor(extract(epoch FROM clock_timestamp() - '2026-01-01Z')
+	* 1e5)::bigint) now(clock)`
 
 // A restore under a running server sets the sequence back last of all.
 const askSQL = `SELECT ` + IsCurrentSQL + ` AND era <= (SELECT last_value FROM id_blocks) FROM catalogue`
@@ -40,7 +41,8 @@ const announceSQL = `
 	VALUES ($1, 0, now(), false, 'system', '` + Rewound + `', $2, 1, $3)`
 
 const headSQL = `SELECT head, EXISTS (SELECT FROM webhooks), head + coalesce(
-		(SELECT first_id - after_position FROM eras WHERE after_position < head ORDER BY after_position DESC LIMIT 1), 0)
+		(SELECT first_id - after_position FROM eras WHERE after_position < head ORDER
+		BY after_position DESC LIMIT 1), 0)
 	FROM (SELECT coalesce(max(position), 0) FROM feed) numbered(head)`
 
 // Ensure begins a new era if one is due.

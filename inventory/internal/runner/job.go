@@ -121,5 +121,7 @@ func (j *Job) keys() []store.Key {
 }
 
 func (j *Job) needsAnyOf(shelves map[allocation.ShelfKey]bool) bool {
-	return len(shelves) > 0 && slices.ContainsFunc(j.shelves, func(key allocation.ShelfKey) bool { return shelves[key] })
+	return len(shelves) > 0 && slices.ContainsFunc(j.shelves, func(key allocation.ShelfKey) bool {
+		return shelves[key]
+	})
 }

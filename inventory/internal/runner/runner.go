@@ -29,13 +29,17 @@ const (
 
 var (
 	// A group gives up on a lock quickly, and on a large order, since every request in it is waiting too.
-	groupLimits = store.Limits{LockWait: 25 * time.Millisecond, Idle: 3 * time.Second, Total: 15 * time.Second, Batches: 2000}
+	groupLimits = store.Limits{
+		LockWait: 25 * time.Millisecond, Idle: 3 * time.Second, Total: 15 * time.Second, Batches: 2000,
+	}
 	// Single is for a request that runs alone.
 	Single = Class{store.Limits{LockWait: 500 * time.Millisecond, Idle: 5 * time.Second, Total: time.Minute}, ordinary}
 	// Recall keeps its place in the queue for a lock, while whatever is ahead of it finishes or gives way.
 	Recall = Class{store.Limits{LockWait: 5 * time.Second, Idle: 15 * time.Second, Total: time.Minute}, urgent}
 	// Bulk is for an import. While it waits for a lock it cannot give way to a recall.
-	Bulk = Class{store.Limits{LockWait: 500 * time.Millisecond, Idle: 30 * time.Second, Total: 15 * time.Minute}, ordinary}
+	Bulk = Class{
+		store.Limits{LockWait: 500 * time.Millisecond, Idle: 30 * time.Second, Total: 15 * time.Minute}, ordinary,
+	}
 )
 
 // Class is a kind of work that runs alone.

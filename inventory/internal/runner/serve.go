@@ -148,7 +148,8 @@ func (j *Job) succeed(t *store.Txn, reply store.Reply) (err error) {
 			continue
 		}
 		if op := t.Record(key, hash, false, j.Reply); op.MayTellOfOthers() {
-			op.TellsOf = []allocation.WarehouseID{key.Scope} // an order's shortages count only the warehouses that it names
+			// an order's shortages count only the warehouses that it names
+			op.TellsOf = []allocation.WarehouseID{key.Scope}
 		}
 	}
 	return nil
@@ -156,7 +157,9 @@ func (j *Job) succeed(t *store.Txn, reply store.Reply) (err error) {
 
 // warehouses returns those that the job's shelves are in, and its key's.
 func (j *Job) warehouses() []allocation.WarehouseID {
-	ids := append(allocation.Map(j.shelves, func(key allocation.ShelfKey) allocation.WarehouseID { return key.Warehouse }), j.Key.Scope)
+	ids := append(allocation.Map(j.shelves, func(key allocation.ShelfKey) allocation.WarehouseID {
+		return key.Warehouse
+	}), j.Key.Scope)
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }

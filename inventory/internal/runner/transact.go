@@ -103,7 +103,8 @@ func (r *Runner) attempt(jobs []*Job, limits store.Limits, locks store.Locks, lo
 	return nil
 }
 
-// lock takes the locks that the jobs declared, reads the batches that they will most likely need, and looks up their keys.
+// lock takes the locks that the jobs declared, reads the batches that
+// they will most likely need, and looks up their keys.
 func (r *Runner) lock(t *store.Txn, jobs []*Job, locks store.Locks, lookUpKeys bool) error {
 	for _, j := range jobs {
 		j.Outcome, j.invalid = Outcome{}, false

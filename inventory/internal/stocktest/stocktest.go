@@ -84,7 +84,8 @@ func (c *Chain) Exec(sql string, args ...any) { Must(c.primary.Exec(c.T.Context(
 
 // Warehouse adds or changes a warehouse.
 func (c *Chain) Warehouse(code, zone string) {
-	Must(c.PutWarehouse(c.T.Context(), c.Call(), code, allocation.WarehouseRequest{Name: "Shop " + code, TimeZone: zone}))
+	Must(c.PutWarehouse(c.T.Context(), c.Call(), code,
+		allocation.WarehouseRequest{Name: "Shop " + code, TimeZone: zone}))
 }
 
 // Product adds or changes a product.
@@ -94,11 +95,16 @@ func (c *Chain) Product(sku string, request allocation.ProductRequest) {
 
 // Stock receives units at a cost of 2 each, from the supplier "PO-" + lot. An empty expiry is undated.
 func (c *Chain) Stock(warehouse, sku, lot, expiresOn, quantity string) allocation.ID {
-	line := allocation.ReceiptLine{Item: allocation.Item{SKU: sku, Lot: lot, Quantity: Amount(quantity)}, UnitCost: Amount("2"), NoExpiry: expiresOn == ""}
+	line := allocation.ReceiptLine{
+		Item: allocation.Item{SKU: sku, Lot: lot, Quantity: Amount(quantity)}, UnitCost: Amount("2"),
+		NoExpiry: expiresOn == "",
+	}
 	if expiresOn != "" {
 		line.ExpiresOn = allocation.MustDate(expiresOn)
 	}
-	request := allocation.ReceiptRequest{Warehouse: warehouse, SupplierRef: "PO-" + lot, Lines: []allocation.ReceiptLine{line}}
+	request := allocation.ReceiptRequest{
+		Warehouse: warehouse, SupplierRef: "PO-" + lot, Lines: []allocation.ReceiptLine{line},
+	}
 	return Value(c.Receive(c.T.Context(), c.Call(), request)).Batches[0].ID
 }
 
@@ -114,7 +120,9 @@ func (c *Chain) Sell(warehouse, sku, quantity string) allocation.ID {
 
 // Hold holds one SKU without a deadline.
 func (c *Chain) Hold(warehouse, sku, quantity string) allocation.ID {
-	return c.Order(allocation.OrderRequest{Warehouse: warehouse, Lines: Items(sku, quantity), Mode: allocation.Hold, HoldSeconds: new(0)}).ID
+	return c.Order(allocation.OrderRequest{
+		Warehouse: warehouse, Lines: Items(sku, quantity), Mode: allocation.Hold, HoldSeconds: new(0),
+	}).ID
 }
 
 // Change adjusts a batch by a quantity. It disposes of recalled units.
@@ -142,6 +150,8 @@ func Part(sku, quantity string) allocation.SettleRequest {
 
 // RecallLot recalls a lot of MILK in some warehouses, or with none given, in all.
 func (c *Chain) RecallLot(lot string, warehouses ...string) allocation.ID {
-	request := allocation.RecallRequest{SKU: "MILK", Reason: "listeria", Selection: allocation.Selection{Lots: []string{lot}}, Warehouses: warehouses}
+	request := allocation.RecallRequest{
+		SKU: "MILK", Reason: "listeria", Selection: allocation.Selection{Lots: []string{lot}}, Warehouses: warehouses,
+	}
 	return Value(c.Recall(c.T.Context(), c.Call(), request)).ID
 }

@@ -13,7 +13,8 @@ import (
 
 // lockBatches needs an ORDER BY wherever the table has several indexes to choose from.
 func lockBatches(conditions string) *statement {
-	return forEachKey(`SELECT b.ctid, ` + table.BatchColumns + ` FROM batches b WHERE warehouse_id = {warehouse} AND ` + conditions + ` FOR UPDATE`)
+	return forEachKey(`SELECT b.ctid, ` + table.BatchColumns + ` FROM batches b WHERE warehouse_id = {warehouse} AND ` +
+		conditions + ` FOR UPDATE`)
 }
 
 var (
@@ -24,10 +25,13 @@ var (
 )
 
 var (
-	// No SKIP LOCKED: it would sell later stock first. The date only narrows the search; allocation.Terms decides what sells.
-	sellableBatches = lockBatches(`sku = {sku} AND stocked AND expires_on >= {from} AND sellable_quantity > 0 AND status = 'active'
+	// No SKIP LOCKED: it would sell later stock first.
+	// The date only narrows the search; allocation.Terms decides what sells.
+	sellableBatches = lockBatches(`sku = {sku} AND stocked AND expires_on >= {from} AND sellable_quantity > 0
+		AND status = 'active'
 		ORDER BY expires_on, received_at, id LIMIT {depth}`)
-	lotBatches = bounded(lockBatches(`sku = {sku} AND lot_key BETWEEN {lot} AND {lot} AND NOT deleted AND quantity > 0 ORDER BY lot_key, id`))
+	lotBatches = bounded(lockBatches(
+		`sku = {sku} AND lot_key BETWEEN {lot} AND {lot} AND NOT deleted AND quantity > 0 ORDER BY lot_key, id`))
 )
 
 // loadingBatches reads the rows of a statement that locks batches into the stock. Each may be nil.
@@ -49,7 +53,9 @@ func scanningLocked(each func(*allocation.Batch)) func(pgx.Rows) error {
 			return err
 		}
 		row.ReceivedAt = row.ReceivedAt.UTC()
-		row.Row = allocation.Row{Address: uint64(address.BlockNumber)<<16 | uint64(address.OffsetNumber), Version: row.Version}
+		row.Row = allocation.Row{
+			Address: uint64(address.BlockNumber)<<16 | uint64(address.OffsetNumber), Version: row.Version,
+		}
 		each(&row)
 		return nil
 	}
@@ -85,7 +91,9 @@ func (t *Txn) queueBatches() {
 	t.queueShelfBatches(caughtBatches, needs.EverCaught.Take(), skuColumn)
 }
 
-func (t *Txn) queueShelfBatches(s *statement, keys []allocation.ShelfKey, columns func([]allocation.ShelfKey) []column) {
+func (t *Txn) queueShelfBatches(
+	s *statement, keys []allocation.ShelfKey, columns func([]allocation.ShelfKey) []column,
+) {
 	if len(keys) > 0 {
 		queueLocks(t, s, keys, keyWarehouse, columns, t.loadingBatches(nil))
 	}
@@ -102,13 +110,14 @@ func (t *Txn) queueBatchesByID(ids []allocation.ID) {
 
 func (t *Txn) queueLots(lots []allocation.ShelfLot) {
 	type lot = allocation.ShelfLot
-	queueLocks(t, lotBatches, lots, func(l lot) allocation.WarehouseID { return l.Warehouse }, func(lots []lot) []column {
-		return []column{
-			columnOf("sku", "text", lots, func(l lot) string { return l.SKU }),
-			columnOf("lot", "text", lots, func(l lot) string { return l.LotKey }),
-			t.boundColumn(),
-		}
-	}, t.loadingBatches(nil))
+	queueLocks(t, lotBatches, lots, func(l lot) allocation.WarehouseID { return l.Warehouse },
+		func(lots []lot) []column {
+			return []column{
+				columnOf("sku", "text", lots, func(l lot) string { return l.SKU }),
+				columnOf("lot", "text", lots, func(l lot) string { return l.LotKey }),
+				t.boundColumn(),
+			}
+		}, t.loadingBatches(nil))
 }
 
 func (t *Txn) queueWindows(shelves []*allocation.Shelf) {
@@ -126,11 +135,12 @@ func (t *Txn) queueWindows(shelves []*allocation.Shelf) {
 	if !t.mayLoad(deep) {
 		return
 	}
-	queueLocks(t, sellableBatches, windows, func(w window) allocation.WarehouseID { return w.Warehouse }, func(windows []window) []column {
-		return []column{
-			columnOf("sku", "text", windows, func(w window) string { return w.SKU }),
-			columnOf("from", "date", windows, func(w window) time.Time { return w.From.Start(time.UTC) }),
-			columnOf("depth", "int", windows, func(w window) int32 { return int32(w.Depth) }),
-		}
-	}, t.loadingBatches(func(b *allocation.Batch) { b.Shelf.FoundInWindow(b) }))
+	queueLocks(t, sellableBatches, windows, func(w window) allocation.WarehouseID { return w.Warehouse },
+		func(windows []window) []column {
+			return []column{
+				columnOf("sku", "text", windows, func(w window) string { return w.SKU }),
+				columnOf("from", "date", windows, func(w window) time.Time { return w.From.Start(time.UTC) }),
+				columnOf("depth", "int", windows, func(w window) int32 { return int32(w.Depth) }),
+			}
+		}, t.loadingBatches(func(b *allocation.Batch) { b.Shelf.FoundInWindow(b) }))
 }

@@ -41,7 +41,8 @@ func (t *Txn) Checkpoint() error {
 	return t.send()
 }
 
-// StartOver takes back all since the checkpoint, and lets go of its locks. It also ends the state of a failed statement.
+// StartOver takes back all since the checkpoint, and lets go of its locks.
+// It also ends the state of a failed statement.
 func (t *Txn) StartOver() error {
 	was := t.Stock
 	t.Stock = allocation.NewStock(was.Now)
@@ -91,7 +92,8 @@ func (t *Txn) RunningRecalls() (running []RunningRecall, err error) {
 		running = append(running, recall)
 		return err
 	}, `SELECT objid::int, pg_backend_pid() = ANY(pg_blocking_pids(pid)) FROM pg_locks WHERE locktype = 'advisory'
-		AND classid = `+waitingRecall+` AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
+		AND classid = `+waitingRecall+
+		` AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
 	err = t.send()
 	return running, err
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/fefo/fefo/inventory/internal/catalogue"
 )
 
-// describe gives each shelf its warehouse, and its product's terms: at once if they are cached, else with the next trip.
+// describe gives each shelf its warehouse, and its product's terms: at
+// once if they are cached, else with the next trip.
 func (t *Txn) describe(shelves []*allocation.Shelf) error {
 	var unknown map[string][]*allocation.Shelf
 	for _, shelf := range shelves {

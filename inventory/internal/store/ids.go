@@ -25,7 +25,8 @@ func (s *Store) BeginEra(limits Limits) error {
 func (t *Txn) queueIDs() {
 	t.needsIDs = false
 	blocks := make([]int64, 1+(t.Stock.Needs.IDs-1)/allocation.IDBlock)
-	t.queue(`SELECT nextval('id_blocks'), version, era, ` + era.IsCurrentSQL + ` FROM catalogue`).QueryRow(func(row pgx.Row) error {
+	t.queue(`SELECT nextval('id_blocks'), version, era, ` + era.IsCurrentSQL +
+		` FROM catalogue`).QueryRow(func(row pgx.Row) error {
 		var firstID int64
 		var isCurrent bool
 		err := row.Scan(&blocks[0], &t.catalogueVersion, &firstID, &isCurrent)

@@ -10,26 +10,35 @@ import (
 )
 
 // A batch's entries are in the order of time, but for losses in transit that an upgrade has entered.
-// So each search goes back only as far as it must. It ends at the version that was read, since a batch that is not locked may have moved on.
-var recentEntries = forEachKey(`SELECT {place} AS place, (SELECT max(counted_at) FROM counts WHERE batch_id = {id} AND warehouse_id = {warehouse}),
+// So each search goes back only as far as it must. It ends at the version that was read, since a batch that is not
+// locked may have moved on.
+var recentEntries = forEachKey(`SELECT {place} AS place, (SELECT max(counted_at) FROM counts WHERE batch_id = {id}
+	AND warehouse_id = {warehouse}),
 		coalesce(sum(quantity_change) FILTER (WHERE recent AND NOT correction), 0)::text,
 		coalesce(sum(missing_change) FILTER (WHERE recent AND kind = 'short_pick'), 0)::text,
 		coalesce(sum(quantity_change) FILTER (WHERE at > {at} AND kind = 'count'), 0)::text,
-		count(*) FILTER (WHERE recent AND kind IN ('sale', 'return', 'transfer_out', 'transfer_in', 'transfer_cancel')) > 0,
+		count(*) FILTER (WHERE recent AND kind IN ('sale', 'return', 'transfer_out', 'transfer_in',
+		'transfer_cancel')) > 0,
 		count(*) FILTER (WHERE recent AND version = 1 AND NOT correction) > 0,
 		(array_agg(moved_from ORDER BY version) FILTER (WHERE recent AND moved_from IS NOT NULL))[1],
-		count(*) FILTER (WHERE version > {seen} AND kind NOT IN ('hold', 'release', 'recall', 'lift', 'clear', 'revalue')) > 0
-	FROM (SELECT *, least(sold_at, at) > {at} AS recent, kind IN ('count', 'rebook', 'mix_up', 'reconcile') OR kind = 'receipt'
-			AND reference_id IN (SELECT count_id FROM counts WHERE batch_id = {id} AND warehouse_id = {warehouse}) AS correction FROM ledger
-		WHERE batch_id = {id} AND warehouse_id = {warehouse} AND version <= {version} AND version > coalesce((SELECT version FROM ledger
+		count(*) FILTER (WHERE version > {seen} AND kind NOT IN ('hold', 'release', 'recall', 'lift', 'clear',
+		'revalue')) > 0
+	FROM (SELECT *, least(sold_at, at) > {at} AS recent, kind IN ('count', 'rebook', 'mix_up',
+	'reconcile') OR kind = 'receipt'
+			AND reference_id IN (SELECT count_id FROM counts WHERE batch_id = {id} AND warehouse_id = {warehouse})
+			AS correction FROM ledger
+		WHERE batch_id = {id} AND warehouse_id = {warehouse} AND version <= {version} AND version >
+		coalesce((SELECT version FROM ledger
 			WHERE batch_id = {id} AND warehouse_id = {warehouse} AND version <= {seen} AND at <= {at}
 				AND kind NOT IN ('transfer_cancel', 'transfer_loss') ORDER BY version DESC LIMIT 1), 0)) entries`)
 
 var countedBatches = forEachKey(`SELECT {place} AS place, batch_id FROM counts
 	WHERE sku = {sku} AND warehouse_id = {warehouse} AND counted_at > {at} ORDER BY sku, warehouse_id, counted_at`)
 
-const ledgerSumsSQL = `SELECT coalesce(sum(quantity_change), 0), coalesce(sum(frozen_change), 0), coalesce(sum(missing_change), 0),
-	coalesce(sum(damaged_change), 0), coalesce(sum(locked_change), 0), coalesce(sum(cost_change), 0), coalesce(max(version), 0)
+const ledgerSumsSQL = `SELECT coalesce(sum(quantity_change), 0), coalesce(sum(frozen_change), 0),
+	coalesce(sum(missing_change), 0),
+	coalesce(sum(damaged_change), 0), coalesce(sum(locked_change), 0), coalesce(sum(cost_change), 0),
+	coalesce(max(version), 0)
 	FROM (SELECT * FROM ledger WHERE batch_id = $1 AND warehouse_id = $2 ORDER BY version) entries`
 
 const firstUseSQL = `SELECT kind FROM ledger WHERE batch_id = $1 AND warehouse_id = $2
@@ -46,7 +55,8 @@ func (t *Txn) queueLedgerFacts() {
 	for _, id := range needs.LedgerSums.Take() {
 		t.queueEach(func(rows pgx.Rows) error {
 			var sums allocation.LedgerSums
-			err := rows.Scan(&sums.Quantity, &sums.Frozen, &sums.Missing, &sums.Damaged, &sums.Locked, &sums.Cost, &sums.LastVersion)
+			err := rows.Scan(&sums.Quantity, &sums.Frozen, &sums.Missing, &sums.Damaged, &sums.Locked, &sums.Cost,
+				&sums.LastVersion)
 			needs.LedgerSums.Set(id, sums)
 			return err
 		}, ledgerSumsSQL, id.Number, id.Warehouse)
@@ -108,7 +118,8 @@ func (t *Txn) queueCountedSince(asked []allocation.ShelfTime) {
 		var batch int64
 		err := rows.Scan(&place, &batch)
 		counted, question := &t.Stock.Needs.CountedSince, asked[place]
-		counted.Set(question, append(counted.Answer(question), allocation.ID{Warehouse: question.Warehouse, Number: batch}))
+		counted.Set(question, append(counted.Answer(question),
+			allocation.ID{Warehouse: question.Warehouse, Number: batch}))
 		return err
 	})
 }

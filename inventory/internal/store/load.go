@@ -33,7 +33,8 @@ func (t *Txn) queueRows() error {
 	return t.ctx.Err()
 }
 
-// Decide runs a rule, and loads what it lacks, until it has an outcome. It is for work that has the transaction to itself.
+// Decide runs a rule, and loads what it lacks, until it has an outcome.
+// It is for work that has the transaction to itself.
 func Decide[Reply any](t *Txn, rule func(*allocation.Stock) (Reply, error)) (Reply, error) {
 	for {
 		reply, err := allocation.Decide(t.Stock, rule)

@@ -14,7 +14,8 @@ type Locks struct {
 	NewShelves, Shelves []allocation.ShelfKey
 }
 
-// LateLockError fails a transaction that needs an earlier lock than some that it holds. Another can begin with them all.
+// LateLockError fails a transaction that needs an earlier lock than some that it holds.
+// Another can begin with them all.
 type LateLockError struct{ Locks }
 
 func (*LateLockError) Error() string { return "a lock was needed out of order" }

@@ -120,7 +120,9 @@ var insertOperations = insertInto("operations")
 func (t *Txn) queueOperations() {
 	events := slices.DeleteFunc(slices.Clone(t.operations), func(o *Operation) bool { return o.event == "" })
 	// Keys are claimed in one order, so two groups that share some cannot deadlock.
-	slices.SortFunc(t.operations, func(a, b *Operation) int { return cmp.Or(cmp.Compare(a.scope, b.scope), cmp.Compare(a.key, b.key)) })
+	slices.SortFunc(t.operations, func(a, b *Operation) int {
+		return cmp.Or(cmp.Compare(a.scope, b.scope), cmp.Compare(a.key, b.key))
+	})
 	queueWrite(t, insertOperations, t.operations, operationScope, t.operationColumns)
 	// Workers commit at different instants. A row that lies with its events cannot be seen before them.
 	eachShard(t, events, operationScope, func(events []*Operation) {

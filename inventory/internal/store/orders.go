@@ -87,7 +87,9 @@ func (t *Txn) queueOrderLocks() {
 
 // loadLockedOrders reads again those that changed before their locks were had.
 func (t *Txn) loadLockedOrders() error {
-	stale := slices.DeleteFunc(slices.Clone(t.toLock), func(id allocation.ID) bool { return !t.orders[id.Number].isStale })
+	stale := slices.DeleteFunc(slices.Clone(t.toLock), func(id allocation.ID) bool {
+		return !t.orders[id.Number].isStale
+	})
 	if len(stale) > 0 {
 		if _, err := t.ReadOrders(stale); err != nil {
 			return err
@@ -120,7 +122,8 @@ func (t *Txn) lockHolds() error {
 	if len(batches) == 0 {
 		return nil
 	}
-	rows, _ := t.conn.Query(t.ctx, `SELECT DISTINCT warehouse_id, allocation_id FROM allocation_parts WHERE batch_id = ANY($1)`,
+	rows, _ := t.conn.Query(t.ctx,
+		`SELECT DISTINCT warehouse_id, allocation_id FROM allocation_parts WHERE batch_id = ANY($1)`,
 		allocation.Map(batches, idNumber))
 	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[allocation.ID])
 	if err != nil {

@@ -12,7 +12,8 @@ const (
 	productSQL = `SELECT name, unit, quantity_decimals, stop_sale_days, version,
 		ARRAY(SELECT gtin FROM gtins WHERE sku = $1) FROM products WHERE sku = $1`
 	productStockSQL = `SELECT w.code, s.warehouse_id, coalesce(b.id, 0), coalesce(locked_quantity > 0, false), coalesce(
-			greatest(min_scale(quantity), min_scale(frozen_quantity), min_scale(damaged_quantity), min_scale(locked_quantity)), 0)
+			greatest(min_scale(quantity), min_scale(frozen_quantity), min_scale(damaged_quantity),
+			min_scale(locked_quantity)), 0)
 		FROM shelves s JOIN warehouses w ON w.id = s.warehouse_id
 			LEFT JOIN batches b ON b.warehouse_id = s.warehouse_id AND b.sku = s.sku AND b.stocked
 		WHERE s.sku = $1 AND (b.id IS NOT NULL OR s.in_transit > 0)`
@@ -67,7 +68,8 @@ func (t *Txn) queueProduct(saved allocation.SavedProduct) {
 	if saved.Was.Version == 0 {
 		t.CreateProducts([]allocation.Product{p})
 	} else {
-		t.queue(`UPDATE products SET name = $2, unit = $3, quantity_decimals = $4, stop_sale_days = $5, version = $6 WHERE sku = $1`,
+		t.queue(`UPDATE products SET name = $2, unit = $3, quantity_decimals = $4, stop_sale_days = $5,
+			version = $6 WHERE sku = $1`,
 			p.SKU, p.Name, p.Unit, p.QuantityDecimals, p.StopSaleDays, p.Version)
 	}
 	if !slices.Equal(p.GTINs, saved.Was.GTINs) {

@@ -25,7 +25,9 @@ func (t *Txn) queueRecordLocks() {
 	needs := &t.Stock.Needs
 	for _, id := range needs.Discrepancies.Take() {
 		t.needsIDs = true
-		t.queueDiscrepancies(`id = $2 FOR UPDATE`, id, func(d allocation.Discrepancy) { needs.Discrepancies.Set(id, &d) })
+		t.queueDiscrepancies(`id = $2 FOR UPDATE`, id, func(d allocation.Discrepancy) {
+			needs.Discrepancies.Set(id, &d)
+		})
 	}
 	for _, order := range needs.OrderDiscrepancies.Take() {
 		t.queueDiscrepancies(`allocation_id = $2 ORDER BY allocation_id, id`, order, func(d allocation.Discrepancy) {

@@ -22,7 +22,8 @@ func SortShelves(keys []allocation.ShelfKey) []allocation.ShelfKey {
 	return slices.Compact(keys)
 }
 
-var lockShelves = forEachKey(`SELECT warehouse_id, sku, unchecked_recalls FROM shelves WHERE sku = {sku} AND warehouse_id = {warehouse} FOR NO KEY UPDATE`)
+var lockShelves = forEachKey(`SELECT warehouse_id, sku, unchecked_recalls FROM shelves WHERE sku = {sku}
+	AND warehouse_id = {warehouse} FOR NO KEY UPDATE`)
 
 func (t *Txn) queueShelfLocks(keys []allocation.ShelfKey) error {
 	keys = slices.DeleteFunc(SortShelves(keys), func(key allocation.ShelfKey) bool {

@@ -51,7 +51,8 @@ func (s *statement) build(columns []column, sharded bool) string {
 		case sharded && s.inserts:
 			values[i] = c.unnest(i+1, sharded)
 		default:
-			arrays, values[i] = append(arrays, fmt.Sprintf("%s AS v%d", c.unnest(i+1, sharded), i)), fmt.Sprintf("k.v%d", i)
+			arrays, values[i] = append(arrays, fmt.Sprintf("%s AS v%d", c.unnest(i+1, sharded), i)),
+				fmt.Sprintf("k.v%d", i)
 		}
 	}
 	if len(arrays) == 0 {
@@ -78,7 +79,9 @@ func forEachKey(query string) *statement {
 // insertInto needs a column that is different in each row, such as an id.
 func insertInto(table string) *statement {
 	return &statement{inserts: true, text: func(columns []column, values []string, k string, _ bool) string {
-		insert := fmt.Sprintf("INSERT INTO %s (%s)", table, strings.Join(allocation.Map(columns, func(c column) string { return c.name }), ", "))
+		insert := fmt.Sprintf("INSERT INTO %s (%s)", table, strings.Join(allocation.Map(columns, func(c column) string {
+			return c.name
+		}), ", "))
 		if k == "" {
 			return insert + " VALUES (" + strings.Join(values, ", ") + ")"
 		}
@@ -113,7 +116,9 @@ func updateLocked(table string) *statement {
 }
 
 // queueWrite queues an insertInto or updateLocked statement, unless there are no rows.
-func queueWrite[T any](t *Txn, s *statement, rows []T, warehouseOf func(T) allocation.WarehouseID, columnsOf func([]T) []column) {
+func queueWrite[T any](
+	t *Txn, s *statement, rows []T, warehouseOf func(T) allocation.WarehouseID, columnsOf func([]T) []column,
+) {
 	eachShard(t, rows, warehouseOf, func(rows []T) {
 		columns := columnsOf(rows)
 		if t.sharded() && !shareArrays(columns) {
@@ -128,7 +133,10 @@ func queueWrite[T any](t *Txn, s *statement, rows []T, warehouseOf func(T) alloc
 }
 
 // queueRead queues a forEachKey statement. Its column {warehouse} comes from warehouseOf.
-func queueRead[T any](t *Txn, s *statement, keys []T, warehouseOf func(T) allocation.WarehouseID, columns func([]T) []column, each func(pgx.Rows) error) {
+func queueRead[T any](
+	t *Txn, s *statement, keys []T, warehouseOf func(T) allocation.WarehouseID, columns func([]T) []column,
+	each func(pgx.Rows) error,
+) {
 	eachShard(t, keys, warehouseOf, func(keys []T) {
 		sql, args := s.bind(append(columns(keys), columnOf("warehouse", "int", keys, warehouseOf)), t.sharded())
 		t.queueEach(each, sql, args...)
@@ -136,7 +144,10 @@ func queueRead[T any](t *Txn, s *statement, keys []T, warehouseOf func(T) alloca
 }
 
 // queueLocks is queueRead for a statement that locks stock.
-func queueLocks[T any](t *Txn, s *statement, keys []T, warehouseOf func(T) allocation.WarehouseID, columns func([]T) []column, each func(pgx.Rows) error) {
+func queueLocks[T any](
+	t *Txn, s *statement, keys []T, warehouseOf func(T) allocation.WarehouseID, columns func([]T) []column,
+	each func(pgx.Rows) error,
+) {
 	t.needsIDs = t.needsIDs || len(keys) > 0
 	queueRead(t, s, keys, warehouseOf, columns, each)
 }

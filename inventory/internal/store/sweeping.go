@@ -33,14 +33,16 @@ const (
 	supplySQL         = `SELECT b.warehouse_id, b.sku, sum(b.sellable_quantity)::text, max(b.id)
 		FROM unnest($1::int[], $2::text[]) k(warehouse_id, sku)
 		JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked
-		WHERE b.sellable_quantity > 0 AND b.status = 'active' AND b.missing_quantity = 0 AND b.expires_on >= $3 GROUP BY 1, 2`
+		WHERE b.sellable_quantity > 0 AND b.status = 'active' AND b.missing_quantity = 0
+		AND b.expires_on >= $3 GROUP BY 1, 2`
 	shortHoldsSQL = `SELECT DISTINCT a.warehouse_id, a.id` + shortLinesSQL + `
 		AND site = ANY($1) AND p.short_sku = ANY($2) ORDER BY a.id LIMIT $3`
 )
 
 // ShortHoldsOn returns those that may await stock on the shelves, oldest first.
 func (s *Store) ShortHoldsOn(ctx context.Context, keys []allocation.ShelfKey) ([]allocation.ID, error) {
-	rows, _ := s.primary.Query(ctx, shortHoldsSQL, allocation.Map(keys, keyWarehouse), allocation.Map(keys, keySKU), sweepLimit)
+	rows, _ := s.primary.Query(ctx, shortHoldsSQL, allocation.Map(keys, keyWarehouse), allocation.Map(keys, keySKU),
+		sweepLimit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[allocation.ID])
 }
 
@@ -58,7 +60,8 @@ func (s *Store) AwaitedSupplies(ctx context.Context) (map[allocation.ShelfKey]Su
 	supplies := map[allocation.ShelfKey]Supply{}
 	var key allocation.ShelfKey
 	yesterday := allocation.DateOf(s.Now().UTC()).AddDays(-1) // no warehouse's today is earlier
-	rows, _ = s.primary.Query(ctx, supplySQL, allocation.Map(awaited, keyWarehouse), allocation.Map(awaited, keySKU), yesterday)
+	rows, _ = s.primary.Query(ctx, supplySQL, allocation.Map(awaited, keyWarehouse), allocation.Map(awaited, keySKU),
+		yesterday)
 	_, err = pgx.ForEachRow(rows, []any{&key.Warehouse, &key.SKU, &found.Sellable, &found.NewestBatch}, func() error {
 		supplies[key] = found
 		return nil

@@ -53,7 +53,8 @@ type Txn struct {
 // The settings are local to the transaction, so they hold behind a pooler and
 // whatever the database's defaults. Those for the planner pin the hot
 // statements to their indexes, even when planned on empty tables.
-const settingsSQL = `SELECT set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $2, true),
+const settingsSQL = `SELECT set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout',
+	$2, true),
 	set_config('plan_cache_mode', $3, true), set_config('jit', 'off', true),
 	set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true), ` + database.DurableSQL
 

@@ -9,7 +9,8 @@ import (
 )
 
 var (
-	unlockedByID    = forEachKey(`SELECT ` + table.BatchColumns + ` FROM batches b WHERE warehouse_id = {warehouse} AND id = {id} OFFSET 0`)
+	unlockedByID = forEachKey(`SELECT ` + table.BatchColumns +
+		` FROM batches b WHERE warehouse_id = {warehouse} AND id = {id} OFFSET 0`)
 	unlockedBatches = forEachKey(`SELECT ` + table.BatchColumns + ` FROM batches b
 		WHERE warehouse_id = {warehouse} AND sku = {sku} AND NOT deleted ORDER BY lot_key, id`)
 )
@@ -35,7 +36,9 @@ func (t *Txn) loadUnlockedBatches() error {
 	}
 	var found []*allocation.Batch
 	// It counts as a lock, so that the terms are as new as the row, and its entry's id follows those before it.
-	queueLocks(t, unlockedByID, ids, idWarehouse, idColumn, scanningUnlocked(func(b *allocation.Batch) { found = append(found, b) }))
+	queueLocks(t, unlockedByID, ids, idWarehouse, idColumn, scanningUnlocked(func(b *allocation.Batch) {
+		found = append(found, b)
+	}))
 	if err := t.send(); err != nil {
 		return err
 	}
@@ -58,7 +61,8 @@ const (
 	everDatedSQL = `SELECT DISTINCT s.sku FROM shelves s WHERE s.sku = ANY($1) AND (SELECT true FROM batches b
 		WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku AND NOT b.deleted
 			AND (b.expires_on <> 'infinity' OR b.former_labels @? '$[*].expires_on') LIMIT 1)`
-	lotDatesSQL = `SELECT DISTINCT s.sku, k.lot_key, unnest(ARRAY(SELECT expires_on FROM batches WHERE warehouse_id = s.warehouse_id
+	lotDatesSQL = `SELECT DISTINCT s.sku, k.lot_key, unnest(ARRAY(SELECT expires_on FROM batches
+		WHERE warehouse_id = s.warehouse_id
 			AND sku = s.sku AND lot_key BETWEEN k.lot_key AND k.lot_key AND NOT deleted ORDER BY lot_key, id LIMIT 100))
 		FROM unnest($1::text[], $2::text[]) k(sku, lot_key) JOIN shelves s ON s.sku = k.sku`
 )
@@ -95,7 +99,8 @@ func (t *Txn) queueStockFacts() {
 // made from a batch that was read as active.
 const swapSQL = `UPDATE batches SET
 		quantity = quantity + $7, frozen_quantity = frozen_quantity + $8, missing_quantity = missing_quantity + $9,
-		damaged_quantity = damaged_quantity + $10, locked_quantity = locked_quantity + $11, total_cost = total_cost + $12,
+		damaged_quantity = damaged_quantity + $10, locked_quantity = locked_quantity + $11,
+		total_cost = total_cost + $12,
 		version = version + $13, unit_cost = $14, deleted = $15,
 		counted_out_sellable = $16, counted_out_frozen = $17, counted_out_damaged = $18, catches = $19::text::jsonb
 	WHERE id = $1 AND warehouse_id = $2
@@ -114,7 +119,8 @@ func (t *Txn) CompareAndSwap(adjusted *allocation.Adjusted) (swapped bool, err e
 		change.Quantity.Neg().String(), change.Sellable().Neg().String(), string(was.Status), was.Version,
 		change.Quantity.String(), change.Frozen.String(), change.Missing.String(), change.Damaged.String(),
 		change.Locked.String(), change.Cost.String(), b.Version-was.Version, b.UnitCost.String(), b.Deleted,
-		b.CountedOut.Sellable.String(), b.CountedOut.Frozen.String(), b.CountedOut.Damaged.String(), listJSON(b.Catches),
+		b.CountedOut.Sellable.String(), b.CountedOut.Frozen.String(), b.CountedOut.Damaged.String(),
+		listJSON(b.Catches),
 	).Exec(func(tag pgconn.CommandTag) error {
 		swapped = tag.RowsAffected() == 1
 		return nil

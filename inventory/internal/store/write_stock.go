@@ -44,10 +44,16 @@ func (t *Txn) queueStock() {
 		}
 		b.Row.Version = b.Version
 	}
-	queueWrite(t, updateBatches, changed, batchWarehouse, func(batches []*batch) []column { return amountColumns(rowColumn(batches), batches) })
-	queueWrite(t, relabelBatches, relabelled, batchWarehouse, func(batches []*batch) []column { return labelColumns(rowColumn(batches), batches) })
+	queueWrite(t, updateBatches, changed, batchWarehouse, func(batches []*batch) []column {
+		return amountColumns(rowColumn(batches), batches)
+	})
+	queueWrite(t, relabelBatches, relabelled, batchWarehouse, func(batches []*batch) []column {
+		return labelColumns(rowColumn(batches), batches)
+	})
 	queueWrite(t, insertBatches, created, batchWarehouse, newBatchColumns)
-	queueWrite(t, insertEntries, entries, entryWarehouse, func(entries []entry) []column { return entryColumns(entries, t.Stock.Now) })
+	queueWrite(t, insertEntries, entries, entryWarehouse, func(entries []entry) []column {
+		return entryColumns(entries, t.Stock.Now)
+	})
 }
 
 func batchNumber(b *batch) int64 { return b.ID.Number }
@@ -95,7 +101,9 @@ func newBatchColumns(batches []*batch) []column {
 		columnOf("received_at", "timestamptz", batches, func(b *batch) time.Time { return b.ReceivedAt }),
 		columnOf("supplier_ref", "text", batches, func(b *batch) string { return b.Origin.SupplierRef }),
 		columnOf("split_from", "bigint", batches, func(b *batch) pgtype.Int8 { return nullIfZero(b.SplitFrom) }),
-		columnOf("origin_id", "bigint", batches, func(b *batch) pgtype.Int8 { return nullIfZero(b.Origin.Batch.Number) }),
+		columnOf("origin_id", "bigint", batches, func(b *batch) pgtype.Int8 {
+			return nullIfZero(b.Origin.Batch.Number)
+		}),
 		columnOf("origin_warehouse_id", "int", batches, func(b *batch) pgtype.Int4 {
 			return pgtype.Int4{Int32: b.Origin.Batch.Warehouse, Valid: !b.Origin.Batch.IsZero()}
 		}))

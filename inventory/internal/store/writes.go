@@ -12,23 +12,28 @@ import (
 const (
 	saveRecallSQL = `INSERT INTO recalls (id, sku, status, document) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (id) DO UPDATE SET status = excluded.status, document = excluded.document`
-	saveTransferSQL = `INSERT INTO transfers (warehouse_id, id, to_warehouse_id, status, document) VALUES ($1, $2, $3, $4, $5)
+	saveTransferSQL = `INSERT INTO transfers (warehouse_id, id, to_warehouse_id, status, document) VALUES ($1, $2,
+		$3, $4, $5)
 		ON CONFLICT (id, warehouse_id) DO UPDATE SET status = excluded.status, document = excluded.document`
 	saveWarehouseSQL = `INSERT INTO warehouses (id, code, name, time_zone, version)
 		SELECT coalesce(max(id), 0) + 1, $1, $2, $3, $4 FROM warehouses
-		ON CONFLICT (code) DO UPDATE SET name = excluded.name, time_zone = excluded.time_zone, version = excluded.version`
-	checksDueSQL = `UPDATE shelves SET unchecked_recalls = nullif($3::bigint[], '{}') WHERE warehouse_id = $1 AND sku = $2`
-	transitSQL   = `UPDATE shelves SET in_transit = in_transit + $3 WHERE warehouse_id = $1 AND sku = $2`
-	countSQL     = `INSERT INTO counts (warehouse_id, count_id, counted_at, batch_id, sku)
+		ON CONFLICT (code) DO UPDATE SET name = excluded.name, time_zone = excluded.time_zone,
+		version = excluded.version`
+	checksDueSQL = `UPDATE shelves SET unchecked_recalls = nullif($3::bigint[], '{}') WHERE warehouse_id = $1
+		AND sku = $2`
+	transitSQL = `UPDATE shelves SET in_transit = in_transit + $3 WHERE warehouse_id = $1 AND sku = $2`
+	countSQL   = `INSERT INTO counts (warehouse_id, count_id, counted_at, batch_id, sku)
 		VALUES ($1, $2, $3, unnest($4::bigint[]), unnest($5::text[]))`
 	scannedLabelSQL = `INSERT INTO scanned_labels
 		(id, warehouse_id, batch_id, allocation_id, allocation_warehouse_id, sold_at, sku, lot, expires_on, quantity)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`
-	reviewHoldsInSQL = `UPDATE allocations SET review_at = $2 WHERE status = 'held' AND (warehouse_id = $1 OR $1 = ANY(site_ids))`
+	reviewHoldsInSQL = `UPDATE allocations SET review_at = $2 WHERE status = 'held' AND (warehouse_id = $1 OR $1 =
+		ANY(site_ids))`
 )
 
 // With the status bare, a plan for a small table would compare every open hold with every one that was found.
-var reviewHoldsOnSQL = `UPDATE allocations a SET review_at = $2 WHERE status || '' = 'held' AND ` + table.HoldsAnyOf("$1")
+var reviewHoldsOnSQL = `UPDATE allocations a SET review_at = $2 WHERE status || '' = 'held' AND ` +
+	table.HoldsAnyOf("$1")
 
 func (t *Txn) queueWrites() error {
 	for _, write := range t.Stock.Changes.Writes {
@@ -79,7 +84,8 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 
 func (t *Txn) queueDiscrepancy(d allocation.Discrepancy) {
 	if d.ResolvedBy != "" {
-		t.queue(`UPDATE discrepancies SET resolved_at = $3, resolved_by = $4, resolution = $5 WHERE warehouse_id = $1 AND id = $2`,
+		t.queue(`UPDATE discrepancies SET resolved_at = $3, resolved_by = $4, resolution = $5
+			WHERE warehouse_id = $1 AND id = $2`,
 			d.ID.Warehouse, d.ID.Number, d.ResolvedAt, d.ResolvedBy, d.Resolution)
 		return
 	}

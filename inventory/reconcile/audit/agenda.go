@@ -40,12 +40,14 @@ func (g *agenda) next(ctx context.Context) ([]allocation.ID, error) {
 			return nil, err
 		}
 	}
-	rows, _ := g.pool.Query(ctx, `SELECT warehouse_id, id FROM batches WHERE id > $1 ORDER BY id LIMIT $2`, replan, g.walked, walkedPerStep)
+	rows, _ := g.pool.Query(ctx, `SELECT warehouse_id, id FROM batches WHERE id > $1 ORDER BY id LIMIT $2`, replan,
+		g.walked, walkedPerStep)
 	walk, err := pgx.CollectRows(rows, pgx.RowToStructByPos[allocation.ID])
 	if err != nil {
 		return nil, err
 	}
-	if g.walked = 0; len(walk) == walkedPerStep {
+	g.walked = 0
+	if len(walk) == walkedPerStep {
 		g.walked = walk[len(walk)-1].Number
 	}
 	taken := g.changed[:min(len(g.changed), changedPerStep)]

@@ -67,7 +67,9 @@ func New(pool *pgxpool.Pool, source reconcile.Source, m *metrics.Metrics, now fu
 // Latest costs no round trip. It has only the problems of the actor's warehouses.
 func (a *Auditor) Latest(actor access.Actor) Result {
 	result := *a.latest.Load()
-	result.Problems = slices.DeleteFunc(slices.Clone(result.Problems), func(p reconcile.Problem) bool { return !actor.Reaches(p.Warehouse) })
+	result.Problems = slices.DeleteFunc(slices.Clone(result.Problems), func(p reconcile.Problem) bool {
+		return !actor.Reaches(p.Warehouse)
+	})
 	return result
 }
 
@@ -98,7 +100,8 @@ func (a *Auditor) step(ctx context.Context) (worked time.Duration, err error) {
 	worked = time.Since(started)
 	a.publish()
 	if time.Now().After(a.booksDue) && a.agenda.isCaughtUp() {
-		if err = a.checkBooks(ctx); err == nil {
+		err = a.checkBooks(ctx)
+		if err == nil {
 			a.publish()
 		}
 	}
@@ -129,7 +132,8 @@ func (a *Auditor) checkBooks(ctx context.Context) error {
 	report, err := reconcile.Books(ctx, a.source)
 	rest := max(minBooksRest, booksRestFactor*time.Since(started))
 	if err == nil {
-		if a.inBooks = report.Problems; !report.OK {
+		a.inBooks = report.Problems
+		if !report.OK {
 			rest = restFactor * time.Since(started) // someone is waiting for the banner to go
 		}
 	}
@@ -156,7 +160,8 @@ func (a *Auditor) publish() {
 
 func (a *Auditor) countOverdueHolds(ctx context.Context) error {
 	var overdue int64
-	err := a.pool.QueryRow(ctx, `SELECT count(*) FROM allocations WHERE status = 'held' AND review_at < $1`, replan, a.now().Add(-overdueAfter)).Scan(&overdue)
+	err := a.pool.QueryRow(ctx, `SELECT count(*) FROM allocations WHERE status = 'held' AND review_at < $1`, replan,
+		a.now().Add(-overdueAfter)).Scan(&overdue)
 	if err == nil {
 		a.metrics.OverdueHolds(overdue)
 	}

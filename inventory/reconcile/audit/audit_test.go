@@ -68,7 +68,9 @@ func TestDifferenceIsReportedUntilAnAdminCorrectsIt(t *testing.T) {
 		t.Errorf("the quantity was changed to %s", quantity)
 	}
 	s.Admin.Must(t, "POST /v1/batches/"+s.first.String()+"/corrections", `{"trust": "ledger", "reason": "counted"}`)
-	pgtest.Eventually(t, "the server sees the correction", func() bool { return len(s.Audit.Latest(access.System).Problems) == 0 })
+	pgtest.Eventually(t, "the server sees the correction", func() bool {
+		return len(s.Audit.Latest(access.System).Problems) == 0
+	})
 }
 
 func TestChangedBatchIsCheckedFirstAndAnUntouchedOneInItsTurn(t *testing.T) {
