@@ -1,6 +1,9 @@
 package allocation
 
-import "sort"
+import (
+	"slices"
+	"sort"
+)
 
 // Most sales end in the first batch, so one is read at first, and more only when needed.
 const (
@@ -67,6 +70,7 @@ type Forecast struct {
 
 // Foresee asks for the batches that a plan will most likely need, so that they come with their shelves' locks.
 func (s *Stock) Foresee(forecasts []Forecast) {
+	s.Changes.Entries = slices.Grow(s.Changes.Entries, len(forecasts))
 	for _, f := range forecasts {
 		shelf := s.shelves[f.ShelfKey]
 		s.askForFirstBatches(shelf, f.Lot, shelf.Terms(s.Now, f.MinShelfLifeDays))
