@@ -35,6 +35,10 @@ func (s *Stock) Adjust(id ID, a *Adjustment, underLock bool) (*Adjusted, error) 
 			return nil, err
 		}
 	}
+	a, err = a.inUnits(b.Shelf)
+	if err != nil {
+		return nil, err
+	}
 	was := *b
 	if err := a.apply(s, b, change); err != nil {
 		return nil, err
@@ -44,10 +48,9 @@ func (s *Stock) Adjust(id ID, a *Adjustment, underLock bool) (*Adjusted, error) 
 
 // JudgeAdjustment returns the change to the batch as it was read, or the refusal. A count's change requires more.
 func (s *Stock) JudgeAdjustment(b *Batch, a *Adjustment) (none Change, err error) {
-	if a.Quantity != nil {
-		if err := b.Shelf.CheckQuantity(*a.Quantity); err != nil {
-			return none, err
-		}
+	a, err = a.inUnits(b.Shelf)
+	if err != nil {
+		return none, err
 	}
 	if a.ExpectedVersion != nil && *a.ExpectedVersion != b.Version {
 		return none, versionConflict(s, b, *a.ExpectedVersion)

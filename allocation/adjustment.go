@@ -13,6 +13,7 @@ type Adjustment struct {
 	Kind            EntryKind `json:"kind" enum:"deduct,freeze,unfreeze,damage,dispose,count,revalue,correct,void"`
 	Reason          string    `json:"reason"`
 	Quantity        *Amount   `json:"quantity,omitzero" doc:"For count, the quantity found. Not for revalue, correct or void."`
+	Pack            string    `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	ExpectedVersion *int64    `json:"expected_version,omitzero" doc:"Refuse unless the batch is at this version. For correct, only another correction since then counts."`
 	CountedAt       time.Time `json:"counted_at,omitzero" doc:"For count, instead of expected_version: when the units were counted. What has moved since stays moved."`
 	From            Bucket    `json:"from,omitzero" enum:"damaged,frozen,expired,recalled" doc:"For dispose."`
@@ -29,7 +30,8 @@ var disposable = []Bucket{DamagedBucket, FrozenBucket, ExpiredBucket, RecalledBu
 // Check is for before the request is decided.
 func (a *Adjustment) Check() error {
 	relabels := a.Lot != nil || !a.ExpiresOn.IsZero() || a.NoExpiry
-	return cmp.Or(a.checkKind(relabels), checkReason(a.Reason),
+	return cmp.Or(a.checkKind(relabels), checkReason(a.Reason), checkPackName(a.Pack),
+		notAllowed("pack", a.Pack != "" && a.Quantity == nil, "value.pack_without_quantity"),
 		onlyWhen("from", a.Kind != Dispose && a.From != "", "kind", Dispose),
 		onlyWhen("unit_cost", a.Kind != Revalue && a.UnitCost != nil, "kind", Revalue),
 		onlyWhen("lot", a.Kind != Correct && a.Lot != nil, "kind", Correct),
@@ -76,4 +78,14 @@ func (a *Adjustment) checkQuantity() error {
 		return checkAmount("quantity", *a.Quantity)
 	}
 	return checkQuantity(*a.Quantity)
+}
+
+// inUnits returns the adjustment with its quantity in the product's unit.
+func (a Adjustment) inUnits(shelf *Shelf) (*Adjustment, error) {
+	if a.Quantity == nil {
+		return &a, nil
+	}
+	units, err := shelf.InUnits(*a.Quantity, a.Pack)
+	a.Quantity, a.Pack = &units, ""
+	return &a, err
 }

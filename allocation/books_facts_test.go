@@ -2,6 +2,7 @@ package allocation_test
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
@@ -36,20 +37,18 @@ func (b *books) answerFacts(needs *allocation.Needs) {
 	answer(&needs.OrderDiscrepancies, b.discrepanciesOf)
 	answer(&needs.UnlockedBatch, b.unlockedBatch)
 	answer(&needs.UnlockedStock, b.batchesOn)
-	answer(&needs.BarcodeOwners, b.ownerOf)
+	answer(&needs.BarcodeOwners, b.ownersOf)
 	answer(&needs.EverDated, b.wasEverDated)
 	answer(&needs.LotDates, b.lotDates)
 }
 
 func (b *books) terms(sku string) allocation.ProductTerms {
-	p, exists := b.products[sku]
 	active := where(oldestFirst(b.recalls), func(r *allocation.Recall) bool {
 		return r.SKU == sku && r.Status == allocation.RecallActive
 	})
-	return allocation.ProductTerms{
-		InCatalogue: exists, Name: p.Name, Unit: p.Unit, QuantityDecimals: p.QuantityDecimals,
-		StopSaleDays: p.StopSaleDays, Recalls: allocation.Map(active, allocation.NewNet),
-	}
+	terms := b.products[sku].Terms()
+	terms.Recalls = allocation.Map(active, allocation.NewNet)
+	return terms
 }
 
 func (b *books) productStock(sku string) (stock allocation.ProductStock) {
@@ -181,13 +180,15 @@ func (b *books) unlockedBatch(id allocation.ID) *allocation.Batch {
 	return row
 }
 
-func (b *books) ownerOf(gtin string) string {
-	for sku, product := range b.products {
-		if slices.Contains(product.GTINs, gtin) {
-			return sku
+func (b *books) ownersOf(code allocation.Code) (owners []allocation.BarcodeOwner) {
+	for _, sku := range slices.Sorted(maps.Keys(b.products)) {
+		for _, barcode := range b.products[sku].Barcodes() {
+			if barcode.Code.Covers(code) || code.Covers(barcode.Code) {
+				owners = append(owners, allocation.BarcodeOwner{Code: barcode.Code, SKU: sku})
+			}
 		}
 	}
-	return ""
+	return owners
 }
 
 func (b *books) wasEverDated(sku string) bool {

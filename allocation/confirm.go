@@ -71,7 +71,7 @@ func shortHold(s *Stock, order *Allocation) error {
 	for _, line := range order.Lines {
 		lost.items = append(lost.items, IdentifiedItem{
 			SKU: line.SKU, Lot: line.Lot, Scan: Scan{ExpiresOn: line.PackExpiresOn},
-			Quantity: line.Allocated.Add(line.Short),
+			Measured: Measured{Quantity: line.Allocated.Add(line.Short)},
 		})
 		fills = append(fills, Fill{Short: line.Short})
 	}

@@ -51,6 +51,24 @@ func unitTable(sizes map[string]Amount) map[string]Amount {
 // UnitKey is the form in which units are compared.
 func UnitKey(unit string) string { return strings.TrimSuffix(LotKey(unit), ".") }
 
+// IsWeight reports whether a label's weight can be converted to the unit.
+func IsWeight(unit string) bool { return gramsIn[UnitKey(unit)].IsPositive() }
+
+// DecimalsOf returns how many places a new product needs to be kept to the gram or millilitre.
+func DecimalsOf(unit string) (places int) {
+	size := gramsIn[UnitKey(unit)].Max(millilitresIn[UnitKey(unit)])
+	for step := Int(1); step.Less(size); step = step.Mul(Int(10)) {
+		places++
+	}
+	return places
+}
+
+// Measures reports whether the barcode gives a weight or volume that converts to the unit.
+func (c Contents) Measures(unit string) bool {
+	return IsWeight(unit) && c.Grams.IsPositive() || millilitresIn[UnitKey(unit)].IsPositive() &&
+		c.Millilitres.IsPositive()
+}
+
 // Quantity returns how much of a product one scanned pack is. It is not clear where any answer would be a guess.
 func (c Contents) Quantity(unit string, decimals int) (quantity Amount, clear bool) {
 	if size, byWeight := gramsIn[UnitKey(unit)]; byWeight {

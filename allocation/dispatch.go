@@ -33,7 +33,7 @@ func (l *TransferLine) check() error {
 	if l.BatchID.IsZero() {
 		return cmp.Or(l.Item.check(), notAllowed("bucket", l.Bucket != "", "transfer.bucket_without_batch"))
 	}
-	return cmp.Or(checkQuantity(*cmp.Or(l.Quantity, &Amount{})), checkBucket(l.Bucket),
+	return cmp.Or(checkQuantity(*cmp.Or(l.Quantity, &Amount{})), checkBucket(l.Bucket), checkPackName(l.Pack),
 		notAllowed("batch_id", l.Barcode != "" || l.Lot != "", "transfer.batch_beside_lot"))
 }
 
@@ -56,7 +56,7 @@ func (s *Stock) Dispatch(n *NewTransfer) (*Transfer, error) {
 	for i, line := range n.Lines {
 		if line.BatchID.IsZero() {
 			byFEFO.items = append(byFEFO.items, n.Items[i])
-		} else if err := n.sendNamed(s, transfer, line); err != nil {
+		} else if err := n.sendNamed(s, transfer, line, n.Items[i].Quantity); err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +101,7 @@ func (n *NewTransfer) lock(s *Stock) error {
 }
 
 // sendNamed lets bad stock go only when the request says that it is bad.
-func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine) error {
+func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine, quantity Amount) error {
 	b, bucket := s.Batch(line.BatchID), cmp.Or(line.Bucket, SellableBucket)
 	if bucket == SellableBucket {
 		switch b.Shelf.Terms(s.Now, 0).Obstacle(b) {
@@ -109,10 +109,10 @@ func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine)
 		case IsRecalled:
 			return batchRecalled(s, b, fault.Say("recalled.send_back"))
 		default:
-			return shortOf(s, b, fault.Say("units.still_sellable"), *line.Quantity, Amount{})
+			return shortOf(s, b, fault.Say("units.still_sellable"), quantity, Amount{})
 		}
 	}
-	return n.send(s, transfer, b, bucket, *line.Quantity)
+	return n.send(s, transfer, b, bucket, quantity)
 }
 
 func (n *NewTransfer) send(s *Stock, transfer *Transfer, b *Batch, bucket Bucket, quantity Amount) error {

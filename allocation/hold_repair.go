@@ -42,7 +42,7 @@ func dropUnsuitable(s *Stock, order *Allocation) (changed bool) {
 		}
 		terms := b.Shelf.Terms(s.Now, order.MinShelfLifeDays)
 		reason := string(terms.Obstacle(b))
-		for _, pack := range line.Packs(p) {
+		for _, pack := range line.Labels(p) {
 			reason = cmp.Or(reason, string(b.Shelf.PackObstacle(terms, pack)))
 		}
 		if line.Lot != "" && !b.HasLot(line.Lot) {
@@ -70,7 +70,7 @@ func topUp(s *Stock, order *Allocation) (topped bool) {
 			}
 			// No other batch can make up for a scanned pack whose own label bars it.
 			if terms := shelf.Terms(s.Now, order.MinShelfLifeDays); shelf.PackObstacle(terms,
-				line.Pack()) == NoObstacle {
+				line.Label()) == NoObstacle {
 				demand := Demand{Quantity: line.Short, Lot: line.Lot, Terms: terms, Avoid: hasMissingUnits}
 				lines, demands = append(lines, line), append(demands, shelfDemand{demand, shelf})
 			}

@@ -1,6 +1,8 @@
 package allocation
 
 import (
+	"cmp"
+
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -10,6 +12,7 @@ type Item struct {
 	Barcode  string  `json:"barcode,omitzero" doc:"EAN, UPC, a GS1 element string or a GS1 Digital Link, as the scanner sent it."`
 	Lot      string  `json:"lot,omitzero"`
 	Quantity *Amount `json:"quantity,omitzero" doc:"With a barcode it defaults to the weight in it, for a product kept by weight; otherwise to the count in it, or 1."`
+	Pack     string  `json:"pack,omitzero" doc:"The pack that quantity counts, or the product's unit. It defaults to the barcode's."`
 }
 
 func (i *Item) check() error {
@@ -28,8 +31,10 @@ func (i *Item) check() error {
 			return err
 		}
 	}
-	return CheckLot(i.Lot)
+	return cmp.Or(CheckLot(i.Lot), checkPackName(i.Pack))
 }
+
+func checkPackName(name string) error { return fault.CheckText("pack", name, MaxUnit) }
 
 // Scan is what a barcode says. Each part is zero where it says nothing.
 type Scan struct {
@@ -39,13 +44,30 @@ type Scan struct {
 	Contents
 }
 
+// Code is empty where nothing was scanned. A trace code has a serial and no GTIN.
+func (s Scan) Code() Code {
+	if s.GTIN == "" && s.Serial != "" {
+		return Code(traceMark + s.Serial)
+	}
+	return Code(s.GTIN)
+}
+
+// Unknown is the error for a scan that is of no product.
+func (s Scan) Unknown() error {
+	if s.GTIN == "" {
+		return fault.UnknownProduct.OnField("barcode", fault.Say("item.unknown_trace_code", fault.Text("code", s.Serial)))
+	}
+	return fault.UnknownProduct.OnField("barcode", fault.Say("item.unknown_barcode", fault.Text("gtin", s.GTIN)))
+}
+
 // IdentifiedItem is an Item with its barcode read, and its product found.
 type IdentifiedItem struct {
 	SKU, Lot string
-	Quantity Amount
-	ByLabel  bool // the quantity is left to the barcode
+	Given    Amount // zero where the quantity is left to the barcode
+	Pack     string
 	Barcode  string
 	Scan     Scan
+	Measured // once its shelf is locked
 	// Unknown waits until the key has been looked up: the barcode may have been known when the request was first sent.
 	Unknown error
 }
@@ -54,19 +76,9 @@ type IdentifiedItem struct {
 func (item *IdentifiedItem) label() Label { return Label{item.Lot, item.Scan.ExpiresOn} }
 
 // measure settles the quantity by the product of a locked shelf.
-func (item *IdentifiedItem) measure(shelf *Shelf) error {
-	if item.ByLabel && shelf.InCatalogue {
-		quantity, isClear := item.Scan.Quantity(shelf.Unit, shelf.QuantityDecimals)
-		if !isClear {
-			return fault.BadField("quantity", "item.quantity_unclear",
-				fault.SKU("product", shelf.Key.SKU), unitOf(shelf))
-		}
-		if err := checkQuantity(quantity); err != nil {
-			return err
-		}
-		item.Quantity = quantity
-	}
-	return shelf.CheckQuantity(item.Quantity)
+func (item *IdentifiedItem) measure(shelf *Shelf) (err error) {
+	item.Measured, err = shelf.Measure(shelf.Key.SKU, item.Given, item.Pack, item.Scan)
+	return err
 }
 
 // measureAll holds the lines to the catalogue, once their shelves are locked.
@@ -93,11 +105,4 @@ func firstUnknown(items []IdentifiedItem) error {
 
 func shelvesOf(warehouse WarehouseID, items []IdentifiedItem) []ShelfKey {
 	return Map(items, func(item IdentifiedItem) ShelfKey { return ShelfKey{warehouse, item.SKU} })
-}
-
-func unitOf(shelf *Shelf) fault.Param {
-	if shelf.Unit == "" {
-		return fault.Nested("unit", fault.Say("item.nameless_unit"))
-	}
-	return fault.Text("unit", shelf.Unit)
 }

@@ -10,7 +10,8 @@ const (
 	MaxRecallEntry      = 10_000  // one of those lots, which may be a paragraph of a notice
 	MaxRecallText       = 200_000 // all of them together
 	MaxRecallWarehouses = 20_000
-	MaxGTINs            = 100
+	MaxBarcodes         = 200 // of one product: GTINs, its packs' too, and prefixes
+	MaxPacks            = 20
 	MaxKey              = 255
 	MaxWarehouseCode    = 64
 	MaxSKU              = 200

@@ -13,6 +13,7 @@ import (
 type MoveRequest struct {
 	Location string `json:"location"`
 	Quantity Amount `json:"quantity,omitzero" doc:"The batch's whole quantity moves the batch itself, holds and all. Less makes a new batch."`
+	Pack     string `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	All      bool   `json:"all,omitzero" doc:"Instead of quantity: move the batch itself, with whatever it has now."`
 	Bucket   Bucket `json:"bucket,omitzero" enum:"sellable,frozen,damaged,expired,recalled" doc:"Which units, when not all. They keep their state. The default is sellable."`
 	Reason   string `json:"reason,omitzero"`
@@ -21,12 +22,12 @@ type MoveRequest struct {
 // Check is for before the request is decided.
 func (r MoveRequest) Check() error {
 	return cmp.Or(fault.RequireText("location", r.Location, MaxLocation), r.checkQuantity(), checkBucket(r.Bucket),
-		fault.CheckText("reason", r.Reason, MaxReason))
+		fault.CheckText("reason", r.Reason, MaxReason), checkPackName(r.Pack))
 }
 
 func (r MoveRequest) checkQuantity() error {
 	if r.All {
-		return notAllowed("all", !r.Quantity.IsZero() || r.Bucket != "", "move.all_beside_part")
+		return notAllowed("all", !r.Quantity.IsZero() || r.Bucket != "" || r.Pack != "", "move.all_beside_part")
 	}
 	return checkQuantity(r.Quantity)
 }
@@ -44,7 +45,8 @@ func (s *Stock) Move(id ID, r MoveRequest) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(b.Shelf.CheckQuantity(r.Quantity), checkOneLine("location", r.Location)); err != nil {
+	r.Quantity, err = b.Shelf.InUnits(r.Quantity, r.Pack)
+	if err := cmp.Or(err, checkOneLine("location", r.Location)); err != nil {
 		return nil, err
 	}
 	inOneBucket := r.Bucket == "" || b.In(r.Bucket).Equal(b.Quantity) && requireBucket(s, b, r.Bucket) == nil

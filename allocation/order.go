@@ -161,12 +161,12 @@ func (l *Line) find(batch ID) int {
 	return -1
 }
 
-// Pack is what was named or scanned for the line.
-func (l *Line) Pack() Label { return Label{l.Lot, l.PackExpiresOn} }
+// Label is what was named or scanned for the line.
+func (l *Line) Label() Label { return Label{l.Lot, l.PackExpiresOn} }
 
-// Packs returns what has been read from the packs of a pick, at the till or by a picker.
-func (l *Line) Packs(p *Pick) []Label {
-	packs := []Label{l.Pack()}
+// Labels returns what has been read from the packs of a pick, at the till or by a picker.
+func (l *Line) Labels(p *Pick) []Label {
+	packs := []Label{l.Label()}
 	for _, date := range p.PackDates {
 		packs = append(packs, Label{l.Lot, date})
 	}

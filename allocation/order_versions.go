@@ -94,7 +94,7 @@ func reviewTime(s *Stock, order *Allocation) (first time.Time) {
 			consider(order.ReviewAt)
 			continue
 		}
-		for _, label := range append(line.Packs(p), Label{ExpiresOn: p.ExpiresOn}) {
+		for _, label := range append(line.Labels(p), Label{ExpiresOn: p.ExpiresOn}) {
 			if !label.ExpiresOn.IsZero() {
 				consider(shelf.Terms(s.Now,
 					order.MinShelfLifeDays).LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Warehouse.Zone))

@@ -1,6 +1,7 @@
 package allocation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 type PickRequest struct {
 	BatchID  ID     `json:"batch_id"`
 	Quantity Amount `json:"quantity,omitzero" doc:"With a barcode it defaults to what that says, as in a sale."`
+	Pack     string `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	Barcode  string `json:"barcode,omitzero" doc:"A scan of the pack, checked against the batch."`
 	Brief    bool   `json:"brief,omitzero" doc:"List only the items that changed. One that left the list has quantity 0."`
 }
@@ -21,9 +23,9 @@ func (r PickRequest) Check() error {
 	case r.BatchID.IsZero():
 		return fault.BadField("batch_id", "value.required")
 	case r.Barcode != "" && r.Quantity.IsZero():
-		return nil
+		return checkPackName(r.Pack)
 	}
-	return checkQuantity(r.Quantity)
+	return cmp.Or(checkQuantity(r.Quantity), checkPackName(r.Pack))
 }
 
 // ShelvesOf returns those of an order that the request needs. Once picking has begun the hold cannot lapse, so a brief
@@ -79,10 +81,10 @@ func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep,
 	if step.batch == nil || !step.order.hasSKU(step.batch.SKU) {
 		return nil, fault.WrongLot.Because("pick.not_on_order", fault.ID("batch", r.BatchID))
 	}
-	if err := requirePackOf(step.batch, pack); err != nil {
+	if err := s.requirePackOf(step.batch, pack.Scan); err != nil {
 		return nil, err
 	}
-	pack.Quantity, pack.ByLabel = r.Quantity, r.Quantity.IsZero()
+	pack.Given, pack.Pack = r.Quantity, r.Pack
 	err = pack.measure(step.batch.Shelf)
 	step.quantity = pack.Quantity
 	return step, err
@@ -92,15 +94,17 @@ func (a *Allocation) hasSKU(sku string) bool {
 	return slices.ContainsFunc(a.Lines, func(l Line) bool { return l.SKU == sku })
 }
 
-func requirePackOf(b *Batch, pack IdentifiedItem) error {
+func (s *Stock) requirePackOf(b *Batch, scan Scan) error {
 	var inHand fault.Message
-	switch scan := pack.Scan; {
-	case scan.GTIN == "":
+	_, isOwn := b.Shelf.BarcodeOf(scan)
+	switch {
+	case scan.Code() == "":
 		return nil
-	case pack.SKU == "":
-		inHand = fault.Say("pack.unknown_product", fault.Text("gtin", scan.GTIN))
-	case pack.SKU != b.SKU:
-		inHand = fault.Say("pack.product", fault.SKU("product", pack.SKU))
+	case !isOwn:
+		inHand = fault.Say("pack.unknown_product", fault.Text("gtin", scan.Code().Digits()))
+		if owners := s.Needs.BarcodeOwners.get(s, scan.Code()); len(owners) > 0 {
+			inHand = fault.Say("pack.product", fault.SKU("product", owners[0].SKU))
+		}
 	case scan.Lot != "" && !b.HasLot(scan.Lot):
 		inHand = fault.Say("pack.lot", fault.Text("lot", scan.Lot))
 	case scan.Lot == "" && !scan.ExpiresOn.IsZero() && scan.ExpiresOn != b.ExpiresOn:

@@ -10,18 +10,23 @@ import (
 type ShortPickRequest struct {
 	BatchID  ID     `json:"batch_id"`
 	Quantity Amount `json:"quantity" doc:"What is missing."`
+	Pack     string `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	Reason   string `json:"reason,omitzero"`
 }
 
 // Check is for before the request is decided.
 func (r ShortPickRequest) Check() error {
-	return cmp.Or(PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}.Check(),
+	return cmp.Or(r.units().Check(),
 		fault.CheckText("reason", r.Reason, MaxReason))
+}
+
+func (r ShortPickRequest) units() PickRequest {
+	return PickRequest{BatchID: r.BatchID, Quantity: r.Quantity, Pack: r.Pack}
 }
 
 // ShortPick freezes the missing units until they are counted, and tops the order up from the next batches.
 func (s *Stock) ShortPick(id ID, r ShortPickRequest) (*PickList, error) {
-	step, err := s.beginStep(id, PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}, IdentifiedItem{})
+	step, err := s.beginStep(id, r.units(), IdentifiedItem{})
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +35,7 @@ func (s *Stock) ShortPick(id ID, r ShortPickRequest) (*PickList, error) {
 	}
 	reason := cmp.Or(r.Reason, "not found on the shelf")
 	step.dropUnpicked(reason)
-	s.book(step.batch, Change{Frozen: r.Quantity, Missing: r.Quantity}, Cause{
+	s.book(step.batch, Change{Frozen: step.quantity, Missing: step.quantity}, Cause{
 		Kind: ShortPickEntry, Reference: id, Reason: reason,
 	})
 	topUp(s, step.order)
@@ -59,6 +64,7 @@ func (step *pickStep) dropUnpicked(reason string) (lost []lineUnits) {
 type SwapRequest struct {
 	BatchID   ID     `json:"batch_id" doc:"The batch on the list."`
 	Quantity  Amount `json:"quantity"`
+	Pack      string `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	ToBatchID ID     `json:"to_batch_id,omitzero" doc:"Give this or to_lot."`
 	ToLot     string `json:"to_lot,omitzero"`
 	Reason    string `json:"reason"`
@@ -66,7 +72,7 @@ type SwapRequest struct {
 
 // Check is for before the request is decided.
 func (r SwapRequest) Check() error {
-	if err := (PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}).Check(); err != nil {
+	if err := r.units().Check(); err != nil {
 		return err
 	}
 	if r.ToBatchID.IsZero() == (LotKey(r.ToLot) == "") {
@@ -75,9 +81,13 @@ func (r SwapRequest) Check() error {
 	return cmp.Or(checkReason(r.Reason), fault.CheckText("to_lot", r.ToLot, MaxLot))
 }
 
+func (r SwapRequest) units() PickRequest {
+	return PickRequest{BatchID: r.BatchID, Quantity: r.Quantity, Pack: r.Pack}
+}
+
 // SwapPick lets a picker take another lot than the listed one, if that lot may sell to this order.
 func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
-	step, err := s.beginStep(id, PickRequest{BatchID: r.BatchID, Quantity: r.Quantity}, IdentifiedItem{})
+	step, err := s.beginStep(id, r.units(), IdentifiedItem{})
 	if err != nil {
 		return nil, err
 	}

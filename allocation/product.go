@@ -3,27 +3,40 @@ package allocation
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/fefo/fefo/internal/fault"
 )
 
 // Product is a kind of goods.
 type Product struct {
-	SKU              string   `json:"sku"`
-	Name             string   `json:"name"`
-	Unit             string   `json:"unit"`
-	GTINs            []string `json:"gtins" doc:"Its barcodes, at 14 digits."`
-	QuantityDecimals int      `json:"quantity_decimals" doc:"How many places its quantities may have."`
-	StopSaleDays     int      `json:"stop_sale_days" doc:"It stops selling this many days before it expires."`
-	Version          int64    `json:"version"`
+	SKU  string `json:"sku"`
+	Name string `json:"name"`
+	Unit string `json:"unit"`
+	Packaging
+	QuantityDecimals int   `json:"quantity_decimals" doc:"How many places its quantities may have."`
+	StopSaleDays     int   `json:"stop_sale_days" doc:"It stops selling this many days before it expires."`
+	Retired          bool  `json:"retired" doc:"It sells what is left, and takes no receipt."`
+	Version          int64 `json:"version"`
+}
+
+// Terms returns the product's, but for its recalls.
+func (p Product) Terms() ProductTerms {
+	return ProductTerms{
+		InCatalogue: p.Version > 0, Name: p.Name, Unit: p.Unit, QuantityDecimals: p.QuantityDecimals,
+		StopSaleDays: p.StopSaleDays, Retired: p.Retired, Packaging: p.Packaging,
+	}
 }
 
 // ProductRequest creates or changes a product. A field that is left out keeps its value.
 type ProductRequest struct {
 	Name             *string  `json:"name,omitzero" doc:"Required for a new product."`
 	Unit             *string  `json:"unit,omitzero" doc:"Such as box. With a unit of mass, such as kg, a label's weight is converted to it."`
-	GTINs            []string `json:"gtins,omitzero" doc:"All its barcodes: EAN-8, UPC, EAN-13 or GTIN-14."`
-	QuantityDecimals *int     `json:"quantity_decimals,omitzero" doc:"How many places its quantities may have, from 0 to 6."`
+	GTINs            []string `json:"gtins,omitzero" doc:"All the barcodes of one unit: EAN-8, UPC, EAN-13 or GTIN-14."`
+	Packs            []Pack   `json:"packs,omitzero" doc:"All its packs."`
+	Prefixes         []Prefix `json:"prefixes,omitzero" doc:"All the prefixes of its scale labels and trace codes."`
+	Retired          *bool    `json:"retired,omitzero" doc:"It sells what is left, and takes no receipt."`
+	QuantityDecimals *int     `json:"quantity_decimals,omitzero" doc:"How many places its quantities may have, from 0 to 6. A new product in kg or litres gets 3."`
 	StopSaleDays     *int     `json:"stop_sale_days,omitzero" doc:"Stop selling this many days before expiry."`
 	ExpectedVersion  *int64   `json:"expected_version,omitzero" doc:"Refuse unless the product is at this version; 0 for one that does not exist yet."`
 	RenameUnit       bool     `json:"rename_unit,omitzero" doc:"The new unit is only another name for the one that the stock is counted in."`
@@ -36,17 +49,38 @@ func (r *ProductRequest) Check(sku string) error {
 		fault.RequireText("name", given.Name, MaxName),
 		fault.CheckText("unit", given.Unit, MaxUnit),
 		fault.CheckRange("quantity_decimals", given.QuantityDecimals, 0, MaxPlaces),
-		fault.CheckRange("stop_sale_days", given.StopSaleDays, 0, MaxShelfLifeDays))
+		fault.CheckRange("stop_sale_days", given.StopSaleDays, 0, MaxShelfLifeDays),
+		checkPacks(r.Packs), checkPrefixes(r.Prefixes))
 }
 
 func (r *ProductRequest) applyTo(p Product) Product {
 	p.Name, p.Unit = *cmp.Or(r.Name, &p.Name), *cmp.Or(r.Unit, &p.Unit)
-	p.QuantityDecimals, p.StopSaleDays = *cmp.Or(r.QuantityDecimals, &p.QuantityDecimals),
-		*cmp.Or(r.StopSaleDays, &p.StopSaleDays)
+	if p.Version == 0 {
+		p.QuantityDecimals = DecimalsOf(p.Unit)
+	}
+	p.QuantityDecimals = *cmp.Or(r.QuantityDecimals, &p.QuantityDecimals)
+	p.StopSaleDays, p.Retired = *cmp.Or(r.StopSaleDays, &p.StopSaleDays), *cmp.Or(r.Retired, &p.Retired)
 	if r.GTINs != nil {
 		p.GTINs = r.GTINs
 	}
+	if r.Packs != nil {
+		p.Packs = Map(r.Packs, p.completePack)
+		slices.SortStableFunc(p.Packs, func(a, b Pack) int { return a.Quantity.Cmp(b.Quantity) })
+	}
+	if r.Prefixes != nil {
+		p.Prefixes = r.Prefixes
+	}
 	return p
+}
+
+// completePack gives a request's pack the barcodes that it has, if they are left out.
+func (p Product) completePack(pack Pack) Pack {
+	pack.Name = strings.TrimSpace(pack.Name)
+	if pack.GTINs == nil {
+		was, _ := p.PackNamed(pack.Name)
+		pack.GTINs = append([]string{}, was.GTINs...)
+	}
+	return pack
 }
 
 // ProductStock is what a change to a product's terms would reach.
@@ -60,18 +94,18 @@ type ProductStock struct {
 // PutProduct changes nothing, and announces nothing, when the product is as asked already.
 func (s *Stock) PutProduct(sku string, r *ProductRequest) (*Product, error) {
 	s.lockProducts(ForRelabel, sku)
+	if r.GTINs != nil || r.Packs != nil || r.Prefixes != nil {
+		s.lockProducts(ForRelabel, barcodesLock)
+	}
 	was := s.Needs.ProductRows.get(s, sku)
 	was.SKU = sku
-	for _, gtin := range r.GTINs {
-		if owner := s.Needs.BarcodeOwners.get(s, gtin); owner != "" && owner != sku {
-			return nil, fault.BadField("gtins", "product.barcode_taken",
-				fault.Text("gtin", gtin), fault.SKU("product", owner))
-		}
-	}
 	p := r.applyTo(was)
+	if err := cmp.Or(p.checkPackaging(), s.requireOwnBarcodes(was, p)); err != nil {
+		return nil, err
+	}
 	var err error
 	switch {
-	case was.Version > 0 && p.hasTermsOf(was) && p.Name == was.Name && slices.Equal(p.GTINs, was.GTINs):
+	case was.Version > 0 && p.hasTermsOf(was) && p.Name == was.Name && p.equal(was.Packaging):
 		return &p, nil
 	case r.ExpectedVersion != nil && *r.ExpectedVersion != was.Version:
 		err = fault.VersionConflict.Because("product.changed",
@@ -91,12 +125,12 @@ func (s *Stock) PutProduct(sku string, r *ProductRequest) (*Product, error) {
 }
 
 func (p Product) hasTermsOf(other Product) bool {
-	return p.QuantityDecimals == other.QuantityDecimals && p.StopSaleDays == other.StopSaleDays && p.Unit == other.Unit
+	return p.QuantityDecimals == other.QuantityDecimals && p.StopSaleDays == other.StopSaleDays &&
+		p.Unit == other.Unit && p.Retired == other.Retired
 }
 
 func (r *ProductRequest) change(s *Stock, was, p Product) error {
-	losesBarcode := slices.ContainsFunc(was.GTINs, func(gtin string) bool { return !slices.Contains(p.GTINs, gtin) })
-	if !p.hasTermsOf(was) || losesBarcode {
+	if !p.hasTermsOf(was) || !p.keeps(was.Packaging) {
 		stock := s.Needs.ProductStock.get(s, p.SKU)
 		if err := r.suitsStock(s, was, p, stock); err != nil {
 			return err
@@ -105,9 +139,7 @@ func (r *ProductRequest) change(s *Stock, was, p Product) error {
 			s.write(ReviewHoldsOn(stock.Held))
 		}
 	}
-	if !p.hasTermsOf(was) || p.Name != was.Name {
-		s.write(CatalogueChanged{})
-	}
+	s.write(CatalogueChanged{})
 	return nil
 }
 

@@ -22,7 +22,7 @@ type ReceiptLine struct {
 	ExpiresOn Date    `json:"expires_on,omitzero" doc:"Expired stock can be received. It does not sell."`
 	NoExpiry  bool    `json:"no_expiry,omitzero" doc:"Needed for an undated line of a product that has ever been dated."`
 	Location  string  `json:"location,omitzero"`
-	UnitCost  *Amount `json:"unit_cost,omitzero" doc:"Give this or total_cost. With neither, the cost is 0."`
+	UnitCost  *Amount `json:"unit_cost,omitzero" doc:"Of one unit, or of one pack where the line counts packs. Give this or total_cost. With neither, the cost is 0."`
 	TotalCost *Amount `json:"total_cost,omitzero"`
 }
 
@@ -66,17 +66,25 @@ func checkCosts(unitCost, totalCost *Amount) error {
 	return nil
 }
 
-// LineCost returns what a line of that quantity costs in all.
-func LineCost(quantity Amount, unitCost, totalCost *Amount) (Amount, error) {
+// LineCost returns what a line costs in all.
+func LineCost(line Measured, unitCost, totalCost *Amount) (Amount, error) {
 	switch {
-	case totalCost != nil && !UnitCostOf(*totalCost, quantity).HasWholeDigits(MaxWholeDigits):
+	case totalCost != nil && !UnitCostOf(*totalCost, line.Quantity).HasWholeDigits(MaxWholeDigits):
 		return Amount{}, fault.BadField("total_cost", "receipt.unit_cost_too_large", fault.Int("max", MaxWholeDigits))
 	case totalCost != nil:
 		return *totalCost, nil
 	case unitCost != nil:
-		return quantity.Mul(*unitCost), nil
+		return line.Counted().Mul(*unitCost), nil
 	}
 	return Amount{}, nil
+}
+
+// RequireInUse refuses new stock of a retired product.
+func (s *Shelf) RequireInUse() error {
+	if s.Retired {
+		return fault.InvalidState.Because("receipt.retired", fault.SKU("product", s.Key.SKU))
+	}
+	return nil
 }
 
 // delivery is a receipt while it is booked.
@@ -129,7 +137,10 @@ func (d *delivery) expiry(line int) Date {
 
 func (d *delivery) receiveLine(i int) error {
 	line, item := &d.Lines[i], &d.items[i]
-	cost, err := LineCost(item.Quantity, line.UnitCost, line.TotalCost)
+	if err := d.s.Shelf(d.warehouse, item.SKU).RequireInUse(); err != nil {
+		return err
+	}
+	cost, err := LineCost(item.Measured, line.UnitCost, line.TotalCost)
 	if err != nil {
 		return err
 	}

@@ -97,8 +97,10 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 		if err := item.measure(shelf); err != nil {
 			return nil, err
 		}
-	} else if item.ByLabel {
+	} else if item.Given.IsZero() {
 		return nil, fault.ExceedsSold.Because("return.not_on_order", fault.SKU("product", item.SKU))
+	} else {
+		item.Quantity = item.Given
 	}
 	suits := func(p *Pick) bool {
 		return item.Lot == "" || SameLot(p.Lot, item.Lot) || s.Batch(p.BatchID).HasLot(item.Lot)

@@ -87,7 +87,7 @@ func sell(s *Stock, order *Allocation, line *Line, b *Batch, quantity Amount) {
 // saveSale saves an order that has just been sold, with what a recall needs to know of it.
 func (s *Stock) saveSale(order *Allocation) *Allocation {
 	for line, p := range order.Picks() {
-		for _, pack := range line.Packs(p) {
+		for _, pack := range line.Labels(p) {
 			if p.Quantity.IsPositive() && pack.Contradicts(Label{p.Lot, p.ExpiresOn}) {
 				s.write(ScannedLabel{
 					ID: s.NewID(p.BatchID.Warehouse), Order: order.ID, Batch: p.BatchID,

@@ -112,12 +112,8 @@ func (m *Settlement) lock(s *Stock) (*Transfer, error) {
 }
 
 func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, named IdentifiedItem) error {
-	if shelf := s.Shelf(m.Destination, named.SKU); shelf != nil {
-		if err := named.measure(shelf); err != nil {
-			return err
-		}
-	} else if named.ByLabel {
-		return fault.InvalidState.Because("transfer.no_such_product", fault.SKU("product", named.SKU))
+	if err := m.measure(s, transfer, line.BatchID, &named); err != nil {
+		return err
 	}
 	isMeant := func(item *TransferItem) bool {
 		if !line.BatchID.IsZero() {
@@ -132,9 +128,6 @@ func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, n
 		if !isMeant(item) {
 			continue
 		}
-		if err := s.Shelf(m.Destination, item.SKU).CheckQuantity(named.Quantity); err != nil {
-			return err
-		}
 		quantity := left.Min(item.InTransit)
 		if err := m.book(s, transfer, item, quantity, cmp.Or(line.Location, m.Location), named.label()); err != nil {
 			return err
@@ -145,6 +138,22 @@ func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, n
 		return fault.InvalidState.Because("transfer.too_many", fault.Amount("available", named.Quantity.Sub(left)),
 			goodsOrBatch(named.SKU, named.Lot, line.BatchID), fault.Amount("requested", named.Quantity))
 	}
+	return nil
+}
+
+// measure leaves a quantity as it was given where the transfer has no such goods.
+func (m *Settlement) measure(s *Stock, transfer *Transfer, batch ID, named *IdentifiedItem) error {
+	sku := named.SKU
+	if at := slices.IndexFunc(transfer.Items, func(i TransferItem) bool { return i.BatchID == batch }); at >= 0 {
+		sku = transfer.Items[at].SKU
+	}
+	switch shelf := s.Shelf(m.Destination, sku); {
+	case shelf != nil:
+		return named.measure(shelf)
+	case named.Given.IsZero():
+		return fault.InvalidState.Because("transfer.no_such_product", fault.SKU("product", sku))
+	}
+	named.Quantity = named.Given
 	return nil
 }
 

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"github.com/fefo/fefo/internal/fault"
 )
 
 // ShelfKey names a SKU in a warehouse.
@@ -38,7 +36,9 @@ type ProductTerms struct {
 	Name, Unit       string
 	QuantityDecimals int
 	StopSaleDays     int
+	Retired          bool
 	Recalls          []Net // the active ones, without their steps
+	Packaging
 }
 
 // loaded is the part of a shelf's stock that is in memory.
@@ -111,20 +111,6 @@ func (s *Shelf) remove(b *Batch) {
 func (s *Shelf) MarkWhole() (isNews bool) {
 	isNews, s.whole = !s.whole, true
 	return isNews
-}
-
-// CheckQuantity holds a quantity to the shelf's product.
-func (s *Shelf) CheckQuantity(quantity Amount) error {
-	switch {
-	case !s.InCatalogue:
-		return unknownProduct(s.Key.SKU)
-	case quantity.HasPlaces(s.QuantityDecimals):
-		return nil
-	case s.QuantityDecimals == 0:
-		return fault.BadField("quantity", "item.whole_units", fault.SKU("product", s.Key.SKU))
-	}
-	return fault.BadField("quantity", "item.too_many_places",
-		fault.Int("max", s.QuantityDecimals), fault.SKU("product", s.Key.SKU))
 }
 
 // Shown returns a batch that is on a shelf as callers see it at an instant.

@@ -20,6 +20,7 @@ type ShelfCheckRequest struct {
 type StrayPack struct {
 	Label
 	Quantity Amount `json:"quantity"`
+	Pack     string `json:"pack,omitzero" doc:"The pack that quantity counts."`
 }
 
 // Check is for before the request is decided.
@@ -29,7 +30,7 @@ func (r *ShelfCheckRequest) Check() error {
 	}
 	for i, stray := range r.Strays {
 		if err := cmp.Or(CheckLot(stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)),
-			checkQuantity(stray.Quantity)); err != nil {
+			checkQuantity(stray.Quantity), checkPackName(stray.Pack)); err != nil {
 			return inList("strays", i, err)
 		}
 	}
@@ -85,18 +86,19 @@ func (r *ShelfCheckRequest) clearShelf(s *Stock, caught []*Batch, id ID) error {
 
 // bookStray adds the packs to the newest batch with their label, or else makes one.
 func (r *ShelfCheckRequest) bookStray(s *Stock, shelf *Shelf, stray StrayPack, caught []*Batch, id ID) (*Batch, error) {
-	if err := shelf.CheckQuantity(stray.Quantity); err != nil {
+	units, err := shelf.InUnits(stray.Quantity, stray.Pack)
+	if err != nil {
 		return nil, err
 	}
 	cause := Cause{Kind: Count, Reference: id, Reason: r.Reason}
 	for _, b := range slices.Backward(caught) {
 		if b.IsBlockedBy(id) && stray.Label != (Label{}) && !stray.Contradicts(b.Label()) {
-			s.book(b, Inflow(FrozenBucket, stray.Quantity, stray.Quantity.Mul(b.UnitCost)), cause)
+			s.book(b, Inflow(FrozenBucket, units, units.Mul(b.UnitCost)), cause)
 			return b, nil
 		}
 	}
 	like := &Batch{Lot: strings.TrimSpace(stray.Lot), ExpiresOn: stray.ExpiresOn, ReceivedAt: s.Now}
-	b := s.BringIn(shelf, like, Inflow(FrozenBucket, stray.Quantity, Amount{}), cause)
+	b := s.BringIn(shelf, like, Inflow(FrozenBucket, units, Amount{}), cause)
 	if !b.IsBlockedBy(id) {
 		return nil, fault.BadField("lot", "shelf_check.not_blocked", fault.Text("warehouse", r.Warehouse))
 	}

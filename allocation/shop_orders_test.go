@@ -120,6 +120,7 @@ func (s shop) startPicking(id allocation.ID) listReply {
 
 func (s shop) pickBy(id allocation.ID, r allocation.PickRequest) listReply {
 	pack := s.identify(allocation.Item{Barcode: r.Barcode})
+	pack.SKU, pack.Unknown = "", nil // a picker's scan is only read
 	rule := func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.Pick(id, r, pack) }
 	return decide(s, request{invalid: r.Check(), order: id, shelvesOf: r.ShelvesOf}, rule)
 }

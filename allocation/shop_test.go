@@ -103,12 +103,15 @@ func receiptLine(text string) allocation.ReceiptLine {
 
 // identify reads a barcode, which must be sound, and finds its product.
 func (b *books) identify(item allocation.Item) allocation.IdentifiedItem {
-	read := allocation.IdentifiedItem{SKU: item.SKU, Lot: item.Lot, Barcode: item.Barcode}
-	read.Quantity, read.ByLabel = *cmp.Or(item.Quantity, &allocation.Amount{}), item.Quantity == nil
+	read := allocation.IdentifiedItem{SKU: item.SKU, Lot: item.Lot, Barcode: item.Barcode, Pack: item.Pack}
+	read.Given = *cmp.Or(item.Quantity, &allocation.Amount{})
 	if item.Barcode != "" {
 		scan, err := gs1.Parse(item.Barcode, allocation.DateOf(b.now))
 		b.must(err)
-		read.Scan, read.Lot, read.SKU = scan, scan.Lot, b.ownerOf(scan.GTIN)
+		read.Scan, read.Lot, read.Unknown = scan, cmp.Or(scan.Lot, item.Lot), scan.Unknown()
+		for _, owner := range b.ownersOf(scan.Code()) {
+			read.SKU, read.Unknown = owner.SKU, nil
+		}
 	}
 	return read
 }

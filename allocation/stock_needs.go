@@ -83,10 +83,10 @@ type Needs struct {
 
 	// These need no lock, and may be out of date.
 	UnlockedBatch Lookup[ID, *Batch]
-	UnlockedStock Lookup[ShelfKey, []*Batch] // empty ones too
-	BarcodeOwners Lookup[string, string]     // SKUs by GTIN
-	EverDated     Lookup[string, bool]       // in any warehouse
-	LotDates      Lookup[ProductLot, []Date] // the same
+	UnlockedStock Lookup[ShelfKey, []*Batch]   // empty ones too
+	BarcodeOwners Lookup[Code, []BarcodeOwner] // of the codes that overlap it
+	EverDated     Lookup[string, bool]         // in any warehouse
+	LotDates      Lookup[ProductLot, []Date]   // the same
 
 	// IDs is the most that one decision has needed.
 	IDs int

@@ -3,8 +3,6 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
@@ -20,31 +18,12 @@ func (s *Store) PutProduct(
 	if err := call.Actor.Require(access.EditProducts); err != nil {
 		return none, err
 	}
-	r.GTINs, err = normalizeGTINs(r.GTINs)
-	if err := cmp.Or(err, r.Check(sku)); err != nil {
+	if err := cmp.Or(gs1.NormalizeBarcodes(&r), r.Check(sku)); err != nil {
 		return none, err
 	}
 	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Product, error) {
 		return stock.PutProduct(sku, &r)
 	})
-}
-
-// normalizeGTINs keeps nil apart from an empty list, which removes every barcode.
-func normalizeGTINs(texts []string) ([]string, error) {
-	if len(texts) > allocation.MaxGTINs {
-		return nil, fault.BadField("gtins", "product.too_many_barcodes", fault.Int("max", allocation.MaxGTINs))
-	}
-	gtins := slices.Clone(texts)
-	for i, text := range texts {
-		gtin, err := gs1.NormalizeGTIN(text)
-		if err != nil {
-			return nil, fault.BadField(fmt.Sprintf("gtins[%d]", i), "product.not_a_gtin",
-				fault.Nested("cause", fault.MessageOf(err)))
-		}
-		gtins[i] = gtin
-	}
-	slices.Sort(gtins)
-	return slices.Compact(gtins), nil
 }
 
 // PutWarehouse creates or changes a warehouse.

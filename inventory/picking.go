@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -39,8 +38,8 @@ func pickStep[Request any](call Call, name string, r Request, batch allocation.I
 func (s *Store) Pick(
 	ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest,
 ) (Result[allocation.PickList], error) {
-	pack, err := s.identifyPack(ctx, r.Barcode)
-	action := pickStep(call, "pick", r, r.BatchID, cmp.Or(r.Check(), err))
+	pack := s.read(allocation.Item{Barcode: r.Barcode})
+	action := pickStep(call, "pick", r, r.BatchID, r.Check())
 	action.shelvesOf = r.ShelvesOf
 	decide := func(stock *allocation.Stock, id allocation.ID, r allocation.PickRequest) (*allocation.PickList, error) {
 		return stock.Pick(id, r, pack)
@@ -52,8 +51,8 @@ func (s *Store) Pick(
 func (s *Store) PutBack(
 	ctx context.Context, call Call, id allocation.ID, r allocation.PickRequest,
 ) (Result[allocation.PickList], error) {
-	pack, err := s.identifyPack(ctx, r.Barcode)
-	action := pickStep(call, "put-back", r, r.BatchID, cmp.Or(r.Check(), err))
+	pack := s.read(allocation.Item{Barcode: r.Barcode})
+	action := pickStep(call, "put-back", r, r.BatchID, r.Check())
 	action.shelvesOf = r.ShelvesOf
 	decide := func(stock *allocation.Stock, id allocation.ID, r allocation.PickRequest) (*allocation.PickList, error) {
 		return stock.PutBack(id, r, pack)

@@ -2,11 +2,13 @@ package inventory
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/runner"
 	"github.com/fefo/fefo/inventory/internal/store"
 )
@@ -29,10 +31,28 @@ func (s *Store) Allocate(
 			"fallback_warehouses"
 	}
 	k.scope = order.Warehouses[0]
+	order.Items, err = s.identifyBy(ctx, request.Lines, s.db.RememberedSKUsOf)
+	if err != nil {
+		return none, err
+	}
+	result, err := s.allocate(ctx, call, k, order)
+	failure := fault.As(err)
+	isScanned := func(line allocation.Item) bool { return line.Barcode != "" }
+	if failure == nil || failure.Code != fault.UnknownProduct || !slices.ContainsFunc(request.Lines, isScanned) {
+		return result, err
+	}
+	// A barcode may have gone to another product since it was remembered.
 	order.Items, err = s.identify(ctx, request.Lines)
 	if err != nil {
 		return none, err
 	}
+	return s.allocate(ctx, call, k, order)
+}
+
+func (s *Store) allocate(
+	ctx context.Context, call Call, k keyed, order *allocation.NewOrder,
+) (Result[allocation.Allocation], error) {
+	request := *order.OrderRequest
 	// A till may forget which hold it was confirming, and its sale is still the same one.
 	hashed := request
 	hashed.AllocationID = allocation.ID{}

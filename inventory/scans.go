@@ -10,37 +10,50 @@ import (
 	"github.com/fefo/fefo/internal/gs1"
 )
 
+// skuFinder returns a SKU for each code, empty where no product has it.
+type skuFinder func(context.Context, []allocation.Code) ([]string, error)
+
 // identify reads the barcodes of checked items, and finds their products.
 func (s *Store) identify(ctx context.Context, items []allocation.Item) ([]allocation.IdentifiedItem, error) {
-	all := make([]allocation.IdentifiedItem, len(items))
-	var gtins []string
-	for i, item := range items {
-		all[i] = s.read(item)
-		if all[i].Scan.GTIN != "" {
-			gtins = append(gtins, all[i].Scan.GTIN)
-		}
-	}
-	skus, err := s.db.SKUsOf(ctx, gtins...)
+	return s.identifyBy(ctx, items, s.db.SKUsOf)
+}
+
+func (s *Store) identifyBy(
+	ctx context.Context, items []allocation.Item, find skuFinder,
+) ([]allocation.IdentifiedItem, error) {
+	all := allocation.Map(items, s.read)
+	var scanned []*allocation.IdentifiedItem
 	for i := range all {
-		item := &all[i]
-		if item.Barcode != "" && item.Unknown == nil {
-			item.SKU = skus[item.Scan.GTIN]
+		if all[i].Scan.Code() != "" {
+			scanned = append(scanned, &all[i])
 		}
-		if item.Barcode != "" && item.Unknown == nil && item.SKU == "" {
-			item.Unknown = fault.UnknownProduct.OnField("barcode",
-				fault.Say("item.unknown_barcode", fault.Text("gtin", item.Scan.GTIN)))
-		}
-		item.Unknown = allocation.InLine(i, item.Unknown)
 	}
-	return all, err
+	if len(scanned) > 0 {
+		skus, err := find(ctx, allocation.Map(scanned, func(item *allocation.IdentifiedItem) allocation.Code {
+			return item.Scan.Code()
+		}))
+		if err != nil {
+			return nil, err
+		}
+		for i, item := range scanned {
+			item.SKU = skus[i]
+			if item.SKU == "" {
+				item.Unknown = item.Scan.Unknown()
+			}
+		}
+	}
+	for i := range all {
+		all[i].Unknown = allocation.InLine(i, all[i].Unknown)
+	}
+	return all, nil
 }
 
 func (s *Store) read(item allocation.Item) allocation.IdentifiedItem {
 	read := allocation.IdentifiedItem{
-		SKU: item.SKU, Lot: strings.TrimSpace(item.Lot), Barcode: item.Barcode, ByLabel: item.Quantity == nil,
+		SKU: item.SKU, Lot: strings.TrimSpace(item.Lot), Barcode: item.Barcode, Pack: item.Pack,
 	}
-	if !read.ByLabel {
-		read.Quantity = *item.Quantity
+	if item.Quantity != nil {
+		read.Given = *item.Quantity
 	}
 	if item.Barcode == "" {
 		return read
@@ -56,15 +69,4 @@ func (s *Store) read(item allocation.Item) allocation.IdentifiedItem {
 		read.Scan, read.Lot = scan, cmp.Or(scan.Lot, read.Lot)
 	}
 	return read
-}
-
-// identifyPack is for a picker's scan, if there is one. A pack that no product has is simply the wrong one.
-func (s *Store) identifyPack(ctx context.Context, barcode string) (allocation.IdentifiedItem, error) {
-	pack := s.read(allocation.Item{Barcode: barcode})
-	if pack.Scan.GTIN == "" {
-		return pack, nil
-	}
-	skus, err := s.db.SKUsOf(ctx, pack.Scan.GTIN)
-	pack.SKU = skus[pack.Scan.GTIN]
-	return pack, err
 }

@@ -14,7 +14,7 @@ import (
 // How the tables lie on Citus. The others stay on the coordinator: nothing joins them with stock.
 var (
 	// copiedTables are whole on every node. Each comes after those that it refers to.
-	copiedTables = []string{"warehouses", "products", "gtins", "recalls"}
+	copiedTables = []string{"warehouses", "products", "barcodes", "recalls"}
 	// shardedTables keep all the rows of one warehouse on one worker.
 	shardedTables = []string{
 		"shelves", "batches", "ledger", "operations", "outbox", "allocations", "allocation_parts", "allocation_serials",

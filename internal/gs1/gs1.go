@@ -1,5 +1,5 @@
 // Package gs1 reads what a barcode scanner sends: EAN and UPC numbers, GS1
-// element strings (raw, with a symbology prefix or in brackets) and GS1 Digital Links.
+// element strings (raw, with a symbology prefix or in brackets), GS1 Digital Links and Chinese drug trace codes.
 package gs1
 
 import (
@@ -32,6 +32,8 @@ func Parse(text string, today allocation.Date) (allocation.Scan, error) {
 		err = found.readBracketed(text)
 	case consistsOf(text, digits+" -") && len(bareNumber(text)) <= gtinLength:
 		found["01"] = text
+	case len(text) == allocation.TraceCodeDigits && consistsOf(text, digits) && text[0] != '0':
+		return allocation.Scan{Serial: text}, nil // GS1's codes of that length start with (00) or (01)
 	default:
 		err = found.readRaw(text)
 	}

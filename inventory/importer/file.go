@@ -96,7 +96,7 @@ func (r Request) Read(
 // checkRowCost leaves the digits of each amount to the reader.
 func checkRowCost(r *stockfile.Row) (err error) {
 	if r.Quantity.IsPositive() && r.TotalCost != nil {
-		_, err = allocation.LineCost(r.Quantity, nil, r.TotalCost)
+		_, err = allocation.LineCost(allocation.Measured{Quantity: r.Quantity}, nil, r.TotalCost)
 	}
 	return err
 }
@@ -105,7 +105,7 @@ func rowCost(r *stockfile.Row) amount {
 	if r.TotalCost != nil {
 		return *r.TotalCost
 	}
-	cost, _ := allocation.LineCost(r.Quantity, r.UnitCost, nil) // only a total can be wrong
+	cost, _ := allocation.LineCost(allocation.Measured{Quantity: r.Quantity}, r.UnitCost, nil) // only a total can be wrong
 	return cost
 }
 

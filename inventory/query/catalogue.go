@@ -9,6 +9,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // MaxSearchWords bounds the words of a search.
@@ -97,12 +98,10 @@ func productsWith(search string) (*where, error) {
 func (v *view) products(w *where, limit int) ([]listed[allocation.Product], error) {
 	return collect(v, func(row pgx.CollectableRow) (found listed[allocation.Product], err error) {
 		p := &found.item
-		err = row.Scan(&p.SKU, &p.Name, &p.Unit, &p.QuantityDecimals, &p.StopSaleDays, &p.Version, &p.GTINs)
+		err = row.Scan(table.ProductFields(p)...)
 		found.at.Code = p.SKU
 		return found, err
-	}, `SELECT p.sku, p.name, p.unit, p.quantity_decimals, p.stop_sale_days, p.version,
-		ARRAY(SELECT g.gtin FROM gtins g WHERE g.sku = p.sku ORDER BY g.gtin) FROM products p`+w.first(limit, "p.sku"),
-		w.args...)
+	}, `SELECT `+table.ProductColumns+` FROM products p`+w.first(limit, "p.sku"), w.args...)
 }
 
 // label is what a list of stock needs to know of a product.

@@ -13,6 +13,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/gs1"
+	"github.com/fefo/fefo/inventory/internal/catalogue"
 )
 
 // Limits on reading a notice.
@@ -143,7 +144,7 @@ func (n *noticeReader) findBarcodes() error {
 		for _, part := range append(strings.Fields(printed[gtin]), printed[gtin]) {
 			n.known[allocation.LookalikeKey(part)] = true
 		}
-	}, `SELECT gtin, sku FROM gtins WHERE gtin = ANY($1)`, slices.Collect(maps.Keys(printed)))
+	}, catalogue.CoveringSQL, slices.Collect(maps.Keys(printed)))
 }
 
 type wordSet map[string]bool

@@ -12,6 +12,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/gs1"
+	"github.com/fefo/fefo/inventory/internal/catalogue"
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
@@ -119,7 +120,8 @@ func (v *view) searchLots(s scope, sku, text string, lookalikes bool) ([]Lot, er
 // interpret returns the SKU and lot of a known product's barcode. Any other text may be a lot number.
 func (v *view) interpret(text string) (sku, lotKey string, _ error) {
 	if scan, err := gs1.Parse(text, allocation.DateOf(v.now)); err == nil {
-		skus, err := collect(v, pgx.RowTo[string], `SELECT sku FROM gtins WHERE gtin = $1`, scan.GTIN)
+		skus, err := collect(v, pgx.RowTo[string], `SELECT sku FROM barcodes WHERE code = ANY($1)`,
+			catalogue.Covering([]allocation.Code{scan.Code()}))
 		if err != nil {
 			return "", "", err
 		}

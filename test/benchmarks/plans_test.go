@@ -199,7 +199,7 @@ func TestHotRequestsDoLittleWorkHoweverTheDatabaseGrew(t *testing.T) {
 			}
 			size{warehouses: 1, skus: 2000, days: 2}.fill(t, c.url)
 			execute(t, c.url,
-				`INSERT INTO gtins SELECT lpad(substr(sku, 2), 14, '0'), sku FROM products WHERE sku LIKE 'P%'`)
+				`INSERT INTO barcodes SELECT lpad(substr(sku, 2), 14, '0'), sku FROM products WHERE sku LIKE 'P%'`)
 			c.deepen()
 			execute(t, c.url, history.whenGrown)
 			for _, request := range hotRequests {

@@ -1,4 +1,4 @@
-// Package catalogue is the one cache: warehouses, the terms of products, and recalls.
+// Package catalogue is the one cache: warehouses, the terms of products, their barcodes, and recalls.
 //
 // Whoever decides reads the catalogue's version after taking its locks, and renews the cache if that has moved.
 // So the cache never decides anything stale.
@@ -13,9 +13,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
-// maxProducts bounds an edition to about 40 MB. Further products are read with each sale.
+// maxProducts bounds an edition to about 70 MB. Further products are read with each sale.
 const maxProducts = 200_000
 
 // Database is a connection, a transaction or a pool.
@@ -26,6 +27,8 @@ type Database interface {
 
 // Cache is safe for concurrent use. What reads from replicas has one of its own, since they lag.
 type Cache struct {
+	Barcodes Barcodes
+
 	current atomic.Pointer[Edition]
 	notices *lru.Cache[int64, *noticeText]
 }
@@ -82,14 +85,16 @@ func (e *Edition) Remember(sku string, terms allocation.ProductTerms) {
 }
 
 // ProductsSQL selects what ScanProduct reads, for a list of SKUs.
-const ProductsSQL = `SELECT sku, name, unit, quantity_decimals, stop_sale_days,
+const ProductsSQL = `SELECT ` + table.ProductColumns + `,
 	(SELECT jsonb_agg(document - 'steps' ORDER BY id) FROM recalls r WHERE r.sku = p.sku AND status = 'active')
 	FROM products p WHERE sku = ANY($1)`
 
 // ScanProduct reads a row of ProductsSQL.
 func ScanProduct(row pgx.Row) (sku string, terms allocation.ProductTerms, err error) {
+	var product allocation.Product
 	var recalls []*allocation.Recall
-	err = row.Scan(&sku, &terms.Name, &terms.Unit, &terms.QuantityDecimals, &terms.StopSaleDays, &recalls)
-	terms.InCatalogue, terms.Recalls = true, allocation.Map(recalls, allocation.NewNet)
-	return sku, terms, err
+	err = row.Scan(append(table.ProductFields(&product), &recalls)...)
+	terms = product.Terms()
+	terms.Recalls = allocation.Map(recalls, allocation.NewNet)
+	return product.SKU, terms, err
 }

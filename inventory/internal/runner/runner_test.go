@@ -65,7 +65,7 @@ func (b *bench) job(name string, decide rule) *runner.Job {
 func orderOf(sku string, quantity int64) *allocation.NewOrder {
 	return &allocation.NewOrder{
 		OrderRequest: &allocation.OrderRequest{Warehouse: "W1", Mode: allocation.Sell},
-		Items:        []allocation.IdentifiedItem{{SKU: sku, Quantity: allocation.Int(quantity)}},
+		Items:        []allocation.IdentifiedItem{{SKU: sku, Given: allocation.Int(quantity)}},
 		Warehouses:   []allocation.WarehouseID{1},
 	}
 }

@@ -2,61 +2,86 @@ package store
 
 import (
 	"context"
-	"sync"
-	"time"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/catalogue"
 )
 
-// barcodeLookups lets waiting scans share one query, as their sales share one
-// transaction. A scan only joins a query that has not begun, so its answer is never stale.
-type barcodeLookups struct {
-	running sync.Mutex
-
-	mu   sync.Mutex
-	next *barcodeLookup
-}
-
-type barcodeLookup struct {
-	gtins []string
-	once  sync.Once
-	skus  map[string]string
-	err   error
-}
-
-func (b *barcodeLookups) join(gtins []string) *barcodeLookup {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.next == nil {
-		b.next = &barcodeLookup{skus: map[string]string{}}
+// SKUsOf returns a SKU for each scan's code, empty where no product has it.
+func (s *Store) SKUsOf(ctx context.Context, scanned []allocation.Code) ([]string, error) {
+	found, err := catalogue.ReadBarcodes(ctx, s.primary, scanned...)
+	if err != nil {
+		return nil, err
 	}
-	b.next.gtins = append(b.next.gtins, gtins...)
-	return b.next
+	s.catalogue.Barcodes.Replace(scanned, found)
+	return allocation.Map(scanned, found.Of), nil
 }
 
-// SKUsOf returns SKUs by GTIN, in a map that other callers share.
-func (s *Store) SKUsOf(ctx context.Context, gtins ...string) (map[string]string, error) {
-	if len(gtins) == 0 {
-		return nil, nil
+// RememberedSKUsOf is SKUsOf without a round trip, where it can be. Its answer may be out of date.
+func (s *Store) RememberedSKUsOf(ctx context.Context, scanned []allocation.Code) ([]string, error) {
+	skus, err := s.catalogue.Barcodes.Find(ctx, s.primary, scanned)
+	if err == nil && slices.Contains(skus, "") {
+		return s.SKUsOf(ctx, scanned)
 	}
-	lookup := s.barcodes.join(gtins)
-	lookup.once.Do(func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		defer cancel()
-		s.barcodes.running.Lock()
-		defer s.barcodes.running.Unlock()
-		s.barcodes.mu.Lock()
-		s.barcodes.next = nil
-		s.barcodes.mu.Unlock()
+	return skus, err
+}
 
-		var gtin, sku string
-		rows, _ := s.primary.Query(ctx, barcodeOwnersSQL, lookup.gtins)
-		_, lookup.err = pgx.ForEachRow(rows, []any{&gtin, &sku}, func() error {
-			lookup.skus[gtin] = sku
-			return nil
-		})
+// A prefix that covers more codes than one product can have is sure to cover another's.
+const coveredSQL = `SELECT prefix, b.code, b.sku FROM unnest($1::text[]) prefix, LATERAL (
+	SELECT code, sku FROM barcodes WHERE code > prefix AND code < prefix || ':' ORDER BY code LIMIT $2) b`
+
+func (t *Txn) queueBarcodeOwners() {
+	owners := &t.Stock.Needs.BarcodeOwners
+	codes := owners.Take()
+	if len(codes) == 0 {
+		return
+	}
+	add := func(code allocation.Code, owner allocation.BarcodeOwner) {
+		owners.Set(code, append(owners.Answer(code), owner))
+	}
+	t.queue(catalogue.CoveringSQL, catalogue.Covering(codes)).Query(func(rows pgx.Rows) error {
+		inUse, err := catalogue.CollectBarcodes(rows)
+		for _, code := range codes {
+			for _, covering := range code.CoveredBy() {
+				if sku := inUse[covering]; sku != "" {
+					add(code, allocation.BarcodeOwner{Code: covering, SKU: sku})
+				}
+			}
+		}
+		return err
 	})
-	return lookup.skus, lookup.err
+	var prefixes []string
+	for _, code := range codes {
+		if code.IsPrefix() {
+			prefixes = append(prefixes, string(code))
+		}
+	}
+	if len(prefixes) == 0 {
+		return
+	}
+	t.queueEach(func(rows pgx.Rows) error {
+		var prefix allocation.Code
+		var owner allocation.BarcodeOwner
+		err := rows.Scan(&prefix, &owner.Code, &owner.SKU)
+		add(prefix, owner)
+		return err
+	}, coveredSQL, prefixes, allocation.MaxBarcodes+1)
 }
 
-const barcodeOwnersSQL = `SELECT gtin, sku FROM gtins WHERE gtin = ANY($1)`
+// queueBarcodes adds those of products that have none. They are remembered at once, since a wrong one does no harm.
+func (t *Txn) queueBarcodes(products []allocation.Product) {
+	var codes, skus []string
+	saved := catalogue.SKUsByCode{}
+	for _, p := range products {
+		for _, barcode := range p.Barcodes() {
+			codes, skus, saved[barcode.Code] = append(codes, string(barcode.Code)), append(skus, p.SKU), p.SKU
+		}
+	}
+	if len(codes) > 0 {
+		t.queue(`INSERT INTO barcodes (code, sku) SELECT * FROM unnest($1::text[], $2::text[])`, codes, skus)
+		t.store.catalogue.Barcodes.Replace(nil, saved)
+	}
+}

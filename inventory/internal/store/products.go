@@ -3,14 +3,15 @@ package store
 import (
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 const (
-	productSQL = `SELECT name, unit, quantity_decimals, stop_sale_days, version,
-		ARRAY(SELECT gtin FROM gtins WHERE sku = $1) FROM products WHERE sku = $1`
+	productsSQL     = `SELECT ` + table.ProductColumns + ` FROM products p WHERE sku = ANY($1)`
 	productStockSQL = `SELECT w.code, s.warehouse_id, coalesce(b.id, 0), coalesce(locked_quantity > 0, false), coalesce(
 			greatest(min_scale(quantity), min_scale(frozen_quantity), min_scale(damaged_quantity),
 			min_scale(locked_quantity)), 0)
@@ -21,23 +22,15 @@ const (
 
 func (t *Txn) queueProductFacts() {
 	needs := &t.Stock.Needs
-	for _, sku := range needs.ProductRows.Take() {
+	if skus := needs.ProductRows.Take(); len(skus) > 0 {
 		t.queueEach(func(rows pgx.Rows) error {
-			p := allocation.Product{SKU: sku}
-			err := rows.Scan(&p.Name, &p.Unit, &p.QuantityDecimals, &p.StopSaleDays, &p.Version, &p.GTINs)
-			slices.Sort(p.GTINs)
-			needs.ProductRows.Set(sku, p)
+			var p allocation.Product
+			err := rows.Scan(table.ProductFields(&p)...)
+			needs.ProductRows.Set(p.SKU, p)
 			return err
-		}, productSQL, sku)
+		}, productsSQL, skus)
 	}
-	if gtins := needs.BarcodeOwners.Take(); len(gtins) > 0 {
-		t.queueEach(func(rows pgx.Rows) error {
-			var gtin, sku string
-			err := rows.Scan(&gtin, &sku)
-			needs.BarcodeOwners.Set(gtin, sku)
-			return err
-		}, barcodeOwnersSQL, gtins)
-	}
+	t.queueBarcodeOwners()
 	for _, sku := range needs.ProductStock.Take() {
 		t.queueProductStock(sku)
 	}
@@ -67,27 +60,36 @@ func (t *Txn) queueProduct(saved allocation.SavedProduct) {
 	p := saved.Now
 	if saved.Was.Version == 0 {
 		t.CreateProducts([]allocation.Product{p})
-	} else {
-		t.queue(`UPDATE products SET name = $2, unit = $3, quantity_decimals = $4, stop_sale_days = $5,
-			version = $6 WHERE sku = $1`,
-			p.SKU, p.Name, p.Unit, p.QuantityDecimals, p.StopSaleDays, p.Version)
+		return
 	}
-	if !slices.Equal(p.GTINs, saved.Was.GTINs) {
-		t.queue(`DELETE FROM gtins WHERE sku = $1`, p.SKU)
-		t.queue(`INSERT INTO gtins (gtin, sku) SELECT unnest($2::text[]), $1`, p.SKU, p.GTINs)
+	t.queue(`UPDATE products SET name = $2, unit = $3, quantity_decimals = $4, stop_sale_days = $5, retired = $6,
+		packaging = $7, version = $8 WHERE sku = $1`,
+		p.SKU, p.Name, p.Unit, p.QuantityDecimals, p.StopSaleDays, p.Retired, packagingOf(p), p.Version)
+	if !slices.Equal(p.Barcodes(), saved.Was.Barcodes()) {
+		t.queue(`DELETE FROM barcodes WHERE sku = $1`, p.SKU)
+		t.queueBarcodes([]allocation.Product{p})
 	}
+}
+
+func packagingOf(p allocation.Product) string {
+	document, _ := json.Marshal(p.Packaging) // plain data, whose text has been checked
+	return string(document)
 }
 
 // CreateProducts fails the transaction, to be run again, if another creates one of them first.
 func (t *Txn) CreateProducts(products []allocation.Product) {
 	type product = allocation.Product
 	t.ownProducts = true
-	t.queue(`INSERT INTO products (sku, lookalike_key, name, unit, quantity_decimals, stop_sale_days, version)
-		SELECT *, 1 FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::int[], $6::int[])`,
+	t.queue(`INSERT INTO products (sku, lookalike_key, name, unit, quantity_decimals, stop_sale_days, retired,
+		packaging, version) SELECT *, 1 FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::int[],
+		$6::int[], $7::bool[], $8::text[]::jsonb[])`,
 		allocation.Map(products, func(p product) string { return p.SKU }),
 		allocation.Map(products, func(p product) string { return allocation.LookalikeKey(p.SKU) }),
 		allocation.Map(products, func(p product) string { return p.Name }),
 		allocation.Map(products, func(p product) string { return p.Unit }),
 		allocation.Map(products, func(p product) int { return p.QuantityDecimals }),
-		allocation.Map(products, func(p product) int { return p.StopSaleDays }))
+		allocation.Map(products, func(p product) int { return p.StopSaleDays }),
+		allocation.Map(products, func(p product) bool { return p.Retired }),
+		allocation.Map(products, packagingOf))
+	t.queueBarcodes(products)
 }

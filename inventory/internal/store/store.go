@@ -23,7 +23,6 @@ type Store struct {
 	Now       func() time.Time
 	primary   *database.Primary
 	catalogue *catalogue.Cache
-	barcodes  barcodeLookups
 }
 
 // New returns the store of a migrated database.

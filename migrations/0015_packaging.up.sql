@@ -1,0 +1,8 @@
+-- A product's GTINs, packs and prefixes, as allocation.Packaging has them.
+ALTER TABLE products ADD COLUMN packaging jsonb NOT NULL DEFAULT '{}', ADD COLUMN retired boolean NOT NULL DEFAULT false;
+UPDATE products p SET packaging = jsonb_build_object('gtins', g.gtins)
+FROM (SELECT sku, jsonb_agg(gtin ORDER BY gtin) gtins FROM gtins GROUP BY sku) g WHERE g.sku = p.sku;
+
+-- Finds the product of a scan. Each row is an allocation.Code of that product's packaging.
+ALTER TABLE gtins RENAME TO barcodes;
+ALTER TABLE barcodes RENAME COLUMN gtin TO code;
