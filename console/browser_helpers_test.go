@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 )
 
@@ -22,13 +23,13 @@ type browser struct {
 	base string
 }
 
-func openBrowser(t *testing.T, base string) browser {
+func openBrowser(t *testing.T, base string, flags ...chromedp.ExecAllocatorOption) browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-sync", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
-	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), append(options, flags...)...)
 	ctx, stopBrowser := chromedp.NewContext(ctx)
 	t.Cleanup(func() { stopBrowser(); stopAllocator() })
 	if err := chromedp.Do(ctx); err != nil {
@@ -91,7 +92,7 @@ func (b browser) ready(selector string) chromedp.CSS {
 	b.t.Helper()
 	b.until(
 		fmt.Sprintf(`document.querySelector(%q) && !document.querySelector("form.htmx-request, .htmx-swapping, `+
-			`.htmx-settling")`, selector))
+			`.htmx-settling, [aria-busy]")`, selector))
 	return chromedp.CSS(selector)
 }
 
@@ -103,17 +104,32 @@ func (b browser) click(selector string) {
 // fill replaces an input's text by typing. A closing "\r" is Enter.
 func (b browser) fill(selector, text string) {
 	b.t.Helper()
-	input := b.ready(selector)
+	field := b.ready(selector)
 	b.until(fmt.Sprintf(`(document.querySelector(%q).value = "", true)`, selector))
-	b.do(chromedp.SendKeys(input, text))
+	b.do(chromedp.SendKeys(field, text))
 }
 
 // scan types as a scanner does: into whatever has the focus, and then Enter.
 func (b browser) scan(text string) {
 	b.t.Helper()
 	b.ready("main")
-	b.until(`document.activeElement.matches("[name=barcode], [name=find]")`)
-	b.do(chromedp.KeyEvent(text + "\r"))
+	time.Sleep(150 * time.Millisecond) // as a hand does, or the keys that it typed would begin the scan
+	b.scanAtOnce(text)
+}
+
+// scanAtOnce does not wait for the page. Its keys bear a scanner's times, however slowly the browser takes them.
+func (b browser) scanAtOnce(texts ...string) {
+	b.t.Helper()
+	for _, text := range texts {
+		at := input.TimeSinceEpoch(float64(time.Now().UnixMicro()) / 1e6)
+		stamp := func(key *input.DispatchKeyEventParams) { key.Timestamp = at }
+		for i, part := range strings.Split(text+"\r", "\x1d") {
+			if i > 0 {
+				b.do(chromedp.KeyEvent("]", chromedp.KeyModifiers(chromedp.ModifierCtrl), stamp))
+			}
+			b.do(chromedp.KeyEvent(part, stamp))
+		}
+	}
 }
 
 func (b browser) choose(selector, value string) {

@@ -22,6 +22,9 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+// decoderPolicy lets the camera's worker, and no page, compile WebAssembly.
+const decoderPolicy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'"
+
 // Config holds what the screens call.
 type Config struct {
 	Store   *inventory.Store
@@ -78,7 +81,7 @@ func New(config Config) *Console {
 	mux := http.NewServeMux()
 	for _, group := range [][]screen{
 		c.sessionScreens(), c.overviewScreens(), c.stockScreens(), c.batchScreens(), c.transferScreens(),
-		c.receivingScreens(),
+		c.receivingScreens(), c.scanScreens(),
 		c.recallScreens(), c.pickingScreens(), c.orderScreens(), c.adminScreens(),
 	} {
 		for _, s := range group {

@@ -19,12 +19,22 @@ import (
 const offeredProducts = 8
 
 // draft is a receipt, basket or transfer that is being put together. Its lines
-// live in the form alone, as lines.0.sku and so on, until it is booked.
+// live in the form alone, as lines.0.sku and so on, until it is booked. The browser keeps that form.
 type draft struct {
 	Lines   []draftLine
 	Offered []query.ProductStock
 	// OtherDates are what a delivery is asked about before it is booked.
 	OtherDates []allocation.OtherDate
+	// Unknown are the scans whose barcode no product has, and Owners the products that might get the first.
+	Unknown []string
+	Owners  []query.ProductStock
+
+	// What the last step did.
+	Added       draftLine
+	SetAside    bool // a scan joined Unknown
+	Unmatched   bool // a name or SKU found nothing
+	Interrupted bool // the text in the box was looked up, in place of booking
+	Restored    bool
 
 	keepsSerials bool // each pack with a serial number is a line of its own
 }
@@ -59,6 +69,7 @@ func draftOf(typed url.Values) (d draft) {
 		}
 		d.Lines = append(d.Lines, line)
 	}
+	d.Unknown = slices.Clone(typed["unknown"][:min(len(typed["unknown"]), maxUnknownScans)])
 	return d
 }
 
@@ -81,24 +92,49 @@ func (v *visit) draft() draft {
 
 // drafting books the draft only for the button that says so. Enter, which every scanner sends, adds a line.
 func drafting(book action, keepsSerials bool) action {
-	return func(v *visit) (_ done, err error) {
+	return func(v *visit) (done, error) {
+		if drafter := v.typed.Get("drafter"); drafter != "" && drafter != v.actor.Name {
+			return done{}, v.redirect(v.r.URL.Path) // the page was left open by whoever was signed in before
+		}
+		if v.typed.Has("clear") {
+			return done{to: v.r.URL.Path}, nil
+		}
 		d := draftOf(v.typed)
 		d.keepsSerials = keepsSerials
 		text := strings.TrimSpace(v.typed.Get("find"))
-		switch at, notRemoving := strconv.Atoi(v.typed.Get("remove")); {
-		case v.typed.Has("book"):
+		v.typed.Del("find") // even one that fails, or the next scan would be glued to it
+		if v.typed.Has("book") && text == "" && len(d.Unknown) == 0 {
 			return book(v)
-		case notRemoving == nil && at >= 0 && at < len(d.Lines):
-			d.Lines = slices.Delete(d.Lines, at, at+1)
-		case v.typed.Has("choose") || text != "":
-			err = d.find(v, cmp.Or(v.typed.Get("choose"), text))
 		}
-		if err == nil {
-			v.typed.Del("find")
-		}
+		err := d.edit(v, text)
 		d.writeTo(v.typed)
 		return done{stay: d}, err
 	}
+}
+
+// edit does what the button that was pressed asks for.
+func (d *draft) edit(v *visit, text string) error {
+	switch at, notRemoving := strconv.Atoi(v.typed.Get("remove")); {
+	case notRemoving == nil && at >= 0 && at < len(d.Lines):
+		d.Lines = slices.Delete(d.Lines, at, at+1)
+	case v.typed.Has("restore"):
+		d.Restored = true
+		return d.addKnown(v)
+	case v.typed.Has("forget"):
+		d.forget(v)
+	case v.typed.Has("find_owner"):
+		return d.findOwners(v)
+	case v.typed.Has("give_to"):
+		return d.giveBarcodeTo(v, v.typed.Get("give_to"))
+	case v.typed.Has("create"):
+		return d.createProduct(v)
+	case v.typed.Has("choose") || text != "":
+		d.Interrupted = v.typed.Has("book")
+		return d.find(v, cmp.Or(v.typed.Get("choose"), text))
+	case v.typed.Has("book"):
+		return fault.InvalidRequest.Because("form.scans_waiting")
+	}
+	return nil
 }
 
 // find adds the product that the text stands for, or offers those that it might.
@@ -120,7 +156,7 @@ func (d *draft) find(v *visit, text string) error {
 	}
 	switch len(found.Items) {
 	case 0:
-		return fault.UnknownProduct.Because("form.no_such_product", fault.Quote("text", text))
+		return d.miss(v, text)
 	case 1:
 		return d.add(found.Items[0].SKU, found.Items[0].Name)
 	}
@@ -155,6 +191,7 @@ func (d *draft) addScan(v *visit, sku, barcode string) error {
 			other["expires_on"] == line["expires_on"]
 		if err == nil && sameLabel && (earlier.Serial == scan.Serial || !d.keepsSerials) {
 			other["quantity"] = counted.Add(units).String()
+			d.Added = other
 			return nil
 		}
 	}
@@ -166,7 +203,7 @@ func (d *draft) append(line draftLine) error {
 	if len(d.Lines) == allocation.MaxLines {
 		return fault.BadField("lines", "form.too_many_lines", fault.Int("max", allocation.MaxLines))
 	}
-	d.Lines = append(d.Lines, line)
+	d.Lines, d.Added = append(d.Lines, line), line
 	return nil
 }
 

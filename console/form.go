@@ -66,6 +66,7 @@ func (f form) Line(i int) form {
 type field struct {
 	Kind, Name, Label, Hint, Error string
 	Autocomplete                   string
+	Scans                          string // how the scripts treat a scan that is meant for it
 	Values                         []string
 	Choices                        []choice
 	Required, Focus                bool
@@ -134,6 +135,7 @@ func preset(value any, f field) field {
 func hint(text string, f field) field         { f.Hint = text; return f }
 func autocomplete(kind string, f field) field { f.Autocomplete = kind; return f }
 func among(all []choice, f field) field       { f.Choices = append(f.Choices, all...); return f }
+func scans(kind string, f field) field        { f.Scans = kind; return f }
 func required(f field) field                  { f.Required = true; return f }
 func focus(f field) field                     { f.Focus = true; return f }
 

@@ -13,8 +13,8 @@ import (
 
 var templateFuncs = template.FuncMap{
 	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus,
-	"choices": choices,
-	"asset":   assetPath, "qty": quantity, "signed": signed, "money": money, "price": price, "date": longDate,
+	"choices": choices, "scans": scans,
+	"asset": assetPath, "qty": quantity, "signed": signed, "money": money, "price": price, "date": longDate,
 	"plural": plural, "words": words,
 	"sentence": sentence, "join": strings.Join, "product": productPath, "barcode": barcodeOf, "buckets": bucketsOf,
 	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },

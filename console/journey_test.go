@@ -4,13 +4,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -135,55 +132,12 @@ func (b browser) download(selector string) string {
 	return ""
 }
 
-// wifi stands between a browser and the server. While it is down, taps arrive and their answers are lost.
-type wifi struct {
-	sync.Mutex
-	down bool
-	keys []string // of the taps whose answers it lost
-}
-
-func (w *wifi) setDown(down bool) {
-	w.Lock()
-	defer w.Unlock()
-	w.down = down
-}
-
-func (w *wifi) lost() []string {
-	w.Lock()
-	defer w.Unlock()
-	return slices.Clone(w.keys)
-}
-
-func (w *wifi) before(server *url.URL) http.Handler {
-	proxy := httputil.NewSingleHostReverseProxy(server)
-	return http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
-		w.Lock()
-		down := w.down
-		w.Unlock()
-		if !down || r.Method != http.MethodPost {
-			proxy.ServeHTTP(reply, r)
-			return
-		}
-		body, _ := io.ReadAll(r.Body)
-		form, _ := url.ParseQuery(string(body))
-		r.Body = io.NopCloser(strings.NewReader(string(body)))
-		proxy.ServeHTTP(httptest.NewRecorder(), r)
-		w.Lock()
-		w.keys = append(w.keys, form.Get("key"))
-		w.Unlock()
-		panic(http.ErrAbortHandler)
-	})
-}
-
 func TestATapLostWithTheWiFiIsSentAgainUnderTheSameKeyAndCountsOnce(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
 	order := s.hold("6")
-	server, _ := url.Parse(s.URL)
-	var network wifi
-	router := httptest.NewServer(network.before(server))
-	t.Cleanup(router.Close)
-	b := openBrowser(t, router.URL)
+	network := s.behindWiFi()
+	b := openBrowser(t, network.URL)
 	b.resize(phone)
 	b.signIn(s.hire(access.Picker))
 	b.open("/picking/" + order)

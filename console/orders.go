@@ -9,7 +9,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/gs1"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -124,20 +123,6 @@ func takeReturn(v *visit) (done, error) {
 	}
 	back, err := send(v, about(id, v.Store.Return), request)
 	return done{message: "The return is booked.", warnings: append(v.bookedBefore(), back.Warnings...)}, err
-}
-
-// isScan tells a barcode from a lot. One lot in ten of 8, 12, 13 or 14 digits has
-// a good check digit, so a bare number is a barcode only if a product has it.
-func (v *visit) isScan(text string) (bool, error) {
-	scan, unreadable := gs1.Parse(text, allocation.DateOf(v.Now()))
-	if unreadable != nil {
-		return false, nil
-	}
-	if scan.Lot != "" || scan.Serial != "" || !scan.ExpiresOn.IsZero() || !scan.IsZero() {
-		return true, nil
-	}
-	found, err := v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Paging: query.Paging{Limit: 1}})
-	return found.Scanned, err
 }
 
 type till struct {

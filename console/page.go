@@ -103,6 +103,9 @@ func (p *page) About(data any) *page {
 // Query is a value from the page's address.
 func (p *page) Query(name string) string { return p.visit.query.Get(name) }
 
+// Posted reports whether the page is the answer to a form.
+func (p *page) Posted() bool { return p.visit.r.Method == http.MethodPost }
+
 // Path is the page's address without its query.
 func (p *page) Path() string { return p.visit.r.URL.Path }
 

@@ -26,7 +26,7 @@ func (c *Console) pickingScreens() []screen {
 				"put-back": onPage(c.Store.PutBack, "Put back."),
 				"undo":     onPage(c.Store.PutBack, "Put back."),
 				"short":    onPage(c.Store.ShortPick, "Noted as missing. The list is up to date."),
-				"swap":     onPage(c.Store.SwapPick, "The lot is swapped."),
+				"swap":     takingScannedLot(onPage(c.Store.SwapPick, "The lot is swapped.")),
 				"print":    printList,
 				"finish":   finishPick,
 			},

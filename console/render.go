@@ -72,5 +72,8 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	if r.PathValue("edition") == assetEdition() {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
+	if r.PathValue("name") == "decoder.js" {
+		w.Header().Set("Content-Security-Policy", decoderPolicy)
+	}
 	http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -22,6 +23,9 @@ func (v *visit) askToSignIn() error {
 	if v.r.URL.Path == "/" {
 		v.render("sign-in", nil)
 		return errAnswered
+	}
+	if v.r.Method == http.MethodPost || v.isHTMX() {
+		v.setFlash(flash{Warnings: []string{"your sign-in had ended, so nothing was booked; sign in, then try again"}})
 	}
 	return v.redirect("/sign-in?then=" + url.QueryEscape(v.r.URL.RequestURI()))
 }

@@ -25,6 +25,10 @@ showLocalTimes();
 suggestTimeZones();
 document.querySelector(".side nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 document.addEventListener("htmx:after:swap", showLocalTimes);
+document.addEventListener("page:drawn", showLocalTimes);
+
+// The history forgets that this page answered a form, so Back and Reload fetch it and never offer to send it again.
+if (document.body.hasAttribute("data-posted")) history.replaceState(history.state, "", location.href);
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-print]")) print();
@@ -40,15 +44,6 @@ document.addEventListener("change", ({ target }) => {
   if (target.dataset.clears) document.getElementById(target.dataset.clears)?.remove();
   if (target.matches("[data-submit-on-change] select")) target.form.requestSubmit();
 }, true);
-
-// A scanner types the GS1 separator as Ctrl+], which an input would drop.
-document.addEventListener("keydown", (event) => {
-  const input = event.target;
-  if (event.ctrlKey && event.key === "]" && input.selectionStart != null) {
-    event.preventDefault();
-    input.setRangeText("\x1d", input.selectionStart, input.selectionEnd, "end");
-  }
-});
 
 // A search that is refused comes back without the part to swap, so show it as a page.
 document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => {

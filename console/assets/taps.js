@@ -1,0 +1,95 @@
+// Forms that htmx posts, as on the picker's screen. They go one at a time, and survive a gap in the Wi-Fi.
+// Each scan for a box with data-scan="send" posts that box's form.
+import { attempt, sendUntilAnswered } from "./network.js";
+import { deliver, onScan, quiet } from "./scanner.js";
+import { answer, show, showOffline, showWaiting, sound } from "./signals.js";
+
+const scans = [];
+let taps = 0;
+let waiting = false; // for the answer to a tap
+let begun = ""; // what was in the box when the screen was replaced
+
+const box = () => document.querySelector("[data-scan=send]");
+
+async function sendTap(address, request) {
+  const main = document.querySelector("main");
+  const response = await sendUntilAnswered(address, request, () => {
+    main.inert = true;
+    showOffline("offline-tap");
+  });
+  main.inert = false;
+  showOffline();
+  await quiet();
+  return response;
+}
+
+// A poll that fails, or that a tap overtook, must not replace the screen.
+async function poll(address, request) {
+  const unchanged = new Response(null, { status: 204 });
+  if (waiting || document.hidden) return unchanged;
+  const tapsBefore = taps;
+  const response = await attempt(address, request);
+  await quiet();
+  if (taps !== tapsBefore) return unchanged;
+  showOffline(response?.ok ? undefined : "offline-poll");
+  return response?.ok ? response : unchanged;
+}
+
+function post(input, text) {
+  const before = input.value;
+  input.value = text;
+  input.form.requestSubmit();
+  input.value = before;
+  waiting = true;
+}
+
+// Each scan is about the screen that the one before it left.
+function sendNextScan() {
+  while (!waiting && scans.length > 0) {
+    const text = scans.shift();
+    const input = box();
+    if (!input) deliver(text, { box: null });
+    else if (input.form.reportValidity()) post(input, text);
+    else answer("stop", input.form.querySelector(":invalid").validationMessage);
+  }
+  showWaiting(scans.length);
+}
+
+onScan("send", ({ text }) => {
+  scans.push(text);
+  sendNextScan();
+});
+
+document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.matches("[data-poll]")) ctx.fetch = poll;
+  if (!ctx.sourceElement.matches("form[hx-post]:not([enctype])")) return;
+  ctx.fetch = sendTap;
+  taps++;
+  waiting = true;
+  const input = box();
+  if (ctx.sourceElement === input?.form && ctx.request.body.get(input.name) === input.value) input.value = "";
+});
+
+document.addEventListener("htmx:before:swap", () => (begun = box()?.value ?? ""));
+
+document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
+  if (box()) box().value = begun; // and not the scan that was refused, or the next would be glued to it
+  if (ctx.fetch !== sendTap && ctx.fetch !== poll) return;
+  if (document.querySelector("[data-code], [data-sound=stop]")) sound("stop");
+  else if (ctx.fetch === sendTap) sound("good");
+});
+
+document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  if (ctx.fetch !== sendTap || ctx.hx?.redirect) return;
+  waiting = false;
+  // The next scan's answer will replace this refusal before it can be read.
+  const refusal = document.querySelector("#content > :is([data-code], .stop)");
+  if (refusal && scans.length > 0 && box()) show("stop", refusal.lastChild.textContent);
+  sendNextScan();
+});
+
+document.addEventListener("submit", (event) => {
+  if (!waiting) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);

@@ -1,0 +1,153 @@
+package console
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/gs1"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+const (
+	// maxUnknownScans bounds the scans that wait in a draft for a product.
+	maxUnknownScans = 100
+	// productInputs begins the names of the inputs for a new product.
+	productInputs = "product."
+)
+
+func gtinOf(barcode string, now time.Time) string {
+	scan, _ := gs1.Parse(barcode, allocation.DateOf(now)) // what cannot be read has none
+	return scan.GTIN
+}
+
+// UnknownGTIN is the barcode that the draft asks about.
+func (d draft) UnknownGTIN(now time.Time) string {
+	if len(d.Unknown) == 0 {
+		return ""
+	}
+	return gtinOf(d.Unknown[0], now)
+}
+
+// miss explains text that stands for no product. A good barcode is kept until it has one.
+func (d *draft) miss(v *visit, text string) error {
+	scan, unreadable := gs1.Parse(text, allocation.DateOf(v.Now()))
+	switch {
+	case unreadable == nil:
+		if len(d.Unknown) < maxUnknownScans {
+			d.Unknown, d.SetAside = append(d.Unknown, text), true
+		}
+		return unknownBarcode(scan.GTIN)
+	case gs1Label.MatchString(text) || bareNumber.MatchString(text):
+		return unreadable
+	}
+	d.Unmatched = true
+	return fault.UnknownProduct.Because("form.no_such_product", fault.Quote("text", text))
+}
+
+// forget leaves out every scan of the barcode that was asked about.
+func (d *draft) forget(v *visit) {
+	gtin := d.UnknownGTIN(v.Now())
+	d.Unknown = slices.DeleteFunc(d.Unknown, func(text string) bool { return gtinOf(text, v.Now()) == gtin })
+	clearProductInputs(v.typed)
+}
+
+// addKnown gives their lines to the waiting scans that have a product by now.
+func (d *draft) addKnown(v *visit) error {
+	for i := 0; i < len(d.Unknown); {
+		scanned, err := v.readPack(d.Unknown[i])
+		if fault.CodeOf(err) == fault.UnknownProduct {
+			i++
+			continue
+		} else if err != nil {
+			return err
+		}
+		if err := d.addScan(v, scanned.SKU, d.Unknown[i]); err != nil {
+			return err
+		}
+		d.Unknown = slices.Delete(d.Unknown, i, i+1)
+	}
+	return nil
+}
+
+// findOwners offers even a single match, since a barcode on the wrong product would sell the wrong goods.
+func (d *draft) findOwners(v *visit) error {
+	text := strings.TrimSpace(v.typed.Get("owner"))
+	found, err := v.Reader.Search(v.ctx, v.actor, query.SearchFilter{
+		Text: text, Paging: query.Paging{Limit: offeredProducts},
+	})
+	d.Owners = found.Items
+	if err == nil && len(d.Owners) == 0 {
+		return fault.UnknownProduct.Because("form.no_such_product", fault.Quote("text", text))
+	}
+	return err
+}
+
+func (d *draft) giveBarcodeTo(v *visit, sku string) error {
+	product, err := v.Reader.Product(v.ctx, v.actor, sku)
+	if err != nil {
+		return err
+	}
+	if gtin := d.UnknownGTIN(v.Now()); !slices.Contains(product.GTINs, gtin) {
+		request := allocation.ProductRequest{GTINs: append(product.GTINs, gtin), ExpectedVersion: &product.Version}
+		if _, err := sendAs(v, "", about(sku, v.Store.PutProduct), request); err != nil {
+			return err
+		}
+	}
+	clearProductInputs(v.typed)
+	return d.addKnown(v)
+}
+
+// createProduct gives the new product the barcode that was asked about, if there is one.
+func (d *draft) createProduct(v *visit) error {
+	d.Unmatched = true // so that a refusal shows the inputs again
+	typed := url.Values{}
+	for _, name := range []string{"name", "unit", "quantity_decimals"} {
+		typed.Set(name, v.typed.Get(productInputs+name))
+	}
+	request, err := decode[allocation.ProductRequest](typed)
+	if err != nil {
+		return onProductInputs(err)
+	}
+	if len(d.Unknown) > 0 {
+		request.GTINs = []string{d.UnknownGTIN(v.Now())}
+	}
+	sku, name := strings.TrimSpace(v.typed.Get(productInputs+"sku")), strings.TrimSpace(typed.Get("name"))
+	request.Name, request.ExpectedVersion = &name, new(int64(0))
+	switch taken, lookup := v.Reader.Product(v.ctx, v.actor, sku); {
+	case lookup != nil:
+		_, err = sendAs(v, "", about(sku, v.Store.PutProduct), request)
+	case taken.Name != name:
+		err = fault.BadField("sku", "form.code_taken", fault.Text("name", taken.Name))
+	} // otherwise this form has made it already, and its answer was lost
+	if err != nil {
+		return onProductInputs(err)
+	}
+	d.Unmatched = false
+	if len(d.Unknown) > 0 {
+		return d.giveBarcodeTo(v, sku)
+	}
+	clearProductInputs(v.typed)
+	return d.add(sku, name)
+}
+
+// onProductInputs points a refusal of a product at the inputs that a draft has for it.
+func onProductInputs(err error) error {
+	if refused := fault.As(err); refused != nil {
+		for i := range refused.Errors {
+			refused.Errors[i].Field = productInputs + refused.Errors[i].Field
+		}
+	}
+	return err
+}
+
+func clearProductInputs(typed url.Values) {
+	for name := range typed {
+		if name == "owner" || strings.HasPrefix(name, productInputs) {
+			typed.Del(name)
+		}
+	}
+}
