@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // patience bounds a whole browser test, on a machine that is busy with others.
@@ -65,7 +66,11 @@ const (
 )
 
 func (b browser) resize(width int64) { b.do(chromedp.EmulateViewport(width, 800)) }
-func (b browser) open(path string)   { b.do(chromedp.Navigate(b.base + path)) }
+
+func (b browser) open(path string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.base + path))
+}
 
 // until waits for a script to be true on a loaded page, through any navigation.
 func (b browser) until(script string) {
@@ -122,7 +127,12 @@ func (b browser) scanAtOnce(texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
 		at := input.TimeSinceEpoch(float64(time.Now().UnixMicro()) / 1e6)
-		stamp := func(key *input.DispatchKeyEventParams) { key.Timestamp = at }
+		stamp := func(key *input.DispatchKeyEventParams) {
+			key.Timestamp = at
+			if key.Type == kb.KeyDown {
+				key.Type = input.DispatchKeyEventTypeRawKeyDown // so that a page can prevent its character
+			}
+		}
 		for i, part := range strings.Split(text+"\r", "\x1d") {
 			if i > 0 {
 				b.do(chromedp.KeyEvent("]", chromedp.KeyModifiers(chromedp.ModifierCtrl), stamp))

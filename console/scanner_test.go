@@ -55,7 +55,7 @@ func TestScansOnASlowNetworkAreAnsweredInOrderAndAMisreadSpoilsNoOther(t *testin
 	})
 	b.lists("2 MILK B, 2 MILK A")
 	b.see("wrong check digit: scan again")
-	b.until(`sounds.slice(-4).join(" ") == "beep buzz beep beep"`)
+	b.until(`sounds.slice(-4).join(" ") == "beep buzz beep beep"`) // a long stall buzzes too
 	b.holds("[name=find]", "")
 	b.lookAtBothWidths("till-misread", desktop)
 }

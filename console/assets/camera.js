@@ -14,10 +14,12 @@ const video = view?.querySelector("video");
 let decoder;
 let stream;
 
+// Only the part that the screen shows is read, so that no pack beside it is counted.
 function decode(context) {
-  const { videoWidth: width, videoHeight: height } = video;
+  const width = video.videoWidth;
+  const height = Math.min(video.videoHeight, Math.round(width * video.clientHeight / video.clientWidth));
   Object.assign(context.canvas, { width, height });
-  context.drawImage(video, 0, 0);
+  context.drawImage(video, 0, (height - video.videoHeight) / 2);
   const picture = context.getImageData(0, 0, width, height);
   const { port1, port2 } = new MessageChannel();
   decoder ??= new Worker(new URL("decoder.js", import.meta.url));
