@@ -78,6 +78,10 @@ func TestAScanIsAScanWhereverTheFocusIs(t *testing.T) {
 		b.scan(milkOf("N"))
 		b.lists(fmt.Sprint(7+i, " MILK N"))
 	}
+	b.until(`(document.activeElement.blur(),
+		addEventListener("keyup", () => document.querySelector("[name=find]").focus(), {once: true}), true)`)
+	b.scan(milkOf("N"))
+	b.lists("13 MILK N") // though the focus moved in the middle of it
 	b.holds("[name=supplier_ref]", "")
 	b.holds("main [name=warehouse]", "W2")
 	b.holds("[type=date]", "")

@@ -6,9 +6,7 @@ import { answer, clearAnswers, fromPage, show, showOffline, showWaiting, sound }
 
 const PREFIX = "fefo draft ";
 const PERSON = "fefo person"; // who is signed in, for the browser's other tabs
-// Well within the time for which the server remembers a key, so that an old draft cannot be booked again.
-const LIFETIME_MS = 20 * 60 * 60 * 1000;
-
+const LIFETIME_MS = 7 * 24 * 60 * 60 * 1000; // since it was last opened
 const RESTORE = { name: "restore", value: "true" };
 
 const form = () => document.querySelector("form[data-draft]");

@@ -32,12 +32,15 @@ export function deliver(text, { box = scanBox(), typed = false } = {}) {
 
 export const onScan = (kind, take) => document.addEventListener(`scan:${kind}`, ({ detail }) => take(detail));
 
+const contentsOf = (field) => ({ field, value: field.value, start: field.selectionStart, end: field.selectionEnd });
+
 function noteKey(event, character) {
   const field = event.target;
   const pause = event.timeStamp - lastKeyAt;
-  const moved = burst?.field !== field && burst?.field.isConnected;
-  if (!burst || pause > GAP_MS || moved || event.repeat) {
-    burst = { text: "", field, pause, value: field.value, start: field.selectionStart, end: field.selectionEnd };
+  if (!burst || pause > GAP_MS || event.repeat) {
+    burst = { text: "", pause, ...contentsOf(field) };
+  } else if (field.name !== burst.field.name) {
+    Object.assign(burst, contentsOf(field)); // the page has moved the focus under the scan
   } else if (!takesKeys(field) && !field.matches("select")) {
     event.preventDefault(); // or a space would press a button
   }
