@@ -20,6 +20,7 @@ func (sale *offlineSale) fulfil(hold *Allocation, left []IdentifiedItem) error {
 	s, held, sources := sale.s, hold.Clone(), sale.likelySources(hold)
 	s.lockBatches(Map(sources, func(u heldUnits) ID { return u.batch })...)
 	hold.Status, hold.ExpiresAt, hold.SoldAt = Confirmed, time.Time{}, sale.soldAt
+	hold.OrderRef, hold.CustomerRef = cmp.Or(hold.OrderRef, sale.OrderRef), cmp.Or(hold.CustomerRef, sale.CustomerRef)
 	hold.Shortages, hold.Lines = nil, sale.lines()
 	if home := sale.Warehouses[0]; !slices.Contains(hold.WarehouseIDs, home) {
 		hold.FilledBy = append(slices.Clip(hold.Warehouses()), sale.Warehouse)

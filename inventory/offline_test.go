@@ -63,3 +63,13 @@ func TestOfflineSaleIsBookedThoughItsFirstAttemptWasRefused(t *testing.T) {
 	s.keyed("receipt").receive("EGGS 1 E 2027-04-01")
 	s.upload("receipt", "EGGS 1").invalid("replaces_key")
 }
+
+func TestOfflineSaleGivesItsHoldTheCustomerThatItLacked(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 A 2027-04-01")
+	hold := s.order(allocation.OrderRequest{Mode: allocation.Hold, OrderRef: "web-7"}, "MILK 2").ok().ID
+	s.order(allocation.OrderRequest{
+		Mode: allocation.Offline, SoldAt: s.now(), AllocationID: hold, OrderRef: "till-3", CustomerRef: "card 12",
+	}, "MILK 2").ok()
+	s.wantRows("web-7 card 12", `SELECT order_ref || ' ' || customer_ref FROM allocations`)
+}

@@ -25,7 +25,7 @@ CREATE TABLE allocations (
     order_ref      text COLLATE "C" NOT NULL,
     customer_ref   text COLLATE "C" NOT NULL DEFAULT '',
     form           bytea NOT NULL,
-    site_ids       integer[], -- the warehouses that fill it; null when that is just its own
+    filled_by      integer[], -- the warehouses that fill it; null when that is just its own
     PRIMARY KEY (id, warehouse_id)
 ) WITH (toast_tuple_target = 8160); -- as for operations
 ALTER TABLE allocations ALTER form SET STATISTICS 0;

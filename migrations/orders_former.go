@@ -16,7 +16,7 @@ import (
 type formerOrder struct {
 	allocation.Allocation
 	reviewAt pgtype.Timestamptz
-	siteIDs  []allocation.WarehouseID
+	filledBy []allocation.WarehouseID
 	size     int // of that JSON
 }
 
@@ -28,14 +28,20 @@ func scanFormerOrder(rows pgx.Rows) (*formerOrder, error) {
 	o := &formerOrder{}
 	var id allocation.ID
 	var document pgtype.DriverBytes
-	if err := rows.Scan(&id.Warehouse, &id.Number, &o.reviewAt, &o.siteIDs, &document); err != nil {
+	if err := rows.Scan(&id.Warehouse, &id.Number, &o.reviewAt, &o.filledBy, &document); err != nil {
 		return nil, err
 	}
 	// Were a member renamed since, it would otherwise be lost without a word.
-	if err := json.Unmarshal(document, &o.Allocation, json.RejectUnknownMembers(true)); err != nil {
+	err := json.Unmarshal(document, &o.Allocation, json.RejectUnknownMembers(true))
+	if err == nil && (o.ID != id || len(o.Lines) == 0) {
+		err = errors.New("it is not that order")
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the latest event of order %s is missing or damaged: %w", id, err)
 	}
-	o.ID, o.size = id, len(document)
+	o.size = len(document)
+	// Holding it and starting to pick make two versions. Any other may have changed a list that is on paper.
+	o.ListChanged = o.Status == allocation.Held && o.Picking && o.Version > 2
 	return o, nil
 }
 

@@ -80,13 +80,16 @@ func TestAMoveOfOrdersThatIsKilledGoesOnFromItsLastCommit(t *testing.T) {
 
 func TestAnOrderThatCannotBeReadStopsTheMoveAndIsNamed(t *testing.T) {
 	t.Parallel()
-	url := pgtest.EmptyURL(t)
-	fillFirstFormat(t, url, 4)
-	session(t, url, `DELETE FROM operations WHERE key = 'key-1'`)
-	if err := migrations.Up(t.Context(), url); err == nil || !strings.Contains(err.Error(), "order 2-1005 is missing") {
-		t.Errorf("got %v", err)
+	for _, damage := range []string{`DELETE FROM operations`, `UPDATE operations SET reply = '{}', data = NULL`} {
+		url := pgtest.EmptyURL(t)
+		fillFirstFormat(t, url, 4)
+		session(t, url, damage+` WHERE key = 'key-1'`)
+		err := migrations.Up(t.Context(), url)
+		if err == nil || !strings.Contains(err.Error(), "order 2-1005 is missing") {
+			t.Errorf("after %s: got %v", damage, err)
+		}
+		wantValue(t, url, "4", `SELECT count(*) FROM former_allocations`)
 	}
-	wantValue(t, url, "4", `SELECT count(*) FROM former_allocations`)
 }
 
 var benchOrders = flag.Int("orders", 100_000, "how many orders BenchmarkUpgrade migrates: a multiple of 4")

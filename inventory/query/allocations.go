@@ -124,7 +124,7 @@ func (v *view) ordersPlacedIn(warehouse string) (*where, error) {
 		w.within("a.warehouse_id", s)
 	}
 	if reach := v.reach(); !reach.all {
-		w.and("a.site_ids IS NULL AND a.warehouse_id = ANY(?) OR a.site_ids <@ ?::int[]", reach.ids, reach.ids)
+		w.and("a.filled_by IS NULL AND a.warehouse_id = ANY(?) OR a.filled_by <@ ?::int[]", reach.ids, reach.ids)
 	}
 	return w, err
 }

@@ -66,7 +66,7 @@ func (r *Reader) PickingQueue(ctx context.Context, actor access.Actor, f QueueFi
 		}
 		w := new(where).and(openOrders).beyond("a.id", after.Number, false)
 		if !s.all {
-			w.and("a.site_ids IS NULL AND a.warehouse_id = ANY(?) OR a.site_ids && ?::int[]", s.ids, s.ids)
+			w.and("a.filled_by IS NULL AND a.warehouse_id = ANY(?) OR a.filled_by && ?::int[]", s.ids, s.ids)
 		}
 		orders, err := v.orders(w, limit, oldestFoundFirst)
 		rows := make([]listed[QueuedOrder], len(orders))

@@ -31,7 +31,7 @@ func orderProblem(id allocation.ID) Problem { return Problem{Kind: Order, Alloca
 func (a *audit) checkOrders() error {
 	return a.checkDocuments(documents{
 		name:       "orders",
-		recordsSQL: ordersSQL + covered + ` OR a.site_ids && $1 ORDER BY a.id, a.warehouse_id`,
+		recordsSQL: ordersSQL + covered + ` OR a.filled_by && $1 ORDER BY a.id, a.warehouse_id`,
 		entryKinds: `'hold', 'release', 'sale', 'rebook', 'return'`,
 		scan:       scanOrder, problem: orderProblem, claim: a.claimOrder, book: bookOrder,
 	})

@@ -150,6 +150,9 @@ func (u upgraded) checkSearch() {
 	u.want("GET /v1/allocations?customer_ref=C-1&to=2020-01-01", "", "code= items.0.id=")
 	u.want("GET /v1/allocations?to=yesterday", "", "code=invalid_request errors.0.field=to")
 	u.want("GET /v1/allocations?serial=SN-77", "", "items.0.lines.0.serial=SN-77")
+	if u.want("GET /v1/allocations/"+u.first("k69", "id"), "", "mode=hold").Get("confirmed_at") == "" {
+		u.t.Error("a hold that was sold lacks the time of that")
+	}
 }
 
 func (u upgraded) checkRecalls() {
@@ -188,6 +191,7 @@ func (u upgraded) checkOpenWork() {
 	order := func(key string) string { return "POST /v1/allocations/" + u.first(key, "id") }
 	u.want(order("half-picked")+"/confirm", `{"allow_partial": true}`,
 		"status=confirmed lines.0.allocated=3 lines.1.allocated=0")
+	u.want("GET /v1/allocations/"+u.first("k78", "allocation_id"), "", "picking=true list_changed=true")
 	u.want(order("held-scan")+"/confirm", "", "status=confirmed lines.0.pack_expires_on=2060-02-28")
 	u.want(order("T7/1042 a")+"/returns", `{"lines": [{"sku": "MILK", "quantity": 6}]}`, "code=exceeds_sold")
 	u.want(order("T7/1042 a")+"/returns", `{"lines": [{"sku": "MILK", "quantity": 5}]}`, "lines.0.quantity=5")

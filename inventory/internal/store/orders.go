@@ -19,7 +19,7 @@ type orderRow struct {
 	isStale bool       // it changed between the read and the lock
 }
 
-const orderSQL = `SELECT ` + orderrow.HeadSQL + `, a.site_ids, ` + orderrow.FormSQL + `
+const orderSQL = `SELECT ` + orderrow.HeadSQL + `, a.filled_by, ` + orderrow.FormSQL + `
 	FROM allocations a WHERE id = {id} AND warehouse_id = {warehouse} OFFSET 0`
 
 var (

@@ -9,7 +9,8 @@ import (
 
 const (
 	inTransitSQL = `SELECT document FROM transfers
-		WHERE status = 'in_transit' AND document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))`
+		WHERE status = 'in_transit' AND document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))
+		ORDER BY id + 0`
 	surveySQL = `SELECT ` + table.LabelColumns + ` FROM batches b
 		WHERE warehouse_id = ANY($1) AND sku = $2 AND NOT deleted ORDER BY warehouse_id, sku, lot_key, id`
 )

@@ -28,15 +28,15 @@ type Supply struct {
 const (
 	shortLinesSQL = ` FROM allocation_parts p
 		JOIN allocations a ON a.id = p.allocation_id AND a.warehouse_id = p.warehouse_id,
-		unnest(coalesce(a.site_ids, ARRAY[a.warehouse_id])) site WHERE p.short_sku IS NOT NULL`
-	awaitedShelvesSQL = `SELECT DISTINCT site, p.short_sku` + shortLinesSQL
+		unnest(coalesce(a.filled_by, ARRAY[a.warehouse_id])) filler WHERE p.short_sku IS NOT NULL`
+	awaitedShelvesSQL = `SELECT DISTINCT filler, p.short_sku` + shortLinesSQL
 	supplySQL         = `SELECT b.warehouse_id, b.sku, sum(b.sellable_quantity)::text, max(b.id)
 		FROM unnest($1::int[], $2::text[]) k(warehouse_id, sku)
 		JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked
 		WHERE b.sellable_quantity > 0 AND b.status = 'active' AND b.missing_quantity = 0
 		AND b.expires_on >= $3 GROUP BY 1, 2`
 	shortHoldsSQL = `SELECT DISTINCT a.warehouse_id, a.id` + shortLinesSQL + `
-		AND site = ANY($1) AND p.short_sku = ANY($2) ORDER BY a.id LIMIT $3`
+		AND filler = ANY($1) AND p.short_sku = ANY($2) ORDER BY a.id LIMIT $3`
 )
 
 // ShortHoldsOn returns those that may await stock on the shelves, oldest first.

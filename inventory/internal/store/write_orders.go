@@ -42,9 +42,7 @@ func (t *Txn) queueOrders() {
 	slices.SortFunc(created, func(a, b *head) int { return cmp.Compare(a.ID.Number, b.ID.Number) })
 	queueWrite(t, insertOrders, created, headWarehouse, func(heads []*head) []column {
 		return append(headColumns(columnOf("id", "bigint", heads, func(h *head) int64 { return h.ID.Number }), heads),
-			timeColumn("created_at", heads, func(h *head) time.Time { return h.CreatedAt }),
-			columnOf("order_ref", "text", heads, func(h *head) string { return h.OrderRef }),
-			columnOf("customer_ref", "text", heads, func(h *head) string { return h.CustomerRef }))
+			timeColumn("created_at", heads, func(h *head) time.Time { return h.CreatedAt }))
 	})
 	queueWrite(t, updateOrders, changed, headWarehouse, func(heads []*head) []column {
 		return headColumns(columnOf("ctid", "tid", heads, func(h *head) pgtype.TID { return h.address }), heads)
@@ -61,12 +59,14 @@ func headColumns(identity column, heads []*head) []column {
 		columnOf("warehouse_id", "int", heads, headWarehouse),
 		columnOf("version", "bigint", heads, func(h *head) int64 { return h.Version }),
 		columnOf("status", "text", heads, func(h *head) string { return string(h.Status) }),
+columnOf("order_ref", "text", heads, func(h *head) string { return h.OrderRef }),
+			columnOf("customer_ref", "text", heads, func(h *head) string { return h.CustomerRef }),
 		columnOf("short", "bool", heads, func(h *head) bool { return h.IsShort() }),
 		columnOf("owes_put_backs", "bool", heads, func(h *head) bool { return len(h.PutBacks) > 0 }),
 		timeColumn("confirmed_at", heads, func(h *head) time.Time { return h.ConfirmedAt }),
 		timeColumn("sold_at", heads, func(h *head) time.Time { return h.SoldAt }),
 		timeColumn("review_at", heads, func(h *head) time.Time { return h.ReviewAt }),
-		arrayColumn("site_ids", "int[]", heads, (*head).otherWarehouses),
+		arrayColumn("filled_by", "int[]", heads, (*head).otherWarehouses),
 		columnOf("parts_size", "int", heads, func(h *head) int32 { return h.rows.PartsSize }),
 		bytesColumn("form", "bytea", heads, func(h *head) []byte { return h.rows.Form }),
 	}

@@ -28,7 +28,7 @@ const (
 		(id, warehouse_id, batch_id, allocation_id, allocation_warehouse_id, sold_at, sku, lot, expires_on, quantity)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`
 	reviewHoldsInSQL = `UPDATE allocations SET review_at = $2 WHERE status = 'held' AND (warehouse_id = $1 OR $1 =
-		ANY(site_ids))`
+		ANY(filled_by))`
 )
 
 // With the status bare, a plan for a small table would compare every open hold with every one that was found.
