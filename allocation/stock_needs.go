@@ -62,7 +62,7 @@ type Needs struct {
 
 	// These lock a row that belongs to no shelf. They are nil where there is none.
 	Discrepancies Lookup[ID, *Discrepancy]
-	Warehouses    Lookup[string, *Warehouse]
+	Warehouses    Lookup[string, *Warehouse] // with that code, or else with it in another letter case
 
 	// These hold while the product is locked.
 	Terms        Lookup[string, ProductTerms]

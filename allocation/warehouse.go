@@ -31,6 +31,9 @@ type WarehouseRequest struct {
 // PutWarehouse changes nothing, and announces nothing, when the warehouse is as asked already.
 func (s *Stock) PutWarehouse(code string, r WarehouseRequest) (*Warehouse, error) {
 	was := cmp.Or(s.Needs.Warehouses.get(s, code), &Warehouse{})
+	if was.Version > 0 && was.Code != code {
+		return nil, fault.BadField("code", "warehouse.code_differs_in_case", fault.Quote("code", was.Code))
+	}
 	if was.Name == r.Name && was.TimeZone == r.TimeZone {
 		return was, nil
 	}

@@ -64,7 +64,7 @@ func (a *API) describe(rt route) *huma.Operation {
 		op.Security = []map[string][]string{{bearerScheme: {}}}
 		op.Extensions = map[string]any{rolesExtension: slices.DeleteFunc(slices.Clone(access.Roles),
 			func(role access.Role) bool {
-				return !slices.ContainsFunc(rt.needs, access.Actor{Role: role}.Can)
+				return !slices.ContainsFunc(rt.needs, access.Actor{Roles: []access.Role{role}}.Can)
 			})}
 	}
 	a.document.AddOperation(op)

@@ -26,7 +26,7 @@ func (a *API) addAccessRoutes() {
 		a.Auth.Accounts)
 	administerAt(a, route{
 		pattern: "PUT /v1/accounts/{name}", id: "updateAccount", needs: admin, summary: "Change an account",
-		doc: "Replaces the role and the warehouses, and the password if one is given. One admin with every " +
+		doc: "Replaces the roles and the warehouses, and the password if one is given. One admin with every " +
 			"warehouse must remain.",
 	}, a.Auth.UpdateAccount)
 	a.handle(route{

@@ -66,8 +66,12 @@ func editWarehouse(v *visit) (done, error) {
 }
 
 func (v *visit) grant() auth.Grant {
-	// none ticked is all
-	return auth.Grant{Role: access.Role(v.typed.Get("role")), Warehouses: append([]string{}, v.typed["warehouses"]...)}
+	// Neither list is nil, which would keep what the account has. No warehouse ticked is all of them.
+	grant := auth.Grant{Roles: []access.Role{}, Warehouses: append([]string{}, v.typed["warehouses"]...)}
+	for _, role := range v.typed["roles"] {
+		grant.Roles = append(grant.Roles, access.Role(role))
+	}
+	return grant
 }
 
 func loadPeople(v *visit) (any, error) {

@@ -18,9 +18,9 @@ func TestAStalePageErasesNobodysChange(t *testing.T) {
 	c, name := s.as("admin"), s.hire(access.Warehouse)
 	s.Admin.Must(t, "PUT /v1/accounts/"+name, `{"role": "viewer"}`)
 	c.post("/admin/people", "do=password&password=another-long-one&for="+name).has(ok, "The password is changed")
-	c.post("/admin/people", "do=edit&role=warehouse&warehouses=W1&expected_version=1&for="+
+	c.post("/admin/people", "do=edit&roles=warehouse&warehouses=W1&expected_version=1&for="+
 		name).has(http.StatusConflict, "omeone else has changed")
-	s.expect("SELECT role FROM accounts WHERE name = '"+name+"'", "viewer")
+	s.expect("SELECT roles[1] FROM accounts WHERE name = '"+name+"'", "viewer")
 
 	s.Admin.Must(t, "PUT /v1/products/MILK", `{"stop_sale_days": 3}`)
 	c.post("/product/edit?sku=MILK", "do=save&name=Mine&expected_version=1").has(http.StatusConflict,
@@ -92,7 +92,7 @@ func TestARefusedFormKeepsItsVersionUntilAConflictHasBeenShown(t *testing.T) {
 	s := milkShop(t)
 	c, name, order := s.as("admin"), s.hire(access.Warehouse), "/orders/"+s.hold("5")
 	s.Admin.Must(t, "PUT /v1/accounts/"+name, `{"role": "viewer"}`)
-	c.post("/admin/people", "do=edit&role=chief&expected_version=1&for="+name).
+	c.post("/admin/people", "do=edit&roles=chief&expected_version=1&for="+name).
 		has(http.StatusUnprocessableEntity).lacks(`name="expected_version" value="2"`)
 
 	form := c.get(order).form("confirm")

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -124,9 +126,15 @@ func (f field) Has(value string) bool { return slices.Contains(f.Values, value) 
 // The functions below end in the field, so that a template can pipe it through them.
 
 func preset(value any, f field) field {
-	if list, isList := value.([]string); isList && !f.posted {
+	if f.posted {
+		return f
+	}
+	switch list := value.(type) {
+	case []string:
 		f.Values = list
-	} else if !f.posted {
+	case []access.Role:
+		f.Values = allocation.Map(list, func(role access.Role) string { return string(role) })
+	default:
 		f.Values = []string{fmt.Sprint(value)}
 	}
 	return f

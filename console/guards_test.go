@@ -49,8 +49,8 @@ func TestAFormSentTwiceActsOnce(t *testing.T) {
 	for range 2 {
 		c.post("/till", "do=draft&key=a&book=sell&warehouse=W1&lines.0.sku=MILK&lines.0.quantity=3").has(ok,
 			"3 × Whole milk")
-		c.post("/admin/people", "do=add&key=b&name=sam&role=picker&password="+password).has(ok, "sam can sign in")
-		made := c.post("/admin/tokens", "do=token&key=c&name=till-1&role=pos").has(ok, "shown only this once")
+		c.post("/admin/people", "do=add&key=b&name=sam&roles=picker&password="+password).has(ok, "sam can sign in")
+		made := c.post("/admin/tokens", "do=token&key=c&name=till-1&roles=pos").has(ok, "shown only this once")
 		secrets[regexp.MustCompile(`fefo_\w+`).FindString(made.body)] = true
 	}
 	s.expect("SELECT sum(quantity) FROM batches", "17")
@@ -80,7 +80,7 @@ func TestAPersonLimitedToOneWarehouseSeesNoOther(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
 	order := s.hold("1")
-	s.as("admin").post("/admin/people", "do=add&name=local&role=admin&warehouses=W2&password="+password).has(ok)
+	s.as("admin").post("/admin/people", "do=add&name=local&roles=admin&warehouses=W2&password="+password).has(ok)
 	c := s.as("local")
 	for _, path := range []string{
 		"/batches/" + s.id("batches"), "/orders/" + order, "/picking/" + order,

@@ -184,7 +184,7 @@ func TestAnotherSiteAndAnotherRoleCannotChangeStock(t *testing.T) {
 	b.open(batch)
 	b.click("#adjust summary")
 	b.fill("#adjust [name=quantity]", "1")
-	s.as("admin").post("/admin/people", "do=edit&for=warehouse&role=viewer&expected_version=1").has(http.StatusOK,
+	s.as("admin").post("/admin/people", "do=edit&for=warehouse&roles=viewer&expected_version=1").has(http.StatusOK,
 		"The account is saved")
 	b.fill("#adjust [name=reason]", "Dropped\r")
 	b.see("may not receive, adjust")

@@ -19,7 +19,7 @@ func TestRemovingAnAccountNamesTheTokensThatItMadeAndLeavesThemWorking(t *testin
 	s.Admin.Must(t, "POST /v1/tokens", `{"name": "till-of-admin", "role": "pos"}`)
 	for _, name := range []string{"sam", "kim"} {
 		s.Admin.Must(t, "POST /v1/accounts", `{"name": "`+name+`", "role": "admin", "password": "`+password+`"}`)
-		s.as(name).post("/admin/tokens", "do=token&role=pos&name=till-of-"+name).has(ok)
+		s.as(name).post("/admin/tokens", "do=token&roles=pos&name=till-of-"+name).has(ok)
 	}
 	s.as("admin").post("/admin/people", "do=remove&for=sam").
 		has(ok, "The account is removed", "still work", "Revoke till-of-sam").lacks("till-of-kim", "till-of-admin")

@@ -42,7 +42,7 @@ func goHome(v *visit) (any, error) {
 	switch {
 	case len(v.warehouses) == 0 && v.actor.Can(access.Administer):
 		return nil, v.redirect("/setup")
-	case v.actor.Role == access.Picker:
+	case v.actor.HasOnly(access.Picker):
 		return nil, v.redirect("/picking")
 	}
 	return nil, v.redirect("/overview")

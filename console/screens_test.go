@@ -64,7 +64,7 @@ func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {
 		}
 		c := s.as(string(role))
 		for _, screen := range screens {
-			if need, limited := needs[screen.name]; limited && !(access.Actor{Role: role}).Can(need) {
+			if need, limited := needs[screen.name]; limited && !(access.Actor{Roles: []access.Role{role}}).Can(need) {
 				c.get(screen.path).has(http.StatusForbidden, string(role)+") may not ")
 			} else {
 				c.get(screen.path).has(http.StatusOK, "</html>")

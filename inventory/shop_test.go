@@ -62,7 +62,8 @@ func newShop(t *testing.T) shop {
 	b := &books{t: t, url: pgtest.URL(t)}
 	b.db = b.connect()
 	t.Cleanup(b.wantAgreement)
-	s := shop{books: b, warehouse: "W1", actor: access.Actor{Name: "ada", Role: access.Admin}}.otherServer()
+	ada := access.Actor{Name: "ada", Roles: []access.Role{access.Admin}}
+	s := shop{books: b, warehouse: "W1", actor: ada}.otherServer()
 	for _, code := range []string{"W1", "W2", "W3"} {
 		s.putWarehouse(code, "UTC").ok()
 	}
@@ -109,7 +110,7 @@ func (s shop) in(warehouse string) shop {
 }
 
 func (s shop) as(role access.Role, warehouses ...string) shop {
-	s.actor = access.Actor{Name: string(role), Role: role, Warehouses: warehouses}
+	s.actor = access.Actor{Name: string(role), Roles: []access.Role{role}, Warehouses: warehouses}
 	return s
 }
 

@@ -46,7 +46,7 @@ func openShopWithHog(t *testing.T) hog {
 	s := servertest.Start(t, server.Config{})
 	s.Admin.Must(t, "PUT /v1/warehouses/W1", warehouse)
 	s.Admin.Must(t, "POST /v1/imports?warehouse=W1", stockFile)
-	token := s.Admin.Must(t, "POST /v1/tokens", `{"name": "admin", "role": "admin"}`).Get("token")
+	token := s.Admin.Must(t, "POST /v1/tokens", `{"name": "hog", "role": "admin"}`).Get("token")
 	return hog{s, token, http.Header{"Authorization": {"Bearer " + token}, "Idempotency-Key": {"hog"}}}
 }
 

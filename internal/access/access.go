@@ -68,22 +68,25 @@ var granted = map[Role][]Permission{
 
 // Actor is who makes a call.
 type Actor struct {
-	Name       string // goes into the ledger
-	Role       Role
+	Name       string   // goes into the ledger
+	Roles      []Role   // the actor may do what any of them may
 	Warehouses []string // the codes that the actor is limited to; empty for no limit
 }
 
 // System is the actor of work that the server does by itself.
-var System = Actor{Name: "system", Role: Admin}
+var System = Actor{Name: "system", Roles: []Role{Admin}}
 
-// Can reports whether the actor's role has the permission. Administering
+// Can reports whether one of the actor's roles has the permission. Administering
 // reaches every warehouse, so an admin with a limit cannot.
 func (a Actor) Can(p Permission) bool {
-	if a.Role == Admin {
+	if slices.Contains(a.Roles, Admin) {
 		return p != Administer || !a.IsLimited()
 	}
-	return slices.Contains(granted[a.Role], p)
+	return slices.ContainsFunc(a.Roles, func(role Role) bool { return slices.Contains(granted[role], p) })
 }
+
+// HasOnly reports whether that is the actor's one role.
+func (a Actor) HasOnly(role Role) bool { return len(a.Roles) == 1 && a.Roles[0] == role }
 
 // IsLimited reports whether some warehouses are closed to the actor.
 func (a Actor) IsLimited() bool { return len(a.Warehouses) > 0 }
@@ -96,8 +99,7 @@ func (a Actor) Reaches(warehouse string) bool {
 // Require is nil when the actor has the permission, and reaches all the warehouses.
 func (a Actor) Require(p Permission, warehouses ...string) error {
 	if !a.Can(p) {
-		return fault.Forbidden.Because("access.role_may_not",
-			fault.Text("actor", a.Name), fault.Choice("role", a.Role), fault.Nested("act", acts[p]))
+		return a.mayNot(p)
 	}
 	for _, code := range warehouses {
 		if !a.Reaches(code) {
@@ -106,4 +108,12 @@ func (a Actor) Require(p Permission, warehouses ...string) error {
 		}
 	}
 	return nil
+}
+
+func (a Actor) mayNot(p Permission) error {
+	if len(a.Roles) == 1 {
+		return fault.Forbidden.Because("access.role_may_not",
+			fault.Text("actor", a.Name), fault.Choice("role", a.Roles[0]), fault.Nested("act", acts[p]))
+	}
+	return fault.Forbidden.Because("access.roles_may_not", fault.Text("actor", a.Name), fault.Nested("act", acts[p]))
 }

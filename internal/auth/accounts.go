@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
@@ -22,10 +20,10 @@ type Account struct {
 	Grant
 	CreatedAt time.Time `json:"created_at"`
 	CreatedBy string    `json:"created_by"`
-	Version   int64     `json:"version" doc:"Rises with each change to its role or warehouses."`
+	Version   int64     `json:"version" doc:"Rises with each change to its roles or warehouses."`
 }
 
-const accountColumns = `name, role, warehouses, created_at, created_by, version`
+const accountColumns = `name, roles, warehouses, created_at, created_by, version`
 
 // AccountRequest asks for an account.
 type AccountRequest struct {
@@ -38,13 +36,7 @@ type AccountRequest struct {
 type AccountChange struct {
 	Grant
 	Password        string `json:"password,omitzero" doc:"A new password, which signs the person out everywhere. Alone, it changes nothing else."`
-	ExpectedVersion *int64 `json:"expected_version,omitzero" doc:"Refuse to change the role or warehouses unless the account is at this version."`
-}
-
-// accountName forgives what a phone's keyboard adds to a name.
-func accountName(typed string) (string, error) {
-	name := norm.NFC.String(strings.ToLower(strings.TrimSpace(typed)))
-	return name, checkName(name)
+	ExpectedVersion *int64 `json:"expected_version,omitzero" doc:"Refuse to change the roles or warehouses unless the account is at this version."`
 }
 
 // CreateAccount adds a person.
@@ -61,7 +53,10 @@ func (s *Service) CreateAccount(
 	}
 	err = s.change(ctx, func(tx pgx.Tx) error {
 		account, err = insertAccount(ctx, tx, actor, name, request.Grant, secret)
-		return err
+		if err != nil {
+			return err
+		}
+		return requireNoTokenNamed(ctx, tx, name)
 	})
 	return account, err
 }
@@ -76,7 +71,7 @@ func insertAccount(
 	rows, _ := tx.Query(ctx, `INSERT INTO accounts (`+accountColumns+`, password_salt, password_hash) VALUES ($1, `+
 		`$2, $3, $4, $5, 1, $6, $7)
 		ON CONFLICT DO NOTHING RETURNING `+accountColumns,
-		name, string(grant.Role), grant.Warehouses, time.Now(), actor.Name, secret.salt, secret.hash)
+		name, grant.Roles, grant.Warehouses, time.Now(), actor.Name, secret.salt, secret.hash)
 	return oneAccount(rows, fault.BadField("name", "account.name_taken", fault.Quote("name", name)))
 }
 
@@ -86,8 +81,9 @@ func (s *Service) Accounts(ctx context.Context, actor access.Actor, asked Paging
 		return paging.Page[Account]{}, err
 	}
 	return listing[Account]{
-		sql: `SELECT ` + accountColumns + ` FROM accounts WHERE name > $1 ORDER BY name LIMIT $2`,
-		key: func(a Account) string { return a.Name },
+		sql:      `SELECT ` + accountColumns + ` FROM accounts WHERE name > $1 ORDER BY name LIMIT $2`,
+		key:      func(a Account) string { return a.Name },
+		complete: (*Account).fillRole,
 	}.page(ctx, s.db, asked)
 }
 
@@ -128,21 +124,23 @@ func (s *Service) UpdateAccount(
 }
 
 func regrant(ctx context.Context, tx pgx.Tx, account Account, change AccountChange) (Account, error) {
-	change.Role = cmp.Or(change.Role, account.Role)
+	if change.Role == "" && change.Roles == nil {
+		change.Roles = account.Roles
+	}
 	if change.Warehouses == nil {
 		change.Warehouses = account.Warehouses
 	}
 	grant, err := change.checked(ctx, tx)
 	switch {
-	case err != nil || grant.Role == account.Role && slices.Equal(grant.Warehouses, account.Warehouses):
+	case err != nil || slices.Equal(grant.Roles, account.Roles) && slices.Equal(grant.Warehouses, account.Warehouses):
 		return account, err
 	case change.ExpectedVersion != nil && *change.ExpectedVersion != account.Version:
 		return account, fault.VersionConflict.Because("account.changed", fault.Text("name", account.Name))
 	}
 	// It follows the clock, so that a version which a restore has lost never matches another.
 	version := max(account.Version+1, time.Now().UnixMilli())
-	rows, _ := tx.Query(ctx, `UPDATE accounts SET role = $2, warehouses = $3, version = $4 WHERE name = $1
-		RETURNING `+accountColumns, account.Name, string(grant.Role), grant.Warehouses, version)
+	rows, _ := tx.Query(ctx, `UPDATE accounts SET roles = $2, warehouses = $3, version = $4 WHERE name = $1
+		RETURNING `+accountColumns, account.Name, grant.Roles, grant.Warehouses, version)
 	return oneAccount(rows, noAccount(account.Name))
 }
 
@@ -185,7 +183,7 @@ func noteReset(ctx context.Context, tx pgx.Tx, name string) error {
 
 func requireAnAdmin(ctx context.Context, tx pgx.Tx) error {
 	var found bool
-	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts WHERE role = $1 AND warehouses = '{}')`,
+	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM accounts WHERE $1 = ANY(roles) AND warehouses = '{}')`,
 		string(access.Admin)).Scan(&found)
 	if err == nil && !found {
 		return fault.InvalidState.Because("account.last_admin")
@@ -198,6 +196,7 @@ func oneAccount(rows pgx.Rows, ifNone error) (Account, error) {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return account, ifNone
 	}
+	account.fillRole()
 	return account, err
 }
 

@@ -15,7 +15,7 @@ import (
 const rightPassword = "café au lait"
 
 var (
-	pickerGrant = Grant{Role: access.Picker}
+	pickerGrant = Grant{Roles: []access.Role{access.Picker}}
 	sam         = Credentials{Name: "sam", Password: rightPassword, RemoteAddr: "192.0.2.1:4000"}
 )
 
@@ -34,7 +34,7 @@ func TestSigningInForgivesTheKeyboardButNotAWrongPassword(t *testing.T) {
 	t.Parallel()
 	s, ctx := withSam(t), t.Context()
 	session := must(s.SignIn(ctx, Credentials{Name: " SAM ", Password: "cafe\u0301 au lait"}))(t)
-	if actor := must(s.Resume(ctx, session.Secret))(t); actor.Name != "sam" || actor.Role != access.Picker {
+	if actor := must(s.Resume(ctx, session.Secret))(t); actor.Name != "sam" || !actor.HasOnly(access.Picker) {
 		t.Errorf("signed in as %v", actor)
 	}
 	for _, typed := range []Credentials{
@@ -81,9 +81,9 @@ func TestANewRoleHoldsInAnOpenSession(t *testing.T) {
 	t.Parallel()
 	s, ctx := withSam(t), t.Context()
 	session := must(s.SignIn(ctx, sam))(t)
-	must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: Grant{Role: access.Viewer}}))(t)
-	if actor := must(s.Resume(ctx, session.Secret))(t); actor.Role != access.Viewer {
-		t.Errorf("the role is %s", actor.Role)
+	must(s.UpdateAccount(ctx, boss, "sam", AccountChange{Grant: Grant{Roles: []access.Role{access.Viewer}}}))(t)
+	if actor := must(s.Resume(ctx, session.Secret))(t); !actor.HasOnly(access.Viewer) {
+		t.Errorf("the roles are %s", actor.Roles)
 	}
 }
 
@@ -173,11 +173,56 @@ func TestAnAccountsVersionThatARestoreLostMatchesNoOther(t *testing.T) {
 	t.Parallel()
 	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
 	bootstrap(t, s, "")
-	must(s.CreateAccount(ctx, boss, AccountRequest{"cy", "long enough", Grant{Role: access.Viewer}}))(t)
-	lost := must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Role: access.POS}}))(t)
+	must(s.CreateAccount(ctx, boss, AccountRequest{"cy", "long enough", Grant{Roles: []access.Role{access.Viewer}}}))(t)
+	lost := must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Roles: []access.Role{access.POS}}}))(t)
 	must(s.db.Exec(ctx,
-		`UPDATE accounts SET role = 'viewer', version = 1 WHERE name = 'cy'; SELECT pg_sleep(0.002)`))(t)
-	must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Role: access.Warehouse}}))(t)
-	stale := AccountChange{Grant: Grant{Role: access.Admin}, ExpectedVersion: &lost.Version}
+		`UPDATE accounts SET roles = '{viewer}', version = 1 WHERE name = 'cy'; SELECT pg_sleep(0.002)`))(t)
+	must(s.UpdateAccount(ctx, boss, "cy", AccountChange{Grant: Grant{Roles: []access.Role{access.Warehouse}}}))(t)
+	stale := AccountChange{Grant: Grant{Roles: []access.Role{access.Admin}}, ExpectedVersion: &lost.Version}
 	wantCode(t, errorOf(s.UpdateAccount(ctx, boss, "cy", stale)), fault.VersionConflict)
+}
+
+func TestSeveralRolesAddUp(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	grant := Grant{Roles: []access.Role{access.Quality, access.POS, access.POS}}
+	must(s.CreateAccount(ctx, boss, AccountRequest{"pat", "long enough", grant}))(t)
+	token := must(s.CreateToken(ctx, boss, TokenRequest{"counter", grant}))(t)
+	session := must(s.SignIn(ctx, Credentials{Name: "pat", Password: "long enough"}))(t)
+	person, system := must(s.Resume(ctx, session.Secret))(t), must(s.Authenticate(ctx, token.Secret))(t)
+	for _, actor := range []access.Actor{person, system} {
+		if len(actor.Roles) != 2 || !actor.Can(access.Sell) || !actor.Can(access.LiftRecall) || actor.Can(access.Pick) {
+			t.Errorf("%s has the roles %s", actor.Name, actor.Roles)
+		}
+	}
+	listed := must(s.Tokens(ctx, boss, TokenFilter{CreatedBy: boss.Name}))(t).Items[0]
+	if token.Role != access.POS || listed.Role != access.POS {
+		t.Errorf("the one role is %q when made, and %q when listed", token.Role, listed.Role)
+	}
+	promotion := AccountChange{Grant: Grant{Roles: []access.Role{access.POS, access.Admin}}}
+	if account := must(s.UpdateAccount(ctx, boss, "pat", promotion))(t); account.Role != access.Admin {
+		t.Errorf("an admin's one role is %q", account.Role)
+	}
+	for _, bad := range []Grant{
+		{}, {Roles: []access.Role{}}, {Roles: []access.Role{"chief"}}, {Role: access.Admin, Roles: grant.Roles},
+	} {
+		if _, err := s.CreateToken(ctx, boss, TokenRequest{"bad", bad}); fault.CodeOf(err) != fault.InvalidRequest {
+			t.Errorf("%v: %v", bad, err)
+		}
+	}
+}
+
+func TestATokenAndAPersonCannotShareAName(t *testing.T) {
+	t.Parallel()
+	s, ctx := withSam(t), t.Context()
+	must(s.CreateAccount(ctx, boss, AccountRequest{"éva", "long enough", pickerGrant}))(t)
+	must(s.CreateToken(ctx, boss, TokenRequest{"Écran", pickerGrant}))(t)
+	_, asPerson := s.CreateToken(ctx, boss, TokenRequest{" ÉVA", pickerGrant})
+	_, asToken := s.CreateAccount(ctx, boss, AccountRequest{"écran", "long enough", pickerGrant})
+	_, byReset := s.ResetAdmin(ctx, "écran", false)
+	for _, err := range []error{asPerson, asToken, byReset} {
+		if fault.CodeOf(err) != fault.InvalidRequest {
+			t.Errorf("a shared name gave %v", err)
+		}
+	}
 }

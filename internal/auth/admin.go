@@ -11,7 +11,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 )
 
-var adminGrant = Grant{Role: access.Admin}
+var adminGrant = Grant{Roles: []access.Role{access.Admin}}
 
 // AdminLogin holds secrets that were just made, to be shown once. The others are empty.
 type AdminLogin struct {
@@ -71,13 +71,17 @@ func (s *Service) ResetAdmin(ctx context.Context, name string, withToken bool) (
 		return AdminLogin{}, err
 	}
 	err = s.change(ctx, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `DELETE FROM accounts WHERE name = $1`, name); err != nil {
+		former, err := tx.Exec(ctx, `DELETE FROM accounts WHERE name = $1`, name)
+		if err == nil && former.RowsAffected() == 0 && name != AdminName {
+			err = requireNoTokenNamed(ctx, tx, name)
+		}
+		if err != nil {
 			return err
 		}
 		if _, err := insertAccount(ctx, tx, access.System, name, adminGrant, secret); err != nil {
 			return err
 		}
-		err := noteReset(ctx, tx, name)
+		err = noteReset(ctx, tx, name)
 		if err == nil && withToken {
 			login.Token, err = insertAdminToken(ctx, tx)
 		}

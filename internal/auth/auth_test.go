@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-var boss = access.Actor{Name: "boss", Role: access.Admin}
+var boss = access.Actor{Name: "boss", Roles: []access.Role{access.Admin}}
 
 func open(t *testing.T, url, adminToken string) *Service {
 	t.Helper()
@@ -106,7 +106,9 @@ func TestNoSecretIsStored(t *testing.T) {
 func TestOnlyAnAdminOfEveryWarehouseManagesAccess(t *testing.T) {
 	t.Parallel()
 	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
-	for _, actor := range []access.Actor{{Role: access.Warehouse}, {Role: access.Admin, Warehouses: []string{"W1"}}} {
+	for _, actor := range []access.Actor{
+		{Roles: []access.Role{access.Warehouse}}, {Roles: []access.Role{access.Admin}, Warehouses: []string{"W1"}},
+	} {
 		for _, err := range []error{
 			errorOf(s.CreateToken(ctx, actor, TokenRequest{Name: "mine", Grant: adminGrant})),
 			errorOf(s.Tokens(ctx, actor, TokenFilter{})),

@@ -130,12 +130,12 @@ func (k *keyring) load(ctx context.Context) error {
 	}
 	actors := map[digest]access.Actor{}
 	if k.adminToken != "" {
-		actors[digestOf(k.adminToken)] = access.Actor{Name: AdminName, Role: access.Admin}
+		actors[digestOf(k.adminToken)] = access.Actor{Name: AdminName, Roles: []access.Role{access.Admin}}
 	}
 	var hash []byte
 	var actor access.Actor
-	rows, _ := k.pool.Query(ctx, `SELECT secret_hash, name, role, warehouses FROM tokens WHERE revoked_at IS NULL`)
-	_, err := pgx.ForEachRow(rows, []any{&hash, &actor.Name, &actor.Role, &actor.Warehouses}, func() error {
+	rows, _ := k.pool.Query(ctx, `SELECT secret_hash, name, roles, warehouses FROM tokens WHERE revoked_at IS NULL`)
+	_, err := pgx.ForEachRow(rows, []any{&hash, &actor.Name, &actor.Roles, &actor.Warehouses}, func() error {
 		actors[digest(hash)], actor = actor, access.Actor{}
 		return nil
 	})

@@ -20,8 +20,9 @@ type querier interface {
 
 // listing is a statement that takes the key to start after, a row count, and then any filters.
 type listing[T any] struct {
-	sql string
-	key func(T) string
+	sql      string
+	key      func(T) string
+	complete func(*T) // fills what no column has
 }
 
 // page ends early by bytes, since a grant may name a thousand warehouses.
@@ -47,6 +48,7 @@ func (l listing[T]) page(ctx context.Context, db querier, asked Paging, filters 
 		if err != nil {
 			return page, err
 		}
+		l.complete(&item)
 		page.Items = append(page.Items, item)
 		for _, column := range rows.RawValues() {
 			size += len(column)

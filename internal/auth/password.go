@@ -68,9 +68,11 @@ func (h hasher) matches(ctx context.Context, text string, stored password) (bool
 }
 
 // CheckPassword refuses a password that is too short or too long.
-func CheckPassword(text string) error {
+func CheckPassword(text string) error { return checkPasswordIn("password", text) }
+
+func checkPasswordIn(field, text string) error {
 	if utf8.RuneCountInString(text) < MinPasswordLength {
-		return fault.BadField("password", "value.too_short", fault.Int("min", MinPasswordLength))
+		return fault.BadField(field, "value.too_short", fault.Int("min", MinPasswordLength))
 	}
-	return fault.CheckText("password", text, MaxPasswordLength)
+	return fault.CheckText(field, text, MaxPasswordLength)
 }

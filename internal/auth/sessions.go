@@ -130,7 +130,7 @@ func (r signInRecord) countersFor(network string) []counter {
 	return counters
 }
 
-// Resume returns the person whose session has that secret, with the role that they have now.
+// Resume returns the person whose session has that secret, with the roles that they have now.
 func (s *Service) Resume(ctx context.Context, secret string) (access.Actor, error) {
 	release, err := s.throttle.lookUps.Take(ctx, 1)
 	if err != nil {
@@ -154,6 +154,9 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 
 // ChangePassword is for a person who knows their present password. It ends all their sessions.
 func (s *Service) ChangePassword(ctx context.Context, present Credentials, newPassword string) error {
+	if err := checkPasswordIn("new_password", newPassword); err != nil {
+		return err
+	}
 	name, _, err := s.verify(ctx, present)
 	if err != nil {
 		return err

@@ -56,6 +56,9 @@ func (s *Service) CreateToken(
 		return token, err
 	}
 	err = s.change(ctx, func(tx pgx.Tx) error {
+		if err := requireNoPersonNamed(ctx, tx, request.Name); err != nil {
+			return err
+		}
 		token, err = insertToken(ctx, tx, actor, request)
 		return err
 	})
@@ -80,9 +83,9 @@ func insertToken(ctx context.Context, tx pgx.Tx, actor access.Actor, request Tok
 		Token:  Token{ID: id, Name: request.Name, Grant: grant, CreatedAt: now, CreatedBy: actor.Name},
 		Secret: tokenPrefix + rand.Text(),
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO tokens (id, secret_hash, name, role, warehouses, created_at,
+	_, err = tx.Exec(ctx, `INSERT INTO tokens (id, secret_hash, name, roles, warehouses, created_at,
 		created_by) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		id, digestColumn(token.Secret), token.Name, string(grant.Role), grant.Warehouses, now, actor.Name)
+		id, digestColumn(token.Secret), token.Name, grant.Roles, grant.Warehouses, now, actor.Name)
 	return token, err
 }
 
@@ -93,9 +96,10 @@ type TokenFilter struct {
 }
 
 var tokensInUse = listing[Token]{
-	sql: `SELECT id, name, role, warehouses, created_at, created_by FROM tokens
+	sql: `SELECT id, name, roles, warehouses, created_at, created_by FROM tokens
 		WHERE revoked_at IS NULL AND id > $1 AND ($3 = '' OR created_by IN ($3, $4)) ORDER BY id LIMIT $2`,
-	key: func(t Token) string { return t.ID },
+	key:      func(t Token) string { return t.ID },
+	complete: (*Token).fillRole,
 }
 
 // Tokens lists the tokens in use, oldest first.

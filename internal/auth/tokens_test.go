@@ -12,7 +12,7 @@ import (
 	"github.com/fefo/fefo/test/pgtest"
 )
 
-var till = TokenRequest{Name: "till-7", Grant: Grant{Role: access.POS}}
+var till = TokenRequest{Name: "till-7", Grant: Grant{Roles: []access.Role{access.POS}}}
 
 func TestATokenWorksOnEveryServerAtOnceUntilItIsRevoked(t *testing.T) {
 	t.Parallel()
@@ -20,7 +20,7 @@ func TestATokenWorksOnEveryServerAtOnceUntilItIsRevoked(t *testing.T) {
 	here, there := open(t, url, ""), open(t, url, "")
 	token := must(here.CreateToken(ctx, boss, till))(t)
 	for _, s := range []*Service{there, here} {
-		if actor := must(s.Authenticate(ctx, token.Secret))(t); actor.Name != "till-7" || actor.Role != access.POS ||
+		if actor := must(s.Authenticate(ctx, token.Secret))(t); actor.Name != "till-7" || !actor.HasOnly(access.POS) ||
 			actor.IsLimited() {
 			t.Errorf("the token is %v", actor)
 		}
@@ -83,8 +83,8 @@ func TestAPageOfTokensWithManyWarehousesEndsEarly(t *testing.T) {
 	t.Parallel()
 	const tokens = 40
 	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
-	must(s.db.Exec(ctx, `INSERT INTO tokens (id, secret_hash, name, role, warehouses, created_at, created_by)
-		SELECT n::text, sha256(n::text::bytea), 'till', 'pos', array_fill(repeat('W', 64), ARRAY[1000]), now(), 'boss'
+	must(s.db.Exec(ctx, `INSERT INTO tokens (id, secret_hash, name, roles, warehouses, created_at, created_by)
+		SELECT n::text, sha256(n::text::bytea), 'till', '{pos}', array_fill(repeat('W', 64), ARRAY[1000]), now(), 'boss'
 		FROM generate_series(1, $1::int) n`, tokens))(t)
 	first := must(s.Tokens(ctx, boss, TokenFilter{}))(t)
 	last := must(s.Tokens(ctx, boss, TokenFilter{Paging: Paging{Cursor: first.NextCursor}}))(t)
@@ -97,7 +97,7 @@ func TestTokensAreFoundByTheirMakersNameInAnyCase(t *testing.T) {
 	t.Parallel()
 	s, ctx := open(t, pgtest.URL(t), ""), t.Context()
 	for _, maker := range []string{"cy", "Script"} {
-		must(s.CreateToken(ctx, access.Actor{Name: maker, Role: access.Admin}, till))(t)
+		must(s.CreateToken(ctx, access.Actor{Name: maker, Roles: []access.Role{access.Admin}}, till))(t)
 	}
 	for typed, want := range map[string]int{"CY": 1, "cy": 1, "Script": 1, "sam": 0, " ": 0, "": 2} {
 		if page := must(s.Tokens(ctx, boss, TokenFilter{CreatedBy: typed}))(t); len(page.Items) != want {

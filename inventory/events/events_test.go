@@ -127,7 +127,8 @@ func TestLimitedActorSeesOnlyItsWarehousesAndProducts(t *testing.T) {
 	eventstest.Write(t, pool, 0, "product.saved", 1)
 	eventstest.Write(t, pool, 1, sale, 2)
 	eventstest.Write(t, pool, 2, sale, 5)
-	got, cursor := drain(t, events.New(pool, nil), access.Actor{Role: access.Viewer, Warehouses: []string{"W1"}}, "", 2)
+	limited := access.Actor{Roles: []access.Role{access.Viewer}, Warehouses: []string{"W1"}}
+	got, cursor := drain(t, events.New(pool, nil), limited, "", 2)
 	_, end := drain(t, events.New(pool, nil), access.System, "", events.MaxLimit)
 	var seen []string
 	for _, event := range got {

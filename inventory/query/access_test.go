@@ -19,7 +19,7 @@ func TestALimitedActorSeesOnlyTheirWarehouses(t *testing.T) {
 	sale, transfer, recall := c.Sell("W1", "MILK", "1"), c.Send("W1", "W2", "MILK", "1"), c.RecallLot("X", "W1", "W2")
 	c.Exec(`UPDATE batches SET total_cost = 1 WHERE sku = 'MILK'`)
 	for _, outsider := range []access.Actor{
-		inW3, {Name: "early", Role: access.Viewer, Warehouses: []string{"not opened yet"}},
+		inW3, {Name: "early", Roles: []access.Role{access.Viewer}, Warehouses: []string{"not opened yet"}},
 	} {
 		o := must(r.Overview(ctx, outsider, query.WarehouseFilter{}))
 		want(t, line(
@@ -58,7 +58,7 @@ func TestALimitedActorSeesOnlyTheirWarehouses(t *testing.T) {
 		return line(r.Name, r.Warehouses)
 	}, "Whole milk [W2]")
 	wantRows(t, everyPage(t, func(p query.Paging) (query.Page[allocation.Warehouse], error) {
-		return r.Warehouses(ctx, access.Actor{Role: access.POS, Warehouses: []string{"W3", "W1"}}, p)
+		return r.Warehouses(ctx, access.Actor{Roles: []access.Role{access.POS}, Warehouses: []string{"W3", "W1"}}, p)
 	}), func(w allocation.Warehouse) string { return w.Code }, "W1", "W3")
 }
 
@@ -69,7 +69,7 @@ func TestASplitOrderNeedsAllItsWarehousesButItsPickListOnlyOne(t *testing.T) {
 	id := c.Order(allocation.OrderRequest{Warehouse: "W1", OrderRef: "split", FallbackWarehouses: []string{"W2"},
 		AllowSplit: true, Mode: allocation.Hold,
 		Lines: append(stocktest.Items("MILK", "1"), stocktest.Items("EGGS", "1")...)}).ID
-	both := access.Actor{Role: access.Viewer, Warehouses: []string{"W1", "W2"}}
+	both := access.Actor{Roles: []access.Role{access.Viewer}, Warehouses: []string{"W1", "W2"}}
 	wantCode(t, fault.Forbidden, errorOf(r.Allocation(ctx, inW1, id)), errorOf(r.Allocation(ctx, inW2, id)))
 	want(t, must(r.Allocation(ctx, both, id)).OrderRef, "split")
 	wantRows(t, must(r.Allocations(ctx, inW1, query.AllocationFilter{})).Items, refOf)

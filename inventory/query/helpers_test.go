@@ -22,10 +22,10 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 var (
-	viewer = access.Actor{Name: "vera", Role: access.Viewer}
-	inW1   = access.Actor{Name: "uno", Role: access.Viewer, Warehouses: []string{"W1"}}
-	inW2   = access.Actor{Name: "duo", Role: access.Viewer, Warehouses: []string{"W2"}}
-	inW3   = access.Actor{Name: "trio", Role: access.Viewer, Warehouses: []string{"W3"}}
+	viewer = access.Actor{Name: "vera", Roles: []access.Role{access.Viewer}}
+	inW1   = access.Actor{Name: "uno", Roles: []access.Role{access.Viewer}, Warehouses: []string{"W1"}}
+	inW2   = access.Actor{Name: "duo", Roles: []access.Role{access.Viewer}, Warehouses: []string{"W2"}}
+	inW3   = access.Actor{Name: "trio", Roles: []access.Role{access.Viewer}, Warehouses: []string{"W3"}}
 )
 
 func must[T any](value T, err error) T { return stocktest.Must(value, err) }

@@ -29,8 +29,11 @@ const (
 	RecallLot = "AMX-4471"
 )
 
-// visitor names the account and the token that each start makes anew.
-const visitor = "demo"
+// The account and the token that each start makes anew. A demo of the first release named both visitor.
+const (
+	visitor      = "demo"
+	visitorToken = "demo-token"
+)
 
 // markerKey is the idempotency key of the demo's first change to stock. Only a demo has it.
 const markerKey = "fefo demo: the depot's first delivery"
@@ -70,7 +73,7 @@ func Open(ctx context.Context, db *database.Primary, logins *auth.Service, now t
 func renewLogin(ctx context.Context, logins *auth.Service) (Login, error) {
 	tokens, err := logins.Tokens(ctx, access.System, auth.TokenFilter{CreatedBy: access.System.Name})
 	for _, old := range tokens.Items {
-		if old.Name == visitor {
+		if old.Name == visitorToken || old.Name == visitor {
 			err = errors.Join(err, logins.RevokeToken(ctx, access.System, old.ID))
 		}
 	}
@@ -82,7 +85,7 @@ func renewLogin(ctx context.Context, logins *auth.Service) (Login, error) {
 		return Login{}, err
 	}
 	token, err := logins.CreateToken(ctx, access.System, auth.TokenRequest{
-		Name: visitor, Grant: auth.Grant{Role: access.Admin},
+		Name: visitorToken, Grant: auth.Grant{Roles: []access.Role{access.Admin}},
 	})
 	return Login{Name: account.Name, Password: account.Password, Token: token.Secret}, err
 }

@@ -64,7 +64,7 @@ func (s *story) openDay(daysAgo int) {
 func (s *story) by(name string) inventory.Call {
 	s.keys++
 	return inventory.Call{
-		Actor: access.Actor{Name: name, Role: access.Admin}, Key: fmt.Sprintf("fefo demo: %d", s.keys),
+		Actor: access.Actor{Name: name, Roles: []access.Role{access.Admin}}, Key: fmt.Sprintf("fefo demo: %d", s.keys),
 	}
 }
 

@@ -243,7 +243,9 @@ func TestOnlyAnAdminManagesWebhooks(t *testing.T) {
 	pool := eventstest.Pool(t)
 	s, ctx := New(pool, events.New(pool, nil), nil), t.Context()
 	in := addInbox(t, s, nil)
-	for _, actor := range []access.Actor{{Role: access.Warehouse}, {Role: access.Admin, Warehouses: []string{"W1"}}} {
+	for _, actor := range []access.Actor{
+		{Roles: []access.Role{access.Warehouse}}, {Roles: []access.Role{access.Admin}, Warehouses: []string{"W1"}},
+	} {
 		_, create := s.Create(ctx, actor, WebhookRequest{URL: in.URL})
 		_, list := s.List(ctx, actor, query.Paging{})
 		_, get := s.Get(ctx, actor, in.ID)

@@ -19,7 +19,7 @@ import (
 var Start = time.Date(2027, time.March, 10, 12, 0, 0, 0, time.UTC)
 
 // Admin makes a Chain's writes.
-var Admin = access.Actor{Name: "ada", Role: access.Admin}
+var Admin = access.Actor{Name: "ada", Roles: []access.Role{access.Admin}}
 
 // Chain has the warehouses W1, W2 and W3, in UTC, and the products MILK and EGGS.
 type Chain struct {

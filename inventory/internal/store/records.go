@@ -1,6 +1,8 @@
 package store
 
 import (
+	"strings"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -39,10 +41,14 @@ func (t *Txn) queueRecordLocks() {
 		// One at a time, so that two new warehouses cannot pick the same id.
 		t.queue(`SELECT pg_advisory_xact_lock(hashtext('fefo.warehouses'))`)
 		t.queueEach(func(rows pgx.Rows) error {
-			w := &allocation.Warehouse{Code: code}
-			needs.Warehouses.Set(code, w)
-			return rows.Scan(&w.ID, &w.Name, &w.TimeZone, &w.Version)
-		}, `SELECT id, name, time_zone, version FROM warehouses WHERE code = $1`, code)
+			w := new(allocation.Warehouse)
+			err := rows.Scan(&w.ID, &w.Code, &w.Name, &w.TimeZone, &w.Version)
+			if strings.EqualFold(w.Code, code) { // PostgreSQL's idea of letter case depends on its locale
+				needs.Warehouses.Set(code, w)
+			}
+			return err
+		}, `SELECT id, code, name, time_zone, version FROM warehouses WHERE length(code) = length($1)
+			ORDER BY code = $1`, code) // the very code comes last, and so wins
 	}
 }
 

@@ -61,7 +61,8 @@ func TestDifferenceIsReportedUntilAnAdminCorrectsIt(t *testing.T) {
 	if n := metricstest.Value(s.Metrics, "fefo_reconciliation_differences"); n != "1" {
 		t.Errorf("the metric is %q", n)
 	}
-	if seen := s.Audit.Latest(access.Actor{Role: access.Viewer, Warehouses: []string{"W2"}}).Problems; len(seen) > 0 {
+	elsewhere := access.Actor{Roles: []access.Role{access.Viewer}, Warehouses: []string{"W2"}}
+	if seen := s.Audit.Latest(elsewhere).Problems; len(seen) > 0 {
 		t.Errorf("another warehouse sees %v", seen)
 	}
 	if quantity := s.Admin.Must(t, "GET /v1/batches/"+s.first.String(), "").Get("quantity"); quantity != "101" {

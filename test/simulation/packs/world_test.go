@@ -28,11 +28,11 @@ var (
 	opening = time.Date(2027, time.March, 20, 8, 0, 0, 0, time.UTC)
 	bins    = []string{"A-1", "A-2", "B-1"}
 
-	admin   = access.Actor{Name: "admin", Role: access.Admin}
-	clerk   = access.Actor{Name: "clerk", Role: access.Warehouse}
-	cashier = access.Actor{Name: "cashier", Role: access.POS}
-	picker  = access.Actor{Name: "picker", Role: access.Picker}
-	quality = access.Actor{Name: "quality", Role: access.Quality}
+	admin   = access.Actor{Name: "admin", Roles: []access.Role{access.Admin}}
+	clerk   = access.Actor{Name: "clerk", Roles: []access.Role{access.Warehouse}}
+	cashier = access.Actor{Name: "cashier", Roles: []access.Role{access.POS}}
+	picker  = access.Actor{Name: "picker", Roles: []access.Role{access.Picker}}
+	quality = access.Actor{Name: "quality", Roles: []access.Role{access.Quality}}
 )
 
 // world is one run.
