@@ -78,7 +78,7 @@ func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
 	if err != nil {
 		return nil, err
 	}
-	underway := s.itemsInTransit(b.SKU)
+	transfers := s.Needs.InTransit.get(s, b.SKU)
 	recall, err := s.activeRecall(id)
 	if err != nil {
 		return nil, err
@@ -86,14 +86,11 @@ func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
 	if !b.IsBlockedBy(id) {
 		return nil, withBatch(s, b, fault.InvalidState.Because("recall.does_not_block", fault.ID("batch", b.ID)))
 	}
-	for _, other := range line {
-		if !other.IsBlockedBy(id) || !other.Label().Equal(b.Label()) {
-			continue
-		}
-		sentAway := func(u itemInTransit) bool { return u.BatchID == other.ID && !s.Actor.Reaches(u.transfer.To) }
-		if !s.Actor.Reaches(other.Warehouse) || slices.ContainsFunc(underway, sentAway) {
-			return nil, fault.Forbidden.Because("recall.clearance_too_wide", fault.Text("actor", s.Actor.Name))
-		}
+	isClosed := func(warehouse string) bool { return !s.Actor.Reaches(warehouse) }
+	if slices.ContainsFunc(ClearedIn(id, b, line, transfers), isClosed) {
+		return nil, fault.Forbidden.Because("recall.clearance_too_wide", fault.Text("actor", s.Actor.Name))
+	}
+	for _, other := range clearedWith(id, b, line) {
 		free(s, other, Cause{Kind: ClearEntry, Reference: id, Reason: r.Reason})
 	}
 	if !recall.HasCleared(b) {
@@ -102,4 +99,25 @@ func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
 	s.write(CatalogueChanged{})
 	step := RecallStep{Kind: StepCleared, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Reason: r.Reason}
 	return s.saveRecall(recall, RecallCleared, step), nil
+}
+
+// clearedWith returns those of a product's batches that a clearance of b frees from the recall.
+func clearedWith(recall ID, b *Batch, batches []*Batch) []*Batch {
+	return slices.DeleteFunc(slices.Clone(batches), func(other *Batch) bool {
+		return other.ReceiptLine() != b.ReceiptLine() || !other.IsBlockedBy(recall) || !other.Label().Equal(b.Label())
+	})
+}
+
+// ClearedIn returns the warehouses in which a clearance of b puts stock on sale, now or when a transfer arrives.
+func ClearedIn(recall ID, b *Batch, batches []*Batch, transfers []*Transfer) (warehouses []string) {
+	for _, freed := range clearedWith(recall, b, batches) {
+		warehouses = append(warehouses, freed.Warehouse)
+		isUnderway := func(item TransferItem) bool { return item.BatchID == freed.ID && item.InTransit.IsPositive() }
+		for _, transfer := range transfers {
+			if slices.ContainsFunc(transfer.Items, isUnderway) {
+				warehouses = append(warehouses, transfer.To)
+			}
+		}
+	}
+	return warehouses
 }

@@ -55,12 +55,21 @@ func (m *Settlement) Event() EventType {
 	}[m.As]
 }
 
-// Where returns the warehouse that does it. The destination receives, and notices a loss. The sender cancels.
-func (m *Settlement) Where() (id WarehouseID, code string) {
-	if m.As == Cancelled {
-		return m.Dispatched.ID.Warehouse, m.Dispatched.From
+// SettledIn returns the code of the warehouse that does it. The destination receives, and notices a loss.
+// The sender cancels.
+func (t *Transfer) SettledIn(as TransferStatus) string {
+	if as == Cancelled {
+		return t.From
 	}
-	return m.Destination, m.Dispatched.To
+	return t.To
+}
+
+// Where returns the id of the warehouse that does it.
+func (m *Settlement) Where() WarehouseID {
+	if m.Dispatched.SettledIn(m.As) == m.Dispatched.From {
+		return m.Dispatched.ID.Warehouse
+	}
+	return m.Destination
 }
 
 // Settle takes units out of transit. They are received with their lot, expiry, receipt time, cost and state,
@@ -90,7 +99,7 @@ func (s *Stock) Settle(m *Settlement) (*Transfer, error) {
 		}
 	}
 	transfer.Close(m.As)
-	at, _ := m.Where()
+	at := m.Where()
 	return s.saveTransfer(SavedTransfer{transfer, m.Destination}, m.Event(), at), nil
 }
 
@@ -164,7 +173,7 @@ func (m *Settlement) book(
 		return nil
 	}
 	source, destination := s.Batch(item.BatchID), s.Shelf(m.Destination, item.SKU)
-	at, _ := m.Where()
+	at := m.Where()
 	sent, bucket, here := source.AsInTransit(item), item.Bucket, s.Shelf(at, item.SKU)
 	// A scan may show that the packs are worse than the books say.
 	if terms := here.Terms(s.Now, 0); bucket == SellableBucket && terms.Obstacle(sent) == NoObstacle &&

@@ -59,6 +59,15 @@ type order struct {
 	PassedOver map[string][]query.Batch // by SKU: earlier stock that the sale could not take
 }
 
+func (o *order) takesFrom(batch allocation.ID) bool {
+	for _, pick := range o.Picks() {
+		if pick.BatchID == batch {
+			return true
+		}
+	}
+	return false
+}
+
 // Products are what can be returned.
 func (o *order) Products() (all []choice) {
 	for _, line := range o.Lines {
@@ -153,7 +162,7 @@ func loadTill(v *visit) (any, error) {
 			return nil, err
 		}
 		sale.PassedOver[line.SKU] = slices.DeleteFunc(shelf.Items, func(b query.Batch) bool {
-			return !b.ExpiresOn.Before(last.ExpiresOn)
+			return !b.ExpiresOn.Before(last.ExpiresOn) || sale.takesFrom(b.ID)
 		})
 	}
 	return t, nil

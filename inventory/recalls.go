@@ -5,7 +5,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/runner"
 	"github.com/fefo/fefo/inventory/internal/store"
 )
@@ -51,11 +50,8 @@ func (s *Store) LiftRecall(
 	if err != nil {
 		return none, err
 	}
-	if err := call.Actor.Require(access.LiftRecall, found.Warehouses...); err != nil {
+	if err := call.Actor.RequireToLift(found.Warehouses); err != nil {
 		return none, err
-	}
-	if call.Actor.IsLimited() && len(found.Warehouses) == 0 {
-		return none, fault.Forbidden.Because("recall.covers_closed_warehouses", fault.Text("actor", call.Actor.Name))
 	}
 	j := newJob(call, keyed{action: "lift", id: id}, r)
 	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) {

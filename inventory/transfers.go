@@ -60,6 +60,11 @@ func (s *Store) LoseTransfer(
 	return s.settle(ctx, call, id, &allocation.Settlement{SettleRequest: r, As: allocation.Lost})
 }
 
+// RequireToSettle is nil when the actor may take the transfer's units out of transit in that way.
+func RequireToSettle(actor access.Actor, transfer *allocation.Transfer, as allocation.TransferStatus) error {
+	return actor.Require(access.ManageStock, transfer.SettledIn(as))
+}
+
 func (s *Store) settle(
 	ctx context.Context, call Call, id allocation.ID, m *allocation.Settlement,
 ) (none Result[allocation.Transfer], err error) {
@@ -75,10 +80,10 @@ func (s *Store) settle(
 		return none, err
 	}
 	m.Destination = to.ID
-	scope, code := m.Where()
-	if err := call.Actor.Require(access.ManageStock, code); err != nil {
+	if err := RequireToSettle(call.Actor, m.Dispatched, m.As); err != nil {
 		return none, err
 	}
+	scope := m.Where()
 	m.Items, err = s.identify(ctx, allocation.Map(m.Lines, func(l allocation.SettleLine) allocation.Item {
 		return l.Item
 	}))

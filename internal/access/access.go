@@ -110,6 +110,17 @@ func (a Actor) Require(p Permission, warehouses ...string) error {
 	return nil
 }
 
+// RequireToLift is nil when the actor may lift a recall that is limited to those warehouses, or with none, covers all.
+func (a Actor) RequireToLift(covered []string) error {
+	if err := a.Require(LiftRecall, covered...); err != nil {
+		return err
+	}
+	if a.IsLimited() && len(covered) == 0 {
+		return fault.Forbidden.Because("recall.covers_closed_warehouses", fault.Text("actor", a.Name))
+	}
+	return nil
+}
+
 func (a Actor) mayNot(p Permission) error {
 	if len(a.Roles) == 1 {
 		return fault.Forbidden.Because("access.role_may_not",

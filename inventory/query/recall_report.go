@@ -24,14 +24,16 @@ type RecallReport struct {
 	Disposals           []Entry                  `json:"disposals"`
 	AwaitingShelfChecks []string                 `json:"awaiting_shelf_checks" doc:"The warehouses whose tills still show its notice."`
 	PutBacks            []allocation.OwedPutBack `json:"put_backs" doc:"Its units that are still on a trolley."`
+	MayLift             bool                     `json:"-"` // the actor may
 }
 
 // RecalledBatch is a batch with what one recall makes of it.
 type RecalledBatch struct {
 	Batch
-	Why     allocation.Why    `json:"why" enum:"named,unlabelled,lookalike,in_notice,former_label,same_delivery"`
-	Freed   bool              `json:"freed,omitzero" doc:"This recall blocks it no longer."`
-	OnShelf allocation.Amount `json:"on_shelf,omitzero" doc:"Blocked units that nobody has set aside yet."`
+	Why      allocation.Why    `json:"why" enum:"named,unlabelled,lookalike,in_notice,former_label,same_delivery"`
+	Freed    bool              `json:"freed,omitzero" doc:"This recall blocks it no longer."`
+	OnShelf  allocation.Amount `json:"on_shelf,omitzero" doc:"Blocked units that nobody has set aside yet."`
+	MayClear bool              `json:"-"` // the actor may, and it is only suspected
 }
 
 // Recall returns a recall with its stock, totals and backward trace.
@@ -42,8 +44,10 @@ func (r *Reader) Recall(ctx context.Context, actor access.Actor, id allocation.I
 			return report, err
 		}
 		report.Recall = Recall{stock.Only(actor.Reaches), stock.name}
+		report.MayLift = actor.RequireToLift(stock.Warehouses) == nil
 		for _, add := range []func(*view, *recallStock) error{
 			report.addBatches, report.addOrigins, report.addDisposals, report.addPutBacks, report.addOpenWork,
+			report.addClearable,
 		} {
 			if err := add(v, stock); err != nil {
 				return report, err
@@ -59,12 +63,27 @@ func (r *RecallReport) addBatches(v *view, s *recallStock) error {
 	batches, err := v.batches(w.within("b.warehouse_id", v.reach()), everyRow, "b.id", expiryPosition)
 	for _, b := range itemsOf(batches) {
 		c, _ := b.CatchOf(s.ID)
-		r.Batches = append(r.Batches, RecalledBatch{b, c.Why, !c.Blocks(), b.StillOnShelf(s.ID)})
+		r.Batches = append(r.Batches, RecalledBatch{
+			Batch: b, Why: c.Why, Freed: !c.Blocks(), OnShelf: b.StillOnShelf(s.ID),
+		})
 	}
 	walk := allocation.WalkingOrder()
 	slices.SortStableFunc(r.Batches, func(a, b RecalledBatch) int {
 		return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
 	})
+	return err
+}
+
+func (r *RecallReport) addClearable(v *view, s *recallStock) error {
+	var transfers []*allocation.Transfer
+	err := v.eachInTransit(transfersOf(s.SKU), func(t *allocation.Transfer) { transfers = append(transfers, t) })
+	for i := range r.Batches {
+		b := &r.Batches[i]
+		if !b.Freed && b.Why.IsSuspicion() {
+			warehouses := allocation.ClearedIn(s.ID, &b.Batch.Batch, s.batches, transfers)
+			b.MayClear = v.actor.Require(access.LiftRecall, warehouses...) == nil
+		}
+	}
 	return err
 }
 
