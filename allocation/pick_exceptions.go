@@ -100,6 +100,11 @@ func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
 	if err := step.requireUnpicked(); err != nil {
 		return nil, err
 	}
+	if !r.ToBatchID.IsZero() && (to == nil || to.Shelf != from.Shelf || to.Quantity.IsZero()) {
+		return nil, insufficientStock([]Shortage{{SKU: from.SKU, Requested: r.Quantity}}, []fault.Message{
+			fault.Say("pick.target_has_none", fault.ID("batch", r.ToBatchID), fault.SKU("product", from.SKU)),
+		})
+	}
 	lost := step.dropUnpicked("swapped: " + r.Reason)
 	demands := Map(lost, func(part lineUnits) shelfDemand {
 		return shelfDemand{Demand{

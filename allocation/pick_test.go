@@ -134,3 +134,12 @@ func TestSwapToAnEmptyRecalledBatchIsRefusedWhateverElseIsLoaded(t *testing.T) {
 	swap := allocation.SwapRequest{BatchID: a, Quantity: amount("1"), ToBatchID: bad, Reason: "nearer"}
 	s.swap(s.hold("MILK 1"), swap).refused(fault.InsufficientStock)
 }
+
+func TestSwapToAnotherProductsBatchSaysThatItHoldsNoneOfThisOne(t *testing.T) {
+	s := newShop(t)
+	milk, eggs := s.receive("MILK 5 A 2027-04-01"), s.receive("EGGS 5 E 2027-05-01")
+	swap := allocation.SwapRequest{BatchID: milk, Quantity: amount("1"), ToBatchID: eggs, Reason: "nearer"}
+	for _, order := range []allocation.ID{s.hold("MILK 1"), s.hold("MILK 1", "EGGS 1")} {
+		s.want("why", s.swap(order, swap).refused(fault.InsufficientStock).Fault.Message.Key, "pick.target_has_none")
+	}
+}

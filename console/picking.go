@@ -1,9 +1,7 @@
 package console
 
 import (
-	"net/http"
-	"slices"
-	"strconv"
+	"errors"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
@@ -40,72 +38,43 @@ func (c *Console) pickingScreens() []screen {
 
 func pickPath(id allocation.ID) string { return "/picking/" + id.String() }
 
+type queue struct {
+	query.Page[query.QueuedOrder]
+	Repeated string // the reference that was asked for, when several open orders have it
+}
+
 func loadQueue(v *visit) (any, error) {
-	if scanned := strings.TrimSpace(v.query.Get("order")); scanned != "" {
-		id, err := v.findOrder(scanned)
-		if err == nil {
-			return nil, v.redirect(pickPath(id))
+	if asked := strings.TrimSpace(v.query.Get("order")); asked != "" {
+		found, err := v.openOrder(asked)
+		if err == nil || errors.Is(err, errAnswered) {
+			return found, err
 		}
 		v.failure = err
 	}
-	return v.Reader.PickingQueue(v.ctx, v.actor, query.QueueFilter{Warehouse: v.scope, Paging: v.paging()})
+	all, err := v.Reader.PickingQueue(v.ctx, v.actor, query.QueueFilter{Warehouse: v.scope, Paging: v.paging()})
+	return queue{Page: all}, err
 }
 
-// findOrder takes a reference, or the id on a printed list.
-func (v *visit) findOrder(text string) (allocation.ID, error) {
-	found, err := v.Reader.Allocations(v.ctx, v.actor, query.AllocationFilter{
-		OrderRef: text, Status: string(allocation.Held), Paging: query.Paging{Limit: 1},
-	})
-	if err != nil {
-		return allocation.ID{}, err
-	}
-	if len(found.Items) > 0 {
-		return found.Items[0].ID, nil
+// openOrder leads to the order with that reference, or the id on a printed list. It lists several to choose from.
+func (v *visit) openOrder(text string) (queue, error) {
+	found, err := v.Reader.PickingQueue(v.ctx, v.actor, query.QueueFilter{OrderRef: text, Paging: v.paging()})
+	switch {
+	case err != nil:
+		return queue{}, err
+	case len(found.Items) == 1 && v.paging().Cursor == "":
+		return queue{}, v.redirect(pickPath(found.Items[0].ID))
+	case len(found.Items) > 0:
+		return queue{found, text}, nil
 	}
 	if id, err := allocation.ParseID(text); err == nil {
-		return id, nil
+		return queue{}, v.redirect(pickPath(id))
 	}
-	return allocation.ID{}, fault.NotFound.Because("missing.open_order", fault.Quote("reference", text))
+	return queue{}, fault.NotFound.Because("missing.open_order", fault.Quote("reference", text))
 }
 
 func startFromQueue(v *visit) (done, error) {
 	list, err := submitOn(v, v.typed.Get("for"), v.Store.StartPicking)
 	return done{to: pickPath(list.AllocationID)}, err
-}
-
-type pick struct {
-	query.PickSheet
-	Current *allocation.PickItem // nil when all is picked
-	Done    int
-	Begun   bool // some of it is on the trolley
-	Changed bool // by someone else, since the picker's screen was drawn
-}
-
-// loadPick also answers the screen's poll, which names the version that it shows.
-func loadPick(v *visit, id allocation.ID) (p pick, err error) {
-	p.PickSheet, err = v.Reader.PickSheet(v.ctx, v.actor, id)
-	if err != nil {
-		return p, err
-	}
-	if seen, err := strconv.ParseInt(v.query.Get("seen"), 10, 64); err == nil && v.isHTMX() {
-		p.Changed = p.Version > seen
-		if !p.Changed {
-			v.w.WriteHeader(http.StatusNoContent)
-			return p, errAnswered
-		}
-	}
-	p.Begun = slices.ContainsFunc(p.Items, func(item allocation.PickItem) bool { return item.Picked.IsPositive() })
-	left := slices.DeleteFunc(slices.Clone(p.Items), func(item allocation.PickItem) bool {
-		return item.Picked.Equal(item.Quantity)
-	})
-	p.Done = len(p.Items) - len(left)
-	if len(left) > 0 {
-		chosen := slices.IndexFunc(left, func(item allocation.PickItem) bool {
-			return item.BatchID.String() == v.query.Get("at")
-		})
-		p.Current = &left[max(chosen, 0)]
-	}
-	return p, nil
 }
 
 func printList(v *visit) (done, error) {

@@ -15,6 +15,11 @@ type PickSheet struct {
 	Picking  bool
 	Names    map[string]string // by SKU, of put-backs too
 	Recalled []RecalledLot
+	// IsAway says that it is not picked, or not only, where it was placed, so a location needs its warehouse.
+	IsAway    bool
+	MayFinish bool // the actor may confirm it
+	Lacks     []Lack
+	Obstacles map[allocation.ID]allocation.Obstacle // what keeps each put-back's batch from this order, if anything does
 }
 
 // RecalledLot is a lot that an order held until it was recalled.
@@ -37,8 +42,13 @@ func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocatio
 		}
 		sheet.PickList, sheet.Picking = order.PickList(func(sku string) string { return sheet.Names[sku] }).Only(
 			actor.Reaches), order.Picking
+		sheet.IsAway = len(order.FilledBy) > 0
+		sheet.MayFinish = actor.Require(access.Confirm, order.Warehouses()...) == nil
 		sheet.Recalled, err = v.recalledOff(id, skus)
-		return sheet, err
+		if err != nil {
+			return sheet, err
+		}
+		return sheet, sheet.explainLosses(v, &order)
 	})
 }
 

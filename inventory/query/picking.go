@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -49,11 +50,14 @@ type QueuedOrder struct {
 	Items     int               `json:"items" doc:"How many batches it takes from."`
 	ItemsDone int               `json:"items_done" doc:"How many of those are picked in full."`
 	PutBacks  int               `json:"put_backs" doc:"How many batches it must put back."`
+	PickedIn  []string          `json:"picked_in" doc:"Those of the warehouses asked about that fill it."`
+	IsPart    bool              `json:"is_part" doc:"Other warehouses fill the rest of it."`
 }
 
 // QueueFilter narrows PickingQueue.
 type QueueFilter struct {
 	Warehouse string `query:"warehouse" doc:"A warehouse that fills the order."`
+	OrderRef  string `query:"order_ref" doc:"Matched ignoring letter case."`
 	Paging
 }
 
@@ -61,27 +65,30 @@ type QueueFilter struct {
 func (r *Reader) PickingQueue(ctx context.Context, actor access.Actor, f QueueFilter) (Page[QueuedOrder], error) {
 	return list[QueuedOrder]{"picking-queue", func(v *view, after position, limit int) ([]listed[QueuedOrder], error) {
 		s, err := v.scope(f.Warehouse)
-		if err != nil {
+		if err := cmp.Or(err, checkFilter("order_ref", f.OrderRef)); err != nil {
 			return nil, err
 		}
 		w := new(where).and(openOrders).beyond("a.id", after.Number, false)
+		w.given("lower(a.order_ref) = lower(?)", f.OrderRef)
 		if !s.all {
 			w.and("a.filled_by IS NULL AND a.warehouse_id = ANY(?) OR a.filled_by && ?::int[]", s.ids, s.ids)
 		}
 		orders, err := v.orders(w, limit, oldestFoundFirst)
 		rows := make([]listed[QueuedOrder], len(orders))
 		for i := range orders {
-			rows[i] = listed[QueuedOrder]{queued(&orders[i].item, s), orders[i].at}
+			rows[i] = listed[QueuedOrder]{v.queued(&orders[i].item, s), orders[i].at}
 		}
 		return rows, err
 	}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
-func queued(a *allocation.Allocation, s scope) QueuedOrder {
+func (v *view) queued(a *allocation.Allocation, s scope) QueuedOrder {
 	q := QueuedOrder{
 		ID: a.ID, OrderRef: a.OrderRef, Warehouse: a.Warehouse, Status: a.Status,
 		CreatedAt: a.CreatedAt, ExpiresAt: a.ExpiresAt, Picking: a.Picking, Short: a.IsShort(),
 	}
+	q.PickedIn = mapped(v.among(s, a.Warehouses()).ids, v.warehouses.Code)
+	q.IsPart = len(q.PickedIn) < len(a.Warehouses())
 	unpicked := map[allocation.ID]allocation.Amount{}
 	for _, p := range a.Picks() {
 		if a.Status == allocation.Held && s.has(p.BatchID.Warehouse) {

@@ -80,3 +80,10 @@ func (v *view) byToday(s scope) map[allocation.Date]scope {
 	}
 	return parts
 }
+
+// among narrows a scope to the warehouses with those codes.
+func (v *view) among(s scope, codes []string) scope {
+	return scope{ids: slices.DeleteFunc(slices.Clone(s.ids), func(id allocation.WarehouseID) bool {
+		return !slices.Contains(codes, v.warehouses.Code(id))
+	})}
+}
