@@ -25,8 +25,8 @@ async function describe(text) {
 onScan("search", ({ text, box, typed }) => {
   box.value = text;
   box.form.requestSubmit();
+  box.select(); // so that the next scan replaces it
   if (typed) return;
-  box.select();
   if (looksLikePack(text)) inTurn(describe)(text);
   else sound("good");
 });
@@ -41,7 +41,7 @@ onScan("open", ({ text, box }) => {
 
 if (sessionStorage.getItem(OPENED_BY_SCAN)) {
   sessionStorage.removeItem(OPENED_BY_SCAN);
-  sound(document.querySelector("[data-code], [data-nothing-found]") ? "stop" : "good");
+  sound(document.querySelector("[data-code], main .empty") ? "stop" : "good");
   document.querySelector("[data-scan=open]")?.select();
 }
 
