@@ -187,8 +187,8 @@ func (d *draft) addScan(v *visit, sku, barcode string) error {
 	for _, other := range d.Lines {
 		counted, err := allocation.ParseAmount(other["quantity"])
 		earlier, _ := gs1.Parse(other["barcode"], today)
-		sameLabel := other["sku"] == sku && other["barcode"] != "" && other["lot"] == line["lot"] &&
-			other["expires_on"] == line["expires_on"]
+		sameLabel := other["sku"] == sku && other["barcode"] != "" && earlier.GTIN == scan.GTIN &&
+			other["lot"] == line["lot"] && other["expires_on"] == line["expires_on"]
 		if err == nil && sameLabel && (earlier.Serial == scan.Serial || !d.keepsSerials) {
 			other["quantity"] = counted.Add(units).String()
 			d.Added = other

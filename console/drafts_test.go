@@ -173,6 +173,18 @@ func TestACashierLeavesOutAnUnknownBarcodeButCannotGiveItAProduct(t *testing.T) 
 	c.post("/till", with(waiting.fields(), "forget", "true")).has(ok).lacks(`name="unknown"`)
 }
 
+func TestAScannedCartonIsNotCountedAsOneMoreBottle(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	s.Admin.Must(t, "PUT /v1/products/MILK",
+		`{"packs": [{"name": "carton", "quantity": 6, "gtins": ["19521234000010"]}]}`)
+	c := s.as("admin")
+	bottle := c.post("/till", "do=draft&find="+milkGTIN).fields()
+	both := c.post("/till", with(bottle, "find", "19521234000010")).fields()
+	c.post("/till", with(both, "warehouse", "W1", "book", "sell")).has(ok, "Sold")
+	s.expect("SELECT sum(quantity) FROM batches", "13")
+}
+
 func TestASwapRefusesAPackOfAnotherProductOrWithoutALot(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
