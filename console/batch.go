@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,7 +85,7 @@ func (b *batch) explainConflict(v *visit) error {
 }
 
 // bucketsOf lists the states in which the batch has units that no order holds.
-func bucketsOf(b query.Batch, withSellable bool) (all []choice) {
+func (l *locale) bucketsOf(b query.Batch, withSellable bool) (all []choice) {
 	first := allocation.SellableBucket
 	switch b.Obstacle {
 	case allocation.IsRecalled:
@@ -96,7 +95,7 @@ func bucketsOf(b query.Batch, withSellable bool) (all []choice) {
 	}
 	for _, bucket := range []allocation.Bucket{first, allocation.FrozenBucket, allocation.DamagedBucket} {
 		if units := b.In(bucket); units.IsPositive() && (withSellable || bucket != allocation.SellableBucket) {
-			all = append(all, choice{string(bucket), fmt.Sprintf("%s (%s)", words(bucket), quantity(units))})
+			all = append(all, choice{string(bucket), l.aside(l.label("bucket", bucket), l.quantity(units))})
 		}
 	}
 	return all

@@ -92,6 +92,8 @@ func New(config Config) *Console {
 		}
 	}
 	mux.Handle("GET /export/{list}", c.serve(screen{path: "/export/{list}"}, (*visit).export))
+	languages := screen{path: "/language", public: true, actions: actions{"language": chooseLanguage}}
+	mux.Handle("POST /language", c.serve(languages, (*visit).act))
 	mux.Handle("GET /assets/{edition}/{name}", http.HandlerFunc(serveAsset))
 	mux.Handle("/", c.refuse(fault.NotFound.Because("missing.page")))
 

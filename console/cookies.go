@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -18,6 +17,11 @@ const (
 	writeLifetime = 10 * time.Minute // far beyond the lag at which a replica is ejected
 	flashLifetime = time.Minute
 	maxFlashBytes = 3600 // once escaped, so that it fits a cookie
+)
+
+const (
+	languageCookie   = "fefo_language"
+	languageLifetime = 365 * 24 * time.Hour
 )
 
 func (v *visit) cookie(name string) string {
@@ -53,7 +57,7 @@ func (v *visit) setFlash(f flash) {
 	for i, warning := range f.Warnings {
 		longer := text + "\x1e" + shorten(warning, mostCharacters)
 		if len(url.QueryEscape(longer)) > maxFlashBytes {
-			text += fmt.Sprintf("\x1eand %d more warnings", len(f.Warnings)-i)
+			text += "\x1e" + v.say("parts.more_warnings", "count", len(f.Warnings)-i)
 			break
 		}
 		text = longer

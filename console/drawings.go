@@ -29,11 +29,10 @@ const (
 
 func barsOf(outlook query.Outlook) []bar {
 	bars := []bar{{Slice: outlook.Expired, Label: "Past", Title: "Expired", Tone: "bad"}}
-	today := allocation.MustDate("2000-01-01") // any day will do: a week takes the colour of its first
 	for i, week := range outlook.Weeks {
 		label := strconv.Itoa(i + 1)
 		bars = append(bars, bar{
-			Slice: week, Label: label, Title: "Week " + label, Tone: expiryOn(today.AddDays(7*i), today).Tone,
+			Slice: week, Label: label, Title: "Week " + label, Tone: toneOf(7 * i),
 		})
 	}
 	most := slices.MaxFunc(bars, func(a, b bar) int { return a.TotalCost.Cmp(b.TotalCost) }).TotalCost

@@ -60,20 +60,20 @@ func (v *visit) page(data any) (*page, int) {
 }
 
 type menuItem struct {
-	Section, Label, Path string
-	needs                access.Permission
+	Section, Path string
+	needs         access.Permission
 }
 
 var menu = []menuItem{
-	{"overview", "Overview", "/overview", access.Read},
-	{"stock", "Stock", "/stock", access.Read},
-	{"receive", "Receive", "/receive", access.ManageStock},
-	{"transfers", "Transfers", "/transfers", access.Read},
-	{"picking", "Picking", "/picking", access.Pick},
-	{"orders", "Orders", "/orders", access.Read},
-	{"till", "Till", "/till", access.Sell},
-	{"recalls", "Recalls", "/recalls", access.Read},
-	{"admin", "Admin", "/admin/warehouses", access.Administer},
+	{"overview", "/overview", access.Read},
+	{"stock", "/stock", access.Read},
+	{"receive", "/receive", access.ManageStock},
+	{"transfers", "/transfers", access.Read},
+	{"picking", "/picking", access.Pick},
+	{"orders", "/orders", access.Read},
+	{"till", "/till", access.Sell},
+	{"recalls", "/recalls", access.Read},
+	{"admin", "/admin/warehouses", access.Administer},
 }
 
 // Menu leaves out what the role cannot use.
@@ -82,12 +82,12 @@ func (p *page) Menu() []menuItem {
 }
 
 var tabs = map[string][]choice{
-	"stock":   choices("/stock", "Products", "/stock/expiring", "Expiring"),
-	"receive": choices("/receive", "A delivery", "/import", "Import a file"),
-	"admin":   choices("/admin/warehouses", "Warehouses", "/admin/people", "People", "/admin/tokens", "Tokens"),
+	"stock":   choices("/stock", "tab.products", "/stock/expiring", "tab.expiring"),
+	"receive": choices("/receive", "tab.delivery", "/import", "tab.import"),
+	"admin":   choices("/admin/warehouses", "tab.warehouses", "/admin/people", "tab.people", "/admin/tokens", "tab.tokens"),
 }
 
-// Tabs are the pages of the section.
+// Tabs are the pages of the section, each with the key of its label.
 func (p *page) Tabs() []choice { return tabs[p.Section] }
 
 // Books is the latest result of the background reconciliation.
@@ -105,6 +105,9 @@ func (p *page) Query(name string) string { return p.visit.query.Get(name) }
 
 // Posted reports whether the page is the answer to a form.
 func (p *page) Posted() bool { return p.visit.r.Method == http.MethodPost }
+
+// Address is the page's path with its query.
+func (p *page) Address() string { return p.visit.r.URL.RequestURI() }
 
 // Path is the page's address without its query.
 func (p *page) Path() string { return p.visit.r.URL.Path }

@@ -32,7 +32,7 @@ func (p *page) PlacesToChoose() []choice {
 	if len(p.Warehouses) == 1 {
 		return p.Places()
 	}
-	return append(choices("", "Choose…"), p.Places()...)
+	return append(choices("", p.visit.say("common.choose")), p.Places()...)
 }
 
 // PlacesBut leaves one out.
@@ -56,7 +56,7 @@ func (p *page) Expiry(date allocation.Date, warehouse string) expiry {
 	if _, known := p.todays[warehouse]; !known {
 		p.todays[warehouse] = allocation.DateOf(p.Now.In(p.visit.zoneOf(warehouse)))
 	}
-	return expiryOn(date, p.todays[warehouse])
+	return p.visit.expiryOn(date, p.todays[warehouse])
 }
 
 // zoneOf returns a warehouse's time zone, or with no such code, the first one's.

@@ -130,12 +130,12 @@ func startRecalls(v *visit, form *noticeForm) (done, error) {
 		next.message = fmt.Sprintf("Started %s. Each says below what it blocks.", plural(started, "recall", "recalls"))
 	}
 	if len(repeated) > 0 {
-		names := few(slices.Compact(repeated))
+		names := v.few(slices.Compact(repeated))
 		next.warnings = []string{"recalled under this reference already, so not started again: " + names}
 	}
 	if left := form.namedButUnticked(v.typed); len(left) > 0 {
 		next.warnings = append(next.warnings,
-			"in the notice, but not recalled now, since nothing was ticked: "+few(left))
+			"in the notice, but not recalled now, since nothing was ticked: "+v.few(left))
 	}
 	return next, err
 }

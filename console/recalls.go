@@ -118,15 +118,15 @@ func startRecall(v *visit) (done, error) {
 		return done{}, err
 	}
 	outcome, err := send(v, v.Store.Recall, request)
-	return done{to: "/recalls/" + outcome.ID.String(), message: describeStart(&outcome)}, err
+	return done{to: "/recalls/" + outcome.ID.String(), message: v.describeStart(&outcome)}, err
 }
 
-func describeStart(outcome *allocation.RecallOutcome) string {
+func (l *locale) describeStart(outcome *allocation.RecallOutcome) string {
 	stocked, units := stockOf(outcome)
 	if len(stocked) == 0 {
 		return "The recall has started. It blocked no stock on hand."
 	}
-	return fmt.Sprintf("Blocked: %s in %s. %s moved to other lots, %d left short.", quantity(units),
+	return fmt.Sprintf("Blocked: %s in %s. %s moved to other lots, %d left short.", l.quantity(units),
 		plural(len(stocked), "batch", "batches"),
 		plural(len(outcome.MovedHolds), "open order", "open orders"), len(outcome.ShortHolds))
 }

@@ -87,7 +87,7 @@ func importFile(v *visit) (done, error) {
 	}
 	next := done{
 		to: "/stock", message: fmt.Sprintf("Imported %s: %s units into %s.", plural(loaded.Rows, "row", "rows"),
-			quantity(loaded.TotalQuantity), loaded.Warehouse),
+			v.quantity(loaded.TotalQuantity), loaded.Warehouse),
 	}
 	if v.query.Has("setup") {
 		next.to = "/setup"
@@ -135,7 +135,7 @@ func loadImport(v *visit) (any, error) {
 	r.PreviewedAt = previewedAt.In(v.zoneOf(v.typed.Get("warehouse")))
 	sheets := linesOf(v.typed.Get("sheets")) // only a refusal lists them, so the form carries them on
 	if refusal, ok := errors.AsType[*stockfile.Refusal](v.failure); ok {
-		r.Columns = columnChoices(refusal.Headers, refusal.Columns)
+		r.Columns = v.columnChoices(refusal.Headers, refusal.Columns)
 		for _, e := range refusal.Fault.Errors {
 			r.Asks[e.Field] = true
 		}
@@ -144,7 +144,7 @@ func loadImport(v *visit) (any, error) {
 		}
 	} else if preview, ok := v.result.(*importer.Import); ok {
 		r.Preview = preview
-		r.Columns = columnChoices(r.Preview.Headers, r.Preview.Columns)
+		r.Columns = v.columnChoices(r.Preview.Headers, r.Preview.Columns)
 	}
 	for _, name := range sheets {
 		r.Sheets = append(r.Sheets, choice{name, name})
@@ -153,13 +153,13 @@ func loadImport(v *visit) (any, error) {
 }
 
 // columnChoices offers each field the header that was recognised, any other, or none.
-func columnChoices(headers []string, understood map[stockfile.Field]string) (all []columnChoice) {
+func (l *locale) columnChoices(headers []string, understood map[stockfile.Field]string) (all []columnChoice) {
 	if len(headers) == 0 {
 		return nil
 	}
 	for _, field := range stockfile.Fields() {
 		c := columnChoice{
-			Label: capital(fieldLabel(field)), Choices: choices("", "Not found", field+"=", "The file has none"),
+			Label: capital(l.fieldLabel(field)), Choices: choices("", "Not found", field+"=", "The file has none"),
 		}
 		if header := understood[field]; header != "" {
 			c.Choices[0].Label = header + " ✓"

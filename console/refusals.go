@@ -8,20 +8,16 @@ import (
 type refusal struct {
 	*fault.Error
 	wording fault.Wording
+	locale  *locale
 }
 
 func (v *visit) refusalOf(err error) *refusal {
 	shown := v.problem(err)
-	var names map[string]string
-	skus := shown.Message.SKUs()
-	if len(skus) > 0 {
-		names, _ = v.Reader.Names(v.ctx, v.actor, skus) // without them, products go by SKU
-	}
-	return &refusal{shown, staffWording(names)}
+	return &refusal{shown, v.wordingFor(shown.Message), v.locale}
 }
 
 // Sentence is the whole refusal in words.
-func (r *refusal) Sentence() string { return sentence(r.wording.Word(r.Message)) }
+func (r *refusal) Sentence() string { return r.locale.sentence(r.wording.Word(r.Message)) }
 
 // cellNote is a problem of a file in words. Products go by SKU, as they do in the file.
-func cellNote(e fault.FieldError) string { return sentence(staffWording(nil).Word(e.Message)) }
+func (l *locale) cellNote(e fault.FieldError) string { return l.sentence(l.written(e.Message)) }

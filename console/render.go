@@ -15,34 +15,45 @@ import (
 	"github.com/fefo/fefo/internal/door"
 )
 
-//go:embed templates assets
+//go:embed templates assets languages
 var files embed.FS
 
-// pages holds each page's template, set in the layout.
-// They are parsed on first use, so that other commands start without them.
-var pages = sync.OnceValue(func() map[string]*template.Template {
-	layout := template.Must(template.New("layout.html").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
+// parsePages returns each page's template, set in the layout and bound to the language.
+func (l *locale) parsePages() map[string]*template.Template {
+	layout := template.New("layout.html").Funcs(templateFuncs).Funcs(l.templateFuncs()).Funcs(markupFuncs(nil))
+	template.Must(layout.ParseFS(files, "templates/*.html"))
 	names, _ := fs.Glob(files, "templates/pages/*.html") // the pattern is valid
 	parsed := map[string]*template.Template{}
 	for _, name := range names {
-		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(
-			template.Must(layout.Clone()).ParseFS(files, name))
+		page := template.Must(template.Must(layout.Clone()).ParseFS(files, name))
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = page.Funcs(markupFuncs(page))
 	}
 	return parsed
-})
+}
+
+// markupFuncs make the markup that a rich message may hold, with the page's own templates.
+func markupFuncs(page *template.Template) template.FuncMap {
+	part := func(name string, data any) (template.HTML, error) {
+		var markup strings.Builder
+		err := page.ExecuteTemplate(&markup, name, data)
+		return template.HTML(markup.String()), err
+	}
+	link := func(address, text string) (template.HTML, error) { return part("link", choice{address, text}) }
+	return template.FuncMap{"part": part, "link": link}
+}
 
 // render sends a whole page or none of it.
 func (v *visit) render(name string, data any) {
 	p, status := v.page(data)
 	var body bytes.Buffer
-	err := pages()[name].Execute(&body, p)
+	err := v.pages()[name].Execute(&body, p)
 	v.working.Release()
 	if err == nil {
 		err = v.Budgets.HoldReply(v.ctx, &v.held, v.r, body.Len())
 	}
 	if err != nil {
 		shown := v.problem(err)
-		http.Error(v.w, staffWording(nil).Word(shown.Message), door.Statuses[shown.Code])
+		http.Error(v.w, v.written(shown.Message), door.Statuses[shown.Code])
 		return
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -186,18 +186,18 @@ func submitOn[Q, T any](v *visit, text string, m methodOnID[Q, T]) (none T, _ er
 	return submit(v, about(id, m))
 }
 
-// onPage is an action on the id in the path.
-func onPage[Q, T any](m methodOnID[Q, T], message string) action {
+// onPage is an action on the id in the path. The key is that of the message which follows it.
+func onPage[Q, T any](m methodOnID[Q, T], key string) action {
 	return func(v *visit) (done, error) {
 		_, err := submitOn(v, v.r.PathValue("id"), m)
-		return done{message: message}, err
+		return done{message: v.say(key)}, err
 	}
 }
 
 // onRow is an action on the id of the row that holds the form.
-func onRow[Q, T any](m methodOnID[Q, T], message string) action {
+func onRow[Q, T any](m methodOnID[Q, T], key string) action {
 	return func(v *visit) (done, error) {
 		_, err := submitOn(v, v.typed.Get("for"), m)
-		return done{message: message}, err
+		return done{message: v.say(key)}, err
 	}
 }

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"fmt"
-
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/inventory/query"
@@ -34,7 +32,8 @@ func loadTransfers(v *visit) (any, error) {
 
 type transfer struct {
 	allocation.Transfer
-	Names map[string]string // by SKU
+	Names  map[string]string // by SKU
+	locale *locale
 }
 
 // Underway are the items that can still be received.
@@ -42,7 +41,7 @@ func (t transfer) Underway() (all []choice) {
 	for _, item := range t.Items {
 		if item.InTransit.IsPositive() {
 			all = append(all, choice{
-				item.BatchID.String(), fmt.Sprintf("%s %s (%s)", t.Names[item.SKU], item.Lot, quantity(item.InTransit)),
+				item.BatchID.String(), t.locale.aside(t.Names[item.SKU]+" "+item.Lot, t.locale.quantity(item.InTransit)),
 			})
 		}
 	}
@@ -50,6 +49,7 @@ func (t transfer) Underway() (all []choice) {
 }
 
 func loadTransfer(v *visit, id allocation.ID) (t transfer, err error) {
+	t.locale = v.locale
 	t.Transfer, err = v.Reader.Transfer(v.ctx, v.actor, id)
 	if err != nil {
 		return t, err

@@ -26,6 +26,7 @@ var errAnswered = errors.New("the reply is written")
 // visit is one request.
 type visit struct {
 	*Console
+	*locale
 	screen screen
 	w      http.ResponseWriter
 	r      *http.Request
@@ -51,6 +52,7 @@ func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
 			Console: c, screen: s, w: w, r: r, ctx: replica.WithRoute(r.Context(), "console "+s.path),
 			query: r.URL.Query(),
 		}
+		v.locale = localeOf(r, v.cookie(languageCookie))
 		v.catchUpTo(database.Token(v.cookie(writeCookie)))
 		defer v.held.Release()
 		defer v.working.Release()

@@ -2,47 +2,76 @@ package console
 
 import (
 	"cmp"
-	_ "embed"
 	"regexp"
 	"strconv"
-	"sync"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 )
 
-//go:embed english.properties
-var staffEnglishFile string
+// faultPrefix begins the keys under which a language has its words for the messages of package fault.
+const faultPrefix = "fault."
 
-var staffEnglish = sync.OnceValue(func() fault.Phrases { return fault.ReadPhrases(staffEnglishFile) })
+// wording calls fields by their labels, and products by those names, which are by SKU.
+func (l *locale) wording(names map[string]string) fault.Wording {
+	return fault.Wording{
+		Phrase: func(m fault.Message) (string, bool) {
+			return l.phrase(faultPrefix+string(m.Key), m.Value(pluralParam))
+		},
+		Show: func(p fault.Param) string { return l.showParam(p, names) },
+	}
+}
 
-// staffWording calls fields by their labels, and products by those names, which are by SKU.
-func staffWording(names map[string]string) fault.Wording {
-	return fault.Wording{Phrases: staffEnglish(), Show: func(p fault.Param) string {
-		switch p.Kind {
-		case fault.KindField, fault.KindChoice:
-			return fieldLabel(p.Value)
-		case fault.KindSKU:
-			return cmp.Or(names[p.Value], p.Value)
-		case fault.KindAmount:
-			return grouped(p.Value)
-		case fault.KindDate:
-			date, _ := allocation.ParseDate(p.Value) // only the zero date does not parse
-			return longDate(date)
-		}
-		return p.Plain()
-	}}
+func (l *locale) showParam(p fault.Param, names map[string]string) string {
+	switch p.Kind {
+	case fault.KindField, fault.KindChoice:
+		return l.fieldLabel(p.Value)
+	case fault.KindSKU:
+		return cmp.Or(names[p.Value], p.Value)
+	case fault.KindAmount:
+		return l.number(p.Value)
+	case fault.KindDate:
+		date, _ := allocation.ParseDate(p.Value) // only the zero date does not parse
+		return l.date(date)
+	case fault.KindQuote:
+		quoted := p.Plain() // it spells out what cannot be seen
+		return l.say("format.quote", "text", quoted[1:len(quoted)-1])
+	}
+	return p.Plain()
 }
 
 var lineField = regexp.MustCompile(`^lines\.(\d+)\.(.+)`)
 
 // fieldLabel is what the forms call a field of a request or a file.
-func fieldLabel(field string) string {
+func (l *locale) fieldLabel(field string) string {
 	name := inputName(field)
 	inLine := lineField.FindStringSubmatch(name)
 	if inLine == nil {
-		return cmp.Or(staffEnglish()[fault.Key("label."+name)], spaced(name))
+		label, _ := l.phrase("term."+name, "")
+		return cmp.Or(label, spaced(name))
 	}
 	index, _ := strconv.Atoi(inLine[1])
-	return staffWording(nil).Word(fault.Say("form.line", fault.Int("number", index+1), fault.Field("field", inLine[2])))
+	return l.written(fault.Say("form.line", fault.Int("number", index+1), fault.Field("field", inLine[2])))
+}
+
+// tell words messages of the engine as sentences.
+func (v *visit) tell(messages ...fault.Message) (sentences []string) {
+	wording := v.wordingFor(messages...)
+	for _, m := range messages {
+		sentences = append(sentences, v.sentence(wording.Word(m)))
+	}
+	return sentences
+}
+
+// wordingFor looks up the names of the products in those messages.
+func (v *visit) wordingFor(messages ...fault.Message) fault.Wording {
+	var skus []string
+	for _, m := range messages {
+		skus = append(skus, m.SKUs()...)
+	}
+	var names map[string]string
+	if len(skus) > 0 {
+		names, _ = v.Reader.Names(v.ctx, v.actor, skus) // without them, products go by SKU
+	}
+	return v.wording(names)
 }

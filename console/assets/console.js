@@ -1,7 +1,7 @@
 // Small comforts for every page. Each page works without them.
 "use strict";
 
-const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const localTime = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
 
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time[datetime]")) {
@@ -35,7 +35,7 @@ document.addEventListener("click", ({ target }) => {
   if (target.dataset.copy) {
     const source = document.getElementById(target.dataset.copy);
     getSelection().selectAllChildren(source);
-    navigator.clipboard?.writeText(source.textContent).then(() => (target.textContent = "Copied"));
+    navigator.clipboard?.writeText(source.textContent).then(() => (target.textContent = say("script.copied")));
   }
 });
 
@@ -53,6 +53,6 @@ document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => {
 document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
   if (ctx?.sourceElement.id !== "import") return;
   const message = Object.assign(document.createElement("p"), { className: "alert bad", role: "alert" });
-  message.textContent = "The file could not be sent. If you have saved it again, choose it again; otherwise check the connection.";
+  message.textContent = say("script.file_not_sent");
   document.getElementById("review").prepend(message);
 });

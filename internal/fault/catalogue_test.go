@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -43,28 +42,10 @@ func TestTheCodeAndTheCatalogueHaveTheSameKeysAndParameters(t *testing.T) {
 	}
 }
 
-func TestOtherWordingsUseOnlyTheKeysAndParametersOfTheCatalogue(t *testing.T) {
+func TestTheCatalogueHasNoRepeatedOrMalformedEntry(t *testing.T) {
 	t.Parallel()
-	for _, path := range filesEndingIn(t, ".properties") {
-		file, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		phrases := ReadPhrases(string(file))
-		if entries := countEntries(string(file)); entries != len(phrases) {
-			t.Errorf("%s has %d entries, but %d keys: one is repeated or malformed", path, entries, len(phrases))
-		}
-		for key, phrase := range phrases {
-			original, known := english()[key]
-			if !known && !strings.HasPrefix(string(key), "label.") {
-				t.Errorf("%s: the catalogue has no key %s", path, key)
-			}
-			for _, name := range namesIn(phrase) {
-				if !slices.Contains(namesIn(original), name) {
-					t.Errorf("%s: %s has no parameter %q", path, key, name)
-				}
-			}
-		}
+	if entries := countEntries(englishFile); entries != len(english()) {
+		t.Errorf("it has %d entries, but %d keys", entries, len(english()))
 	}
 }
 

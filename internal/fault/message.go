@@ -56,6 +56,15 @@ func (m Message) indexOf(name string) int {
 	return slices.IndexFunc(m.Params, func(p Param) bool { return p.Name == name })
 }
 
+// Value is that of the parameter with this name, or empty.
+func (m Message) Value(name string) string {
+	at := m.indexOf(name)
+	if at < 0 {
+		return ""
+	}
+	return m.Params[at].Value
+}
+
 // SKUs lists the products that the message names, at any depth.
 func (m Message) SKUs() (skus []string) {
 	for _, p := range m.Params {

@@ -42,33 +42,49 @@ func namesIn(phrase string) (names []string) {
 
 // Wording puts messages into one reader's words. The zero value is the API's English.
 type Wording struct {
-	// Phrases take the place of the English ones. They may leave parameters out.
-	Phrases Phrases
+	// Phrase takes the place of the English one, where it finds any. It may leave parameters out.
+	Phrase func(Message) (phrase string, found bool)
 	// Show takes the place of Param.Plain.
 	Show func(Param) string
 }
 
 // Word returns the message in words.
 func (w Wording) Word(m Message) string {
+	return Fill(w.phrase(m), func(name string) string {
+		at := m.indexOf(name)
+		if at < 0 {
+			return ""
+		}
+		return w.value(m.Params[at])
+	})
+}
+
+// Fill puts a value in the place of each {name}. A value is never read for further names.
+func Fill(phrase string, valueOf func(name string) string) string {
+	if !strings.Contains(phrase, "{") {
+		return phrase
+	}
 	var text strings.Builder
-	for rest := w.phrase(m.Key); rest != ""; {
+	for rest := phrase; rest != ""; {
 		var before, name string
 		before, rest, _ = strings.Cut(rest, "{")
 		name, rest, _ = strings.Cut(rest, "}")
 		text.WriteString(before)
-		at := m.indexOf(name)
-		if at >= 0 {
-			text.WriteString(w.value(m.Params[at]))
+		if name != "" {
+			text.WriteString(valueOf(name))
 		}
 	}
 	return text.String()
 }
 
-func (w Wording) phrase(key Key) string {
-	if phrase, found := w.Phrases[key]; found {
-		return phrase
+func (w Wording) phrase(m Message) string {
+	if w.Phrase != nil {
+		phrase, found := w.Phrase(m)
+		if found {
+			return phrase
+		}
 	}
-	return english()[key]
+	return english()[m.Key]
 }
 
 func (w Wording) value(p Param) string {

@@ -6,6 +6,10 @@ import (
 	"testing"
 )
 
+func from(phrases Phrases) func(Message) (string, bool) {
+	return func(m Message) (string, bool) { return phrases[m.Key], phrases[m.Key] != "" }
+}
+
 func TestAReaderChoosesThePhrasesAndHowValuesShow(t *testing.T) {
 	t.Parallel()
 	failure := BadField("order_ref", "value.too_long", Int("max", 5))
@@ -13,8 +17,8 @@ func TestAReaderChoosesThePhrasesAndHowValuesShow(t *testing.T) {
 		t.Errorf("the API says %q", got)
 	}
 	french := Wording{
-		Phrases: ReadPhrases("# a = b\nvalue.too_long = a plus de \\\n    {max} caractères\n"),
-		Show:    func(p Param) string { return strings.ToUpper(p.Plain()) },
+		Phrase: from(ReadPhrases("# a = b\nvalue.too_long = a plus de \\\n    {max} caractères\n")),
+		Show:   func(p Param) string { return strings.ToUpper(p.Plain()) },
 	}
 	if got := french.Word(failure.Message); got != "ORDER_REF a plus de 5 caractères" {
 		t.Errorf("in French it is %q", got)
@@ -31,7 +35,7 @@ func TestAValueIsNeverReadAsAPhrase(t *testing.T) {
 
 func TestListsAreJoinedAndSearchedForProducts(t *testing.T) {
 	t.Parallel()
-	wording := Wording{Phrases: Phrases{"product": "{sku}", "all": "{items}"}}
+	wording := Wording{Phrase: from(Phrases{"product": "{sku}", "all": "{items}"})}
 	dairy := Say("all",
 		List("items", []Message{Say("product", SKU("sku", "MILK")), Say("product", SKU("sku", "BRIE"))}))
 	message := Say("all", Clauses("items", []Message{dairy, Say("product", SKU("sku", "TEA")), Verbatim("and so on")}))
