@@ -31,6 +31,8 @@ func (b *books) answerFacts(needs *allocation.Needs) {
 	answer(&needs.Sightings, b.sightings)
 	answer(&needs.InTransit, b.inTransit)
 	answer(&needs.History, b.history)
+	answer(&needs.SerialSales, b.serialSales)
+	answer(&needs.LotPasts, b.lotPast)
 	answer(&needs.CountedSince, b.countedSince)
 	answer(&needs.LedgerSums, b.ledgerSums)
 	answer(&needs.FirstUse, b.firstUse)
@@ -202,4 +204,41 @@ func (b *books) lotDates(lot allocation.ProductLot) (dates []allocation.Date) {
 		}
 	}
 	return dates
+}
+
+func (b *books) serialSales(asked allocation.ShelfSerial) (sales []allocation.SerialSale) {
+	for _, order := range oldestFirst(b.orders) {
+		for _, line := range order.Lines {
+			for _, serial := range line.Serials {
+				if order.Status == allocation.Confirmed && serial.On(line.SKU) == asked {
+					sales = append(sales, allocation.SerialSale{Order: order.ID.Number, Kept: serial.Kept()})
+				}
+			}
+		}
+	}
+	return sales
+}
+
+func (b *books) lotPast(lot allocation.ShelfLot) (past allocation.LotPast) {
+	for _, row := range where(b.batchesOn(lot.ShelfKey), func(row *allocation.Batch) bool { return row.HasLot(lot.LotKey) }) {
+		past.FirstExpiry = slices.MinFunc([]allocation.Date{past.FirstExpiry, row.ExpiresOn}, allocation.Date.Compare)
+		past.Recalled = past.Recalled || row.Status == allocation.Recalled
+		byOrder := map[allocation.ID]allocation.Amount{}
+		for _, e := range b.entriesOf(row.ID) {
+			past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind == "dispose"
+			if e.Kind == "sale" && !e.Scanned || e.Kind == "return" || e.Kind == "rebook" {
+				byOrder[e.Reference] = byOrder[e.Reference].Sub(e.Quantity)
+			}
+		}
+		for _, units := range byOrder {
+			past.Unscanned = past.Unscanned.Add(units.Max(allocation.Amount{}))
+		}
+	}
+	for _, scan := range b.scans {
+		isHere := scan.SKU == lot.SKU && scan.Batch.Warehouse == lot.Warehouse
+		if scan.StoodIn && isHere && allocation.SameLot(scan.Lot, lot.LotKey) {
+			past.StoodInFor = past.StoodInFor.Add(scan.Quantity)
+		}
+	}
+	return past
 }

@@ -29,9 +29,15 @@ func (s *Stock) Confirm(id ID, r ConfirmRequest) (*Allocation, error) {
 			drop(s, order, line, p, p.Unpicked(), "not picked")
 		}
 		if p.Quantity.IsPositive() {
-			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Assumed(p).IsZero()}
+			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Assumed(p).IsZero() && p.ScannedLot == ""}
 			p.Cost = sellHeld(s, s.Batch(p.BatchID), p.Quantity, cause)
 		}
+	}
+	for i := range order.Lines {
+		order.Lines[i].fitSerials()
+	}
+	if err := s.requireUnspent(order.Lines); err != nil {
+		return nil, err
 	}
 	order.Status, order.ExpiresAt, order.ConfirmedAt = Confirmed, time.Time{}, s.Now
 	return s.saveSale(order), nil

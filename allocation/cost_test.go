@@ -38,13 +38,13 @@ func TestPartialReturnsAndTransferReceiptsAddUpToTheWholeCost(t *testing.T) {
 		var returned, received allocation.Amount
 		for item.InTransit.IsPositive() {
 			part := item.InTransit.Min(amounts(200, 2000, 3).Draw(t, "part"))
-			picks, _ := sale.TakeBack("HAM", part, anyPick)
+			picks, _ := sale.TakeBack("HAM", part, &allocation.Serial{}, anyPick)
 			returned, received = returned.Add(picks[0].Cost), received.Add(item.Settle(allocation.Received, part))
 			if picks[0].Cost.IsNegative() || cost.Less(returned) {
 				t.Fatalf("a part cost %s, making %s of %s", picks[0].Cost, returned, cost)
 			}
 		}
-		if _, excess := sale.TakeBack("HAM", quantity, anyPick); !returned.Equal(cost) || !received.Equal(cost) ||
+		if _, excess := sale.TakeBack("HAM", quantity, &allocation.Serial{}, anyPick); !returned.Equal(cost) || !received.Equal(cost) ||
 			!excess.Equal(quantity) {
 			t.Fatalf("of %s, %s was returned and %s received, and %s more could come back", cost, returned, received,
 				quantity.Sub(excess))

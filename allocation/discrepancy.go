@@ -14,6 +14,7 @@ const (
 	Unbooked    DiscrepancyKind = "unbooked"     // it had goods that the sale which it repeats lacks
 	NotSold     DiscrepancyKind = "not_sold"     // it lacked goods that the sale which it repeats has
 	NotAsHeld   DiscrepancyKind = "hold"         // it differs from the hold that it names
+	SoldTwice   DiscrepancyKind = "serial_sold"  // its pack had been sold already
 	Mislabelled DiscrepancyKind = "label"        // another warehouse has corrected its part of the delivery
 )
 
@@ -22,10 +23,11 @@ type Discrepancy struct {
 	ID           ID              `json:"id"`
 	AllocationID ID              `json:"allocation_id,omitzero" doc:"Absent from the kind label."`
 	Warehouse    string          `json:"warehouse"`
-	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,hold,label"`
+	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,hold,serial_sold,label"`
 	SKU          string          `json:"sku"`
 	Lot          string          `json:"lot,omitzero"`
 	ExpiresOn    Date            `json:"expires_on,omitzero" doc:"The date that was scanned."`
+	Serial       string          `json:"serial,omitzero" doc:"For serial_sold."`
 	BatchID      ID              `json:"batch_id,omitzero"`
 	Quantity     Amount          `json:"quantity"`
 	Detail       string          `json:"detail,omitzero" doc:"What differs, where the kind does not say."`
@@ -46,7 +48,7 @@ func (a *Allocation) Differences(left []Line) (differences []Discrepancy) {
 	for i := range NamedFirst(len(left), func(i int) bool { return left[i].Lot != "" }) {
 		line, units := &left[i], left[i].Requested
 		for bookedLine, p := range booked.Picks() {
-			if bookedLine.SKU == line.SKU && (line.Lot == "" || SameLot(p.Lot, line.Lot)) {
+			if bookedLine.SKU == line.SKU && (line.Lot == "" || SameLot(p.PackLot(), line.Lot)) {
 				same := units.Min(p.Quantity)
 				units, p.Quantity = units.Sub(same), p.Quantity.Sub(same)
 			}

@@ -100,7 +100,7 @@ func endHold(s *Stock, order *Allocation, status Status, reason string) {
 	for line, p := range order.Picks() {
 		unhold(s, order, p, p.Quantity, reason)
 		order.OwePutBack(line, p, p.Picked)
-		p.Unpick(p.Picked)
+		line.Unpick(p, p.Picked, "")
 	}
 	order.Status = status
 }

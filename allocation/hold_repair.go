@@ -45,7 +45,7 @@ func dropUnsuitable(s *Stock, order *Allocation) (changed bool) {
 		for _, pack := range line.Labels(p) {
 			reason = cmp.Or(reason, string(b.Shelf.PackObstacle(terms, pack)))
 		}
-		if line.Lot != "" && !b.HasLot(line.Lot) {
+		if !s.mayKeepLot(order, line, p, terms) {
 			reason = "the lot was corrected"
 		}
 		changed = changed || reason != "" || p.Lot != b.Lot || p.ExpiresOn != b.ExpiresOn || p.Location != b.Location
@@ -55,6 +55,21 @@ func dropUnsuitable(s *Stock, order *Allocation) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// mayKeepLot reports whether a held batch is still of its line's lot, or can still stand in for it.
+func (s *Stock) mayKeepLot(order *Allocation, line *Line, p *Pick, terms Terms) bool {
+	b := s.Batch(p.BatchID)
+	if p.ScannedLot == "" {
+		return !line.standsIn(b)
+	}
+	var stoodIn Amount
+	for other, pick := range order.Picks() {
+		if other.SKU == line.SKU && SameLot(pick.ScannedLot, p.ScannedLot) {
+			stoodIn = stoodIn.Add(pick.Quantity)
+		}
+	}
+	return !s.unbookedUnits(b.Shelf, line.Label(), terms).Less(stoodIn)
 }
 
 // topUp replaces what a hold has lost, under the hold's own terms.

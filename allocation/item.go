@@ -62,12 +62,13 @@ func (s Scan) Unknown() error {
 
 // IdentifiedItem is an Item with its barcode read, and its product found.
 type IdentifiedItem struct {
-	SKU, Lot string
-	Given    Amount // zero where the quantity is left to the barcode
-	Pack     string
-	Barcode  string
-	Scan     Scan
-	Measured // once its shelf is locked
+	SKU, Lot     string
+	LotIsScanned bool   // and not named, so that another batch may stand in for it
+	Given        Amount // zero where the quantity is left to the barcode
+	Pack         string
+	Barcode      string
+	Scan         Scan
+	Measured     // once its shelf is locked
 	// Unknown waits until the key has been looked up: the barcode may have been known when the request was first sent.
 	Unknown error
 }

@@ -47,6 +47,9 @@ func (s *Stock) SellOffline(n *NewOrder, first *Allocation) (*Allocation, error)
 	if err := sale.take(left); err != nil {
 		return nil, err
 	}
+	for _, spent := range s.spentSerials(sale.order.Lines) {
+		sale.note(Discrepancy{Kind: SoldTwice, Serial: spent.Number, Quantity: spent.Quantity}, spent.line)
+	}
 	sale.callForChecks()
 	return s.saveSale(sale.order), nil
 }
@@ -86,7 +89,7 @@ func (sale *offlineSale) open() (left []IdentifiedItem, err error) {
 	if isOpen && slices.ContainsFunc(left, func(item IdentifiedItem) bool { return hold.hasSKU(item.SKU) }) {
 		return left, sale.fulfil(hold.Clone(), left)
 	}
-	sale.order = sale.NewOrder.open(sale.s, sale.Warehouses[:1])
+	sale.order = sale.NewOrder.open(sale.s, sale.lines(sale.s), sale.Warehouses[:1])
 	sale.order.SoldAt = sale.soldAt
 	if isOpen {
 		detail := fmt.Sprintf("The till named the hold %s, which has none of these goods. That hold is still open.",
@@ -107,6 +110,9 @@ func (sale *offlineSale) take(left []IdentifiedItem) error {
 	cameLater := func(b *Batch) bool { return b.ReceivedAt.After(sale.soldAt) }
 	for _, avoid := range []func(*Batch) bool{cameLater, nil} {
 		wanted.avoid = avoid
+		if avoid == nil { // only once, or the same unscanned units would be counted twice
+			wanted.scannedIn = sale.Warehouses[0]
+		}
 		if err := sale.takeSellable(wanted); err != nil {
 			return err
 		}
@@ -154,7 +160,8 @@ func (sale *offlineSale) sell(line *Line, b *Batch, outflow Change, wrong Discre
 		sale.note(Discrepancy{Kind: Counted, BatchID: b.ID, Quantity: units}, line)
 	}
 	cause := Cause{
-		Kind: SaleEntry, Reference: sale.order.ID, Scanned: line.Lot != "", Reason: OfflineReason, SoldAt: sale.soldAt,
+		Kind: SaleEntry, Reference: sale.order.ID, Scanned: line.vouchesFor(b), Reason: OfflineReason,
+		SoldAt: sale.soldAt,
 	}
 	s.displacingHolds(b, outflow, func() { s.book(b, outflow, cause) })
 	line.Add(b, units, outflow.Cost.Neg())

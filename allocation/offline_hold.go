@@ -21,7 +21,7 @@ func (sale *offlineSale) fulfil(hold *Allocation, left []IdentifiedItem) error {
 	s.lockBatches(Map(sources, func(u heldUnits) ID { return u.batch })...)
 	hold.Status, hold.ExpiresAt, hold.SoldAt = Confirmed, time.Time{}, sale.soldAt
 	hold.OrderRef, hold.CustomerRef = cmp.Or(hold.OrderRef, sale.OrderRef), cmp.Or(hold.CustomerRef, sale.CustomerRef)
-	hold.Shortages, hold.Lines = nil, sale.lines()
+	hold.Shortages, hold.Lines = nil, sale.lines(s)
 	if home := sale.Warehouses[0]; !slices.Contains(hold.WarehouseIDs, home) {
 		hold.FilledBy = append(slices.Clip(hold.Warehouses()), sale.Warehouse)
 		hold.WarehouseIDs = append(slices.Clip(hold.WarehouseIDs), home)
@@ -33,15 +33,36 @@ func (sale *offlineSale) fulfil(hold *Allocation, left []IdentifiedItem) error {
 	for _, p := range held.Picks() {
 		unhold(s, hold, p, p.Quantity, "sold offline")
 	}
-	s.putOrder(hold.Clone()) // or it would be among the open holds that give way to this sale
+	// As an open hold it would give way to this sale, and with these lines its serials would count as sold.
+	ended := hold.Clone()
+	ended.Lines = nil
+	s.putOrder(ended)
 	sale.order = hold
 	for i := range NamedFirst(len(left), func(i int) bool { return left[i].Lot != "" }) {
 		for j := range sources {
 			sale.sellFrom(&sources[j], &hold.Lines[i], &left[i])
 		}
 	}
+	hold.keepPickedSerials(held)
 	sale.noteChangesFrom(held)
 	return nil
+}
+
+// keepPickedSerials gives the packs that a picker scanned to the lines for which the till scanned none.
+func (a *Allocation) keepPickedSerials(held *Allocation) {
+	for _, was := range held.Lines {
+		for _, serial := range was.Serials {
+			if a.keptOf(serial.On(was.SKU)).IsPositive() {
+				continue
+			}
+			for line, p := range a.Picks() {
+				if p.BatchID == serial.BatchID || serial.BatchID.IsZero() && line.SKU == was.SKU {
+					units, withSerial := line.kept()
+					line.addSerial(&serial, units.Sub(withSerial).Min(p.Quantity))
+				}
+			}
+		}
+	}
 }
 
 // likelySources lists first what is on the trolley, even if it has left the order since.
@@ -74,7 +95,7 @@ func (sale *offlineSale) sellFrom(source *heldUnits, line *Line, item *Identifie
 		return
 	}
 	item.Quantity, source.quantity = item.Quantity.Sub(units), source.quantity.Sub(units)
-	sale.order.PutBack(b.ID, units)
+	sale.order.PutBack(b.ID, units, "")
 	terms := b.Shelf.Terms(sale.soldAt, sale.order.MinShelfLifeDays)
 	wrong := DiscrepancyKind(cmp.Or(terms.Obstacle(b), b.Shelf.PackObstacle(terms, item.label())))
 	if b.Sellable.Add(sale.since[b.ID].Regained()).Less(units) {

@@ -32,7 +32,7 @@ func (s *Stock) FirstSale(n *NewOrder, attempt *Attempt) (*Allocation, error) {
 
 // compareWith answers with the sale that had gone through. It books nothing more, but lists where the two differ.
 func (sale *offlineSale) compareWith(first *Allocation) *Allocation {
-	differences := first.Differences(sale.lines())
+	differences := first.Differences(sale.lines(sale.s))
 	if len(differences) == 0 && first != sale.s.Order(first.ID) {
 		return first
 	}

@@ -1,6 +1,7 @@
 package allocation
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -58,15 +59,16 @@ type Allocation struct {
 
 // Line is one line of an order, as it was sent.
 type Line struct {
-	SKU           string `json:"sku"`
-	Lot           string `json:"lot,omitzero" doc:"The lot that was named or scanned."`
-	Barcode       string `json:"barcode,omitzero"`
-	Serial        string `json:"serial,omitzero" doc:"The pack's serial number, from its barcode."`
-	PackExpiresOn Date   `json:"pack_expires_on,omitzero" doc:"The date in its barcode."`
-	Requested     Amount `json:"requested"`
-	Allocated     Amount `json:"allocated"`
-	Short         Amount `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
-	Picks         []Pick `json:"picks"`
+	SKU           string   `json:"sku"`
+	Lot           string   `json:"lot,omitzero" doc:"The lot that was named or scanned."`
+	Barcode       string   `json:"barcode,omitzero"`
+	Serial        string   `json:"serial,omitzero" doc:"The pack's serial number, from its barcode."`
+	PackExpiresOn Date     `json:"pack_expires_on,omitzero" doc:"The date in its barcode."`
+	Requested     Amount   `json:"requested"`
+	Allocated     Amount   `json:"allocated"`
+	Short         Amount   `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
+	Picks         []Pick   `json:"picks"`
+	Serials       []Serial `json:"serials,omitempty" doc:"Each pack with a serial that was scanned for it: in the order, at a pick or at a return."`
 
 	placeOf map[ID]int // in Picks, for a line that has many; Total and Clone drop it
 }
@@ -83,6 +85,7 @@ type Pick struct {
 	Picked       Amount `json:"picked,omitzero"`
 	Scanned      Amount `json:"scanned,omitzero" doc:"Picked units whose lot a scan confirmed."`
 	PackDates    []Date `json:"pack_dates,omitempty" doc:"Dates that a picker scanned, where they differ from the batch's."`
+	ScannedLot   string `json:"scanned_lot,omitzero" doc:"The packs' real lot, where unscanned sales had used that up and this batch stands in for it."`
 	Returned     Amount `json:"returned,omitzero"`
 	ReturnedCost Amount `json:"returned_cost,omitzero"`
 }
@@ -109,6 +112,9 @@ type OwedPutBack struct {
 func (p *Pick) Describe(b *Batch) {
 	p.BatchID, p.Warehouse, p.Lot, p.ExpiresOn, p.Location = b.ID, b.Warehouse, b.Lot, b.ExpiresOn, b.Location
 }
+
+// PackLot is the lot that the packs have, as far as is known.
+func (p *Pick) PackLot() string { return cmp.Or(p.ScannedLot, p.Lot) }
 
 // Warehouses returns the warehouses that fill the order. Access to it goes by them.
 func (a *Allocation) Warehouses() []string {
@@ -139,6 +145,9 @@ func (l *Line) Add(b *Batch, quantity, cost Amount) *Pick {
 	}
 	p := &l.Picks[at]
 	p.Describe(b)
+	if l.standsIn(b) {
+		p.ScannedLot = l.Lot
+	}
 	p.Quantity, p.Cost = p.Quantity.Add(quantity), p.Cost.Add(cost)
 	return p
 }
@@ -203,6 +212,7 @@ func (a *Allocation) Clone() *Allocation {
 		slices.Clone(a.Discrepancies)
 	for i := range clone.Lines {
 		clone.Lines[i].Picks, clone.Lines[i].placeOf = slices.Clone(clone.Lines[i].Picks), nil
+		clone.Lines[i].Serials = slices.Clone(clone.Lines[i].Serials)
 	}
 	return &clone
 }

@@ -29,10 +29,10 @@ func TestPickListHasEachBatchOnceUntilTheOrderIsLetGo(t *testing.T) {
 	t.Parallel()
 	order, id := heldOrder()
 	name := func(string) string { return "Milk" }
-	want(t, "excess", order.MarkPicked(id, amount("4"), allocation.Label{}), "0")
+	want(t, "excess", order.MarkPicked(id, amount("4"), allocation.Label{}, allocation.Serial{}), "0")
 	items := order.PickList(name).Items
 	want(t, "items, picked, quantity", []any{len(items), items[0].Picked, items[0].Quantity}, "[1 4 6]")
-	want(t, "excess", order.Clone().MarkPicked(id, amount("3"), allocation.Label{}), "1")
+	want(t, "excess", order.Clone().MarkPicked(id, amount("3"), allocation.Label{}, allocation.Serial{}), "1")
 	want(t, "picked, after a clone was changed", order.PickList(name).Items[0].Picked, "4")
 	order.Status = allocation.Released
 	want(t, "items", order.PickList(name).Items, "[]")
@@ -41,12 +41,12 @@ func TestPickListHasEachBatchOnceUntilTheOrderIsLetGo(t *testing.T) {
 func TestHoldLosesUnpickedUnitsFirstAndOwesBackTheRest(t *testing.T) {
 	t.Parallel()
 	order, id := heldOrder()
-	order.MarkPicked(id, amount("2"), allocation.Label{Lot: "A"})
+	order.MarkPicked(id, amount("2"), allocation.Label{Lot: "A"}, allocation.Serial{})
 	line, pick := &order.Lines[0], &order.Lines[0].Picks[0]
 	order.OwePutBack(line, pick, line.Drop(pick, amount("2")))
 	want(t, "short, cost, picked, scanned, owed",
 		[]any{line.Short, pick.Cost, pick.Picked, pick.Scanned, order.PutBacks[0].Quantity}, "[2 2 1 1 1]")
-	order.PutBack(id, amount("1"))
+	order.PutBack(id, amount("1"), "")
 	want(t, "picked, owed", []any{pick.Picked, order.PutBacks}, "[1 []]")
-	want(t, "excess", order.PutBack(id, amount("3")), "2")
+	want(t, "excess", order.PutBack(id, amount("3"), ""), "2")
 }

@@ -52,6 +52,7 @@ type ConfirmedPick struct {
 	ExpiresOn    Date     `json:"expires_on"`
 	Location     string   `json:"location"`
 	Quantity     Amount   `json:"quantity" doc:"What this pick took."`
+	Serial       string   `json:"serial,omitzero"`
 }
 
 // pickStep is something that a picker does to a locked order, at one batch.
@@ -60,6 +61,7 @@ type pickStep struct {
 	was, order *Allocation
 	batch      *Batch
 	quantity   Amount
+	pack       IdentifiedItem
 	brief      bool
 }
 
@@ -86,7 +88,7 @@ func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep,
 	}
 	pack.Given, pack.Pack = r.Quantity, r.Pack
 	err = pack.measure(step.batch.Shelf)
-	step.quantity = pack.Quantity
+	step.quantity, step.pack = pack.Quantity, pack
 	return step, err
 }
 
@@ -159,7 +161,8 @@ func (s *Stock) Pick(id ID, r PickRequest, pack IdentifiedItem) (*PickList, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := step.requireUnpicked(); err != nil {
+	serial, spent := step.serialToPick()
+	if err := cmp.Or(requireHeld(step.order), spent, step.requireUnpicked()); err != nil {
 		return nil, err
 	}
 	order, b := step.order, step.batch
@@ -167,12 +170,12 @@ func (s *Stock) Pick(id ID, r PickRequest, pack IdentifiedItem) (*PickList, erro
 		pack.label()); obstacle != NoObstacle {
 		return nil, fault.WrongLot.Because("pick.pack_blocked", blockedAs(obstacle))
 	}
-	order.MarkPicked(b.ID, step.quantity, pack.label())
+	order.MarkPicked(b.ID, step.quantity, pack.label(), serial)
 	s.saveOrderQuietly(order)
 	s.Announce(PickConfirmed, id.Warehouse, &ConfirmedPick{
 		AllocationID: id, OrderRef: order.OrderRef, Version: order.Version, FilledBy: order.FilledBy,
 		Warehouse: b.Warehouse, BatchID: b.ID, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn, Location: b.Location,
-		Quantity: step.quantity,
+		Quantity: step.quantity, Serial: pack.Scan.Serial,
 	})
 	return step.reply(), nil
 }
@@ -207,7 +210,7 @@ func (s *Stock) PutBack(id ID, r PickRequest, pack IdentifiedItem) (*PickList, e
 	if err != nil {
 		return nil, err
 	}
-	if excess := step.order.PutBack(r.BatchID, step.quantity); excess.IsPositive() {
+	if excess := step.order.PutBack(r.BatchID, step.quantity, pack.Scan.Serial); excess.IsPositive() {
 		return nil, fault.InvalidState.Because("pick.not_on_trolley",
 			fault.Amount("available", step.quantity.Sub(excess)), Goods(step.batch.SKU, step.batch.Lot),
 			fault.Amount("requested", step.quantity))

@@ -139,7 +139,8 @@ func (a *Allocation) TakesTheSameAs(earlier *Allocation) bool {
 func (p *Pick) Unpicked() Amount { return p.Quantity.Sub(p.Picked) }
 
 // Unpick takes units off the trolley. It cannot know which were scanned, so it claims the fewest.
-func (p *Pick) Unpick(quantity Amount) {
+func (l *Line) Unpick(p *Pick, quantity Amount, serial string) {
+	l.unpickSerials(p.BatchID, quantity, serial)
 	p.Picked, p.Scanned = p.Picked.Sub(quantity), p.Scanned.Sub(quantity).Max(Amount{})
 	if p.Picked.IsZero() {
 		p.PackDates = nil
@@ -150,7 +151,7 @@ func (p *Pick) Unpick(quantity Amount) {
 // line short by as many. It returns how many of them had been picked.
 func (l *Line) Drop(p *Pick, quantity Amount) (picked Amount) {
 	picked = quantity.Sub(p.Unpicked()).Max(Amount{})
-	p.Unpick(picked)
+	l.Unpick(p, picked, "")
 	p.Cost, p.Quantity = p.Cost.Sub(p.Cost.Share(quantity, p.Quantity)), p.Quantity.Sub(quantity)
 	l.Short = l.Short.Add(quantity)
 	return picked
@@ -171,8 +172,8 @@ func (a *Allocation) OwePutBack(l *Line, p *Pick, quantity Amount) {
 }
 
 // PutBack takes units of a batch off the trolley, those that are owed first.
-// It returns how many of them were never on it.
-func (a *Allocation) PutBack(batch ID, quantity Amount) (excess Amount) {
+// It returns how many of them were never on it. The serial may be empty.
+func (a *Allocation) PutBack(batch ID, quantity Amount, serial string) (excess Amount) {
 	for i := range a.PutBacks {
 		if owed := &a.PutBacks[i]; owed.BatchID == batch {
 			settled := quantity.Min(owed.Quantity)
@@ -183,22 +184,25 @@ func (a *Allocation) PutBack(batch ID, quantity Amount) (excess Amount) {
 	if a.Status != Held {
 		return quantity
 	}
-	for _, p := range a.Picks() {
-		if p.BatchID == batch {
-			unpicked := quantity.Min(p.Picked)
-			p.Unpick(unpicked)
-			quantity = quantity.Sub(unpicked)
+	for _, anyLine := range []bool{false, true} {
+		for line, p := range a.Picks() {
+			if p.BatchID == batch && (anyLine || line.serialAt(p, serial) >= 0) {
+				unpicked := quantity.Min(p.Picked)
+				line.Unpick(p, unpicked, serial)
+				quantity = quantity.Sub(unpicked)
+			}
 		}
 	}
 	return quantity
 }
 
 // MarkPicked puts units of a batch on the trolley. It returns how many of them the order does not need.
-func (a *Allocation) MarkPicked(batch ID, quantity Amount, pack Label) (excess Amount) {
-	for _, p := range a.Picks() {
+func (a *Allocation) MarkPicked(batch ID, quantity Amount, pack Label, serial Serial) (excess Amount) {
+	for line, p := range a.Picks() {
 		if p.BatchID == batch {
 			picked := quantity.Min(p.Unpicked())
 			p.Picked, quantity = p.Picked.Add(picked), quantity.Sub(picked)
+			line.addSerial(&serial, picked)
 			if pack.Lot != "" {
 				p.Scanned = p.Scanned.Add(picked)
 			}

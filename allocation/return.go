@@ -93,23 +93,29 @@ func lockSoldBatches(s *Stock, order *Allocation, items []IdentifiedItem) error 
 
 // takeBack finds the picks that a line reverses. The pack in hand overrules what an unscanned sale assumed.
 func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
+	var serial Serial
 	if shelf := s.Shelf(order.WarehouseIDs[0], item.SKU); shelf != nil && shelf.InCatalogue {
 		if err := item.measure(shelf); err != nil {
 			return nil, err
 		}
+		serial = item.serialOn(shelf)
 	} else if item.Given.IsZero() {
 		return nil, fault.ExceedsSold.Because("return.not_on_order", fault.SKU("product", item.SKU))
 	} else {
 		item.Quantity = item.Given
 	}
-	suits := func(p *Pick) bool {
-		return item.Lot == "" || SameLot(p.Lot, item.Lot) || s.Batch(p.BatchID).HasLot(item.Lot)
+	if err := order.requireReturnable(item.SKU, serial); err != nil {
+		return nil, err
 	}
-	picks, excess := order.TakeBack(item.SKU, item.Quantity, suits)
+	suits := func(p *Pick) bool {
+		return item.Lot == "" || SameLot(p.Lot, item.Lot) || SameLot(p.ScannedLot, item.Lot) ||
+			s.Batch(p.BatchID).HasLot(item.Lot)
+	}
+	picks, excess := order.TakeBack(item.SKU, item.Quantity, &serial, suits)
 	if excess.IsPositive() && item.Lot != "" {
 		rebook(s, order, item, excess)
 		var more []Pick
-		more, excess = order.TakeBack(item.SKU, excess, suits)
+		more, excess = order.TakeBack(item.SKU, excess, &serial, suits)
 		picks = append(picks, more...)
 	}
 	if excess.IsZero() {
@@ -127,6 +133,14 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 // bookPick needs no look at what recalls catch: they have caught empty batches too.
 func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack, p *Pick, inDoubt bool, reply *Return) {
 	b, bucket := s.Batch(p.BatchID), FrozenBucket
+	cause := Cause{Kind: ReturnEntry, Reference: order.ID, Reason: r.Reason}
+	if p.ScannedLot != "" && (item.Lot == "" || SameLot(item.Lot, p.ScannedLot)) {
+		own := batchOfPack(s, b.Shelf, Label{p.ScannedLot, item.Scan.ExpiresOn}, order.SaleTime())
+		inDoubt = inDoubt || own == nil // its lot has been corrected away since
+		if own != nil {
+			b, cause = own, passThrough(s, p, cause)
+		}
+	}
 	terms := b.Shelf.Terms(s.Now, 0)
 	booked, printed := terms.Obstacle(b), b.Shelf.PackObstacle(terms, item.label())
 	var warning fault.Message
@@ -150,7 +164,8 @@ func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack,
 	if text != "" && len(reply.Warnings) < maxReturnWarnings && !slices.Contains(reply.Warnings, text) {
 		reply.Warnings = append(reply.Warnings, text)
 	}
-	s.book(b, Inflow(bucket, p.Quantity, p.Cost), Cause{Kind: ReturnEntry, Reference: order.ID, Reason: r.Reason})
+	s.book(b, Inflow(bucket, p.Quantity, p.Cost), cause)
+	p.ScannedLot = ""
 	p.Describe(b)
 	reply.TotalCost = reply.TotalCost.Add(p.Cost)
 }

@@ -6,30 +6,33 @@ import (
 	"time"
 )
 
-// TakeBack books a return against the sale's picks, latest first, and returns
-// the picks that it reverses, at the cost that the sale took. Only the picks
-// that suit the pack count. Excess is what the sale cannot cover.
-func (a *Allocation) TakeBack(sku string, quantity Amount, suits func(*Pick) bool) (picks []Pick, excess Amount) {
-	for _, line := range slices.Backward(a.Lines) {
-		if line.SKU != sku {
-			continue
-		}
-		for i := range slices.Backward(line.Picks) {
-			p := &line.Picks[i]
-			kept := p.Quantity.Sub(p.Returned)
-			back := quantity.Min(kept)
-			if back.IsZero() || !suits(p) {
-				continue
+// TakeBack books a return against the sale's picks, latest first, and returns the picks that it reverses, at the cost
+// that the sale took. Only the picks that suit the pack count. Excess is what the sale cannot cover.
+func (a *Allocation) TakeBack(
+	sku string, quantity Amount, pack *Serial, suits func(*Pick) bool,
+) (picks []Pick, excess Amount) {
+	for _, like := range likenesses(*pack) {
+		for i := range slices.Backward(a.Lines) {
+			line := &a.Lines[i]
+			for j := len(line.Picks) - 1; j >= 0 && line.SKU == sku && quantity.IsPositive(); j-- {
+				p := &line.Picks[j]
+				if back := quantity.Min(line.roomFor(p, *pack, like)); back.IsPositive() && suits(p) {
+					picks, quantity = append(picks, p.takeBack(back)), quantity.Sub(back)
+					line.returnSerials(p, back, pack)
+				}
 			}
-			cost := p.Cost.Sub(p.ReturnedCost).Share(back, kept)
-			p.Returned, p.ReturnedCost, quantity = p.Returned.Add(back), p.ReturnedCost.Add(cost), quantity.Sub(back)
-			picks = append(picks, Pick{
-				BatchID: p.BatchID, Warehouse: p.Warehouse, Lot: p.Lot, ExpiresOn: p.ExpiresOn, Location: p.Location,
-				Quantity: back, Cost: cost,
-			})
 		}
 	}
 	return picks, quantity
+}
+
+func (p *Pick) takeBack(units Amount) Pick {
+	cost := p.Cost.Sub(p.ReturnedCost).Share(units, p.Quantity.Sub(p.Returned))
+	p.Returned, p.ReturnedCost = p.Returned.Add(units), p.ReturnedCost.Add(cost)
+	return Pick{
+		BatchID: p.BatchID, Warehouse: p.Warehouse, Lot: p.Lot, ExpiresOn: p.ExpiresOn, Location: p.Location,
+		Quantity: units, Cost: cost, ScannedLot: p.ScannedLot,
+	}
 }
 
 // Assumed returns the units of a pick whose lot nobody read from the pack.

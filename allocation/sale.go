@@ -14,7 +14,8 @@ func (n *NewOrder) Forecasts() []Forecast {
 	list := make([]Forecast, 0, len(n.Warehouses)*len(n.Items))
 	for _, warehouse := range n.Warehouses {
 		for i := range n.Items {
-			list = append(list, Forecast{ShelfKey{warehouse, n.Items[i].SKU}, n.Items[i].Lot, n.MinShelfLifeDays})
+			item := &n.Items[i]
+			list = append(list, Forecast{ShelfKey{warehouse, item.SKU}, item.Lot, item.Scan.Serial, n.MinShelfLifeDays})
 		}
 	}
 	return list
@@ -25,12 +26,16 @@ func (s *Stock) Allocate(n *NewOrder) (*Allocation, error) {
 	if err := s.measureAll(n.Warehouses[0], n.Items); err != nil {
 		return nil, err
 	}
-	wanted := &sourcing{items: n.Items, minShelfLifeDays: n.MinShelfLifeDays}
+	lines := n.lines(s)
+	if err := s.requireUnspent(lines); err != nil {
+		return nil, err
+	}
+	wanted := &sourcing{items: n.Items, minShelfLifeDays: n.MinShelfLifeDays, scannedIn: n.Warehouses[0]}
 	found, err := wanted.source(s, n.Warehouses, n.AllowSplit, n.AllowPartial)
 	if err != nil {
 		return nil, err
 	}
-	order := n.open(s, found.warehouses)
+	order := n.open(s, lines, found.warehouses)
 	order.Shortages = found.shortages
 	take := sell
 	if n.Mode == Hold {
@@ -41,6 +46,13 @@ func (s *Stock) Allocate(n *NewOrder) (*Allocation, error) {
 		for _, draw := range fill.Draws {
 			take(s, order, &order.Lines[i], draw.Batch, draw.Quantity)
 		}
+		order.Lines[i].placeSerial(found.warehouses[0])
+		order.Lines[i].fitSerials()
+	}
+	if order.FilledBy != nil {
+		if err := s.requireUnspent(order.Lines); err != nil {
+			return nil, err
+		}
 	}
 	if order.Status == Confirmed {
 		return s.saveSale(order), nil
@@ -50,11 +62,11 @@ func (s *Stock) Allocate(n *NewOrder) (*Allocation, error) {
 }
 
 // open returns the order, confirmed and with nothing allocated yet.
-func (n *NewOrder) open(s *Stock, filledBy []WarehouseID) *Allocation {
+func (n *NewOrder) open(s *Stock, lines []Line, filledBy []WarehouseID) *Allocation {
 	order := &Allocation{
 		ID: s.NewID(n.Warehouses[0]), Status: Confirmed, Mode: n.Mode, Warehouse: n.Warehouse, WarehouseIDs: filledBy,
 		OrderRef: n.OrderRef, CustomerRef: n.CustomerRef, CreatedAt: s.Now, MinShelfLifeDays: n.MinShelfLifeDays,
-		Lines: n.lines(),
+		Lines: lines,
 	}
 	if !slices.Equal(filledBy, n.Warehouses[:1]) {
 		order.FilledBy = Map(filledBy, func(id WarehouseID) string {
@@ -65,13 +77,16 @@ func (n *NewOrder) open(s *Stock, filledBy []WarehouseID) *Allocation {
 }
 
 // lines returns the order's lines, with nothing allocated yet.
-func (n *NewOrder) lines() []Line {
+func (n *NewOrder) lines(s *Stock) []Line {
 	lines := make([]Line, len(n.Items))
 	for i := range n.Items {
 		item := &n.Items[i]
 		lines[i] = Line{
 			SKU: item.SKU, Lot: item.Lot, Barcode: item.Barcode, Requested: item.Quantity,
 			Serial: item.Scan.Serial, PackExpiresOn: item.Scan.ExpiresOn,
+		}
+		if item.Scan.Serial != "" {
+			lines[i].Serials = []Serial{item.serialOn(s.Shelf(n.Warehouses[0], item.SKU))}
 		}
 	}
 	return lines
@@ -80,7 +95,7 @@ func (n *NewOrder) lines() []Line {
 // sell takes sellable units out of the warehouse for a line.
 func sell(s *Stock, order *Allocation, line *Line, b *Batch, quantity Amount) {
 	change := b.Outflow(SellableBucket, quantity)
-	s.book(b, change, Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Lot != ""})
+	s.book(b, change, Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.vouchesFor(b)})
 	line.Add(b, quantity, change.Cost.Neg())
 }
 
@@ -88,10 +103,13 @@ func sell(s *Stock, order *Allocation, line *Line, b *Batch, quantity Amount) {
 func (s *Stock) saveSale(order *Allocation) *Allocation {
 	for line, p := range order.Picks() {
 		for _, pack := range line.Labels(p) {
+			if p.ScannedLot != "" && pack.ExpiresOn.IsZero() { // so that a recall by expiry finds it too
+				pack.ExpiresOn = s.lotPast(s.Shelf(p.BatchID.Warehouse, line.SKU), pack.Lot).FirstExpiry
+			}
 			if p.Quantity.IsPositive() && pack.Contradicts(Label{p.Lot, p.ExpiresOn}) {
 				s.write(ScannedLabel{
 					ID: s.NewID(p.BatchID.Warehouse), Order: order.ID, Batch: p.BatchID,
-					SoldAt: order.SaleTime(), SKU: line.SKU, Label: pack, Quantity: p.Quantity,
+					SoldAt: order.SaleTime(), SKU: line.SKU, Label: pack, Quantity: p.Quantity, StoodIn: p.ScannedLot != "",
 				})
 			}
 		}

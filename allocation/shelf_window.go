@@ -64,7 +64,7 @@ func (s *Stock) askForFirstBatches(shelf *Shelf, lot string, terms Terms) {
 // Forecast is a guess at what an order will want of a shelf, made before its lock has told the terms.
 type Forecast struct {
 	ShelfKey
-	Lot              string
+	Lot, Serial      string
 	MinShelfLifeDays int
 }
 
@@ -74,6 +74,9 @@ func (s *Stock) Foresee(forecasts []Forecast) {
 	for _, f := range forecasts {
 		shelf := s.shelves[f.ShelfKey]
 		s.askForFirstBatches(shelf, f.Lot, shelf.Terms(s.Now, f.MinShelfLifeDays))
+		if f.Serial != "" {
+			s.Needs.SerialSales.get(s, ShelfSerial{f.ShelfKey, f.Serial})
+		}
 	}
 }
 

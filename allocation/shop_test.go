@@ -109,6 +109,7 @@ func (b *books) identify(item allocation.Item) allocation.IdentifiedItem {
 		scan, err := gs1.Parse(item.Barcode, allocation.DateOf(b.now))
 		b.must(err)
 		read.Scan, read.Lot, read.Unknown = scan, cmp.Or(scan.Lot, item.Lot), scan.Unknown()
+		read.LotIsScanned = item.Lot == "" && scan.Lot != ""
 		for _, owner := range b.ownersOf(scan.Code()) {
 			read.SKU, read.Unknown = owner.SKU, nil
 		}

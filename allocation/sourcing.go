@@ -16,6 +16,7 @@ type sourcing struct {
 	asScanned        bool      // a pack is taken as it is, whatever date it shows
 	avoid            func(*Batch) bool
 	regained         map[ID]Amount // see Demand
+	scannedIn        WarehouseID   // where a batch may stand in for a scanned lot; 0 for nowhere
 }
 
 // sources is where the lines will come from.
@@ -78,7 +79,7 @@ func (n *sourcing) planAt(s *Stock, warehouses []WarehouseID) (*sources, error) 
 		for i := range n.items {
 			demands[i] = n.demand(s, warehouse, &n.items[i], found.fills[i].Short)
 		}
-		fills, err := s.plan(demands)
+		fills, err := n.plan(s, warehouse, demands)
 		if err != nil {
 			return nil, err
 		}
@@ -96,6 +97,13 @@ func (n *sourcing) planAt(s *Stock, warehouses []WarehouseID) (*sources, error) 
 		}
 	}
 	return found, nil
+}
+
+func (n *sourcing) plan(s *Stock, warehouse WarehouseID, demands []shelfDemand) ([]Fill, error) {
+	if warehouse == n.scannedIn {
+		return s.planWithStandIns(n.items, demands)
+	}
+	return s.plan(demands)
 }
 
 func (n *sourcing) demand(s *Stock, warehouse WarehouseID, item *IdentifiedItem, quantity Amount) shelfDemand {

@@ -71,6 +71,7 @@ type (
 		SKU              string
 		Label
 		Quantity Amount
+		StoodIn  bool // the batch is of another lot
 	}
 	// ReviewHoldsOn has the sweeper look at the holds on batches whose terms are changing.
 	ReviewHoldsOn []ID

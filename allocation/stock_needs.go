@@ -76,6 +76,8 @@ type Needs struct {
 
 	// These hold while the shelf is locked.
 	History            Lookup[Lookback, Since]
+	SerialSales        Lookup[ShelfSerial, []SerialSale]
+	LotPasts           Lookup[ShelfLot, LotPast]
 	CountedSince       Lookup[ShelfTime, []ID]
 	LedgerSums         Lookup[ID, LedgerSums]
 	FirstUse           Lookup[ID, EntryKind] // of the first entry that is more than its receipt and labels

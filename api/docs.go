@@ -68,6 +68,7 @@ var meanings = map[fault.Code]string{
 	fault.VersionConflict:        "The batch has changed since expected_version. batch is its present state.",
 	fault.BatchRecalled:          "The batch is under a recall.",
 	fault.InvalidState:           "The order, transfer, recall or batch is not at a stage that allows this.",
+	fault.SerialSold:             "The pack with that serial has been sold in this warehouse, and has not come back.",
 	fault.ExceedsSold:            "The return is for more than was sold and not yet returned.",
 	fault.WrongLot:               "The scanned pack is not of the lot to be picked.",
 	fault.TooLarge:               "The body, the file or the export is beyond a limit.",

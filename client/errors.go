@@ -21,6 +21,7 @@ const (
 	InsufficientStock Code = "insufficient_stock"
 	InvalidState      Code = "invalid_state"    // such as a hold that has lapsed
 	VersionConflict   Code = "version_conflict" // the hold is not as it was when it was checked
+	SerialSold        Code = "serial_sold"
 	ExceedsSold       Code = "exceeds_sold"
 )
 

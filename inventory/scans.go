@@ -66,6 +66,7 @@ func (s *Store) read(item allocation.Item) allocation.IdentifiedItem {
 		read.Unknown = fault.BadField("lot", "item.other_lot",
 			fault.Quote("given", read.Lot), fault.Quote("scanned", scan.Lot))
 	default:
+		read.LotIsScanned = read.Lot == "" && scan.Lot != ""
 		read.Scan, read.Lot = scan, cmp.Or(scan.Lot, read.Lot)
 	}
 	return read

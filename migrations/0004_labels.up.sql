@@ -25,6 +25,7 @@ ALTER TABLE ledger ADD COLUMN moved_from text;
 
 ALTER TABLE discrepancies
     ADD COLUMN expires_on date NOT NULL DEFAULT 'infinity',
+    ADD COLUMN serial     text NOT NULL DEFAULT '',
     ADD COLUMN detail     text NOT NULL DEFAULT '';
 
 CREATE INDEX recalls_reference ON recalls ((document->>'reference'));
@@ -41,9 +42,10 @@ CREATE TABLE scanned_labels (
     sku                     text COLLATE "C" NOT NULL,
     lot                     text NOT NULL,
     quantity                numeric NOT NULL,
+    stood_in_for            text COLLATE "C", -- the lot's key, where the batch is of another lot
     PRIMARY KEY (id, warehouse_id)
 );
-CREATE INDEX scanned_labels_sku ON scanned_labels (sku);
+CREATE INDEX scanned_labels_sku ON scanned_labels (sku, warehouse_id, stood_in_for);
 
 -- Append-only. When a batch was counted, whether or not that changed it.
 CREATE TABLE counts (

@@ -52,12 +52,13 @@ ALTER TABLE allocation_parts ALTER form SET STATISTICS 0;
 CREATE INDEX allocation_parts_batch ON allocation_parts (batch_id) WHERE batch_id IS NOT NULL;
 CREATE INDEX allocation_parts_short ON allocation_parts (short_sku) WHERE short_sku IS NOT NULL;
 
--- The serial numbers that were scanned for an order's lines.
+-- The serial numbers that were scanned for an order.
 CREATE TABLE allocation_serials (
     allocation_id bigint NOT NULL,
-    warehouse_id  integer NOT NULL, -- the order's
+    warehouse_id  integer NOT NULL, -- where the pack was
     serial        text COLLATE "C" NOT NULL,
     sku           text COLLATE "C" NOT NULL,
+    sold          numeric NOT NULL, -- the units of the pack that the order has sold, and not got back
     PRIMARY KEY (serial, sku, allocation_id, warehouse_id)
 );
 

@@ -15,7 +15,7 @@ const (
 	headColumns = `id warehouse_id version created_at confirmed_at sold_at review_at parts_size short owes_put_backs
 		status order_ref customer_ref form filled_by`
 	partColumns   = `allocation_id warehouse_id line pick batch_id short_sku form`
-	serialColumns = `allocation_id warehouse_id serial sku`
+	serialColumns = `allocation_id warehouse_id serial sku sold`
 	labelColumns  = `warehouse_id batch_id allocation_id allocation_warehouse_id sold_at sku lot expires_on quantity id`
 )
 
@@ -28,6 +28,7 @@ type orderCopy struct {
 }
 
 func (c *orderCopy) add(o *formerOrder) {
+	o.listSerials()
 	switch o.Status {
 	case allocation.Held:
 		o.datePacks()
@@ -46,7 +47,7 @@ func (c *orderCopy) add(o *formerOrder) {
 		})
 	}
 	for _, s := range rows.Serials {
-		c.serials = append(c.serials, []any{id.Number, id.Warehouse, s.Number, s.SKU})
+		c.serials = append(c.serials, []any{id.Number, s.Warehouse, s.Number, s.SKU, s.Sold})
 	}
 	c.lastID, c.formerSize = id.Number, c.formerSize+o.size
 }

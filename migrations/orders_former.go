@@ -3,6 +3,7 @@ package migrations
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -66,5 +67,21 @@ func (o *formerOrder) datePacks() {
 		if !line.PackExpiresOn.IsZero() {
 			o.reviewAt = pgtype.Timestamptz{Time: time.Unix(0, 0), Valid: true}
 		}
+	}
+}
+
+// listSerials takes each serial for one unit, since the first format had no packs.
+func (o *formerOrder) listSerials() {
+	for i := range o.Lines {
+		line := &o.Lines[i]
+		if line.Serial == "" {
+			continue
+		}
+		serial := allocation.Serial{Number: line.Serial, Warehouse: o.ID.Warehouse, PackSize: allocation.Int(1)}
+		serial.Quantity = line.Requested.Min(serial.PackSize)
+		for _, p := range slices.Backward(line.Picks) {
+			serial.Warehouse, serial.Returned = p.BatchID.Warehouse, serial.Returned.Add(p.Returned).Min(serial.Quantity)
+		}
+		line.Serials = []allocation.Serial{serial}
 	}
 }

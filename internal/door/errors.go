@@ -27,6 +27,7 @@ var Statuses = map[fault.Code]int{
 	fault.VersionConflict:        http.StatusConflict,
 	fault.BatchRecalled:          http.StatusConflict,
 	fault.InvalidState:           http.StatusConflict,
+	fault.SerialSold:             http.StatusConflict,
 	fault.ExceedsSold:            http.StatusConflict,
 	fault.WrongLot:               http.StatusConflict,
 	fault.TooLarge:               http.StatusRequestEntityTooLarge,

@@ -32,6 +32,7 @@ const (
 	InvalidState      Code = "invalid_state"
 	ExceedsSold       Code = "exceeds_sold"
 	WrongLot          Code = "wrong_lot"
+	SerialSold        Code = "serial_sold"
 )
 
 // The caller should send the same request again, under the same key.
@@ -48,7 +49,7 @@ const Internal Code = "internal"
 // IsRefusal reports whether the code is a decision about stock, which a retry gets again.
 func (c Code) IsRefusal() bool {
 	switch c {
-	case InsufficientStock, VersionConflict, BatchRecalled, InvalidState, ExceedsSold, WrongLot:
+	case InsufficientStock, VersionConflict, BatchRecalled, InvalidState, ExceedsSold, WrongLot, SerialSold:
 		return true
 	}
 	return false

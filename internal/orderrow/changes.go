@@ -11,7 +11,7 @@ import (
 type Changes struct {
 	Closed               []allocation.ID // the orders that lose all their parts
 	Parts, GoneParts     []Part          // Parts are new or changed
-	Serials, GoneSerials []Serial
+	Serials, GoneSerials []Serial        // the same
 }
 
 // Add notes how an order's rows differ from those that were loaded. A new order had none.
@@ -27,7 +27,12 @@ func (c *Changes) Add(was, now Rows) {
 	} else {
 		c.GoneParts = appendMissing(c.GoneParts, was.Parts, now.Parts, Part.compare)
 	}
-	c.Serials = appendMissing(c.Serials, now.Serials, was.Serials, Serial.compare)
+	for _, serial := range now.Serials {
+		at, found := slices.BinarySearchFunc(was.Serials, serial, Serial.compare)
+		if !found || !serial.Sold.Equal(was.Serials[at].Sold) {
+			c.Serials = append(c.Serials, serial)
+		}
+	}
 	c.GoneSerials = appendMissing(c.GoneSerials, was.Serials, now.Serials, Serial.compare)
 }
 

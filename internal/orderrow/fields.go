@@ -31,6 +31,16 @@ func (c *coder) line(l *allocation.Line) {
 	c.date(5, &l.PackExpiresOn)
 	c.amount(6, &l.Requested)
 	c.amount(7, &l.Short)
+	list(c, 11, &l.Serials, (*coder).serial)
+}
+
+func (c *coder) serial(s *allocation.Serial) {
+	c.text(1, &s.Number)
+	c.id(2, &s.BatchID)
+	c.amount(4, &s.Quantity)
+	c.amount(5, &s.Returned)
+	set(c, &s.Warehouse, allocation.WarehouseID(c.integer(6, int64(s.Warehouse))))
+	c.amount(7, &s.PackSize)
 }
 
 func (c *coder) pick(p *allocation.Pick) {
@@ -46,6 +56,7 @@ func (c *coder) pick(p *allocation.Pick) {
 	list(c, 11, &p.PackDates, func(c *coder, date *allocation.Date) { c.date(1, date) })
 	c.amount(12, &p.Returned)
 	c.amount(13, &p.ReturnedCost)
+	c.text(14, &p.ScannedLot)
 }
 
 func (c *coder) putBack(p *allocation.PutBack) {
@@ -100,4 +111,5 @@ func (c *coder) discrepancy(d *allocation.Discrepancy) {
 	c.time(15, &d.ResolvedAt)
 	c.text(16, &d.ResolvedBy)
 	c.text(17, &d.Resolution)
+	c.text(18, &d.Serial)
 }

@@ -141,10 +141,10 @@ func TestOnlyTheRowsThatDifferAreWritten(t *testing.T) {
 	// Each key has the parts to write and to delete, the orders that close, and the serials that come and go.
 	for want, edit := range map[string]func(*allocation.Allocation){
 		"[] [] 0 +0 -0":       func(a *allocation.Allocation) { a.Picking = false },
-		"[1.1] [] 0 +0 -0":    func(a *allocation.Allocation) { a.Lines[1].Picks[1].Unpick(allocation.Int(1)) },
+		"[1.1] [] 0 +0 -0":    func(a *allocation.Allocation) { a.Lines[1].Picks[1].Picked = allocation.Int(1) },
 		"[0.0] [0.1] 0 +0 -0": func(a *allocation.Allocation) { a.Lines[0].Picks = a.Lines[0].Picks[1:] },
-		"[1.0] [] 0 +1 -1":    func(a *allocation.Allocation) { a.Lines[1].Serial = "other" },
-		"[] [] 1 +0 -0": func(a *allocation.Allocation) {
+		"[1.0] [] 0 +1 -1":    func(a *allocation.Allocation) { a.Lines[1].Serials[0].Number = "other" },
+		"[] [] 1 +4 -0": func(a *allocation.Allocation) {
 			a.Status, a.PutBacks = allocation.Confirmed, nil
 		},
 		// It still owes put-backs, but holds no batch.

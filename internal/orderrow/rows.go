@@ -36,12 +36,33 @@ func (p Part) compare(other Part) int {
 
 // Serial is a row of allocation_serials: a pack that was scanned for an order.
 type Serial struct {
-	Order       allocation.ID
-	SKU, Number string
+	allocation.ShelfSerial
+	Order int64
+	Sold  allocation.Amount // and not returned
 }
 
 func (s Serial) compare(other Serial) int {
-	return cmp.Or(cmp.Compare(s.Number, other.Number), cmp.Compare(s.SKU, other.SKU))
+	return cmp.Or(cmp.Compare(s.Number, other.Number), s.ShelfKey.Compare(other.ShelfKey))
+}
+
+// serialsOf has one row for each pack, in order.
+func serialsOf(a *allocation.Allocation) (rows []Serial) {
+	for i := range a.Lines {
+		for _, serial := range a.Lines[i].Serials {
+			row := Serial{ShelfSerial: serial.On(a.Lines[i].SKU), Order: a.ID.Number}
+			if a.Status == allocation.Confirmed {
+				row.Sold = serial.Kept()
+			}
+			rows = append(rows, row)
+		}
+	}
+	slices.SortFunc(rows, Serial.compare)
+	for i := len(rows) - 1; i > 0; i-- {
+		if rows[i].compare(rows[i-1]) == 0 {
+			rows[i-1].Sold = rows[i-1].Sold.Add(rows[i].Sold)
+		}
+	}
+	return slices.CompactFunc(rows, func(a, b Serial) bool { return a.compare(b) == 0 })
 }
 
 // usualLineBytes spares most orders a second allocation.
@@ -69,8 +90,7 @@ func Of(a *allocation.Allocation) Rows {
 	if !w.isOpen {
 		w.Form = w.take()
 	}
-	slices.SortFunc(w.Serials, Serial.compare)
-	w.Serials = slices.Compact(w.Serials)
+	w.Serials = serialsOf(a)
 	return w.Rows
 }
 
@@ -97,9 +117,6 @@ func (w *writer) endPart(part Part) {
 
 func (w *writer) writeLine(number int) {
 	line, isHeld := &w.order.Lines[number], w.order.Status == allocation.Held
-	if line.Serial != "" {
-		w.Serials = append(w.Serials, Serial{w.order.ID, line.SKU, line.Serial})
-	}
 	part := Part{Line: int32(number)}
 	if isHeld && line.Short.IsPositive() {
 		part.ShortSKU = line.SKU

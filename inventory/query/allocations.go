@@ -22,7 +22,7 @@ type AllocationFilter struct {
 	Warehouse   string `query:"warehouse" doc:"Where the order was placed."`
 	OrderRef    string `query:"order_ref"`
 	CustomerRef string `query:"customer_ref"`
-	Serial      string `query:"serial" doc:"The serial number in a barcode of one of its lines."`
+	Serial      string `query:"serial" doc:"The serial number of a pack that was scanned for it, at a sale, a pick or a return."`
 	Status      string `query:"status" enum:"held,confirmed,released,expired"`
 	// An order's date is that of sold_at, or else of confirmed_at, or else of created_at.
 	From allocation.Date `query:"from" doc:"The first date on which it was sold, or else placed."`
@@ -36,8 +36,7 @@ func (f AllocationFilter) check() error {
 		checkFilter("serial", f.Serial), checkChoice("status", f.Status, statuses...), days{f.From, f.To}.check())
 }
 
-const hasSerial = `(a.id, a.warehouse_id) IN (SELECT allocation_id, warehouse_id FROM allocation_serials
-	WHERE serial = ?)`
+const hasSerial = `a.id = ANY(ARRAY(SELECT allocation_id FROM allocation_serials WHERE serial = ?))`
 
 // Allocations lists orders, newest first.
 func (r *Reader) Allocations(

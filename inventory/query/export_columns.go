@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
@@ -140,4 +141,6 @@ var traceColumns = []column[TraceItem]{
 	amount("returned", func(t *TraceItem) allocation.Amount { return t.Returned }),
 	text("sku", func(t *TraceItem) string { return t.SKU }),
 	text("name", func(t *TraceItem) string { return t.Name }),
+	text("scanned_lot", func(t *TraceItem) string { return t.ScannedLot }),
+	text("serials", func(t *TraceItem) string { return strings.Join(t.Serials, " ") }),
 }

@@ -34,13 +34,13 @@ func TestOrdersAreFoundByCustomerAndSerial(t *testing.T) {
 		}
 		return request
 	}
-	c.Order(order("first", "ann", "S1", "S2"))
-	c.Order(order("second", "bob", "S3"))
 	hold := order("held", "ann", "S2", "S4")
 	hold.Mode = allocation.Hold
 	id := c.Order(hold).ID
-	wantFound(t, r, query.AllocationFilter{CustomerRef: "ann"}, "held", "first")
-	wantFound(t, r, query.AllocationFilter{Serial: "S2"}, "held", "first")
+	c.Order(order("first", "ann", "S1", "S2"))
+	c.Order(order("second", "bob", "S3"))
+	wantFound(t, r, query.AllocationFilter{CustomerRef: "ann"}, "first", "held")
+	wantFound(t, r, query.AllocationFilter{Serial: "S2"}, "first", "held")
 	wantFound(t, r, query.AllocationFilter{Serial: "S2", CustomerRef: "bob"})
 
 	offline := order("", "", "S4", "S5")
@@ -123,4 +123,21 @@ func TestAPickWritesTheSameFewBytesHoweverLargeItsOrder(t *testing.T) {
 	}
 	want(t, written(1), "1 t t")
 	want(t, written(400), "1 t t")
+}
+
+func TestTraceShowsTheScannedLotAndSerialWhicheverBatchStoodIn(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Product("MILK", allocation.ProductRequest{GTINs: []string{"09506000134352"}})
+	c.Stock("W1", "MILK", "OLD", "2027-04-01", "1")
+	c.Stock("W1", "MILK", "NEW", "2027-05-01", "10")
+	c.Sell("W1", "MILK", "1")
+	c.Order(allocation.OrderRequest{
+		Warehouse: "W1", Lines: []allocation.Item{{Barcode: "(01)09506000134352(10)OLD(21)S1"}},
+	})
+	show := func(item query.TraceItem) string { return line(item.Match, item.Lot, item.ScannedLot, item.Serials) }
+	traceOf := func(lot string) []query.TraceItem {
+		return must(r.Trace(ctx, viewer, c.RecallLot(lot), query.Paging{})).Items
+	}
+	wantRows(t, traceOf("OLD"), show, "assigned OLD  []", "scanned OLD OLD [S1]")
+	wantRows(t, traceOf("NEW"), show, "assigned NEW OLD [S1]", "possible OLD  []")
 }

@@ -44,6 +44,8 @@ type TraceItem struct {
 	Warehouse    string            `json:"warehouse" doc:"Where the units were."`
 	BatchID      allocation.ID     `json:"batch_id,omitzero"`
 	Lot          string            `json:"lot" doc:"The lot that the books gave it at the time."`
+	ScannedLot   string            `json:"scanned_lot,omitzero" doc:"The lot on the packs, where this batch stood in for it."`
+	Serials      []string          `json:"serials,omitempty" doc:"Those that were scanned for it."`
 	Quantity     allocation.Amount `json:"quantity"`
 	Returned     allocation.Amount `json:"returned,omitzero" doc:"How much of it has come back."`
 	Status       allocation.Status `json:"status" enum:"held,confirmed,released,expired"`
@@ -142,7 +144,7 @@ func (t *searchArea) itemsOf(a *allocation.Allocation) (items []TraceItem) {
 		if b := t.byID[batch.Number]; b != nil && b.IsBlockedBy(t.ID) && t.placeOf(batch.Warehouse) != nil {
 			items = append(items, TraceItem{
 				AllocationID: a.ID, OrderRef: a.OrderRef, CustomerRef: a.CustomerRef, Warehouse: warehouse,
-				BatchID: batch, Lot: b.Lot,
+				BatchID: batch, Lot: b.Lot, Serials: a.SerialsOf(batch),
 				Quantity: quantity, Status: a.Status, Stage: stage, Match: match, At: a.CreatedAt,
 			})
 		}
@@ -178,8 +180,8 @@ func (t *searchArea) shortfalls(v *view, after position, limit int) (rows []list
 		d := &row.item
 		if match := t.matchOf(d); match != "" && len(rows) < limit {
 			item := TraceItem{
-				AllocationID: d.AllocationID, Warehouse: d.Warehouse, Lot: d.Lot, Quantity: d.Quantity, Stage: Unbooked,
-				Match: match, At: d.SoldAt,
+				AllocationID: d.AllocationID, Warehouse: d.Warehouse, SKU: d.SKU, Lot: d.Lot, Quantity: d.Quantity,
+				Stage: Unbooked, Match: match, At: d.SoldAt,
 			}
 			rows = append(rows, listed[TraceItem]{item, row.at})
 		}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -144,14 +145,17 @@ func (item *TraceItem) describe(order *allocation.Allocation) {
 	item.Status, item.OrderRef, item.CustomerRef = order.Status, order.OrderRef, order.CustomerRef
 	item.wasPicked = order.Picking
 	if item.Stage != Sold {
+		item.Serials = serialsOfLot(order, item.SKU, item.Lot)
 		return
 	}
+	item.Serials = order.SerialsOf(item.BatchID)
 	var sold, kept allocation.Amount
 	var batches []int64
 	for _, p := range order.Picks() {
 		batches = append(batches, p.BatchID.Number)
 		if p.BatchID == item.BatchID {
 			sold, kept = sold.Add(p.Quantity), kept.Add(p.Quantity).Sub(p.Returned)
+			item.ScannedLot = cmp.Or(item.ScannedLot, p.ScannedLot)
 		}
 	}
 	if sold.IsZero() {
@@ -163,6 +167,16 @@ func (item *TraceItem) describe(order *allocation.Allocation) {
 	if kept.IsZero() {
 		item.Stage = Returned
 	}
+}
+
+// serialsOfLot is for units that no batch could cover.
+func serialsOfLot(order *allocation.Allocation, sku, lot string) (serials []string) {
+	for _, line := range order.Lines {
+		if line.Serial != "" && line.SKU == sku && allocation.SameLot(line.Lot, lot) {
+			serials = append(serials, line.Serial)
+		}
+	}
+	return serials
 }
 
 // addOrders fills in what only the items' orders know. It keeps one order at a time, since each may be large.

@@ -104,8 +104,9 @@ func (u upgraded) checkReplays() {
 	}
 }
 
-// changedByUpgrade matches what the upgrade or the sweeper rightly changes.
-var changedByUpgrade = regexp.MustCompile(`recalled_cost$|^next_cursor$|\.backlog$|^items\.\d+\.(version|status|lot)$`)
+// changedByUpgrade matches what the upgrade, the sweeper or the calendar rightly changes.
+var changedByUpgrade = regexp.MustCompile(
+	`recalled_cost$|days_left$|^next_cursor$|\.backlog$|^items\.\d+\.(version|status|lot)$`)
 
 func (u upgraded) checkReads() {
 	for _, e := range u.exchanges {

@@ -30,6 +30,7 @@ func (t *Txn) queueRows() error {
 	t.queueRecallFacts()
 	t.queueLedgerFacts()
 	t.queueStockFacts()
+	t.queueScanFacts()
 	return t.ctx.Err()
 }
 

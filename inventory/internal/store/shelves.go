@@ -65,7 +65,7 @@ func (t *Txn) UnlockedShelves(keys []allocation.ShelfKey) ([]*allocation.Shelf, 
 	return shelves, t.send()
 }
 
-var insertShelves = insertMissing("shelves")
+var insertShelves = insertOr("shelves", "DO NOTHING")
 
 // CreateShelves adds those that are missing, and locks nothing.
 func (t *Txn) CreateShelves(keys []allocation.ShelfKey) {

@@ -89,11 +89,11 @@ func insertInto(table string) *statement {
 	}}
 }
 
-// insertMissing is insertInto for rows that may be there already.
-func insertMissing(table string) *statement {
+// insertOr is insertInto for rows that may be there already.
+func insertOr(table, onConflict string) *statement {
 	insert := insertInto(table).text
 	return &statement{inserts: true, text: func(columns []column, values []string, k string, _ bool) string {
-		return insert(columns, values, k, false) + " ON CONFLICT DO NOTHING"
+		return insert(columns, values, k, false) + " ON CONFLICT " + onConflict
 	}}
 }
 

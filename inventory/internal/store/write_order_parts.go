@@ -8,23 +8,21 @@ import (
 )
 
 var (
-	putParts = &statement{inserts: true, text: func(columns []column, values []string, k string, sharded bool) string {
-		return insertInto("allocation_parts").text(columns, values, k, sharded) +
-			` ON CONFLICT (allocation_id, line, pick, warehouse_id)
-			DO UPDATE SET batch_id = excluded.batch_id, short_sku = excluded.short_sku, form = excluded.form`
-	}}
-	insertSerials = insertInto("allocation_serials")
+	putParts = insertOr("allocation_parts", `(allocation_id, line, pick, warehouse_id)
+		DO UPDATE SET batch_id = excluded.batch_id, short_sku = excluded.short_sku, form = excluded.form`)
+	putSerials = insertOr("allocation_serials",
+		`(serial, sku, allocation_id, warehouse_id) DO UPDATE SET sold = excluded.sold`)
 )
 
 // queueOrderParts sends nothing for a sale without serial numbers. The lock on a head covers the order's other rows.
 func (t *Txn) queueOrderParts(changes orderrow.Changes) {
 	eachShard(t, changes.Closed, idWarehouse, func(ids []allocation.ID) {
 		const sql = `DELETE FROM allocation_parts WHERE allocation_id = ANY($1)`
-		serials := allocation.Map(ids, idNumber)
+		numbers := allocation.Map(ids, idNumber)
 		if t.sharded() {
-			t.queue(sql+` AND warehouse_id = $2`, serials, ids[0].Warehouse)
+			t.queue(sql+` AND warehouse_id = $2`, numbers, ids[0].Warehouse)
 		} else {
-			t.queue(sql, serials)
+			t.queue(sql, numbers)
 		}
 	})
 	// Single rows seldom go.
@@ -34,10 +32,10 @@ func (t *Txn) queueOrderParts(changes orderrow.Changes) {
 	}
 	for _, s := range changes.GoneSerials {
 		t.queue(`DELETE FROM allocation_serials WHERE allocation_id = $1 AND warehouse_id = $2
-			AND serial = $3 AND sku = $4`, s.Order.Number, s.Order.Warehouse, s.Number, s.SKU)
+			AND serial = $3 AND sku = $4`, s.Order, s.Warehouse, s.Number, s.SKU)
 	}
 	queueWrite(t, putParts, changes.Parts, partWarehouse, partColumns)
-	queueWrite(t, insertSerials, changes.Serials, serialWarehouse, serialColumns)
+	queueWrite(t, putSerials, changes.Serials, serialWarehouse, serialColumns)
 }
 
 func partWarehouse(p orderrow.Part) allocation.WarehouseID { return p.Order.Warehouse }
@@ -54,13 +52,14 @@ func partColumns(parts []orderrow.Part) []column {
 	}
 }
 
-func serialWarehouse(s orderrow.Serial) allocation.WarehouseID { return s.Order.Warehouse }
+func serialWarehouse(s orderrow.Serial) allocation.WarehouseID { return s.Warehouse }
 
 func serialColumns(serials []orderrow.Serial) []column {
 	return []column{
-		columnOf("allocation_id", "bigint", serials, func(s orderrow.Serial) int64 { return s.Order.Number }),
+		columnOf("allocation_id", "bigint", serials, func(s orderrow.Serial) int64 { return s.Order }),
 		columnOf("warehouse_id", "int", serials, serialWarehouse),
 		columnOf("serial", "text", serials, func(s orderrow.Serial) string { return s.Number }),
 		columnOf("sku", "text", serials, func(s orderrow.Serial) string { return s.SKU }),
+		amountColumn("sold", serials, func(s orderrow.Serial) allocation.Amount { return s.Sold }),
 	}
 }

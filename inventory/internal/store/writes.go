@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory/internal/table"
@@ -25,8 +26,8 @@ const (
 	countSQL   = `INSERT INTO counts (warehouse_id, count_id, counted_at, batch_id, sku)
 		VALUES ($1, $2, $3, unnest($4::bigint[]), unnest($5::text[]))`
 	scannedLabelSQL = `INSERT INTO scanned_labels
-		(id, warehouse_id, batch_id, allocation_id, allocation_warehouse_id, sold_at, sku, lot, expires_on, quantity)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`
+		(id, warehouse_id, batch_id, allocation_id, allocation_warehouse_id, sold_at, sku, lot, expires_on, quantity,
+		stood_in_for) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
 	reviewHoldsInSQL = `UPDATE allocations SET review_at = $2 WHERE status = 'held' AND (warehouse_id = $1 OR $1 =
 		ANY(filled_by))`
 )
@@ -71,7 +72,8 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 		t.queue(countSQL, w.ID.Warehouse, w.ID.Number, w.At, allocation.Map(w.Batches, batchNumber), skus)
 	case allocation.ScannedLabel:
 		t.queue(scannedLabelSQL, w.ID.Number, w.Batch.Warehouse, w.Batch.Number, w.Order.Number, w.Order.Warehouse,
-			w.SoldAt, w.SKU, w.Lot, w.ExpiresOn.Column(), w.Quantity.String())
+			w.SoldAt, w.SKU, w.Lot, w.ExpiresOn.Column(), w.Quantity.String(),
+			pgtype.Text{String: allocation.LotKey(w.Lot), Valid: w.StoodIn})
 	case allocation.ReviewHoldsOn:
 		t.queue(reviewHoldsOnSQL, allocation.Map(w, idNumber), t.Stock.Now)
 	case allocation.ReviewHoldsIn:
@@ -90,8 +92,8 @@ func (t *Txn) queueDiscrepancy(d allocation.Discrepancy) {
 		return
 	}
 	t.queue(`INSERT INTO discrepancies
-		(warehouse_id, id, allocation_id, batch_id, sold_at, kind, sku, lot, expires_on, quantity, detail)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		(warehouse_id, id, allocation_id, batch_id, sold_at, kind, sku, lot, expires_on, quantity, detail, serial)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
 		d.ID.Warehouse, d.ID.Number, d.AllocationID.Number, d.BatchID.Number, d.SoldAt, string(d.Kind),
-		d.SKU, d.Lot, d.ExpiresOn.Column(), d.Quantity.String(), d.Detail)
+		d.SKU, d.Lot, d.ExpiresOn.Column(), d.Quantity.String(), d.Detail, d.Serial)
 }

@@ -120,14 +120,14 @@ func (d *date) ScanDate(column pgtype.Date) error {
 // DiscrepancyColumns selects from "discrepancies d" what ScanDiscrepancy reads.
 const DiscrepancyColumns = `d.id, d.warehouse_id, d.allocation_id, d.batch_id, d.kind, d.sku, d.lot, d.expires_on, ` +
 	`d.quantity::text,
-	d.detail, d.sold_at, d.resolved_at, d.resolved_by, d.resolution`
+	d.detail, d.sold_at, d.resolved_at, d.resolved_by, d.resolution, d.serial`
 
 // ScanDiscrepancy leaves Warehouse to the caller.
 func ScanDiscrepancy(row pgx.Row) (d allocation.Discrepancy, err error) {
 	var resolvedAt pgtype.Timestamptz
 	err = row.Scan(&d.ID.Number, &d.ID.Warehouse, &d.AllocationID.Number, &d.BatchID.Number, &d.Kind, &d.SKU, &d.Lot,
 		&d.ExpiresOn, &d.Quantity,
-		&d.Detail, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution)
+		&d.Detail, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution, &d.Serial)
 	for _, id := range []*allocation.ID{&d.AllocationID, &d.BatchID} {
 		if !id.IsZero() {
 			id.Warehouse = d.ID.Warehouse

@@ -1,0 +1,213 @@
+package allocation
+
+import (
+	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Serial is one pack of a line, known by the number in its barcode.
+type Serial struct {
+	Number   string `json:"serial"`
+	BatchID  ID     `json:"batch_id,omitzero" doc:"The batch that it was picked from, or came back to."`
+	Quantity Amount `json:"quantity" doc:"The units of that pack which the line has."`
+	Returned Amount `json:"returned,omitzero"`
+
+	Warehouse WarehouseID `json:"-"`
+	PackSize  Amount      `json:"-"` // zero where the barcode does not say, so that it is never spent
+}
+
+// Kept is what the customer still has of the pack.
+func (s Serial) Kept() Amount { return s.Quantity.Sub(s.Returned) }
+
+// serialOn is zero for an item whose barcode has none. A quantity beyond the one pack is of other packs.
+func (item *IdentifiedItem) serialOn(shelf *Shelf) Serial {
+	if item.Scan.Serial == "" {
+		return Serial{}
+	}
+	serial := Serial{Number: item.Scan.Serial, Quantity: item.Quantity, Warehouse: shelf.Key.Warehouse}
+	if whole, err := shelf.Measure(shelf.Key.SKU, Amount{}, "", item.Scan); err == nil {
+		serial.Quantity, serial.PackSize = serial.Quantity.Min(whole.Quantity), whole.Quantity
+	}
+	return serial
+}
+
+// ShelfSerial is a product's serial in one warehouse.
+type ShelfSerial struct {
+	ShelfKey
+	Number string
+}
+
+// On returns the pack's key, given its product.
+func (s Serial) On(sku string) ShelfSerial { return ShelfSerial{ShelfKey{s.Warehouse, sku}, s.Number} }
+
+// SerialSale is what an order, by its number, has sold of a serial and not got back.
+type SerialSale struct {
+	Order int64
+	Kept  Amount
+}
+
+// keptOf returns how much of a pack the order has, whatever its status.
+func (a *Allocation) keptOf(key ShelfSerial) (kept Amount) {
+	for i := range a.Lines {
+		for _, serial := range a.Lines[i].Serials {
+			if serial.On(a.Lines[i].SKU) == key {
+				kept = kept.Add(serial.Kept())
+			}
+		}
+	}
+	return kept
+}
+
+// soldOf returns how much of a pack has been sold. The orders in memory are newer than their rows.
+func (s *Stock) soldOf(key ShelfSerial) (sold Amount) {
+	for _, sale := range s.Needs.SerialSales.get(s, key) {
+		if s.orders[sale.Order] == nil {
+			sold = sold.Add(sale.Kept)
+		}
+	}
+	for _, order := range s.orders {
+		if order.Status == Confirmed {
+			sold = sold.Add(order.keptOf(key))
+		}
+	}
+	return sold
+}
+
+// spentSerial is a pack of which a line wants more than is left.
+type spentSerial struct {
+	Serial
+	line *Line
+	gone Amount // before this line
+	here Amount // the part of that which the same order has
+}
+
+func (spent spentSerial) isSpent() bool {
+	return spent.PackSize.IsPositive() && spent.Quantity.IsPositive() &&
+		spent.PackSize.Less(spent.gone.Add(spent.Quantity))
+}
+
+func (spent spentSerial) refusal() error {
+	number, sku := spent.Number, spent.line.SKU
+	switch {
+	case spent.gone.Less(spent.PackSize):
+		return fault.SerialSold.Because("serial.partly_sold", fault.Text("serial", number), fault.SKU("product", sku),
+			fault.Amount("available", spent.PackSize.Sub(spent.gone)), fault.Amount("requested", spent.Quantity))
+	case spent.here.IsPositive():
+		return fault.SerialSold.Because("serial.twice", fault.Text("serial", number), fault.SKU("product", sku))
+	}
+	return fault.SerialSold.Because("serial.sold", fault.Text("serial", number), fault.SKU("product", sku))
+}
+
+// spentSerials judges the lines of an order that is not sold yet.
+func (s *Stock) spentSerials(lines []Line) (all []spentSerial) {
+	var earlier map[ShelfSerial]Amount
+	for i := range lines {
+		for _, serial := range lines[i].Serials {
+			if earlier == nil {
+				earlier = map[ShelfSerial]Amount{}
+			}
+			key := serial.On(lines[i].SKU)
+			if spent := (spentSerial{serial, &lines[i], s.soldOf(key).Add(earlier[key]), earlier[key]}); spent.isSpent() {
+				all = append(all, spent)
+			}
+			earlier[key] = earlier[key].Add(serial.Quantity)
+		}
+	}
+	return all
+}
+
+func (s *Stock) requireUnspent(lines []Line) error {
+	if spent := s.spentSerials(lines); len(spent) > 0 {
+		return spent[0].refusal()
+	}
+	return nil
+}
+
+// placeSerial puts the pack that was scanned for a new line in the warehouse that fills it.
+func (l *Line) placeSerial(otherwise WarehouseID) {
+	for i := range l.Serials {
+		l.Serials[i].Warehouse = otherwise
+		if len(l.Picks) > 0 {
+			l.Serials[i].Warehouse = l.Picks[0].BatchID.Warehouse
+		}
+	}
+}
+
+// kept returns the units of the line that have not come back, and how many of them belong to its serials.
+func (l *Line) kept() (units, withSerial Amount) {
+	for _, p := range l.Picks {
+		units = units.Add(p.Quantity).Sub(p.Returned)
+	}
+	for _, serial := range l.Serials {
+		withSerial = withSerial.Add(serial.Kept())
+	}
+	return units, withSerial
+}
+
+// fitSerials is for a line that sells less than it asked for, or other packs. What a picker scanned overrules.
+func (l *Line) fitSerials() {
+	if l.Serials == nil || !l.Serials[0].BatchID.IsZero() {
+		return
+	}
+	units, withSerial := l.kept()
+	own := &l.Serials[0]
+	own.Quantity = own.Quantity.Sub(withSerial.Sub(units).Max(Amount{})).Max(Amount{})
+}
+
+// serialToPick is zero where the scan has no serial, or the order was placed with it.
+func (step *pickStep) serialToPick() (Serial, error) {
+	sku, serial := step.batch.SKU, step.pack.serialOn(step.batch.Shelf)
+	wasOrdered := func(l Line) bool { return l.SKU == sku && l.Serial == serial.Number }
+	if serial.Number == "" || slices.ContainsFunc(step.order.Lines, wasOrdered) {
+		return Serial{}, nil
+	}
+	serial.BatchID = step.batch.ID
+	here := step.order.keptOf(serial.On(sku))
+	if spent := (spentSerial{serial, &Line{SKU: sku}, step.s.soldOf(serial.On(sku)).Add(here), here}); spent.isSpent() {
+		return Serial{}, spent.refusal()
+	}
+	return serial, nil
+}
+
+// addSerial gives the line up to so many units of a pack, and leaves the rest in it.
+func (l *Line) addSerial(pack *Serial, units Amount) {
+	part := *pack
+	part.Quantity = units.Min(pack.Quantity)
+	if part.Quantity.IsPositive() {
+		l.Serials, pack.Quantity = append(l.Serials, part), pack.Quantity.Sub(part.Quantity)
+	}
+}
+
+// unpickSerials forgets the packs that come off the trolley: the one that was scanned, and then the latest.
+func (l *Line) unpickSerials(batch ID, units Amount, scanned string) {
+	for _, only := range []string{scanned, ""} {
+		for i := range slices.Backward(l.Serials) {
+			if serial := &l.Serials[i]; serial.BatchID == batch && (only == "" || serial.Number == only) {
+				off := units.Min(serial.Quantity)
+				serial.Quantity, units = serial.Quantity.Sub(off), units.Sub(off)
+			}
+		}
+	}
+	l.Serials = slices.DeleteFunc(l.Serials, func(s Serial) bool { return s.BatchID == batch && s.Quantity.IsZero() })
+}
+
+// serialAt returns the place of a pack that the pick has, or -1.
+func (l *Line) serialAt(p *Pick, number string) int {
+	return slices.IndexFunc(l.Serials, func(s Serial) bool {
+		return s.Number == number && s.Kept().IsPositive() && (s.BatchID.IsZero() || s.BatchID == p.BatchID)
+	})
+}
+
+// SerialsOf returns the numbers of the packs that the order has, or may have, from a batch.
+func (a *Allocation) SerialsOf(batch ID) (numbers []string) {
+	for line, p := range a.Picks() {
+		for _, serial := range line.Serials {
+			if p.BatchID == batch && serial.Quantity.IsPositive() && (serial.BatchID.IsZero() || serial.BatchID == batch) {
+				numbers = append(numbers, serial.Number)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
