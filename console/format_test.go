@@ -59,7 +59,8 @@ func TestARefusalNamesItsFieldAsTheFormDoes(t *testing.T) {
 	t.Parallel()
 	for field, want := range map[string]string{
 		"sku": "SKU is required.", "time_zone": "Time zone is required.",
-		"lines[0].expires_on": "Line 1: expiry date is required.",
+		"lines[0].expires_on": "Line 1: expiry date is required.", "gtins[0]": "Barcode is required.",
+		"strays[0].expires_on": "Expiry date is required.",
 	} {
 		got := english().sentence(english().written(fault.BadField(field, "value.required").Message))
 		if got != want {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +19,8 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 )
+
+const englishFile = "languages/en-GB.toml"
 
 // languageFiles has each file's own messages, without those that the default language lends it.
 func languageFiles(t *testing.T) map[string]map[string]*i18n.Message {
@@ -75,7 +78,7 @@ func TestEveryLanguageHasEveryMessageWithTheSamePlaceholders(t *testing.T) {
 		for key, original := range staff {
 			message := messages[key]
 			switch {
-			case message == nil && strings.HasPrefix(key, faultPrefix):
+			case message == nil && strings.HasPrefix(key, faultPrefix) && path == englishFile: // the API's will do
 			case message == nil:
 				t.Errorf("%s lacks %s", path, key)
 			case !slices.Equal(placeholders(message), placeholders(original)):
@@ -109,6 +112,22 @@ func TestStaffsWordsForAFaultUseOnlyItsParameters(t *testing.T) {
 	}
 }
 
+func TestNoMessageHasAWordOfTheAPI(t *testing.T) {
+	t.Parallel()
+	staff, _ := staffEnglish(t)
+	apiWord := regexp.MustCompile(`[a-z]+_[a-z]+|\b(bucket|gtins|allocation)\b`)
+	for key, message := range staff {
+		if strings.HasPrefix(key, "fault.advice.") { // fault.file.question points to the form instead
+			continue
+		}
+		for _, text := range formsOf(message) {
+			if word := apiWord.FindString(fault.Fill(text, func(string) string { return " " })); word != "" {
+				t.Errorf("%s says %s; give staff other words in %s", key, word, englishFile)
+			}
+		}
+	}
+}
+
 func TestTheLanguageIsTheChosenOneOrElseTheBrowsers(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ chosen, accepted, want string }{
@@ -127,7 +146,7 @@ func TestTheLanguageIsTheChosenOneOrElseTheBrowsers(t *testing.T) {
 func TestOneFileAddsALanguageWithItsPluralsNumbersAndDates(t *testing.T) {
 	t.Parallel()
 	all, err := readLocales(fstest.MapFS{
-		"languages/en-GB.toml": {Data: []byte(readFile(t, "languages/en-GB.toml"))},
+		englishFile: {Data: []byte(readFile(t, englishFile))},
 		"languages/pl.toml": {Data: []byte(`month.3 = "mar"
 			expiry.days = {one = "{count} dzień", few = "{count} dni", many = "aż {count} dni", other = "{count} dnia"}`)},
 	})

@@ -65,7 +65,7 @@ func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {
 		c := s.as(string(role))
 		for _, screen := range screens {
 			if need, limited := needs[screen.name]; limited && !(access.Actor{Roles: []access.Role{role}}).Can(need) {
-				c.get(screen.path).has(http.StatusForbidden, string(role)+") may not ")
+				c.get(screen.path).has(http.StatusForbidden, ") may not ")
 			} else {
 				c.get(screen.path).has(http.StatusOK, "</html>")
 			}

@@ -2,8 +2,9 @@ package console
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
@@ -24,8 +25,10 @@ func (l *locale) wording(names map[string]string) fault.Wording {
 
 func (l *locale) showParam(p fault.Param, names map[string]string) string {
 	switch p.Kind {
-	case fault.KindField, fault.KindChoice:
+	case fault.KindField:
 		return l.fieldLabel(p.Value)
+	case fault.KindChoice:
+		return l.choiceLabel(p)
 	case fault.KindSKU:
 		return cmp.Or(names[p.Value], p.Value)
 	case fault.KindAmount:
@@ -40,18 +43,34 @@ func (l *locale) showParam(p fault.Param, names map[string]string) string {
 	return p.Plain()
 }
 
-var lineField = regexp.MustCompile(`^lines\.(\d+)\.(.+)`)
-
-// fieldLabel is what the forms call a field of a request or a file.
-func (l *locale) fieldLabel(field string) string {
-	name := inputName(field)
-	inLine := lineField.FindStringSubmatch(name)
-	if inLine == nil {
-		label, _ := l.phrase("term."+name, "")
-		return cmp.Or(label, spaced(name))
+// choiceLabel is what the screens call a fixed value, as it stands inside a sentence.
+func (l *locale) choiceLabel(p fault.Param) string {
+	switch p.Name {
+	case "kind":
+		return strings.ToLower(l.label("entry", p.Value))
+	case "status", "bucket", "role":
+		return strings.ToLower(l.label(p.Name, p.Value))
 	}
-	index, _ := strconv.Atoi(inLine[1])
-	return l.written(fault.Say("form.line", fault.Int("number", index+1), fault.Field("field", inLine[2])))
+	return l.fieldLabel(p.Value)
+}
+
+// fieldLabel is what the forms call a field of a request or a file. One inside a list goes by the last name in its
+// path, as gtins.0 does by gtins, and one of a line also by the line's number.
+func (l *locale) fieldLabel(field string) string {
+	path := strings.Split(inputName(field), ".")
+	if len(path) > 2 && path[0] == "lines" {
+		index, _ := strconv.Atoi(path[1])
+		inLine := strings.Join(path[2:], ".")
+		return l.written(fault.Say("form.line", fault.Int("number", index+1), fault.Field("field", inLine)))
+	}
+	var name string
+	for _, step := range path {
+		if strings.ContainsFunc(step, unicode.IsLetter) {
+			name = step
+		}
+	}
+	label, _ := l.phrase("term."+name, "")
+	return cmp.Or(label, spaced(name))
 }
 
 // tell words messages of the engine as sentences.

@@ -112,7 +112,7 @@ func (n notation[T]) settle(c *column, stated string, errors *Problems) *settled
 	s := &settled[T]{notation: n, header: c.header, errors: errors, fitting: n.conventions}
 	if stated != "" {
 		s.fitting, s.isStated = []string{stated}, true
-		s.reason = fault.Say("reading.stated", fault.Field("option", n.option), fault.Text("choice", stated))
+		s.reason = fault.Say("reading.stated", fault.Field("option", n.option), fault.Choice("choice", stated))
 	}
 	for i, value := range c.distinct {
 		if len(s.fitting) == 1 {
