@@ -125,7 +125,7 @@ func TestARecallIsClearedCheckedAndLiftedByThoseWhoMay(t *testing.T) {
 	clerk := s.as(s.hire(access.Warehouse))
 	clerk.get("/recalls/new?sku=MILK&lots=A&all_lots=true").has(http.StatusUnprocessableEntity, "only one of the three")
 	recall := clerk.post("/recalls/new?sku=MILK&lots=a", "do=block&reason=Glass&sku=MILK&lots=a%0D%0AZ").has(ok,
-		"lots a, Z", "Shop W1, A-2").path
+		"lots a, Z", "Shop W1 · A-2").path
 	clerk.post(recall, "do=dispose&kind=dispose&from=recalled&quantity=10&reason=Binned&for="+s.id("batches")).has(ok,
 		"Disposed of 10", "none is left")
 	clerk.post(recall, "do=check&for=W1&warehouse=W1&reason=Clear").has(ok, "No shelf awaits")

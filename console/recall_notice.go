@@ -127,15 +127,13 @@ func startRecalls(v *visit, form *noticeForm) (done, error) {
 			fault.Int("count", len(requests)), fault.Nested("cause", shown.Message))
 	}
 	if started > 0 {
-		next.message = fmt.Sprintf("Started %s. Each says below what it blocks.", plural(started, "recall", "recalls"))
+		next.message = v.say("recall_notice.started", "count", started)
 	}
 	if len(repeated) > 0 {
-		names := v.few(slices.Compact(repeated))
-		next.warnings = []string{"recalled under this reference already, so not started again: " + names}
+		next.warnings = []string{v.say("recall_notice.repeated", "products", slices.Compact(repeated))}
 	}
 	if left := form.namedButUnticked(v.typed); len(left) > 0 {
-		next.warnings = append(next.warnings,
-			"in the notice, but not recalled now, since nothing was ticked: "+v.few(left))
+		next.warnings = append(next.warnings, v.say("recall_notice.unticked", "products", left))
 	}
 	return next, err
 }

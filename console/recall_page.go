@@ -71,13 +71,3 @@ func (r recall) OnShelfIn(warehouse string) (units allocation.Amount) {
 	}
 	return units
 }
-
-var whyWords = map[allocation.Why]string{
-	allocation.Unlabelled:   "It lacks the lot or date that would tell it apart",
-	allocation.Lookalike:    "Its lot looks like a recalled one",
-	allocation.InNotice:     "Its lot stands in the recall’s text",
-	allocation.OnceLabelled: "It had a recalled label before a correction",
-	allocation.SameDelivery: "Another part of its delivery has or had a recalled label",
-}
-
-func why(reason allocation.Why) string { return whyWords[reason] }

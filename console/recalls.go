@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -28,12 +27,11 @@ func (c *Console) recallScreens() []screen {
 		{
 			path: "/recalls/{id}", section: "recalls", template: "recall", load: byID(loadRecall),
 			actions: actions{
-				"dispose": onRow(c.Store.Adjust, "The disposal is booked."),
-				"check":   onPage(c.Store.CheckShelf, "The shelf check is recorded."),
-				"strays":  onPage(c.Store.CheckShelf, "The packs are booked in, and frozen."),
-				"clear": onPage(c.Store.Clear,
-					"The batch is cleared, with the rest of its delivery that has the same label."),
-				"lift": onPage(c.Store.LiftRecall, "The recall is lifted."),
+				"dispose": onRow(c.Store.Adjust, "recall.disposed"),
+				"check":   onPage(c.Store.CheckShelf, "recall.checked"),
+				"strays":  onPage(c.Store.CheckShelf, "recall.strays_booked"),
+				"clear":   onPage(c.Store.Clear, "recall.cleared"),
+				"lift":    onPage(c.Store.LiftRecall, "recall.lifted"),
 			},
 		},
 		{path: "/recalls/{id}/report", section: "recalls", template: "recall-report", load: loadRecallReports},
@@ -124,11 +122,11 @@ func startRecall(v *visit) (done, error) {
 func (l *locale) describeStart(outcome *allocation.RecallOutcome) string {
 	stocked, units := stockOf(outcome)
 	if len(stocked) == 0 {
-		return "The recall has started. It blocked no stock on hand."
+		return l.say("recall.started_without_stock")
 	}
-	return fmt.Sprintf("Blocked: %s in %s. %s moved to other lots, %d left short.", l.quantity(units),
-		plural(len(stocked), "batch", "batches"),
-		plural(len(outcome.MovedHolds), "open order", "open orders"), len(outcome.ShortHolds))
+	return l.say("recall.started",
+		"stock", l.say("recall.started_stock", "quantity", units, "count", len(stocked)),
+		"orders", l.say("recall.started_orders", "count", len(outcome.MovedHolds), "short", len(outcome.ShortHolds)))
 }
 
 func stockOf(outcome *allocation.RecallOutcome) (stocked []allocation.Batch, units allocation.Amount) {
