@@ -57,12 +57,12 @@ func addWarehouse(v *visit) (done, error) {
 	}
 	v.typed.Set("expected_version", "0") // another admin may add the same code meanwhile
 	added, err := submit(v, about(code, v.Store.PutWarehouse))
-	return done{message: added.Name + " is ready for stock."}, err
+	return done{message: v.say("warehouses.ready", "name", added.Name)}, err
 }
 
 func editWarehouse(v *visit) (done, error) {
 	_, err := submit(v, about(v.typed.Get("for"), v.Store.PutWarehouse))
-	return done{message: "The warehouse is saved."}, v.showAnew(err)
+	return done{message: v.say("warehouses.saved")}, v.showAnew(err)
 }
 
 func (v *visit) grant() auth.Grant {
@@ -82,14 +82,14 @@ func addPerson(v *visit) (done, error) {
 	added, err := v.Auth.CreateAccount(v.ctx, v.actor, auth.AccountRequest{
 		Name: v.typed.Get("name"), Password: v.typed.Get("password"), Grant: v.grant(),
 	})
-	return done{message: added.Name + " can sign in now."}, err
+	return done{message: v.say("people.added", "name", added.Name)}, err
 }
 
 func editPerson(v *visit) (done, error) {
 	seen, _ := strconv.ParseInt(v.typed.Get("expected_version"), 10, 64) // 0 is no account's
 	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"),
 		auth.AccountChange{Grant: v.grant(), ExpectedVersion: &seen})
-	return done{message: "The account is saved."}, v.showAnew(err)
+	return done{message: v.say("people.saved")}, v.showAnew(err)
 }
 
 func resetPassword(v *visit) (done, error) {
@@ -98,17 +98,17 @@ func resetPassword(v *visit) (done, error) {
 	}
 	_, err := v.Auth.UpdateAccount(v.ctx, v.actor, v.typed.Get("for"),
 		auth.AccountChange{Password: v.typed.Get("password")})
-	return done{message: "The password is changed."}, err
+	return done{message: v.say("people.password_changed")}, err
 }
 
 // removePerson leads to the tokens that the person made, since those go on working.
 func removePerson(v *visit) (done, error) {
 	made, err := v.Auth.RemoveAccount(v.ctx, v.actor, v.typed.Get("for"))
-	next := done{message: "The account is removed."}
+	next := done{message: v.say("people.removed")}
 	if len(made.Items) > 0 {
 		maker := made.Items[0].CreatedBy
 		next.to = "/admin/tokens?created_by=" + url.QueryEscape(maker)
-		next.warnings = []string{"The tokens that " + maker + " made still work. Revoke any that they may have kept."}
+		next.warnings = []string{v.say("people.tokens_remain", "name", maker)}
 	}
 	return next, err
 }
@@ -136,5 +136,5 @@ func createToken(v *visit) (done, error) {
 }
 
 func revokeToken(v *visit) (done, error) {
-	return done{message: "The token is revoked."}, v.Auth.RevokeToken(v.ctx, v.actor, v.typed.Get("for"))
+	return done{message: v.say("tokens.revoked")}, v.Auth.RevokeToken(v.ctx, v.actor, v.typed.Get("for"))
 }

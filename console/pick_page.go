@@ -74,5 +74,17 @@ func (p pick) MayUndo(item allocation.PickItem) bool {
 	return p.Status == allocation.Held && item.Picked.IsPositive() && !slices.ContainsFunc(p.PutBacks, isOwed)
 }
 
+// WhyPutBack names the gravest reason that units must come off the trolley.
+func (p pick) WhyPutBack(owed allocation.PutBack) string {
+	switch obstacle := p.Obstacles[owed.BatchID]; {
+	case obstacle == allocation.IsRecalled || obstacle == allocation.IsExpired:
+		return string(obstacle)
+	case p.Status != allocation.Held:
+		return "ended"
+	default:
+		return cmp.Or(string(obstacle), "stock_changed")
+	}
+}
+
 // IsLong reports whether a location needs smaller type, and a line of its own in the list.
 func (pick) IsLong(location string) bool { return utf8.RuneCountInString(location) > shortLocation }

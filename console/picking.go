@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
@@ -21,10 +23,10 @@ func (c *Console) pickingScreens() []screen {
 			path: "/picking/{id}", section: "picking", template: "pick", needs: access.Pick, load: byID(loadPick),
 			actions: actions{
 				"scan":     pickPack,
-				"put-back": onPage(c.Store.PutBack, "Put back."),
-				"undo":     onPage(c.Store.PutBack, "Put back."),
-				"short":    onPage(c.Store.ShortPick, "Noted as missing. The list is up to date."),
-				"swap":     takingScannedLot(onPage(c.Store.SwapPick, "The lot is swapped.")),
+				"put-back": onPage(c.Store.PutBack, "pick.done.put_back"),
+				"undo":     onPage(c.Store.PutBack, "pick.done.put_back"),
+				"short":    onPage(c.Store.ShortPick, "pick.done.missing"),
+				"swap":     takingScannedLot(onPage(c.Store.SwapPick, "pick.done.swapped")),
 				"print":    printList,
 				"finish":   finishPick,
 			},
@@ -83,12 +85,12 @@ func printList(v *visit) (done, error) {
 }
 
 // loadPrintedList prints no list whose hold could still lapse under the picker.
-func loadPrintedList(v *visit, id allocation.ID) (query.PickSheet, error) {
+func loadPrintedList(v *visit, id allocation.ID) (pick, error) {
 	sheet, err := v.Reader.PickSheet(v.ctx, v.actor, id)
 	if err == nil && (!sheet.Picking || sheet.Status != allocation.Held) {
 		err = v.redirect(pickPath(id))
 	}
-	return sheet, err
+	return pick{PickSheet: sheet}, err
 }
 
 // pickPack lets a label that says how much is in its pack overrule the quantity that the form offered.
@@ -107,7 +109,7 @@ func pickPack(v *visit) (done, error) {
 	}
 	request.Brief = true
 	_, err = send(v, about(id, v.Store.Pick), request)
-	return done{message: "Picked."}, err
+	return done{message: v.say("pick.done.picked")}, err
 }
 
 func finishPick(v *visit) (done, error) {
@@ -116,9 +118,14 @@ func finishPick(v *visit) (done, error) {
 		return done{}, err
 	}
 	order, err := submit(v, about(id, v.Store.Confirm))
-	message := "Order " + orderName(order.OrderRef, id) + " is finished."
-	for _, notice := range order.Notices {
-		message += " Some " + notice.SKU + " is recalled: check the lot on each pack."
+	if err != nil {
+		return done{}, v.showNewVersion(err)
 	}
-	return done{to: "/picking", message: message}, v.showNewVersion(err)
+	next := done{to: "/picking", message: v.say("pick.done.finished", "order", orderName(order.OrderRef, id))}
+	skus := allocation.Map(order.Notices, func(n allocation.Notice) string { return n.SKU })
+	names, _ := v.Reader.Names(v.ctx, v.actor, skus) // the order is sold, so without them products go by SKU
+	for _, sku := range slices.Compact(skus) {
+		next.warnings = append(next.warnings, v.say("pick.check_packs", "product", cmp.Or(names[sku], sku)))
+	}
+	return next, nil
 }

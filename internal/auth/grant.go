@@ -67,7 +67,7 @@ func (g Grant) checkedRoles() ([]access.Role, error) {
 	case g.Roles == nil:
 		return nil, notARole("role")
 	case len(g.Roles) == 0:
-		return nil, fault.BadField("roles", "value.required")
+		return nil, fault.BadField("roles", "access.no_role")
 	case len(g.Roles) > len(access.Roles):
 		return nil, fault.BadField("roles", "value.too_many_items", fault.Int("max", len(access.Roles)))
 	case g.Role != "" && !slices.Contains(g.Roles, g.Role):
