@@ -47,5 +47,6 @@ func TestAnAdminFormMarksTheFieldThatIsWrong(t *testing.T) {
 	c.post("/account", "do=password&new_password=short&password="+password).has(refused).marks("new_password")
 	c.post("/admin/warehouses", "do=add&code=w1&name=Twin&time_zone=UTC").has(refused, "letter case").marks("code")
 	c.post("/admin/tokens", "do=token&name=Admin&roles=pos").has(refused, "is a person").marks("name")
+	c.post("/admin/tokens", "do=token&name=till-7").has(refused, "Roles must include at least one")
 	c.expect("SELECT count(*) FROM warehouses", "2")
 }

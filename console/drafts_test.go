@@ -212,6 +212,7 @@ func TestBackAndReloadNeverOfferToSendAFormAgain(t *testing.T) {
 	b.ready("#adjust")
 
 	b.open("/admin/tokens")
+	b.click("[name=roles][value=pos]")
 	b.fill("main [name=name]", "till-1\r")
 	b.see("shown only this once")
 	b.do(chromedp.Reload())

@@ -59,6 +59,15 @@ func TestAPutBackAndAShortOrderNameTheProductAndTheReason(t *testing.T) {
 	c.get(order).has(ok, "5 × Whole milk", "The order has ended")
 }
 
+func TestFinishingAnOrderWarnsOfARecalledProductByItsName(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Glass"}`)
+	order, c := "/picking/"+s.hold("1"), s.as("admin")
+	c.pickLot(order, "B", "1")
+	c.post(order, "do=finish").has(ok, "Order WEB-1 is finished", "Some Whole milk is recalled")
+}
+
 func TestUndoWaitsForThePutBackThatItsBatchOwes(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
