@@ -229,7 +229,7 @@ func submitDraft[Q, T any](v *visit, m method[Q, T]) (none T, _ error) {
 // bookedBefore is for a draft that was sent again, as after Back.
 func (v *visit) bookedBefore() (warnings []string) {
 	if v.replayed {
-		return []string{"this was booked already, so nothing was added now"}
+		return []string{v.say("draft.booked_before")}
 	}
 	return nil
 }

@@ -163,6 +163,22 @@ func TestAProductOrABarcodeIsAddedWithoutLeavingTheDelivery(t *testing.T) {
 	}
 }
 
+func TestScansAreAnsweredInTheLanguageOfThePage(t *testing.T) {
+	t.Parallel()
+	network := milkShop(t).behindWiFi()
+	b := openBrowser(t, network.URL)
+	b.signIn("admin")
+	b.until(`document.cookie = "fefo_language=zh-CN"`)
+	b.open("/receive")
+	network.setDown(true)
+	b.scanAtOnce(milkOf("A"), unknownGTIN)
+	b.see("网络已断开", "2 次扫码待发送")
+	network.setDown(false)
+	b.see("没有商品使用条码", "收货（1 项）")
+	b.click("#new-product summary")
+	b.lookAtBothWidths("receive-chinese", desktop)
+}
+
 func TestACashierLeavesOutAnUnknownBarcodeButCannotGiveItAProduct(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)

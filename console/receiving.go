@@ -48,8 +48,7 @@ func receive(v *visit) (done, error) {
 	request.DryRun = false
 	receipt, err := send(v, v.Store.Receive, request)
 	return done{
-		message: fmt.Sprintf("Received %s into %s.", plural(len(receipt.Batches), "batch", "batches"),
-			receipt.Warehouse),
+		message:  v.say("receive.booked", "count", len(receipt.Batches), "warehouse", receipt.Warehouse),
 		warnings: append(v.bookedBefore(), receipt.Warnings...),
 	}, err
 }
@@ -86,8 +85,9 @@ func importFile(v *visit) (done, error) {
 		return done{stay: &loaded}, nil
 	}
 	next := done{
-		to: "/stock", message: fmt.Sprintf("Imported %s: %s units into %s.", plural(loaded.Rows, "row", "rows"),
-			v.quantity(loaded.TotalQuantity), loaded.Warehouse),
+		to: "/stock",
+		message: v.say("import.imported", "count", loaded.Rows, "units", loaded.TotalQuantity,
+			"warehouse", loaded.Warehouse),
 	}
 	if v.query.Has("setup") {
 		next.to = "/setup"
@@ -159,7 +159,8 @@ func (l *locale) columnChoices(headers []string, understood map[stockfile.Field]
 	}
 	for _, field := range stockfile.Fields() {
 		c := columnChoice{
-			Label: capital(l.fieldLabel(field)), Choices: choices("", "Not found", field+"=", "The file has none"),
+			Label:   capital(l.fieldLabel(field)),
+			Choices: choices("", l.say("import.column_not_found"), field+"=", l.say("import.no_such_column")),
 		}
 		if header := understood[field]; header != "" {
 			c.Choices[0].Label = header + " ✓"

@@ -51,7 +51,7 @@ func TestScansOnASlowNetworkAreAnsweredInOrderAndAMisreadSpoilsNoOther(t *testin
 	b.listen()
 	network.stallDuring(func() {
 		b.scanAtOnce(milkOf("B"), misreadGTIN, milkOf("A\x1d302"), milkOf("B"))
-		b.see("Scans waiting: 4")
+		b.see("4 scans waiting")
 	})
 	b.lists("2 MILK B, 2 MILK A")
 	b.see("wrong check digit: scan again")
@@ -144,7 +144,7 @@ func TestAPickerScansAnOrderASwapAndTwoPacksWithoutAimingAtABox(t *testing.T) {
 
 	network.stallDuring(func() {
 		b.scanAtOnce(misreadGTIN, milkOf("A"), milkOf("B"))
-		b.see("Scans waiting: 2")
+		b.see("2 scans waiting")
 	})
 	b.see("All picked", "scan again")
 	b.look("pick-misread")

@@ -25,7 +25,7 @@ func (v *visit) askToSignIn() error {
 		return errAnswered
 	}
 	if v.r.Method == http.MethodPost || v.isHTMX() {
-		v.setFlash(flash{Warnings: []string{"your sign-in had ended, so nothing was booked; sign in, then try again"}})
+		v.setFlash(flash{Warnings: []string{v.say("sign_in.ended")}})
 	}
 	return v.redirect("/sign-in?then=" + url.QueryEscape(v.r.URL.RequestURI()))
 }
@@ -56,12 +56,12 @@ func signOut(v *visit) (done, error) {
 	if err == nil {
 		v.setCookie(sessionCookie, "", 0)
 	}
-	return done{to: "/sign-in", message: "You are signed out."}, err
+	return done{to: "/sign-in", message: v.say("sign_in.signed_out")}, err
 }
 
 func changePassword(v *visit) (done, error) {
 	err := v.Auth.ChangePassword(v.ctx, v.credentials(v.actor.Name), v.typed.Get("new_password"))
-	return done{to: "/sign-in", message: "Your password is changed. Sign in with the new one."}, err
+	return done{to: "/sign-in", message: v.say("sign_in.password_changed")}, err
 }
 
 func chooseScope(v *visit) (done, error) {

@@ -1,6 +1,6 @@
 // Scans with the device's camera. The decoder is fetched when the camera is first turned on.
 import { deliver, scanBox } from "./scanner.js";
-import { answer, fromPage } from "./signals.js";
+import { answer } from "./signals.js";
 
 const FRAME_MS = 80;
 // A pack counts once, however long it is held there and however many symbols it has. The next follows an empty view.
@@ -63,12 +63,13 @@ function turnOff() {
 }
 
 async function turnOn() {
-  if (!isSecureContext) return answer("stop", fromPage("camera-needs-https"));
+  if (!isSecureContext) return answer("stop", say("script.camera_needs_https"));
   button.disabled = true;
   try {
     stream = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "environment", width: 1280 } });
   } catch (error) {
-    return answer("stop", fromPage(error.name === "NotAllowedError" ? "camera-refused" : "camera-missing"));
+    const refused = error.name === "NotAllowedError";
+    return answer("stop", refused ? say("script.camera_refused") : say("script.camera_missing"));
   } finally {
     button.disabled = false;
   }
@@ -79,7 +80,7 @@ async function turnOn() {
     turnOff();
     decoder?.terminate();
     decoder = undefined;
-    answer("stop", fromPage("camera-failed"));
+    answer("stop", say("script.camera_failed"));
   });
 }
 

@@ -2,7 +2,7 @@
 // whole form. The browser keeps the form and the steps, under the person's name, until the draft is booked.
 import { IN_PLACE, pageOf, sendUntilAnswered } from "./network.js";
 import { onScan, quiet } from "./scanner.js";
-import { answer, clearAnswers, fromPage, show, showOffline, showWaiting, sound } from "./signals.js";
+import { answer, clearAnswers, show, showWaiting, sound } from "./signals.js";
 
 const PREFIX = "fefo draft ";
 const PERSON = "fefo person"; // who is signed in, for the browser's other tabs
@@ -44,7 +44,7 @@ function keep() {
     if (begun) localStorage.setItem(draftName, JSON.stringify(draft));
     else localStorage.removeItem(draftName);
   } catch {
-    show("stop", fromPage("draft-not-kept"));
+    show("stop", say("script.draft_not_kept"));
   }
 }
 
@@ -73,8 +73,7 @@ async function send(sent, step) {
   body.set(step.name, step.value);
   if (step.text) body.set("find", step.text);
   const request = { method: "POST", body, headers: IN_PLACE };
-  const response = await sendUntilAnswered(location.pathname, request, () => showOffline("offline-scans"));
-  showOffline();
+  const response = await sendUntilAnswered(location.pathname, request);
   const page = await pageOf(response);
   await quiet();
   return { response, page };
@@ -149,7 +148,7 @@ async function takeStep() {
   if (!unshown && isScan(step) && sent !== fields()) return true;
   const drawn = page.querySelector("form[data-draft]");
   if (!drawn) {
-    answer("stop", page.querySelector(".dialog [role=alert]")?.textContent ?? fromPage("scan-failed"));
+    answer("stop", page.querySelector(".dialog [role=alert]")?.textContent ?? say("script.scan_failed"));
     if (unshown) return false; // it stays kept, for the next try
   }
   if (step !== RESTORE) steps.shift();

@@ -1,7 +1,7 @@
 // Scans that book nothing: into a search, into a form's lot field, or on a screen that has no use for one.
 import { IN_PLACE, pageOf, sendUntilAnswered } from "./network.js";
 import { looksLikePack, onScan } from "./scanner.js";
-import { answer, fromPage, show, showOffline, sound } from "./signals.js";
+import { answer, show, sound } from "./signals.js";
 
 const OPENED_BY_SCAN = "fefo opened by scan";
 
@@ -11,14 +11,13 @@ const inTurn = (take) => (scan) => (turn = turn.then(() => take(scan)).catch(rep
 // describe says what the server reads in a pack's barcode, and resolves to whether it could.
 async function describe(text) {
   const address = `/scan?${new URLSearchParams({ text })}`;
-  const response = await sendUntilAnswered(address, { headers: IN_PLACE }, () => showOffline("offline-scans"));
-  showOffline();
+  const response = await sendUntilAnswered(address, { headers: IN_PLACE });
   if (response.headers.has("HX-Redirect")) {
     location.reload(); // the sign-in has ended
     return false;
   }
   const words = (await pageOf(response)).querySelector("[data-answer], .dialog [role=alert]");
-  answer(response.ok ? "good" : "stop", words?.textContent ?? fromPage("scan-failed"));
+  answer(response.ok ? "good" : "stop", words?.textContent ?? say("script.scan_failed"));
   return response.ok;
 }
 
@@ -50,7 +49,7 @@ const fillLot = inTurn(async ({ text, box }) => {
   else if (!(await describe(text))) return;
   box = box.isConnected ? box : document.querySelector("[data-scan=lot]");
   if (!box) return;
-  if (looksLikePack(box.value)) show("stop", fromPage("scan-replaced"));
+  if (looksLikePack(box.value)) show("stop", say("script.scan_replaced"));
   box.closest("details")?.setAttribute("open", "");
   box.value = text;
   box.focus();
@@ -64,7 +63,8 @@ onScan("lot", (scan) => {
 });
 
 onScan("nowhere", ({ text }) => {
-  const words = fromPage("scan-nowhere");
-  words.querySelector("a").search = new URLSearchParams({ q: text });
-  answer("stop", words);
+  const link = document.createElement("a");
+  link.href = `/stock?${new URLSearchParams({ q: text })}`;
+  link.textContent = say("script.look_up");
+  answer("stop", say("script.scan_nowhere"), " ", link);
 });

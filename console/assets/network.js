@@ -1,4 +1,5 @@
 // Requests that survive a gap in the Wi-Fi.
+import { showOffline } from "./signals.js";
 
 const ATTEMPT_MS = 6000;
 const LONGEST_ATTEMPT_MS = 60000;
@@ -16,10 +17,13 @@ export async function attempt(address, request, patience = ATTEMPT_MS) {
 }
 
 // A form carries its idempotency key, so the server acts once however often it arrives.
-export async function sendUntilAnswered(address, request, onSilence) {
+export async function sendUntilAnswered(address, request, onSilence = () => showOffline(say("script.offline_scans"))) {
   for (let tries = 1; ; tries++) {
     const response = await attempt(address, request, Math.min(tries * ATTEMPT_MS, LONGEST_ATTEMPT_MS));
-    if (response) return response;
+    if (response) {
+      showOffline();
+      return response;
+    }
     onSilence();
     await new Promise((resume) => setTimeout(resume, RETRY_MS));
   }

@@ -1,4 +1,4 @@
-// Answers by sight and sound. Every word comes from the page.
+// Answers by sight and sound.
 
 const MAX_ANSWERS = 20;
 const GOOD_ANSWER_MS = 4000;
@@ -24,14 +24,12 @@ export function sound(name) {
   voice.stop(silentAt);
 }
 
-export const fromPage = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
-
 const answers = () => document.getElementById("answers");
 
 // show leaves a refusal on the screen until it is dismissed, so that the next scan cannot hide it.
-export function show(tone, words) {
-  const shown = fromPage(`answer-${tone}`);
-  shown.querySelector("span").append(words);
+export function show(tone, ...words) {
+  const shown = document.getElementById(`answer-${tone}`).content.firstElementChild.cloneNode(true);
+  shown.querySelector("span").append(...words);
   for (const earlier of answers().children) {
     if (earlier.matches(".good") || earlier.textContent === shown.textContent) earlier.remove();
   }
@@ -40,8 +38,8 @@ export function show(tone, words) {
   if (tone === "good") setTimeout(() => shown.remove(), GOOD_ANSWER_MS);
 }
 
-export function answer(tone, words) {
-  show(tone, words);
+export function answer(tone, ...words) {
+  show(tone, ...words);
   sound(tone);
 }
 
@@ -50,18 +48,18 @@ export const clearAnswers = () => answers().replaceChildren();
 export function showWaiting(scans) {
   const count = document.getElementById("scans-waiting");
   count.hidden = scans === 0;
-  count.querySelector("b").textContent = scans;
+  count.textContent = say("script.scans_waiting", { count: scans });
 }
 
-// showOffline takes the id of a banner's template, or nothing once the connection is back.
-export function showOffline(banner) {
+// showOffline takes the banner's words, or nothing once the connection is back.
+export function showOffline(words) {
   const shown = document.querySelector(".offline");
-  if (shown?.dataset.banner === banner) return;
+  if (shown?.textContent === words) return;
   shown?.remove();
-  if (!banner) return;
-  const made = fromPage(banner);
-  made.dataset.banner = banner;
-  document.getElementById("dock").append(made);
+  if (!words) return;
+  const banner = Object.assign(document.createElement("p"), { className: "offline", role: "alert" });
+  banner.textContent = words;
+  document.getElementById("dock").append(banner);
   sound("stop");
 }
 

@@ -15,10 +15,9 @@ async function sendTap(address, request) {
   const main = document.querySelector("main");
   const response = await sendUntilAnswered(address, request, () => {
     main.inert = true;
-    showOffline("offline-tap");
+    showOffline(say("script.offline_tap"));
   });
   main.inert = false;
-  showOffline();
   await quiet();
   return response;
 }
@@ -31,7 +30,7 @@ async function poll(address, request) {
   const response = await attempt(address, request);
   await quiet();
   if (taps !== tapsBefore) return unchanged;
-  showOffline(response?.ok ? undefined : "offline-poll");
+  showOffline(response?.ok ? undefined : say("script.offline_poll"));
   return response?.ok ? response : unchanged;
 }
 
