@@ -136,6 +136,7 @@ func TestAPickerScansAnOrderASwapAndTwoPacksWithoutAimingAtABox(t *testing.T) {
 	b.scan(order)
 
 	b.click("#swap summary")
+	b.do(chromedp.Focus(b.ready("[name=barcode]")))
 	b.scan(milkOf("B"))
 	b.see("Whole milk · Lot B")
 	b.fill("#swap [name=quantity]", "1")

@@ -19,10 +19,10 @@ export async function quiet() {
 const takesWords = (field) => field.matches("textarea, [type=text], [type=search], [type=password]");
 const takesKeys = (field) => field.matches("textarea, input:not([type=checkbox], [type=radio], [type=file])");
 
-// A scan goes to the focused box, or that of an open part of the screen, or the first.
+// A scan goes to the box in a part of the screen that was opened, or else to the focused one, or the first.
 export const scanBox = () =>
-  document.querySelector("[data-scan]:focus") ??
   document.querySelector("details[open] [data-scan]") ??
+  document.querySelector("[data-scan]:focus") ??
   document.querySelector("[data-scan]");
 
 // deliver hands a scan, or a line typed into a scan box, to whoever listens for that kind of box.
