@@ -22,8 +22,9 @@ func (s *PickSheet) explainLosses(v *view, order *allocation.Allocation) error {
 	if len(skus) == 0 {
 		return nil
 	}
-	w := new(where).and("b.stocked AND b.sku = ANY(?)", skus)
-	batches, err := v.batches(w.within("b.warehouse_id", v.among(v.reach(), order.Warehouses())), everyRow, "b.id", expiryPosition)
+	w := new(where).and("b.stocked AND b.sku = ANY(?)", skus).
+		within("b.warehouse_id", v.among(v.reach(), order.Warehouses()))
+	batches, err := v.batches(w, everyRow, "b.id", expiryPosition)
 	ownUnits := map[allocation.ID]allocation.Amount{}
 	for _, item := range s.Items {
 		ownUnits[item.BatchID] = item.Quantity

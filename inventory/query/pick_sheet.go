@@ -19,7 +19,7 @@ type PickSheet struct {
 	IsAway    bool
 	MayFinish bool // the actor may confirm it
 	Lacks     []Lack
-	Obstacles map[allocation.ID]allocation.Obstacle // what keeps each put-back's batch from this order, if anything does
+	Obstacles map[allocation.ID]allocation.Obstacle // what keeps a put-back's batch from this order
 }
 
 // RecalledLot is a lot that an order held until it was recalled.
