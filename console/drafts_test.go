@@ -16,6 +16,15 @@ func (b browser) signOut() {
 	b.see("You are signed out")
 }
 
+// beginBasket signs in, and scans one pack of that lot at the till.
+func (b browser) beginBasket(lot string) {
+	b.signIn("admin")
+	b.open("/till")
+	b.choose("main [name=warehouse]", "W1")
+	b.scan(milkOf(lot))
+	b.lists("1 MILK " + lot)
+}
+
 // newTab shares the browser's sign-in and storage.
 func (b browser) newTab() browser {
 	ctx, closeTab := chromedp.NewContext(b.ctx)
@@ -92,11 +101,7 @@ func TestASaleWhoseAnswerWasLostIsBookedOnceThoughThePageIsLeft(t *testing.T) {
 	s := milkShop(t)
 	network := s.behindWiFi()
 	b := openBrowser(t, network.URL)
-	b.signIn("admin")
-	b.open("/till")
-	b.choose("main [name=warehouse]", "W1")
-	b.scan(milkOf("A"))
-	b.lists("1 MILK A")
+	b.beginBasket("A")
 	network.setDown(true)
 	b.click("[value=sell]")
 	b.see("No connection")
@@ -112,11 +117,7 @@ func TestAnotherTabNeitherSellsABasketAgainNorShowsItToTheNextPerson(t *testing.
 	t.Parallel()
 	s := milkShop(t)
 	b := openBrowser(t, s.URL)
-	b.signIn("admin")
-	b.open("/till")
-	b.choose("main [name=warehouse]", "W1")
-	b.scan(milkOf("A"))
-	b.lists("1 MILK A")
+	b.beginBasket("A")
 	other := b.newTab()
 	other.open("/till")
 	other.lists("1 MILK A")
@@ -171,10 +172,10 @@ func TestScansAreAnsweredInTheLanguageOfThePage(t *testing.T) {
 	b.until(`document.cookie = "fefo_language=zh-CN"`)
 	b.open("/receive")
 	network.setDown(true)
-	b.scanAtOnce(milkOf("A"), unknownGTIN)
-	b.see("网络已断开", "2 次扫码待发送")
+	b.scanAtOnce(milkOf("A"), misreadGTIN, unknownGTIN)
+	b.see("网络已断开", "3 次扫码待发送")
 	network.setDown(false)
-	b.see("没有商品使用条码", "收货（1 项）")
+	b.see("没有商品使用条码", "请重新扫描", "收货（1 项）")
 	b.click("#new-product summary")
 	b.lookAtBothWidths("receive-chinese", desktop)
 }
