@@ -40,6 +40,7 @@ func (b *books) answerFacts(needs *allocation.Needs) {
 	answer(&needs.UnlockedBatch, b.unlockedBatch)
 	answer(&needs.UnlockedStock, b.batchesOn)
 	answer(&needs.BarcodeOwners, b.ownersOf)
+	answer(&needs.Lookalikes, b.lookalike)
 	answer(&needs.EverDated, b.wasEverDated)
 	answer(&needs.LotDates, b.lotDates)
 }
@@ -241,4 +242,13 @@ func (b *books) lotPast(lot allocation.ShelfLot) (past allocation.LotPast) {
 		}
 	}
 	return past
+}
+
+func (b *books) lookalike(key string) string {
+	for _, sku := range slices.Sorted(maps.Keys(b.products)) {
+		if allocation.LookalikeKey(sku) == key {
+			return sku
+		}
+	}
+	return ""
 }

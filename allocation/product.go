@@ -40,6 +40,13 @@ type ProductRequest struct {
 	StopSaleDays     *int     `json:"stop_sale_days,omitzero" doc:"Stop selling this many days before expiry."`
 	ExpectedVersion  *int64   `json:"expected_version,omitzero" doc:"Refuse unless the product is at this version; 0 for one that does not exist yet."`
 	RenameUnit       bool     `json:"rename_unit,omitzero" doc:"The new unit is only another name for the one that the stock is counted in."`
+	RefuseNearMatch  bool     `json:"refuse_near_match,omitzero" doc:"Refuse, instead of warning, a new SKU that looks like another, as amox does like AMOX."`
+}
+
+// ProductReply is a product as a request left it.
+type ProductReply struct {
+	Product
+	Warnings []string `json:"warnings,omitempty" doc:"The SKU is new, and looks like another."`
 }
 
 // Check is for before the request is decided. It leaves the barcodes to the caller, who brings them to 14 digits.
@@ -92,7 +99,7 @@ type ProductStock struct {
 }
 
 // PutProduct changes nothing, and announces nothing, when the product is as asked already.
-func (s *Stock) PutProduct(sku string, r *ProductRequest) (*Product, error) {
+func (s *Stock) PutProduct(sku string, r *ProductRequest) (*ProductReply, error) {
 	s.lockProducts(ForRelabel, sku)
 	if r.GTINs != nil || r.Packs != nil || r.Prefixes != nil {
 		s.lockProducts(ForRelabel, barcodesLock)
@@ -103,15 +110,16 @@ func (s *Stock) PutProduct(sku string, r *ProductRequest) (*Product, error) {
 	if err := cmp.Or(p.checkPackaging(), s.requireOwnBarcodes(was, p)); err != nil {
 		return nil, err
 	}
+	var warnings []string
 	var err error
 	switch {
 	case was.Version > 0 && p.hasTermsOf(was) && p.Name == was.Name && p.equal(was.Packaging):
-		return &p, nil
+		return &ProductReply{Product: p}, nil
 	case r.ExpectedVersion != nil && *r.ExpectedVersion != was.Version:
 		err = fault.VersionConflict.Because("product.changed",
 			fault.SKU("product", sku), fault.Int("version", was.Version), fault.Int("expected", *r.ExpectedVersion))
 	case was.Version == 0:
-		err = cmp.Or(fault.RequireText("name", p.Name, MaxName), checkSurvivesExport("sku", sku))
+		warnings, err = r.create(s, p)
 	default:
 		err = r.change(s, was, p)
 	}
@@ -121,7 +129,23 @@ func (s *Stock) PutProduct(sku string, r *ProductRequest) (*Product, error) {
 	p.Version++
 	s.write(SavedProduct{was, p})
 	s.Announce(ProductSaved, 0, &p)
-	return &p, nil
+	return &ProductReply{p, warnings}, nil
+}
+
+func (r *ProductRequest) create(s *Stock, p Product) (warnings []string, _ error) {
+	if err := cmp.Or(fault.RequireText("name", p.Name, MaxName), checkSurvivesExport("sku", p.SKU)); err != nil {
+		return nil, err
+	}
+	other := s.Needs.Lookalikes.get(s, LookalikeKey(p.SKU))
+	if other == "" {
+		return nil, nil
+	}
+	if r.RefuseNearMatch {
+		return nil, fault.BadField("sku", "product.near_match", fault.Quote("other", other),
+			fault.SKU("product", other))
+	}
+	warning := fault.Say("product.made_beside", fault.Quote("code", p.SKU), fault.Quote("other", other))
+	return []string{warning.English()}, nil
 }
 
 func (p Product) hasTermsOf(other Product) bool {

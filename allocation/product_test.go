@@ -10,9 +10,10 @@ import (
 func TestProductKeepsWhatAPutLeavesOut(t *testing.T) {
 	s := newShop(t)
 	s.putProduct("MILK", allocation.ProductRequest{Unit: new("bottle"), StopSaleDays: new(2)}).ok()
-	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok(),
+	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok().Product,
 		"{MILK Whole milk bottle {["+milkGTIN+"] [] []} 0 2 false 3}")
-	s.want("cleared", s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok(),
+	s.want("cleared",
+		s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok().Product,
 		"{MILK Whole milk bottle {[] [] []} 0 0 false 4}")
 	s.putProduct("NEW", allocation.ProductRequest{Unit: new("box")}).invalid("name")
 }
@@ -28,7 +29,7 @@ func TestStaleEditOfAProductErasesNoOther(t *testing.T) {
 
 func TestUnitDoesNotChangeUnderStock(t *testing.T) {
 	s := newShop(t)
-	unit := func(name string) reply[allocation.Product] {
+	unit := func(name string) reply[allocation.ProductReply] {
 		return s.putProduct("HAM", allocation.ProductRequest{Unit: &name})
 	}
 	unit("kg").ok()
@@ -68,4 +69,15 @@ func TestStaleEditOfAWarehouseIsRefused(t *testing.T) {
 	s.putWarehouse("W1", "Asia/Tokyo").ok()
 	stale := allocation.WarehouseRequest{Name: "Renamed", TimeZone: "UTC", ExpectedVersion: new(int64(1))}
 	s.putWarehouseBy("W1", stale).refused(fault.VersionConflict)
+}
+
+func TestNewSKUThatLooksLikeAnotherIsPointedOut(t *testing.T) {
+	s := newShop(t)
+	named := allocation.ProductRequest{Name: new("Milk again")}
+	careful := allocation.ProductRequest{Name: new("Milk again"), RefuseNearMatch: true}
+	s.putProduct("milk", careful).invalid("sku")
+	s.putProduct("SILK", careful).ok()
+	s.want("created", s.putProduct("milk", named).ok().Warnings,
+		`["milk" is a new product, but is a near match of "MILK" in the catalogue]`)
+	s.want("changed", s.putProduct("MILK", careful).ok().Warnings, "[]")
 }

@@ -20,7 +20,7 @@ func (s shop) putWarehouse(code, zone string) reply[allocation.Warehouse] {
 	return s.putWarehouseBy(code, allocation.WarehouseRequest{Name: code, TimeZone: zone})
 }
 
-func (s shop) putProduct(sku string, r allocation.ProductRequest) reply[allocation.Product] {
+func (s shop) putProduct(sku string, r allocation.ProductRequest) reply[allocation.ProductReply] {
 	return decide(s, request{invalid: r.Check(sku)}, bind((*allocation.Stock).PutProduct, sku, &r))
 }
 

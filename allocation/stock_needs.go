@@ -87,6 +87,7 @@ type Needs struct {
 	UnlockedBatch Lookup[ID, *Batch]
 	UnlockedStock Lookup[ShelfKey, []*Batch]   // empty ones too
 	BarcodeOwners Lookup[Code, []BarcodeOwner] // of the codes that overlap it
+	Lookalikes    Lookup[string, string]       // one of the SKUs with a LookalikeKey
 	EverDated     Lookup[string, bool]         // in any warehouse
 	LotDates      Lookup[ProductLot, []Date]   // the same
 

@@ -13,8 +13,9 @@ import (
 // above the demo's, and below those given out afterwards.
 const fillSQL = `
 INSERT INTO warehouses SELECT 10 + w, 'W' || w, 'Shop ' || w, 'UTC', 1 FROM generate_series(0, 9) w;
-INSERT INTO products (sku, name, unit, quantity_decimals, stop_sale_days, lookalike_key, version)
-	SELECT 'P' || p, 'Product ' || md5(p::text), 'box', 0, 0, 'P' || p, 1 FROM generate_series(0, 9999) p;
+INSERT INTO products (sku, name, unit, quantity_decimals, stop_sale_days, lookalike_key, version, search_key)
+	SELECT 'P' || p, 'Product ' || md5(p::text), 'box', 0, 0, 'P' || p, 1,
+		upper('Product ' || md5(p::text) || ' P' || p) FROM generate_series(0, 9999) p;
 INSERT INTO shelves (warehouse_id, sku) SELECT 10 + n / 10000, 'P' || n % 10000 FROM generate_series(0, 99999) n;
 INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status,
 quantity, unit_cost, total_cost)

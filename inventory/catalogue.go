@@ -14,14 +14,14 @@ import (
 // PutProduct creates or changes a product. The catalogue is shared by all warehouses.
 func (s *Store) PutProduct(
 	ctx context.Context, call Call, sku string, r allocation.ProductRequest,
-) (none Result[allocation.Product], err error) {
+) (none Result[allocation.ProductReply], err error) {
 	if err := call.Actor.Require(access.EditProducts); err != nil {
 		return none, err
 	}
 	if err := cmp.Or(gs1.NormalizeBarcodes(&r), r.Check(sku)); err != nil {
 		return none, err
 	}
-	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.Product, error) {
+	return runAlone(ctx, s, unkeyedJob(call.Actor), func(stock *allocation.Stock) (*allocation.ProductReply, error) {
 		return stock.PutProduct(sku, &r)
 	})
 }

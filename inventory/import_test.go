@@ -187,6 +187,16 @@ func TestImportOfSeveralWarehousesTakesOnlyItsOwnRows(t *testing.T) {
 	s.wantImported("MILK A 5, MILK A 5, MILK B 7")
 }
 
+func TestImportWarnsOfAFileThatNamesOnlyAnotherWarehouse(t *testing.T) {
+	s := newShop(t)
+	warnings := func(warehouse string) []fault.FieldError {
+		return s.importFile(importer.Options{DryRun: true}, stockHeader+",warehouse",
+			"MILK,A,2027-04-01,5,"+warehouse).ok().Warnings
+	}
+	s.wantProblem(warnings("W2"), `this stock is in "W2", but it goes into W1`)
+	s.want("its own", warnings("w1"), "[]")
+}
+
 func TestOtherProductsSellWhileAnImportHoldsItsLocks(t *testing.T) {
 	s := newShop(t)
 	s.receive("EGGS 100 E 2027-04-01")

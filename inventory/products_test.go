@@ -11,9 +11,10 @@ import (
 func TestProductKeepsWhatAPutLeavesOut(t *testing.T) {
 	s := newShop(t)
 	s.putProduct("MILK", allocation.ProductRequest{Unit: new("bottle"), StopSaleDays: new(2)}).ok()
-	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok(),
+	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok().Product,
 		"{MILK Whole milk bottle {["+milkGTIN+"] [] []} 0 2 false 3}")
-	s.want("cleared", s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok(),
+	s.want("cleared",
+		s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok().Product,
 		"{MILK Whole milk bottle {[] [] []} 0 0 false 4}")
 	s.putProduct("NEW", allocation.ProductRequest{Unit: new("box")}).invalid("name")
 }
@@ -52,4 +53,10 @@ func TestTermsOfAProductInTransitNeedItsDestination(t *testing.T) {
 	s.dispatch("MILK 5").ok()
 	s.as(access.Warehouse, "W1").putProduct("MILK",
 		allocation.ProductRequest{StopSaleDays: new(3)}).refused(fault.Forbidden)
+}
+
+func TestNewSKUThatLooksLikeAnotherIsCreatedWithAWarning(t *testing.T) {
+	s := newShop(t)
+	s.want("warnings", s.putProduct("milk", allocation.ProductRequest{Name: new("Milk again")}).ok().Warnings,
+		`["milk" is a new product, but is a near match of "MILK" in the catalogue]`)
 }

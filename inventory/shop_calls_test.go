@@ -118,7 +118,7 @@ func (s shop) putWarehouse(code, zone string) reply[allocation.Warehouse] {
 	return sendTo(s, s.store.PutWarehouse, code, allocation.WarehouseRequest{Name: code, TimeZone: zone})
 }
 
-func (s shop) putProduct(sku string, request allocation.ProductRequest) reply[allocation.Product] {
+func (s shop) putProduct(sku string, request allocation.ProductRequest) reply[allocation.ProductReply] {
 	return sendTo(s, s.store.PutProduct, sku, request)
 }
 

@@ -10,13 +10,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// step is the part of a migration that SQL cannot do.
-// It runs before the script of its version, in the same transaction.
+// step is the part of a migration that SQL cannot do. It shares a transaction with the script of its version.
 type step func(context.Context, pgx.Tx) error
 
-var steps = map[int]step{5: fillLabels}
+var (
+	stepsBefore = map[int]step{5: fillLabels}
+	stepsAfter  = map[int]step{13: fillSearchKeys}
+)
 
-// longStep runs before the script of its version too, but commits as it goes, and can go on after a kill.
+// longStep runs before the script of its version, but commits as it goes, and can go on after a kill.
 type longStep func(context.Context, *pgx.Conn) error
 
 var longSteps = map[int]longStep{10: moveOrders}
@@ -52,7 +54,7 @@ func (d *atomicDriver) Run(script io.Reader) error {
 			`SET LOCAL statement_timeout = 0; SET LOCAL citus.multi_shard_modify_mode = sequential`); err != nil {
 			return err
 		}
-		if step := steps[d.version]; step != nil {
+		if step := stepsBefore[d.version]; step != nil {
 			if err := step(d.ctx, tx); err != nil {
 				return fmt.Errorf("the step before migration %d: %w", d.version, err)
 			}
@@ -60,6 +62,11 @@ func (d *atomicDriver) Run(script io.Reader) error {
 		for _, statement := range statementsOf(string(text)) {
 			if _, err := tx.Exec(d.ctx, statement); err != nil {
 				return fmt.Errorf("migration %d: %w", d.version, err)
+			}
+		}
+		if step := stepsAfter[d.version]; step != nil {
+			if err := step(d.ctx, tx); err != nil {
+				return fmt.Errorf("the step after migration %d: %w", d.version, err)
 			}
 		}
 		_, err := tx.Exec(d.ctx,

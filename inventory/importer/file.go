@@ -109,7 +109,8 @@ func rowCost(r *stockfile.Row) amount {
 	return cost
 }
 
-// keepOwnRows leaves out other warehouses' rows, when the file mixes several.
+// keepOwnRows leaves out other warehouses' rows, when the file mixes several. A file of one may be meant
+// to move, or may have its own word for this warehouse, so that only gets a warning.
 func (f *CheckedFile) keepOwnRows(errors *fileProblems) {
 	named := map[string]bool{}
 	for i := range f.Rows {
@@ -118,7 +119,13 @@ func (f *CheckedFile) keepOwnRows(errors *fileProblems) {
 	delete(named, "")
 	isOwn := func(name string) bool { return strings.EqualFold(name, f.warehouse.Code) }
 	switch names, header := slices.Sorted(maps.Keys(named)), f.Columns[stockfile.FieldWarehouse]; {
-	case len(names) < 2:
+	case len(names) == 0:
+	case len(names) == 1:
+		if !isOwn(names[0]) && !strings.EqualFold(names[0], f.warehouse.Name) {
+			elsewhere := fault.Say("import.other_warehouse", fault.Excerpt("named", names[0], 60),
+				fault.Text("warehouse", f.warehouse.Code))
+			f.Warnings = slices.Insert(f.Warnings, 0, fault.FieldError{Column: header, Message: elsewhere})
+		}
 	case !slices.ContainsFunc(names, isOwn):
 		errors.Ask(stockfile.OptionColumn, 0, header,
 			fault.Say("import.other_warehouses", fault.Int("count", len(names)), fault.Excerpt("example", names[0], 60),

@@ -37,7 +37,7 @@ func TestALimitedActorSeesOnlyTheirWarehouses(t *testing.T) {
 			must(r.Valuation(ctx, outsider, query.WarehouseFilter{})).Total.TotalCost,
 			must(r.Search(ctx, outsider, query.SearchFilter{Text: "milk"})).Items[0].OnHand,
 			must(r.Reconciliation(ctx, outsider, query.WarehouseFilter{})).OK,
-		), "[] [] [] [] [] [] [] [] [] [] [] {0 0} {0 0 0 0} 0 0 true")
+		), "[] [] [] [] [] [] [] [] [] [] [] {0 0} {0 0 0 0 0 0} 0 0 true")
 	}
 	want(t, line(must(r.Reconciliation(ctx, inW1, query.WarehouseFilter{})).OK,
 		must(r.Reconciliation(ctx, viewer, query.WarehouseFilter{})).OK), "false false")

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
@@ -21,6 +24,7 @@ const MaxHoldAgeMinutes = 10 * 366 * 24 * 60
 type AllocationFilter struct {
 	Warehouse   string `query:"warehouse" doc:"Where the order was placed."`
 	OrderRef    string `query:"order_ref"`
+	Search      string `query:"q" doc:"A whole order_ref, in any letter case."`
 	CustomerRef string `query:"customer_ref"`
 	Serial      string `query:"serial" doc:"The serial number of a pack that was scanned for it, at a sale, a pick or a return."`
 	Status      string `query:"status" enum:"held,confirmed,released,expired"`
@@ -33,10 +37,22 @@ type AllocationFilter struct {
 func (f AllocationFilter) check() error {
 	statuses := []allocation.Status{allocation.Held, allocation.Confirmed, allocation.Released, allocation.Expired}
 	return cmp.Or(checkFilter("order_ref", f.OrderRef), checkFilter("customer_ref", f.CustomerRef),
-		checkFilter("serial", f.Serial), checkChoice("status", f.Status, statuses...), days{f.From, f.To}.check())
+		checkFilter("q", f.Search), checkFilter("serial", f.Serial), checkChoice("status", f.Status, statuses...),
+		days{f.From, f.To}.check())
 }
 
 const hasSerial = `a.id = ANY(ARRAY(SELECT allocation_id FROM allocation_serials WHERE serial = ?))`
+
+// hasReferenceLike keeps "allocations a" to a reference in any case, unless it is empty. The index folds only A to Z,
+// as every database does alike, so other letters are looked for as typed, in capitals, in small letters and as a title.
+func (w *where) hasReferenceLike(reference string) *where {
+	if reference == "" {
+		return w
+	}
+	return w.and(`a.order_ref <> '' AND lower(a.order_ref) IN (lower(? COLLATE "C"), lower(? COLLATE "C"),
+		lower(? COLLATE "C"), lower(? COLLATE "C"))`,
+		reference, strings.ToUpper(reference), strings.ToLower(reference), cases.Title(language.Und).String(reference))
+}
 
 // Allocations lists orders, newest first.
 func (r *Reader) Allocations(
@@ -49,12 +65,13 @@ func (r *Reader) Allocations(
 				return nil, err
 			}
 			w.given("a.order_ref = ?", f.OrderRef).given("a.customer_ref = ?", f.CustomerRef).given(hasSerial, f.Serial)
+			w.hasReferenceLike(f.OrderRef).hasReferenceLike(f.Search)
 			w.given("a.status = ?", f.Status).beyond("a.id", after.Number, true)
 			isDated := !f.From.IsZero() || !f.To.IsZero()
 			if isDated {
 				v.onDays(w, orderrow.SaleTimeSQL, "a.warehouse_id", days{f.From, f.To})
 			}
-			if isDated || f.Status == string(allocation.Held) {
+			if isDated || f.Status == string(allocation.Held) || f.OrderRef != "" || f.Search != "" {
 				return v.orders(w, limit, oldestFoundFirst+" DESC")
 			}
 			return v.orders(w, limit, "a.id DESC")

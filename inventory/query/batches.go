@@ -25,6 +25,7 @@ type BatchFilter struct {
 	Warehouse     string `query:"warehouse" doc:"A warehouse's code."`
 	SKU           string `query:"sku"`
 	Lot           string `query:"lot" doc:"Matched ignoring case and outer spaces."`
+	Search        string `query:"q" doc:"Only the products and lots that a search for this finds."`
 	ExpiresBefore string `query:"expires_before" doc:"Only batches that expire before this date, as YYYY-MM-DD."`
 	Stocked       bool   `query:"stocked" doc:"Leaves out empty batches."`
 	Paging
@@ -45,6 +46,9 @@ func (f BatchFilter) fetch(v *view, after position, limit int) ([]listed[Batch],
 	w := new(where).and("NOT b.deleted").onShelves(s, f.SKU)
 	if f.Lot != "" {
 		w.and("b.lot_key = ?", allocation.LotKey(f.Lot))
+	}
+	if err := v.keepFound(w, s, f.Search); err != nil {
+		return nil, err
 	}
 	if f.Stocked {
 		w.and("b.stocked")
@@ -86,11 +90,35 @@ func (r *Reader) SellingOrder(ctx context.Context, actor access.Actor, f ShelfFi
 
 // Batch returns one batch. A voided one is not found.
 func (r *Reader) Batch(ctx context.Context, actor access.Actor, id allocation.ID) (Batch, error) {
+	return r.batch(ctx, actor, id, new(where).is("b", id).and("NOT b.deleted"))
+}
+
+// BatchesByID returns those of the batches that are open to the actor, voided ones too.
+func (r *Reader) BatchesByID(
+	ctx context.Context, actor access.Actor, ids ...allocation.ID,
+) (map[allocation.ID]Batch, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (map[allocation.ID]Batch, error) {
+		w := new(where).and("b.id = ANY(?) AND b.warehouse_id = ANY(?)", numbersOf(ids), warehousesOf(ids))
+		rows, err := v.batches(w.within("b.warehouse_id", v.reach()), len(ids), "b.id", expiryPosition)
+		found := map[allocation.ID]Batch{}
+		for _, b := range itemsOf(rows) {
+			found[b.ID] = b
+		}
+		return found, err
+	})
+}
+
+// BatchEver is Batch, but finds a voided one too.
+func (r *Reader) BatchEver(ctx context.Context, actor access.Actor, id allocation.ID) (Batch, error) {
+	return r.batch(ctx, actor, id, new(where).is("b", id))
+}
+
+func (r *Reader) batch(ctx context.Context, actor access.Actor, id allocation.ID, w *where) (Batch, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (Batch, error) {
 		if err := v.requireBatchOwner(id); err != nil {
 			return Batch{}, err
 		}
-		found, err := v.batches(new(where).is("b", id).and("NOT b.deleted"), 1, "b.id", expiryPosition)
+		found, err := v.batches(w, 1, "b.id", expiryPosition)
 		return only(found, err, allocation.NoBatch(id))
 	})
 }

@@ -21,8 +21,8 @@ var (
 // chainSQL fills 100 warehouses with 50,000 SKUs. Its blank is the number of batches.
 const chainSQL = `
 INSERT INTO warehouses SELECT n, 'S' || n, 'Shop ' || n, 'UTC', 1 FROM generate_series(101, 200) n;
-INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n %% 3, 'P' || n, 1
-FROM generate_series(1, 50000) n;
+INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n %% 3, 'P' || n, 1,
+	upper('Product ' || md5(n::text) || ' P' || n) FROM generate_series(1, 50000) n;
 INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status,
 quantity, unit_cost, total_cost)
 	SELECT 1e9 + n, 10, '2027-01-01', 101 + n / 499 %% 100, date '2027-03-01' + n %% 367, 'P' || 1 + n %% 49999,
@@ -124,6 +124,14 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 	run("picking-queue", func() error { return errorOf(r.PickingQueue(ctx, viewer, query.QueueFilter{})) })
 	run("search-all", func() error { return errorOf(r.Search(ctx, viewer, query.SearchFilter{})) })
 	run("search-rare", func() error { return errorOf(r.Search(ctx, viewer, query.SearchFilter{Text: "milk"})) })
+	for _, text := range []string{"", "milk", "product"} {
+		run("search-totals-"+text, func() error {
+			return errorOf(r.SearchTotals(ctx, viewer, query.SearchFilter{Text: text}))
+		})
+	}
+	run("gone-batches", func() error {
+		return errorOf(r.BatchesIn(ctx, viewer, query.StateFilter{State: query.Gone, SKU: "P777"}))
+	})
 	run("search-lots", func() error { return errorOf(r.Search(ctx, viewer, query.SearchFilter{Text: "l"})) })
 	run("expiring", func() error { return errorOf(r.Expiring(ctx, viewer, query.ExpiryFilter{Days: 30})) })
 	run("valuation", func() error { return errorOf(r.Valuation(ctx, viewer, query.WarehouseFilter{})) })

@@ -45,7 +45,7 @@ func (r *Reader) Warehouse(ctx context.Context, actor access.Actor, code string)
 
 // ProductFilter narrows Products.
 type ProductFilter struct {
-	Search string `query:"q" doc:"Words that must each occur in the name or the SKU, in any letter case."`
+	Search string `query:"q" doc:"Words that must each occur in the name or the SKU, whatever their case and accents."`
 	Paging
 }
 
@@ -53,11 +53,12 @@ type ProductFilter struct {
 func (r *Reader) Products(ctx context.Context, actor access.Actor, f ProductFilter) (Page[allocation.Product], error) {
 	return list[allocation.Product]{"products",
 		func(v *view, after position, limit int) ([]listed[allocation.Product], error) {
-			w, err := productsWith(f.Search)
+			words, err := searchWords(f.Search)
 			if err != nil {
 				return nil, err
 			}
-			return v.products(w.given("p.sku > ?", after.Code), limit)
+			w := new(where)
+			return v.products(w.and(w.hasWords(words)).given("p.sku > ?", after.Code), limit)
 		}}.read(ctx, r, r.display, actor, f.Paging)
 }
 
@@ -78,21 +79,26 @@ func (r *Reader) Product(ctx context.Context, actor access.Actor, sku string) (a
 	})
 }
 
-// productsWith matches "products p" that have every word of the search.
-func productsWith(search string) (*where, error) {
+// searchWords returns the words of a search, in the form in which products store theirs.
+func searchWords(search string) ([]string, error) {
 	search = withoutSeparators(search)
 	if err := checkFilter("q", search); err != nil {
 		return nil, err
 	}
-	words := strings.Fields(search)
+	words := strings.Fields(allocation.SearchKey(search))
 	if len(words) > MaxSearchWords {
 		return nil, fault.BadField("q", "value.too_many_words", fault.Int("max", MaxSearchWords))
 	}
-	w := new(where)
+	return words, nil
+}
+
+// hasWords returns the condition that "products p" has every one.
+func (w *where) hasWords(words []string) string {
+	condition := "true"
 	for _, word := range words {
-		w.and("strpos(lower(p.name || ' ' || p.sku COLLATE \"default\"), lower(?)) > 0", word)
+		condition += w.bind(" AND strpos(p.search_key, ?) > 0", word)
 	}
-	return w, nil
+	return condition
 }
 
 func (v *view) products(w *where, limit int) ([]listed[allocation.Product], error) {

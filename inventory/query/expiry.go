@@ -19,10 +19,20 @@ const (
 	byExpiry   = "b.expires_on, b.warehouse_id, b.id"
 )
 
+// ExpiryPart is the stock on one side of today.
+type ExpiryPart string
+
+// Stock sells through its expiry date, so that of today is unexpired.
+const (
+	Expired   ExpiryPart = "expired"
+	Unexpired ExpiryPart = "unexpired"
+)
+
 // ExpiryFilter narrows Expiring.
 type ExpiryFilter struct {
-	Warehouse string `query:"warehouse" doc:"A warehouse's code."`
-	Days      int    `query:"days" minimum:"0" maximum:"3660" default:"30" doc:"How many days ahead to look; 0 is today."`
+	Warehouse string     `query:"warehouse" doc:"A warehouse's code."`
+	Days      int        `query:"days" minimum:"0" maximum:"3660" default:"30" doc:"How many days ahead to look; 0 is today."`
+	Only      ExpiryPart `query:"only" enum:"expired,unexpired" doc:"Leaves out the other part."`
 	Paging
 }
 
@@ -53,8 +63,15 @@ func (r *Reader) Expiring(ctx context.Context, actor access.Actor, f ExpiryFilte
 
 func (f ExpiryFilter) where(v *view) (*where, error) {
 	s, err := v.scope(f.Warehouse)
-	if err := cmp.Or(err, fault.CheckRange("days", f.Days, 0, MaxExpiryDays)); err != nil {
+	if err := cmp.Or(err, fault.CheckRange("days", f.Days, 0, MaxExpiryDays),
+		checkChoice("only", string(f.Only), Expired, Unexpired)); err != nil {
 		return nil, err
+	}
+	switch f.Only {
+	case Expired:
+		return v.expiring(s, "<=", -1), nil
+	case Unexpired:
+		return v.keepExpiring(v.expiring(s, ">", -1), s, "<=", f.Days), nil
 	}
 	return v.expiring(s, "<=", f.Days), nil
 }
@@ -74,7 +91,10 @@ func (f ExpiryFilter) list() list[Batch] {
 
 // expiring matches stock whose expiry is "<=" or ">" the date so many days from today in its warehouse.
 func (v *view) expiring(s scope, comparison string, days int) *where {
-	w := new(where).and(datedStock).within("b.warehouse_id", s)
+	return v.keepExpiring(new(where).and(datedStock).within("b.warehouse_id", s), s, comparison, days)
+}
+
+func (v *view) keepExpiring(w *where, s scope, comparison string, days int) *where {
 	parts := v.byToday(s)
 	var loosest allocation.Date
 	var exact []string

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -71,6 +72,28 @@ func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry]
 		column, last = "l.version", after.Version
 	}
 	return v.entries(w.beyond(column, last, f.NewestFirst), limit, direction(column, f.NewestFirst))
+}
+
+// ReleaseOf returns the entry that says who released an order, when and why. It is nil for an order that was not
+// released, or that held nothing by then.
+func (r *Reader) ReleaseOf(ctx context.Context, actor access.Actor, order *allocation.Allocation) (*Entry, error) {
+	held := slices.IndexFunc(order.Lines, func(l allocation.Line) bool { return len(l.Picks) > 0 })
+	if order.Status != allocation.Released || held < 0 {
+		return nil, nil
+	}
+	batch := order.Lines[held].Picks[0].BatchID
+	return read(ctx, r, r.display, actor, func(v *view) (*Entry, error) {
+		if err := v.requireBatchOwner(batch); err != nil {
+			return nil, err
+		}
+		w := new(where).and("l.batch_id = ? AND l.warehouse_id = ?", batch.Number, batch.Warehouse).
+			and("l.kind = 'release' AND l.reference_id = ?", order.ID.Number)
+		found, err := v.entries(w, 1, "l.version DESC")
+		if err != nil || len(found) == 0 {
+			return nil, err
+		}
+		return &found[0].item, nil
+	})
 }
 
 const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, l.kind,

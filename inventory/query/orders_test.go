@@ -49,7 +49,7 @@ func TestOrdersAreListedNewestFirstAndQueuedOldestFirst(t *testing.T) {
 	}), func(q query.QueuedOrder) string {
 		return line(q.OrderRef, q.Items, q.ItemsDone, q.Picking, q.Short)
 	}, "picked 1 1 true false", "short 1 0 false true")
-	want(t, line(must(r.Overview(ctx, viewer, query.WarehouseFilter{})).Open), "{2 1 0 0}")
+	want(t, line(must(r.Overview(ctx, viewer, query.WarehouseFilter{})).Open), "{2 1 0 0 0 0}")
 }
 
 func TestDiscrepanciesAreOpenUntilResolved(t *testing.T) {

@@ -37,6 +37,8 @@ type Open struct {
 	ShortHolds    int64 `json:"short_holds"`
 	Transfers     int64 `json:"transfers"`
 	Discrepancies int64 `json:"discrepancies"`
+	Missing       int64 `json:"missing" doc:"Batches with units that a picker could not find."`
+	ToInspect     int64 `json:"to_inspect" doc:"Batches with returns or other frozen units, unless they are recalled."`
 }
 
 // Overview is the state of the stock at a glance.
@@ -128,6 +130,11 @@ func (v *view) open(warehouse string, s scope) (o Open, _ error) {
 		{
 			`SELECT count(*) FROM discrepancies d`, new(where).within("d.warehouse_id", s).and("d.resolved_at IS NULL"),
 			[]any{&o.Discrepancies},
+		},
+		{
+			`SELECT count(*) FILTER (WHERE ` + hasMissingUnits + `), count(*) FILTER (WHERE ` + hasUnitsToInspect +
+				`) FROM batches b`, new(where).within("b.warehouse_id", s).and("b.stocked AND b.frozen_quantity > 0"),
+			[]any{&o.Missing, &o.ToInspect},
 		},
 	} {
 		if err := v.tx.QueryRow(v.ctx, count.sql+count.where.String(),

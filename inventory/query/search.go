@@ -79,18 +79,25 @@ func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter)
 			}
 		}
 		found.Page, err = list[ProductStock]{"search",
-			func(v *view, after position, limit int) (_ []listed[ProductStock], err error) {
-				w := new(where).and("p.sku = ?", sku)
-				if !found.Scanned {
-					w, err = productsWith(f.Text)
-					if err != nil {
-						return nil, err
-					}
+			func(v *view, after position, limit int) ([]listed[ProductStock], error) {
+				w, err := productsFound(f.Text, sku)
+				if err != nil {
+					return nil, err
 				}
 				return v.productStock(s, w.given("p.sku > ?", after.Code), limit)
 			}}.page(v, f.Paging)
 		return found, err
 	})
+}
+
+// productsFound matches the "products p" of a search, whose text may be the barcode of one.
+func productsFound(text, scannedSKU string) (*where, error) {
+	w := new(where)
+	if scannedSKU != "" {
+		return w.and("p.sku = ?", scannedSKU), nil
+	}
+	words, err := searchWords(text)
+	return w.and(w.hasWords(words)), err
 }
 
 // searchLots returns the lots that begin with the text, after any lookalikes that a recall of it would catch.
@@ -194,12 +201,17 @@ func (v *view) lots(s scope, sku, prefix string, after position, limit int) ([]l
 		w.and("b.lot_key <> ''")
 	}
 	if prefix != "" {
-		w.and("b.lot_key BETWEEN ? AND ?", prefix, prefix+string(unicode.MaxRune))
+		w.and(w.lotBegins(prefix))
 	}
 	if !after.isStart() {
 		w.and("(b.lot_key, b.sku) > (?, ?)", after.LotKey, after.Code)
 	}
 	return v.lotsWhere(w, limit)
+}
+
+// lotBegins returns the condition that the lot of "batches b" begins with a LotKey.
+func (w *where) lotBegins(prefix string) string {
+	return w.bind("b.lot_key <> '' AND b.lot_key BETWEEN ? AND ?", prefix, prefix+string(unicode.MaxRune))
 }
 
 func (v *view) lotsWhere(w *where, limit int) ([]listed[Lot], error) {

@@ -81,7 +81,7 @@ func TestEachUnitOnHandIsCountedInOneState(t *testing.T) {
 	wantRows(t, o.SellFirst, lotOf, "GOOD")
 	wantRows(t, o.WriteOff, lotOf, "OLD", "SHORT")
 	want(t, line(o.Outlook.Expired, o.Outlook.Weeks[0], o.Outlook.Later, o.Outlook.Undated, o.Open),
-		"{2 140} {2 230} {0 0} {1 2} {1 0 1 0}")
+		"{2 140} {2 230} {0 0} {1 2} {1 0 1 0 0 1}")
 }
 
 func TestExpiryGoesByEachWarehousesOwnDate(t *testing.T) {

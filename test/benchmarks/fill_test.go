@@ -41,7 +41,8 @@ const firstID, lastID = 1_000_000_000, 1_000_000_000_000
 const stockSQL = `
 INSERT INTO warehouses SELECT n, 'W' || n, 'Shop ' || n, 'UTC', 1 FROM generate_series(1, {warehouses})
 n ON CONFLICT DO NOTHING;
-INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n % 3, 'P' || n, 1
+INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n % 3, 'P' || n, 1,
+	upper('Product ' || md5(n::text) || ' P' || n)
 FROM generate_series(0, {skus} - 1) n;
 INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status,
 quantity, unit_cost, total_cost)

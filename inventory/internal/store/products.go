@@ -31,6 +31,13 @@ func (t *Txn) queueProductFacts() {
 		}, productsSQL, skus)
 	}
 	t.queueBarcodeOwners()
+	for _, key := range needs.Lookalikes.Take() {
+		t.queueEach(func(rows pgx.Rows) error {
+			sku, err := pgx.RowTo[string](rows)
+			needs.Lookalikes.Set(key, sku)
+			return err
+		}, `SELECT sku FROM products WHERE lookalike_key = $1 ORDER BY sku LIMIT 1`, key)
+	}
 	for _, sku := range needs.ProductStock.Take() {
 		t.queueProductStock(sku)
 	}
@@ -63,8 +70,8 @@ func (t *Txn) queueProduct(saved allocation.SavedProduct) {
 		return
 	}
 	t.queue(`UPDATE products SET name = $2, unit = $3, quantity_decimals = $4, stop_sale_days = $5, retired = $6,
-		packaging = $7, version = $8 WHERE sku = $1`,
-		p.SKU, p.Name, p.Unit, p.QuantityDecimals, p.StopSaleDays, p.Retired, packagingOf(p), p.Version)
+		packaging = $7, version = $8, search_key = $9 WHERE sku = $1`,
+		p.SKU, p.Name, p.Unit, p.QuantityDecimals, p.StopSaleDays, p.Retired, packagingOf(p), p.Version, p.SearchKey())
 	if !slices.Equal(p.Barcodes(), saved.Was.Barcodes()) {
 		t.queue(`DELETE FROM barcodes WHERE sku = $1`, p.SKU)
 		t.queueBarcodes([]allocation.Product{p})
@@ -80,11 +87,12 @@ func packagingOf(p allocation.Product) string {
 func (t *Txn) CreateProducts(products []allocation.Product) {
 	type product = allocation.Product
 	t.ownProducts = true
-	t.queue(`INSERT INTO products (sku, lookalike_key, name, unit, quantity_decimals, stop_sale_days, retired,
-		packaging, version) SELECT *, 1 FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::int[],
-		$6::int[], $7::bool[], $8::text[]::jsonb[])`,
+	t.queue(`INSERT INTO products (sku, lookalike_key, search_key, name, unit, quantity_decimals, stop_sale_days,
+		retired, packaging, version) SELECT *, 1 FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[],
+		$6::int[], $7::int[], $8::bool[], $9::text[]::jsonb[])`,
 		allocation.Map(products, func(p product) string { return p.SKU }),
 		allocation.Map(products, func(p product) string { return allocation.LookalikeKey(p.SKU) }),
+		allocation.Map(products, product.SearchKey),
 		allocation.Map(products, func(p product) string { return p.Name }),
 		allocation.Map(products, func(p product) string { return p.Unit }),
 		allocation.Map(products, func(p product) int { return p.QuantityDecimals }),

@@ -1,0 +1,7 @@
+-- The name and SKU without case or accents. The step in search.go fills it in.
+ALTER TABLE products ADD COLUMN search_key text COLLATE "C" NOT NULL DEFAULT '';
+
+DROP INDEX allocations_order_ref;
+CREATE INDEX allocations_order_ref ON allocations (lower(order_ref)) WHERE order_ref <> '';
+
+CREATE INDEX batches_voided ON batches (sku) WHERE deleted;
