@@ -12,12 +12,12 @@ import (
 )
 
 func (c *Console) batchScreens() []screen {
-	adjust := onPage(c.Store.Adjust, "The change is booked.")
+	adjust := onPage(c.Store.Adjust, "batch.changed")
 	return []screen{{
 		path: "/batches/{id}", section: "stock", template: "batch", load: byID(loadBatch),
 		actions: actions{
 			"count": countBatch, "adjust": adjust, "revalue": adjust,
-			"dispose": onPage(c.Store.Adjust, "The disposal is booked."),
+			"dispose": onPage(c.Store.Adjust, "batch.disposed"),
 			"correct": correctBatch, "void": voidBatch, "move": moveBatch, "transfer": dispatchTransfer,
 		},
 	}}
@@ -37,7 +37,7 @@ type batch struct {
 }
 
 func loadBatch(v *visit, id allocation.ID) (b batch, err error) {
-	b.Batch, err = v.Reader.Batch(v.ctx, v.actor, id)
+	b.Batch, err = v.Reader.BatchEver(v.ctx, v.actor, id)
 	if err != nil {
 		return b, err
 	}
@@ -103,7 +103,7 @@ func (l *locale) bucketsOf(b query.Batch, withSellable bool) (all []choice) {
 
 func voidBatch(v *visit) (done, error) {
 	voided, err := submitOn(v, v.r.PathValue("id"), v.Store.Adjust)
-	return done{to: productPath(voided.SKU), message: "The receipt line is voided."}, err
+	return done{to: productPath(voided.SKU), message: v.say("batch.is_voided")}, err
 }
 
 // moveBatch takes a blank quantity for all that there is.
@@ -121,5 +121,5 @@ func moveBatch(v *visit) (done, error) {
 		return done{}, fault.BadField("quantity", "form.quantity_or_all")
 	}
 	moved, err := send(v, about(id, v.Store.Move), request)
-	return done{to: "/batches/" + moved.ID.String(), message: "Moved to " + moved.Location + "."}, err
+	return done{to: "/batches/" + moved.ID.String(), message: v.say("batch.moved", "location", moved.Location)}, err
 }

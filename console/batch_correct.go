@@ -53,9 +53,9 @@ func correctBatch(v *visit) (done, error) {
 		return done{}, err
 	}
 	corrected, err := send(v, about(id, v.Store.Adjust), request)
-	next := done{message: "The correction is booked."}
+	next := done{message: v.say("batch.corrected")}
 	if corrected.Status == allocation.Recalled {
-		next.warnings = []string{"a recall blocks this batch; only quality can clear it"}
+		next.warnings = []string{v.say("batch.blocked")}
 	}
 	return next, err
 }

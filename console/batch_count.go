@@ -42,7 +42,7 @@ func countBatch(v *visit) (done, error) {
 		request.ExpectedVersion = nil
 	}
 	_, err = send(v, about(id, v.Store.Adjust), request)
-	return done{message: "The count is booked."}, err
+	return done{message: v.say("batch.counted")}, err
 }
 
 // askWhenCounted rehearses the refused count at each moment, so that every figure is the store's own.
@@ -84,7 +84,8 @@ func momentsBetween(drawnAt, now time.Time, missed []query.Entry) []moment {
 	var moments []moment
 	for _, e := range missed {
 		onShelf := !e.QuantityChange.IsZero() || !e.MissingChange.IsZero() || e.Kind == allocation.Count
-		if at := happenedAt(e); onShelf && at.After(drawnAt) {
+		at := happenedAt(e)
+		if onShelf && at.After(drawnAt) {
 			moments = append(moments, moment{At: at, After: &e})
 		}
 	}

@@ -1,10 +1,17 @@
 package console
 
 import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"io"
 	"net/http"
 	"net/url"
+	"sort"
 	"strings"
 	"time"
+
+	"github.com/fefo/fefo/allocation"
 )
 
 const (
@@ -16,7 +23,8 @@ const (
 	scopeLifetime = 365 * 24 * time.Hour
 	writeLifetime = 10 * time.Minute // far beyond the lag at which a replica is ejected
 	flashLifetime = time.Minute
-	maxFlashBytes = 3600 // once escaped, so that it fits a cookie
+	maxFlashBytes = 3600 // once compressed, so that it fits a cookie
+	maxFlashText  = 256 << 10
 )
 
 const (
@@ -51,29 +59,55 @@ type flash struct {
 	Warnings []string
 }
 
+// setFlash counts the warnings that do not fit. Those of one action are much alike, so hundreds do.
 func (v *visit) setFlash(f flash) {
+	if f.Message == "" && len(f.Warnings) == 0 {
+		return
+	}
 	const mostCharacters = 300
-	text := shorten(f.Message, mostCharacters)
-	for i, warning := range f.Warnings {
-		longer := text + "\x1e" + shorten(warning, mostCharacters)
-		if len(url.QueryEscape(longer)) > maxFlashBytes {
-			text += "\x1e" + v.say("parts.more_warnings", "count", len(f.Warnings)-i)
-			break
+	textLeavingOut := func(count int) string {
+		parts := append([]string{f.Message}, f.Warnings[:len(f.Warnings)-count]...)
+		if count > 0 {
+			parts = append(parts, v.say("parts.more_warnings", "count", count))
 		}
-		text = longer
+		return strings.Join(allocation.Map(parts, func(s string) string { return shorten(s, mostCharacters) }), "\x1e")
 	}
-	if text != "" {
-		v.setCookie(flashCookie, text, flashLifetime)
-	}
+	leftOut := sort.Search(len(f.Warnings), func(count int) bool {
+		text := textLeavingOut(count)
+		return len(text) <= maxFlashText && len(compress(text)) <= maxFlashBytes
+	})
+	v.setCookie(flashCookie, compress(textLeavingOut(leftOut)), flashLifetime)
 }
 
 func (v *visit) takeFlash() flash {
-	text := v.cookie(flashCookie)
-	if text != "" {
-		v.setCookie(flashCookie, "", 0)
+	compressed := v.cookie(flashCookie)
+	if compressed == "" {
+		return flash{}
 	}
-	parts := strings.Split(text, "\x1e")
+	v.setCookie(flashCookie, "", 0)
+	parts := strings.Split(decompress(compressed), "\x1e")
 	return flash{parts[0], parts[1:]}
+}
+
+func compress(text string) string {
+	var compressed bytes.Buffer
+	w := zlib.NewWriter(&compressed)
+	_, _ = io.WriteString(w, text) // a buffer takes every write
+	_ = w.Close()
+	return base64.RawURLEncoding.EncodeToString(compressed.Bytes())
+}
+
+// decompress makes nothing of what is mangled.
+func decompress(compressed string) string {
+	r, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(compressed)))
+	if err != nil {
+		return ""
+	}
+	text, err := io.ReadAll(io.LimitReader(r, maxFlashText))
+	if err != nil {
+		return ""
+	}
+	return string(text)
 }
 
 // isSecure reports whether the browser speaks HTTPS, to this server or to a proxy before it.

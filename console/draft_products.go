@@ -116,7 +116,7 @@ func (d *draft) createProduct(v *visit) error {
 		request.GTINs = []string{d.UnknownGTIN(v.Now())}
 	}
 	sku, name := strings.TrimSpace(v.typed.Get(productInputs+"sku")), strings.TrimSpace(typed.Get("name"))
-	request.Name, request.ExpectedVersion = &name, new(int64(0))
+	request.Name, request.ExpectedVersion, request.RefuseNearMatch = &name, new(int64(0)), v.mindsNearMatch()
 	switch taken, lookup := v.Reader.Product(v.ctx, v.actor, sku); {
 	case lookup != nil:
 		_, err = sendAs(v, "", about(sku, v.Store.PutProduct), request)
@@ -146,7 +146,7 @@ func onProductInputs(err error) error {
 
 func clearProductInputs(typed url.Values) {
 	for name := range typed {
-		if name == "owner" || strings.HasPrefix(name, productInputs) {
+		if name == "owner" || name == "another_product" || strings.HasPrefix(name, productInputs) {
 			typed.Del(name)
 		}
 	}

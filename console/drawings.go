@@ -27,12 +27,12 @@ const (
 	tallestBar    = 204
 )
 
-func barsOf(outlook query.Outlook) []bar {
-	bars := []bar{{Slice: outlook.Expired, Label: "Past", Title: "Expired", Tone: "bad"}}
+func (l *locale) barsOf(outlook query.Outlook) []bar {
+	bars := []bar{{Slice: outlook.Expired, Label: l.say("overview.past"), Title: l.say("bucket.expired"), Tone: "bad"}}
 	for i, week := range outlook.Weeks {
 		label := strconv.Itoa(i + 1)
 		bars = append(bars, bar{
-			Slice: week, Label: label, Title: "Week " + label, Tone: toneOf(7 * i),
+			Slice: week, Label: label, Title: l.say("overview.week", "number", label), Tone: toneOf(7 * i),
 		})
 	}
 	most := slices.MaxFunc(bars, func(a, b bar) int { return a.TotalCost.Cmp(b.TotalCost) }).TotalCost
@@ -42,7 +42,7 @@ func barsOf(outlook query.Outlook) []bar {
 		b.X, b.Middle, b.Width = (float64(i)+0.14)*slot, (float64(i)+0.5)*slot, 0.72*slot
 		if b.TotalCost.IsPositive() {
 			b.Height, b.Figure = max(2, int(tallestBar*ratio(b.TotalCost, most))),
-				compact(b.TotalCost.Decimal().InexactFloat64())
+				l.compact(b.TotalCost.Decimal().InexactFloat64())
 		}
 		b.Y = chartBaseline - b.Height
 	}
@@ -56,12 +56,12 @@ func ratio(part, whole allocation.Amount) float64 {
 	return part.DivDown(whole, 4).Decimal().InexactFloat64()
 }
 
-func compact(value float64) string {
+func (l *locale) compact(value float64) string {
 	switch {
 	case value >= 1e6:
-		return fmt.Sprintf("%.1fM", value/1e6)
+		return l.say("overview.millions", "number", l.number(fmt.Sprintf("%.1f", value/1e6)))
 	case value >= 1e4:
-		return fmt.Sprintf("%.0fk", value/1e3)
+		return l.say("overview.thousands", "number", fmt.Sprintf("%.0f", value/1e3))
 	}
 	return fmt.Sprintf("%.0f", value)
 }

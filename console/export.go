@@ -26,11 +26,16 @@ func (v *visit) export() error {
 func (v *visit) exportedList(format sheet.Format) (*query.Export, error) {
 	switch v.r.PathValue("list") {
 	case "batches":
-		return v.Reader.ExportBatches(v.ctx, v.actor, query.BatchFilter{Warehouse: v.scope, Stocked: true}, format)
+		filter := query.BatchFilter{Warehouse: v.scope, Search: v.query.Get("q"), Stocked: true}
+		return v.Reader.ExportBatches(v.ctx, v.actor, filter, format)
 	case "stock":
 		return v.Reader.ExportStock(v.ctx, v.actor, query.StockFilter{Warehouse: v.scope}, format)
 	case "ledger":
-		return v.Reader.ExportLedger(v.ctx, v.actor, query.LedgerFilter{BatchID: v.query.Get("batch")}, format)
+		filter := query.LedgerFilter{BatchID: v.query.Get("batch")}
+		if filter.BatchID == "" {
+			filter.Warehouse = v.scope
+		}
+		return v.Reader.ExportLedger(v.ctx, v.actor, filter, format)
 	case "expiring":
 		filter, err := v.expiryFilter()
 		if err != nil {

@@ -18,7 +18,7 @@ var templateFuncs = template.FuncMap{
 	"plural": plural, "words": words,
 	"join": strings.Join, "product": productPath, "barcode": barcodeOf,
 	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },
-	"explainKind": explainKind, "order": orderName,
+	"order": orderName,
 	"next": func(i int) int { return i + 1 },
 }
 

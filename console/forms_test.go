@@ -27,7 +27,7 @@ func TestABatchIsAdjustedMovedAndSentFromItsPage(t *testing.T) {
 	sent := c.post(batch, "do=transfer&from=W1&to=W2&lines.0.bucket=sellable&lines.0.quantity=4&lines.0.batch_id="+
 		id).has(ok, "In transit").path
 	c.post(sent, "do=receive&for=part&lines.0.quantity=3&location=N-1&lines.0.batch_id="+id).has(ok, "booked in")
-	c.post(sent, "do=lose&reason=Fell+off").has(ok, "1 lost")
+	c.post(sent, "do=lose&reason=Fell+off").has(ok, "1 of Whole milk lost")
 	c.post("/batches/"+s.id("batches WHERE lot = 'B'"), "do=void&kind=void&reason=Twice").has(ok, "voided",
 		"Sells next")
 	s.expect("SELECT string_agg(location || ' ' || quantity, ', ' ORDER BY id) FROM batches WHERE NOT deleted",

@@ -129,6 +129,7 @@ func TestADifferenceInTheBooksIsABannerUntilItIsCorrected(t *testing.T) {
 		time.Sleep(50 * time.Millisecond)
 	}
 	c.get("/stock").has(ok, "The books disagree")
+	c.get("/books").has(ok, "Whole milk", `<span class="lot">A</span>`, "Shop W1, A-2")
 	c.post("/books", "do=correct&trust=ledger&reason=Edited+by+hand&for="+s.id("batches")).has(ok,
 		"The correction is booked")
 	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "10")

@@ -191,6 +191,7 @@ func (s subjects) screens() []screen {
 	return []screen{
 		{"overview", "/overview"}, {"books", "/books"}, {"discrepancies", "/discrepancies"},
 		{"stock", "/stock"}, {"stock-search", "/stock?q=" + s.lot[:3]}, {"expiring", "/stock/expiring"},
+		{"expired", "/stock/expired"}, {"history", "/stock/history"}, {"frozen", "/stock/batches?state=to_inspect"},
 		{"product", "/product?sku=" + s.sku}, {"product-edit", "/product/edit?sku=" + s.sku},
 		{"batch", "/batches/" + s.batch},
 		{"receive", "/receive"}, {"import", "/import"},

@@ -19,11 +19,11 @@ func (c *Console) orderScreens() []screen {
 	return []screen{
 		{path: "/orders", section: "orders", template: "orders", load: loadOrders},
 		{
-			path: "/orders/{id}", section: "orders", template: "order", load: byID(loadOrder),
+			path: "/orders/{id}", section: "orders", template: "order", load: byID(loadOrderPage),
 			actions: actions{
 				"confirm": confirmOrder,
-				"extend":  onPage(c.Store.Extend, "The hold is extended."),
-				"release": onPage(c.Store.Release, "The order is released, and its stock is free again."),
+				"extend":  onPage(c.Store.Extend, "order.extended"),
+				"release": onPage(c.Store.Release, "order.released"),
 				"return":  takeReturn,
 			},
 		},
@@ -36,21 +36,26 @@ func (c *Console) orderScreens() []screen {
 
 func orderName(ref string, id allocation.ID) string { return cmp.Or(ref, id.String()) }
 
+type orders struct {
+	query.Page[allocation.Allocation]
+	Statuses []string // to choose from
+}
+
 func loadOrders(v *visit) (any, error) {
 	text := strings.TrimSpace(v.query.Get("q"))
 	filter := query.AllocationFilter{
-		Warehouse: v.scope, OrderRef: text, Status: v.query.Get("status"), Paging: v.paging(),
+		Warehouse: v.scope, Search: text, Status: v.query.Get("status"), Paging: v.paging(),
 	}
 	if text != "" {
 		filter.Warehouse = "" // goods may be returned to another shop
 	}
 	found, err := v.Reader.Allocations(v.ctx, v.actor, filter)
-	if id, notAnID := allocation.ParseID(text); notAnID == nil {
+	if id, err := allocation.ParseID(text); err == nil {
 		if order, err := v.Reader.Allocation(v.ctx, v.actor, id); err == nil {
 			found.Items = append(found.Items, order)
 		}
 	}
-	return found, err
+	return orders{found, []string{"held", "confirmed", "released", "expired"}}, err
 }
 
 type order struct {
@@ -71,25 +76,26 @@ func (o *order) takesFrom(batch allocation.ID) bool {
 // Products are what can be returned.
 func (o *order) Products() (all []choice) {
 	for _, line := range o.Lines {
-		if c := (choice{line.SKU, o.Names[line.SKU]}); !slices.Contains(all, c) {
+		c := choice{line.SKU, o.Names[line.SKU]}
+		if !slices.Contains(all, c) {
 			all = append(all, c)
 		}
 	}
 	return all
 }
 
-// Extensions are the deadlines that are later than the one which the hold has, by a tenth of their length or more.
-func (o *order) Extensions(now time.Time) (all []choice) {
+// extensionsOf are the deadlines that are later than the one which a hold has, by a tenth of their length or more.
+func (v *visit) extensionsOf(hold *order) (all []choice) {
 	const day = 24 * time.Hour
 	for _, span := range []struct {
 		length time.Duration
-		words  string
-	}{{time.Hour, "An hour"}, {day, "A day"}, {7 * day, "A week"}, {30 * day, "30 days"}} {
-		if now.Add(span.length).Sub(o.ExpiresAt) >= span.length/10 {
-			all = append(all, choice{strconv.Itoa(int(span.length.Seconds())), span.words})
+		key    string
+	}{{time.Hour, "order.an_hour"}, {day, "order.a_day"}, {7 * day, "order.a_week"}, {30 * day, "order.a_month"}} {
+		if v.Now().Add(span.length).Sub(hold.ExpiresAt) >= span.length/10 {
+			all = append(all, choice{strconv.Itoa(int(span.length.Seconds())), v.say(span.key)})
 		}
 	}
-	return append(all, choice{"0", "No deadline"})
+	return append(all, choice{"0", v.say("order.no_deadline")})
 }
 
 func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
@@ -106,9 +112,33 @@ func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
 	return o, err
 }
 
+type orderPage struct {
+	*order
+	Extensions      []choice
+	Release         *query.Entry
+	SharesReference bool
+}
+
+func loadOrderPage(v *visit, id allocation.ID) (p orderPage, err error) {
+	p.order, err = loadOrder(v, id)
+	if err != nil {
+		return p, err
+	}
+	p.Extensions = v.extensionsOf(p.order)
+	p.Release, err = v.Reader.ReleaseOf(v.ctx, v.actor, &p.Allocation)
+	if err != nil || p.OrderRef == "" {
+		return p, err
+	}
+	first, err := v.Reader.Allocations(v.ctx, v.actor, query.AllocationFilter{
+		Search: p.OrderRef, Paging: query.Paging{Limit: 1},
+	})
+	p.SharesReference = first.NextCursor != ""
+	return p, err
+}
+
 func confirmOrder(v *visit) (done, error) {
 	_, err := submitOn(v, v.r.PathValue("id"), v.Store.Confirm)
-	return done{message: "The order is sold."}, v.showNewVersion(err)
+	return done{message: v.say("order.sold")}, v.showNewVersion(err)
 }
 
 // takeReturn sends a scanned pack as its barcode, and anything else in that box as a lot.
@@ -131,7 +161,7 @@ func takeReturn(v *visit) (done, error) {
 		}
 	}
 	back, err := send(v, about(id, v.Store.Return), request)
-	return done{message: "The return is booked.", warnings: append(v.bookedBefore(), back.Warnings...)}, err
+	return done{message: v.say("order.return_booked"), warnings: append(v.bookedBefore(), back.Warnings...)}, err
 }
 
 type till struct {

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -9,6 +8,8 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/inventory/query"
+	"github.com/fefo/fefo/inventory/reconcile"
+	"github.com/fefo/fefo/inventory/reconcile/audit"
 )
 
 const (
@@ -25,14 +26,12 @@ func (c *Console) overviewScreens() []screen {
 		{path: "/{$}", load: goHome},
 		{path: "/overview", section: "overview", template: "overview", load: loadOverview},
 		{
-			path: "/books", section: "overview", template: "books", actions: actions{
-				"correct": onRow(c.Store.RepairBatch,
-					"The correction is booked. The next check will take it off this list."),
-			},
+			path: "/books", section: "overview", template: "books", load: loadBooks,
+			actions: actions{"correct": onRow(c.Store.RepairBatch, "books.corrected")},
 		},
 		{
 			path: "/discrepancies", section: "overview", template: "discrepancies", load: loadDiscrepancies,
-			actions: actions{"resolve": onRow(c.Store.ResolveDiscrepancy, "The discrepancy is resolved.")},
+			actions: actions{"resolve": onRow(c.Store.ResolveDiscrepancy, "discrepancies.resolved")},
 		},
 	}
 }
@@ -97,7 +96,7 @@ func loadOverview(v *visit) (any, error) {
 	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
-	o.Bars = barsOf(o.Outlook)
+	o.Bars = v.barsOf(o.Outlook)
 	for _, s := range append([]query.Slice{o.Outlook.Expired, o.Outlook.Later, o.Outlook.Undated}, o.Outlook.Weeks...) {
 		o.Total = query.Slice{Batches: o.Total.Batches + s.Batches, TotalCost: o.Total.TotalCost.Add(s.TotalCost)}
 	}
@@ -109,22 +108,30 @@ func loadDiscrepancies(v *visit) (any, error) {
 	if v.query.Has("resolved") {
 		status = "resolved"
 	}
-	return v.Reader.Discrepancies(v.ctx, v.actor, query.DiscrepancyFilter{
+	found, err := v.Reader.Discrepancies(v.ctx, v.actor, query.DiscrepancyFilter{
 		Warehouse: v.scope, Status: status, Paging: v.paging(),
 	})
+	if err != nil {
+		return nil, err
+	}
+	return withNames(v, found, func(d allocation.Discrepancy) string { return d.SKU })
 }
 
-var kindWords = map[allocation.DiscrepancyKind]string{
-	allocation.Shortfall:   "The till sold more than the books had.",
-	allocation.NotSellable: "The books had these frozen, damaged or held.",
-	allocation.Counted:     "They were sold before a count, which had found them gone. The count stands.",
-	allocation.WrongClock:  "The till’s clock was far behind.",
-	allocation.Unbooked: "The till says that these left too, but the sale that had gone through lacks them. They " +
-		"are not booked.",
-	allocation.NotSold: "The sale that had gone through has these, but the till says that they did not leave. " +
-		"They are still booked as sold.",
+// books is what the audit has found, with what someone needs to go and count it.
+type books struct {
+	audit.Result
+	Batches map[allocation.ID]query.Batch
+	Names   map[string]string // by SKU
 }
 
-func explainKind(kind allocation.DiscrepancyKind) string {
-	return cmp.Or(kindWords[kind], "They should not have been sold.")
+func loadBooks(v *visit) (_ any, err error) {
+	b := books{Result: v.Audit.Latest(v.actor)}
+	batchOf := func(p reconcile.Problem) allocation.ID { return p.BatchID }
+	b.Batches, err = v.Reader.BatchesByID(v.ctx, v.actor, allocation.Map(b.Problems, batchOf))
+	if err != nil {
+		return nil, err
+	}
+	skuOf := func(p reconcile.Problem) string { return p.SKU }
+	b.Names, err = v.Reader.Names(v.ctx, v.actor, allocation.Map(b.Problems, skuOf))
+	return b, err
 }

@@ -82,9 +82,11 @@ func (p *page) Menu() []menuItem {
 }
 
 var tabs = map[string][]choice{
-	"stock":   choices("/stock", "tab.products", "/stock/expiring", "tab.expiring"),
+	"stock": choices("/stock", "tab.products", "/stock/expiring", "tab.expiring", "/stock/expired", "tab.expired",
+		"/stock/history", "tab.history"),
 	"receive": choices("/receive", "tab.delivery", "/import", "tab.import"),
-	"admin":   choices("/admin/warehouses", "tab.warehouses", "/admin/people", "tab.people", "/admin/tokens", "tab.tokens"),
+	"admin": choices("/admin/warehouses", "tab.warehouses", "/admin/people", "tab.people",
+		"/admin/tokens", "tab.tokens"),
 }
 
 // Tabs are the pages of the section, each with the key of its label.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -112,10 +113,12 @@ func (v *visit) countTime(options importer.Options) string {
 
 // review is what the import page knows of the file, from a preview or from a refusal.
 type review struct {
-	Preview *importer.Import
-	Sheets  []choice
-	Columns []columnChoice
-	Asks    map[string]bool // the options that a refusal asks for, and those that are set
+	Preview     *importer.Import
+	Differences []allocation.Difference // the first of the preview's
+	Names       map[string]string       // by SKU, of those and of its first rows
+	Sheets      []choice
+	Columns     []columnChoice
+	Asks        map[string]bool // the options that a refusal asks for, and those that are set
 	// PreviewedAt is when the file was first sent, in the time zone of the warehouse.
 	PreviewedAt time.Time
 }
@@ -149,7 +152,20 @@ func loadImport(v *visit) (any, error) {
 	for _, name := range sheets {
 		r.Sheets = append(r.Sheets, choice{name, name})
 	}
-	return r, nil
+	if r.Preview == nil {
+		return r, nil
+	}
+	err := r.nameProducts(v)
+	return r, err
+}
+
+func (r *review) nameProducts(v *visit) (err error) {
+	const shownDifferences = 200
+	r.Differences = r.Preview.Differences[:min(len(r.Preview.Differences), shownDifferences)]
+	r.Names, err = v.Reader.Names(v.ctx, v.actor, slices.Concat(
+		allocation.Map(r.Differences, func(d allocation.Difference) string { return d.SKU }),
+		allocation.Map(r.Preview.FirstRows, func(row importer.ImportRow) string { return row.SKU })))
+	return err
 }
 
 // columnChoices offers each field the header that was recognised, any other, or none.

@@ -95,7 +95,7 @@ func (r *Reader) Batch(ctx context.Context, actor access.Actor, id allocation.ID
 
 // BatchesByID returns those of the batches that are open to the actor, voided ones too.
 func (r *Reader) BatchesByID(
-	ctx context.Context, actor access.Actor, ids ...allocation.ID,
+	ctx context.Context, actor access.Actor, ids []allocation.ID,
 ) (map[allocation.ID]Batch, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (map[allocation.ID]Batch, error) {
 		w := new(where).and("b.id = ANY(?) AND b.warehouse_id = ANY(?)", numbersOf(ids), warehousesOf(ids))
