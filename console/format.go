@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"html/template"
 	"net/url"
 	"strings"
@@ -14,28 +13,16 @@ import (
 var templateFuncs = template.FuncMap{
 	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus,
 	"choices": choices, "scans": scans,
-	"asset":  assetPath,
-	"plural": plural, "words": words,
-	"join": strings.Join, "product": productPath, "barcode": barcodeOf,
+	"asset": assetPath,
+	"join":  strings.Join, "product": productPath, "barcode": barcodeOf,
 	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },
 	"order": orderName,
-	"next": func(i int) int { return i + 1 },
+	"next":  func(i int) int { return i + 1 },
 }
 
 func productPath(sku string) string { return "/product?sku=" + url.QueryEscape(sku) }
 
 func instant(at time.Time) string { return at.Format(time.RFC3339Nano) }
-
-// plural takes any kind of integer.
-func plural(n any, one, many string) string {
-	if count := fmt.Sprint(n); count != "1" {
-		return count + " " + many
-	}
-	return "1 " + one
-}
-
-// words shows a code such as short_pick as "Short pick".
-func words(code any) string { return capital(spaced(fmt.Sprint(code))) }
 
 func spaced(code string) string { return strings.ReplaceAll(code, "_", " ") }
 
