@@ -1,6 +1,7 @@
 package allocation
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -152,23 +153,63 @@ func checkBarcodes(barcodes []Barcode) error {
 	return nil
 }
 
-// barcodesLock stands in for a SKU, so that two products cannot be given overlapping codes at once.
-const barcodesLock = ""
+// BarcodesLock stands in for a SKU, so that two products cannot be given overlapping codes at once.
+const BarcodesLock = ""
 
-// requireOwnBarcodes refuses a new code that overlaps another product's.
-func (s *Stock) requireOwnBarcodes(was, p Product) (err error) {
-	had := was.Barcodes()
-	for _, b := range p.Barcodes() {
-		if slices.Contains(had, b) {
-			continue
-		}
-		for _, owner := range s.Needs.BarcodeOwners.get(s, b.Code) {
-			if owner.SKU != p.SKU && err == nil { // goes on, so that one run asks for them all
-				err = barcodeTaken(b, owner)
-			}
+// BarcodeMoves is what the products of one file do to their codes, so that the order of its rows does not matter.
+type BarcodeMoves struct {
+	freed   map[Code]bool
+	claimed map[Code]string // by the first product to ask
+}
+
+// Note takes one product's change.
+func (m *BarcodeMoves) Note(was, p Product) {
+	if m.freed == nil {
+		m.freed, m.claimed = map[Code]bool{}, map[Code]string{}
+	}
+	for _, b := range p.barcodesNotIn(was) {
+		m.claimed[b.Code] = cmp.Or(m.claimed[b.Code], p.SKU)
+	}
+	for _, b := range was.barcodesNotIn(p) {
+		m.freed[b.Code] = true
+	}
+}
+
+// Retaken returns the codes that one product gives up and another, or another pack, gets.
+func (m *BarcodeMoves) Retaken() (codes []Code) {
+	for code := range m.freed {
+		if m.claimed[code] != "" {
+			codes = append(codes, code)
 		}
 	}
+	return codes
+}
+
+func (p Product) barcodesNotIn(other Product) []Barcode {
+	others := other.Barcodes()
+	return slices.DeleteFunc(p.Barcodes(), func(b Barcode) bool { return slices.Contains(others, b) })
+}
+
+func (s *Stock) requireOwnBarcodes(was, p Product, moves BarcodeMoves) (err error) {
+	for _, b := range p.barcodesNotIn(was) {
+		err = cmp.Or(err, s.RequireOwnBarcode(p.SKU, b, moves)) // goes on, so that one run asks for them all
+	}
 	return err
+}
+
+// RequireOwnBarcode refuses a code that overlaps another product's.
+func (s *Stock) RequireOwnBarcode(sku string, b Barcode, moves BarcodeMoves) error {
+	for _, owner := range s.Needs.BarcodeOwners.get(s, b.Code) {
+		if owner.SKU != sku && !moves.freed[owner.Code] {
+			return barcodeTaken(b, owner)
+		}
+	}
+	for _, code := range b.Code.CoveredBy() {
+		if claimant := moves.claimed[code]; claimant != "" && claimant != sku {
+			return barcodeTaken(b, BarcodeOwner{code, claimant})
+		}
+	}
+	return nil
 }
 
 func barcodeTaken(b Barcode, owner BarcodeOwner) error {

@@ -155,6 +155,7 @@ func (c ShelfCount) Changes() []Change {
 
 // Difference is where a count and the books disagree.
 type Difference struct {
+	Warehouse  string `json:"warehouse,omitzero" doc:"In an import that names no warehouse."`
 	SKU        string `json:"sku"`
 	Lot        string `json:"lot"`
 	Location   string `json:"location"`

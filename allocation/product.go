@@ -36,7 +36,7 @@ type ProductRequest struct {
 	Packs            []Pack   `json:"packs,omitzero" doc:"All its packs."`
 	Prefixes         []Prefix `json:"prefixes,omitzero" doc:"All the prefixes of its scale labels and trace codes."`
 	Retired          *bool    `json:"retired,omitzero" doc:"It sells what is left, and takes no receipt."`
-	QuantityDecimals *int     `json:"quantity_decimals,omitzero" doc:"How many places its quantities may have, from 0 to 6. A new product in kg or litres gets 3."`
+	QuantityDecimals *int     `json:"quantity_decimals,omitzero" doc:"How many places its quantities may have, from 0 to 6. A product that is given kg or litres gets 3."`
 	StopSaleDays     *int     `json:"stop_sale_days,omitzero" doc:"Stop selling this many days before expiry."`
 	ExpectedVersion  *int64   `json:"expected_version,omitzero" doc:"Refuse unless the product is at this version; 0 for one that does not exist yet."`
 	RenameUnit       bool     `json:"rename_unit,omitzero" doc:"The new unit is only another name for the one that the stock is counted in."`
@@ -60,11 +60,17 @@ func (r *ProductRequest) Check(sku string) error {
 		checkPacks(r.Packs), checkPrefixes(r.Prefixes))
 }
 
+// Revise returns the product as the request would leave it, at the version that it had.
+func (r *ProductRequest) Revise(was Product) (Product, error) {
+	p := r.applyTo(was)
+	return p, p.checkPackaging()
+}
+
 func (r *ProductRequest) applyTo(p Product) Product {
-	p.Name, p.Unit = *cmp.Or(r.Name, &p.Name), *cmp.Or(r.Unit, &p.Unit)
-	if p.Version == 0 {
-		p.QuantityDecimals = DecimalsOf(p.Unit)
+	if r.Unit != nil && !SameUnit(*r.Unit, p.Unit) {
+		p.QuantityDecimals = max(p.QuantityDecimals, DecimalsOf(*r.Unit))
 	}
+	p.Name, p.Unit = *cmp.Or(r.Name, &p.Name), *cmp.Or(r.Unit, &p.Unit)
 	p.QuantityDecimals = *cmp.Or(r.QuantityDecimals, &p.QuantityDecimals)
 	p.StopSaleDays, p.Retired = *cmp.Or(r.StopSaleDays, &p.StopSaleDays), *cmp.Or(r.Retired, &p.Retired)
 	if r.GTINs != nil {
@@ -102,24 +108,42 @@ type ProductStock struct {
 func (s *Stock) PutProduct(sku string, r *ProductRequest) (*ProductReply, error) {
 	s.lockProducts(ForRelabel, sku)
 	if r.GTINs != nil || r.Packs != nil || r.Prefixes != nil {
-		s.lockProducts(ForRelabel, barcodesLock)
+		s.lockProducts(ForRelabel, BarcodesLock)
 	}
-	was := s.Needs.ProductRows.get(s, sku)
-	was.SKU = sku
-	p := r.applyTo(was)
-	if err := cmp.Or(p.checkPackaging(), s.requireOwnBarcodes(was, p)); err != nil {
+	isNew := s.ProductOnRecord(sku).Version == 0
+	p, err := s.SaveProduct(sku, r, BarcodeMoves{})
+	if err != nil {
 		return nil, err
 	}
-	var warnings []string
-	var err error
+	reply := &ProductReply{Product: *p}
+	if isNew {
+		reply.Warnings, err = r.checkNearMatch(s, p)
+	}
+	return reply, err
+}
+
+// ProductOnRecord is at version 0 where there is none.
+func (s *Stock) ProductOnRecord(sku string) Product {
+	p := s.Needs.ProductRows.get(s, sku)
+	p.SKU = sku
+	return p
+}
+
+// SaveProduct is PutProduct for a file, which takes the locks of all its products at once, or only looks.
+func (s *Stock) SaveProduct(sku string, r *ProductRequest, moves BarcodeMoves) (*Product, error) {
+	was := s.ProductOnRecord(sku)
+	p, err := r.Revise(was)
+	if err := cmp.Or(err, s.requireOwnBarcodes(was, p, moves)); err != nil {
+		return nil, err
+	}
 	switch {
-	case was.Version > 0 && p.hasTermsOf(was) && p.Name == was.Name && p.equal(was.Packaging):
-		return &ProductReply{Product: p}, nil
+	case p.IsAsOnRecord(was):
+		return &p, nil
 	case r.ExpectedVersion != nil && *r.ExpectedVersion != was.Version:
 		err = fault.VersionConflict.Because("product.changed",
 			fault.SKU("product", sku), fault.Int("version", was.Version), fault.Int("expected", *r.ExpectedVersion))
 	case was.Version == 0:
-		warnings, err = r.create(s, p)
+		err = cmp.Or(fault.RequireText("name", p.Name, MaxName), checkSurvivesExport("sku", sku))
 	default:
 		err = r.change(s, was, p)
 	}
@@ -129,13 +153,10 @@ func (s *Stock) PutProduct(sku string, r *ProductRequest) (*ProductReply, error)
 	p.Version++
 	s.write(SavedProduct{was, p})
 	s.Announce(ProductSaved, 0, &p)
-	return &ProductReply{p, warnings}, nil
+	return &p, nil
 }
 
-func (r *ProductRequest) create(s *Stock, p Product) (warnings []string, _ error) {
-	if err := cmp.Or(fault.RequireText("name", p.Name, MaxName), checkSurvivesExport("sku", p.SKU)); err != nil {
-		return nil, err
-	}
+func (r *ProductRequest) checkNearMatch(s *Stock, p *Product) (warnings []string, _ error) {
 	other := s.Needs.Lookalikes.get(s, LookalikeKey(p.SKU))
 	if other == "" {
 		return nil, nil
@@ -146,6 +167,11 @@ func (r *ProductRequest) create(s *Stock, p Product) (warnings []string, _ error
 	}
 	warning := fault.Say("product.made_beside", fault.Quote("code", p.SKU), fault.Quote("other", other))
 	return []string{warning.English()}, nil
+}
+
+// IsAsOnRecord reports whether saving the product would change nothing.
+func (p Product) IsAsOnRecord(was Product) bool {
+	return was.Version > 0 && p.hasTermsOf(was) && p.Name == was.Name && p.equal(was.Packaging)
 }
 
 func (p Product) hasTermsOf(other Product) bool {

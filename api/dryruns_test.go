@@ -22,7 +22,8 @@ func TestEveryDryRunIsDescribedAsItReplies(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
 	dryRuns := map[string]struct{ query, body string }{
-		"/v1/imports": {"?warehouse=SOUTH&dry_run", "sku,quantity,expiry\nMILK,5,never\n"},
+		"/v1/imports":         {"?warehouse=SOUTH&dry_run", "sku,quantity,expiry\nMILK,5,never\n"},
+		"/v1/product-imports": {"?dry_run", "sku,name\nTEA,Tea\n"},
 		"/v1/receipts": {body: `{"warehouse": "SOUTH", "dry_run": true,
 			"lines": [{"sku": "MILK", "quantity": 1, "no_expiry": true}]}`},
 		"/v1/batches/{id}/adjustments": {body: `{"kind": "freeze", "quantity": 1, "reason": "wet", "dry_run": true}`},

@@ -64,6 +64,7 @@ var expectations = map[string]expectation{
 	"PUT /v1/products/{sku}": {
 		roles: "warehouse", foreign: shared, at: "TEA", body: `{"name": "Tea"}`,
 	},
+	"POST /v1/product-imports": {roles: "warehouse", foreign: shared, body: "sku,name\nTEA,Tea\n"},
 	"POST /v1/receipts": {
 		roles: "warehouse", body: order(`{"sku": "MILK", "quantity": 1, "expires_on": "2999-06-01"}`),
 	},

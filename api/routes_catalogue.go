@@ -14,12 +14,13 @@ func (a *API) addCatalogueRoutes() {
 		summary: "Create or change a product",
 		doc:     "All warehouses share the catalogue.",
 	}, a.Store.PutProduct)
+	a.addProductImportRoute()
 	read(a, route{pattern: "GET /v1/warehouses", id: "listWarehouses", needs: anyRole, summary: "List warehouses"},
 		a.Reader.Warehouses)
 	readOne(a, route{pattern: "GET /v1/warehouses/{code}", id: "getWarehouse", needs: anyRole,
 		summary: "Get a warehouse"}, a.Reader.Warehouse)
-	read(a, route{pattern: "GET /v1/products", id: "listProducts", needs: anyRole, summary: "List products"},
-		a.Reader.Products)
+	readOrExport(a, route{pattern: "GET /v1/products", id: "listProducts", needs: anyRole, summary: "List products"},
+		a.Reader.Products, a.Reader.ExportProducts)
 	readOne(a, route{pattern: "GET /v1/products/{sku}", id: "getProduct", needs: anyRole, summary: "Get a product"},
 		a.Reader.Product)
 }

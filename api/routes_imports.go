@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -22,11 +23,29 @@ func (a *API) addImportRoute() {
 			"200.",
 		keyed: true, upload: true, slow: true, dryRun: true, dryRunStatus: http.StatusOK,
 		query: reflect.TypeFor[importer.Options](), reply: reflect.TypeFor[importer.Import](),
-	}, a.importStock)
+	}, func(c *call) error {
+		return importFile(a, c, a.Store.Import, func(o importer.Options) bool { return o.DryRun })
+	})
 }
 
-func (a *API) importStock(c *call) error {
-	var options importer.Options
+func (a *API) addProductImportRoute() {
+	a.handle(route{
+		pattern: "POST /v1/product-imports", id: "importProducts", needs: needs(access.EditProducts),
+		summary: "Import a catalogue file",
+		doc: "The body is the file itself: CSV, TSV or XLSX. It creates and changes products, all of them or none. " +
+			"A dry run replies 200.",
+		keyed: true, upload: true, slow: true, dryRun: true, dryRunStatus: http.StatusOK,
+		query: reflect.TypeFor[importer.ProductOptions](), reply: reflect.TypeFor[importer.ProductImport](),
+	}, func(c *call) error {
+		return importFile(a, c, a.Store.ImportProducts, func(o importer.ProductOptions) bool { return o.DryRun })
+	})
+}
+
+func importFile[Options, Reply any](a *API, c *call,
+	load func(context.Context, inventory.Call, Options, io.Reader) (inventory.Result[Reply], error),
+	isDryRun func(Options) bool,
+) error {
+	var options Options
 	if err := c.decodeQuery(&options); err != nil {
 		return err
 	}
@@ -40,11 +59,10 @@ func (a *API) importStock(c *call) error {
 	if err := c.take(a.Budgets.Uploads, 1); err != nil {
 		return err
 	}
-	if options.DryRun {
+	if isDryRun(options) {
 		c.status = http.StatusOK
 	}
-	file := upload{door.Upload(c.w, c.r)}
-	result, err := a.Store.Import(c.ctx, inventory.Call{Actor: c.actor, Key: key}, options, file)
+	result, err := load(c.ctx, inventory.Call{Actor: c.actor, Key: key}, options, upload{door.Upload(c.w, c.r)})
 	return sendResult(c, result, err)
 }
 

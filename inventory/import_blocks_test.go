@@ -71,7 +71,7 @@ func TestCountFileChangesNoBinThatItDoesNotName(t *testing.T) {
 	s.receive("MILK 200 A 2027-04-01 at=BULK-9 cost=2")
 	const binsSQL = `SELECT location, trim_scale(quantity) FROM batches ORDER BY id`
 	got := s.importCount(binHeader, "MILK,A,2027-04-01,9,a-1")
-	s.want("differences", []any{got.Differences, got.CostChange}, "[[{MILK A A-1 10 9 -1 -2}] -2]")
+	s.want("differences", []any{got.Differences, got.CostChange}, "[[{ MILK A A-1 10 9 -1 -2}] -2]")
 	for _, bin := range []string{"A1", ""} {
 		s.wantProblem(s.countAt("", binHeader, "MILK,A,2027-04-01,9,"+bin).refused(fault.InvalidFile).Errors,
 			"is not on record at")

@@ -83,6 +83,12 @@ func (b *books) lockedRows(table string) int {
 	return n
 }
 
+func (b *books) advisoryLocks() (count int) {
+	b.must(b.db.QueryRow(b.t.Context(), `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'
+		AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&count))
+	return count
+}
+
 // someoneWaits reports whether a transaction is waiting for a lock.
 func (b *books) someoneWaits() bool {
 	activity := "pg_stat_activity"

@@ -42,7 +42,8 @@ func namesWarehouse(decoder *jsontext.Decoder) bool {
 		return list == "filled_by" || list == "warehouses"
 	}
 	isValue := tokens%2 == 0
-	return isValue && at.LastToken() == "warehouse" && decoder.StackDepth() > 1
+	isHeader := at.Parent() == "/columns" // of an import
+	return isValue && at.LastToken() == "warehouse" && decoder.StackDepth() > 1 && !isHeader
 }
 
 // requireAllTold is RequireAllShown for a stored reply that is looked up. A refusal, or a shortage, can tell of a

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -23,10 +24,11 @@ import (
 const maxImportReplyBytes = 16 << 20
 
 type importCommand struct {
-	File      string `arg:"" type:"existingfile" help:"A stock list, as CSV, TSV or XLSX."`
+	File      string `arg:"" type:"existingfile" help:"A stock list or a catalogue, as CSV, TSV or XLSX."`
 	Server    string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server to send it to (default: ${default})."`
 	Token     string `required:"" placeholder:"TOKEN" help:"A token of the role warehouse or admin. Prefer the variable: other users can see flags."`
-	Warehouse string `required:"" placeholder:"CODE" help:"The warehouse that the stock is in."`
+	Warehouse string `placeholder:"CODE" help:"The warehouse that the stock is in. Without it, each row goes to the one in its warehouse column."`
+	Catalogue bool   `env:"-" help:"The file lists products, to create and change. Any stock in it is not read."`
 	DryRun    bool   `help:"Show how the file is understood, and change nothing."`
 
 	Sheet       string   `placeholder:"NAME" help:"The sheet to read, when several have stock on them."`
@@ -36,6 +38,7 @@ type importCommand struct {
 	DecimalMark string   `placeholder:"point|comma" help:"How numbers are written, when no row settles it."`
 	Encoding    string   `placeholder:"NAME" help:"Such as gbk or windows-1252, for text that is not UTF-8."`
 	Column      []string `placeholder:"FIELD=HEADER" sep:"none" help:"Read a field from this column, such as sku='Item ref'. Repeat it for more."`
+	RenameUnit  bool     `env:"-" help:"For a catalogue: each new unit is only another name for the one that the stock is counted in."`
 	Key         string   `env:"-" help:"An idempotency key of your own, such as a delivery's number, to load the same file again on purpose."`
 }
 
@@ -49,6 +52,12 @@ func (c *importCommand) Validate() error {
 		server.Scheme != "https" {
 		return errors.New("--server must be a URL such as http://127.0.0.1:8080")
 	}
+	switch {
+	case c.Catalogue && c.Existing+c.CountedAt != "":
+		return errors.New("--existing and --counted-at are for stock, and not for --catalogue")
+	case c.RenameUnit && !c.Catalogue:
+		return errors.New("--rename-unit needs --catalogue")
+	}
 	return nil
 }
 
@@ -60,13 +69,26 @@ func (c *importCommand) run(ctx context.Context, stdout, stderr io.Writer) error
 		return err
 	}
 	defer file.Close()
-	reply, replayed, err := c.send(ctx, file, stderr)
+	if c.Catalogue {
+		return sendAndPrint(ctx, c, file, stderr, func(reply importer.ProductImport, replayed bool) {
+			printProductImport(stdout, reply, replayed)
+		})
+	}
+	return sendAndPrint(ctx, c, file, stderr, func(reply importer.Import, replayed bool) {
+		printImport(stdout, reply, replayed)
+	})
+}
+
+func sendAndPrint[Reply any](
+	ctx context.Context, c *importCommand, file *stockfile.Upload, stderr io.Writer, show func(Reply, bool),
+) error {
+	reply, replayed, err := sendFile[Reply](ctx, c, file, stderr)
 	if refusal := fault.As(err); refusal != nil {
 		return explainRefusal(stderr, refusal)
 	} else if err != nil {
 		return fmt.Errorf("%w\nIt is safe to run the same command again: the file imports only once", err)
 	}
-	printImport(stdout, reply, replayed)
+	show(reply, replayed)
 	return nil
 }
 
@@ -95,8 +117,14 @@ func (c *importCommand) query() url.Values {
 			query.Set(name, value)
 		}
 	}
-	if c.DryRun {
-		query.Set("dry_run", "true")
+	for name, isSet := range map[string]bool{"dry_run": c.DryRun, "rename_unit": c.RenameUnit} {
+		if isSet {
+			query.Set(name, "true")
+		}
+	}
+	if c.Catalogue { // all warehouses share it, and it has no dates
+		query.Del("warehouse")
+		query.Del("date_order")
 	}
 	return query
 }
@@ -107,16 +135,23 @@ func (c *importCommand) key(file *stockfile.Upload) string {
 	if c.Key != "" {
 		return c.Key
 	}
+	if c.Catalogue { // a second load changes only what has changed since
+		return "catalogue-" + rand.Text()
+	}
 	return fmt.Sprintf("import-%x", sha256.Sum256(fmt.Appendf(nil, "%x %s", file.Digest, c.query().Encode())))
 }
 
-func (c *importCommand) send(
-	ctx context.Context, file *stockfile.Upload, stderr io.Writer,
-) (reply importer.Import, replayed bool, err error) {
+func sendFile[Reply any](
+	ctx context.Context, c *importCommand, file *stockfile.Upload, stderr io.Writer,
+) (reply Reply, replayed bool, err error) {
+	path := "/v1/imports?"
+	if c.Catalogue {
+		path = "/v1/product-imports?"
+	}
 	progress := newUploadProgress(stderr, file.Content())
 	defer progress.stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost,
-		strings.TrimRight(c.Server, "/")+"/v1/imports?"+c.query().Encode(), progress)
+		strings.TrimRight(c.Server, "/")+path+c.query().Encode(), progress)
 	if err != nil {
 		return reply, false, err
 	}

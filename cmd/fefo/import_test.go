@@ -26,12 +26,15 @@ func newImportTarget(t *testing.T) importTarget {
 }
 
 func (s importTarget) load(file string, flags ...string) *exec.Cmd {
+	return s.send(file, append([]string{"--warehouse", "W1"}, flags...)...)
+}
+
+func (s importTarget) send(file string, flags ...string) *exec.Cmd {
 	name := filepath.Join(s.t.TempDir(), "stock")
 	if err := os.WriteFile(name, []byte(file), 0o600); err != nil {
 		s.t.Fatal(err)
 	}
-	return fefo(s.t, append([]string{"FEFO_TOKEN=" + s.Token, "import", name, "--server", s.URL, "--warehouse", "W1"},
-		flags...)...)
+	return fefo(s.t, append([]string{"FEFO_TOKEN=" + s.Token, "import", name, "--server", s.URL}, flags...)...)
 }
 
 func (s importTarget) wantStock(field, want string) {
@@ -133,6 +136,38 @@ func TestABatchExportImportsAgainAndItsBadUnitsNeverSell(t *testing.T) {
 				t.Errorf("%s:\n got %q\nwant %q", format, got, want)
 			}
 			s.wantStock("available", "6.359")
+		}
+	}
+}
+
+func TestAChainsFileNeedsNoWarehouseFlag(t *testing.T) {
+	t.Parallel()
+	s := newImportTarget(t)
+	s.Must(t, "PUT /v1/warehouses/W2", `{"name": "Depot", "time_zone": "UTC"}`)
+	const file = "warehouse,sku,qty\nW1,RICE,3\nDepot,RICE,4\n"
+	wantExit(t, s.send("sku,qty\nRICE,3\n"), 1, "--warehouse is required")
+	wantExit(t, s.send(file), 0, "Imported into W1, W2: 2 rows, total quantity 7.")
+	wantExit(t, s.send(file), 0, "already imported into W1, W2")
+	s.wantStock("on_hand", "3")
+}
+
+func TestACatalogueExportImportsAgainAsItWas(t *testing.T) {
+	t.Parallel()
+	s := newImportTarget(t)
+	s.Must(t, "PUT /v1/products/0042", `{"name": "=Amoxicillin", "unit": "tablet", "gtins": ["96385074"],
+		"packs": [{"name": "box", "quantity": 28, "gtins": ["5012345678900"]}], "stop_sale_days": 30,
+		"prefixes": [{"prefix": "8112345", "rest": "serial", "pack": "box"}], "retired": true}`)
+	s.Must(t, "PUT /v1/products/HAM", `{"name": "Ham", "unit": "kg", "quantity_decimals": 2}`)
+	want := string(s.Must(t, "GET /v1/products?format=csv", "").Body)
+	for _, format := range []string{"csv", "xlsx"} {
+		file, other := string(s.Must(t, "GET /v1/products?format="+format, "").Body), newImportTarget(t)
+		wantExit(t, s.send(file, "--catalogue"), 0, "New products: 0. Changed: 0. Unchanged: 2.")
+		wantExit(t, other.send(file, "--catalogue", "--dry-run"), 0, "box = 28 (05012345678900)")
+		wantExit(t, other.send(file, "--catalogue"), 0, "New products: 2.")
+		other.Must(t, "PUT /v1/products/HAM", `{"gtins": ["012345678905"]}`)
+		wantExit(t, other.send(file, "--catalogue"), 0, "Changed: 1.")
+		if got := string(other.Must(t, "GET /v1/products?format=csv", "").Body); got != want {
+			t.Errorf("%s: got\n%s\nwant\n%s", format, got, want)
 		}
 	}
 }

@@ -26,7 +26,6 @@ func (r *reader) checkShape() {
 			r.refuseOverlong(row)
 		}
 	}
-	r.checkExpiryColumn()
 	if r.table.merged != nil {
 		for _, merged := range r.table.merged() {
 			r.checkMerged(merged)
@@ -46,8 +45,8 @@ func (r *reader) checkMerged(merged area) {
 			r.errors.Note(merged.top, header, "cell.merged", fault.Int("row", merged.bottom))
 		}
 	}
-	for _, field := range Fields() {
-		if index, found := r.layout.columns[field]; found && field != FieldName {
+	for _, field := range r.opts.fields() {
+		if index, found := r.layout.columns[field]; found && field != FieldName && field != FieldBarcode {
 			check(index, r.file.Columns[field])
 		}
 	}
@@ -134,10 +133,14 @@ func (r *reader) warnOfRepeats() {
 	type place struct {
 		lot
 		warehouse, location string
+		unit, pack, gtins   string
 		expiresOn           allocation.Date
 	}
 	eachRepeat(r.file.Rows, func(row *Row) place {
-		return place{lot{row.SKU, row.Lot}, row.Warehouse, row.Location, row.ExpiresOn}
+		return place{
+			lot{row.SKU, row.Lot}, row.Warehouse, row.Location, row.Unit, row.Pack, strings.Join(row.GTINs, ""),
+			row.ExpiresOn,
+		}
 	},
 		func(first, row *Row) {
 			if !row.Quantity.IsZero() && !first.Quantity.IsZero() {

@@ -29,7 +29,7 @@ func openText(content *io.SectionReader, opts Options, _ memoryUse) (source, err
 		candidate := source{table: table{separator: separator, mostRows: lines}}
 		candidate.table.scan = func(visit func(record) error) error { return scanText(text, separator, visit) }
 		// The wrong separator makes sound quotes look broken, so an error counts only if no separator fits.
-		candidate.header, err = findHeader(candidate.table, opts.Columns)
+		candidate.header, err = findHeader(candidate.table, opts)
 		if firstErr == nil {
 			firstErr = err
 		}

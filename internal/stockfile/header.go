@@ -21,33 +21,49 @@ var errSeenEnough = errors.New("the header is found")
 type header struct {
 	record
 	candidates map[Field][]int
+	isComplete bool // it has the columns that the file needs
 	hasBody    bool
 }
 
-func (h header) isComplete() bool {
-	return len(h.candidates[FieldSKU]) > 0 && len(h.candidates[FieldQuantity]) > 0
+func newHeader(row record, opts Options) header {
+	h := header{record: row, candidates: matchFields(row, opts)}
+	for field, found := range h.candidates {
+		if sku := h.candidates[FieldSKU]; len(sku) > 0 {
+			h.isComplete = h.isComplete || field == FieldQuantity || opts.IsCatalogue && found[0] != sku[0]
+		}
+	}
+	return h
+}
+
+// isFollowedBy reports whether a row is plainly data, so that no later one can be the header.
+func (h header) isFollowedBy(row record) bool {
+	telling := h.candidates[FieldQuantity]
+	if len(telling) == 0 {
+		telling = h.candidates[FieldSKU]
+	}
+	return h.isComplete && strings.ContainsFunc(row.at(telling[0]).text, isDigit)
 }
 
 func (h header) beats(other header) bool {
-	if h.isComplete() != other.isComplete() {
-		return h.isComplete()
+	if h.isComplete != other.isComplete {
+		return h.isComplete
 	}
 	return cmp.Or(cmp.Compare(len(h.candidates), len(other.candidates)), cmp.Compare(h.filled(), other.filled())) > 0
 }
 
 // findHeader returns the likeliest row among those above the first row of stock.
-func findHeader(t table, chosen map[Field]string) (header, error) {
+func findHeader(t table, opts Options) (header, error) {
 	var best header
 	seen := 0
 	err := t.scan(func(row record) error {
 		best.hasBody = seen > 0
 		seen++
-		if seen > MaxTitleRows || best.isComplete() &&
-			strings.ContainsAny(row.at(best.candidates[FieldQuantity][0]).text, "0123456789") {
+		if seen > MaxTitleRows || best.isFollowedBy(row) {
 			return errSeenEnough
 		}
-		if next := (header{record: row, candidates: matchFields(row, chosen)}); next.beats(best) {
-			best = header{record: row.clone(), candidates: next.candidates}
+		if next := newHeader(row, opts); next.beats(best) {
+			next.record = row.clone()
+			best = next
 		}
 		return nil
 	})
@@ -64,7 +80,7 @@ func headerKey(text string) string {
 	return wordKey(remark.ReplaceAllString(text, ""))
 }
 
-func matchFields(row record, chosen map[Field]string) map[Field][]int {
+func matchFields(row record, opts Options) map[Field][]int {
 	keys := make([]string, len(row.cells))
 	for i, c := range row.cells {
 		keys[i] = headerKey(c.text)
@@ -75,27 +91,37 @@ func matchFields(row record, chosen map[Field]string) map[Field][]int {
 		keys[available] = ""
 	}
 	candidates := map[Field][]int{}
-	taken := map[int]bool{}
-	for field, name := range chosen {
+	taken := map[int][]Field{}
+	for field, name := range opts.Columns {
 		if found := findChosen(row, name); len(found) > 0 {
-			candidates[field], taken[found[0]] = found, true
+			candidates[field], taken[found[0]] = found, append(taken[found[0]], field)
 		}
 	}
-	for field, tiers := range headerNames {
-		if _, isChosen := chosen[field]; isChosen {
+	for _, field := range opts.fields() {
+		if _, isChosen := opts.Columns[field]; isChosen {
 			continue
 		}
-		isFree := func(i int) bool { // one column may be both the SKU and the name
-			return !taken[i] || field == FieldName && slices.Contains(candidates[FieldSKU], i)
+		isFree := func(i int) bool {
+			return len(taken[i]) == 0 || slices.ContainsFunc(taken[i], func(f Field) bool { return mayShare(field, f) })
 		}
-		for _, tier := range tiers {
+		for _, tier := range headerNames[field] {
 			if found := indexes(len(keys), func(i int) bool { return tier[keys[i]] && isFree(i) }); len(found) > 0 {
 				candidates[field] = found
 				break
 			}
 		}
 	}
+	barcodes := candidates[FieldBarcode]
+	if len(candidates[FieldSKU]) == 0 && len(barcodes) > 0 && trim(opts.Columns[FieldSKU]) == "" {
+		candidates[FieldSKU] = barcodes[:1]
+	}
 	return candidates
+}
+
+// mayShare reports whether a field can be read from a column that was chosen for another.
+func mayShare(field, chosen Field) bool {
+	return chosen == FieldSKU && (field == FieldName || field == FieldBarcode) ||
+		chosen == FieldBarcode && field == FieldSKU
 }
 
 func findChosen(row record, name string) []int {
@@ -154,13 +180,17 @@ func (r *reader) layOut() {
 		r.errors.Note(0, "", "file.empty")
 		return
 	}
-	r.layout.isExport = !slices.ContainsFunc(exportHeaders, func(name string) bool {
+	headers := exportHeaders
+	if r.opts.IsCatalogue {
+		headers = CatalogueFields()
+	}
+	r.layout.isExport = !slices.ContainsFunc(headers, func(name string) bool {
 		return !slices.Contains(r.file.Headers, name)
 	})
-	for _, field := range Fields() {
+	for _, field := range r.opts.fields() {
 		r.layOutField(field)
 	}
-	if r.layout.isExport {
+	if r.layout.isExport && !r.opts.IsCatalogue {
 		at := slices.IndexFunc(r.header.cells, func(c cell) bool { return c.text == fieldVersion })
 		r.layout.columns[fieldVersion], r.layout.read = at, append(r.layout.read, at)
 	}
@@ -174,6 +204,10 @@ func (r *reader) layOutField(field Field) {
 	}
 	// Further columns of blocked units are added to the first.
 	takesFirst := field == FieldName || field == FieldFrozen || field == FieldDamaged
+	if len(found) > 1 && (field == FieldBarcode || field == FieldUnit || field == FieldPack) {
+		takesFirst = true
+		r.warnings.Note(0, names[0], "column.first_of_several", fault.Field("field", field), quoteAll("headers", names))
+	}
 	switch {
 	case len(found) == 1, len(found) > 1 && takesFirst:
 		r.layout.columns[field], r.file.Columns[field] = found[0], names[0]

@@ -22,8 +22,7 @@ var headerNames = map[Field][]wordSet{
 			артикул, артикул товара, код товара, код номенклатуры, номенклатурный номер`),
 		words(`code, 编码, 代码, código, cód, clave, コード, код`),
 		words(`reference, ref, plu, ndc, cip, code cip, cip13, referenz, pzn, referencia, código nacional, 型番`),
-		words(`barcode, ean, ean13, upc, gtin, code-barres, code barre, code ean, 条码, 条形码, 商品条码,
-			strichcode, ean-code, código de barras, jan code, janコード, バーコード, штрихкод`),
+		barcodeHeaders,
 		words(`item, product, article, material, produit, 商品, 产品,
 			artikel, produkt, ware, producto, artículo, produto, artigo, 品目, товар, номенклатура`),
 	},
@@ -164,7 +163,38 @@ var headerNames = map[Field][]wordSet{
 		words(`warehouse, warehouse code, entrepôt, dépôt, 仓库, 仓库编码, 倉庫,
 			lager, lagernummer, almacén, bodega, armazém, depósito, 倉庫コード, склад`),
 	},
+	FieldBarcode: {
+		barcodeHeaders,
+		words(`barcodes, gtins, gtin13, gtin14, ean8, upc-a, upc code, ean/upc, upc/ean, ean/gtin, gtin/ean, barcode no,
+			barcode number, ean number, product barcode, item barcode, unit barcode, code à barres, codes-barres, gencod,
+			国际条码, 国条, 药品条码, 产品条码, 商品条形码, 條碼, ean-nummer, código ean, cód barras, código barras, jan13, шк`),
+		words(`cip13`),
+	},
+	FieldUnit: {
+		words(`unit, uom, unit of measure, stock unit, unité, unité de mesure, unité de stock, 单位, 计量单位, 库存单位, 單位,
+			einheit, mengeneinheit, me, unidad, unidad de medida, unidade, unidade de medida, 単位,
+			ед. изм., единица, единица измерения`),
+		words(`base unit, base uom, 基本单位, 最小单位, basiseinheit`),
+	},
+	FieldPack: {
+		words(`pack, pack name, pack type, conditionnement, 包装, 包装单位, 包裝, gebinde, envase, embalagem, 荷姿, упаковка`),
+	},
+	FieldPacks:    {words(`packs, conditionnements, 包装列表`)},
+	FieldPrefixes: {words(`prefixes, label prefixes, préfixes, 条码前缀`)},
+	FieldQuantityDecimals: {
+		words(`quantity decimals, decimals, decimal places, décimales, 小数位, 小数位数, nachkommastellen, decimales,
+			casas decimais, 小数桁数, знаков после запятой`),
+	},
+	FieldStopSaleDays: {words(`stop sale days, stop sale, jours de retrait, 停售天数, 临期停售天数`)},
+	FieldRetired: {
+		words(`retired, discontinued, delisted, inactive, arrêté, 停用, 已停用, 是否停用, ausgelistet, descatalogado,
+			descontinuado, 廃番, снят с продажи`),
+	},
 }
+
+// barcodeHeaders serve for the SKU too, ahead of a column that may hold names.
+var barcodeHeaders = words(`barcode, ean, ean13, upc, gtin, code-barres, code barre, code ean, 条码, 条形码, 商品条码,
+	strichcode, ean-code, código de barras, jan code, janコード, バーコード, штрихкод`)
 
 // expiryHints are parts of a header that is not in the table but may well hold the expiry. They are written as
 // wordKey leaves them.

@@ -9,7 +9,9 @@ import (
 
 // What the parts of a file need while it is read, in bytes and without their text.
 const (
-	rowMemory          = 120
+	rowMemory          = 128
+	goodsMemory        = 80
+	gtinMemory         = 16
 	placeMemory        = 32
 	blockedMemory      = 32
 	amountMemory       = 56
@@ -23,6 +25,8 @@ const (
 	bookedRowMemory     = 32
 	bookedProductMemory = 190
 	plannedRowMemory    = 310 // all the rows of one product are planned together
+	claimedGTINMemory   = 60  // in the search for one that two products share
+	catalogueRowMemory  = 500
 )
 
 // memoryUse adds up what a file needs, so that one which needs too much is refused before it has taken it.

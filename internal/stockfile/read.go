@@ -52,9 +52,9 @@ func (o Options) check() error {
 		return fault.BadField(OptionDecimalMark, "option.unknown_decimal_mark")
 	}
 	for field := range o.Columns {
-		if !slices.Contains(Fields(), field) {
+		if !slices.Contains(o.fields(), field) {
 			return fault.BadField(OptionColumn, "option.unknown_field",
-				fault.Excerpt("name", field, 40), fault.Text("fields", strings.Join(Fields(), ", ")))
+				fault.Excerpt("name", field, 40), fault.Text("fields", strings.Join(o.fields(), ", ")))
 		}
 	}
 	return nil
@@ -79,6 +79,7 @@ type reader struct {
 	layout           layout
 	file             File
 	errors, warnings Problems
+	barcodeWarnings  Problems
 
 	memory    memoryUse
 	store     *rowStore
@@ -94,11 +95,13 @@ type reader struct {
 	overlong      []int // row numbers
 	withoutSKU    int
 	warnedOfCodes bool
+	warnedOfZeros bool
+	packSizes     *settled[string]
 }
 
 func newReader(s source, opts Options, memory memoryUse) *reader {
 	r := &reader{source: s, opts: opts, errors: Problems{Limit: MaxErrors}, warnings: Problems{Limit: MaxWarnings}}
-	r.memory = memory
+	r.memory, r.barcodeWarnings = memory, Problems{Limit: maxBarcodeWarnings}
 	r.memory.passing += s.size
 	r.store, r.cellTexts = newRowStore(&r.memory), &textStore{used: &r.memory.passing}
 	return r
@@ -119,27 +122,38 @@ func (r *reader) scan() error {
 }
 
 func (r *reader) finish() (*File, error) {
+	if r.opts.IsCatalogue {
+		r.checkShape()
+	} else if err := r.finishStock(); err != nil {
+		return nil, err
+	}
+	if r.errors.Count() > 0 {
+		return nil, r.refusal()
+	}
+	r.warnOfTotals()
+	r.warnOfOtherSheets()
+	file := r.file // a copy, so that the rest of the reader is freed
+	file.Sheet, file.Warnings = r.sheet, append(r.warnings.List(), r.barcodeWarnings.List()...)
+	return &file, nil
+}
+
+func (r *reader) finishStock() error {
 	r.checkLocationColumn()
 	blockedUnits, marks := r.readBlockColumns()
 	r.checkShape()
+	r.checkExpiryColumn()
 	r.readDates()
 	if err := r.readAmounts(blockedUnits); err != nil {
-		return nil, err
+		return err
 	}
 	r.readStatuses(marks)
 	r.columns, r.columnList, r.otherColumns, r.cellTexts = nil, nil, nil, nil // frees them for the checks
 	r.dropTotals()
 	if err := r.checkMemoryToBook(); err != nil {
-		return nil, err
+		return err
 	}
 	r.checkRows()
-	if r.errors.Count() > 0 {
-		return nil, r.refusal()
-	}
-	r.warnOfOtherSheets()
-	file := r.file // a copy, so that the rest of the reader is freed
-	file.Sheet, file.Warnings = r.sheet, r.warnings.List()
-	return &file, nil
+	return nil
 }
 
 func (r *reader) warnOfOtherSheets() {

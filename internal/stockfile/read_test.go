@@ -232,8 +232,7 @@ func TestNoHeaderNamesTwoFields(t *testing.T) {
 	for _, field := range Fields() {
 		for _, tier := range headerNames[field] {
 			for key := range tier {
-				if owner, taken := owners[key]; key == "" ||
-					taken && !slices.Equal([]Field{owner, field}, []Field{FieldSKU, FieldName}) {
+				if owner, taken := owners[key]; key == "" || taken && !mayShare(field, owner) {
 					t.Errorf("%q names both %s and %s", key, owner, field)
 				}
 				owners[key] = field

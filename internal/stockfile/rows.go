@@ -27,12 +27,16 @@ func (r *reader) addRecord(row record) error {
 	if row.number <= r.header.number {
 		return nil
 	}
-	switch r.classify(row) {
+	classify := r.classify
+	if r.opts.IsCatalogue {
+		classify = r.classifyProduct
+	}
+	switch classify(row) {
 	case stockRow:
-		r.addStock(row)
+		r.addRow(row)
 	case maybeTotalRow:
 		r.maybeTotals = append(r.maybeTotals, len(r.file.Rows))
-		r.addStock(row)
+		r.addRow(row)
 	case totalRow:
 		r.file.SkippedRows++
 		r.totalRows = append(r.totalRows, row.number)
@@ -50,7 +54,7 @@ func (r *reader) addRecord(row record) error {
 	return r.memory.check()
 }
 
-func (r *reader) addStock(row record) {
+func (r *reader) addRow(row record) {
 	if headed := len(r.header.cells); r.table.separator != 0 && len(row.cells) > headed {
 		if slices.ContainsFunc(row.cells[headed:], isFilled) {
 			r.refuseOverlong(row.number)
@@ -58,6 +62,15 @@ func (r *reader) addStock(row record) {
 		}
 		r.overlong = append(r.overlong, row.number)
 	}
+	sku, goods := r.readGoods(row)
+	if r.opts.IsCatalogue {
+		r.addProduct(row, sku, goods)
+	} else {
+		r.addStock(row, sku, goods)
+	}
+}
+
+func (r *reader) addStock(row record, sku string, goods *Goods) {
 	var version int64
 	if r.layout.isExport {
 		// a row that someone added has none
@@ -66,7 +79,8 @@ func (r *reader) addStock(row record) {
 	r.keepRow(Row{
 		Version: version,
 		Number:  row.number,
-		SKU:     r.text(row, FieldSKU),
+		SKU:     sku,
+		Goods:   goods,
 		Name:    r.text(row, FieldName),
 		Lot:     r.text(row, FieldLot),
 	}, Place{Location: r.text(row, FieldLocation), Warehouse: r.text(row, FieldWarehouse)})

@@ -1,7 +1,7 @@
 package stockfile
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -13,17 +13,24 @@ const (
 	manyRows = 1 << 14
 )
 
-var noneBlocked = &Blocked{}
+var (
+	noneBlocked = &Blocked{}
+	noGoods     = &Goods{}
+)
 
 // rowStore lets rows share what they repeat.
 type rowStore struct {
 	texts    textStore
 	products map[string]string // SKUs and names
 	places   map[Place]*Place
+	goods    map[goodsKey]*Goods
 }
 
 func newRowStore(memory *memoryUse) *rowStore {
-	return &rowStore{texts: textStore{used: &memory.kept}, products: map[string]string{}, places: map[Place]*Place{}}
+	return &rowStore{
+		texts: textStore{used: &memory.kept}, products: map[string]string{}, places: map[Place]*Place{},
+		goods: map[goodsKey]*Goods{},
+	}
 }
 
 // keepRow adds a row whose texts still belong to the table.
@@ -40,7 +47,7 @@ func (r *reader) keepRow(row Row, place Place) {
 	}
 	row.Lot, row.Place, row.Blocked = r.store.texts.keep(row.Lot), r.store.place(place), noneBlocked
 	if len(rows) == cap(rows) && len(rows) >= manyRows && r.table.mostRows > len(rows) {
-		r.file.Rows = slices.Grow(rows, r.table.mostRows-len(rows))
+		r.file.Rows = append(make([]Row, 0, r.table.mostRows), rows...)
 	}
 	r.file.Rows = append(r.file.Rows, row)
 	r.memory.kept += (cap(r.file.Rows) - cap(rows)) * rowMemory
@@ -68,6 +75,26 @@ func (s *rowStore) place(place Place) *Place {
 		if len(s.places) < maxSharedValues {
 			s.places[*kept] = kept
 		}
+	}
+	return kept
+}
+
+type goodsKey struct {
+	gtins, unit, pack string
+	skuFrom           SKUSource
+}
+
+func (s *rowStore) keepGoods(goods Goods) *Goods {
+	key := goodsKey{strings.Join(goods.GTINs, ""), goods.Unit, goods.Pack, goods.SKUFrom}
+	if kept := s.goods[key]; kept != nil {
+		return kept
+	}
+	key.unit, key.pack = s.productText(key.unit, ""), s.productText(key.pack, "")
+	kept := &Goods{GTINs: allocation.Map(goods.GTINs, s.texts.keep), Unit: key.unit, Pack: key.pack, SKUFrom: key.skuFrom}
+	*s.texts.used += goodsMemory + len(goods.GTINs)*(gtinMemory+claimedGTINMemory)
+	if len(s.goods) < maxSharedValues {
+		key.gtins = strings.Clone(key.gtins)
+		s.goods[key] = kept
 	}
 	return kept
 }

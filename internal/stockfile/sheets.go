@@ -20,7 +20,7 @@ func (l *sheetList) add(s source, isHidden bool) {
 	if !isHidden {
 		l.visible = append(l.visible, s)
 	}
-	switch hasStock := s.header.isComplete() && s.header.hasBody; {
+	switch hasStock := s.header.isComplete && s.header.hasBody; {
 	case hasStock && isHidden:
 		l.hiddenStock = append(l.hiddenStock, s)
 	case hasStock:

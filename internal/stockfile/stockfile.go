@@ -1,5 +1,5 @@
-// Package stockfile reads a stock list as people really save it, in CSV, TSV or
-// XLSX. It returns exactly what the file says, or names the cells to fix or the
+// Package stockfile reads a stock list or a catalogue as people really save it, in CSV,
+// TSV or XLSX. It returns exactly what the file says, or names the cells to fix or the
 // option to set. It never guesses, and knows nothing of the database.
 package stockfile
 
@@ -19,16 +19,17 @@ const (
 
 // Limits on what is read and reported.
 const (
-	MaxCellLength = 1000 // characters, in a column that is read
-	MaxTitleRows  = 100  // filled rows in which the header is looked for
-	MaxErrors     = 1000 // listed; the rest are counted
-	MaxWarnings   = 100  // listed; the rest are counted
+	MaxCellLength = 1000   // characters, in a column that is read
+	MaxListLength = 32_767 // characters, in a cell of barcodes, packs or prefixes; as in a spreadsheet
+	MaxTitleRows  = 100    // filled rows in which the header is looked for
+	MaxErrors     = 1000   // listed; the rest are counted
+	MaxWarnings   = 100    // listed; the rest are counted
 )
 
 // Field names what a column holds.
 type Field = string
 
-// The fields that a file can have. Only SKU and quantity are required.
+// The fields that a stock list can have. It needs a quantity, and a SKU or a barcode.
 const (
 	FieldSKU       Field = "sku"
 	FieldName      Field = "name"
@@ -42,16 +43,36 @@ const (
 	FieldDamaged   Field = "damaged_quantity"
 	FieldStatus    Field = "status"
 	FieldWarehouse Field = "warehouse"
+	FieldBarcode   Field = "barcode"
+	FieldUnit      Field = "unit"
+	FieldPack      Field = "pack"
+)
+
+// The fields that only a catalogue has.
+const (
+	FieldPacks            Field = "packs"
+	FieldPrefixes         Field = "prefixes"
+	FieldQuantityDecimals Field = "quantity_decimals"
+	FieldStopSaleDays     Field = "stop_sale_days"
+	FieldRetired          Field = "retired"
 )
 
 // fieldVersion is read only from a batch export, and cannot be chosen.
 const fieldVersion Field = "version"
 
-// Fields lists every field, in the order in which to show them.
+// Fields lists those of a stock list, in the order in which to show them.
 func Fields() []Field {
 	return []Field{
-		FieldSKU, FieldName, FieldLot, FieldExpiresOn, FieldLocation, FieldQuantity,
+		FieldSKU, FieldName, FieldBarcode, FieldLot, FieldExpiresOn, FieldLocation, FieldQuantity, FieldUnit, FieldPack,
 		FieldUnitCost, FieldTotalCost, FieldFrozen, FieldDamaged, FieldStatus, FieldWarehouse,
+	}
+}
+
+// CatalogueFields is Fields for a catalogue. They are the headers of its export.
+func CatalogueFields() []Field {
+	return []Field{
+		FieldSKU, FieldName, FieldBarcode, FieldUnit, FieldPacks, FieldPrefixes,
+		FieldQuantityDecimals, FieldStopSaleDays, FieldRetired,
 	}
 }
 
@@ -66,6 +87,7 @@ const (
 
 // Options settle what a file leaves open. All may be empty.
 type Options struct {
+	IsCatalogue bool // the file has products, and any stock in it is not read
 	Sheet       string
 	DateOrder   string           // dmy, mdy or ymd
 	DecimalMark string           // point or comma
@@ -73,15 +95,23 @@ type Options struct {
 	Columns     map[Field]string // the header of each field; an empty one says that the file has no such column
 }
 
-// File is a stock list that was read without error.
+func (o Options) fields() []Field {
+	if o.IsCatalogue {
+		return CatalogueFields()
+	}
+	return Fields()
+}
+
+// File is one that was read without error.
 type File struct {
-	Rows             []Row              // in the file's order; repeated rows are not merged
-	Sheet            string             // the sheet that was read; empty for CSV
-	Headers          []string           // every header of the file
-	Columns          map[Field]string   // the header from which each field was read
-	Warnings         []fault.FieldError // Row and Column are empty where a warning is about the whole file
-	ZeroQuantityRows int                // these are among Rows
-	SkippedRows      int                // totals, headings and repeated headers below the header; not empty rows
+	Rows             []Row                       // in the file's order; repeated rows are not merged
+	Products         []allocation.ProductRequest // of a catalogue: one for each row
+	Sheet            string                      // the sheet that was read; empty for CSV
+	Headers          []string                    // every header of the file
+	Columns          map[Field]string            // the header from which each field was read
+	Warnings         []fault.FieldError          // Row and Column are empty where a warning is about the whole file
+	ZeroQuantityRows int                         // these are among Rows
+	SkippedRows      int                         // totals, headings and repeated headers below the header; not empty rows
 	// MayHaveLocation has the headers of filled columns that were not read and could hold the location. One without a
 	// header is given as "column D". It is empty if a location column was read, or if the options say there is none.
 	MayHaveLocation []string
@@ -91,6 +121,7 @@ type File struct {
 type Row struct {
 	Number         int // the file's own row number
 	SKU, Name, Lot string
+	*Goods
 	*Place
 	Quantity allocation.Amount
 	*Blocked
@@ -101,6 +132,26 @@ type Row struct {
 	Recalled            bool
 	Version             int64 // of the batch, in a file that fefo exported; otherwise 0
 }
+
+// Goods is what a row says of its product, beside the SKU and the name. Every row has one.
+type Goods struct {
+	GTINs      []string // at 14 digits
+	Unit, Pack string   // either may name what the quantity counts
+	// SKUFrom is where the row's SKU comes from. Unless that is its own, a product that has the barcode is meant.
+	SKUFrom SKUSource
+	// PackSize is for whoever brings the row's amounts to the product's unit: what they were multiplied by.
+	PackSize allocation.Amount
+}
+
+// SKUSource is a cell that a SKU is read from.
+type SKUSource uint8
+
+// The last two give the barcode as it is written.
+const (
+	FromSKU           SKUSource = iota
+	FromBarcodeColumn           // the file has no other
+	FromBarcodeCell             // the row's SKU is blank
+)
 
 // Place is where a row's stock is. Every row has one.
 type Place struct{ Warehouse, Location string }

@@ -37,6 +37,8 @@ func (r *reader) classify(row record) rowKind {
 		return headingRow
 	case isFilled(sku):
 		return r.classifyNamed(row)
+	case hasFigures(at(FieldBarcode)):
+		return stockRow
 	case isDetail(at(FieldLot)) || isDetail(at(FieldExpiresOn)):
 		return namelessRow
 	case slices.ContainsFunc(row.cells, mentionsTotal):
@@ -47,6 +49,25 @@ func (r *reader) classify(row record) rowKind {
 		return namelessRow
 	}
 	return totalRow
+}
+
+// classifyProduct is classify for a catalogue.
+func (r *reader) classifyProduct(row record) rowKind {
+	sku, name := r.layout.cell(row, FieldSKU), r.layout.cell(row, FieldName)
+	differsFromHeader := func(index int) bool { return !strings.EqualFold(row.at(index).text, r.header.at(index).text) }
+	switch {
+	case !slices.ContainsFunc(r.layout.read, differsFromHeader):
+		return repeatedHeaderRow
+	case !r.layout.isExport && totalWords.has(sku.text) && (!isFilled(name) || name == sku):
+		return totalRow
+	case row.filled() == 1 && len(r.file.Headers) > 2:
+		return headingRow
+	case isFilled(sku) || hasFigures(r.layout.cell(row, FieldBarcode)):
+		return stockRow
+	case slices.ContainsFunc(row.cells, func(c cell) bool { return totalWords.has(c.text) }):
+		return totalRow
+	}
+	return namelessRow
 }
 
 // classifyNamed tells stock from a total whose label stands in the SKU or name column.
@@ -98,6 +119,9 @@ func (r *reader) dropTotals() {
 		}
 		r.file.Rows = kept
 	}
+}
+
+func (r *reader) warnOfTotals() {
 	if len(r.totalRows) > 0 {
 		slices.Sort(r.totalRows)
 		r.warnings.Note(0, "", "file.totals_skipped", listRows(r.totalRows))

@@ -64,7 +64,7 @@ func (u *Upload) Read(ctx context.Context, opts Options) (*File, error) {
 		return nil, err
 	}
 	var err error
-	u.reserved, err = u.budget.reserve(ctx, u.mostMemory())
+	u.reserved, err = u.budget.reserve(ctx, u.mostMemory(opts))
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (u *Upload) Close() error {
 }
 
 // mostMemory is what the import may come to need, as far as can be told without reading the file.
-func (u *Upload) mostMemory() int64 {
+func (u *Upload) mostMemory(opts Options) int64 {
 	size, rows := u.content.Size(), 1+max(u.lineEnds.feeds, u.lineEnds.returns)
 	if startsWith(u.content, zipSignature) {
 		archive, err := openArchive(u.content)
@@ -90,7 +90,11 @@ func (u *Upload) mostMemory() int64 {
 		rows = size / leastRowXML
 	}
 	const perByte = 4 // text grows as it is decoded, and a short amount takes many times its size
-	return rows*(rowMemory+bookedRowMemory+max(bookedProductMemory, plannedRowMemory)) + size*perByte
+	perRow := int64(rowMemory + goodsMemory + bookedRowMemory + max(bookedProductMemory, plannedRowMemory))
+	if opts.IsCatalogue {
+		perRow += catalogueRowMemory
+	}
+	return rows*perRow + size*perByte
 }
 
 // lineEnds counts both kinds in what is written to it.

@@ -90,7 +90,7 @@ func TestAFileThatNeedsMoreThanTheBudgetIsRefused(t *testing.T) {
 	for cause, data := range map[string][]byte{
 		"long names":       listOf("sku,qty,name", 10_000, "A,1,%d"+long),
 		"long amounts":     listOf("sku,qty", 10_000, "A,%d"+long),
-		"many products":    listOf("sku,qty", 10_000, "A%d,1"),
+		"many products":    listOf("sku,qty", 12_000, "A%d,1"),
 		"one long product": listOf("sku,qty,lot", 10_000, "A,1,%d"),
 		"blocking columns": listOf("sku,qty"+strings.Repeat(",Blocked", 500), 2000, "A%d,1"),
 		"shared strings":   zipped(sharedStrings),

@@ -45,7 +45,7 @@ func openWorkbook(content *io.SectionReader, opts Options, memory memoryUse) (so
 	for _, part := range book.sheets {
 		s := source{sheet: part.name, table: book.table(part.path)}
 		var err error
-		s.header, err = findHeader(s.table, opts.Columns)
+		s.header, err = findHeader(s.table, opts)
 		// What is wrong with a sheet that was not asked for does not matter.
 		if err != nil && (opts.Sheet == "" && !part.isHidden || isNamed(s, opts.Sheet)) {
 			return source{}, err

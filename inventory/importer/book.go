@@ -2,6 +2,8 @@ package importer
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory/internal/store"
@@ -9,14 +11,17 @@ import (
 
 // book adds the plans to the findings and, unless it only looks, carries them out.
 func (run *importRun) book(plans []*productPlan, findings *importFindings) error {
-	var counted []*allocation.Batch
+	counted := map[allocation.WarehouseID][]*allocation.Batch{}
 	for _, plan := range plans {
+		warehouse := plan.shelf.Warehouse
 		findings.add(&plan.importFindings)
+		findings.addTally(warehouse.ID, plan.tally)
 		if !run.writes() {
 			continue
 		}
 		booking := productBooking{
-			importRun: run, plan: plan, staged: stagedProduct{sku: plan.shelf.Key.SKU, judgedBy: plan.shelf.Recalls},
+			importRun: run, plan: plan, id: run.ids[warehouse.ID],
+			staged: stagedProduct{sku: plan.shelf.Key.SKU, warehouse: warehouse, judgedBy: plan.shelf.Recalls},
 		}
 		if err := booking.book(); err != nil {
 			return err
@@ -24,11 +29,13 @@ func (run *importRun) book(plans []*productPlan, findings *importFindings) error
 		if len(booking.staged.batches) > 0 {
 			findings.staged = append(findings.staged, booking.staged)
 		}
-		counted = append(counted, booking.counted...)
+		counted[warehouse.ID] = append(counted[warehouse.ID], booking.counted...)
 	}
-	run.t.Stock.RecordCount(allocation.CountTaken{
-		ID: run.id, At: cmp.Or(run.countedAt, run.receivedAt), Batches: counted,
-	})
+	for _, warehouse := range slices.Sorted(maps.Keys(counted)) {
+		run.t.Stock.RecordCount(allocation.CountTaken{
+			ID: run.ids[warehouse], At: cmp.Or(run.countedAt, run.receivedAt), Batches: counted[warehouse],
+		})
+	}
 	return nil
 }
 
@@ -36,6 +43,7 @@ func (run *importRun) book(plans []*productPlan, findings *importFindings) error
 type productBooking struct {
 	*importRun
 	plan      *productPlan
+	id        allocation.ID // of the import, in the plan's warehouse
 	staged    stagedProduct
 	counted   []*allocation.Batch
 	changing  map[allocation.ID]*allocation.Batch // those that change; a flush forgets them

@@ -2,68 +2,114 @@ package importer
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
+
+// noteAmended leaves to the last stage the known products that the rows have something to add to.
+func (run *importRun) noteAmended(products []productRows, shelves []*allocation.Shelf) {
+	for i, rows := range eachSKU(products) {
+		terms := shelves[i].ProductTerms
+		if terms.InCatalogue && (takesUnit(terms) && rows.unit() != "" || len(rows.missingGTINs(terms.Packaging)) > 0) {
+			run.amended = append(run.amended, rows)
+		}
+	}
+}
 
 // addToCatalogue creates the products and shelves that the plans lack.
 func (run *importRun) addToCatalogue(plans []*productPlan) error {
 	var missing []productRows
+	for i, rows := range eachSKU(allocation.Map(plans, func(plan *productPlan) productRows { return plan.rows })) {
+		if !plans[i].shelf.InCatalogue {
+			missing = append(missing, rows)
+		}
+	}
+	products, err := run.newProducts(missing)
+	if err != nil || !run.writes() {
+		return err
+	}
+	run.t.CreateProducts(products)
 	var shelves []allocation.ShelfKey
 	for _, plan := range plans {
-		if !plan.shelf.InCatalogue {
-			missing = append(missing, plan.rows)
-		}
 		if len(plan.arrivals) > 0 || !plan.shelf.InCatalogue {
 			shelves = append(shelves, plan.shelf.Key)
 		}
-	}
-	run.unlocked.productsCreated += len(missing)
-	if err := run.warnOfNearMatches(missing); err != nil || !run.writes() {
-		return err
-	}
-	if len(missing) > 0 {
-		run.t.CreateProducts(allocation.Map(missing, productRows.product))
 	}
 	run.t.CreateShelves(shelves)
 	return nil
 }
 
-// warnOfNearMatches warns of each new SKU that looks like another, in the catalogue or in the file.
-func (run *importRun) warnOfNearMatches(missing []productRows) error {
-	nearMatches := &run.unlocked.nearMatches
-	var keys []string
-	for _, rows := range missing {
-		key := allocation.LookalikeKey(rows.sku())
-		if first := run.newSKUs[key]; first != nil {
-			nearMatches.at(rows[0], stockfile.FieldSKU, "import.near_match_in_file",
-				fault.Quote("code", rows.sku()), fault.Quote("other", first.SKU))
-		} else {
-			run.newSKUs[key], keys = rows[0], append(keys, key)
+func (run *importRun) newProducts(missing []productRows) (products []allocation.Product, err error) {
+	findings, err := store.Decide(run.t, func(s *allocation.Stock) (*importFindings, error) {
+		findings := new(run.newFindings())
+		products = allocation.Map(missing, productRows.product)
+		for i := range products {
+			request, added := run.addBarcodes(s, products[i], missing[i], &findings.goodsWarnings)
+			products[i].GTINs, findings.barcodesAdded = request.GTINs, findings.barcodesAdded+added
 		}
+		return findings, nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	if len(keys) == 0 {
-		return nil
-	}
-	skus, err := run.t.Lookalikes(keys)
-	for _, sku := range skus {
-		r := run.newSKUs[allocation.LookalikeKey(sku)]
-		nearMatches.at(r, stockfile.FieldSKU, "import.near_match_in_catalogue",
-			fault.Quote("code", r.SKU), fault.Quote("other", sku))
-	}
-	return err
+	run.unlocked.add(findings)
+	run.unlocked.productsCreated += len(missing)
+	firstRows := allocation.Map(missing, func(rows productRows) *stockfile.Row { return rows[0] })
+	return products, run.newSKUs.warnOfNearMatches(run.t, firstRows, &run.unlocked.nearMatches)
 }
 
-// product has the first name that the rows give, and as many places as their quantities.
+// amendPart gives known products the barcodes and the unit that they lack. Unless it only looks, they are locked.
+func (run *importRun) amendPart(products []productRows) error {
+	findings, err := store.Decide(run.t, func(s *allocation.Stock) (*importFindings, error) {
+		findings := new(run.newFindings())
+		for _, rows := range products {
+			run.amend(s, rows, findings)
+		}
+		return findings, nil
+	})
+	if err != nil {
+		return err
+	}
+	if !run.writes() {
+		run.t.Stock.Undo()
+	}
+	run.locked.add(findings)
+	return run.t.FlushWithEvents()
+}
+
+// amend refuses nothing: the stock is booked all the same.
+func (run *importRun) amend(s *allocation.Stock, rows productRows, findings *importFindings) {
+	was := s.ProductOnRecord(rows.sku())
+	if was.Version == 0 { // it is not loaded yet
+		return
+	}
+	request, added := run.addBarcodes(s, was, rows, &findings.goodsWarnings)
+	if takesUnit(was.Terms()) {
+		request.Unit = new(rows.unit())
+	}
+	_, err := s.SaveProduct(was.SKU, &request, allocation.BarcodeMoves{})
+	if err != nil {
+		findings.goodsWarnings.at(rows[0], stockfile.FieldUnit, "import.unit_not_kept",
+			fault.Nested("cause", fault.MessageOf(err)))
+		request.Unit = nil
+		_, err = s.SaveProduct(was.SKU, &request, allocation.BarcodeMoves{})
+	}
+	if err == nil {
+		findings.barcodesAdded += added
+	}
+}
+
+// product has the first name and unit that the rows give, and the places that the unit or their quantities need.
 func (p productRows) product() allocation.Product {
-	product := allocation.Product{SKU: p.sku(), QuantityDecimals: p.places()}
+	product := allocation.Product{SKU: p.sku(), Unit: p.unit(), Version: 1}
 	for _, r := range p {
 		product.Name = cmp.Or(product.Name, r.Name)
 	}
 	product.Name = cmp.Or(product.Name, product.SKU)
+	product.QuantityDecimals = max(p.places(), allocation.DecimalsOf(product.Unit))
 	return product
 }
 
@@ -76,29 +122,4 @@ func (p productRows) places() (places int) {
 		}
 	}
 	return places
-}
-
-func (p productRows) checkPlaces(shelf *allocation.Shelf, errors *fileProblems) {
-	if shelf.InCatalogue {
-		for _, r := range p {
-			errors.check(r, cmp.Or(shelf.CheckQuantity(r.Quantity), shelf.CheckQuantity(r.Frozen),
-				shelf.CheckQuantity(r.Damaged)))
-		}
-	}
-}
-
-// checkPlacesAgain catches a product whose quantity_decimals fell while its rows were being staged.
-func (run *importRun) checkPlacesAgain() error {
-	if run.t.CatalogueVersion() == run.catalogueVersion {
-		return nil
-	}
-	fractional := slices.DeleteFunc(slices.Clone(run.products), func(p productRows) bool { return p.places() == 0 })
-	shelves, err := run.t.UnlockedShelves(run.shelfKeys(fractional))
-	if err != nil {
-		return err
-	}
-	for i, rows := range fractional {
-		rows.checkPlaces(shelves[i], &run.locked.errors)
-	}
-	return nil
 }

@@ -3,14 +3,16 @@ package importer
 import (
 	"cmp"
 	"context"
-	"maps"
+	"iter"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/stockfile"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 const previewRows = 10
@@ -19,13 +21,15 @@ const previewRows = 10
 // transaction. Nothing changes it, since the transaction may be run again.
 type CheckedFile struct {
 	*stockfile.File
-	warehouse *allocation.Warehouse
-	options   Options
-	countedAt time.Time     // zero unless it is given
-	products  []productRows // by SKU, the order in which locks are taken
+	Warehouses  []*allocation.Warehouse          // that its rows go to, by code
+	byCell      map[string]*allocation.Warehouse // nil when the request names the one
+	options     Options
+	countedAt   time.Time       // zero unless it is given
+	products    []productRows   // by SKU, and then by warehouse
+	sharedGTINs map[string]bool // those that it gives to several products
 }
 
-// productRows is the rows of one SKU, in the file's order.
+// productRows is the rows of one SKU in one warehouse, in the file's order.
 type productRows []*stockfile.Row
 
 func (p productRows) sku() string { return p[0].SKU }
@@ -36,8 +40,8 @@ type fileProblems struct {
 	file *stockfile.File
 }
 
-func (f *CheckedFile) problems(limit int) fileProblems {
-	return fileProblems{stockfile.Problems{Limit: limit}, f.File}
+func problemsOf(file *stockfile.File, limit int) fileProblems {
+	return fileProblems{stockfile.Problems{Limit: limit}, file}
 }
 
 func (p *fileProblems) at(row *stockfile.Row, field stockfile.Field, key fault.Key, params ...fault.Param) {
@@ -59,38 +63,89 @@ func (p *fileProblems) err() error {
 	return p.Refusal(p.file)
 }
 
-// Read holds each row to the limits of a receipt line.
+// Read holds each row to the limits of a receipt line, finds its product, and brings it to that product's unit.
+// Without a warehouse, each row goes to its own.
 func (r Request) Read(
-	ctx context.Context, upload *stockfile.Upload, warehouse *allocation.Warehouse,
+	ctx context.Context, upload *stockfile.Upload, db *store.Store, actor access.Actor, warehouse *allocation.Warehouse,
 ) (*CheckedFile, error) {
 	file, err := upload.Read(ctx, r.reader)
 	if err != nil {
 		return nil, err
 	}
-	f := &CheckedFile{File: file, warehouse: warehouse, options: r.Options, countedAt: r.countedAt}
-	errors := f.problems(stockfile.MaxErrors)
-	f.keepOwnRows(&errors)
-	rows := make([]*stockfile.Row, len(f.Rows))
-	for i := range rows {
-		r := &f.Rows[i]
-		for _, err := range [...]error{
-			allocation.CheckCode("sku", r.SKU, allocation.MaxSKU), fault.CheckText("name", r.Name, allocation.MaxName),
-			allocation.CheckLot(r.Lot), fault.CheckText("location", r.Location, allocation.MaxLocation),
-			checkRowCost(r),
-		} {
-			errors.check(r, err)
-		}
-		rows[i] = r
+	f := &CheckedFile{File: file, options: r.Options, countedAt: r.countedAt}
+	errors := problemsOf(file, stockfile.MaxErrors)
+	if warehouse != nil {
+		f.keepRowsOf(warehouse, &errors)
+	} else if err := f.findWarehouses(ctx, db, actor, &errors); err != nil {
+		return nil, err
 	}
-	slices.SortFunc(rows, func(a, b *stockfile.Row) int {
-		return cmp.Or(strings.Compare(a.SKU, b.SKU), a.Number-b.Number)
+	if err := findByBarcode(ctx, db, file, &errors); err != nil {
+		return nil, err
+	}
+	for i := range f.Rows {
+		checkTexts(&f.Rows[i], &errors)
+	}
+	if errors.Count() > 0 {
+		return nil, errors.err()
+	}
+	f.products = groupRows(f.Rows, func(a, b *stockfile.Row) int {
+		if order := strings.Compare(a.SKU, b.SKU); order != 0 {
+			return order
+		}
+		return cmp.Compare(f.warehouseOf(a).ID, f.warehouseOf(b).ID)
 	})
+	if err := f.bringToUnits(ctx, db, &errors); err != nil {
+		return nil, err
+	}
+	for i := range f.Rows {
+		errors.check(&f.Rows[i], checkRowCost(&f.Rows[i]))
+	}
+	f.sharedGTINs = sharedGTINs(f.Rows)
+	return f, errors.err()
+}
+
+func checkTexts(r *stockfile.Row, errors *fileProblems) {
+	for _, err := range [...]error{
+		allocation.CheckCode("sku", r.SKU, allocation.MaxSKU), fault.CheckText("name", r.Name, allocation.MaxName),
+		allocation.CheckLot(r.Lot), fault.CheckText("location", r.Location, allocation.MaxLocation),
+		fault.CheckText("unit", r.Unit, allocation.MaxUnit),
+	} {
+		errors.check(r, err)
+	}
+}
+
+// groupRows puts together those that compare as equal. Each group is in the file's order.
+func groupRows(all []stockfile.Row, compare func(a, b *stockfile.Row) int) (groups []productRows) {
+	rows := make([]*stockfile.Row, len(all))
+	for i := range rows {
+		rows[i] = &all[i]
+	}
+	slices.SortFunc(rows, func(a, b *stockfile.Row) int { return cmp.Or(compare(a, b), a.Number-b.Number) })
 	for start, i := 0, 1; i <= len(rows); i++ {
-		if i == len(rows) || rows[i].SKU != rows[start].SKU {
-			f.products, start = append(f.products, rows[start:i]), i
+		if i == len(rows) || compare(rows[i], rows[start]) != 0 {
+			groups, start = append(groups, rows[start:i]), i
 		}
 	}
-	return f, errors.err()
+	return groups
+}
+
+// eachSKU gives the rows of each product in all its warehouses, with the index of the first of them.
+func eachSKU(products []productRows) iter.Seq2[int, productRows] {
+	return func(yield func(int, productRows) bool) {
+		for start, i := 0, 1; i <= len(products); i++ {
+			if i < len(products) && products[i].sku() == products[start].sku() {
+				continue
+			}
+			rows := products[start]
+			if i > start+1 {
+				rows = slices.Concat(products[start:i]...)
+			}
+			if !yield(start, rows) {
+				return
+			}
+			start = i
+		}
+	}
 }
 
 // checkRowCost leaves the digits of each amount to the reader.
@@ -109,47 +164,11 @@ func rowCost(r *stockfile.Row) amount {
 	return cost
 }
 
-// keepOwnRows leaves out other warehouses' rows, when the file mixes several. A file of one may be meant
-// to move, or may have its own word for this warehouse, so that only gets a warning.
-func (f *CheckedFile) keepOwnRows(errors *fileProblems) {
-	named := map[string]bool{}
-	for i := range f.Rows {
-		named[f.Rows[i].Warehouse] = true
-	}
-	delete(named, "")
-	isOwn := func(name string) bool { return strings.EqualFold(name, f.warehouse.Code) }
-	switch names, header := slices.Sorted(maps.Keys(named)), f.Columns[stockfile.FieldWarehouse]; {
-	case len(names) == 0:
-	case len(names) == 1:
-		if !isOwn(names[0]) && !strings.EqualFold(names[0], f.warehouse.Name) {
-			elsewhere := fault.Say("import.other_warehouse", fault.Excerpt("named", names[0], 60),
-				fault.Text("warehouse", f.warehouse.Code))
-			f.Warnings = slices.Insert(f.Warnings, 0, fault.FieldError{Column: header, Message: elsewhere})
-		}
-	case !slices.ContainsFunc(names, isOwn):
-		errors.Ask(stockfile.OptionColumn, 0, header,
-			fault.Say("import.other_warehouses", fault.Int("count", len(names)), fault.Excerpt("example", names[0], 60),
-				fault.Text("warehouse", f.warehouse.Code)),
-			fault.Say("advice.one_warehouse"))
-	default:
-		all := len(f.Rows)
-		f.Rows = slices.DeleteFunc(f.Rows, func(r stockfile.Row) bool {
-			return r.Warehouse != "" && !isOwn(r.Warehouse)
-		})
-		if others := all - len(f.Rows); others > 0 {
-			f.SkippedRows += others
-			leftOut := fault.Say("import.rows_left_out", fault.Int("count", others))
-			f.Warnings = slices.Insert(f.Warnings, 0, fault.FieldError{Column: header, Message: leftOut})
-		}
-	}
-}
-
 // summary is the part of the reply that the file alone decides.
 func (f *CheckedFile) summary() Import {
 	reply := Import{
-		DryRun: f.options.DryRun, Warehouse: f.warehouse.Code, Sheet: f.Sheet, Rows: len(f.Rows),
-		SkippedRows: f.SkippedRows,
-		Columns:     f.Columns, Headers: f.Headers,
+		DryRun: f.options.DryRun, Warehouse: f.options.Warehouse, Sheet: f.Sheet, Rows: len(f.Rows),
+		SkippedRows: f.SkippedRows, Columns: f.Columns, Headers: f.Headers,
 	}
 	for i := range f.Rows {
 		r := &f.Rows[i]
@@ -158,10 +177,16 @@ func (f *CheckedFile) summary() Import {
 			reply.ZeroQuantityRows++
 		}
 		if i < previewRows {
-			reply.FirstRows = append(reply.FirstRows, ImportRow{
-				r.Number, r.SKU, r.Name, r.Lot, r.ExpiresOn, r.Location, r.Quantity, r.UnitCost, r.TotalCost,
-			})
+			reply.FirstRows = append(reply.FirstRows, f.show(r))
 		}
 	}
 	return reply
+}
+
+func (f *CheckedFile) show(r *stockfile.Row) ImportRow {
+	return ImportRow{
+		Row: r.Number, SKU: r.SKU, Name: r.Name, Lot: r.Lot, ExpiresOn: r.ExpiresOn, Location: r.Location,
+		Quantity: r.Quantity, UnitCost: r.UnitCost, TotalCost: r.TotalCost,
+		Warehouse: f.ownWarehouse(r), Barcode: cmp.Or(r.GTINs...), Unit: r.Unit, PackSize: r.PackSize,
+	}
 }

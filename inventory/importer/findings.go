@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,15 +15,12 @@ const MaxDifferences = 10_000
 
 // importFindings is what some of a file's products come to.
 type importFindings struct {
-	errors, warnings, nearMatches fileProblems
+	errors, warnings, nearMatches, goodsWarnings fileProblems
 
-	productsCreated, batchesCreated int
-	rowsCounted, expiredRows        int
-	totalCost                       amount
-
-	differences     []allocation.Difference
-	differenceCount int
-	costChange      amount
+	tally
+	byWarehouse                                 map[allocation.WarehouseID]tally
+	productsCreated, barcodesAdded, expiredRows int
+	differences                                 []allocation.Difference
 
 	uncounted        int // batches of counted products that no row matched
 	uncountedExample fault.Message
@@ -30,32 +28,48 @@ type importFindings struct {
 	staged []stagedProduct
 }
 
+// tally is the figures that are given for each warehouse too.
+type tally struct {
+	batchesCreated, rowsCounted, differenceCount int
+	totalCost, costChange                        amount
+}
+
+func (t tally) plus(more tally) tally {
+	return tally{
+		t.batchesCreated + more.batchesCreated, t.rowsCounted + more.rowsCounted, t.differenceCount + more.differenceCount,
+		t.totalCost.Add(more.totalCost), t.costChange.Add(more.costChange),
+	}
+}
+
 func (f *CheckedFile) newFindings() importFindings {
 	return importFindings{
-		errors: f.problems(stockfile.MaxErrors), warnings: f.problems(stockfile.MaxWarnings),
-		nearMatches: f.problems(stockfile.MaxWarnings),
+		errors: problemsOf(f.File, stockfile.MaxErrors), warnings: problemsOf(f.File, stockfile.MaxWarnings),
+		nearMatches: problemsOf(f.File, stockfile.MaxWarnings), goodsWarnings: problemsOf(f.File, maxGoodsWarnings),
 	}
 }
 
 // add takes all but the errors, which count whether or not their product is booked now.
 func (f *importFindings) add(more *importFindings) {
 	f.warnings.Merge(&more.warnings.Problems)
-	f.batchesCreated, f.totalCost = f.batchesCreated+more.batchesCreated, f.totalCost.Add(more.totalCost)
-	f.rowsCounted, f.expiredRows = f.rowsCounted+more.rowsCounted, f.expiredRows+more.expiredRows
+	f.goodsWarnings.Merge(&more.goodsWarnings.Problems)
+	f.tally = f.plus(more.tally)
+	for warehouse, part := range more.byWarehouse {
+		f.addTally(warehouse, part)
+	}
+	f.barcodesAdded, f.expiredRows = f.barcodesAdded+more.barcodesAdded, f.expiredRows+more.expiredRows
 	f.differences = append(f.differences,
 		more.differences[:min(len(more.differences), MaxDifferences-len(f.differences))]...)
-	f.differenceCount, f.costChange = f.differenceCount+more.differenceCount, f.costChange.Add(more.costChange)
 	if f.uncounted == 0 {
 		f.uncountedExample = more.uncountedExample
 	}
 	f.uncounted += more.uncounted
 }
 
-func (f *importFindings) addDifference(d allocation.Difference) {
-	f.differenceCount, f.costChange = f.differenceCount+1, f.costChange.Add(d.CostChange)
-	if len(f.differences) < MaxDifferences {
-		f.differences = append(f.differences, d)
+func (f *importFindings) addTally(warehouse allocation.WarehouseID, more tally) {
+	if f.byWarehouse == nil {
+		f.byWarehouse = map[allocation.WarehouseID]tally{}
 	}
+	f.byWarehouse[warehouse] = f.byWarehouse[warehouse].plus(more)
 }
 
 func (f *importFindings) report(reply *Import) {
@@ -68,9 +82,12 @@ func (f *importFindings) report(reply *Import) {
 		f.warnings.Note(0, "", "import.uncounted",
 			fault.Int("count", f.uncounted), fault.Nested("example", f.uncountedExample))
 	}
-	slices.SortStableFunc(f.differences, func(a, b allocation.Difference) int { return strings.Compare(a.SKU, b.SKU) })
+	slices.SortStableFunc(f.differences, func(a, b allocation.Difference) int {
+		return cmp.Or(strings.Compare(a.Warehouse, b.Warehouse), strings.Compare(a.SKU, b.SKU))
+	})
 	reply.ProductsCreated, reply.BatchesCreated, reply.RowsCounted, reply.TotalCost = f.productsCreated,
 		f.batchesCreated, f.rowsCounted, f.totalCost
 	reply.Differences, reply.DifferenceCount, reply.CostChange = f.differences, f.differenceCount, f.costChange
-	reply.Warnings = slices.Concat(f.nearMatches.List(), f.warnings.List(), file.Warnings)
+	reply.BarcodesAdded = f.barcodesAdded
+	reply.Warnings = slices.Concat(f.nearMatches.List(), f.warnings.List(), f.goodsWarnings.List(), file.Warnings)
 }

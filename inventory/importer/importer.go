@@ -1,4 +1,5 @@
-// Package importer holds a stock file against the books, and books it in parts, by the rules of package allocation.
+// Package importer holds a stock file or a catalogue against the books, and books it in parts, by the rules of
+// package allocation.
 package importer
 
 import (
@@ -22,7 +23,7 @@ const (
 
 // Options settle what a stock file leaves open.
 type Options struct {
-	Warehouse   string   `json:"warehouse" query:"warehouse" required:"true"`
+	Warehouse   string   `json:"warehouse" query:"warehouse" doc:"Without it, each row goes to the one in its warehouse column."`
 	DryRun      bool     `json:"-" query:"dry_run" doc:"Check everything and change nothing. It needs no key."`
 	Sheet       string   `json:"sheet,omitzero" query:"sheet"`
 	Existing    string   `json:"existing,omitzero" query:"existing" enum:"add,count" doc:"For rows that match stock already there: add to it, or set it to the file's quantity."`
@@ -35,9 +36,10 @@ type Options struct {
 
 // Import is what a stock file did, or in a dry run would do.
 type Import struct {
-	ID               allocation.ID           `json:"id,omitzero" doc:"Absent from a dry run."`
+	ID               allocation.ID           `json:"id,omitzero" doc:"Absent from a dry run, and where each warehouse has its own."`
 	DryRun           bool                    `json:"dry_run"`
-	Warehouse        string                  `json:"warehouse"`
+	Warehouse        string                  `json:"warehouse,omitzero"`
+	Warehouses       []WarehouseImport       `json:"warehouses,omitempty" doc:"When the request names none."`
 	Sheet            string                  `json:"sheet,omitzero"`
 	Rows             int                     `json:"rows" doc:"Rows of stock, with those of quantity 0."`
 	ZeroQuantityRows int                     `json:"zero_quantity_rows"`
@@ -45,6 +47,7 @@ type Import struct {
 	TotalQuantity    amount                  `json:"total_quantity"`
 	TotalCost        amount                  `json:"total_cost" doc:"Of the batches that it creates."`
 	ProductsCreated  int                     `json:"products_created"`
+	BarcodesAdded    int                     `json:"barcodes_added,omitzero" doc:"To new products and known ones."`
 	BatchesCreated   int                     `json:"batches_created"`
 	RowsCounted      int                     `json:"rows_counted" doc:"Rows that set the quantity of stock already there."`
 	Differences      []allocation.Difference `json:"differences,omitempty" doc:"For a count: the first 10,000 places where it and the books disagree."`
@@ -56,6 +59,19 @@ type Import struct {
 	Warnings         []fault.FieldError      `json:"warnings"`
 }
 
+// WarehouseImport is one warehouse's part of a file.
+type WarehouseImport struct {
+	ID              allocation.ID `json:"id,omitzero" doc:"Absent from a dry run."`
+	Warehouse       string        `json:"warehouse"`
+	Rows            int           `json:"rows"`
+	TotalQuantity   amount        `json:"total_quantity"`
+	TotalCost       amount        `json:"total_cost" doc:"Of the batches that it creates."`
+	BatchesCreated  int           `json:"batches_created"`
+	RowsCounted     int           `json:"rows_counted"`
+	DifferenceCount int           `json:"difference_count,omitzero"`
+	CostChange      amount        `json:"cost_change,omitzero"`
+}
+
 // ImportRow is one row of a file, as it was understood.
 type ImportRow struct {
 	Row       int             `json:"row"`
@@ -64,13 +80,20 @@ type ImportRow struct {
 	Lot       string          `json:"lot"`
 	ExpiresOn allocation.Date `json:"expires_on"`
 	Location  string          `json:"location"`
-	Quantity  amount          `json:"quantity"`
+	Quantity  amount          `json:"quantity" doc:"In the product's unit."`
 	UnitCost  *amount         `json:"unit_cost,omitzero"`
 	TotalCost *amount         `json:"total_cost,omitzero"`
+	Warehouse string          `json:"warehouse,omitzero" doc:"When the request names none."`
+	Barcode   string          `json:"barcode,omitzero" doc:"The first, at 14 digits."`
+	Unit      string          `json:"unit,omitzero" doc:"As the file has it."`
+	PackSize  amount          `json:"pack_size,omitzero" doc:"The units in the pack that the row counts."`
 }
 
 // Identity makes an import the data of an event.
 func (i *Import) Identity() (string, int64) { return i.ID.String(), 1 }
+
+// Identity does the same for a part.
+func (i *WarehouseImport) Identity() (string, int64) { return i.ID.String(), 1 }
 
 // Request is options that are checked.
 type Request struct {

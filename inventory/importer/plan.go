@@ -127,7 +127,7 @@ func lookUp(s *allocation.Stock, arriving productRows, counted []*fileLot, count
 }
 
 func (p *productPlan) judge(lots []*fileLot, stock []*allocation.Batch) {
-	p.rows.checkPlaces(p.shelf, &p.errors)
+	p.rows.checkTerms(p.shelf, &p.errors)
 	if p.options.Existing == ExistingCount {
 		p.count(lots, stock)
 		return
@@ -148,7 +148,7 @@ func (p *productPlan) askAboutExisting(lot *fileLot) {
 	for _, r := range lot.rows {
 		if r.Quantity.IsPositive() {
 			p.errors.Ask("existing", r.Number, p.Columns[stockfile.FieldQuantity],
-				fault.Say("import.exists", allocation.Goods(r.SKU, r.Lot), fault.Text("warehouse", p.warehouse.Code)),
+				fault.Say("import.exists", allocation.Goods(r.SKU, r.Lot), fault.Text("warehouse", p.shelf.Warehouse.Code)),
 				fault.Say("advice.set_existing"))
 		}
 	}
@@ -159,6 +159,7 @@ func (p *productPlan) arrive(r *stockfile.Row) {
 	if r.Quantity.IsZero() {
 		return
 	}
+	p.checkInUse(r)
 	if hasBlankExpiry(r) && p.everDated[r.SKU] {
 		p.errors.at(r, stockfile.FieldExpiresOn, "import.expiry_missing", fault.SKU("product", r.SKU))
 	}
@@ -168,11 +169,30 @@ func (p *productPlan) arrive(r *stockfile.Row) {
 	} else if found {
 		p.warnings.Add(r.Number, p.Columns[stockfile.FieldExpiresOn], allocation.DescribeOtherDate(r.SKU, label, other))
 	}
-	blocked := anyCatches(p.shelf.Recalls, p.warehouse.Code, label)
+	blocked := anyCatches(p.shelf.Recalls, p.shelf.Warehouse.Code, label)
 	if blocked {
 		p.warnOfRecall(r)
 	}
 	p.addArrival(&arrival{Row: r, label: label}, rowCost(r), blocked)
+}
+
+// checkInUse lets a count find what is left of a retired product, also of a lot that the books lack.
+func (p *productPlan) checkInUse(r *stockfile.Row) {
+	switch err := p.shelf.RequireInUse(); {
+	case err == nil:
+	case p.options.Existing == ExistingCount:
+		p.warnings.at(r, stockfile.FieldQuantity, "import.retired_found", allocation.Goods(r.SKU, r.Lot))
+	default:
+		p.errors.Add(r.Number, p.Columns[stockfile.FieldSKU], fault.MessageOf(err))
+	}
+}
+
+func (p *productPlan) addDifference(d allocation.Difference) {
+	d.Warehouse = p.ownWarehouse(p.rows[0])
+	p.differenceCount, p.costChange = p.differenceCount+1, p.costChange.Add(d.CostChange)
+	if len(p.differences) < MaxDifferences {
+		p.differences = append(p.differences, d)
+	}
 }
 
 func (p *productPlan) addArrival(a *arrival, cost amount, blocked bool) {

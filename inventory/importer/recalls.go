@@ -8,9 +8,10 @@ import (
 	"github.com/fefo/fefo/internal/stockfile"
 )
 
-// stagedProduct is the new batches of one product, and the recalls by which they were judged.
+// stagedProduct is the new batches of one shelf, and the recalls by which they were judged.
 type stagedProduct struct {
 	sku       string
+	warehouse *allocation.Warehouse
 	batches   []stagedBatch
 	judgedBy  []allocation.Net
 	blockedBy map[allocation.ID]bool // those of them that caught any
@@ -20,6 +21,10 @@ type stagedBatch struct {
 	row       *stockfile.Row
 	number    int64
 	expiresOn allocation.Date // which a row that gives only the month may lack
+}
+
+func (p stagedProduct) key() allocation.ShelfKey {
+	return allocation.ShelfKey{Warehouse: p.warehouse.ID, SKU: p.sku}
 }
 
 func (p *stagedProduct) add(row *stockfile.Row, b *allocation.Batch) {
@@ -54,9 +59,7 @@ func (run *importRun) catchUpLocked() error {
 		return err
 	}
 	staged = slices.DeleteFunc(staged, func(p stagedProduct) bool { return len(p.blockedBy) == 0 })
-	shelves, err := run.lockShelves(allocation.Map(staged, func(p stagedProduct) allocation.ShelfKey {
-		return run.shelfKey(p.sku)
-	}))
+	shelves, err := run.lockShelves(allocation.Map(staged, stagedProduct.key))
 	if err != nil {
 		return err
 	}
@@ -65,7 +68,7 @@ func (run *importRun) catchUpLocked() error {
 			run.t.Stock.SetAwaitsCheck(shelves[i], recall, true)
 		}
 	}
-	return run.checkPlacesAgain()
+	return run.checkTermsAgain()
 }
 
 // catchUp returns how many batches it changed.
@@ -85,7 +88,7 @@ func (run *importRun) catchUp(staged []stagedProduct, findings *importFindings) 
 		}
 		started, lifted := without(product.Recalls, p.judgedBy), without(p.judgedBy, product.Recalls)
 		p.judgedBy, p.blockedBy = product.Recalls, maps.Clone(p.blockedBy)
-		for part := range slices.Chunk(run.concerned(p, slices.Concat(started, lifted)), rowsPerPart) {
+		for part := range slices.Chunk(p.concerned(slices.Concat(started, lifted)), rowsPerPart) {
 			if err := run.giveWayAfter(changed); err != nil {
 				return 0, err
 			}
@@ -105,12 +108,12 @@ func without(recalls, others []allocation.Net) []allocation.Net {
 }
 
 // concerned returns the batches that any of the recalls catches.
-func (run *importRun) concerned(p *stagedProduct, recalls []allocation.Net) (batches []stagedBatch) {
+func (p *stagedProduct) concerned(recalls []allocation.Net) (batches []stagedBatch) {
 	if len(recalls) == 0 {
 		return nil
 	}
 	for _, b := range p.batches {
-		if anyCatches(recalls, run.warehouse.Code, allocation.Label{Lot: b.row.Lot, ExpiresOn: b.expiresOn}) {
+		if anyCatches(recalls, p.warehouse.Code, allocation.Label{Lot: b.row.Lot, ExpiresOn: b.expiresOn}) {
 			batches = append(batches, b)
 		}
 	}
@@ -129,9 +132,9 @@ func (run *importRun) rejudgeStaged(
 	p *stagedProduct, part []stagedBatch, started, lifted []allocation.Net, findings *importFindings,
 ) error {
 	ids := allocation.Map(part, func(b stagedBatch) allocation.ID {
-		return allocation.ID{Warehouse: run.warehouse.ID, Number: b.number}
+		return allocation.ID{Warehouse: p.warehouse.ID, Number: b.number}
 	})
-	batches, err := run.t.LoadOwnBatches(run.shelfKey(p.sku), ids)
+	batches, err := run.t.LoadOwnBatches(p.key(), ids)
 	if err != nil {
 		return err
 	}

@@ -3,11 +3,9 @@ package importer
 import (
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/internal/stockfile"
 	"github.com/fefo/fefo/inventory/internal/store"
 )
 
@@ -24,19 +22,20 @@ var errGiveWay = errors.New("a recall needs stock that the import has locked")
 //
 //  1. It adds the new batches, which nobody else can see yet, and so locks nothing.
 //  2. It locks the shelves whose stock the file changes, a part at a time.
-//  3. It locks the products, does what needs that, and applies the recalls that started meanwhile.
+//  3. It locks the products, does what needs that, amends them, and applies the recalls that started meanwhile.
 //
 // When a recall wants what it has locked, it takes back the last two stages and begins them again.
 type importRun struct {
 	*CheckedFile
 	t                *store.Txn
-	id               allocation.ID
+	ids              map[allocation.WarehouseID]allocation.ID // none in a dry run
 	receivedAt       time.Time
-	catalogueVersion int64                     // when it began
-	newSKUs          map[string]*stockfile.Row // the first row of each, by its LookalikeKey
+	catalogueVersion int64 // when it began
+	newSKUs          newSKUs
 
 	unlocked, locked importFindings // of the first stage, and of the other two
 	changing, last   []productRows  // the products of the second and third stages
+	amended          []productRows  // the known products that lack a barcode or a unit, with the rows of all warehouses
 	lockedSKUs       map[int32]bool // by store.SKUHash
 	locksProducts    bool
 	contested        map[int32]bool // by store.SKUHash: recalls have asked for these, so they come last
@@ -46,7 +45,7 @@ type importRun struct {
 func (f *CheckedFile) Book(t *store.Txn) (*Import, error) {
 	t.MayLockLate = true
 	run := &importRun{
-		CheckedFile: f, t: t, unlocked: f.newFindings(), newSKUs: map[string]*stockfile.Row{},
+		CheckedFile: f, t: t, unlocked: f.newFindings(), locked: f.newFindings(), newSKUs: newSKUs{},
 		contested: map[int32]bool{},
 	}
 	if err := run.begin(); err != nil {
@@ -59,34 +58,49 @@ func (f *CheckedFile) Book(t *store.Txn) (*Import, error) {
 		return nil, err
 	}
 	run.newSKUs = nil // frees them for the later stages
-	if run.writes() {
-		if err := run.bookUnderLocks(); err != nil {
-			return nil, err
-		}
-	} else if err := inParts(run.changing, run.stagePart); err != nil { // for the rest of the file's errors
+	finishStages := run.bookUnderLocks
+	if !run.writes() {
+		finishStages = run.lookAtTheRest
+	}
+	if err := finishStages(); err != nil {
 		return nil, err
 	}
 	return run.finish()
+}
+
+// lookAtTheRest finds the errors and warnings of what the first stage has put off.
+func (run *importRun) lookAtTheRest() error {
+	if !run.options.DryRun { // it is refused already
+		return inParts(run.changing, run.stagePart)
+	}
+	return inParts(run.amended, run.amendPart)
 }
 
 func (run *importRun) writes() bool {
 	return !run.options.DryRun && run.unlocked.errors.Count()+run.locked.errors.Count() == 0
 }
 
-func (run *importRun) begin() (err error) {
+func (run *importRun) begin() error {
 	if !run.options.DryRun {
-		err = run.t.LockImports(run.warehouse.ID)
-		run.id = run.t.Stock.NewID(run.warehouse.ID)
+		warehouses := allocation.Map(run.Warehouses, func(w *allocation.Warehouse) allocation.WarehouseID { return w.ID })
+		if err := run.t.LockImports(warehouses); err != nil {
+			return err
+		}
+		run.ids = map[allocation.WarehouseID]allocation.ID{}
+		for _, warehouse := range warehouses {
+			run.ids[warehouse] = run.t.Stock.NewID(warehouse)
+		}
 	}
 	run.receivedAt, run.catalogueVersion = run.t.Stock.Now, run.t.CatalogueVersion()
-	return err
+	return nil
 }
 
+// inParts keeps together the warehouses of one SKU that follow each other.
 func inParts(products []productRows, do func([]productRows) error) error {
 	start, rows := 0, 0
 	for i, product := range products {
 		rows += len(product)
-		if rows < rowsPerPart && i < len(products)-1 {
+		if i < len(products)-1 && (rows < rowsPerPart || products[i+1].sku() == product.sku()) {
 			continue
 		}
 		if err := do(products[start : i+1]); err != nil {
@@ -97,12 +111,16 @@ func inParts(products []productRows, do func([]productRows) error) error {
 	return nil
 }
 
-func (run *importRun) shelfKey(sku string) allocation.ShelfKey {
-	return allocation.ShelfKey{Warehouse: run.warehouse.ID, SKU: sku}
+func (run *importRun) shelfKey(p productRows) allocation.ShelfKey {
+	return allocation.ShelfKey{Warehouse: run.warehouseOf(p[0]).ID, SKU: p.sku()}
 }
 
 func (run *importRun) shelfKeys(products []productRows) []allocation.ShelfKey {
-	return allocation.Map(products, func(p productRows) allocation.ShelfKey { return run.shelfKey(p.sku()) })
+	return allocation.Map(products, run.shelfKey)
+}
+
+func (run *importRun) sortForLocking(products []productRows) {
+	slices.SortFunc(products, func(a, b productRows) int { return run.shelfKey(a).Compare(run.shelfKey(b)) })
 }
 
 // stagePart books the products whose stock stays as it is, and puts the others off.
@@ -121,6 +139,7 @@ func (run *importRun) stagePart(products []productRows) error {
 	if err != nil {
 		return err
 	}
+	run.noteAmended(products, shelves)
 	products, shelves = run.putOffDiffering(products, shelves, stock)
 	plans, err := run.plan(products, shelves, stock)
 	if err != nil {
@@ -221,6 +240,7 @@ func (run *importRun) attemptLockedStages() error {
 		}
 		return contested
 	})
+	run.sortForLocking(changing)
 	err := inParts(changing, func(products []productRows) error {
 		putOff, err := run.bookPart(products, false)
 		last = append(last, putOff...)
@@ -232,19 +252,35 @@ func (run *importRun) attemptLockedStages() error {
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(last, func(a, b productRows) int { return strings.Compare(a.sku(), b.sku()) })
-	run.t.QueueProductLocks(allocation.Map(run.products, productRows.sku), allocation.Map(last, productRows.sku))
+	return run.attemptLastStage(last)
+}
+
+func (run *importRun) attemptLastStage(last []productRows) error {
+	run.sortForLocking(last)
+	exclusive := allocation.Map(slices.Concat(last, run.amended), productRows.sku)
+	if len(run.amended) > 0 {
+		exclusive = append(exclusive, allocation.BarcodesLock)
+	}
+	run.t.QueueProductLocks(allocation.Map(run.products, productRows.sku), exclusive)
 	run.locksProducts = true
 	rows := 0
-	err = inParts(last, func(products []productRows) error {
-		if err := run.giveWayAfter(rows); err != nil {
-			return err
-		}
-		rows += rowsPerPart
+	inTurn := func(all []productRows, do func([]productRows) error) error {
+		return inParts(all, func(products []productRows) error {
+			if err := run.giveWayAfter(rows); err != nil {
+				return err
+			}
+			rows += rowsPerPart
+			return do(products)
+		})
+	}
+	err := inTurn(last, func(products []productRows) error {
 		_, err := run.bookPart(products, true)
 		return err
 	})
 	if err != nil {
+		return err
+	}
+	if err := inTurn(run.amended, run.amendPart); err != nil {
 		return err
 	}
 	return run.catchUpLocked()
@@ -322,20 +358,4 @@ func (run *importRun) giveWay() error {
 		}
 	}
 	return err
-}
-
-func (run *importRun) finish() (*Import, error) {
-	all := &run.unlocked
-	all.errors.Merge(&run.locked.errors.Problems)
-	if err := all.errors.err(); err != nil {
-		return nil, err
-	}
-	all.add(&run.locked)
-	reply := run.summary()
-	reply.ID = run.id
-	all.report(&reply)
-	if !run.options.DryRun {
-		run.t.Stock.Announce(allocation.ImportCompleted, run.warehouse.ID, &reply)
-	}
-	return &reply, nil
 }

@@ -51,6 +51,10 @@ type ProductFilter struct {
 
 // Products lists the catalogue by SKU.
 func (r *Reader) Products(ctx context.Context, actor access.Actor, f ProductFilter) (Page[allocation.Product], error) {
+	return f.list().read(ctx, r, r.display, actor, f.Paging)
+}
+
+func (f ProductFilter) list() list[allocation.Product] {
 	return list[allocation.Product]{"products",
 		func(v *view, after position, limit int) ([]listed[allocation.Product], error) {
 			words, err := searchWords(f.Search)
@@ -59,7 +63,7 @@ func (r *Reader) Products(ctx context.Context, actor access.Actor, f ProductFilt
 			}
 			w := new(where)
 			return v.products(w.and(w.hasWords(words)).given("p.sku > ?", after.Code), limit)
-		}}.read(ctx, r, r.display, actor, f.Paging)
+		}}
 }
 
 // Product returns the product with that SKU.

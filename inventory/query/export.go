@@ -26,6 +26,13 @@ func (r *Reader) ExportBatches(
 	return export(ctx, r, actor, format, f.list(), batchColumns)
 }
 
+// ExportProducts is Products as a file that can be imported again.
+func (r *Reader) ExportProducts(
+	ctx context.Context, actor access.Actor, f ProductFilter, format sheet.Format,
+) (*Export, error) {
+	return export(ctx, r, actor, format, f.list(), productColumns)
+}
+
 // ExportStock is Stock as a file.
 func (r *Reader) ExportStock(
 	ctx context.Context, actor access.Actor, f StockFilter, format sheet.Format,

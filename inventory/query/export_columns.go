@@ -9,6 +9,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/sheet"
+	"github.com/fefo/fefo/internal/stockfile"
 )
 
 // column is one column of an export.
@@ -84,6 +85,12 @@ var expiryColumns = slices.Concat(batchLabels, []column[Batch]{
 	amount("total_cost", func(b *Batch) allocation.Amount { return b.TotalCost }),
 	text("obstacle", func(b *Batch) string { return string(b.Obstacle) }),
 	amount("available", func(b *Batch) allocation.Amount { return b.Available }),
+})
+
+var productColumns = mapped(stockfile.CatalogueFields(), func(field stockfile.Field) column[allocation.Product] {
+	c := text(field, func(p *allocation.Product) string { return stockfile.CatalogueCell(p, field) })
+	c.Numeric = field == stockfile.FieldQuantityDecimals || field == stockfile.FieldStopSaleDays
+	return c
 })
 
 var stockColumns = []column[Stock]{

@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fefo/fefo/server"
 	"github.com/fefo/fefo/test/fefotest"
+	"github.com/fefo/fefo/test/servertest"
 )
 
 // BenchmarkTrace lists the 100,000 sales of a lot.
@@ -66,6 +68,31 @@ func BenchmarkImport(b *testing.B) {
 			return []string{"import", file, "--server", s.URL, "--token", s.Token, "--warehouse=W1", "--existing=add"}
 		})
 	})
+}
+
+// BenchmarkCatalogue loads 100,000 products with a barcode and a pack: new, then unchanged, then all changed.
+func BenchmarkCatalogue(b *testing.B) {
+	took := metrics{}
+	for b.Loop() {
+		admin := servertest.Start(b, server.Config{}).Admin
+		for _, step := range []struct {
+			metric, query string
+			edition       int
+		}{{"ms-new", "", 1}, {"ms-unchanged", "", 1}, {"ms-preview", "?dry_run", 2}, {"ms-changed", "", 2}} {
+			file := []byte("sku,name,barcode,unit,packs,stop_sale_days\n")
+			for i := range 100_000 {
+				file = fmt.Appendf(file, "P%06d,Product %[1]d of edition %d,%s,tablet,box = 28,%[2]d\n",
+					i, step.edition, fefotest.EAN(step.edition*1_000_000+i))
+			}
+			start := time.Now()
+			admin.Must(b, "POST /v1/product-imports"+step.query, string(file))
+			took[step.metric] += float64(time.Since(start).Milliseconds())
+		}
+	}
+	for metric := range took {
+		took[metric] /= float64(b.N)
+	}
+	report(b, took)
 }
 
 func BenchmarkVerify(b *testing.B) {

@@ -71,6 +71,12 @@ func (t *Txn) queueBarcodeOwners() {
 	}, coveredSQL, prefixes, allocation.MaxBarcodes+1)
 }
 
+// FreeBarcodes takes codes from their products ahead of the rest of the change, so that others can have them.
+func (t *Txn) FreeBarcodes(codes []allocation.Code) {
+	t.queue(`DELETE FROM barcodes WHERE code = ANY($1)`,
+		allocation.Map(codes, func(code allocation.Code) string { return string(code) }))
+}
+
 // queueBarcodes adds those of products that have none. They are remembered at once, since a wrong one does no harm.
 func (t *Txn) queueBarcodes(products []allocation.Product) {
 	var codes, skus []string

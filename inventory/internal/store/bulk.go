@@ -9,10 +9,12 @@ import (
 	"github.com/fefo/fefo/allocation"
 )
 
-// LockImports puts the imports into one warehouse in line, so that each sees the stock of the one before.
-func (t *Txn) LockImports(warehouse allocation.WarehouseID) error {
-	t.needsIDs = true
-	t.queue(`SELECT pg_advisory_xact_lock(`+importLocks+`, $1)`, warehouse)
+// LockImports puts the imports into a warehouse in line, so that each sees the stock of the one before.
+// It leaves an id for each.
+func (t *Txn) LockImports(warehouses []allocation.WarehouseID) error {
+	t.needsIDs, t.Stock.Needs.IDs = true, max(t.Stock.Needs.IDs, len(warehouses))
+	t.queue(`SELECT pg_advisory_xact_lock(`+importLocks+`, id) FROM unnest($1::int[]) id`,
+		slices.Sorted(slices.Values(warehouses)))
 	return t.send()
 }
 
@@ -30,6 +32,20 @@ func (t *Txn) Flush() error {
 	}
 	t.Stock.Forget()
 	return t.send()
+}
+
+// FlushWithEvents is Flush for work that has an event for each of its many objects.
+func (t *Txn) FlushWithEvents() error {
+	if _, err := t.Encode(nil); err != nil {
+		return err
+	}
+	if err := t.ReserveIDs(len(t.operations)); err != nil {
+		return err
+	}
+	t.numberOperations()
+	t.queueOperations()
+	t.operations = nil
+	return t.Flush()
 }
 
 // Checkpoint makes the work so far safe from StartOver. It must have locked no shelf and changed no order.

@@ -19,16 +19,23 @@ func (t *Txn) Commit() (database.Token, error) {
 	if err := t.ReserveIDs(len(t.operations) + len(t.Stock.Changes.Entries)); err != nil {
 		return "", err
 	}
-	for _, op := range t.operations {
-		op.id = t.Stock.NewID(0).Number
-	}
+	t.numberOperations()
 	t.queueStock()
 	t.queueOrders()
 	if err := t.queueWrites(); err != nil {
 		return "", err
 	}
+	if t.changesCatalogue { // last, since whatever else changes it waits for this row
+		t.queue(`UPDATE catalogue SET version = version + 1`)
+	}
 	t.queueOperations()
 	return t.sendCommit()
+}
+
+func (t *Txn) numberOperations() {
+	for _, op := range t.operations {
+		op.id = t.Stock.NewID(0).Number
+	}
 }
 
 func (t *Txn) sendCommit() (database.Token, error) {

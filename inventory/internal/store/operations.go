@@ -12,11 +12,14 @@ import (
 	"github.com/fefo/fefo/allocation"
 )
 
-// Key is an idempotency key in its scope: a warehouse, or 0 for recalls.
+// Key is an idempotency key in its scope: a warehouse, 0 for recalls, or ImportScope.
 type Key struct {
 	Scope allocation.WarehouseID
 	Text  string
 }
+
+// ImportScope has the keys of the imports that name no warehouse.
+const ImportScope allocation.WarehouseID = -1
 
 // Operation is a row of the operations table: a reply stored under a key, an event, or both.
 type Operation struct {

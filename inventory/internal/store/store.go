@@ -46,6 +46,15 @@ func (s *Store) WarehouseByID(ctx context.Context, id allocation.WarehouseID) (*
 	return s.findWarehouse(ctx, func(all *catalogue.Warehouses) *allocation.Warehouse { return all.ByID[id] })
 }
 
+// Warehouses returns all that there are now, by code.
+func (s *Store) Warehouses(ctx context.Context) ([]*allocation.Warehouse, error) {
+	all, err := s.catalogue.Current().CheckWarehouses(ctx, s.primary)
+	if err != nil {
+		return nil, err
+	}
+	return all.All, nil
+}
+
 type warehouseFinder func(*catalogue.Warehouses) *allocation.Warehouse
 
 func (s *Store) findWarehouse(ctx context.Context, find warehouseFinder) (*allocation.Warehouse, error) {

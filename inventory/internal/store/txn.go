@@ -42,6 +42,7 @@ type Txn struct {
 	catalogue        *catalogue.Edition
 	catalogueVersion int64 // as last read
 	ownProducts      bool  // a rollback would take some back, so none is cached
+	changesCatalogue bool
 
 	orders     map[int64]*orderRow
 	toLock     []allocation.ID // orders

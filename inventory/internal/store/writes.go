@@ -36,11 +36,27 @@ const (
 var reviewHoldsOnSQL = `UPDATE allocations a SET review_at = $2 WHERE status || '' = 'held' AND ` +
 	table.HoldsAnyOf("$1")
 
+// queueWrites gathers the kinds of which a catalogue file makes many.
 func (t *Txn) queueWrites() error {
+	var products []allocation.SavedProduct
+	var reviewed []allocation.ID
 	for _, write := range t.Stock.Changes.Writes {
-		if err := t.queueOne(write); err != nil {
-			return err
+		switch w := write.(type) {
+		case allocation.SavedProduct:
+			products = append(products, w)
+		case allocation.ReviewHoldsOn:
+			reviewed = append(reviewed, w...)
+		case allocation.CatalogueChanged:
+			t.changesCatalogue = true
+		default:
+			if err := t.queueOne(write); err != nil {
+				return err
+			}
 		}
+	}
+	t.queueProducts(products)
+	if len(reviewed) > 0 {
+		t.queue(reviewHoldsOnSQL, allocation.Map(reviewed, idNumber), t.Stock.Now)
 	}
 	t.Stock.Changes.Writes = nil
 	return nil
@@ -57,12 +73,8 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 		t.queue(saveTransferSQL, w.ID.Warehouse, w.ID.Number, w.Destination, string(w.Status), document)
 	case allocation.Discrepancy:
 		t.queueDiscrepancy(w)
-	case allocation.SavedProduct:
-		t.queueProduct(w)
 	case allocation.SavedWarehouse:
 		t.queue(saveWarehouseSQL, w.Code, w.Name, w.TimeZone, w.Version)
-	case allocation.CatalogueChanged:
-		t.queue(`UPDATE catalogue SET version = version + 1`)
 	case allocation.ChecksDue:
 		t.queue(checksDueSQL, w.Shelf.Warehouse, w.Shelf.SKU, w.Recalls)
 	case allocation.TransitChange:
@@ -74,8 +86,6 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 		t.queue(scannedLabelSQL, w.ID.Number, w.Batch.Warehouse, w.Batch.Number, w.Order.Number, w.Order.Warehouse,
 			w.SoldAt, w.SKU, w.Lot, w.ExpiresOn.Column(), w.Quantity.String(),
 			pgtype.Text{String: allocation.LotKey(w.Lot), Valid: w.StoodIn})
-	case allocation.ReviewHoldsOn:
-		t.queue(reviewHoldsOnSQL, allocation.Map(w, idNumber), t.Stock.Now)
 	case allocation.ReviewHoldsIn:
 		t.queue(reviewHoldsInSQL, allocation.WarehouseID(w), t.Stock.Now)
 	default:
