@@ -254,8 +254,12 @@ func TestAPhoneShowsEveryFigureWhole(t *testing.T) {
 	}
 	b.open("/orders/" + s.id("allocations"))
 	b.see("Cost of the goods", "Cost 4.50")
+	const tableFits = `document.querySelector(".table").scrollWidth <= document.querySelector(".table").clientWidth`
 	b.open(transfer)
-	b.until(`[...document.querySelectorAll("td")].every((cell) =>
-		cell.checkVisibility() && cell.getBoundingClientRect().right <= innerWidth)`)
+	b.until(`[...document.querySelectorAll("td")].every((cell) => cell.checkVisibility()) && ` + tableFits)
 	b.look("transfer-loss")
+	s.Admin.Must(t, "PUT /v1/products/MILK", `{"name": "Pasteurised milk"}`)
+	s.receiveMilk("PAST", "120", -150)
+	b.open("/stock/expired")
+	b.until(tableFits)
 }
