@@ -31,8 +31,8 @@ func (r *Reader) SearchTotals(ctx context.Context, actor access.Actor, f SearchF
 			return totals, err
 		}
 		err = v.tx.QueryRow(ctx, `SELECT count(*), coalesce(sum(batches), 0), coalesce(sum(cost), 0)::text
-			FROM (SELECT count(*) batches, sum(b.total_cost) cost FROM batches b`+w.String()+` GROUP BY b.sku) products`,
-			w.args...).Scan(&totals.Products, &totals.Batches, &totals.TotalCost)
+			FROM (SELECT count(*) batches, sum(b.total_cost) cost FROM batches b`+w.String()+`
+			GROUP BY b.sku) products`, w.args...).Scan(&totals.Products, &totals.Batches, &totals.TotalCost)
 		return totals, err
 	})
 }

@@ -36,7 +36,8 @@ func TestSearchIgnoresCaseAndAccentsOnBothSides(t *testing.T) {
 	c.Product("É9", allocation.ProductRequest{Name: new("Baker’s pâté")})
 	for text, expected := range map[string]string{
 		"creme": "[C1 C2]", "CRÈME": "[C1 C2]", "cre\u0300me fraiche": "[C1]", "МОЛОКО": "[R]", "牛奶 250": "[Z]",
-		"sussrahm oeuf smorrebrod": "[S]", "パン": "[K1]", "isik": "[T]", "baker's pate e9": "[É9]", "old": "[]", "%": "[]",
+		"sussrahm oeuf smorrebrod": "[S]", "パン": "[K1]", "isik": "[T]", "baker's pate e9": "[É9]",
+		"old": "[]", "%": "[]",
 	} {
 		var skus []string
 		for _, p := range must(r.Search(ctx, viewer, query.SearchFilter{Text: text})).Items {
