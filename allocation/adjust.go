@@ -92,7 +92,7 @@ func (s *Stock) JudgeAdjustment(b *Batch, a *Adjustment) (none Change, err error
 
 // requireBucket refuses to treat a batch as expired or recalled when it is not.
 func requireBucket(s *Stock, b *Batch, bucket Bucket) error {
-	byDate := b.Shelf.Terms(s.Now, 0).Obstacle(&Batch{ExpiresOn: b.ExpiresOn})
+	byDate := b.Shelf.Terms(s.Now).Obstacle(&Batch{ExpiresOn: b.ExpiresOn})
 	if bucket == ExpiredBucket && byDate == NoObstacle || bucket == RecalledBucket && b.Status != Recalled {
 		return withBatch(s, b, fault.InvalidState.Because("batch.not_in_bucket",
 			fault.ID("batch", b.ID), fault.SKU("product", b.SKU), fault.Choice("bucket", bucket)))

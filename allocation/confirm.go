@@ -52,12 +52,11 @@ func sellHeld(s *Stock, b *Batch, quantity Amount, cause Cause) Amount {
 }
 
 func (r ConfirmRequest) require(s *Stock, order *Allocation) error {
-	switch {
+	switch changed := requireVersion(order, r.ExpectedVersion); {
 	case order.IsShort() && (!r.AllowPartial || order.IsEmpty()):
 		return shortHold(s, order)
-	case r.ExpectedVersion != nil && *r.ExpectedVersion != order.Version:
-		return fault.VersionConflict.Because("confirm.order_changed",
-			fault.Int("version", order.Version), fault.Int("expected", *r.ExpectedVersion))
+	case changed != nil:
+		return changed
 	case len(order.PutBacks) > 0:
 		owed := order.PutBacks[0]
 		return fault.InvalidState.Because("confirm.put_back_first", fault.Amount("quantity", owed.Quantity),
@@ -70,14 +69,22 @@ func (r ConfirmRequest) require(s *Stock, order *Allocation) error {
 	return nil
 }
 
+func requireVersion(order *Allocation, expected *int64) error {
+	if expected == nil || *expected == order.Version {
+		return nil
+	}
+	return fault.VersionConflict.Because("confirm.order_changed",
+		fault.Int("version", order.Version), fault.Int("expected", *expected))
+}
+
 // shortHold explains the units that a hold lost. What it still has counts as available to it.
 func shortHold(s *Stock, order *Allocation) error {
-	lost := &sourcing{minShelfLifeDays: order.MinShelfLifeDays}
+	lost := &sourcing{life: order.ShelfLifeOf(&Line{})}
 	var fills []Fill
 	for _, line := range order.Lines {
 		lost.items = append(lost.items, IdentifiedItem{
 			SKU: line.SKU, Lot: line.Lot, Scan: Scan{ExpiresOn: line.PackExpiresOn},
-			Measured: Measured{Quantity: line.Allocated.Add(line.Short)},
+			Measured: Measured{Quantity: line.Allocated.Add(line.Short)}, MinShelfLifeDays: line.MinShelfLifeDays,
 		})
 		fills = append(fills, Fill{Short: line.Short})
 	}

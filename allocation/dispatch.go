@@ -25,7 +25,7 @@ type TransferLine struct {
 // Check is for before the request is decided.
 func (r TransferRequest) Check() error {
 	return cmp.Or(fault.CheckText("reference", r.Reference, MaxReference),
-		fault.CheckRange("min_shelf_life_days", r.MinShelfLifeDays, 0, MaxShelfLifeDays),
+		CheckShelfLife(&r.MinShelfLifeDays),
 		checkLines(r.Lines, (*TransferLine).check))
 }
 
@@ -34,7 +34,7 @@ func (l *TransferLine) check() error {
 		return cmp.Or(l.Item.check(), notAllowed("bucket", l.Bucket != "", "transfer.bucket_without_batch"))
 	}
 	return cmp.Or(checkQuantity(*cmp.Or(l.Quantity, &Amount{})), checkBucket(l.Bucket), checkPackName(l.Pack),
-		notAllowed("batch_id", l.Barcode != "" || l.Lot != "", "transfer.batch_beside_lot"))
+		notAllowed("batch_id", l.Barcode != "" || l.Lot != "", "transfer.batch_beside_lot"), l.checkNoShelfLife())
 }
 
 // NewTransfer is a TransferRequest that is checked, and whose names are looked up.
@@ -52,7 +52,7 @@ func (s *Stock) Dispatch(n *NewTransfer) (*Transfer, error) {
 	transfer := &Transfer{
 		ID: s.NewID(n.Source), Status: InTransit, From: n.From, To: n.To, Reference: n.Reference, CreatedAt: s.Now,
 	}
-	byFEFO := &sourcing{minShelfLifeDays: n.MinShelfLifeDays}
+	byFEFO := &sourcing{life: ShelfLife{MinShelfLifeDays: n.MinShelfLifeDays}}
 	for i, line := range n.Lines {
 		if line.BatchID.IsZero() {
 			byFEFO.items = append(byFEFO.items, n.Items[i])
@@ -104,7 +104,7 @@ func (n *NewTransfer) lock(s *Stock) error {
 func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine, quantity Amount) error {
 	b, bucket := s.Batch(line.BatchID), cmp.Or(line.Bucket, SellableBucket)
 	if bucket == SellableBucket {
-		switch b.Shelf.Terms(s.Now, 0).Obstacle(b) {
+		switch b.Shelf.Terms(s.Now).Obstacle(b) {
 		case NoObstacle:
 		case IsRecalled:
 			return batchRecalled(s, b, fault.Say("recalled.send_back"))

@@ -40,7 +40,7 @@ func dropUnsuitable(s *Stock, order *Allocation) (changed bool) {
 		if b == nil {
 			continue
 		}
-		terms := b.Shelf.Terms(s.Now, order.MinShelfLifeDays)
+		terms := b.Shelf.TermsFor(s.Now, order.ShelfLifeOf(line))
 		reason := string(terms.Obstacle(b))
 		for _, pack := range line.Labels(p) {
 			reason = cmp.Or(reason, string(b.Shelf.PackObstacle(terms, pack)))
@@ -84,8 +84,8 @@ func topUp(s *Stock, order *Allocation) (topped bool) {
 				continue
 			}
 			// No other batch can make up for a scanned pack whose own label bars it.
-			if terms := shelf.Terms(s.Now, order.MinShelfLifeDays); shelf.PackObstacle(terms,
-				line.Label()) == NoObstacle {
+			terms := shelf.TermsFor(s.Now, order.ShelfLifeOf(line))
+			if shelf.PackObstacle(terms, line.Label()) == NoObstacle {
 				demand := Demand{Quantity: line.Short, Lot: line.Lot, Terms: terms, Avoid: hasMissingUnits}
 				lines, demands = append(lines, line), append(demands, shelfDemand{demand, shelf})
 			}
@@ -128,6 +128,9 @@ func (s *Stock) repairHoldsOn(batches ...*Batch) {
 	}
 }
 
+// unpickedFirst is the order in which a hold gives up units: what each pick can give in the first round, and the second.
+var unpickedFirst = []func(*Pick) Amount{(*Pick).Unpicked, func(p *Pick) Amount { return p.Quantity }}
+
 // displacingHolds calls book, which applies the change to b. If the change
 // reaches into held units, their holds first let go of them, and afterwards
 // move to the next batches. The newest holds give way first, and picked units last.
@@ -138,7 +141,7 @@ func (s *Stock) displacingHolds(b *Batch, change Change, book func()) {
 		return
 	}
 	holds, displaced := s.holdsToMove(b), map[ID]*Allocation{}
-	for _, yields := range []func(*Pick) Amount{(*Pick).Unpicked, func(p *Pick) Amount { return p.Quantity }} {
+	for _, yields := range unpickedFirst {
 		for _, id := range slices.Backward(holds) {
 			order := cmp.Or(displaced[id], s.Order(id).Clone())
 			for line, p := range order.Picks() {

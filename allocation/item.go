@@ -8,11 +8,12 @@ import (
 
 // Item names goods in a line: by SKU or by barcode, and perhaps by lot.
 type Item struct {
-	SKU      string  `json:"sku,omitzero" doc:"Give this or barcode."`
-	Barcode  string  `json:"barcode,omitzero" doc:"EAN, UPC, a GS1 element string or a GS1 Digital Link, as the scanner sent it."`
-	Lot      string  `json:"lot,omitzero"`
-	Quantity *Amount `json:"quantity,omitzero" doc:"With a barcode it defaults to the weight in it, for a product kept by weight; otherwise to the count in it, or 1."`
-	Pack     string  `json:"pack,omitzero" doc:"The pack that quantity counts, or the product's unit. It defaults to the barcode's."`
+	SKU              string  `json:"sku,omitzero" doc:"Give this or barcode."`
+	Barcode          string  `json:"barcode,omitzero" doc:"EAN, UPC, a GS1 element string or a GS1 Digital Link, as the scanner sent it."`
+	Lot              string  `json:"lot,omitzero"`
+	Quantity         *Amount `json:"quantity,omitzero" doc:"With a barcode it defaults to the weight in it, for a product kept by weight; otherwise to the count in it, or 1."`
+	Pack             string  `json:"pack,omitzero" doc:"The pack that quantity counts, or the product's unit. It defaults to the barcode's."`
+	MinShelfLifeDays *int    `json:"min_shelf_life_days,omitzero" doc:"In an order or a transfer: this line's own, instead of the request's."`
 }
 
 func (i *Item) check() error {
@@ -31,7 +32,12 @@ func (i *Item) check() error {
 			return err
 		}
 	}
-	return cmp.Or(CheckLot(i.Lot), checkPackName(i.Pack))
+	return cmp.Or(CheckLot(i.Lot), checkPackName(i.Pack), CheckShelfLife(i.MinShelfLifeDays))
+}
+
+// checkNoShelfLife is for a line whose batches fefo does not choose.
+func (i *Item) checkNoShelfLife() error {
+	return notAllowed("min_shelf_life_days", i.MinShelfLifeDays != nil, "item.no_shelf_life")
 }
 
 func checkPackName(name string) error { return fault.CheckText("pack", name, MaxUnit) }
@@ -62,13 +68,14 @@ func (s Scan) Unknown() error {
 
 // IdentifiedItem is an Item with its barcode read, and its product found.
 type IdentifiedItem struct {
-	SKU, Lot     string
-	LotIsScanned bool   // and not named, so that another batch may stand in for it
-	Given        Amount // zero where the quantity is left to the barcode
-	Pack         string
-	Barcode      string
-	Scan         Scan
-	Measured     // once its shelf is locked
+	SKU, Lot         string
+	LotIsScanned     bool   // and not named, so that another batch may stand in for it
+	Given            Amount // zero where the quantity is left to the barcode
+	Pack             string
+	MinShelfLifeDays *int
+	Barcode          string
+	Scan             Scan
+	Measured         // once its shelf is locked
 	// Unknown waits until the key has been looked up: the barcode may have been known when the request was first sent.
 	Unknown error
 }

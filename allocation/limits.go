@@ -5,6 +5,7 @@ import "time"
 // Limits on requests. Lengths count characters.
 const (
 	MaxLines            = 1000
+	MaxWaveOrders       = 50
 	MaxFallbacks        = 32
 	MaxRecallLots       = 1000
 	MaxRecallEntry      = 10_000  // one of those lots, which may be a paragraph of a notice

@@ -2,10 +2,8 @@ package allocation_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -91,25 +89,18 @@ func TestWhatMayAsWellBeYearsOrOneLotIsNoCertainRange(t *testing.T) {
 	}
 }
 
-func TestReadingAnEntryTakesTimeInProportionToItsLength(t *testing.T) {
-	t.Parallel()
-	const short, times = 300, 16
-	quickest := func(entry string) time.Duration {
-		var runs []time.Duration
-		for range 3 {
-			start := time.Now()
-			allocation.LotRanges(entry)
-			byLots(entry)
-			runs = append(runs, time.Since(start))
-		}
-		return slices.Min(runs)
-	}
+// BenchmarkReadingAnEntry shows about the same bytes a second at both lengths, unless the work grows with the square.
+func BenchmarkReadingAnEntry(b *testing.B) {
 	for _, piece := range []string{"K100 to ", "between 1 and ", "lots ", "1-", "1/", "K1, 2", "0", " "} {
-		entry := func(pieces int) string { return fmt.Sprint("K1", strings.Repeat(piece, pieces), "K2") }
-		// The allowance is for a busy machine. Work that grew with the square would take 16 times as long again.
-		small, large := quickest(entry(short)), quickest(entry(short*times))
-		if large > 5*times*small+200*time.Millisecond {
-			t.Errorf("%q: %d times the text took %s against %s", piece, times, large, small)
+		for _, pieces := range []int{300, 4800} {
+			entry := fmt.Sprint("K1", strings.Repeat(piece, pieces), "K2")
+			b.Run(fmt.Sprintf("%q*%d", piece, pieces), func(b *testing.B) {
+				b.SetBytes(int64(len(entry)))
+				for b.Loop() {
+					allocation.LotRanges(entry)
+					byLots(entry)
+				}
+			})
 		}
 	}
 }

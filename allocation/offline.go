@@ -106,7 +106,7 @@ func (sale *offlineSale) note(d Discrepancy, line *Line) {
 
 // take plans on the books as they stood at the sale. Stock that came in later is the last resort.
 func (sale *offlineSale) take(left []IdentifiedItem) error {
-	wanted := &sourcing{items: left, minShelfLifeDays: sale.MinShelfLifeDays, at: sale.soldAt, asScanned: true}
+	wanted := &sourcing{items: left, life: sale.shelfLife(), at: sale.soldAt, asScanned: true}
 	cameLater := func(b *Batch) bool { return b.ReceivedAt.After(sale.soldAt) }
 	for _, avoid := range []func(*Batch) bool{cameLater, nil} {
 		wanted.avoid = avoid

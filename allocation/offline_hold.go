@@ -96,7 +96,7 @@ func (sale *offlineSale) sellFrom(source *heldUnits, line *Line, item *Identifie
 	}
 	item.Quantity, source.quantity = item.Quantity.Sub(units), source.quantity.Sub(units)
 	sale.order.PutBack(b.ID, units, "")
-	terms := b.Shelf.Terms(sale.soldAt, sale.order.MinShelfLifeDays)
+	terms := b.Shelf.TermsFor(sale.soldAt, sale.order.ShelfLifeOf(line))
 	wrong := DiscrepancyKind(cmp.Or(terms.Obstacle(b), b.Shelf.PackObstacle(terms, item.label())))
 	if b.Sellable.Add(sale.since[b.ID].Regained()).Less(units) {
 		sale.sell(line, b, b.Loss(units), cmp.Or(wrong, NotSellable))

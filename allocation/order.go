@@ -45,6 +45,9 @@ type Allocation struct {
 	ConfirmedAt      time.Time     `json:"confirmed_at,omitzero" doc:"When a hold became a sale."`
 	ExpiresAt        time.Time     `json:"expires_at,omitzero" doc:"When the hold lapses. Absent when it has no deadline."`
 	MinShelfLifeDays int           `json:"min_shelf_life_days,omitzero"`
+	DeliverOn        Date          `json:"deliver_on,omitzero"`
+	NotReady         bool          `json:"not_ready,omitzero" doc:"Its shop keeps it from pickers."`
+	Claims           []Claim       `json:"pickers,omitempty" doc:"Who has it, in each warehouse that fills it."`
 	Picking          bool          `json:"picking,omitzero" doc:"Picking has begun, so the hold does not time out."`
 	ListChanged      bool          `json:"list_changed,omitzero" doc:"Its batches changed after picking began, so a paper list may be out of date."`
 	Shortages        []Shortage    `json:"shortages,omitempty" doc:"Why an order that allowed it was filled only in part."`
@@ -59,16 +62,19 @@ type Allocation struct {
 
 // Line is one line of an order, as it was sent.
 type Line struct {
-	SKU           string   `json:"sku"`
-	Lot           string   `json:"lot,omitzero" doc:"The lot that was named or scanned."`
-	Barcode       string   `json:"barcode,omitzero"`
-	Serial        string   `json:"serial,omitzero" doc:"The pack's serial number, from its barcode."`
-	PackExpiresOn Date     `json:"pack_expires_on,omitzero" doc:"The date in its barcode."`
-	Requested     Amount   `json:"requested"`
-	Allocated     Amount   `json:"allocated"`
-	Short         Amount   `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
-	Picks         []Pick   `json:"picks"`
-	Serials       []Serial `json:"serials,omitempty" doc:"Each pack with a serial that was scanned for it: in the order, at a pick or at a return."`
+	SKU              string   `json:"sku"`
+	Lot              string   `json:"lot,omitzero" doc:"The lot that was named or scanned."`
+	Barcode          string   `json:"barcode,omitzero"`
+	Serial           string   `json:"serial,omitzero" doc:"The pack's serial number, from its barcode."`
+	PackExpiresOn    Date     `json:"pack_expires_on,omitzero" doc:"The date in its barcode."`
+	Requested        Amount   `json:"requested"`
+	Ordered          Amount   `json:"ordered,omitzero" doc:"What was requested, before a final pick set that to the real weight."`
+	Replaces         string   `json:"replaces,omitzero" doc:"The SKU for which it is a substitute."`
+	MinShelfLifeDays *int     `json:"min_shelf_life_days,omitzero" doc:"Its own, instead of the order's."`
+	Allocated        Amount   `json:"allocated"`
+	Short            Amount   `json:"short,omitzero" doc:"Units that the hold lost and could not replace."`
+	Picks            []Pick   `json:"picks"`
+	Serials          []Serial `json:"serials,omitempty" doc:"Each pack with a serial that was scanned for it: in the order, at a pick or at a return."`
 
 	placeOf map[ID]int // in Picks, for a line that has many; Total and Clone drop it
 }
@@ -208,6 +214,7 @@ func (a *Allocation) IsEmpty() bool {
 // Clone returns a copy that can be changed freely.
 func (a *Allocation) Clone() *Allocation {
 	clone := *a
+	clone.Claims = slices.Clone(a.Claims)
 	clone.Lines, clone.PutBacks, clone.Discrepancies = slices.Clone(a.Lines), slices.Clone(a.PutBacks),
 		slices.Clone(a.Discrepancies)
 	for i := range clone.Lines {

@@ -18,6 +18,8 @@ type OrderRequest struct {
 	HoldSeconds        *int      `json:"hold_seconds,omitzero" doc:"For a hold: 900 by default, 0 for no deadline."`
 	AllowPartial       bool      `json:"allow_partial,omitzero" doc:"Take what there is. An order that would get nothing is still refused."`
 	MinShelfLifeDays   int       `json:"min_shelf_life_days,omitzero" doc:"Skip batches that expire in fewer days than this."`
+	DeliverOn          Date      `json:"deliver_on,omitzero" doc:"The date from which shelf life and stop_sale_days count. The picking queue goes by it."`
+	NotReady           bool      `json:"not_ready,omitzero" doc:"For a hold: keep it from pickers, until an amendment says otherwise."`
 	FallbackWarehouses []string  `json:"fallback_warehouses,omitempty" doc:"Tried in order when warehouse cannot fill the whole order."`
 	AllowSplit         bool      `json:"allow_split,omitzero" doc:"When no warehouse can fill the whole order, take from several."`
 	SoldAt             time.Time `json:"sold_at,omitzero" doc:"For an offline sale: when it took place."`
@@ -35,7 +37,7 @@ func (r *OrderRequest) Normalize(key string, now time.Time) error {
 		r.checkMode(key, now),
 		fault.CheckText("order_ref", r.OrderRef, MaxReference),
 		fault.CheckText("customer_ref", r.CustomerRef, MaxReference),
-		fault.CheckRange("min_shelf_life_days", r.MinShelfLifeDays, 0, MaxShelfLifeDays),
+		CheckShelfLife(&r.MinShelfLifeDays),
 		r.checkFallbacks(),
 		checkLines(r.Lines, (*Item).check),
 	)
@@ -54,10 +56,21 @@ func (r *OrderRequest) checkMode(key string, now time.Time) error {
 	}
 	return cmp.Or(err,
 		onlyWhen("hold_seconds", r.Mode != Hold && r.HoldSeconds != nil, "mode", Hold),
+		onlyWhen("not_ready", r.Mode != Hold && r.NotReady, "mode", Hold),
 		onlyWhen("sold_at", r.Mode != Offline && !r.SoldAt.IsZero(), "mode", Offline),
 		onlyWhen("allocation_id", r.Mode != Offline && !r.AllocationID.IsZero(), "mode", Offline),
 		onlyWhen("replaces_key", r.Mode != Offline && r.ReplacesKey != "", "mode", Offline),
 	)
+}
+
+func (r *OrderRequest) shelfLife() ShelfLife { return ShelfLife{r.MinShelfLifeDays, r.DeliverOn} }
+
+// CheckShelfLife lets nil pass.
+func CheckShelfLife(days *int) error {
+	if days == nil {
+		return nil
+	}
+	return fault.CheckRange("min_shelf_life_days", *days, 0, MaxShelfLifeDays)
 }
 
 func checkHoldSeconds(seconds int) error {

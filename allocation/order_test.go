@@ -28,7 +28,7 @@ func TestPickerWalksA2BeforeA10AndUnplacedStockLast(t *testing.T) {
 func TestPickListHasEachBatchOnceUntilTheOrderIsLetGo(t *testing.T) {
 	t.Parallel()
 	order, id := heldOrder()
-	name := func(string) string { return "Milk" }
+	name := func(string) allocation.ProductTerms { return allocation.ProductTerms{Name: "Milk"} }
 	want(t, "excess", order.MarkPicked(id, amount("4"), allocation.Label{}, allocation.Serial{}), "0")
 	items := order.PickList(name).Items
 	want(t, "items, picked, quantity", []any{len(items), items[0].Picked, items[0].Quantity}, "[1 4 6]")

@@ -13,6 +13,9 @@ func (a *Allocation) Shelves() []ShelfKey {
 		for i := range a.Lines {
 			keys = append(keys, ShelfKey{warehouse, a.Lines[i].SKU})
 		}
+		for _, owed := range a.PutBacks { // its line may have been removed
+			keys = append(keys, ShelfKey{warehouse, owed.SKU})
+		}
 	}
 	return keys
 }
@@ -94,10 +97,10 @@ func reviewTime(s *Stock, order *Allocation) (first time.Time) {
 			consider(order.ReviewAt)
 			continue
 		}
+		terms := shelf.TermsFor(s.Now, order.ShelfLifeOf(line))
 		for _, label := range append(line.Labels(p), Label{ExpiresOn: p.ExpiresOn}) {
 			if !label.ExpiresOn.IsZero() {
-				consider(shelf.Terms(s.Now,
-					order.MinShelfLifeDays).LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Warehouse.Zone))
+				consider(terms.LastSaleDay(label.ExpiresOn).AddDays(1).Start(shelf.Warehouse.Zone))
 			}
 		}
 	}

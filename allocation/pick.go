@@ -3,7 +3,6 @@ package allocation
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -14,6 +13,7 @@ type PickRequest struct {
 	Quantity Amount `json:"quantity,omitzero" doc:"With a barcode it defaults to what that says, as in a sale."`
 	Pack     string `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	Barcode  string `json:"barcode,omitzero" doc:"A scan of the pack, checked against the batch."`
+	Final    bool   `json:"final,omitzero" doc:"This pick completes its line, at what it weighs, within the product's tolerance."`
 	Brief    bool   `json:"brief,omitzero" doc:"List only the items that changed. One that left the list has quantity 0."`
 }
 
@@ -52,6 +52,7 @@ type ConfirmedPick struct {
 	ExpiresOn    Date     `json:"expires_on"`
 	Location     string   `json:"location"`
 	Quantity     Amount   `json:"quantity" doc:"What this pick took."`
+	Final        bool     `json:"final,omitzero" doc:"Its line is now exactly what has been picked of it."`
 	Serial       string   `json:"serial,omitzero"`
 }
 
@@ -80,7 +81,7 @@ func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep,
 		s.lockBatches(r.BatchID)
 		step.batch = s.Batch(r.BatchID)
 	}
-	if step.batch == nil || !step.order.hasSKU(step.batch.SKU) {
+	if step.batch == nil || !step.order.hasSKU(step.batch.SKU) && !step.order.owesPutBackOf(r.BatchID) {
 		return nil, fault.WrongLot.Because("pick.not_on_order", fault.ID("batch", r.BatchID))
 	}
 	if err := s.requirePackOf(step.batch, pack.Scan); err != nil {
@@ -94,6 +95,10 @@ func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep,
 
 func (a *Allocation) hasSKU(sku string) bool {
 	return slices.ContainsFunc(a.Lines, func(l Line) bool { return l.SKU == sku })
+}
+
+func (a *Allocation) owesPutBackOf(batch ID) bool {
+	return slices.ContainsFunc(a.PutBacks, func(p PutBack) bool { return p.BatchID == batch })
 }
 
 func (s *Stock) requirePackOf(b *Batch, scan Scan) error {
@@ -125,34 +130,16 @@ func (step *pickStep) save() *PickList {
 
 func (step *pickStep) reply() *PickList {
 	s, order := step.s, step.order
-	nameOf := func(sku string) (name string) {
+	termsOf := func(sku string) (terms ProductTerms) {
 		if shelf := s.Shelf(order.WarehouseIDs[0], sku); shelf != nil { // any other's items have not changed
-			name = shelf.Name
+			terms = shelf.ProductTerms
 		}
-		return name
+		return terms
 	}
 	if step.brief {
-		return new(order.PickListSince(step.was, nameOf).Only(s.Actor.Reaches))
+		return new(order.PickListSince(step.was, termsOf).Only(s.Actor.Reaches))
 	}
-	return new(order.PickList(nameOf).Only(s.Actor.Reaches))
-}
-
-// beginPicking stops the hold's clock.
-func beginPicking(order *Allocation) error {
-	order.Picking, order.ExpiresAt = true, time.Time{}
-	return requireHeld(order)
-}
-
-// StartPicking says that a picker has the list of a locked order, on paper or on screen, so that it cannot time out.
-func (s *Stock) StartPicking(id ID, _ struct{}) (*PickList, error) {
-	order, err := s.editOrder(id, true)
-	if err != nil {
-		return nil, err
-	}
-	if err := beginPicking(order); err != nil {
-		return nil, err
-	}
-	return (&pickStep{s: s, order: order}).save(), nil
+	return new(order.PickList(termsOf).Only(s.Actor.Reaches))
 }
 
 // Pick confirms that units are on the trolley.
@@ -162,12 +149,20 @@ func (s *Stock) Pick(id ID, r PickRequest, pack IdentifiedItem) (*PickList, erro
 		return nil, err
 	}
 	serial, spent := step.serialToPick()
-	if err := cmp.Or(requireHeld(step.order), spent, step.requireUnpicked()); err != nil {
+	if err := cmp.Or(step.beginPicking(), spent); err != nil {
+		return nil, err
+	}
+	makeRoom := step.requireUnpicked
+	if r.Final {
+		makeRoom = step.settleLine
+	}
+	if err := makeRoom(); err != nil {
 		return nil, err
 	}
 	order, b := step.order, step.batch
-	if obstacle := b.Shelf.PackObstacle(b.Shelf.Terms(s.Now, order.MinShelfLifeDays),
-		pack.label()); obstacle != NoObstacle {
+	line, _ := order.firstUnpickedOn(b.ID)
+	terms := b.Shelf.TermsFor(s.Now, order.ShelfLifeOf(line))
+	if obstacle := b.Shelf.PackObstacle(terms, pack.label()); obstacle != NoObstacle {
 		return nil, fault.WrongLot.Because("pick.pack_blocked", blockedAs(obstacle))
 	}
 	order.MarkPicked(b.ID, step.quantity, pack.label(), serial)
@@ -175,16 +170,12 @@ func (s *Stock) Pick(id ID, r PickRequest, pack IdentifiedItem) (*PickList, erro
 	s.Announce(PickConfirmed, id.Warehouse, &ConfirmedPick{
 		AllocationID: id, OrderRef: order.OrderRef, Version: order.Version, FilledBy: order.FilledBy,
 		Warehouse: b.Warehouse, BatchID: b.ID, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn, Location: b.Location,
-		Quantity: step.quantity, Serial: pack.Scan.Serial,
+		Quantity: step.quantity, Serial: pack.Scan.Serial, Final: r.Final,
 	})
 	return step.reply(), nil
 }
 
-// requireUnpicked also begins the picking.
 func (step *pickStep) requireUnpicked() error {
-	if err := beginPicking(step.order); err != nil {
-		return err
-	}
 	b := step.batch
 	var listed, unpicked Amount
 	for _, p := range step.order.Picks() {
@@ -207,7 +198,7 @@ func (step *pickStep) requireUnpicked() error {
 // PutBack takes units off the trolley: first those that left the order, then those that are still on it.
 func (s *Stock) PutBack(id ID, r PickRequest, pack IdentifiedItem) (*PickList, error) {
 	step, err := s.beginStep(id, r, pack)
-	if err != nil {
+	if err := cmp.Or(notAllowed("final", r.Final, "pick.final_put_back"), err); err != nil {
 		return nil, err
 	}
 	if excess := step.order.PutBack(r.BatchID, step.quantity, pack.Scan.Serial); excess.IsPositive() {

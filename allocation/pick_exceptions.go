@@ -30,7 +30,7 @@ func (s *Stock) ShortPick(id ID, r ShortPickRequest) (*PickList, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := step.requireUnpicked(); err != nil {
+	if err := cmp.Or(step.beginPicking(), step.requireUnpicked()); err != nil {
 		return nil, err
 	}
 	reason := cmp.Or(r.Reason, "not found on the shelf")
@@ -97,7 +97,7 @@ func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
 	if to != nil && to.Shelf == from.Shelf && to.Status == Recalled && to.Quantity.IsPositive() {
 		return nil, batchRecalled(s, to, fault.Say("recalled.leave"))
 	}
-	if err := step.requireUnpicked(); err != nil {
+	if err := cmp.Or(step.beginPicking(), step.requireUnpicked()); err != nil {
 		return nil, err
 	}
 	if !r.ToBatchID.IsZero() && (to == nil || to.Shelf != from.Shelf || to.Quantity.IsZero()) {
@@ -108,7 +108,8 @@ func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
 	lost := step.dropUnpicked("swapped: " + r.Reason)
 	demands := Map(lost, func(part lineUnits) shelfDemand {
 		return shelfDemand{Demand{
-			Quantity: part.quantity, Lot: r.ToLot, Terms: from.Shelf.Terms(s.Now, step.order.MinShelfLifeDays),
+			Quantity: part.quantity, Lot: r.ToLot,
+			Terms: from.Shelf.TermsFor(s.Now, step.order.ShelfLifeOf(part.line)),
 			Avoid: func(b *Batch) bool { return b.ID == from.ID || r.ToLot == "" && b.ID != r.ToBatchID },
 		}, from.Shelf}
 	})

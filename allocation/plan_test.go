@@ -65,8 +65,8 @@ func TestLotSellsThroughItsExpiryDateLessTheLargerMargin(t *testing.T) {
 		{"2027-03-14", 3, 5, allocation.IsShortDated},
 		{"", 36500, 36500, allocation.NoObstacle},
 	} {
-		terms, b := allocation.Terms{Today: today, StopSaleDays: c.stopSale, MinShelfLifeDays: c.life},
-			batch("A", "1", c.expiry)
+		terms, b := allocation.Terms{Today: today, StopSaleDays: c.stopSale}, batch("A", "1", c.expiry)
+		terms.MinShelfLifeDays = c.life
 		want(t, fmt.Sprint(c), terms.Obstacle(b), string(c.want))
 		want(t, fmt.Sprint(c, " is past its last day"), terms.LastSaleDay(b.ExpiresOn).Before(today),
 			fmt.Sprint(c.want != allocation.NoObstacle))
@@ -122,7 +122,8 @@ func TestPlanNeverOversellsSkipsAnEarlierBatchOrComesShortNeedlessly(t *testing.
 			demands[i] = allocation.Demand{
 				Quantity: amounts(1, 60, 1).Draw(t, "wanted"),
 				Lot:      rapid.SampledFrom([]string{"", "", "A", "B"}).Draw(t, "named"),
-				Terms:    allocation.Terms{Today: today, MinShelfLifeDays: life}, Batches: shelf,
+				Terms:    allocation.Terms{Today: today, ShelfLife: allocation.ShelfLife{MinShelfLifeDays: life}},
+				Batches:  shelf,
 			}
 		}
 		suits := func(d allocation.Demand, b *allocation.Batch) bool {

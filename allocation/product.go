@@ -14,33 +14,36 @@ type Product struct {
 	Name string `json:"name"`
 	Unit string `json:"unit"`
 	Packaging
-	QuantityDecimals int   `json:"quantity_decimals" doc:"How many places its quantities may have."`
-	StopSaleDays     int   `json:"stop_sale_days" doc:"It stops selling this many days before it expires."`
-	Retired          bool  `json:"retired" doc:"It sells what is left, and takes no receipt."`
-	Version          int64 `json:"version"`
+	QuantityDecimals     int   `json:"quantity_decimals" doc:"How many places its quantities may have."`
+	StopSaleDays         int   `json:"stop_sale_days" doc:"It stops selling this many days before it expires."`
+	PickTolerancePercent int   `json:"pick_tolerance_percent" doc:"How far a final pick may be from what was ordered."`
+	Retired              bool  `json:"retired" doc:"It sells what is left, and takes no receipt."`
+	Version              int64 `json:"version"`
 }
 
 // Terms returns the product's, but for its recalls.
 func (p Product) Terms() ProductTerms {
 	return ProductTerms{
 		InCatalogue: p.Version > 0, Name: p.Name, Unit: p.Unit, QuantityDecimals: p.QuantityDecimals,
-		StopSaleDays: p.StopSaleDays, Retired: p.Retired, Packaging: p.Packaging,
+		StopSaleDays: p.StopSaleDays, PickTolerancePercent: p.PickTolerancePercent, Retired: p.Retired,
+		Packaging: p.Packaging,
 	}
 }
 
 // ProductRequest creates or changes a product. A field that is left out keeps its value.
 type ProductRequest struct {
-	Name             *string  `json:"name,omitzero" doc:"Required for a new product."`
-	Unit             *string  `json:"unit,omitzero" doc:"Such as box. With a unit of mass, such as kg, a label's weight is converted to it."`
-	GTINs            []string `json:"gtins,omitzero" doc:"All the barcodes of one unit: EAN-8, UPC, EAN-13 or GTIN-14."`
-	Packs            []Pack   `json:"packs,omitzero" doc:"All its packs."`
-	Prefixes         []Prefix `json:"prefixes,omitzero" doc:"All the prefixes of its scale labels and trace codes."`
-	Retired          *bool    `json:"retired,omitzero" doc:"It sells what is left, and takes no receipt."`
-	QuantityDecimals *int     `json:"quantity_decimals,omitzero" doc:"How many places its quantities may have, from 0 to 6. A product that is given kg or litres gets 3."`
-	StopSaleDays     *int     `json:"stop_sale_days,omitzero" doc:"Stop selling this many days before expiry."`
-	ExpectedVersion  *int64   `json:"expected_version,omitzero" doc:"Refuse unless the product is at this version; 0 for one that does not exist yet."`
-	RenameUnit       bool     `json:"rename_unit,omitzero" doc:"The new unit is only another name for the one that the stock is counted in."`
-	RefuseNearMatch  bool     `json:"refuse_near_match,omitzero" doc:"Refuse, instead of warning, a new SKU that looks like another, as amox does like AMOX."`
+	Name                 *string  `json:"name,omitzero" doc:"Required for a new product."`
+	Unit                 *string  `json:"unit,omitzero" doc:"Such as box. With a unit of mass, such as kg, a label's weight is converted to it."`
+	GTINs                []string `json:"gtins,omitzero" doc:"All the barcodes of one unit: EAN-8, UPC, EAN-13 or GTIN-14."`
+	Packs                []Pack   `json:"packs,omitzero" doc:"All its packs."`
+	Prefixes             []Prefix `json:"prefixes,omitzero" doc:"All the prefixes of its scale labels and trace codes."`
+	Retired              *bool    `json:"retired,omitzero" doc:"It sells what is left, and takes no receipt."`
+	QuantityDecimals     *int     `json:"quantity_decimals,omitzero" doc:"How many places its quantities may have, from 0 to 6. A product that is given kg or litres gets 3."`
+	StopSaleDays         *int     `json:"stop_sale_days,omitzero" doc:"Stop selling this many days before expiry."`
+	PickTolerancePercent *int     `json:"pick_tolerance_percent,omitzero" doc:"How far a final pick may be from what was ordered, from 0 to 100."`
+	ExpectedVersion      *int64   `json:"expected_version,omitzero" doc:"Refuse unless the product is at this version; 0 for one that does not exist yet."`
+	RenameUnit           bool     `json:"rename_unit,omitzero" doc:"The new unit is only another name for the one that the stock is counted in."`
+	RefuseNearMatch      bool     `json:"refuse_near_match,omitzero" doc:"Refuse, instead of warning, a new SKU that looks like another, as amox does like AMOX."`
 }
 
 // ProductReply is a product as a request left it.
@@ -57,6 +60,7 @@ func (r *ProductRequest) Check(sku string) error {
 		fault.CheckText("unit", given.Unit, MaxUnit),
 		fault.CheckRange("quantity_decimals", given.QuantityDecimals, 0, MaxPlaces),
 		fault.CheckRange("stop_sale_days", given.StopSaleDays, 0, MaxShelfLifeDays),
+		fault.CheckRange("pick_tolerance_percent", given.PickTolerancePercent, 0, percent),
 		checkPacks(r.Packs), checkPrefixes(r.Prefixes))
 }
 
@@ -73,6 +77,7 @@ func (r *ProductRequest) applyTo(p Product) Product {
 	p.Name, p.Unit = *cmp.Or(r.Name, &p.Name), *cmp.Or(r.Unit, &p.Unit)
 	p.QuantityDecimals = *cmp.Or(r.QuantityDecimals, &p.QuantityDecimals)
 	p.StopSaleDays, p.Retired = *cmp.Or(r.StopSaleDays, &p.StopSaleDays), *cmp.Or(r.Retired, &p.Retired)
+	p.PickTolerancePercent = *cmp.Or(r.PickTolerancePercent, &p.PickTolerancePercent)
 	if r.GTINs != nil {
 		p.GTINs = r.GTINs
 	}
@@ -176,7 +181,7 @@ func (p Product) IsAsOnRecord(was Product) bool {
 
 func (p Product) hasTermsOf(other Product) bool {
 	return p.QuantityDecimals == other.QuantityDecimals && p.StopSaleDays == other.StopSaleDays &&
-		p.Unit == other.Unit && p.Retired == other.Retired
+		p.Unit == other.Unit && p.Retired == other.Retired && p.PickTolerancePercent == other.PickTolerancePercent
 }
 
 func (r *ProductRequest) change(s *Stock, was, p Product) error {

@@ -50,7 +50,7 @@ func (r ReceiptRequest) Check() error {
 }
 
 func (l *ReceiptLine) check() error {
-	return cmp.Or(l.Item.check(), fault.CheckText("location", l.Location, MaxLocation),
+	return cmp.Or(l.Item.check(), l.checkNoShelfLife(), fault.CheckText("location", l.Location, MaxLocation),
 		notAllowed("no_expiry", l.NoExpiry && !l.ExpiresOn.IsZero(), "value.not_beside_expiry"),
 		notAllowed("total_cost", l.UnitCost != nil && l.TotalCost != nil, "receipt.two_costs"),
 		checkCosts(l.UnitCost, l.TotalCost))

@@ -16,7 +16,8 @@ type ReturnRequest struct {
 
 // Check is for before the request is decided.
 func (r ReturnRequest) Check() error {
-	return cmp.Or(checkLines(r.Lines, (*Item).check), fault.CheckText("reason", r.Reason, MaxReason))
+	return cmp.Or(checkLines(r.Lines, (*Item).check), checkLines(r.Lines, (*Item).checkNoShelfLife),
+		fault.CheckText("reason", r.Reason, MaxReason))
 }
 
 // Return is what came back, and to which batches.
@@ -124,7 +125,7 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 	refusal := fault.ExceedsSold.Because("return.too_many", fault.Amount("available", item.Quantity.Sub(excess)),
 		Goods(item.SKU, item.Lot), fault.Amount("requested", item.Quantity))
 	if shelf := s.Shelf(order.WarehouseIDs[0], item.SKU); shelf != nil &&
-		shelf.PackObstacle(shelf.Terms(s.Now, 0), item.label()) == IsRecalled {
+		shelf.PackObstacle(shelf.Terms(s.Now), item.label()) == IsRecalled {
 		refusal.Message = fault.Say("return.pack_recalled", fault.Nested("excess", refusal.Message))
 	}
 	return nil, refusal
@@ -141,7 +142,7 @@ func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack,
 			b, cause = own, passThrough(s, p, cause)
 		}
 	}
-	terms := b.Shelf.Terms(s.Now, 0)
+	terms := b.Shelf.Terms(s.Now)
 	booked, printed := terms.Obstacle(b), b.Shelf.PackObstacle(terms, item.label())
 	var warning fault.Message
 	switch {
@@ -196,7 +197,7 @@ func mayBeBlocked(s *Stock, order *Allocation, sku string) bool {
 		}
 		sold := s.Batch(p.BatchID)
 		if len(sold.Shelf.Recalls) > 0 && line.Assumed(p).IsPositive() ||
-			sold.Shelf.Terms(s.Now, 0).Obstacle(sold) != NoObstacle {
+			sold.Shelf.Terms(s.Now).Obstacle(sold) != NoObstacle {
 			return true
 		}
 	}

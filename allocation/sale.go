@@ -15,7 +15,8 @@ func (n *NewOrder) Forecasts() []Forecast {
 	for _, warehouse := range n.Warehouses {
 		for i := range n.Items {
 			item := &n.Items[i]
-			list = append(list, Forecast{ShelfKey{warehouse, item.SKU}, item.Lot, item.Scan.Serial, n.MinShelfLifeDays})
+			life := n.shelfLife().forLine(item.MinShelfLifeDays)
+			list = append(list, Forecast{ShelfKey{warehouse, item.SKU}, item.Lot, item.Scan.Serial, life})
 		}
 	}
 	return list
@@ -30,7 +31,7 @@ func (s *Stock) Allocate(n *NewOrder) (*Allocation, error) {
 	if err := s.requireUnspent(lines); err != nil {
 		return nil, err
 	}
-	wanted := &sourcing{items: n.Items, minShelfLifeDays: n.MinShelfLifeDays, scannedIn: n.Warehouses[0]}
+	wanted := &sourcing{items: n.Items, life: n.shelfLife(), scannedIn: n.Warehouses[0]}
 	found, err := wanted.source(s, n.Warehouses, n.AllowSplit, n.AllowPartial)
 	if err != nil {
 		return nil, err
@@ -66,7 +67,7 @@ func (n *NewOrder) open(s *Stock, lines []Line, filledBy []WarehouseID) *Allocat
 	order := &Allocation{
 		ID: s.NewID(n.Warehouses[0]), Status: Confirmed, Mode: n.Mode, Warehouse: n.Warehouse, WarehouseIDs: filledBy,
 		OrderRef: n.OrderRef, CustomerRef: n.CustomerRef, CreatedAt: s.Now, MinShelfLifeDays: n.MinShelfLifeDays,
-		Lines: lines,
+		DeliverOn: n.DeliverOn, NotReady: n.NotReady, Lines: lines,
 	}
 	if !slices.Equal(filledBy, n.Warehouses[:1]) {
 		order.FilledBy = Map(filledBy, func(id WarehouseID) string {
@@ -83,7 +84,7 @@ func (n *NewOrder) lines(s *Stock) []Line {
 		item := &n.Items[i]
 		lines[i] = Line{
 			SKU: item.SKU, Lot: item.Lot, Barcode: item.Barcode, Requested: item.Quantity,
-			Serial: item.Scan.Serial, PackExpiresOn: item.Scan.ExpiresOn,
+			Serial: item.Scan.Serial, PackExpiresOn: item.Scan.ExpiresOn, MinShelfLifeDays: item.MinShelfLifeDays,
 		}
 		if item.Scan.Serial != "" {
 			lines[i].Serials = []Serial{item.serialOn(s.Shelf(n.Warehouses[0], item.SKU))}

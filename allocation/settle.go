@@ -23,7 +23,7 @@ type SettleLine struct {
 }
 
 func (l *SettleLine) check() error {
-	return cmp.Or((&TransferLine{Item: l.Item, BatchID: l.BatchID}).check(),
+	return cmp.Or((&TransferLine{Item: l.Item, BatchID: l.BatchID}).check(), l.checkNoShelfLife(),
 		fault.CheckText("location", l.Location, MaxLocation))
 }
 
@@ -176,7 +176,7 @@ func (m *Settlement) book(
 	at := m.Where()
 	sent, bucket, here := source.AsInTransit(item), item.Bucket, s.Shelf(at, item.SKU)
 	// A scan may show that the packs are worse than the books say.
-	if terms := here.Terms(s.Now, 0); bucket == SellableBucket && terms.Obstacle(sent) == NoObstacle &&
+	if terms := here.Terms(s.Now); bucket == SellableBucket && terms.Obstacle(sent) == NoObstacle &&
 		pack.Contradicts(sent.Label()) && here.PackObstacle(terms, pack) != NoObstacle {
 		bucket = FrozenBucket
 	}

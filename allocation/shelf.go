@@ -32,12 +32,13 @@ type Shelf struct {
 
 // ProductTerms is what the catalogue says about selling a SKU.
 type ProductTerms struct {
-	InCatalogue      bool
-	Name, Unit       string
-	QuantityDecimals int
-	StopSaleDays     int
-	Retired          bool
-	Recalls          []Net // the active ones, without their steps
+	InCatalogue          bool
+	Name, Unit           string
+	QuantityDecimals     int
+	StopSaleDays         int
+	PickTolerancePercent int
+	Retired              bool
+	Recalls              []Net // the active ones, without their steps
 	Packaging
 }
 
@@ -54,9 +55,12 @@ type loaded struct {
 
 func (l *loaded) reordered() { l.sorted, l.spent, l.byLot = false, nil, nil }
 
-// Terms returns what may sell from the shelf at an instant.
-func (s *Shelf) Terms(at time.Time, minShelfLifeDays int) Terms {
-	return Terms{Today: s.Warehouse.DateAt(at), StopSaleDays: s.StopSaleDays, MinShelfLifeDays: minShelfLifeDays}
+// Terms returns what may sell from the shelf at an instant, to an order that asks for no shelf life.
+func (s *Shelf) Terms(at time.Time) Terms { return s.TermsFor(at, ShelfLife{}) }
+
+// TermsFor is Terms for any order.
+func (s *Shelf) TermsFor(at time.Time, life ShelfLife) Terms {
+	return Terms{Today: s.Warehouse.DateAt(at), StopSaleDays: s.StopSaleDays, ShelfLife: life}
 }
 
 // PackObstacle judges a pack on this shelf by its scanned label.
@@ -114,4 +118,4 @@ func (s *Shelf) MarkWhole() (isNews bool) {
 }
 
 // Shown returns a batch that is on a shelf as callers see it at an instant.
-func (b *Batch) Shown(at time.Time) Batch { return b.Shelf.Terms(at, 0).Show(b) }
+func (b *Batch) Shown(at time.Time) Batch { return b.Shelf.Terms(at).Show(b) }

@@ -64,8 +64,8 @@ func (s *Stock) askForFirstBatches(shelf *Shelf, lot string, terms Terms) {
 // Forecast is a guess at what an order will want of a shelf, made before its lock has told the terms.
 type Forecast struct {
 	ShelfKey
-	Lot, Serial      string
-	MinShelfLifeDays int
+	Lot, Serial string
+	ShelfLife
 }
 
 // Foresee asks for the batches that a plan will most likely need, so that they come with their shelves' locks.
@@ -73,7 +73,7 @@ func (s *Stock) Foresee(forecasts []Forecast) {
 	s.Changes.Entries = slices.Grow(s.Changes.Entries, len(forecasts))
 	for _, f := range forecasts {
 		shelf := s.shelves[f.ShelfKey]
-		s.askForFirstBatches(shelf, f.Lot, shelf.Terms(s.Now, f.MinShelfLifeDays))
+		s.askForFirstBatches(shelf, f.Lot, shelf.TermsFor(s.Now, f.ShelfLife))
 		if f.Serial != "" {
 			s.Needs.SerialSales.get(s, ShelfSerial{f.ShelfKey, f.Serial})
 		}

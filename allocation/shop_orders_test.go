@@ -112,10 +112,12 @@ func (s shop) restock(id allocation.ID, lines ...string) allocation.Return {
 	return s.takeBackBy(id, allocation.ReturnRequest{Lines: items(lines...), Restock: true}).ok()
 }
 
+func (s shop) startPickingBy(id allocation.ID, r allocation.StartRequest) listReply {
+	return decide(s, request{order: id}, bind((*allocation.Stock).StartPicking, id, r))
+}
+
 func (s shop) startPicking(id allocation.ID) listReply {
-	return decide(s, request{order: id}, func(stock *allocation.Stock) (*allocation.PickList, error) {
-		return stock.StartPicking(id, struct{}{})
-	})
+	return s.startPickingBy(id, allocation.StartRequest{})
 }
 
 func (s shop) pickBy(id allocation.ID, r allocation.PickRequest) listReply {

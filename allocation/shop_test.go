@@ -104,6 +104,7 @@ func receiptLine(text string) allocation.ReceiptLine {
 // identify reads a barcode, which must be sound, and finds its product.
 func (b *books) identify(item allocation.Item) allocation.IdentifiedItem {
 	read := allocation.IdentifiedItem{SKU: item.SKU, Lot: item.Lot, Barcode: item.Barcode, Pack: item.Pack}
+	read.MinShelfLifeDays = item.MinShelfLifeDays
 	read.Given = *cmp.Or(item.Quantity, &allocation.Amount{})
 	if item.Barcode != "" {
 		scan, err := gs1.Parse(item.Barcode, allocation.DateOf(b.now))

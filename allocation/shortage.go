@@ -96,7 +96,7 @@ func insufficientStock(shortages []Shortage, reasons []fault.Message) *Refusal {
 // shortOf refuses to take more out of a batch than it has to give.
 func shortOf(s *Stock, b *Batch, what fault.Message, requested, available Amount) error {
 	var tally Tally
-	tally.Add(b, b.Shelf.Terms(s.Now, 0))
+	tally.Add(b, b.Shelf.Terms(s.Now))
 	refusal := RefusalOf(fault.InsufficientStock.Because("short.batch", fault.ID("batch", b.ID),
 		fault.SKU("product", b.SKU), fault.Amount("available", available), fault.Nested("units", what),
 		fault.Amount("requested", requested)))

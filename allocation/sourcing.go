@@ -10,13 +10,13 @@ import (
 
 // sourcing finds batches for the lines of an order or transfer.
 type sourcing struct {
-	items            []IdentifiedItem
-	minShelfLifeDays int
-	at               time.Time // when expiry is judged; zero for now
-	asScanned        bool      // a pack is taken as it is, whatever date it shows
-	avoid            func(*Batch) bool
-	regained         map[ID]Amount // see Demand
-	scannedIn        WarehouseID   // where a batch may stand in for a scanned lot; 0 for nowhere
+	items     []IdentifiedItem
+	life      ShelfLife
+	at        time.Time // when expiry is judged; zero for now
+	asScanned bool      // a pack is taken as it is, whatever date it shows
+	avoid     func(*Batch) bool
+	regained  map[ID]Amount // see Demand
+	scannedIn WarehouseID   // where a batch may stand in for a scanned lot; 0 for nowhere
 }
 
 // sources is where the lines will come from.
@@ -108,7 +108,7 @@ func (n *sourcing) plan(s *Stock, warehouse WarehouseID, demands []shelfDemand) 
 
 func (n *sourcing) demand(s *Stock, warehouse WarehouseID, item *IdentifiedItem, quantity Amount) shelfDemand {
 	shelf := s.Shelf(warehouse, item.SKU)
-	terms := shelf.Terms(cmp.Or(n.at, s.Now), n.minShelfLifeDays)
+	terms := shelf.TermsFor(cmp.Or(n.at, s.Now), n.life.forLine(item.MinShelfLifeDays))
 	d := Demand{Quantity: quantity, Lot: item.Lot, Terms: terms, Avoid: n.avoid, Regained: n.regained}
 	if !n.asScanned && shelf.PackObstacle(terms, item.label()) != NoObstacle {
 		d.Avoid = func(*Batch) bool { return true }

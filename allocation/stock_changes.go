@@ -33,7 +33,8 @@ type Entry struct {
 	Actor         string
 }
 
-// Write is a change to anything but a batch or an order: a Recall or a Discrepancy to save, or one of the types below.
+// Write is a change to anything but a batch or an order: a Recall, a Discrepancy or a WaveHead to save, or one of the
+// types below.
 type Write interface{ isWrite() }
 
 type (
@@ -81,6 +82,7 @@ type (
 
 func (*Recall) isWrite()          {}
 func (Discrepancy) isWrite()      {}
+func (WaveHead) isWrite()         {}
 func (SavedTransfer) isWrite()    {}
 func (SavedProduct) isWrite()     {}
 func (SavedWarehouse) isWrite()   {}

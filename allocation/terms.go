@@ -2,9 +2,28 @@ package allocation
 
 // Terms are what decides whether a batch may go to a customer.
 type Terms struct {
-	Today            Date // in the warehouse's time zone
-	StopSaleDays     int  // the product's
-	MinShelfLifeDays int  // the order's
+	Today        Date // in the warehouse's time zone
+	StopSaleDays int  // the product's
+	ShelfLife         // the order's
+}
+
+// ShelfLife is what an order asks of a batch's date.
+type ShelfLife struct {
+	MinShelfLifeDays int
+	DeliverOn        Date // from which the days count, while it lies ahead; zero for today
+}
+
+// forLine lets a line's own days replace the order's.
+func (l ShelfLife) forLine(days *int) ShelfLife {
+	if days != nil {
+		l.MinShelfLifeDays = *days
+	}
+	return l
+}
+
+// ShelfLifeOf returns what the order asks for one of its lines.
+func (a *Allocation) ShelfLifeOf(line *Line) ShelfLife {
+	return ShelfLife{a.MinShelfLifeDays, a.DeliverOn}.forLine(line.MinShelfLifeDays)
 }
 
 // Obstacle is why a batch may not go to a customer.
@@ -21,7 +40,12 @@ const (
 func (t Terms) margin() int { return max(t.StopSaleDays, t.MinShelfLifeDays) }
 
 // EarliestExpiry is the earliest expiry date that still sells.
-func (t Terms) EarliestExpiry() Date { return t.Today.AddDays(t.margin()) }
+func (t Terms) EarliestExpiry() Date {
+	if !t.DeliverOn.IsZero() && t.Today.Before(t.DeliverOn) {
+		return t.DeliverOn.AddDays(t.margin())
+	}
+	return t.Today.AddDays(t.margin())
+}
 
 // LastSaleDay is the last day on which stock with that expiry sells.
 func (t Terms) LastSaleDay(expiresOn Date) Date { return expiresOn.AddDays(-t.margin()) }

@@ -59,6 +59,11 @@ var expectations = map[string]expectation{
 	"POST /v1/allocations/{id}/swaps": {
 		roles: "picker", at: "$hold", body: `{"batch_id": "$batch", "quantity": 1, "to_lot": "B", "reason": "test"}`,
 	},
+	"POST /v1/allocations/{id}/amend": {
+		roles: "pos picker", at: "$hold", body: `{"lines": [{"sku": "MILK", "quantity": 20}]}`,
+	},
+	"POST /v1/waves":                      {roles: "picker", body: waveOfOne},
+	"GET /v1/waves/{id}":                  {roles: everyone, at: "$wave"},
 	"POST /v1/discrepancies/{id}/resolve": {roles: "warehouse", at: "$discrepancy", body: reason},
 	"PUT /v1/warehouses/{code}":           {at: "SOUTH", body: `{"name": "Second", "time_zone": "UTC"}`},
 	"PUT /v1/products/{sku}": {
@@ -144,6 +149,7 @@ var expectations = map[string]expectation{
 
 const (
 	transferOfTen = `{"from": "NORTH", "to": "EAST", "lines": [{"sku": "MILK", "quantity": 10}]}`
+	waveOfOne     = `{"warehouse": "NORTH", "max_orders": 1}`
 	recallOfEggs  = `{"sku": "EGGS", "reason": "test", "all_lots": true, "warehouses": ["NORTH"]}`
 )
 
@@ -161,7 +167,9 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 	offline := `{"mode": "offline", "sold_at": "` + time.Now().Format(time.RFC3339) + `", ` +
 		order(`{"sku": "EGGS", "lot": "E", "quantity": 1}`)[1:]
 	hook := `{"url": "` + s.URL + `/healthz"}`
-	values := strings.NewReplacer("$batch", s.batch, "$recall", recall, "$hook", hook,
+	post("allocations", `{"mode": "hold", `+sellOne[1:])
+	values := strings.NewReplacer("$wave", post("waves", waveOfOne).Get("id"), "$batch", s.batch,
+		"$recall", recall, "$hook", hook,
 		"$sale", post("allocations", sellOne, "Idempotency-Key", "first-sale").Get("id"),
 		"$hold", post("allocations", `{"mode": "hold", `+order(`{"sku": "MILK", "quantity": 20}`)[1:]).Get("id"),
 		"$discrepancy", post("allocations", offline).Get("discrepancies.0.id"),

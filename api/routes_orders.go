@@ -33,6 +33,12 @@ func (a *API) addOrderRoutes() {
 		summary: "Extend a hold",
 	}, a.Store.Extend)
 	writeAt(a, route{
+		pattern: "POST /v1/allocations/{id}/amend", id: "amendHold", needs: needs(access.Amend), status: http.StatusOK,
+		summary: "Amend a hold",
+		doc: "Adds, lowers or removes products, all or nothing. Picked units that are no longer wanted become " +
+			"put-backs. A picker may not send deliver_on or not_ready.",
+	}, a.Store.Amend)
+	writeAt(a, route{
 		pattern: "POST /v1/allocations/{id}/returns", id: "takeReturn", needs: needs(access.TakeReturns),
 		summary: "Take a return",
 		doc: "Units go back to the batches that they came from, at the cost that the sale took. They come back " +

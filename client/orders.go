@@ -60,6 +60,19 @@ func (c *Client) Extend(
 		allocation.ExtendRequest{HoldSeconds: holdSeconds(lasting)})
 }
 
+// Amendment is new totals for some products of a hold, a new delivery date, or whether it is ready to be picked.
+type Amendment = allocation.AmendRequest
+
+// AmendedLine is all that a hold is to have of one product.
+type AmendedLine = allocation.AmendLine
+
+// Amend changes a hold, all or nothing.
+func (c *Client) Amend(
+	ctx context.Context, action Action, id allocation.ID, changes Amendment,
+) (*allocation.Allocation, error) {
+	return post[allocation.Allocation](ctx, c, action, c.Key(action), orderPath(id)+"/amend", changes)
+}
+
 func (c *Client) confirm(
 	ctx context.Context, action Action, id allocation.ID, body allocation.ConfirmRequest,
 ) (*allocation.Allocation, error) {

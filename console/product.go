@@ -52,7 +52,7 @@ func (v *visit) shelvesOf(sku string) (shelves []shelf, nextCursor string, _ err
 		return nil, "", err
 	}
 	stock, err := v.Reader.Stock(v.ctx, v.actor, query.StockFilter{
-		SKU: sku, Warehouse: v.scope, Paging: query.Paging{Limit: query.MaxLimit},
+		SKUs: []string{sku}, Warehouse: v.scope, Paging: query.Paging{Limit: query.MaxLimit},
 	})
 	levels := map[string]*query.Stock{}
 	for _, s := range stock.Items {

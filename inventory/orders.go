@@ -71,6 +71,19 @@ func (s *Store) Extend(
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Extend)
 }
 
+// Amend changes what a hold is for.
+func (s *Store) Amend(
+	ctx context.Context, call Call, id allocation.ID, r allocation.AmendRequest,
+) (Result[allocation.Allocation], error) {
+	action := orderAction[allocation.AmendRequest]{
+		permission: access.Amend, name: "amend", request: r, invalid: r.Check(), shelvesOf: r.ShelvesOf,
+	}
+	if r.ChangesTerms() {
+		action.permission = access.Sell
+	}
+	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Amend)
+}
+
 // Return puts goods back into the batches that they came from.
 func (s *Store) Return(
 	ctx context.Context, call Call, id allocation.ID, r allocation.ReturnRequest,

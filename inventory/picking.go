@@ -6,13 +6,17 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/inventory/internal/runner"
+	"github.com/fefo/fefo/inventory/internal/store"
 )
 
 // StartPicking says that a picker has the list, so that the hold no longer times out.
 func (s *Store) StartPicking(
-	ctx context.Context, call Call, id allocation.ID, r struct{},
+	ctx context.Context, call Call, id allocation.ID, r allocation.StartRequest,
 ) (Result[allocation.PickList], error) {
-	action := orderAction[struct{}]{permission: access.Pick, name: "start-picking", request: r}
+	action := orderAction[allocation.StartRequest]{
+		permission: access.Pick, name: "start-picking", request: r, invalid: r.Check(),
+	}
 	action.mayChange = func(order *allocation.Allocation) error {
 		if slices.ContainsFunc(order.Warehouses(), call.Actor.Reaches) {
 			return nil
@@ -20,6 +24,31 @@ func (s *Store) StartPicking(
 		return call.Actor.Require(access.Pick, order.Warehouses()...)
 	}
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).StartPicking)
+}
+
+// StartWave gives a picker several orders for one walk.
+func (s *Store) StartWave(
+	ctx context.Context, call Call, r allocation.WaveRequest,
+) (none Result[allocation.Wave], err error) {
+	if err := call.authorize(access.Pick, r.Check()); err != nil {
+		return none, err
+	}
+	warehouse, err := s.warehouse(ctx, call.Actor, "warehouse", r.Warehouse)
+	if err != nil {
+		return none, err
+	}
+	j := newJob(call, in(warehouse, "wave", allocation.ID{}), r)
+	j.Steps = func(t *store.Txn) (store.Reply, error) {
+		candidates, err := t.LockForWave(warehouse.ID, r)
+		if err != nil {
+			return nil, err
+		}
+		return store.Decide(t, func(stock *allocation.Stock) (*allocation.Wave, error) {
+			return stock.StartWave(warehouse.ID, r, candidates)
+		})
+	}
+	s.runner.Alone(ctx, j, runner.Single)
+	return resultOf[allocation.Wave](j)
 }
 
 // pickStep lets a picker work on the part of an order that is in that batch's warehouse.

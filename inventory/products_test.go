@@ -12,10 +12,10 @@ func TestProductKeepsWhatAPutLeavesOut(t *testing.T) {
 	s := newShop(t)
 	s.putProduct("MILK", allocation.ProductRequest{Unit: new("bottle"), StopSaleDays: new(2)}).ok()
 	s.want("renamed", s.putProduct("MILK", allocation.ProductRequest{Name: new("Whole milk")}).ok().Product,
-		"{MILK Whole milk bottle {["+milkGTIN+"] [] []} 0 2 false 3}")
+		"{MILK Whole milk bottle {["+milkGTIN+"] [] []} 0 2 0 false 3}")
 	s.want("cleared",
 		s.putProduct("MILK", allocation.ProductRequest{GTINs: []string{}, StopSaleDays: new(0)}).ok().Product,
-		"{MILK Whole milk bottle {[] [] []} 0 0 false 4}")
+		"{MILK Whole milk bottle {[] [] []} 0 0 0 false 4}")
 	s.putProduct("NEW", allocation.ProductRequest{Unit: new("box")}).invalid("name")
 }
 

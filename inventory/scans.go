@@ -51,6 +51,7 @@ func (s *Store) identifyBy(
 func (s *Store) read(item allocation.Item) allocation.IdentifiedItem {
 	read := allocation.IdentifiedItem{
 		SKU: item.SKU, Lot: strings.TrimSpace(item.Lot), Barcode: item.Barcode, Pack: item.Pack,
+		MinShelfLifeDays: item.MinShelfLifeDays,
 	}
 	if item.Quantity != nil {
 		read.Given = *item.Quantity

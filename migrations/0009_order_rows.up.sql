@@ -18,6 +18,7 @@ CREATE TABLE allocations (
     sold_at        timestamptz, -- when an offline sale took place
     review_at      timestamptz, -- when the hold lapses, or its first batch stops selling
     warehouse_id   integer NOT NULL,
+    queued_on      date, -- its place in the picking queue; null while it has no work for a picker
     parts_size     integer NOT NULL DEFAULT 0, -- the bytes of its form that lie in allocation_parts
     short          boolean NOT NULL DEFAULT false,
     owes_put_backs boolean NOT NULL DEFAULT false,
@@ -26,6 +27,7 @@ CREATE TABLE allocations (
     customer_ref   text COLLATE "C" NOT NULL DEFAULT '',
     form           bytea NOT NULL,
     filled_by      integer[], -- the warehouses that fill it; null when that is just its own
+    awaits_picker  integer[], -- the warehouses where a wave may take it
     PRIMARY KEY (id, warehouse_id)
 ) WITH (toast_tuple_target = 8160); -- as for operations
 ALTER TABLE allocations ALTER form SET STATISTICS 0;
@@ -33,6 +35,7 @@ CREATE INDEX allocations_order_ref ON allocations (order_ref) WHERE order_ref <>
 CREATE INDEX allocations_customer_ref ON allocations (customer_ref, id) WHERE customer_ref <> '';
 CREATE INDEX allocations_unsold ON allocations (status, id) WHERE status IN ('released', 'expired');
 CREATE INDEX allocations_open ON allocations (review_at) WHERE status = 'held' OR owes_put_backs;
+CREATE INDEX allocations_queue ON allocations (queued_on, id) WHERE queued_on IS NOT NULL;
 -- Rows lie nearly in the order of time. With several intervals for each range, a late upload does not widen it.
 CREATE INDEX allocations_sale_time ON allocations
     USING brin (coalesce(sold_at, confirmed_at, created_at) timestamptz_minmax_multi_ops) WITH (autosummarize = on);

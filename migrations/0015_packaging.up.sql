@@ -1,5 +1,6 @@
 -- A product's GTINs, packs and prefixes, as allocation.Packaging has them.
-ALTER TABLE products ADD COLUMN packaging jsonb NOT NULL DEFAULT '{}', ADD COLUMN retired boolean NOT NULL DEFAULT false;
+ALTER TABLE products ADD COLUMN packaging jsonb NOT NULL DEFAULT '{}',
+    ADD COLUMN retired boolean NOT NULL DEFAULT false, ADD COLUMN pick_tolerance_percent integer NOT NULL DEFAULT 0;
 UPDATE products p SET packaging = jsonb_build_object('gtins', g.gtins)
 FROM (SELECT sku, jsonb_agg(gtin ORDER BY gtin) gtins FROM gtins GROUP BY sku) g WHERE g.sku = p.sku;
 

@@ -18,7 +18,7 @@ var (
 	// shardedTables keep all the rows of one warehouse on one worker.
 	shardedTables = []string{
 		"shelves", "batches", "ledger", "operations", "outbox", "allocations", "allocation_parts", "allocation_serials",
-		"discrepancies", "transfers", "scanned_labels", "counts",
+		"discrepancies", "transfers", "scanned_labels", "counts", "waves",
 	}
 )
 

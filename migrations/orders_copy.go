@@ -13,7 +13,7 @@ import (
 // The columns that an orderCopy fills.
 const (
 	headColumns = `id warehouse_id version created_at confirmed_at sold_at review_at parts_size short owes_put_backs
-		status order_ref customer_ref form filled_by`
+		status order_ref customer_ref form filled_by queued_on awaits_picker`
 	partColumns   = `allocation_id warehouse_id line pick batch_id short_sku form`
 	serialColumns = `allocation_id warehouse_id serial sku sold`
 	labelColumns  = `warehouse_id batch_id allocation_id allocation_warehouse_id sold_at sku lot expires_on quantity id`
@@ -36,10 +36,14 @@ func (c *orderCopy) add(o *formerOrder) {
 		c.addScannedLabels(o)
 	}
 	id, rows := o.ID, orderrow.Of(&o.Allocation)
+	var awaited []allocation.WarehouseID
+	if !o.Picking { // somebody has it, though the first format does not say who
+		awaited = o.AwaitsPickerIn()
+	}
 	c.heads = append(c.heads, []any{
 		id.Number, id.Warehouse, o.Version, o.CreatedAt, zeronull.Timestamptz(o.ConfirmedAt),
 		zeronull.Timestamptz(o.SoldAt), o.reviewAt, rows.PartsSize, o.IsShort(), len(o.PutBacks) > 0,
-		string(o.Status), o.OrderRef, o.CustomerRef, rows.Form, o.filledBy,
+		string(o.Status), o.OrderRef, o.CustomerRef, rows.Form, o.filledBy, orderrow.QueuedOn(&o.Allocation), awaited,
 	})
 	for _, p := range rows.Parts {
 		c.parts = append(c.parts, []any{

@@ -32,6 +32,7 @@ const (
 	Read Permission = iota + 1
 	Sell
 	Confirm
+	Amend
 	TakeReturns
 	Pick
 	ManageStock
@@ -47,6 +48,7 @@ var acts = map[Permission]fault.Message{
 	Read:         fault.Say("permission.read"),
 	Sell:         fault.Say("permission.sell"),
 	Confirm:      fault.Say("permission.confirm"),
+	Amend:        fault.Say("permission.amend"),
 	TakeReturns:  fault.Say("permission.take_returns"),
 	Pick:         fault.Say("permission.pick"),
 	ManageStock:  fault.Say("permission.manage_stock"),
@@ -59,8 +61,8 @@ var acts = map[Permission]fault.Message{
 
 // granted leaves out Admin, who may do everything.
 var granted = map[Role][]Permission{
-	POS:       {Read, Sell, Confirm, TakeReturns},
-	Picker:    {Read, Pick, Confirm},
+	POS:       {Read, Sell, Confirm, Amend, TakeReturns},
+	Picker:    {Read, Pick, Confirm, Amend},
 	Warehouse: {Read, ManageStock, EditProducts, Dispose, StartRecall},
 	Quality:   {Read, StartRecall, LiftRecall, Dispose},
 	Viewer:    {Read},

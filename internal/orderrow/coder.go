@@ -66,6 +66,18 @@ func (c *coder) count(number protowire.Number, value *int) {
 	set(c, value, int(c.integer(number, int64(*value))))
 }
 
+// optionalCount stores one more than the value, so that 0 differs from none.
+func (c *coder) optionalCount(number protowire.Number, value **int) {
+	stored := 0
+	if *value != nil {
+		stored = **value + 1
+	}
+	c.count(number, &stored)
+	if stored > 0 {
+		set(c, value, new(stored-1))
+	}
+}
+
 func (c *coder) flag(number protowire.Number, value *bool) {
 	set(c, value, c.integer(number, int64(protowire.EncodeBool(*value))) != 0)
 }

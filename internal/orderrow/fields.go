@@ -21,6 +21,18 @@ func (c *coder) terms(a *allocation.Allocation) {
 	c.count(5, &a.MinShelfLifeDays)
 	c.flag(6, &a.Picking)
 	c.flag(7, &a.ListChanged)
+	c.date(14, &a.DeliverOn)
+	c.flag(15, &a.NotReady)
+	list(c, 16, &a.Claims, (*coder).claim)
+}
+
+func (c *coder) claim(claim *allocation.Claim) {
+	c.text(1, &claim.Warehouse)
+	c.text(2, &claim.Picker)
+	c.time(3, &claim.Since)
+	c.id(4, &claim.WaveID)
+	c.count(6, &claim.Tote)
+	c.text(7, &claim.TakenFrom)
 }
 
 func (c *coder) line(l *allocation.Line) {
@@ -32,6 +44,9 @@ func (c *coder) line(l *allocation.Line) {
 	c.amount(6, &l.Requested)
 	c.amount(7, &l.Short)
 	list(c, 11, &l.Serials, (*coder).serial)
+	c.amount(12, &l.Ordered)
+	c.text(13, &l.Replaces)
+	c.optionalCount(14, &l.MinShelfLifeDays)
 }
 
 func (c *coder) serial(s *allocation.Serial) {

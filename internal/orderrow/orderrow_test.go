@@ -46,6 +46,9 @@ func (f *filler) fillByKind(v reflect.Value) {
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
 		f.fill(v.Index(0))
 		f.fill(v.Index(1))
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		f.fill(v.Elem())
 	case reflect.String:
 		v.SetString(fmt.Sprint("é", f.last))
 	case reflect.Bool:

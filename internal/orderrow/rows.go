@@ -8,6 +8,9 @@ package orderrow
 import (
 	"cmp"
 	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
 )
@@ -63,6 +66,14 @@ func serialsOf(a *allocation.Allocation) (rows []Serial) {
 		}
 	}
 	return slices.CompactFunc(rows, func(a, b Serial) bool { return a.compare(b) == 0 })
+}
+
+// QueuedOn returns the value of that column.
+func QueuedOn(a *allocation.Allocation) pgtype.Date {
+	if day := a.QueuedOn(); !day.IsZero() {
+		return pgtype.Date{Time: day.Start(time.UTC), Valid: true}
+	}
+	return pgtype.Date{}
 }
 
 // usualLineBytes spares most orders a second allocation.

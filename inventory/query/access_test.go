@@ -92,7 +92,7 @@ func TestABadFilterIsRefusedByName(t *testing.T) {
 			errorOf(r.Batches(ctx, viewer, query.BatchFilter{Lot: bad})),
 			errorOf(r.Batches(ctx, viewer, query.BatchFilter{ExpiresBefore: bad})),
 			errorOf(r.SellingOrder(ctx, viewer, query.ShelfFilter{SKU: bad})),
-			errorOf(r.ExportStock(ctx, viewer, query.StockFilter{SKU: bad}, sheet.CSV)),
+			errorOf(r.ExportStock(ctx, viewer, query.StockFilter{SKUs: []string{bad}}, sheet.CSV)),
 			errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{BatchID: bad})),
 			errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{OrderRef: bad})),
 			errorOf(r.Allocations(ctx, viewer, query.AllocationFilter{Status: bad})),

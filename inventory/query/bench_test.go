@@ -96,7 +96,7 @@ func BenchmarkReadsOfAChain(b *testing.B) {
 		return errorOf(r.Stock(ctx, viewer, query.StockFilter{Warehouse: "S150"}))
 	})
 	run("stock-of-shelf", func() error {
-		return errorOf(r.Stock(ctx, viewer, query.StockFilter{Warehouse: "W1", SKU: "MILK"}))
+		return errorOf(r.Stock(ctx, viewer, query.StockFilter{Warehouse: "W1", SKUs: []string{"MILK"}}))
 	})
 	run("ledger", func() error { return errorOf(r.Ledger(ctx, viewer, query.LedgerFilter{NewestFirst: true})) })
 	run("ledger-of-warehouse", func() error {

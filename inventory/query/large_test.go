@@ -62,10 +62,9 @@ func TestPagesOfLargeOrdersEndEarlyAndMissNothing(t *testing.T) {
 	wantShortPages(t, ids[:5], idOf, func(p query.Paging) (query.Page[allocation.Allocation], error) {
 		return r.Holds(ctx, viewer, query.HoldFilter{OlderThanMinutes: 90, Paging: p})
 	})
-	wantShortPages(t, ids, func(q query.QueuedOrder) allocation.ID { return q.ID },
-		func(p query.Paging) (query.Page[query.QueuedOrder], error) {
-			return r.PickingQueue(ctx, viewer, query.QueueFilter{Paging: p})
-		})
+	if queued := must(r.PickingQueue(ctx, viewer, query.QueueFilter{})).Items; len(queued) != len(ids) {
+		t.Errorf("the queue, whose items are small, has %d of %d orders", len(queued), len(ids))
+	}
 	oldest := must(r.Holds(ctx, viewer, query.HoldFilter{OlderThanMinutes: largeItems*60 - 30}))
 	if len(oldest.Items) != 1 || oldest.NextCursor != "" {
 		t.Errorf("%d holds are that old, and the cursor is %q", len(oldest.Items), oldest.NextCursor)

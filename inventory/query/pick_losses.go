@@ -29,10 +29,14 @@ func (s *PickSheet) explainLosses(v *view, order *allocation.Allocation) error {
 	for _, item := range s.Items {
 		ownUnits[item.BatchID] = item.Quantity
 	}
+	lives := map[string]allocation.ShelfLife{}
+	for i := range order.Lines {
+		lives[order.Lines[i].SKU] = order.ShelfLifeOf(&order.Lines[i])
+	}
 	stock := map[string][]*allocation.Batch{}
 	for _, b := range itemsOf(batches) {
 		terms := v.terms(b.ID.Warehouse, 0)
-		terms.MinShelfLifeDays = order.MinShelfLifeDays
+		terms.ShelfLife = lives[b.SKU]
 		b.Obstacle = cmp.Or(b.Obstacle, terms.Obstacle(&b.Batch))
 		b.Locked = b.Locked.Sub(ownUnits[b.ID])
 		s.Obstacles[b.ID], stock[b.SKU] = b.Obstacle, append(stock[b.SKU], &b.Batch)

@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,6 +16,7 @@ type PickSheet struct {
 	allocation.PickList
 	Picking  bool
 	Names    map[string]string // by SKU, of put-backs too
+	Products Products
 	Recalled []RecalledLot
 	// IsAway says that it is not picked, or not only, where it was placed, so a location needs its warehouse.
 	IsAway    bool
@@ -35,16 +38,18 @@ func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocatio
 		if err := v.requireAny(order.Warehouses()...); err != nil {
 			return sheet, err
 		}
-		skus := mapped(order.Lines, func(l allocation.Line) string { return l.SKU })
-		sheet.Names, err = v.names(skus)
+		sheet.Products, err = v.productsOf(&order)
 		if err != nil {
 			return sheet, err
 		}
-		sheet.PickList, sheet.Picking = order.PickList(func(sku string) string { return sheet.Names[sku] }).Only(
-			actor.Reaches), order.Picking
+		sheet.Names = map[string]string{}
+		for sku, product := range sheet.Products {
+			sheet.Names[sku] = product.Name
+		}
+		sheet.PickList, sheet.Picking = order.PickList(sheet.Products.termsOf).Only(actor.Reaches), order.Picking
 		sheet.IsAway = len(order.FilledBy) > 0
 		sheet.MayFinish = actor.Require(access.Confirm, order.Warehouses()...) == nil
-		sheet.Recalled, err = v.recalledOff(id, skus)
+		sheet.Recalled, err = v.recalledOff(id, slices.Collect(maps.Keys(sheet.Products)))
 		if err != nil {
 			return sheet, err
 		}

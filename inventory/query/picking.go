@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -20,13 +21,59 @@ func (r *Reader) PickList(ctx context.Context, actor access.Actor, id allocation
 		if err := v.requireAny(order.Warehouses()...); err != nil {
 			return allocation.PickList{}, err
 		}
-		skus := make([]string, len(order.Lines))
-		for i, line := range order.Lines {
-			skus[i] = line.SKU
-		}
-		labels, err := v.labels(skus)
-		return order.PickList(func(sku string) string { return labels[sku].name }).Only(actor.Reaches), err
+		products, err := v.productsOf(&order)
+		return order.PickList(products.termsOf).Only(actor.Reaches), err
 	})
+}
+
+// Wave returns one as its orders stand now.
+func (r *Reader) Wave(ctx context.Context, actor access.Actor, id allocation.ID) (allocation.Wave, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (allocation.Wave, error) {
+		head, orders, err := v.wave(id)
+		if err != nil {
+			return allocation.Wave{}, err
+		}
+		products, err := v.productsOf(orders...)
+		return *head.With(orders, products.termsOf), err
+	})
+}
+
+// wave returns its orders in the order of their totes.
+func (v *view) wave(id allocation.ID) (head allocation.WaveHead, orders []*allocation.Allocation, _ error) {
+	w := new(where).is("waves", id)
+	heads, err := collect(v, pgx.RowTo[allocation.WaveHead], `SELECT document FROM waves`+w.String(), w.args...)
+	if err != nil || len(heads) == 0 {
+		return head, nil, cmp.Or(err, allocation.NoWave(id))
+	}
+	head, orders = heads[0], make([]*allocation.Allocation, len(heads[0].Orders))
+	if err := v.actor.Require(access.Read, head.Warehouse); err != nil {
+		return head, nil, err
+	}
+	w = new(where).and("a.id = ANY(?)", numbersOf(head.Orders))
+	return head, orders, orderDocuments.each(v, w, len(orders), "a.id", func(row listed[allocation.Allocation]) {
+		orders[slices.Index(head.Orders, row.item.ID)] = &row.item
+	})
+}
+
+// Products are some of the catalogue, by SKU.
+type Products map[string]allocation.Product
+
+func (p Products) termsOf(sku string) allocation.ProductTerms { return p[sku].Terms() }
+
+// productsOf returns those of the orders' lines and put-backs.
+func (v *view) productsOf(orders ...*allocation.Allocation) (Products, error) {
+	var skus []string
+	for _, order := range orders {
+		skus = append(skus, mapped(order.Lines, func(l allocation.Line) string { return l.SKU })...)
+		skus = append(skus, mapped(order.PutBacks, func(p allocation.PutBack) string { return p.SKU })...)
+	}
+	slices.Sort(skus)
+	found, err := v.products(new(where).and("p.sku = ANY(?)", slices.Compact(skus)), everyRow)
+	products := make(Products, len(found))
+	for _, p := range found {
+		products[p.item.SKU] = p.item
+	}
+	return products, err
 }
 
 // requireAny refuses an actor who reaches none of the warehouses.
@@ -35,76 +82,4 @@ func (v *view) requireAny(warehouses ...string) error {
 		return nil
 	}
 	return v.actor.Require(access.Read, warehouses...)
-}
-
-// QueuedOrder is an order that has work for a picker. Its counts are of the warehouses asked about.
-type QueuedOrder struct {
-	ID        allocation.ID     `json:"id"`
-	OrderRef  string            `json:"order_ref"`
-	Warehouse string            `json:"warehouse" doc:"Where the order was placed."`
-	Status    allocation.Status `json:"status" enum:"held,confirmed,released,expired" doc:"An order that has ended is listed while it owes put-backs."`
-	CreatedAt time.Time         `json:"created_at"`
-	ExpiresAt time.Time         `json:"expires_at,omitzero"`
-	Picking   bool              `json:"picking" doc:"Picking has begun."`
-	Short     bool              `json:"short" doc:"The hold lost units that could not be replaced."`
-	Items     int               `json:"items" doc:"How many batches it takes from."`
-	ItemsDone int               `json:"items_done" doc:"How many of those are picked in full."`
-	PutBacks  int               `json:"put_backs" doc:"How many batches it must put back."`
-	PickedIn  []string          `json:"picked_in" doc:"Those of the warehouses asked about that fill it."`
-	IsPart    bool              `json:"is_part" doc:"Other warehouses fill the rest of it."`
-}
-
-// QueueFilter narrows PickingQueue.
-type QueueFilter struct {
-	Warehouse string `query:"warehouse" doc:"A warehouse that fills the order."`
-	OrderRef  string `query:"order_ref" doc:"Matched ignoring letter case."`
-	Paging
-}
-
-// PickingQueue lists open holds, and orders that owe put-backs, oldest first.
-func (r *Reader) PickingQueue(ctx context.Context, actor access.Actor, f QueueFilter) (Page[QueuedOrder], error) {
-	return list[QueuedOrder]{"picking-queue", func(v *view, after position, limit int) ([]listed[QueuedOrder], error) {
-		s, err := v.scope(f.Warehouse)
-		if err := cmp.Or(err, checkFilter("order_ref", f.OrderRef)); err != nil {
-			return nil, err
-		}
-		w := new(where).and(openOrders).beyond("a.id", after.Number, false)
-		w.given("lower(a.order_ref) = lower(?)", f.OrderRef)
-		if !s.all {
-			w.and("a.filled_by IS NULL AND a.warehouse_id = ANY(?) OR a.filled_by && ?::int[]", s.ids, s.ids)
-		}
-		orders, err := v.orders(w, limit, oldestFoundFirst)
-		rows := make([]listed[QueuedOrder], len(orders))
-		for i := range orders {
-			rows[i] = listed[QueuedOrder]{v.queued(&orders[i].item, s), orders[i].at}
-		}
-		return rows, err
-	}}.read(ctx, r, r.display, actor, f.Paging)
-}
-
-func (v *view) queued(a *allocation.Allocation, s scope) QueuedOrder {
-	q := QueuedOrder{
-		ID: a.ID, OrderRef: a.OrderRef, Warehouse: a.Warehouse, Status: a.Status,
-		CreatedAt: a.CreatedAt, ExpiresAt: a.ExpiresAt, Picking: a.Picking, Short: a.IsShort(),
-	}
-	q.PickedIn = mapped(v.among(s, a.Warehouses()).ids, v.warehouses.Code)
-	q.IsPart = len(q.PickedIn) < len(a.Warehouses())
-	unpicked := map[allocation.ID]allocation.Amount{}
-	for _, p := range a.Picks() {
-		if a.Status == allocation.Held && s.has(p.BatchID.Warehouse) {
-			unpicked[p.BatchID] = unpicked[p.BatchID].Add(p.Unpicked())
-		}
-	}
-	q.Items = len(unpicked)
-	for _, left := range unpicked {
-		if left.IsZero() {
-			q.ItemsDone++
-		}
-	}
-	for _, p := range a.PutBacks {
-		if s.has(p.BatchID.Warehouse) {
-			q.PutBacks++
-		}
-	}
-	return q
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // Stock is one product in one warehouse.
@@ -30,9 +31,23 @@ type Levels struct {
 
 // StockFilter narrows Stock.
 type StockFilter struct {
-	Warehouse string `query:"warehouse" doc:"A warehouse's code."`
-	SKU       string `query:"sku"`
+	Warehouse        string          `query:"warehouse" doc:"A warehouse's code."`
+	SKUs             []string        `query:"sku" doc:"Repeat it for several products."`
+	DeliverOn        allocation.Date `query:"deliver_on" doc:"Count as available only what an order for that date could take."`
+	MinShelfLifeDays int             `query:"min_shelf_life_days" minimum:"0" doc:"The same for an order's shelf life."`
 	Paging
+}
+
+func (f StockFilter) check() error {
+	if len(f.SKUs) > MaxLimit {
+		return fault.BadField("sku", "value.too_many_lines", fault.Int("max", MaxLimit))
+	}
+	for _, sku := range f.SKUs {
+		if err := checkFilter("sku", sku); err != nil {
+			return err
+		}
+	}
+	return allocation.CheckShelfLife(&f.MinShelfLifeDays)
 }
 
 // Stock lists, by SKU, each warehouse and SKU that has a batch, even an empty one, or stock on its way.
@@ -43,19 +58,22 @@ func (r *Reader) Stock(ctx context.Context, actor access.Actor, f StockFilter) (
 func (f StockFilter) list() list[Stock] {
 	return list[Stock]{"stock", func(v *view, after position, limit int) ([]listed[Stock], error) {
 		s, err := v.scope(f.Warehouse)
-		if err := cmp.Or(err, checkFilter("sku", f.SKU)); err != nil {
+		if err := cmp.Or(err, f.check()); err != nil {
 			return nil, err
 		}
-		w := new(where).within("s.warehouse_id", s).given("s.sku = ?", f.SKU)
+		w := new(where).within("s.warehouse_id", s)
+		if len(f.SKUs) > 0 {
+			w.and("s.sku = ANY(?)", f.SKUs)
+		}
 		if !after.isStart() {
 			w.and("(s.sku, s.warehouse_id) > (?, ?)", after.Code, after.Warehouse)
 		}
-		return v.stock(w, limit)
+		return v.stock(w, limit, allocation.ShelfLife{MinShelfLifeDays: f.MinShelfLifeDays, DeliverOn: f.DeliverOn})
 	}}
 }
 
 // stock sums up the first of "shelves s".
-func (v *view) stock(w *where, limit int) ([]listed[Stock], error) {
+func (v *view) stock(w *where, limit int, life allocation.ShelfLife) ([]listed[Stock], error) {
 	// A subquery with a limit is run for each shelf. EXISTS could be planned as a scan of all batches.
 	w.and(`s.in_transit > 0 OR (SELECT true FROM batches b WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku
 		AND NOT b.deleted LIMIT 1)`)
@@ -68,7 +86,7 @@ func (v *view) stock(w *where, limit int) ([]listed[Stock], error) {
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
-	return rows, v.tally(rows)
+	return rows, v.tally(rows, life)
 }
 
 // tallyColumns sums "batches b" that are grouped by status and expiry.
@@ -86,7 +104,7 @@ const tallySQL = `SELECT k.n - 1, ` + tallyColumns + ` FROM unnest($1::int[],
 	$2::text[]) WITH ORDINALITY k(warehouse_id, sku, n)
 	JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked GROUP BY 1, 2, 3`
 
-func (v *view) tally(shelves []listed[Stock]) error {
+func (v *view) tally(shelves []listed[Stock], life allocation.ShelfLife) error {
 	warehouses, skus := make([]allocation.WarehouseID, len(shelves)), make([]string, len(shelves))
 	for i := range shelves {
 		warehouses[i], skus[i] = shelves[i].at.Warehouse, shelves[i].item.SKU
@@ -101,7 +119,9 @@ func (v *view) tally(shelves []listed[Stock]) error {
 	var i int
 	var b allocation.Batch
 	return v.each(append([]any{&i}, tallyFields(&b)...), func() {
-		shelves[i].item.add(&b, v.terms(warehouses[i], labels[skus[i]].stopSaleDays))
+		terms := v.terms(warehouses[i], labels[skus[i]].stopSaleDays)
+		terms.ShelfLife = life
+		shelves[i].item.add(&b, terms)
 	}, tallySQL, warehouses, skus)
 }
 

@@ -84,14 +84,18 @@ func (t *Txn) Terms(sku string) (allocation.ProductTerms, error) {
 }
 
 func (t *Txn) loadTerms() error {
-	for _, sku := range t.Stock.Needs.Terms.Take() {
-		terms, err := t.Terms(sku)
-		if err != nil {
-			return err
+	terms := &t.Stock.Needs.Terms
+	var unknown []string
+	for _, sku := range terms.Take() {
+		terms.Set(sku, t.catalogue.Product(sku))
+		if !terms.Answer(sku).InCatalogue {
+			unknown = append(unknown, sku)
 		}
-		t.Stock.Needs.Terms.Set(sku, terms)
 	}
-	return nil
+	if unknown != nil {
+		t.queueTerms(unknown, terms.Set)
+	}
+	return t.send()
 }
 
 // CatalogueVersion is as of the latest locks.

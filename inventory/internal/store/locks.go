@@ -69,6 +69,7 @@ const (
 	ProductLocks  = "1717921391"
 	waitingRecall = "1717921392" // excludes nobody; it tells imports to get out of the way
 	importLocks   = "1717921393"
+	waveLocks     = "1717921394"
 )
 
 // productSlots is how many locks all products share, so that a file of any size takes few.

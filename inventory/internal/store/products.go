@@ -113,13 +113,14 @@ func (t *Txn) CreateProducts(products []allocation.Product) {
 
 const (
 	insertProductsSQL = `INSERT INTO products (sku, lookalike_key, search_key, name, unit, quantity_decimals,
-		stop_sale_days, retired, packaging, version) SELECT * FROM unnest($1::text[], $2::text[], $3::text[],
-		$4::text[], $5::text[], $6::int[], $7::int[], $8::bool[], $9::text[]::jsonb[], $10::bigint[])`
+		stop_sale_days, retired, packaging, version, pick_tolerance_percent)
+		SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::int[], $7::int[],
+		$8::bool[], $9::text[]::jsonb[], $10::bigint[], $11::int[])`
 	// Unlike an UPDATE with a join, this finds each row by its key whatever the statistics say.
 	updateProductsSQL = insertProductsSQL + ` ON CONFLICT (sku) DO UPDATE SET name = excluded.name,
 		unit = excluded.unit, quantity_decimals = excluded.quantity_decimals, stop_sale_days = excluded.stop_sale_days,
 		retired = excluded.retired, packaging = excluded.packaging, version = excluded.version,
-		search_key = excluded.search_key`
+		search_key = excluded.search_key, pick_tolerance_percent = excluded.pick_tolerance_percent`
 )
 
 func (t *Txn) queueProductRows(sql string, products []allocation.Product) {
@@ -137,5 +138,6 @@ func (t *Txn) queueProductRows(sql string, products []allocation.Product) {
 		allocation.Map(products, func(p product) int { return p.StopSaleDays }),
 		allocation.Map(products, func(p product) bool { return p.Retired }),
 		allocation.Map(products, packagingOf),
-		allocation.Map(products, func(p product) int64 { return p.Version }))
+		allocation.Map(products, func(p product) int64 { return p.Version }),
+		allocation.Map(products, func(p product) int { return p.PickTolerancePercent }))
 }

@@ -67,6 +67,8 @@ func headColumns(identity column, heads []*head) []column {
 		timeColumn("sold_at", heads, func(h *head) time.Time { return h.SoldAt }),
 		timeColumn("review_at", heads, func(h *head) time.Time { return h.ReviewAt }),
 		arrayColumn("filled_by", "int[]", heads, (*head).otherWarehouses),
+		columnOf("queued_on", "date", heads, func(h *head) pgtype.Date { return orderrow.QueuedOn(h.Allocation) }),
+		arrayColumn("awaits_picker", "int[]", heads, (*head).AwaitsPickerIn),
 		columnOf("parts_size", "int", heads, func(h *head) int32 { return h.rows.PartsSize }),
 		bytesColumn("form", "bytea", heads, func(h *head) []byte { return h.rows.Form }),
 	}

@@ -73,6 +73,9 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 		t.queue(saveTransferSQL, w.ID.Warehouse, w.ID.Number, w.Destination, string(w.Status), document)
 	case allocation.Discrepancy:
 		t.queueDiscrepancy(w)
+	case allocation.WaveHead:
+		document, err = json.Marshal(w)
+		t.queue(saveWaveSQL, w.ID.Warehouse, w.ID.Number, string(document))
 	case allocation.SavedWarehouse:
 		t.queue(saveWarehouseSQL, w.Code, w.Name, w.TimeZone, w.Version)
 	case allocation.ChecksDue:

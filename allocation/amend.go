@@ -1,0 +1,234 @@
+package allocation
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// AmendRequest changes a hold, all or nothing.
+type AmendRequest struct {
+	Lines           []AmendLine `json:"lines,omitzero" doc:"Products that it does not name stay as they are."`
+	DeliverOn       Date        `json:"deliver_on,omitzero" doc:"A new date. Batches that would be too old by then are replaced."`
+	NotReady        *bool       `json:"not_ready,omitzero" doc:"Whether to keep it from pickers."`
+	ExpectedVersion *int64      `json:"expected_version,omitzero" doc:"Refuse unless the order is at this version."`
+	Reason          string      `json:"reason,omitzero"`
+}
+
+// AmendLine is all that an order is to have of one product.
+type AmendLine struct {
+	SKU              string  `json:"sku"`
+	Quantity         *Amount `json:"quantity" doc:"The new total. 0 removes the product."`
+	Pack             string  `json:"pack,omitzero" doc:"The pack that quantity counts."`
+	Replaces         string  `json:"replaces,omitzero" doc:"The SKU for which it is a substitute. That only records the link."`
+	MinShelfLifeDays *int    `json:"min_shelf_life_days,omitzero" doc:"For the units that it adds."`
+}
+
+// ChangesTerms reports whether the request does what is for the shop to decide, and not for a picker.
+func (r AmendRequest) ChangesTerms() bool { return !r.DeliverOn.IsZero() || r.NotReady != nil }
+
+// Check is for before the request is decided.
+func (r AmendRequest) Check() error {
+	if err := fault.CheckText("reason", r.Reason, MaxReason); err != nil || len(r.Lines) == 0 && r.ChangesTerms() {
+		return err
+	}
+	named := map[string]bool{}
+	return checkLines(r.Lines, func(l *AmendLine) error {
+		twice := named[l.SKU]
+		named[l.SKU] = true
+		return cmp.Or(l.check(), notAllowed("sku", twice, "amend.product_twice"))
+	})
+}
+
+func (l *AmendLine) check() error {
+	if l.Quantity == nil {
+		return fault.BadField("quantity", "value.required")
+	}
+	return cmp.Or(CheckCode("sku", l.SKU, MaxSKU), checkAmount("quantity", *l.Quantity), checkPackName(l.Pack),
+		fault.CheckText("replaces", l.Replaces, MaxSKU), notAllowed("replaces", l.Replaces == l.SKU, "amend.replaces_itself"),
+		CheckShelfLife(l.MinShelfLifeDays))
+}
+
+// ShelvesOf returns those that the request needs for an order.
+func (r AmendRequest) ShelvesOf(order *Allocation) []ShelfKey {
+	keys := order.Shelves()
+	for _, warehouse := range order.WarehouseIDs {
+		for _, line := range r.Lines {
+			keys = append(keys, ShelfKey{warehouse, line.SKU})
+		}
+	}
+	return keys
+}
+
+// amendment is an AmendRequest while it is booked.
+type amendment struct {
+	s      *Stock
+	order  *Allocation
+	reason string
+	more   sourcing // what has to be found
+	lines  []int    // the order's, for each of those items
+}
+
+// Amend changes a locked hold. Picked units that are no longer wanted become put-backs.
+func (s *Stock) Amend(id ID, r AmendRequest) (*Allocation, error) {
+	order, err := s.editOrderOn(r.ShelvesOf(s.Order(id)), id, true)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(requireHeld(order), requireVersion(order, r.ExpectedVersion), r.setReadiness(order)); err != nil {
+		return nil, err
+	}
+	a := &amendment{s: s, order: order, reason: cmp.Or(r.Reason, "amended")}
+	for i, line := range r.Lines {
+		if err := a.setTotal(line); err != nil {
+			return nil, InLine(i, err)
+		}
+	}
+	if err := a.reschedule(r.DeliverOn); err != nil {
+		return nil, err
+	}
+	if err := a.holdMore(); err != nil {
+		return nil, err
+	}
+	order.Lines = slices.DeleteFunc(order.Lines, func(l Line) bool { return l.Requested.IsZero() })
+	switch {
+	case len(order.Lines) == 0:
+		return nil, fault.InvalidState.Because("amend.nothing_left")
+	case len(order.Lines) > MaxLines:
+		return nil, fault.BadField("lines", "amend.too_many_lines", fault.Int("max", MaxLines))
+	}
+	return s.saveOrder(order, AllocationChanged), nil
+}
+
+func (r AmendRequest) setReadiness(order *Allocation) error {
+	order.NotReady = *cmp.Or(r.NotReady, &order.NotReady)
+	if order.NotReady && order.Picking {
+		return fault.InvalidState.Because("amend.picking_has_begun")
+	}
+	return nil
+}
+
+// reschedule refuses a date for which the hold would lose units.
+func (a *amendment) reschedule(deliverOn Date) error {
+	if deliverOn.IsZero() {
+		return nil
+	}
+	wasShort := Map(a.order.Lines, func(l Line) Amount { return l.Short })
+	a.order.DeliverOn = deliverOn
+	dropUnsuitable(a.s, a.order)
+	topUp(a.s, a.order)
+	for i, line := range a.order.Lines {
+		if wasShort[i].Less(line.Short) {
+			return fault.InsufficientStock.Because("amend.too_late", fault.SKU("product", line.SKU))
+		}
+	}
+	return nil
+}
+
+func (a *amendment) setTotal(r AmendLine) error {
+	total, err := a.s.Shelf(a.order.WarehouseIDs[0], r.SKU).InUnits(*r.Quantity, r.Pack)
+	if err != nil {
+		return err
+	}
+	var requested, promised Amount // a hold that was filled only in part was promised less
+	for i := range a.order.Lines {
+		if line := &a.order.Lines[i]; line.SKU == r.SKU {
+			requested, promised = requested.Add(line.Requested), promised.Add(line.promised())
+			line.Replaces = cmp.Or(r.Replaces, line.Replaces)
+		}
+	}
+	if total.Equal(requested) {
+		return nil
+	}
+	a.order.Shortages = without(a.order.Shortages, func(s Shortage) bool { return s.SKU == r.SKU })
+	lines := a.linesOf(r.SKU)
+	if total.Less(requested) {
+		a.lower(lines, promised.Sub(total))
+		unfilled := total.Sub(promised).Max(Amount{})
+		for _, line := range lines {
+			waiting := unfilled.Min(line.Requested.Sub(line.promised()))
+			line.Requested, line.Ordered, unfilled = line.promised().Add(waiting), Amount{}, unfilled.Sub(waiting)
+		}
+		return nil
+	}
+	for _, line := range lines {
+		line.Requested, line.Ordered = line.promised(), Amount{}
+	}
+	a.raise(r, total.Sub(promised))
+	return nil
+}
+
+// promised is what the line holds, and what it will be topped up with.
+func (l *Line) promised() Amount {
+	units, _ := l.kept()
+	return units.Add(l.Short)
+}
+
+// linesOf returns a product's lines, the latest first.
+func (a *amendment) linesOf(sku string) (lines []*Line) {
+	for i := range slices.Backward(a.order.Lines) {
+		if a.order.Lines[i].SKU == sku {
+			lines = append(lines, &a.order.Lines[i])
+		}
+	}
+	return lines
+}
+
+// lower gives up first what the lines lack, then what is not picked yet, the latest batches first.
+func (a *amendment) lower(lines []*Line, excess Amount) {
+	take := func(there Amount) Amount {
+		taken := excess.Min(there).Max(Amount{})
+		excess = excess.Sub(taken)
+		return taken
+	}
+	for _, line := range lines {
+		line.Short = line.Short.Sub(take(line.Short))
+	}
+	for _, yields := range unpickedFirst {
+		for _, line := range lines {
+			for i := range slices.Backward(line.Picks) {
+				p, short := &line.Picks[i], line.Short
+				a.order.OwePutBack(line, p, drop(a.s, a.order, line, p, take(yields(p)), a.reason))
+				line.Short = short
+			}
+		}
+	}
+}
+
+// raise adds to the product's last line that takes any lot on the same terms, or else to a new one.
+func (a *amendment) raise(r AmendLine, units Amount) {
+	at := len(a.order.Lines)
+	for i, line := range a.order.Lines {
+		days := line.MinShelfLifeDays
+		sameTerms := r.MinShelfLifeDays == nil || days != nil && *days == *r.MinShelfLifeDays
+		if line.SKU == r.SKU && line.Label() == (Label{}) && line.Serial == "" && sameTerms {
+			at = i
+		}
+	}
+	if at == len(a.order.Lines) {
+		a.order.Lines = append(a.order.Lines, Line{SKU: r.SKU, Replaces: r.Replaces, MinShelfLifeDays: r.MinShelfLifeDays})
+	}
+	line := &a.order.Lines[at]
+	line.Requested = line.Requested.Add(units)
+	item := IdentifiedItem{SKU: r.SKU, MinShelfLifeDays: line.MinShelfLifeDays, Measured: Measured{Quantity: units}}
+	a.more.items, a.lines = append(a.more.items, item), append(a.lines, at)
+}
+
+// holdMore takes from the warehouses that fill the order already.
+func (a *amendment) holdMore() error {
+	if len(a.lines) == 0 {
+		return nil
+	}
+	a.more.life = a.order.ShelfLifeOf(&Line{})
+	found, err := a.more.source(a.s, a.order.WarehouseIDs, true, false)
+	if err != nil {
+		return err
+	}
+	for i, fill := range found.fills {
+		for _, draw := range fill.Draws {
+			hold(a.s, a.order, &a.order.Lines[a.lines[i]], draw.Batch, draw.Quantity)
+		}
+	}
+	return nil
+}

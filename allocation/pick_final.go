@@ -1,0 +1,60 @@
+package allocation
+
+import (
+	"github.com/fefo/fefo/internal/fault"
+)
+
+const percent = 100
+
+// Tolerated returns the least and the most that a final pick may make of what was ordered.
+func (t *ProductTerms) Tolerated(ordered Amount) (least, most Amount) {
+	leeway := ordered.Mul(Int(int64(t.PickTolerancePercent))).DivDown(Int(percent), int32(t.QuantityDecimals))
+	return ordered.Sub(leeway), ordered.Add(leeway)
+}
+
+// settleLine makes a line of the step's batch exactly what is picked of it, with this pick. It holds what is missing
+// for that from the batch, and frees the rest.
+func (step *pickStep) settleLine() error {
+	s, order, b := step.s, step.order, step.batch
+	line, p := order.firstUnpickedOn(b.ID)
+	if line == nil {
+		return step.requireUnpicked()
+	}
+	ordered, total := line.Requested, step.quantity
+	if line.Ordered.IsPositive() {
+		ordered = line.Ordered
+	}
+	for _, other := range line.Picks {
+		total = total.Add(other.Picked)
+	}
+	if least, most := b.Shelf.Tolerated(ordered); total.Less(least) || most.Less(total) {
+		return fault.InvalidState.Because("pick.beyond_tolerance", fault.Amount("quantity", total),
+			fault.SKU("product", b.SKU), fault.Amount("min", least), fault.Amount("max", most))
+	}
+	extra := step.quantity.Sub(p.Unpicked())
+	if b.Sellable.Less(extra) {
+		return shortOf(s, b, fault.Say("units.for_this_order"), step.quantity, p.Unpicked().Add(b.Sellable))
+	}
+	if extra.IsPositive() {
+		hold(s, order, line, b, extra)
+	}
+	for i := range line.Picks {
+		spare := line.Picks[i].Unpicked()
+		if line.Picks[i].BatchID == b.ID {
+			spare = spare.Sub(step.quantity)
+		}
+		drop(s, order, line, &line.Picks[i], spare, "weighed")
+	}
+	line.Ordered, line.Requested, line.Short = ordered, total, Amount{}
+	return nil
+}
+
+// firstUnpickedOn returns the line that a pick from the batch goes to first, or nil.
+func (a *Allocation) firstUnpickedOn(batch ID) (*Line, *Pick) {
+	for line, p := range a.Picks() {
+		if p.BatchID == batch && p.Unpicked().IsPositive() {
+			return line, p
+		}
+	}
+	return nil, nil
+}

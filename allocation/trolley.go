@@ -1,0 +1,112 @@
+package allocation
+
+import "slices"
+
+// HasPicked reports whether any of the order is on the trolley.
+func (a *Allocation) HasPicked() bool {
+	return a.anyPick(func(p *Pick) bool { return p.Picked.IsPositive() })
+}
+
+// IsPartlyPicked reports whether some of the order is on the trolley, and some is not.
+func (a *Allocation) IsPartlyPicked() bool {
+	return a.HasPicked() && a.anyPick(func(p *Pick) bool { return p.Unpicked().IsPositive() })
+}
+
+func (a *Allocation) anyPick(test func(*Pick) bool) bool {
+	for _, p := range a.Picks() {
+		if test(p) {
+			return true
+		}
+	}
+	return false
+}
+
+// TakesTheSameAs reports whether two versions of an order ask a picker for the same packs.
+func (a *Allocation) TakesTheSameAs(earlier *Allocation) bool {
+	return slices.EqualFunc(a.Lines, earlier.Lines, func(now, then Line) bool {
+		return slices.EqualFunc(now.Picks, then.Picks, func(p, q Pick) bool {
+			return p.BatchID == q.BatchID && p.Quantity.Equal(q.Quantity) && p.Lot == q.Lot &&
+				p.ExpiresOn == q.ExpiresOn
+		})
+	})
+}
+
+// Unpicked is what the picker has yet to take.
+func (p *Pick) Unpicked() Amount { return p.Quantity.Sub(p.Picked) }
+
+// Unpick takes units off the trolley. It cannot know which were scanned, so it claims the fewest.
+func (l *Line) Unpick(p *Pick, quantity Amount, serial string) {
+	l.unpickSerials(p.BatchID, quantity, serial)
+	p.Picked, p.Scanned = p.Picked.Sub(quantity), p.Scanned.Sub(quantity).Max(Amount{})
+	if p.Picked.IsZero() {
+		p.PackDates = nil
+	}
+}
+
+// Drop takes held units out of a pick, unpicked ones first, and leaves the
+// line short by as many. It returns how many of them had been picked.
+func (l *Line) Drop(p *Pick, quantity Amount) (picked Amount) {
+	picked = quantity.Sub(p.Unpicked()).Max(Amount{})
+	l.Unpick(p, picked, "")
+	p.Cost, p.Quantity = p.Cost.Sub(p.Cost.Share(quantity, p.Quantity)), p.Quantity.Sub(quantity)
+	l.Short = l.Short.Add(quantity)
+	return picked
+}
+
+// OwePutBack notes that picked units must come off the trolley.
+func (a *Allocation) OwePutBack(l *Line, p *Pick, quantity Amount) {
+	if quantity.IsZero() {
+		return
+	}
+	for i := range a.PutBacks {
+		if owed := &a.PutBacks[i]; owed.BatchID == p.BatchID {
+			owed.Quantity = owed.Quantity.Add(quantity)
+			return
+		}
+	}
+	a.PutBacks = append(a.PutBacks, PutBack{p.BatchID, p.Warehouse, l.SKU, p.Lot, p.ExpiresOn, p.Location, quantity})
+}
+
+// PutBack takes units of a batch off the trolley, those that are owed first.
+// It returns how many of them were never on it. The serial may be empty.
+func (a *Allocation) PutBack(batch ID, quantity Amount, serial string) (excess Amount) {
+	for i := range a.PutBacks {
+		if owed := &a.PutBacks[i]; owed.BatchID == batch {
+			settled := quantity.Min(owed.Quantity)
+			owed.Quantity, quantity = owed.Quantity.Sub(settled), quantity.Sub(settled)
+		}
+	}
+	a.PutBacks = slices.DeleteFunc(a.PutBacks, func(p PutBack) bool { return p.Quantity.IsZero() })
+	if a.Status != Held {
+		return quantity
+	}
+	for _, anyLine := range []bool{false, true} {
+		for line, p := range a.Picks() {
+			if p.BatchID == batch && (anyLine || line.serialAt(p, serial) >= 0) {
+				unpicked := quantity.Min(p.Picked)
+				line.Unpick(p, unpicked, serial)
+				quantity = quantity.Sub(unpicked)
+			}
+		}
+	}
+	return quantity
+}
+
+// MarkPicked puts units of a batch on the trolley. It returns how many of them the order does not need.
+func (a *Allocation) MarkPicked(batch ID, quantity Amount, pack Label, serial Serial) (excess Amount) {
+	for line, p := range a.Picks() {
+		if p.BatchID == batch {
+			picked := quantity.Min(p.Unpicked())
+			p.Picked, quantity = p.Picked.Add(picked), quantity.Sub(picked)
+			line.addSerial(&serial, picked)
+			if pack.Lot != "" {
+				p.Scanned = p.Scanned.Add(picked)
+			}
+			if date := pack.ExpiresOn; picked.IsPositive() && !date.IsZero() && date != p.ExpiresOn &&
+				!slices.Contains(p.PackDates, date) {
+				p.PackDates = append(slices.Clip(p.PackDates), date)
+			}
+		}
+	}
+	return quantity
+}
