@@ -26,7 +26,7 @@ func (s *Stock) Confirm(id ID, r ConfirmRequest) (*Allocation, error) {
 	picking := order.HasPicked()
 	for line, p := range order.Picks() {
 		if picking {
-			drop(s, order, line, p, p.Unpicked(), "not picked")
+			drop(s, order, line, p, p.Unpicked(), fault.Say("reason.not_picked"))
 		}
 		if p.Quantity.IsPositive() {
 			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Assumed(p).IsZero() && p.ScannedLot == ""}

@@ -1,7 +1,6 @@
 package allocation
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ func (s *Stock) Correct(id ID, a *Adjustment) (reply *Batch, err error) {
 		return nil, err
 	}
 	corrections := append(a.correctionsOf(s, others), relabelling{b, a.label(b.Label()), a.keptInTransit()})
-	if err := s.relabel(line, corrections, a.Reason); err != nil {
+	if err := s.relabel(line, corrections, fault.Verbatim(a.Reason)); err != nil {
 		return nil, err
 	}
 	for _, c := range corrections {
@@ -110,12 +109,11 @@ func askToCorrect(s *Stock, b *Batch, wanted Label) Label {
 	if wanted.ExpiresOn.Before(b.ExpiresOn) {
 		meanwhile.ExpiresOn = wanted.ExpiresOn
 	}
-	detail := fmt.Sprintf("%s corrected another batch of this delivery to %s, and this one had %s. Check the packs, "+
-		"and correct the batch.",
-		s.Actor.Name, wanted, b.Label())
+	detail := fault.Say("detail.corrected_elsewhere", fault.Text("actor", s.Actor.Name),
+		fault.Nested("wanted", wanted.describe()), fault.Nested("had", b.Label().describe()))
 	s.announceDiscrepancy(nil, Discrepancy{
 		Warehouse: b.Warehouse, Kind: Mislabelled, SKU: b.SKU, Lot: b.Lot, BatchID: b.ID, Quantity: b.Quantity,
-		Detail: detail, SoldAt: s.Now,
-	})
+		SoldAt: s.Now,
+	}.withDetail(detail))
 	return meanwhile
 }

@@ -1,11 +1,12 @@
 package allocation
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // Coverage says what a recall blocks only on suspicion, and what it leaves on sale.
@@ -16,6 +17,7 @@ type Coverage struct {
 	StillSelling  []StillSelling `json:"still_selling" doc:"Matching stock in warehouses that the recall does not cover."`
 	Overlaps      []Overlap      `json:"overlaps" doc:"Other active recalls of some of the same stock."`
 	Warnings      []string       `json:"warnings" doc:"All of the above, in words."`
+	warnings      `json:"-"`
 }
 
 // Suspect is a batch that is blocked on suspicion.
@@ -74,7 +76,7 @@ func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse s
 		}
 	}
 	s.list(others, reaches)
-	s.warn(reaches)
+	s.explain(reaches)
 	return s.Coverage
 }
 
@@ -150,48 +152,52 @@ func (n Net) duplicates(other *Recall) bool {
 		same(n.Lots, other.Lots, LotKey) && same(n.Warehouses, other.Warehouses, strings.Clone)
 }
 
-func (s *survey) warn(reaches func(warehouse string) bool) {
-	warn := func(applies bool, format string, args ...any) {
+func (c *Coverage) warnFirst(warning fault.Message) {
+	c.messages, c.Warnings = slices.Insert(c.messages, 0, warning), slices.Insert(c.Warnings, 0, warning.English())
+}
+
+// explain puts what the survey found into warnings.
+func (s *survey) explain(reaches func(warehouse string) bool) {
+	warn := func(applies bool, warning fault.Message) {
 		if applies {
-			s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+			s.warn(&s.Warnings, warning)
 		}
 	}
-	var selling []string
-	for _, place := range s.StillSelling {
-		selling = append(selling, fmt.Sprintf("%s (%s)", place.Warehouse, place.Quantity))
-	}
-	if s.sellsOutOfSight {
-		selling = append(selling, "warehouses that are closed to you")
-	}
-	covered := cmp.Or(fewOf(s.net.Only(reaches).Warehouses), "other warehouses")
-	warn(len(selling) > 0, "this recall covers only %s, and its stock still sells in %s", covered, fewOf(selling))
-	warn(!s.hasCaught, "no stock matches; the recall still blocks any that arrives later")
+	warn(len(s.StillSelling) > 0 || s.sellsOutOfSight, s.describeStillSelling(reaches))
+	warn(!s.hasCaught, fault.Say("coverage.no_stock"))
 	warn(s.hasCaught && len(s.UnmatchedLots) > 0,
-		"no stock matches lot %s; the recall still blocks any that arrives later", fewOf(s.UnmatchedLots))
-	warn(len(s.SimilarLots) > 0, "lot %s looks alike and is not blocked; check it against the notice",
-		fewOf(s.SimilarLots))
-	warn(len(s.Suspected) > 0,
-		"batches that may be of this stock are blocked as suspected (%d); quality can clear them", len(s.Suspected))
-	warn(s.unlabelled > 0,
-		"batches that lack the lot or expiry to tell them apart are blocked too (%d); correct them to free them",
-		s.unlabelled)
+		fault.Say("coverage.unmatched_lots", fewOf("lots", Map(s.UnmatchedLots, excerpt))))
+	warn(len(s.SimilarLots) > 0, fault.Say("coverage.similar_lots", fewOf("lots", Map(s.SimilarLots, excerpt))))
+	warn(len(s.Suspected) > 0, fault.Say("coverage.suspected", fault.Int("count", len(s.Suspected))))
+	warn(s.unlabelled > 0, fault.Say("coverage.unlabelled", fault.Int("count", s.unlabelled)))
 	for _, overlap := range s.Overlaps {
-		warn(overlap.Duplicate, "recall %s is a duplicate of this one; the stock stays blocked until both are lifted",
-			overlap.RecallID)
-		warn(!overlap.Duplicate, "recall %s overlaps this one; shared stock stays blocked until both are lifted",
-			overlap.RecallID)
+		warn(overlap.Duplicate, fault.Say("coverage.duplicate", fault.ID("recall", overlap.RecallID)))
+		warn(!overlap.Duplicate, fault.Say("coverage.overlap", fault.ID("recall", overlap.RecallID)))
 	}
 }
 
+func (s *survey) describeStillSelling(reaches func(warehouse string) bool) fault.Message {
+	selling := Map(s.StillSelling, func(place StillSelling) fault.Message {
+		return fault.Say("coverage.stock_in",
+			fault.Text("warehouse", place.Warehouse), fault.Amount("quantity", place.Quantity))
+	})
+	if s.sellsOutOfSight {
+		selling = append(selling, fault.Say("coverage.closed_warehouses"))
+	}
+	covered := Map(s.net.Only(reaches).Warehouses, excerpt)
+	if len(covered) == 0 {
+		covered = append(covered, fault.Say("coverage.other_warehouses"))
+	}
+	return fault.Say("coverage.still_selling", fewOf("covered", covered), fewOf("selling", selling))
+}
+
+func excerpt(text string) fault.Message { return fault.Verbatim(fmt.Sprintf("%.100s", text)) }
+
 // fewOf keeps a warning short. The lists beside it are whole.
-func fewOf(texts []string) string {
+func fewOf(name string, items []fault.Message) fault.Param {
 	const most = 10
-	var shown []string
-	for _, text := range texts[:min(len(texts), most)] {
-		shown = append(shown, fmt.Sprintf("%.100s", text))
+	if len(items) > most {
+		items = append(items[:most:most], fault.Say("join.more", fault.Int("count", len(items)-most)))
 	}
-	if len(texts) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(texts)-most))
-	}
-	return strings.Join(shown, ", ")
+	return fault.List(name, items)
 }

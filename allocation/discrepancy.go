@@ -1,6 +1,10 @@
 package allocation
 
-import "time"
+import (
+	"time"
+
+	"github.com/fefo/fefo/internal/fault"
+)
 
 // DiscrepancyKind is how the books and the packs differ. An offline sale that ignored an Obstacle has that as its kind.
 type DiscrepancyKind string
@@ -35,6 +39,13 @@ type Discrepancy struct {
 	ResolvedAt   time.Time       `json:"resolved_at,omitzero"`
 	ResolvedBy   string          `json:"resolved_by,omitzero"`
 	Resolution   string          `json:"resolution,omitzero"`
+	// Message is the Detail for other languages. An order's own copy of a discrepancy does not keep it.
+	Message fault.Message `json:"-"`
+}
+
+func (d Discrepancy) withDetail(detail fault.Message) Discrepancy {
+	d.Detail, d.Message = detail.English(), detail
+	return d
 }
 
 // Repeats reports whether another discrepancy of the same order says the same.

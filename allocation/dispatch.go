@@ -116,9 +116,9 @@ func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine,
 }
 
 func (n *NewTransfer) send(s *Stock, transfer *Transfer, b *Batch, bucket Bucket, quantity Amount) error {
-	cost, err := takeOut(s, b, bucket, quantity, Cause{
-		Kind: TransferOutEntry, Reference: transfer.ID, Reason: "to " + n.To,
-	})
+	cause := Cause{Kind: TransferOutEntry, Reference: transfer.ID}.WithReason(
+		fault.Say("reason.to", fault.Text("warehouse", n.To)))
+	cost, err := takeOut(s, b, bucket, quantity, cause)
 	s.write(TransitChange{ShelfKey{n.Destination, b.SKU}, quantity})
 	transfer.Items = append(transfer.Items, TransferItem{
 		BatchID: b.ID, BatchVersion: b.Version, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn,

@@ -22,9 +22,6 @@ const (
 	ReconcileEntry EntryKind = "reconcile"
 )
 
-// OfflineReason is the reason of a sale entry that was booked later than it took place.
-const OfflineReason = "sold offline"
-
 // Entries that change the state of units that stay.
 const (
 	HoldEntry      EntryKind = "hold"

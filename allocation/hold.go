@@ -20,7 +20,7 @@ func (s *Stock) Release(id ID, r ReleaseRequest) (*Allocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	endHold(s, order, Released, r.Reason)
+	endHold(s, order, Released, fault.Verbatim(r.Reason))
 	return s.saveOrder(order, AllocationReleased), nil
 }
 
@@ -80,14 +80,13 @@ func hold(s *Stock, order *Allocation, line *Line, b *Batch, quantity Amount) {
 	line.Add(b, quantity, b.CostOf(quantity))
 }
 
-func unhold(s *Stock, order *Allocation, p *Pick, quantity Amount, reason string) {
-	s.book(s.Batch(p.BatchID), Change{Locked: quantity.Neg()}, Cause{
-		Kind: ReleaseEntry, Reference: order.ID, Reason: reason,
-	})
+func unhold(s *Stock, order *Allocation, p *Pick, quantity Amount, reason fault.Message) {
+	cause := Cause{Kind: ReleaseEntry, Reference: order.ID}.WithReason(reason)
+	s.book(s.Batch(p.BatchID), Change{Locked: quantity.Neg()}, cause)
 }
 
 // drop takes units out of a hold and leaves it short. It returns how many of them had been picked.
-func drop(s *Stock, order *Allocation, line *Line, p *Pick, quantity Amount, reason string) (picked Amount) {
+func drop(s *Stock, order *Allocation, line *Line, p *Pick, quantity Amount, reason fault.Message) (picked Amount) {
 	if quantity.IsZero() {
 		return quantity
 	}
@@ -96,7 +95,7 @@ func drop(s *Stock, order *Allocation, line *Line, p *Pick, quantity Amount, rea
 }
 
 // endHold ends a hold without a sale.
-func endHold(s *Stock, order *Allocation, status Status, reason string) {
+func endHold(s *Stock, order *Allocation, status Status, reason fault.Message) {
 	for line, p := range order.Picks() {
 		unhold(s, order, p, p.Quantity, reason)
 		order.OwePutBack(line, p, p.Picked)

@@ -3,6 +3,8 @@ package allocation
 import (
 	"cmp"
 	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // updateHold brings a hold up to the present: it lapses, or moves off batches that have stopped selling.
@@ -12,7 +14,7 @@ func (s *Stock) updateHold(order *Allocation, topsUp bool) {
 	}
 	order = order.Clone()
 	if !order.ExpiresAt.IsZero() && !s.Now.Before(order.ExpiresAt) {
-		endHold(s, order, Expired, "the hold lapsed")
+		endHold(s, order, Expired, fault.Say("reason.lapsed"))
 		s.saveOrder(order, AllocationExpired)
 		return
 	}
@@ -41,16 +43,21 @@ func dropUnsuitable(s *Stock, order *Allocation) (changed bool) {
 			continue
 		}
 		terms := b.Shelf.TermsFor(s.Now, order.ShelfLifeOf(line))
-		reason := string(terms.Obstacle(b))
+		obstacle := terms.Obstacle(b)
 		for _, pack := range line.Labels(p) {
-			reason = cmp.Or(reason, string(b.Shelf.PackObstacle(terms, pack)))
+			obstacle = cmp.Or(obstacle, b.Shelf.PackObstacle(terms, pack))
+		}
+		var reason fault.Message
+		if obstacle != NoObstacle {
+			reason = fault.Say("reason.obstacle", fault.Choice("obstacle", obstacle))
 		}
 		if !s.mayKeepLot(order, line, p, terms) {
-			reason = "the lot was corrected"
+			reason = fault.Say("reason.lot_corrected")
 		}
-		changed = changed || reason != "" || p.Lot != b.Lot || p.ExpiresOn != b.ExpiresOn || p.Location != b.Location
+		changed = changed || !reason.IsZero() || p.Lot != b.Lot || p.ExpiresOn != b.ExpiresOn ||
+			p.Location != b.Location
 		p.Describe(b)
-		if reason != "" {
+		if !reason.IsZero() {
 			order.OwePutBack(line, p, drop(s, order, line, p, p.Quantity, reason))
 		}
 	}
@@ -146,7 +153,7 @@ func (s *Stock) displacingHolds(b *Batch, change Change, book func()) {
 			order := cmp.Or(displaced[id], s.Order(id).Clone())
 			for line, p := range order.Picks() {
 				if quantity := needed.Min(yields(p)); p.BatchID == b.ID && quantity.IsPositive() {
-					order.OwePutBack(line, p, drop(s, order, line, p, quantity, "the units are no longer sellable"))
+					order.OwePutBack(line, p, drop(s, order, line, p, quantity, fault.Say("reason.not_sellable")))
 					displaced[id], needed = order, needed.Sub(quantity)
 				}
 			}

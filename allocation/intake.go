@@ -1,5 +1,7 @@
 package allocation
 
+import "github.com/fefo/fefo/internal/fault"
+
 // BringIn creates a batch with the labels, origin and recalls of like, books its first entry,
 // and brings it under the recalls that catch it. The product and the shelf must be locked.
 func (s *Stock) BringIn(shelf *Shelf, like *Batch, inflow Change, cause Cause) *Batch {
@@ -37,7 +39,7 @@ func (s *Stock) Rejudge(staged []*Batch, started, lifted []Net) {
 	for _, b := range staged {
 		for _, recall := range lifted {
 			if b.IsBlockedBy(recall.ID) {
-				free(s, b, Cause{Kind: LiftEntry, Reference: recall.ID, Reason: "lifted during the import"})
+				free(s, b, Cause{Kind: LiftEntry, Reference: recall.ID}.WithReason(fault.Say("reason.lifted_in_import")))
 			}
 		}
 		for _, recall := range started {

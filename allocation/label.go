@@ -2,8 +2,9 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // MaxCorrections bounds how often one batch can be given another label.
@@ -25,8 +26,13 @@ func (l Label) Contradicts(books Label) bool {
 	return l.Lot != "" && !SameLot(l.Lot, books.Lot) || !l.ExpiresOn.IsZero() && l.ExpiresOn != books.ExpiresOn
 }
 
-func (l Label) String() string {
-	return fmt.Sprintf("lot %q, expiry %s", l.Lot, cmp.Or(l.ExpiresOn.String(), "none"))
+func (l Label) String() string { return l.describe().English() }
+
+func (l Label) describe() fault.Message {
+	if l.ExpiresOn.IsZero() {
+		return fault.Say("label.undated", fault.Quote("lot", l.Lot))
+	}
+	return fault.Say("label.dated", fault.Quote("lot", l.Lot), fault.Date("expiry", l.ExpiresOn))
 }
 
 // FormerLabel is a label that a correction replaced.

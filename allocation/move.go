@@ -2,7 +2,6 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -56,8 +55,7 @@ func (s *Stock) Move(id ID, r MoveRequest) (*Batch, error) {
 		return nil, withBatch(s, b,
 			fault.InvalidState.Because("move.there_already", fault.Text("location", b.Location)))
 	}
-	reason := fmt.Sprintf("%s (%s to %s)", r.Reason, cmp.Or(b.Location, "no location"), r.Location)
-	cause := Cause{Kind: MoveEntry, Reason: strings.TrimSpace(reason)}
+	cause := Cause{Kind: MoveEntry}.WithReason(r.reasonFrom(b.Location))
 	if whole {
 		cause.MovedFrom = new(b.Location)
 		s.bookEdit(b, cause, func(b *Batch) {
@@ -93,4 +91,16 @@ func takeOut(s *Stock, b *Batch, bucket Bucket, quantity Amount, cause Cause) (c
 	outflow := b.Outflow(bucket, quantity)
 	s.book(b, outflow, cause)
 	return outflow.Cost.Neg(), nil
+}
+
+func (r MoveRequest) reasonFrom(location string) fault.Message {
+	from, typed := fault.Verbatim(location), strings.TrimSpace(r.Reason)
+	if location == "" {
+		from = fault.Say("reason.no_location")
+	}
+	if typed == "" {
+		return fault.Say("reason.moved", fault.Nested("from", from), fault.Text("to", r.Location))
+	}
+	return fault.Say("reason.moved_because",
+		fault.Text("reason", typed), fault.Nested("from", from), fault.Text("to", r.Location))
 }

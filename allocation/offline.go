@@ -2,9 +2,10 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // offlineSale books a sale that has already happened. Stock never refuses it;
@@ -39,10 +40,8 @@ func (s *Stock) SellOffline(n *NewOrder, first *Allocation) (*Allocation, error)
 		return nil, err
 	}
 	if wrongClock {
-		detail := fmt.Sprintf(
-			"The till gave the time %s, so the sale is booked as of its upload. Check the till's clock.",
-			n.SoldAt.Format(time.RFC3339))
-		sale.note(Discrepancy{Kind: WrongClock, Quantity: n.Items[0].Quantity, Detail: detail}, &sale.order.Lines[0])
+		detail := fault.Say("detail.clock", fault.Text("time", n.SoldAt.Format(time.RFC3339)))
+		sale.note(Discrepancy{Kind: WrongClock, Quantity: n.Items[0].Quantity}.withDetail(detail), &sale.order.Lines[0])
 	}
 	if err := sale.take(left); err != nil {
 		return nil, err
@@ -92,9 +91,8 @@ func (sale *offlineSale) open() (left []IdentifiedItem, err error) {
 	sale.order = sale.NewOrder.open(sale.s, sale.lines(sale.s), sale.Warehouses[:1])
 	sale.order.SoldAt = sale.soldAt
 	if isOpen {
-		detail := fmt.Sprintf("The till named the hold %s, which has none of these goods. That hold is still open.",
-			hold.ID)
-		sale.note(Discrepancy{Kind: NotAsHeld, Quantity: left[0].Quantity, Detail: detail}, &sale.order.Lines[0])
+		detail := fault.Say("detail.other_hold", fault.ID("order", hold.ID))
+		sale.note(Discrepancy{Kind: NotAsHeld, Quantity: left[0].Quantity}.withDetail(detail), &sale.order.Lines[0])
 	}
 	return left, nil
 }
@@ -153,16 +151,17 @@ func (sale *offlineSale) sell(line *Line, b *Batch, outflow Change, wrong Discre
 	if since, counted := sale.since[b.ID]; counted {
 		// The count has found these units gone already, so it is the count that the sale explains.
 		explained := b.Explained(units)
-		s.book(b, explained, Cause{Kind: Count, Reference: sale.order.ID, Reason: "sold offline before the count"})
+		cause := Cause{Kind: Count, Reference: sale.order.ID}
+		s.book(b, explained, cause.WithReason(fault.Say("reason.sold_before_count")))
 		outflow, b.UnitCost = explained.Neg(), unitCost
 		since.CountedChange = since.CountedChange.Add(units)
 		sale.since[b.ID] = since
 		sale.note(Discrepancy{Kind: Counted, BatchID: b.ID, Quantity: units}, line)
 	}
 	cause := Cause{
-		Kind: SaleEntry, Reference: sale.order.ID, Scanned: line.vouchesFor(b), Reason: OfflineReason,
+		Kind: SaleEntry, Reference: sale.order.ID, Scanned: line.vouchesFor(b),
 		SoldAt: sale.soldAt,
-	}
+	}.WithReason(fault.Say("reason.sold_offline"))
 	s.displacingHolds(b, outflow, func() { s.book(b, outflow, cause) })
 	line.Add(b, units, outflow.Cost.Neg())
 	if wrong != "" {

@@ -2,10 +2,11 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // heldUnits is units that a hold had, from which its offline sale may have been made.
@@ -31,7 +32,7 @@ func (sale *offlineSale) fulfil(hold *Allocation, left []IdentifiedItem) error {
 		return err
 	}
 	for _, p := range held.Picks() {
-		unhold(s, hold, p, p.Quantity, "sold offline")
+		unhold(s, hold, p, p.Quantity, fault.Say("reason.sold_offline"))
 	}
 	// As an open hold it would give way to this sale, and with these lines its serials would count as sold.
 	ended := hold.Clone()
@@ -122,8 +123,8 @@ func (sale *offlineSale) noteChangesFrom(held *Allocation) {
 		}
 		d := Discrepancy{
 			Kind: NotAsHeld, Quantity: sold[sku].Max(ordered[sku]).Sub(sold[sku].Min(ordered[sku])),
-			Detail: fmt.Sprintf("The hold was for %s, and the till sold %s.", ordered[sku], sold[sku]),
-		}
+		}.withDetail(fault.Say("detail.other_quantity",
+			fault.Amount("held", ordered[sku]), fault.Amount("sold", sold[sku])))
 		sale.note(d, &Line{SKU: sku})
 	}
 }

@@ -33,11 +33,14 @@ func (s *Stock) ShortPick(id ID, r ShortPickRequest) (*PickList, error) {
 	if err := cmp.Or(step.beginPicking(), step.requireUnpicked()); err != nil {
 		return nil, err
 	}
-	reason := cmp.Or(r.Reason, "not found on the shelf")
+	reason := fault.Verbatim(r.Reason)
+	if r.Reason == "" {
+		reason = fault.Say("reason.not_found")
+	}
 	step.dropUnpicked(reason)
 	s.book(step.batch, Change{Frozen: step.quantity, Missing: step.quantity}, Cause{
-		Kind: ShortPickEntry, Reference: id, Reason: reason,
-	})
+		Kind: ShortPickEntry, Reference: id,
+	}.WithReason(reason))
 	topUp(s, step.order)
 	return step.save(), nil
 }
@@ -49,7 +52,7 @@ type lineUnits struct {
 }
 
 // dropUnpicked takes the step's units out of the order, and returns which line lost how many.
-func (step *pickStep) dropUnpicked(reason string) (lost []lineUnits) {
+func (step *pickStep) dropUnpicked(reason fault.Message) (lost []lineUnits) {
 	left := step.quantity
 	for line, p := range step.order.Picks() {
 		if dropped := left.Min(p.Unpicked()); p.BatchID == step.batch.ID && dropped.IsPositive() {
@@ -105,7 +108,7 @@ func (s *Stock) SwapPick(id ID, r SwapRequest) (*PickList, error) {
 			fault.Say("pick.target_has_none", fault.ID("batch", r.ToBatchID), fault.SKU("product", from.SKU)),
 		})
 	}
-	lost := step.dropUnpicked("swapped: " + r.Reason)
+	lost := step.dropUnpicked(fault.Say("reason.swapped", fault.Text("reason", r.Reason)))
 	demands := Map(lost, func(part lineUnits) shelfDemand {
 		return shelfDemand{Demand{
 			Quantity: part.quantity, Lot: r.ToLot,

@@ -2,7 +2,6 @@ package allocation
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -74,9 +73,7 @@ func (s *Stock) StartRecall(r RecallRequest, narrowed bool) (*RecallOutcome, err
 	outcome.Coverage = net.Survey(stock.batches, Map(stock.recalls, func(n Net) *Recall { return n.Recall }),
 		s.Actor.Reaches)
 	if narrowed {
-		outcome.Warnings = slices.Insert(outcome.Warnings, 0, fmt.Sprintf(
-			"this recall covers only your own warehouses (%s); ask someone without a limit to recall it everywhere",
-			strings.Join(r.Warehouses, ", ")))
+		outcome.warnFirst(fault.Say("coverage.narrowed", fault.List("warehouses", Map(r.Warehouses, fault.Verbatim))))
 	}
 	if r.Drill {
 		outcome.ID, outcome.Status = ID{}, RecallDrill

@@ -34,6 +34,7 @@ type Receipt struct {
 	Batches     []Batch     `json:"batches"`
 	Warnings    []string    `json:"warnings,omitempty"`
 	OtherDates  []OtherDate `json:"other_dates,omitempty" doc:"Lines whose lot is on record with another expiry. Each has a warning too."`
+	warnings    `json:"-"`
 }
 
 // OtherDate is a line of a delivery whose expiry may be a slip.
@@ -162,13 +163,13 @@ func (d *delivery) list(line int, b *Batch) {
 	receipt, shown := d.receipt, b.Shown(d.s.Now)
 	receipt.Batches = append(receipt.Batches, shown)
 	if shown.Obstacle != NoObstacle {
-		receipt.Warnings = append(receipt.Warnings,
-			fault.Say("receipt.blocked", Goods(b.SKU, b.Lot), blockedAs(shown.Obstacle)).English())
+		receipt.warn(&receipt.Warnings,
+			fault.Say("receipt.blocked", Goods(b.SKU, b.Lot), blockedAs(shown.Obstacle)))
 	}
 	lot := ProductLot{b.SKU, LotKey(b.Lot)}
 	if other, found := b.Label().OtherExpiry(slices.Concat(d.s.DatesOnRecord(b.SKU, b.Lot), d.dates[lot])); found {
 		receipt.OtherDates = append(receipt.OtherDates, OtherDate{line, b.ExpiresOn, other})
-		receipt.Warnings = append(receipt.Warnings, DescribeOtherDate(b.SKU, b.Label(), other).English())
+		receipt.warn(&receipt.Warnings, DescribeOtherDate(b.SKU, b.Label(), other))
 	}
 	if lot.LotKey != "" {
 		d.dates[lot] = append(d.dates[lot], b.ExpiresOn)

@@ -1,7 +1,6 @@
 package allocation
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -53,7 +52,7 @@ type relabelling struct {
 }
 
 // relabel corrects some batches of the receipt lines. The recalls then judge all of them anew, and their holds move.
-func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason string) error {
+func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason fault.Message) error {
 	labels, before := LineLabels{}, make([]Batch, len(corrections))
 	for i, c := range corrections {
 		if len(c.batch.FormerLabels) >= MaxCorrections {
@@ -62,7 +61,8 @@ func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason string
 		}
 		s.lockStocked(c.batch.Shelf) // its place in the FEFO order is about to differ from its row's
 		before[i] = *c.batch
-		cause := Cause{Kind: Correct, Reason: fmt.Sprintf("%s (was %s)", reason, c.batch.Label())}
+		cause := Cause{Kind: Correct}.WithReason(fault.Say("reason.corrected",
+			fault.Nested("reason", reason), fault.Nested("label", c.batch.Label().describe())))
 		s.bookEdit(c.batch, cause, func(b *Batch) { b.SetLabel(c.label, c.keptInTransit) })
 	}
 	for _, b := range lines {
@@ -79,7 +79,7 @@ func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason string
 		}
 	}
 	s.repairHoldsOn(changed...)
-	recordCorrections(s, before, reason)
+	recordCorrections(s, before, reason.English())
 	return nil
 }
 
@@ -110,7 +110,7 @@ type Redating struct {
 
 // Redate corrects only those batches, of one product whose exclusive lock it needs. Under a recall, that may put the
 // rest of their receipt lines in doubt. Found is the batches of those lines that are not stored yet.
-func (s *Stock) Redate(redatings []Redating, found []*Batch, reason string) error {
+func (s *Stock) Redate(redatings []Redating, found []*Batch, reason fault.Message) error {
 	lines := Map(redatings, func(r Redating) *Batch { return r.Batch })
 	if len(lines[0].Shelf.Recalls) > 0 {
 		rest, err := s.lockReceiptLines(lines...)

@@ -1,7 +1,6 @@
 package allocation
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -45,9 +44,10 @@ func (s *Stock) RepairBatch(id ID, r CorrectionRequest) (*Batch, error) {
 	if target.Since(&Batch{}).hasNegativePart() {
 		return nil, fault.InvalidState.Because("repair.negative", fault.Choice("trust", r.Trust))
 	}
-	reason := fmt.Sprintf("%s (trusting the %s: the batch had %s costing %s, the ledger %s costing %s)",
-		r.Reason, r.Trust, found.Quantity, found.TotalCost, booked.Quantity, booked.TotalCost)
-	s.book(b, target.Since(&booked), Cause{Kind: ReconcileEntry, Reason: reason})
+	reason := fault.Say("reason.repaired", fault.Text("reason", r.Reason), fault.Choice("trust", r.Trust),
+		fault.Amount("quantity", found.Quantity), fault.Amount("cost", found.TotalCost),
+		fault.Amount("booked_quantity", booked.Quantity), fault.Amount("booked_cost", booked.TotalCost))
+	s.book(b, target.Since(&booked), Cause{Kind: ReconcileEntry}.WithReason(reason))
 	if b.Quantity.IsPositive() {
 		b.UnitCost = UnitCostOf(b.TotalCost, b.Quantity)
 	}

@@ -27,6 +27,7 @@ type Return struct {
 	TotalCost    Amount       `json:"total_cost"`
 	Lines        []ReturnLine `json:"lines"`
 	Warnings     []string     `json:"warnings,omitempty" doc:"Packs that must stay off the shelf. Show these to the clerk."`
+	warnings     `json:"-"`
 }
 
 const maxReturnWarnings = 1000
@@ -163,7 +164,7 @@ func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack,
 	}
 	text := warning.English()
 	if text != "" && len(reply.Warnings) < maxReturnWarnings && !slices.Contains(reply.Warnings, text) {
-		reply.Warnings = append(reply.Warnings, text)
+		reply.warn(&reply.Warnings, warning)
 	}
 	s.book(b, Inflow(bucket, p.Quantity, p.Cost), cause)
 	p.ScannedLot = ""

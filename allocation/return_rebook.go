@@ -3,6 +3,8 @@ package allocation
 import (
 	"slices"
 	"time"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // rebook moves up to so many units of a sale to the lot that the customer turns out to have.
@@ -56,7 +58,8 @@ func batchOfPack(s *Stock, shelf *Shelf, pack Label, soldAt time.Time) *Batch {
 func rebookPick(s *Stock, order *Allocation, line *Line, p *Pick, actual *Batch, units Amount) {
 	assumed, soldAt := s.Batch(p.BatchID), order.SaleTime()
 	assumedIsCounted, actualIsCounted := s.Since(assumed, soldAt, 0).Counted, s.Since(actual, soldAt, 0).Counted
-	cause := Cause{Kind: RebookEntry, Reference: order.ID, Reason: "the customer had lot " + actual.Lot}
+	cause := Cause{Kind: RebookEntry, Reference: order.ID}.WithReason(
+		fault.Say("reason.customers_lot", fault.Text("lot", actual.Lot)))
 	s.book(assumed, Inflow(SellableBucket, units, p.Unsell(units)), cause)
 	cause.Kind = MixUpEntry
 	actualIsRight := actualIsCounted || actual.Quantity.Less(units)
@@ -74,8 +77,8 @@ func rebookPick(s *Stock, order *Allocation, line *Line, p *Pick, actual *Batch,
 	}
 	s.displacingHolds(actual, loss, func() {
 		s.book(actual, loss, Cause{
-			Kind: SaleEntry, Reference: order.ID, Reason: "rebooked at a return", Scanned: true, SoldAt: soldAt,
-		})
+			Kind: SaleEntry, Reference: order.ID, Scanned: true, SoldAt: soldAt,
+		}.WithReason(fault.Say("reason.rebooked")))
 		sold := line.Add(actual, units, loss.Cost.Neg())
 		sold.Scanned = sold.Scanned.Add(units)
 	})

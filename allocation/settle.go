@@ -184,7 +184,10 @@ func (m *Settlement) book(
 	s.write(TransitChange{destination.Key, quantity.Neg()})
 	switch m.As {
 	case Received:
-		cause := Cause{Kind: TransferInEntry, Reference: transfer.ID, Reason: cmp.Or(m.Reason, "from "+transfer.From)}
+		cause := Cause{Kind: TransferInEntry, Reference: transfer.ID, Reason: m.Reason}
+		if m.Reason == "" {
+			cause = cause.WithReason(fault.Say("reason.from", fault.Text("warehouse", transfer.From)))
+		}
 		return unload(s, destination, item, location, inflow, cause)
 	case Cancelled:
 		cause := Cause{Kind: TransferCancelEntry, Reference: transfer.ID, Reason: m.Reason}

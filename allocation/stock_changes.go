@@ -3,6 +3,8 @@ package allocation
 import (
 	"slices"
 	"time"
+
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // Changes is what the decisions so far have made, for the store to write.
@@ -18,9 +20,19 @@ type Cause struct {
 	Kind      EntryKind
 	Reference ID // the order, transfer, recall or receipt
 	Reason    string
+	Message   fault.Message // the Reason for other languages, unless a person wrote all of it
 	Scanned   bool
 	SoldAt    time.Time // of a sale that is booked later than it took place
 	MovedFrom *string   // of a move of the whole batch
+}
+
+// WithReason gives the cause a reason that the engine may have worded.
+func (c Cause) WithReason(reason fault.Message) Cause {
+	c.Reason = reason.English()
+	if !reason.IsVerbatim() {
+		c.Message = reason
+	}
+	return c
 }
 
 // Entry is a row of the ledger.

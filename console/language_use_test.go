@@ -28,10 +28,7 @@ type messageCall struct {
 
 func readSources(t *testing.T) *sources {
 	t.Helper()
-	s := &sources{literals: map[string]string{}, families: map[string]bool{}}
-	for _, family := range []string{"fault", "term", "common", "entry", "role", "status"} {
-		s.families[family] = true
-	}
+	s := &sources{literals: map[string]string{}, families: map[string]bool{"fault": true, "term": true}}
 	for _, path := range matching("*.go") {
 		if !strings.HasSuffix(path, "_test.go") {
 			s.readGo(t, path)
@@ -207,6 +204,43 @@ func TestNoMessageIsMissingOrUnused(t *testing.T) {
 		known := staff[text] != nil || staff[faultPrefix+text] != nil || s.families[text]
 		if found != nil && sections[found[1]] && !known && !isFile(text) {
 			t.Errorf("%s: there is no message %q", path, text)
+		}
+	}
+}
+
+// findInCode returns the first group of each match in the files, without their tests.
+func findInCode(t *testing.T, pattern string, globs ...string) (found []string) {
+	t.Helper()
+	expression := regexp.MustCompile(pattern)
+	for _, path := range matching(globs...) {
+		for _, match := range expression.FindAllStringSubmatch(readFile(t, path), -1) {
+			if !strings.HasSuffix(path, "_test.go") {
+				found = append(found, match[1])
+			}
+		}
+	}
+	if len(found) == 0 {
+		t.Fatalf("nothing matches %s", pattern)
+	}
+	return found
+}
+
+func TestEveryFixedValueAndFieldHasAMessage(t *testing.T) {
+	t.Parallel()
+	code := []string{"*.go", "../allocation/*.go", "../inventory/*.go", "../inventory/query/*.go",
+		"../internal/access/*.go", "../internal/auth/*.go", "../internal/stockfile/*.go"}
+	unshown := []string{"status.drill", "recall.why.named", "term.version"}
+	for family, pattern := range map[string]string{
+		"entry": `\w +EntryKind = `, "status": `\w +(?:Transfer|Recall)?Status = `, "bucket": `\w +Bucket = `,
+		"role": `\w +Role = `, "recall.stage": `\w +Stage = `, "recall.match": `\w +Match = `,
+		"recall.step": `\w +StepKind = `, "recall.why": `\w +Why = `,
+		"term": `(?:\w +Field = |(?:BadField|OnField|CheckText|RequireText|CheckRange|CheckCode)\()`,
+	} {
+		for _, value := range findInCode(t, pattern+`"(\w+)"`, code...) {
+			key := family + "." + value
+			if english().messages[key] == nil && !slices.Contains(unshown, key) {
+				t.Errorf("there is no message %s", key)
+			}
 		}
 	}
 }

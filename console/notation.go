@@ -12,15 +12,16 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/stockfile"
 )
 
 // templateFuncs are the functions whose result depends on the language.
 func (l *locale) templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"t": l.say, "rich": l.rich, "label": l.label, "scriptMessages": sync.OnceValue(l.scriptMessages),
-		"num": l.written, "qty": l.quantity, "signed": l.signed, "money": l.money, "price": l.price,
-		"date": l.date, "utc": l.utc, "sentence": l.sentence, "list": l.list, "few": l.few, "aside": l.aside,
-		"buckets": l.bucketsOf, "cellNote": l.cellNote,
+		"num": l.written, "word": l.written, "qty": l.quantity, "signed": l.signed, "money": l.money, "price": l.price,
+		"date": l.date, "utc": l.utc, "sentence": l.asSentence, "list": l.list, "few": l.few, "aside": l.aside,
+		"buckets": l.bucketsOf, "cellNote": l.cellNote, "columnName": stockfile.DescribeColumn,
 	}
 }
 
@@ -84,6 +85,9 @@ func (l *locale) sentence(text string) string {
 	stop := l.say("format.full_stop")
 	return capital(strings.TrimSuffix(text, stop)) + stop
 }
+
+// asSentence is sentence for a text or a fault.Message.
+func (l *locale) asSentence(clause any) string { return l.sentence(l.written(clause)) }
 
 func (l *locale) list(texts []string) string { return strings.Join(texts, l.say("format.comma")) }
 

@@ -161,7 +161,8 @@ func takeReturn(v *visit) (done, error) {
 		}
 	}
 	back, err := send(v, about(id, v.Store.Return), request)
-	return done{message: v.say("order.return_booked"), warnings: append(v.bookedBefore(), back.Warnings...)}, err
+	warnings := append(v.bookedBefore(), v.warned(back.Warnings)...)
+	return done{message: v.say("order.return_booked"), warnings: warnings}, err
 }
 
 type till struct {

@@ -65,11 +65,12 @@ func recallRequest(values url.Values) (allocation.RecallRequest, error) {
 }
 
 type recallPreview struct {
-	Product allocation.Product
-	Lots    query.Page[query.Lot]
-	Outcome *allocation.RecallOutcome // nil until something is selected
-	Stocked []allocation.Batch
-	OnHand  allocation.Amount
+	Product  allocation.Product
+	Lots     query.Page[query.Lot]
+	Outcome  *allocation.RecallOutcome // nil until something is selected
+	Warnings []string
+	Stocked  []allocation.Batch
+	OnHand   allocation.Amount
 }
 
 func loadRecallPreview(v *visit) (_ any, err error) {
@@ -97,7 +98,7 @@ func (p *recallPreview) drill(v *visit, request allocation.RecallRequest) error 
 	if err != nil {
 		return err
 	}
-	p.Outcome = &outcome
+	p.Outcome, p.Warnings = &outcome, v.warned(outcome.Warnings)
 	p.Stocked, p.OnHand = stockOf(&outcome)
 	return nil
 }

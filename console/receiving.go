@@ -50,7 +50,7 @@ func receive(v *visit) (done, error) {
 	receipt, err := send(v, v.Store.Receive, request)
 	return done{
 		message:  v.say("receive.booked", "count", len(receipt.Batches), "warehouse", receipt.Warehouse),
-		warnings: append(v.bookedBefore(), receipt.Warnings...),
+		warnings: append(v.bookedBefore(), v.warned(receipt.Warnings)...),
 	}, err
 }
 

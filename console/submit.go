@@ -135,7 +135,7 @@ func send[Q, T any](v *visit, m method[Q, T], request Q) (T, error) {
 // sendAs makes a change, and lets the browser's next reads see it.
 func sendAs[Q, T any](v *visit, key string, m method[Q, T], request Q) (none T, _ error) {
 	result, err := m(v.ctx, inventory.Call{Actor: v.actor, Key: key}, request)
-	v.replayed = result.Replayed
+	v.replayed, v.warnings = result.Replayed, result.Warnings
 	if result.Token != "" {
 		v.catchUpTo(result.Token)
 		v.setCookie(writeCookie, string(result.Token), writeLifetime)

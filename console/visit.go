@@ -40,10 +40,11 @@ type visit struct {
 	warehouses []allocation.Warehouse // those that the menus offer
 	scope      string                 // the code of the one chosen; empty for all
 
-	typed    url.Values // the form that was posted
-	failure  error      // why it was refused
-	result   any        // done.stay
-	replayed bool       // the change had been made already
+	typed    url.Values      // the form that was posted
+	failure  error           // why it was refused
+	result   any             // done.stay
+	replayed bool            // the change had been made already
+	warnings []fault.Message // of the latest change
 }
 
 func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {

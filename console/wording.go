@@ -82,6 +82,17 @@ func (v *visit) tell(messages ...fault.Message) (sentences []string) {
 	return sentences
 }
 
+// Tell is tell for a template.
+func (p *page) Tell(messages []fault.Message) []string { return p.visit.tell(messages...) }
+
+// warned words the warnings of the change that was just made. Its reply's English stands in where they have no keys.
+func (v *visit) warned(english []string) []string {
+	if len(v.warnings) == 0 {
+		return english
+	}
+	return v.tell(v.warnings...)
+}
+
 // wordingFor looks up the names of the products in those messages.
 func (v *visit) wordingFor(messages ...fault.Message) fault.Wording {
 	var skus []string

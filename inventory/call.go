@@ -26,6 +26,8 @@ type Result[T any] struct {
 	Body     []byte // a T as JSON, exactly as it is stored
 	Replayed bool
 	Token    database.Token
+	// Warnings are those of Body, for any language. A reply that was stored before they had keys has none.
+	Warnings []fault.Message
 
 	value *T // what Body was made from, where that has more than JSON keeps
 }
@@ -115,5 +117,5 @@ func runAlone[T any](ctx context.Context, s *Store, j *runner.Job, decide rule[T
 }
 
 func resultOf[T any](j *runner.Job) (Result[T], error) {
-	return Result[T]{Body: j.Reply, Replayed: j.Replayed, Token: j.Token}, j.Err
+	return Result[T]{Body: j.Reply, Replayed: j.Replayed, Token: j.Token, Warnings: j.Warnings}, j.Err
 }

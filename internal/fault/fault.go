@@ -71,6 +71,8 @@ type FieldError struct {
 	Row     int     `json:"row,omitzero" doc:"The file's own row number."`
 	Column  string  `json:"column,omitzero"`
 	Message Message `json:"message"`
+	// Letter is set for a column that has no header, whose Column is then in English.
+	Letter string `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Message.English() }

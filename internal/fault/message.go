@@ -21,6 +21,9 @@ func Say(key Key, params ...Param) Message { return Message{key, params} }
 // Verbatim is for words that no key stands for, such as those of another program.
 func Verbatim(text string) Message { return Say("verbatim", Text("text", text)) }
 
+// IsVerbatim reports whether the message reads the same in every language.
+func (m Message) IsVerbatim() bool { return m.Key == "verbatim" }
+
 // MessageOf returns what err has to say.
 func MessageOf(err error) Message {
 	failure := As(err)

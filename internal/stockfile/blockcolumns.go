@@ -142,7 +142,7 @@ func (r *reader) askIfSuspect(other *otherColumn, suspect finding) {
 	case isChosen:
 		r.warnOfLeftOut(other, suspect)
 	default:
-		r.errors.Ask(OptionColumn, suspect.row, other.name(),
+		r.errors.AskAbout(OptionColumn, suspect.row, other.name(),
 			fault.Say("status.unread", fault.Nested("finding", suspect.describe())),
 			fault.Say("advice.name_status_column", fault.Text("header", r.statusHeader())))
 	}
@@ -156,6 +156,7 @@ func (r *reader) statusHeader() string {
 }
 
 func (r *reader) warnOfLeftOut(other *otherColumn, said finding) {
-	r.warnings.Note(0, other.name(), "status.left_out",
-		fault.Int("row", said.row), quoteName("header", other.name()), fault.Nested("finding", said.describe()))
+	name := other.name()
+	r.warnings.keep(fault.FieldError{Column: name.String(), Letter: name.Letter, Message: fault.Say("status.left_out",
+		fault.Int("row", said.row), fault.Nested("header", name.quoted()), fault.Nested("finding", said.describe()))})
 }

@@ -100,7 +100,7 @@ func (r *reader) dropLineNumbers() {
 		return
 	}
 	if slices.ContainsFunc(r.file.Rows, isNumbered) {
-		r.file.MayHaveLocation = []string{header}
+		r.file.MayHaveLocation = []ColumnName{{Header: header}}
 	}
 	delete(r.file.Columns, FieldLocation)
 	delete(r.layout.columns, FieldLocation)

@@ -1,7 +1,7 @@
 package stockfile
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,7 +10,7 @@ import (
 
 func wantMayHaveLocation(t *testing.T, data []byte, opts Options, want ...string) {
 	t.Helper()
-	if got := must(readBytes(data, opts)).MayHaveLocation; !slices.Equal(got, want) {
+	if got := must(readBytes(data, opts)).MayHaveLocation; fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("the location may be under %q, want %q", got, want)
 	}
 }

@@ -58,13 +58,12 @@ func (f finding) describe() fault.Message {
 	return fault.Say("status.has_cell", quoteValue(f.cell.text))
 }
 
-// name is the header, or else the column's letter.
-func (c *otherColumn) name() string {
+func (c *otherColumn) name() ColumnName {
 	if c.header != "" {
-		return c.header
+		return ColumnName{Header: c.header}
 	}
 	letter, _ := excelize.ColumnNumberToName(c.index + 1)
-	return "column " + letter
+	return ColumnName{Letter: letter}
 }
 
 func (c *otherColumn) first(match func(cell) bool) finding {

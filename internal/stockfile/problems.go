@@ -26,8 +26,13 @@ func (p *Problems) Add(row int, column string, message fault.Message) {
 
 // Ask adds a problem that an option settles. The advice says how a request sets it.
 func (p *Problems) Ask(option string, row int, column string, cause, advice fault.Message) {
+	p.AskAbout(option, row, ColumnName{Header: column}, cause, advice)
+}
+
+// AskAbout is Ask for a column that may have no header.
+func (p *Problems) AskAbout(option string, row int, column ColumnName, cause, advice fault.Message) {
 	message := fault.Say("file.question", fault.Nested("cause", cause), fault.Nested("advice", advice))
-	p.keep(fault.FieldError{Field: option, Row: row, Column: column, Message: message})
+	p.keep(fault.FieldError{Field: option, Row: row, Column: column.String(), Letter: column.Letter, Message: message})
 }
 
 func (p *Problems) keep(problem fault.FieldError) {
@@ -73,7 +78,7 @@ func Describe(p fault.FieldError) fault.Message {
 	switch {
 	case p.Row > 0 && p.Column != "":
 		return fault.Say("file.at_cell",
-			fault.Int("row", p.Row), fault.Text("column", p.Column), fault.Nested("problem", p.Message))
+			fault.Int("row", p.Row), fault.Nested("column", DescribeColumn(p)), fault.Nested("problem", p.Message))
 	case p.Row > 0:
 		return fault.Say("file.at_row", fault.Int("row", p.Row), fault.Nested("problem", p.Message))
 	}

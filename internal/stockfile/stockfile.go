@@ -112,9 +112,9 @@ type File struct {
 	Warnings         []fault.FieldError          // Row and Column are empty where a warning is about the whole file
 	ZeroQuantityRows int                         // these are among Rows
 	SkippedRows      int                         // totals, headings and repeated headers below the header; not empty rows
-	// MayHaveLocation has the headers of filled columns that were not read and could hold the location. One without a
-	// header is given as "column D". It is empty if a location column was read, or if the options say there is none.
-	MayHaveLocation []string
+	// MayHaveLocation has the filled columns that were not read and could hold the location. It is empty if a
+	// location column was read, or if the options say there is none.
+	MayHaveLocation []ColumnName
 }
 
 // Row is one line of stock. A million must fit in memory, so rows share what they point to: do not write through it.

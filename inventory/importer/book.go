@@ -6,8 +6,12 @@ import (
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/store"
 )
+
+// byImport is the reason of each ledger entry that an import makes.
+var byImport = fault.Say("reason.import")
 
 // book adds the plans to the findings and, unless it only looks, carries them out.
 func (run *importRun) book(plans []*productPlan, findings *importFindings) error {
@@ -95,7 +99,7 @@ func (b *productBooking) after(err error) error {
 
 func (b *productBooking) bookArrival(a *arrival) error {
 	batch, err := store.Decide(b.t, func(s *allocation.Stock) (*allocation.Batch, error) {
-		cause := allocation.Cause{Kind: allocation.ReceiptEntry, Reference: b.id, Reason: "import"}
+		cause := allocation.Cause{Kind: allocation.ReceiptEntry, Reference: b.id}.WithReason(byImport)
 		if a.source == nil {
 			like := &allocation.Batch{
 				Lot: a.Lot, ExpiresOn: a.label.ExpiresOn, Location: a.Location, ReceivedAt: b.receivedAt,
@@ -123,7 +127,7 @@ func (b *productBooking) bookArrival(a *arrival) error {
 }
 
 func (b *productBooking) bookCounts(losses bool) error {
-	cause := allocation.Cause{Kind: allocation.Count, Reference: b.id, Reason: "import"}
+	cause := allocation.Cause{Kind: allocation.Count, Reference: b.id}.WithReason(byImport)
 	for _, c := range b.plan.counts {
 		for i, change := range c.changes {
 			if change.IsZero() || change.Sellable().IsNegative() != losses {
@@ -152,5 +156,5 @@ func (b *productBooking) redate() error {
 	if len(b.redatings) == 0 {
 		return nil
 	}
-	return b.t.Do(func(s *allocation.Stock) error { return s.Redate(b.redatings, b.found, "import") })
+	return b.t.Do(func(s *allocation.Stock) error { return s.Redate(b.redatings, b.found, byImport) })
 }

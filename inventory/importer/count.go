@@ -64,7 +64,7 @@ func (p *productPlan) countLot(lot *fileLot, stock []*allocation.Batch) {
 	}
 	if len(p.MayHaveLocation) > 0 && len(locationsOf(present)) > 1 {
 		r := lot.rows[0]
-		p.errors.Ask(stockfile.OptionColumn, r.Number, p.MayHaveLocation[0],
+		p.errors.AskAbout(stockfile.OptionColumn, r.Number, p.MayHaveLocation[0],
 			fault.Say("import.several_locations", allocation.Goods(r.SKU, r.Lot)),
 			fault.Say("advice.name_location_column"))
 	}

@@ -36,6 +36,7 @@ type Entry struct {
 	Reason         string               `json:"reason"`
 	At             time.Time            `json:"at"`
 	SoldAt         time.Time            `json:"sold_at,omitzero" doc:"When the goods left, for a sale that was booked later."`
+	Message        fault.Message        `json:"-"` // the Reason, for any language
 }
 
 // LedgerFilter narrows Ledger.
@@ -100,20 +101,22 @@ const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, l.kind,
 		l.quantity_before::text, l.quantity_change::text, l.quantity_after::text, l.frozen_change::text,
 		l.missing_change::text,
 		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id,
-		l.reference_warehouse_id, l.actor, l.reason, l.at, l.sold_at
+		l.reference_warehouse_id, l.actor, l.reason, l.at, l.sold_at, l.message
 	FROM ledger l`
 
 // entries returns the first of "ledger l" in an order.
 func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], error) {
 	var e Entry
 	var soldAt pgtype.Timestamptz
+	var message []byte
 	var rows []listed[Entry]
 	err := v.each([]any{
 		&e.ID.Number, &e.ID.Warehouse, &e.BatchID.Number, &e.Version, (*string)(&e.Kind),
 		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
 		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Number, &e.Reference.Warehouse, &e.Actor,
-		&e.Reason, &e.At, &soldAt,
+		&e.Reason, &e.At, &soldAt, &message,
 	}, func() {
+		e.Message = fault.UnpackOr(message, e.Reason)
 		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.warehouses.Code(e.ID.Warehouse),
 			e.At.UTC(), soldAt.Time.UTC()
 		rows = append(rows, listed[Entry]{e, position{Number: e.ID.Number, Version: e.Version}})

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
@@ -79,26 +80,25 @@ func (a *audit) checkBatches() error {
 	var id allocation.ID
 	var entries int64
 	return a.each([]any{&id.Warehouse, &id.Number, &entries}, func() {
-		a.differ(Problem{Kind: Orphan, BatchID: id}, "the batch", "missing", "the ledger",
-			fmt.Sprintf("named in %d entries", entries))
+		a.differ(Problem{Kind: Orphan, BatchID: id}, fault.Say("figure.batch"), fault.Say("finding.missing"), byLedger,
+			fault.Say("finding.named_in_entries", fault.Int("count", entries)))
 	}, orphansSQL, a.only)
 }
 
 func (a *audit) checkBatch(b *allocation.Batch, h *history) {
-	const ledger = "the ledger"
 	p := Problem{Kind: Balance, BatchID: b.ID, SKU: b.SKU}
-	a.compare(p, "quantity", b.Quantity, ledger, h.Quantity)
-	a.compare(p, "frozen_quantity", b.Frozen, ledger, h.Frozen)
-	a.compare(p, "missing_quantity", b.Missing, ledger, h.Missing)
-	a.compare(p, "damaged_quantity", b.Damaged, ledger, h.Damaged)
-	a.compare(p, "locked_quantity", b.Locked, ledger, h.Locked)
-	a.compare(p, "total_cost", b.TotalCost, ledger, h.Cost)
+	a.compare(p, fault.Say("figure.quantity"), b.Quantity, byLedger, h.Quantity)
+	a.compare(p, fault.Say("figure.frozen"), b.Frozen, byLedger, h.Frozen)
+	a.compare(p, fault.Say("figure.missing"), b.Missing, byLedger, h.Missing)
+	a.compare(p, fault.Say("figure.damaged"), b.Damaged, byLedger, h.Damaged)
+	a.compare(p, fault.Say("figure.locked"), b.Locked, byLedger, h.Locked)
+	a.compare(p, fault.Say("figure.cost"), b.TotalCost, byLedger, h.Cost)
 	if b.Deleted {
-		a.compare(p, "quantity", b.Quantity, "its being void", allocation.Amount{})
+		a.compare(p, fault.Say("figure.quantity"), b.Quantity, fault.Say("witness.void"), allocation.Amount{})
 	}
-	a.compare(p.as(Chain), "version", allocation.Int(b.Version), ledger, allocation.Int(h.version))
+	a.compare(p.as(Chain), fault.Say("figure.version"), allocation.Int(b.Version), byLedger, allocation.Int(h.version))
 	a.checkChain(p.as(Chain), h)
-	a.compare(p.as(Locked), "locked_quantity", b.Locked, "the open holds", a.held[b.ID])
+	a.compare(p.as(Locked), fault.Say("figure.locked"), b.Locked, fault.Say("witness.holds"), a.held[b.ID])
 	if !b.Deleted {
 		a.checkStatus(p.as(Recall), b)
 	}
@@ -108,15 +108,17 @@ func (a *audit) checkBatch(b *allocation.Batch, h *history) {
 func (a *audit) checkChain(p Problem, h *history) {
 	if h.lastBreak == nil || h.lastBreak[0].Less(allocation.Int(h.rebasedAt)) {
 		// In an unbroken chain this holds only if a reconcile entry began at the sum of the changes before it.
-		a.compare(p, "quantity_after of the last entry", h.quantityAfter, "the sum of the changes", h.Quantity)
+		a.compare(p, fault.Say("figure.last_after"), h.quantityAfter, fault.Say("witness.changes"), h.Quantity)
 		return
 	}
 	version, before, change, after, priorVersion, priorAfter := h.lastBreak[0], h.lastBreak[1], h.lastBreak[2],
 		h.lastBreak[3], h.lastBreak[4], h.lastBreak[5]
-	entry := " of entry " + version.String()
-	a.compare(p, "the version"+entry, version, "the entry before", priorVersion.Add(allocation.Int(1)))
-	a.compare(p, "quantity_before"+entry, before, "the entry before", priorAfter)
-	a.compare(p, "quantity_after"+entry, after, "its own change", before.Add(change))
+	a.compare(p, fault.Say("figure.entry_version", fault.ID("entry", version)), version,
+		fault.Say("witness.entry_before"), priorVersion.Add(allocation.Int(1)))
+	a.compare(p, fault.Say("figure.entry_before", fault.ID("entry", version)), before,
+		fault.Say("witness.entry_before"), priorAfter)
+	a.compare(p, fault.Say("figure.entry_after", fault.ID("entry", version)), after,
+		fault.Say("witness.own_change"), before.Add(change))
 }
 
 // checkStatus holds the recalls that a batch carries against those that should block it.
@@ -129,16 +131,20 @@ func (a *audit) checkStatus(p Problem, b *allocation.Batch) {
 			expected, active[recall.ID.Number] = allocation.Recalled, true
 		}
 		if caught && !b.IsBlockedBy(recall.ID) {
-			a.differ(p, "recall "+recall.ID.String(), "not on the batch", "its selection", "should be")
+			a.differ(p, fault.Say("figure.recall", fault.ID("recall", recall.ID)), fault.Say("finding.not_on_batch"),
+				fault.Say("witness.selection"), fault.Say("finding.should_be"))
 		}
 	}
 	for _, c := range b.Catches {
 		if c.Blocks() && !active[c.Recall] {
-			a.differ(p, "recall "+allocation.ID{Number: c.Recall}.String(), "on the batch", "the active recalls",
-				"should not be")
+			a.differ(p, fault.Say("figure.recall", fault.ID("recall", allocation.ID{Number: c.Recall})),
+				fault.Say("finding.on_batch"), fault.Say("witness.recalls"), fault.Say("finding.should_not_be"))
 		}
 	}
-	a.differ(p, "status", string(b.Status), "the active recalls", string(expected))
+	if b.Status != expected {
+		a.differ(p, fault.Say("figure.status"), batchStatusOf(b.Status),
+			fault.Say("witness.recalls"), batchStatusOf(expected))
+	}
 }
 
 func (a *audit) loadRecalls() error {

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // record is the row of an order or a transfer.
@@ -40,7 +41,7 @@ func scanBooking(row pgx.CollectableRow) (b booking, err error) {
 // figure is something that both a document and the ledger count.
 type figure struct {
 	batch allocation.ID // without a number when it is a whole warehouse's
-	name  string
+	name  fault.Key
 }
 
 // figures holds both counts of each figure of one document.
@@ -54,12 +55,12 @@ func (f figures) add(key figure, claimed, booked allocation.Amount) {
 	}
 }
 
-func (f figures) claim(batch allocation.ID, name string, amount allocation.Amount) {
-	f.add(figure{batch, name}, amount, allocation.Amount{})
+func (f figures) claim(batch allocation.ID, name fault.Message, amount allocation.Amount) {
+	f.add(figure{batch, name.Key}, amount, allocation.Amount{})
 }
 
-func (f figures) book(batch allocation.ID, name string, amount allocation.Amount) {
-	f.add(figure{batch, name}, allocation.Amount{}, amount)
+func (f figures) book(batch allocation.ID, name fault.Message, amount allocation.Amount) {
+	f.add(figure{batch, name.Key}, allocation.Amount{}, amount)
 }
 
 // documents says how to check one kind of document against the ledger.
@@ -90,7 +91,8 @@ func (a *audit) checkDocuments(d documents) error {
 		if r == nil || e != nil && byAge(e.reference, r.id) < 0 {
 			p := d.problem(e.reference).as(Orphan)
 			p.BatchID = e.batch
-			a.differ(p, "its row", "missing", "the ledger", "named in a "+string(e.kind)+" entry")
+			a.differ(p, fault.Say("figure.row"), fault.Say("finding.missing"), byLedger,
+				fault.Say("finding.named_in_entry", fault.Choice("kind", e.kind)))
 			entries.take()
 			continue
 		}
@@ -119,6 +121,6 @@ func (a *audit) compareFigures(p Problem, counted figures) {
 		return cmp.Or(x.batch.Compare(y.batch), cmp.Compare(x.name, y.name))
 	}) {
 		p.Warehouse, p.BatchID = a.codes[key.batch.Warehouse], key.batch
-		a.compare(p, key.name, counted[key].claimed, "the ledger", counted[key].booked)
+		a.compare(p, fault.Message{Key: key.name}, counted[key].claimed, byLedger, counted[key].booked)
 	}
 }

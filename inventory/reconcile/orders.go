@@ -4,17 +4,18 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/orderrow"
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // The figures of an order, for each batch.
-const (
-	heldFigure         = "held quantity"
-	soldFigure         = "sold quantity"
-	soldCostFigure     = "cost of sale"
-	returnedFigure     = "returned quantity"
-	returnedCostFigure = "cost of returns"
+var (
+	heldFigure         = fault.Say("figure.held")
+	soldFigure         = fault.Say("figure.sold")
+	soldCostFigure     = fault.Say("figure.sold_cost")
+	returnedFigure     = fault.Say("figure.returned")
+	returnedCostFigure = fault.Say("figure.returned_cost")
 )
 
 const ordersSQL = `SELECT ` + orderrow.HeadSQL + `, ` + orderrow.FormSQL + ` FROM allocations a WHERE `
@@ -69,7 +70,8 @@ func bookOrder(e *booking, f figures) {
 func (a *audit) claimOrder(r *record, f figures) bool {
 	order, p := *r.head, orderProblem(r.id)
 	if orderrow.Decode(r.document, &order) != nil {
-		a.differ(p, "the document", "unreadable", "its row", string(order.Status))
+		a.differ(p, fault.Say("figure.document"), fault.Say("finding.unreadable"), fault.Say("witness.row"),
+			statusOf(order.Status))
 		return false
 	}
 	for _, pick := range order.Picks() {
@@ -85,7 +87,7 @@ func (a *audit) claimOrder(r *record, f figures) bool {
 		}
 		f.claim(pick.BatchID, returnedFigure, pick.Returned)
 		f.claim(pick.BatchID, returnedCostFigure, pick.ReturnedCost)
-		a.compare(p, returnedFigure, pick.Returned, "what it sold, at most", pick.Returned.Min(sold))
+		a.compare(p, returnedFigure, pick.Returned, fault.Say("witness.sold"), pick.Returned.Min(sold))
 	}
 	return true
 }

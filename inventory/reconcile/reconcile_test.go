@@ -206,7 +206,7 @@ func TestEveryKindOfCorruptionIsNoticed(t *testing.T) {
 		report := d.books()
 		if report.OK || !slices.ContainsFunc(report.Problems, func(p reconcile.Problem) bool {
 			return fmt.Sprint(p.Kind, " ", p.Figure, " ", p.Found, " ", p.Expected) == c.want &&
-				strings.Contains(p.Message, subject)
+				strings.Contains(p.String(), subject)
 		}) {
 			t.Errorf("%s: want %q of %s among %q", c.name, c.want, subject, report.Problems)
 		}

@@ -2,10 +2,10 @@ package reconcile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // MaxProblems bounds the problems of one report.
@@ -44,52 +44,72 @@ type Problem struct {
 	Figure       string        `json:"figure" doc:"What differs, such as frozen_quantity."`
 	Found        string        `json:"found" doc:"What the batch, order or transfer says."`
 	Expected     string        `json:"expected" doc:"What the ledger, or whatever else it is checked against, says."`
-	Message      string        `json:"message"`
+	Message      fault.Message `json:"message"`
 
 	gap string // Found less Expected, which sales leave alone
 }
 
-func (p Problem) String() string { return p.Message }
+func (p Problem) String() string { return p.Message.English() }
 
-func (p Problem) subject() string {
-	var subject string
+func (p Problem) subject() fault.Message {
+	var subject fault.Message
 	switch {
 	case !p.AllocationID.IsZero():
-		subject = "allocation " + p.AllocationID.String()
+		subject = fault.Say("books.order", fault.ID("order", p.AllocationID))
 	case !p.TransferID.IsZero():
-		subject = "transfer " + p.TransferID.String()
+		subject = fault.Say("books.transfer", fault.ID("transfer", p.TransferID))
 	case !p.BatchID.IsZero():
-		return "batch " + p.BatchID.String()
+		return fault.Say("books.batch", fault.ID("batch", p.BatchID))
 	default:
-		return p.SKU
+		return fault.Say("books.product", fault.SKU("product", p.SKU))
 	}
-	if !p.BatchID.IsZero() {
-		subject += ", batch " + p.BatchID.String()
+	if p.BatchID.IsZero() {
+		return subject
 	}
-	return subject
+	return fault.Say("books.with_batch", fault.Nested("subject", subject), fault.ID("batch", p.BatchID))
 }
 
-// differ notes a problem unless a figure is the same as its witness has it.
-func (a *audit) differ(p Problem, figure, found, witness, expected string) {
-	switch {
-	case found == expected:
-	case len(a.report.Problems) == MaxProblems:
+// byLedger is the witness of most figures.
+var byLedger = fault.Say("witness.ledger")
+
+// differ notes that a figure is not as its witness has it.
+func (a *audit) differ(p Problem, figure, found, witness, expected fault.Message) {
+	if len(a.report.Problems) == MaxProblems {
 		a.report.More = true
-	default:
-		p.Warehouse = cmp.Or(p.Warehouse, a.codes[cmp.Or(p.BatchID, p.AllocationID, p.TransferID).Warehouse])
-		p.Figure, p.Found, p.Expected = figure, found, expected
-		p.Message = fmt.Sprintf("%s in %s: %s is %s, but %s by %s", p.subject(),
-			cmp.Or(p.Warehouse, "an unknown warehouse"), figure, found, expected, witness)
-		a.report.Problems = append(a.report.Problems, p)
+		return
 	}
+	p.Warehouse = cmp.Or(p.Warehouse, a.codes[cmp.Or(p.BatchID, p.AllocationID, p.TransferID).Warehouse])
+	warehouse := fault.Verbatim(p.Warehouse)
+	if p.Warehouse == "" {
+		warehouse = fault.Say("books.unknown_warehouse")
+	}
+	p.Figure, p.Found, p.Expected = figure.English(), found.English(), expected.English()
+	p.Message = fault.Say("books.differs", fault.Nested("subject", p.subject()), fault.Nested("warehouse", warehouse),
+		fault.Nested("figure", figure), fault.Nested("found", found),
+		fault.Nested("expected", expected), fault.Nested("witness", witness))
+	a.report.Problems = append(a.report.Problems, p)
 }
 
-// compare is differ for amounts.
-func (a *audit) compare(p Problem, figure string, found allocation.Amount, witness string, expected allocation.Amount) {
+// compare notes a problem unless an amount is the same as its witness has it.
+func (a *audit) compare(
+	p Problem, figure fault.Message, found allocation.Amount, witness fault.Message, expected allocation.Amount,
+) {
 	if !found.Equal(expected) {
 		p.gap = found.Sub(expected).String()
-		a.differ(p, figure, found.String(), witness, expected.String())
+		a.differ(p, figure, amountOf(found), witness, amountOf(expected))
 	}
+}
+
+func amountOf(amount allocation.Amount) fault.Message {
+	return fault.Say("finding.amount", fault.Amount("amount", amount))
+}
+
+func statusOf[Status ~string](status Status) fault.Message {
+	return fault.Say("finding.status", fault.Choice("status", status))
+}
+
+func batchStatusOf(status allocation.BatchStatus) fault.Message {
+	return fault.Say("finding.batch_status", fault.Choice("state", status))
 }
 
 func (p Problem) as(kind Kind) Problem {
@@ -99,11 +119,13 @@ func (p Problem) as(kind Kind) Problem {
 
 // keepThoseIn drops the problems that an earlier report lacks, or has with another gap.
 func (r *Report) keepThoseIn(earlier Report) {
-	lasting := func(p Problem) Problem {
-		p.Found, p.Expected, p.Message = "", "", ""
-		return p
-	}
 	r.Problems = slices.DeleteFunc(r.Problems, func(p Problem) bool {
-		return !slices.ContainsFunc(earlier.Problems, func(e Problem) bool { return lasting(e) == lasting(p) })
+		return !slices.ContainsFunc(earlier.Problems, p.isSameAs)
 	})
+}
+
+func (p Problem) isSameAs(other Problem) bool {
+	return p.Kind == other.Kind && p.Warehouse == other.Warehouse && p.SKU == other.SKU &&
+		p.BatchID == other.BatchID && p.AllocationID == other.AllocationID && p.TransferID == other.TransferID &&
+		p.Figure == other.Figure && p.gap == other.gap
 }

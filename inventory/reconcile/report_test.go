@@ -11,8 +11,8 @@ func TestOnlyADifferenceThatLastsSurvivesARecheck(t *testing.T) {
 	pass := func(figures ...[3]int64) Report {
 		a := &audit{}
 		for _, f := range figures {
-			a.compare(Problem{BatchID: allocation.ID{Warehouse: 1, Number: f[0]}}, "quantity", allocation.Int(f[1]),
-				"the ledger", allocation.Int(f[2]))
+			a.compare(Problem{BatchID: allocation.ID{Warehouse: 1, Number: f[0]}}, soldFigure, allocation.Int(f[1]),
+				byLedger, allocation.Int(f[2]))
 		}
 		return a.report
 	}

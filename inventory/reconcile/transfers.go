@@ -9,15 +9,16 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // The figures of a transfer. What it sent is counted by batch, the rest by warehouse.
-const (
-	sentFigure      = "sent quantity"
-	sentCostFigure  = "cost sent"
-	receivedFigure  = "received quantity"
-	cancelledFigure = "cancelled or lost quantity"
-	lostFigure      = "lost quantity"
+var (
+	sentFigure      = fault.Say("figure.sent")
+	sentCostFigure  = fault.Say("figure.sent_cost")
+	receivedFigure  = fault.Say("figure.received")
+	cancelledFigure = fault.Say("figure.cancelled")
+	lostFigure      = fault.Say("figure.lost")
 )
 
 type shelf struct{ warehouse, sku string }
@@ -40,7 +41,8 @@ func (a *audit) checkTransfers() error {
 		claim: func(r *record, f figures) bool {
 			var t allocation.Transfer
 			if json.Unmarshal(r.document, &t) != nil {
-				a.differ(transferProblem(r.id), "the document", "unreadable", "its row", r.status)
+				a.differ(transferProblem(r.id), fault.Say("figure.document"), fault.Say("finding.unreadable"),
+					fault.Say("witness.row"), statusOf(r.status))
 				return false
 			}
 			a.claimTransfer(r, &t, f)
@@ -75,7 +77,9 @@ func bookTransfer(e *booking, f figures) {
 // claimTransfer also checks that the transfer adds up in itself.
 func (a *audit) claimTransfer(r *record, t *allocation.Transfer, f figures) {
 	p := transferProblem(r.id)
-	a.differ(p, "status", r.status, "its document", string(t.Status))
+	if r.status != string(t.Status) {
+		a.differ(p, fault.Say("figure.status"), statusOf(r.status), fault.Say("witness.document"), statusOf(t.Status))
+	}
 	for _, item := range t.Items {
 		f.claim(item.BatchID, sentFigure, item.Quantity)
 		f.claim(item.BatchID, sentCostFigure, item.Cost)
@@ -83,10 +87,11 @@ func (a *audit) claimTransfer(r *record, t *allocation.Transfer, f figures) {
 		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, cancelledFigure, item.Cancelled.Add(item.Lost))
 		f.claim(allocation.ID{Warehouse: r.id.Warehouse}, lostFigure, item.Lost)
 		p.BatchID, p.SKU = item.BatchID, item.SKU
-		a.compare(p, "in_transit", item.InTransit, "what was sent and settled",
+		a.compare(p, fault.Say("figure.in_transit"), item.InTransit, fault.Say("witness.settled"),
 			item.Quantity.Sub(item.Received).Sub(item.Cancelled).Sub(item.Lost))
 		if t.Status != allocation.InTransit {
-			a.compare(p, "in_transit", item.InTransit, "its status", allocation.Amount{})
+			a.compare(p, fault.Say("figure.in_transit"), item.InTransit, fault.Say("witness.status"),
+				allocation.Amount{})
 		}
 	}
 }
@@ -94,8 +99,8 @@ func (a *audit) claimTransfer(r *record, t *allocation.Transfer, f figures) {
 // checkTransit compares what each shelf awaits with what the transfers carry to it.
 func (a *audit) checkTransit(carried map[shelf]allocation.Amount) error {
 	compare := func(s shelf, awaited allocation.Amount) {
-		a.compare(Problem{Kind: Transit, Warehouse: s.warehouse, SKU: s.sku}, "in_transit", awaited,
-			"the open transfers", carried[s])
+		a.compare(Problem{Kind: Transit, Warehouse: s.warehouse, SKU: s.sku}, fault.Say("figure.in_transit"), awaited,
+			fault.Say("witness.transfers"), carried[s])
 		delete(carried, s)
 	}
 	var id allocation.WarehouseID

@@ -58,6 +58,7 @@ type Job struct {
 // Outcome is what became of a job.
 type Outcome struct {
 	Reply    []byte
+	Warnings []fault.Message // those of the reply
 	Err      error
 	Replayed bool
 	Token    database.Token

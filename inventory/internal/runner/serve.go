@@ -27,7 +27,7 @@ func (j *Job) replay(t *store.Txn) (found bool) {
 	case op.Refused:
 		j.Outcome = Outcome{Err: storedRefusal(op), Replayed: true}
 	default:
-		j.Outcome = Outcome{Reply: op.Reply, Replayed: true}
+		j.Outcome = Outcome{Reply: op.Reply, Warnings: fault.UnpackAll(op.Message), Replayed: true}
 	}
 	return true
 }
@@ -139,6 +139,10 @@ func (j *Job) succeed(t *store.Txn, reply store.Reply) (err error) {
 	if err != nil {
 		return err
 	}
+	warner, warns := reply.(allocation.Warner)
+	if warns {
+		j.Warnings = warner.Warned()
+	}
 	for _, key := range j.keys() {
 		hash := j.Hash
 		if key != j.Key {
@@ -147,7 +151,9 @@ func (j *Job) succeed(t *store.Txn, reply store.Reply) (err error) {
 		if t.Recorded(key) != nil {
 			continue
 		}
-		if op := t.Record(key, hash, false, j.Reply); op.MayTellOfOthers() {
+		op := t.Record(key, hash, false, j.Reply)
+		op.Message = fault.PackAll(j.Warnings)
+		if op.MayTellOfOthers() {
 			// an order's shortages count only the warehouses that it names
 			op.TellsOf = []allocation.WarehouseID{key.Scope}
 		}

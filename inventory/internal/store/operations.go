@@ -27,7 +27,7 @@ type Operation struct {
 	Refused bool
 	Reply   []byte
 	Actor   string
-	Message []byte // a refusal's, packed; nil in one that was stored before messages had keys
+	Message []byte // a refusal's, or a reply's warnings, packed; nil if it was stored before they had keys
 	// TellsOf is the warehouses of which a refusal, or a reply with shortages, may tell without naming them.
 	TellsOf []allocation.WarehouseID
 

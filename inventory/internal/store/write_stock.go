@@ -126,6 +126,7 @@ func entryColumns(entries []entry, at time.Time) []column {
 		columnOf("moved_from", "text", entries, func(e entry) *string { return e.MovedFrom }),
 		columnOf("actor", "text", entries, func(e entry) string { return e.Actor }),
 		columnOf("reason", "text", entries, func(e entry) string { return e.Reason }),
+		bytesColumn("message", "text", entries, func(e entry) []byte { return e.Message.Pack() }),
 		amountColumn("quantity_before", entries, func(e entry) amount { return e.Before }),
 		amountColumn("quantity_change", entries, func(e entry) amount { return e.Quantity }),
 		amountColumn("quantity_after", entries, func(e entry) amount { return e.After }),

@@ -105,8 +105,10 @@ func (t *Txn) queueDiscrepancy(d allocation.Discrepancy) {
 		return
 	}
 	t.queue(`INSERT INTO discrepancies
-		(warehouse_id, id, allocation_id, batch_id, sold_at, kind, sku, lot, expires_on, quantity, detail, serial)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		(warehouse_id, id, allocation_id, batch_id, sold_at, kind, sku, lot, expires_on, quantity, detail, serial,
+		message)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
 		d.ID.Warehouse, d.ID.Number, d.AllocationID.Number, d.BatchID.Number, d.SoldAt, string(d.Kind),
-		d.SKU, d.Lot, d.ExpiresOn.Column(), d.Quantity.String(), d.Detail, d.Serial)
+		d.SKU, d.Lot, d.ExpiresOn.Column(), d.Quantity.String(), d.Detail, d.Serial,
+		nullIfEmpty(string(d.Message.Pack())))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // BatchColumns selects from "batches b" what BatchFields scans. Amounts come as
@@ -120,14 +121,16 @@ func (d *date) ScanDate(column pgtype.Date) error {
 // DiscrepancyColumns selects from "discrepancies d" what ScanDiscrepancy reads.
 const DiscrepancyColumns = `d.id, d.warehouse_id, d.allocation_id, d.batch_id, d.kind, d.sku, d.lot, d.expires_on, ` +
 	`d.quantity::text,
-	d.detail, d.sold_at, d.resolved_at, d.resolved_by, d.resolution, d.serial`
+	d.detail, d.sold_at, d.resolved_at, d.resolved_by, d.resolution, d.serial, d.message`
 
 // ScanDiscrepancy leaves Warehouse to the caller.
 func ScanDiscrepancy(row pgx.Row) (d allocation.Discrepancy, err error) {
 	var resolvedAt pgtype.Timestamptz
+	var message []byte
 	err = row.Scan(&d.ID.Number, &d.ID.Warehouse, &d.AllocationID.Number, &d.BatchID.Number, &d.Kind, &d.SKU, &d.Lot,
 		&d.ExpiresOn, &d.Quantity,
-		&d.Detail, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution, &d.Serial)
+		&d.Detail, &d.SoldAt, &resolvedAt, &d.ResolvedBy, &d.Resolution, &d.Serial, &message)
+	d.Message = fault.UnpackOr(message, d.Detail)
 	for _, id := range []*allocation.ID{&d.AllocationID, &d.BatchID} {
 		if !id.IsZero() {
 			id.Warehouse = d.ID.Warehouse

@@ -84,7 +84,7 @@ func (a *Auditor) Run(ctx context.Context, logger *slog.Logger) {
 		before := len(a.latest.Load().Problems)
 		worked, err := a.step(limited)
 		if problems := a.latest.Load().Problems; len(problems) > before {
-			logger.Error("the books disagree", "differences", len(problems), "first", problems[0].Message)
+			logger.Error("the books disagree", "differences", len(problems), "first", problems[0].String())
 		}
 		chore.Sleep(ctx, restFactor*worked-minRest)
 		return err
