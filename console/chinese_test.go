@@ -51,10 +51,10 @@ func TestAWarningIsWordedByItsKeyOrElseAsItWasStored(t *testing.T) {
 	receipt := "do=draft&key=a&book=receive&warehouse=W1&lines.0.sku=MILK&lines.0.quantity=1&lines.0.lot=<b>" +
 		"&lines.0.expires_on=" + inDays(-1)
 	for range 2 {
-		c.post("/receive", receipt).has(http.StatusOK, "Whole milk（批号“<b>”）已过期，不可销售；请勿上架。").lacks("“<b>”")
+		c.post("/receive", receipt).has(http.StatusOK, "Whole milk（批号 <b>）已过期，不可销售；请勿上架。").lacks("批号 <b>")
 	}
 	s.forgetMessages("operations")
-	c.post("/receive", receipt).has(http.StatusOK, `Lot "<b>" of MILK is expired and will not sell`)
+	c.post("/receive", receipt).has(http.StatusOK, "Lot <b> of MILK is expired and will not sell")
 }
 
 func TestARecallsWarningsAreInTheReadersLanguage(t *testing.T) {
