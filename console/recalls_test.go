@@ -71,8 +71,8 @@ func TestQualityChecksAShelfBooksStraysAndClearsASuspect(t *testing.T) {
 	s.expect("SELECT frozen_quantity FROM batches WHERE lot = 'A'", "12")
 	s.as("admin").post("/batches/"+batch, "do=correct&kind=correct&lot=C&was_lot=A&no_expiry=true&reason=Typo").has(ok,
 		"only quality can clear it", "Suspected")
-	quality.get(recall).has(ok, "Blocked on suspicion", "It had a recalled label", "Corrected: Shop W1")
-	quality.post(recall, "do=clear&reason=Confirmed&batch_id="+batch).has(ok, "Cleared: Shop W1",
+	quality.get(recall).has(ok, "Blocked on suspicion", "It had a recalled label", "Corrected · Shop W1")
+	quality.post(recall, "do=clear&reason=Confirmed&batch_id="+batch).has(ok, "Cleared · Shop W1",
 		"12 freed").lacks("Blocked on suspicion")
 }
 
