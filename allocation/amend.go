@@ -65,7 +65,7 @@ func (r AmendRequest) ShelvesOf(order *Allocation) []ShelfKey {
 type amendment struct {
 	s      *Stock
 	order  *Allocation
-	reason string
+	reason fault.Message
 	more   sourcing // what has to be found
 	lines  []int    // the order's, for each of those items
 }
@@ -79,7 +79,10 @@ func (s *Stock) Amend(id ID, r AmendRequest) (*Allocation, error) {
 	if err := cmp.Or(requireHeld(order), requireVersion(order, r.ExpectedVersion), r.setReadiness(order)); err != nil {
 		return nil, err
 	}
-	a := &amendment{s: s, order: order, reason: cmp.Or(r.Reason, "amended")}
+	a := &amendment{s: s, order: order, reason: fault.Verbatim(r.Reason)}
+	if r.Reason == "" {
+		a.reason = fault.Say("reason.amended")
+	}
 	for i, line := range r.Lines {
 		if err := a.setTotal(line); err != nil {
 			return nil, InLine(i, err)

@@ -43,7 +43,7 @@ func (step *pickStep) settleLine() error {
 		if line.Picks[i].BatchID == b.ID {
 			spare = spare.Sub(step.quantity)
 		}
-		drop(s, order, line, &line.Picks[i], spare, "weighed")
+		drop(s, order, line, &line.Picks[i], spare, fault.Say("reason.weighed"))
 	}
 	line.Ordered, line.Requested, line.Short = ordered, total, Amount{}
 	return nil
