@@ -23,14 +23,9 @@ func (s *Stock) Confirm(id ID, r ConfirmRequest) (*Allocation, error) {
 	if err := r.require(s, order); err != nil {
 		return nil, err
 	}
-	picking := order.HasPicked()
-	for line, p := range order.Picks() {
-		if picking {
+	if order.HasPicked() {
+		for line, p := range order.Picks() {
 			drop(s, order, line, p, p.Unpicked(), fault.Say("reason.not_picked"))
-		}
-		if p.Quantity.IsPositive() {
-			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Assumed(p).IsZero() && p.ScannedLot == ""}
-			p.Cost = sellHeld(s, s.Batch(p.BatchID), p.Quantity, cause)
 		}
 	}
 	for i := range order.Lines {
@@ -40,6 +35,18 @@ func (s *Stock) Confirm(id ID, r ConfirmRequest) (*Allocation, error) {
 		return nil, err
 	}
 	order.Status, order.ExpiresAt, order.ConfirmedAt = Confirmed, time.Time{}, s.Now
+	if order.IsTransfer() {
+		if err := s.dispatchHeld(order); err != nil {
+			return nil, err
+		}
+		return s.saveConfirmed(order), nil
+	}
+	for line, p := range order.Picks() {
+		if p.Quantity.IsPositive() {
+			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Assumed(p).IsZero() && p.ScannedLot == ""}
+			p.Cost = sellHeld(s, s.Batch(p.BatchID), p.Quantity, cause)
+		}
+	}
 	return s.saveSale(order), nil
 }
 

@@ -19,15 +19,16 @@ const (
 	NotSold     DiscrepancyKind = "not_sold"     // it lacked goods that the sale which it repeats has
 	NotAsHeld   DiscrepancyKind = "hold"         // it differs from the hold that it names
 	SoldTwice   DiscrepancyKind = "serial_sold"  // its pack had been sold already
+	NotSent     DiscrepancyKind = "surplus"      // a transfer brought units that the books did not send
 	Mislabelled DiscrepancyKind = "label"        // another warehouse has corrected its part of the delivery
 )
 
 // Discrepancy is a difference between the books and what happened, for staff to resolve.
 type Discrepancy struct {
 	ID           ID              `json:"id"`
-	AllocationID ID              `json:"allocation_id,omitzero" doc:"Absent from the kind label."`
+	AllocationID ID              `json:"allocation_id,omitzero" doc:"Absent from the kinds surplus and label."`
 	Warehouse    string          `json:"warehouse"`
-	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,hold,serial_sold,label"`
+	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,hold,serial_sold,surplus,label"`
 	SKU          string          `json:"sku"`
 	Lot          string          `json:"lot,omitzero"`
 	ExpiresOn    Date            `json:"expires_on,omitzero" doc:"The date that was scanned."`

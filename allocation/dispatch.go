@@ -13,7 +13,19 @@ type TransferRequest struct {
 	Reference        string         `json:"reference,omitzero"`
 	MinShelfLifeDays int            `json:"min_shelf_life_days,omitzero" doc:"For the lines that FEFO fills."`
 	Lines            []TransferLine `json:"lines"`
+	Mode             TransferMode   `json:"mode,omitzero" enum:"send,hold" doc:"send, the default, dispatches now. hold reserves the stock, and puts it in the picking queue."`
+	AllowPartial     bool           `json:"allow_partial,omitzero" doc:"For a hold: take what there is."`
+	DeliverOn        Date           `json:"deliver_on,omitzero" doc:"When it is to arrive. Shelf life counts from then, and the picking queue goes by it."`
 }
+
+// TransferMode is whether a transfer is picked before it leaves.
+type TransferMode string
+
+// The modes of a transfer.
+const (
+	SendNow    TransferMode = "send"
+	HoldToPick TransferMode = "hold"
+)
 
 // TransferLine is filled by FEFO like a sale, unless it names a batch.
 type TransferLine struct {
@@ -24,9 +36,15 @@ type TransferLine struct {
 
 // Check is for before the request is decided.
 func (r TransferRequest) Check() error {
-	return cmp.Or(fault.CheckText("reference", r.Reference, MaxReference),
+	isHold := r.Mode == HoldToPick
+	return cmp.Or(CheckCode("to", r.To, MaxWarehouseCode), fault.CheckText("reference", r.Reference, MaxReference),
+		notAllowed("mode", r.Mode != "" && r.Mode != SendNow && !isHold, "transfer.unknown_mode"),
+		onlyWhen("allow_partial", r.AllowPartial && !isHold, "mode", HoldToPick),
 		CheckShelfLife(&r.MinShelfLifeDays),
-		checkLines(r.Lines, (*TransferLine).check))
+		checkLines(r.Lines, func(l *TransferLine) error {
+			isBad := l.Bucket != "" && l.Bucket != SellableBucket
+			return cmp.Or(l.check(), notAllowed("bucket", isHold && isBad, "transfer.bad_stock_not_picked"))
+		}))
 }
 
 func (l *TransferLine) check() error {
@@ -52,7 +70,10 @@ func (s *Stock) Dispatch(n *NewTransfer) (*Transfer, error) {
 	transfer := &Transfer{
 		ID: s.NewID(n.Source), Status: InTransit, From: n.From, To: n.To, Reference: n.Reference, CreatedAt: s.Now,
 	}
-	byFEFO := &sourcing{life: ShelfLife{MinShelfLifeDays: n.MinShelfLifeDays}}
+	if n.Mode == HoldToPick {
+		return n.hold(s, transfer)
+	}
+	byFEFO := &sourcing{life: ShelfLife{n.MinShelfLifeDays, n.DeliverOn}}
 	for i, line := range n.Lines {
 		if line.BatchID.IsZero() {
 			byFEFO.items = append(byFEFO.items, n.Items[i])
@@ -66,7 +87,8 @@ func (s *Stock) Dispatch(n *NewTransfer) (*Transfer, error) {
 	}
 	for _, fill := range found.fills {
 		for _, draw := range fill.Draws {
-			if err := n.send(s, transfer, draw.Batch, SellableBucket, draw.Quantity); err != nil {
+			if err := send(s, SavedTransfer{transfer, n.Destination}, draw.Batch,
+				SellableBucket, draw.Quantity); err != nil {
 				return nil, err
 			}
 		}
@@ -112,17 +134,17 @@ func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine,
 			return shortOf(s, b, fault.Say("units.still_sellable"), quantity, Amount{})
 		}
 	}
-	return n.send(s, transfer, b, bucket, quantity)
+	return send(s, SavedTransfer{transfer, n.Destination}, b, bucket, quantity)
 }
 
-func (n *NewTransfer) send(s *Stock, transfer *Transfer, b *Batch, bucket Bucket, quantity Amount) error {
+func send(s *Stock, transfer SavedTransfer, b *Batch, bucket Bucket, quantity Amount) error {
 	cause := Cause{Kind: TransferOutEntry, Reference: transfer.ID}.WithReason(
-		fault.Say("reason.to", fault.Text("warehouse", n.To)))
+		fault.Say("reason.to", fault.Text("warehouse", transfer.To)))
 	cost, err := takeOut(s, b, bucket, quantity, cause)
-	s.write(TransitChange{ShelfKey{n.Destination, b.SKU}, quantity})
+	s.write(TransitChange{ShelfKey{transfer.Destination, b.SKU}, quantity})
 	transfer.Items = append(transfer.Items, TransferItem{
 		BatchID: b.ID, BatchVersion: b.Version, SKU: b.SKU, Lot: b.Lot, ExpiresOn: b.ExpiresOn,
-		ReceivedAt: b.ReceivedAt, Bucket: bucket,
+		Location: b.Location, ReceivedAt: b.ReceivedAt, Bucket: bucket,
 		Quantity: quantity, Cost: cost, InTransit: quantity, InTransitCost: cost,
 	})
 	return err

@@ -27,6 +27,7 @@ var (
 	BatchAdjusted       = eventType("batch.adjusted")
 	BatchMoved          = eventType("batch.moved")
 	BatchReconciled     = eventType("batch.reconciled")
+	TransferHeld        = eventType("transfer.held")
 	TransferDispatched  = eventType("transfer.dispatched")
 	TransferReceived    = eventType("transfer.received")
 	TransferCancelled   = eventType("transfer.cancelled")

@@ -20,8 +20,23 @@ func (s *Stock) Release(id ID, r ReleaseRequest) (*Allocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	endHold(s, order, Released, fault.Verbatim(r.Reason))
-	return s.saveOrder(order, AllocationReleased), nil
+	_, err = s.release(order, r.Reason)
+	return order, err
+}
+
+// release also cancels the order's transfer, and returns it, if there is one.
+func (s *Stock) release(order *Allocation, reason string) (*Transfer, error) {
+	endHold(s, order, Released, fault.Verbatim(reason))
+	s.saveOrder(order, AllocationReleased)
+	if !order.IsTransfer() {
+		return nil, nil
+	}
+	transfer, err := s.transferOf(order)
+	if err != nil {
+		return nil, err
+	}
+	transfer.Status = Cancelled
+	return s.saveTransfer(transfer, TransferCancelled, order.ID.Warehouse), nil
 }
 
 // ExtendRequest gives a hold a new deadline.
@@ -42,6 +57,9 @@ func (r ExtendRequest) Check() error {
 func (s *Stock) Extend(id ID, r ExtendRequest) (*Allocation, error) {
 	order, err := s.editHold(id, true)
 	if err != nil {
+		return nil, err
+	}
+	if err := requireSale(order); err != nil {
 		return nil, err
 	}
 	until := s.deadline(*r.HoldSeconds)

@@ -78,6 +78,8 @@ type IdentifiedItem struct {
 	Measured         // once its shelf is locked
 	// Unknown waits until the key has been looked up: the barcode may have been known when the request was first sent.
 	Unknown error
+
+	onlyBatch ID
 }
 
 // label is what is known to be printed on the goods.

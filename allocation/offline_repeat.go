@@ -18,11 +18,13 @@ func (s *Stock) FirstSale(n *NewOrder, attempt *Attempt) (*Allocation, error) {
 	case hold != nil && hold.Warehouse != n.Warehouse:
 		return nil, fault.BadField("allocation_id", "offline.other_warehouse",
 			fault.Text("warehouse", hold.Warehouse), fault.Text("expected", n.Warehouse))
+	case hold != nil && hold.IsTransfer():
+		return nil, fault.BadField("allocation_id", "offline.hold_of_transfer")
 	case hold != nil && hold.Status == Confirmed:
 		return hold, nil
 	case attempt == nil || attempt.Order != nil && hold != nil && attempt.Order.ID == hold.ID:
 		return nil, nil
-	case attempt.Order == nil || attempt.Order.Status != Confirmed:
+	case attempt.Order == nil || !attempt.Order.IsSold():
 		return nil, fault.BadField("replaces_key", "offline.key_of_no_sale")
 	case hold != nil && hold.Status == Held:
 		return nil, fault.BadField("replaces_key", "offline.key_of_other_sale")

@@ -36,6 +36,7 @@ type Allocation struct {
 	Mode             Mode          `json:"mode" enum:"sell,hold,offline"`
 	Warehouse        string        `json:"warehouse" doc:"Where the order was placed. Each pick names the warehouse that fills it."`
 	FilledBy         []string      `json:"filled_by,omitempty" doc:"The warehouses that fill it, unless that is just its own."`
+	Transfer         HeldTransfer  `json:"transfer,omitzero" doc:"It is the picking of this transfer, and not a sale."`
 	OrderRef         string        `json:"order_ref"`
 	CustomerRef      string        `json:"customer_ref,omitzero"`
 	TotalCost        Amount        `json:"total_cost" doc:"An estimate while the order is held."`

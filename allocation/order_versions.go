@@ -62,10 +62,13 @@ func requireHeld(order *Allocation) error {
 	return fault.InvalidState.Because("hold.released")
 }
 
-// saveOrder makes an edited order the next version, and announces it.
+// saveOrder makes an edited order the next version, and announces it. One that is for a transfer is not announced:
+// consumers would take it for a sale, and the transfer has events of its own.
 func (s *Stock) saveOrder(order *Allocation, event EventType) *Allocation {
 	s.saveOrderQuietly(order)
-	s.Announce(event, order.ID.Warehouse, order)
+	if !order.IsTransfer() {
+		s.Announce(event, order.ID.Warehouse, order)
+	}
 	return order
 }
 

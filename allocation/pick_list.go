@@ -12,17 +12,18 @@ import (
 
 // PickList is an order as a picker walks it.
 type PickList struct {
-	AllocationID ID         `json:"allocation_id"`
-	OrderRef     string     `json:"order_ref"`
-	Status       Status     `json:"status" enum:"held,confirmed,released,expired"`
-	Version      int64      `json:"version" doc:"Rises whenever the list changes."`
-	Items        []PickItem `json:"items" doc:"In walking order."`
-	PutBacks     []PutBack  `json:"put_backs" doc:"Picked units that must come off the trolley."`
-	Short        bool       `json:"short" doc:"The hold lost units that could not be replaced."`
-	Picker       string     `json:"picker,omitzero" doc:"Who has it."`
-	DeliverOn    Date       `json:"deliver_on,omitzero"`
-	ExpiresAt    time.Time  `json:"expires_at,omitzero" doc:"When the hold lapses, unless picking starts."`
-	NotReady     bool       `json:"not_ready,omitzero"`
+	AllocationID ID           `json:"allocation_id"`
+	OrderRef     string       `json:"order_ref"`
+	Status       Status       `json:"status" enum:"held,confirmed,released,expired"`
+	Version      int64        `json:"version" doc:"Rises whenever the list changes."`
+	Items        []PickItem   `json:"items" doc:"In walking order."`
+	PutBacks     []PutBack    `json:"put_backs" doc:"Picked units that must come off the trolley."`
+	Short        bool         `json:"short" doc:"The hold lost units that could not be replaced."`
+	Transfer     HeldTransfer `json:"transfer,omitzero" doc:"As on the order."`
+	Picker       string       `json:"picker,omitzero" doc:"Who has it."`
+	DeliverOn    Date         `json:"deliver_on,omitzero"`
+	ExpiresAt    time.Time    `json:"expires_at,omitzero" doc:"When the hold lapses, unless picking starts."`
+	NotReady     bool         `json:"not_ready,omitzero"`
 
 	Claims []Claim `json:"-"`
 }
@@ -102,6 +103,7 @@ func (a *Allocation) listOf(items []PickItem) PickList {
 	list := PickList{
 		AllocationID: a.ID, OrderRef: a.OrderRef, Status: a.Status, Version: a.Version, Items: items,
 		PutBacks: a.PutBacks, Short: a.IsShort(), DeliverOn: a.DeliverOn, NotReady: a.NotReady, Claims: a.Claims,
+		Transfer: a.Transfer,
 	}
 	if a.Status == Held {
 		list.ExpiresAt = a.ExpiresAt

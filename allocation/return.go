@@ -9,9 +9,10 @@ import (
 
 // ReturnRequest brings sold goods back.
 type ReturnRequest struct {
-	Lines   []Item `json:"lines" doc:"Give the lot that is on the pack. Without one, the latest pick comes back first."`
-	Restock bool   `json:"restock,omitzero" doc:"Make the units sellable at once. By default they come back frozen, for inspection."`
-	Reason  string `json:"reason,omitzero"`
+	Lines     []Item `json:"lines" doc:"Give the lot that is on the pack. Without one, the latest pick comes back first."`
+	Restock   bool   `json:"restock,omitzero" doc:"Make the units sellable at once. By default they come back frozen, for inspection."`
+	Reason    string `json:"reason,omitzero"`
+	Warehouse string `json:"warehouse,omitzero" doc:"Where the goods came back, unless that is where they were sold from. You need access only to this one."`
 }
 
 // Check is for before the request is decided.
@@ -39,6 +40,13 @@ type ReturnLine struct {
 	Picks    []Pick `json:"picks"`
 }
 
+// NewReturn is a ReturnRequest that is checked, and whose names are looked up.
+type NewReturn struct {
+	ReturnRequest
+	Items []IdentifiedItem
+	To    WarehouseID // 0 for wherever each unit was sold from
+}
+
 // returnedPack is a line of a return.
 type returnedPack struct {
 	IdentifiedItem
@@ -46,7 +54,9 @@ type returnedPack struct {
 }
 
 // Return puts goods of a locked order back into the batches that they came from, at the cost that the sale took.
-func (s *Stock) Return(id ID, r ReturnRequest, items []IdentifiedItem) (*Return, error) {
+func (s *Stock) Return(id ID, r NewReturn) (*Return, error) {
+	items := r.Items
+	r.lockElsewhere(s, s.Order(id))
 	order, err := s.editOrder(id, true)
 	if err != nil {
 		return nil, err
@@ -54,7 +64,7 @@ func (s *Stock) Return(id ID, r ReturnRequest, items []IdentifiedItem) (*Return,
 	if order.Status != Confirmed {
 		return nil, fault.InvalidState.Because("return.not_sold", fault.Choice("status", order.Status))
 	}
-	if err := firstUnknown(items); err != nil {
+	if err := cmp.Or(requireSale(order), firstUnknown(items)); err != nil {
 		return nil, err
 	}
 	if err := lockSoldBatches(s, order, items); err != nil {
@@ -133,29 +143,23 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 }
 
 // bookPick needs no look at what recalls catch: they have caught empty batches too.
-func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack, p *Pick, inDoubt bool, reply *Return) {
+func (r NewReturn) bookPick(s *Stock, order *Allocation, item *returnedPack, p *Pick, inDoubt bool, reply *Return) {
 	b, bucket := s.Batch(p.BatchID), FrozenBucket
 	cause := Cause{Kind: ReturnEntry, Reference: order.ID, Reason: r.Reason}
 	if p.ScannedLot != "" && (item.Lot == "" || SameLot(item.Lot, p.ScannedLot)) {
 		own := batchOfPack(s, b.Shelf, Label{p.ScannedLot, item.Scan.ExpiresOn}, order.SaleTime())
 		inDoubt = inDoubt || own == nil // its lot has been corrected away since
 		if own != nil {
-			b, cause = own, passThrough(s, p, cause)
+			b, cause = own, passThrough(s, b, p, cause, MixUpEntry)
 		}
 	}
-	terms := b.Shelf.Terms(s.Now)
-	booked, printed := terms.Obstacle(b), b.Shelf.PackObstacle(terms, item.label())
-	var warning fault.Message
-	switch {
-	case booked != NoObstacle:
-		warning = fault.Say("return.blocked", Goods(b.SKU, b.Lot), blockedAs(booked))
-	case printed != NoObstacle:
-		warning = fault.Say("return.label_blocked", fault.SKU("product", b.SKU), blockedAs(printed))
-	case item.wasSetAside:
-		warning = fault.Say("return.set_aside", Goods(b.SKU, b.Lot))
-	case inDoubt:
-		warning = fault.Say("return.in_doubt", fault.SKU("product", b.SKU))
+	shelf := s.Shelf(cmp.Or(r.To, b.ID.Warehouse), b.SKU)
+	terms := shelf.Terms(s.Now)
+	booked, printed := terms.Obstacle(b), shelf.PackObstacle(terms, item.label())
+	if shelf != b.Shelf { // a recall may cover only this warehouse
+		printed = cmp.Or(printed, shelf.PackObstacle(terms, b.Label()))
 	}
+	warning := item.warning(b, booked, printed, inDoubt)
 	// A blocked batch keeps its own units from selling. Any other doubt needs them frozen.
 	if r.Restock && (warning.IsZero() || booked != NoObstacle && item.Lot != "") {
 		bucket = SellableBucket
@@ -166,10 +170,29 @@ func (r ReturnRequest) bookPick(s *Stock, order *Allocation, item *returnedPack,
 	if text != "" && len(reply.Warnings) < maxReturnWarnings && !slices.Contains(reply.Warnings, text) {
 		reply.warn(&reply.Warnings, warning)
 	}
-	s.book(b, Inflow(bucket, p.Quantity, p.Cost), cause)
+	if back := Inflow(bucket, p.Quantity, p.Cost); shelf == b.Shelf {
+		s.book(b, back, cause)
+	} else {
+		b = returnElsewhere(s, shelf, b, p, back, cause)
+	}
 	p.ScannedLot = ""
 	p.Describe(b)
 	reply.TotalCost = reply.TotalCost.Add(p.Cost)
+}
+
+// warning is zero for a pack that may go back on the shelf.
+func (item *returnedPack) warning(b *Batch, booked, printed Obstacle, inDoubt bool) fault.Message {
+	switch {
+	case booked != NoObstacle:
+		return fault.Say("return.blocked", Goods(b.SKU, b.Lot), blockedAs(booked))
+	case printed != NoObstacle:
+		return fault.Say("return.label_blocked", fault.SKU("product", b.SKU), blockedAs(printed))
+	case item.wasSetAside:
+		return fault.Say("return.set_aside", Goods(b.SKU, b.Lot))
+	case inDoubt:
+		return fault.Say("return.in_doubt", fault.SKU("product", b.SKU))
+	}
+	return fault.Message{}
 }
 
 // isInDoubt reports whether too little was read from a pack to tell it from stock that must not sell.

@@ -7,6 +7,8 @@ type NewOrder struct {
 	*OrderRequest
 	Items      []IdentifiedItem
 	Warehouses []WarehouseID // its own first
+
+	transfer HeldTransfer
 }
 
 // Forecasts returns the shelves that the order may draw on.
@@ -67,7 +69,7 @@ func (n *NewOrder) open(s *Stock, lines []Line, filledBy []WarehouseID) *Allocat
 	order := &Allocation{
 		ID: s.NewID(n.Warehouses[0]), Status: Confirmed, Mode: n.Mode, Warehouse: n.Warehouse, WarehouseIDs: filledBy,
 		OrderRef: n.OrderRef, CustomerRef: n.CustomerRef, CreatedAt: s.Now, MinShelfLifeDays: n.MinShelfLifeDays,
-		DeliverOn: n.DeliverOn, NotReady: n.NotReady, Lines: lines,
+		DeliverOn: n.DeliverOn, NotReady: n.NotReady, Transfer: n.transfer, Lines: lines,
 	}
 	if !slices.Equal(filledBy, n.Warehouses[:1]) {
 		order.FilledBy = Map(filledBy, func(id WarehouseID) string {
@@ -115,6 +117,11 @@ func (s *Stock) saveSale(order *Allocation) *Allocation {
 			}
 		}
 	}
+	return s.saveConfirmed(order)
+}
+
+// saveConfirmed saves an order whose goods have just left, with the recalls that they must be checked against.
+func (s *Stock) saveConfirmed(order *Allocation) *Allocation {
 	order.Notices = noticesFor(s, order)
 	if order.Picking {
 		addTrolleyNotices(s, order)

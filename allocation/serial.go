@@ -67,7 +67,7 @@ func (s *Stock) soldOf(key ShelfSerial) (sold Amount) {
 		}
 	}
 	for _, order := range s.orders {
-		if order.Status == Confirmed {
+		if order.IsSold() {
 			sold = sold.Add(order.keptOf(key))
 		}
 	}

@@ -10,26 +10,31 @@ import (
 
 // SettleRequest takes units out of transit.
 type SettleRequest struct {
-	Lines    []SettleLine `json:"lines,omitzero" doc:"Leave out for all that is still in transit."`
-	Location string       `json:"location,omitzero" doc:"For a receipt: where the units go, unless their line says."`
-	Reason   string       `json:"reason,omitzero" doc:"A loss needs one."`
+	Lines        []SettleLine `json:"lines,omitzero" doc:"Leave out for all that is still in transit."`
+	Location     string       `json:"location,omitzero" doc:"For a receipt: where the units go, unless their line says."`
+	Reason       string       `json:"reason,omitzero" doc:"A loss needs one."`
+	AllowSurplus bool         `json:"allow_surplus,omitzero" doc:"For a receipt: book what the lines have beyond what is on its way, with a discrepancy."`
 }
 
 // SettleLine names units in transit by SKU, perhaps with a lot, or by the batch that they left.
 type SettleLine struct {
 	Item
-	BatchID  ID     `json:"batch_id,omitzero"`
-	Location string `json:"location,omitzero"`
+	BatchID   ID     `json:"batch_id,omitzero"`
+	Location  string `json:"location,omitzero"`
+	ExpiresOn Date   `json:"expires_on,omitzero" doc:"For a surplus of a lot that the sender has no record of."`
+	NoExpiry  bool   `json:"no_expiry,omitzero" doc:"The same, where it is undated."`
 }
 
 func (l *SettleLine) check() error {
 	return cmp.Or((&TransferLine{Item: l.Item, BatchID: l.BatchID}).check(), l.checkNoShelfLife(),
-		fault.CheckText("location", l.Location, MaxLocation))
+		fault.CheckText("location", l.Location, MaxLocation),
+		notAllowed("no_expiry", l.NoExpiry && !l.ExpiresOn.IsZero(), "value.not_beside_expiry"))
 }
 
 // Check is for before the request is decided.
 func (r SettleRequest) Check(as TransferStatus) error {
 	err := cmp.Or(fault.CheckText("location", r.Location, MaxLocation), fault.CheckText("reason", r.Reason, MaxReason))
+	err = cmp.Or(err, notAllowed("allow_surplus", r.AllowSurplus && as != Received, "transfer.surplus_only_received"))
 	if as == Lost {
 		err = cmp.Or(err, checkReason(r.Reason))
 	}
@@ -75,6 +80,9 @@ func (m *Settlement) Where() WarehouseID {
 // Settle takes units out of transit. They are received with their lot, expiry, receipt time, cost and state,
 // cancelled back into the batches that they left, or written off.
 func (s *Stock) Settle(m *Settlement) (*Transfer, error) {
+	if m.Dispatched.Status == HeldForPicking {
+		return nil, fault.InvalidState.Because("transfer.still_held")
+	}
 	transfer, err := m.lock(s)
 	if err != nil {
 		return nil, err
@@ -111,13 +119,18 @@ func (m *Settlement) lock(s *Stock) (*Transfer, error) {
 		s.LockShelves(ShelfKey{id.Warehouse, item.SKU}, ShelfKey{m.Destination, item.SKU})
 		s.lockBatches(item.BatchID)
 	}
+	for _, item := range m.Items {
+		if m.AllowSurplus && item.SKU != "" {
+			s.lockProducts(ForIntake, item.SKU)
+			s.lockShelvesToFill(ShelfKey{m.Destination, item.SKU})
+			s.LockShelves(ShelfKey{id.Warehouse, item.SKU})
+		}
+	}
 	stored := s.Needs.Transfers.get(s, id)
 	if err := s.stopIfLacking(); err != nil {
 		return nil, err
 	}
-	transfer := *stored
-	transfer.Items, transfer.Losses = slices.Clone(stored.Items), slices.Clip(stored.Losses)
-	return &transfer, nil
+	return stored.clone(), nil
 }
 
 func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, named IdentifiedItem) error {
@@ -132,16 +145,21 @@ func (m *Settlement) settleLine(s *Stock, transfer *Transfer, line SettleLine, n
 			(named.Lot == "" || SameLot(item.Lot, named.Lot) || s.Batch(item.BatchID).HasLot(named.Lot))
 	}
 	left := named.Quantity
+	var meant []*TransferItem
 	for i := range transfer.Items {
 		item := &transfer.Items[i]
 		if !isMeant(item) {
 			continue
 		}
+		meant = append(meant, item)
 		quantity := left.Min(item.InTransit)
 		if err := m.book(s, transfer, item, quantity, cmp.Or(line.Location, m.Location), named.label()); err != nil {
 			return err
 		}
 		left = left.Sub(quantity)
+	}
+	if left.IsPositive() && m.AllowSurplus && (meant != nil || line.BatchID.IsZero()) {
+		return surplusLine{m, transfer, line, named, meant}.book(s, left)
 	}
 	if left.IsPositive() {
 		return fault.InvalidState.Because("transfer.too_many", fault.Amount("available", named.Quantity.Sub(left)),

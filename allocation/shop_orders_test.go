@@ -99,9 +99,11 @@ func (s shop) sweep() {
 }
 
 func (s shop) takeBackBy(id allocation.ID, r allocation.ReturnRequest) reply[allocation.Return] {
-	return decide(s, request{invalid: r.Check(), order: id}, func(stock *allocation.Stock) (*allocation.Return, error) {
-		return stock.Return(id, r, allocation.Map(r.Lines, s.identify))
-	})
+	goods := allocation.NewReturn{ReturnRequest: r, Items: allocation.Map(r.Lines, s.identify)}
+	if r.Warehouse != "" {
+		goods.To = s.warehouses[r.Warehouse].ID
+	}
+	return decide(s, request{invalid: r.Check(), order: id}, bind((*allocation.Stock).Return, id, goods))
 }
 
 func (s shop) takeBack(id allocation.ID, lines ...string) reply[allocation.Return] {

@@ -110,6 +110,9 @@ func (n *sourcing) demand(s *Stock, warehouse WarehouseID, item *IdentifiedItem,
 	shelf := s.Shelf(warehouse, item.SKU)
 	terms := shelf.TermsFor(cmp.Or(n.at, s.Now), n.life.forLine(item.MinShelfLifeDays))
 	d := Demand{Quantity: quantity, Lot: item.Lot, Terms: terms, Avoid: n.avoid, Regained: n.regained}
+	if !item.onlyBatch.IsZero() {
+		d.Avoid = func(b *Batch) bool { return b.ID != item.onlyBatch }
+	}
 	if !n.asScanned && shelf.PackObstacle(terms, item.label()) != NoObstacle {
 		d.Avoid = func(*Batch) bool { return true }
 	}

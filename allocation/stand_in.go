@@ -87,15 +87,3 @@ func (l *Line) standsIn(b *Batch) bool { return l.Lot != "" && !b.HasLot(l.Lot) 
 
 // vouchesFor reports whether the batch's lot was named or scanned for the line.
 func (l *Line) vouchesFor(b *Batch) bool { return l.Lot != "" && b.HasLot(l.Lot) }
-
-// passThrough books a return in the batch that stood in for the packs, and takes them out of it again.
-// It returns the cause under which they go to a batch of their own lot.
-func passThrough(s *Stock, p *Pick, cause Cause) Cause {
-	standIn := s.Batch(p.BatchID)
-	unitCost, back := standIn.UnitCost, Inflow(SellableBucket, p.Quantity, p.Cost)
-	s.book(standIn, back, cause)
-	cause.Kind = MixUpEntry
-	s.book(standIn, back.Neg(), cause)
-	standIn.UnitCost = unitCost
-	return cause
-}

@@ -1,6 +1,7 @@
 package allocation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -8,18 +9,19 @@ import (
 // TransferStatus is a transfer's stage.
 type TransferStatus string
 
-// A transfer is in transit until its last unit is received, cancelled or lost.
+// A transfer may first be held for picking. It is in transit until its last unit is received, cancelled or lost.
 const (
-	InTransit TransferStatus = "in_transit"
-	Received  TransferStatus = "received"
-	Cancelled TransferStatus = "cancelled"
-	Lost      TransferStatus = "lost"
+	HeldForPicking TransferStatus = "held"
+	InTransit      TransferStatus = "in_transit"
+	Received       TransferStatus = "received"
+	Cancelled      TransferStatus = "cancelled"
+	Lost           TransferStatus = "lost"
 )
 
 // Transfer is stock on its way from one warehouse to another.
 type Transfer struct {
 	ID        ID             `json:"id"`
-	Status    TransferStatus `json:"status" enum:"in_transit,received,cancelled,lost" doc:"Once nothing is in transit: received if any of it arrived."`
+	Status    TransferStatus `json:"status" enum:"held,in_transit,received,cancelled,lost" doc:"Once nothing is in transit: received if any of it arrived."`
 	Version   int64          `json:"version"`
 	From      string         `json:"from"`
 	To        string         `json:"to"`
@@ -27,6 +29,28 @@ type Transfer struct {
 	CreatedAt time.Time      `json:"created_at"`
 	Items     []TransferItem `json:"items"`
 	Losses    []TransferLoss `json:"losses,omitempty"`
+	Surpluses []Surplus      `json:"surpluses,omitempty" doc:"What arrived without having been sent."`
+
+	// These are for a transfer that is picked.
+	AllocationID ID          `json:"allocation_id,omitzero" doc:"The hold to pick. Confirming it dispatches the transfer, which has no items until then."`
+	Requested    []Requested `json:"requested,omitempty" doc:"What it was held for."`
+	DispatchedAt time.Time   `json:"dispatched_at,omitzero"`
+}
+
+// Requested is a line of a transfer that is picked.
+type Requested struct {
+	SKU      string `json:"sku"`
+	Quantity Amount `json:"quantity"`
+}
+
+// SentAt is when the units left.
+func (t *Transfer) SentAt() time.Time { return cmp.Or(t.DispatchedAt, t.CreatedAt) }
+
+// clone returns a copy that can be changed freely.
+func (t *Transfer) clone() *Transfer {
+	clone := *t
+	clone.Items, clone.Losses, clone.Surpluses = slices.Clone(t.Items), slices.Clip(t.Losses), slices.Clip(t.Surpluses)
+	return &clone
 }
 
 // TransferLoss is units written off in transit.
@@ -46,6 +70,7 @@ type TransferItem struct {
 	SKU           string    `json:"sku"`
 	Lot           string    `json:"lot"`
 	ExpiresOn     Date      `json:"expires_on"`
+	Location      string    `json:"location,omitzero" doc:"Where it was taken from."`
 	ReceivedAt    time.Time `json:"received_at"`
 	Bucket        Bucket    `json:"bucket" enum:"sellable,frozen,damaged,expired,recalled"`
 	Quantity      Amount    `json:"quantity"`

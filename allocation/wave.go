@@ -62,11 +62,12 @@ type InTote struct {
 // Tote is one order of a wave.
 type Tote struct {
 	InTote
-	OrderRef string `json:"order_ref"`
-	Status   Status `json:"status" enum:"held,confirmed,released,expired"`
-	Version  int64  `json:"version" doc:"The order's."`
-	Short    bool   `json:"short" doc:"The hold lost units that could not be replaced."`
-	TakenBy  string `json:"taken_by,omitzero" doc:"Who has taken it out of this wave. Its items are then not listed."`
+	OrderRef string       `json:"order_ref"`
+	Status   Status       `json:"status" enum:"held,confirmed,released,expired"`
+	Version  int64        `json:"version" doc:"The order's."`
+	Short    bool         `json:"short" doc:"The hold lost units that could not be replaced."`
+	Transfer HeldTransfer `json:"transfer,omitzero" doc:"As on the order."`
+	TakenBy  string       `json:"taken_by,omitzero" doc:"Who has taken it out of this wave. Its items are then not listed."`
 }
 
 // WaveItem is what one tote takes from one batch.
@@ -87,7 +88,7 @@ func (h WaveHead) With(orders []*Allocation, termsOf func(sku string) ProductTer
 	for i, order := range orders {
 		in := InTote{i + 1, order.ID}
 		tote := Tote{InTote: in, OrderRef: order.OrderRef, Status: order.Status, Version: order.Version}
-		tote.Short = order.Status == Held && order.IsShort()
+		tote.Short, tote.Transfer = order.Status == Held && order.IsShort(), order.Transfer
 		if claim := order.ClaimIn(h.Warehouse); claim.WaveID != h.ID {
 			tote.TakenBy = claim.Picker
 		} else {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/fefo/fefo/allocation"
@@ -17,6 +18,8 @@ type orderAction[Request any] struct {
 	// mayChange defaults to needing every warehouse that fills the order.
 	mayChange func(*allocation.Allocation) error
 	shelvesOf func(*allocation.Allocation) []allocation.ShelfKey // see runner.Job
+	// elsewhere is a warehouse that the request names. It is then the key's scope, and the job may take other locks.
+	elsewhere *allocation.Warehouse
 }
 
 // changeOrder runs the action in a group, with the order and its shelves locked.
@@ -29,13 +32,21 @@ func changeOrder[T, Request any](
 	if id.IsZero() {
 		return none, allocation.NoAllocation(id)
 	}
-	j := newJob(call, keyed{scope: id.Warehouse, action: a.name, id: id}, a.request)
+	k := keyed{scope: id.Warehouse, action: a.name, id: id}
+	if a.elsewhere != nil {
+		k = in(a.elsewhere, a.name, id)
+	}
+	j := newJob(call, k, a.request)
 	j.OrderID, j.MayChange, j.ShelvesOf = id, a.mayChange, a.shelvesOf
 	j.Replaceable, j.Decide = a.permission == access.Confirm, decide.with(id, a.request).reply
 	if j.MayChange == nil {
 		j.MayChange = inAllItsWarehouses(call, a.permission)
 	}
-	s.runOrders(ctx, runner.Patience, j)
+	if a.elsewhere == nil {
+		s.runOrders(ctx, runner.Patience, j)
+	} else {
+		s.runner.Alone(ctx, j, runner.Single)
+	}
 	return resultOf[T](j)
 }
 
@@ -43,11 +54,23 @@ func inAllItsWarehouses(call Call, permission access.Permission) func(*allocatio
 	return func(order *allocation.Allocation) error { return call.Actor.Require(permission, order.Warehouses()...) }
 }
 
+// byKind is inAllItsWarehouses with another permission for the order of a transfer, which is no business of a till's.
+func byKind(call Call, sale, transfer access.Permission) func(*allocation.Allocation) error {
+	return func(order *allocation.Allocation) error {
+		if order.IsTransfer() {
+			return inAllItsWarehouses(call, transfer)(order)
+		}
+		return inAllItsWarehouses(call, sale)(order)
+	}
+}
+
 // Confirm sells the held stock. Once a unit is picked, only picked units sell.
 func (s *Store) Confirm(
 	ctx context.Context, call Call, id allocation.ID, r allocation.ConfirmRequest,
 ) (Result[allocation.Allocation], error) {
 	action := orderAction[allocation.ConfirmRequest]{permission: access.Confirm, name: "confirm", request: r}
+	action.mayChange = byKind(call, access.Confirm, access.Pick)
+	action.shelvesOf = (*allocation.Allocation).ShelvesToConfirm
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Confirm)
 }
 
@@ -57,6 +80,7 @@ func (s *Store) Release(
 ) (Result[allocation.Allocation], error) {
 	action := orderAction[allocation.ReleaseRequest]{
 		permission: access.Sell, name: "release", request: r, invalid: r.Check(),
+		mayChange: byKind(call, access.Sell, access.ManageStock),
 	}
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Release)
 }
@@ -81,6 +105,7 @@ func (s *Store) Amend(
 	if r.ChangesTerms() {
 		action.permission = access.Sell
 	}
+	action.mayChange = byKind(call, action.permission, access.Pick)
 	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Amend)
 }
 
@@ -91,12 +116,17 @@ func (s *Store) Return(
 	action := orderAction[allocation.ReturnRequest]{
 		permission: access.TakeReturns, name: "return", request: r, invalid: r.Check(),
 	}
-	var items []allocation.IdentifiedItem
+	goods := allocation.NewReturn{ReturnRequest: r}
 	if action.invalid == nil {
-		items, action.invalid = s.identify(ctx, r.Lines)
+		goods.Items, action.invalid = s.identify(ctx, r.Lines)
 	}
-	decide := func(stock *allocation.Stock, id allocation.ID, r allocation.ReturnRequest) (*allocation.Return, error) {
-		return stock.Return(id, r, items)
+	if action.invalid == nil && r.Warehouse != "" {
+		action.elsewhere, action.invalid = s.warehouse(ctx, call.Actor, "warehouse", r.Warehouse)
+		goods.To = cmp.Or(action.elsewhere, &allocation.Warehouse{}).ID
+		action.mayChange = func(*allocation.Allocation) error { return nil } // a customer may have bought anywhere
+	}
+	decide := func(stock *allocation.Stock, id allocation.ID, _ allocation.ReturnRequest) (*allocation.Return, error) {
+		return stock.Return(id, goods)
 	}
 	return changeOrder(ctx, s, call, id, action, decide)
 }

@@ -58,6 +58,11 @@ func (s *Store) warehouse(ctx context.Context, actor access.Actor, field, code s
 	if err := actor.Require(access.Read, code); err != nil {
 		return nil, err
 	}
+	return s.anyWarehouse(ctx, field, code)
+}
+
+// anyWarehouse is warehouse for one that may be closed to the caller.
+func (s *Store) anyWarehouse(ctx context.Context, field, code string) (*allocation.Warehouse, error) {
 	found, err := s.db.WarehouseByCode(ctx, code)
 	if err == nil && found == nil {
 		err = fault.UnknownWarehouse.OnField(field, fault.Say("warehouse.unknown", fault.Quote("code", code)))

@@ -19,7 +19,7 @@ func (s *Store) Dispatch(
 	if err != nil {
 		return none, err
 	}
-	to, err := s.warehouse(ctx, call.Actor, "to", r.To)
+	to, err := s.anyWarehouse(ctx, "to", r.To)
 	if err != nil {
 		return none, err
 	}
@@ -92,5 +92,11 @@ func (s *Store) settle(
 	}
 	j := newJob(call, keyed{scope: scope, action: string(m.Event()), id: id, named: []*allocation.Warehouse{to}},
 		m.SettleRequest)
+	if m.As == allocation.Cancelled && m.Dispatched.Status == allocation.HeldForPicking {
+		j.OrderID, j.MayChange = m.Dispatched.AllocationID, inAllItsWarehouses(call, access.ManageStock)
+		return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Transfer, error) {
+			return stock.CancelHeld(j.OrderID, m.SettleRequest)
+		})
+	}
 	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Transfer, error) { return stock.Settle(m) })
 }

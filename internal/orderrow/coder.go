@@ -82,9 +82,13 @@ func (c *coder) flag(number protowire.Number, value *bool) {
 	set(c, value, c.integer(number, int64(protowire.EncodeBool(*value))) != 0)
 }
 
+func (c *coder) warehouse(number protowire.Number, id *allocation.WarehouseID) {
+	set(c, id, allocation.WarehouseID(c.integer(number, int64(*id))))
+}
+
 // id takes two numbers: this one and the next.
 func (c *coder) id(number protowire.Number, id *allocation.ID) {
-	set(c, &id.Warehouse, allocation.WarehouseID(c.integer(number, int64(id.Warehouse))))
+	c.warehouse(number, &id.Warehouse)
 	set(c, &id.Number, c.integer(number+1, id.Number))
 }
 

@@ -24,6 +24,9 @@ func (c *coder) terms(a *allocation.Allocation) {
 	c.date(14, &a.DeliverOn)
 	c.flag(15, &a.NotReady)
 	list(c, 16, &a.Claims, (*coder).claim)
+	c.id(17, &a.Transfer.ID)
+	c.text(19, &a.Transfer.To)
+	c.warehouse(20, &a.Transfer.Destination)
 }
 
 func (c *coder) claim(claim *allocation.Claim) {
@@ -54,7 +57,7 @@ func (c *coder) serial(s *allocation.Serial) {
 	c.id(2, &s.BatchID)
 	c.amount(4, &s.Quantity)
 	c.amount(5, &s.Returned)
-	set(c, &s.Warehouse, allocation.WarehouseID(c.integer(6, int64(s.Warehouse))))
+	c.warehouse(6, &s.Warehouse)
 	c.amount(7, &s.PackSize)
 }
 

@@ -148,7 +148,7 @@ func TestOnlyTheRowsThatDifferAreWritten(t *testing.T) {
 		"[0.0] [0.1] 0 +0 -0": func(a *allocation.Allocation) { a.Lines[0].Picks = a.Lines[0].Picks[1:] },
 		"[1.0] [] 0 +1 -1":    func(a *allocation.Allocation) { a.Lines[1].Serials[0].Number = "other" },
 		"[] [] 1 +4 -0": func(a *allocation.Allocation) {
-			a.Status, a.PutBacks = allocation.Confirmed, nil
+			a.Status, a.PutBacks, a.Transfer = allocation.Confirmed, nil, allocation.HeldTransfer{}
 		},
 		// It still owes put-backs, but holds no batch.
 		"[0.0 0.1 1.0 1.1] [] 0 +0 -0": func(a *allocation.Allocation) { a.Status = allocation.Released },

@@ -53,7 +53,7 @@ func serialsOf(a *allocation.Allocation) (rows []Serial) {
 	for i := range a.Lines {
 		for _, serial := range a.Lines[i].Serials {
 			row := Serial{ShelfSerial: serial.On(a.Lines[i].SKU), Order: a.ID.Number}
-			if a.Status == allocation.Confirmed {
+			if a.IsSold() {
 				row.Sold = serial.Kept()
 			}
 			rows = append(rows, row)

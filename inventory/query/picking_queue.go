@@ -12,21 +12,22 @@ import (
 
 // QueuedOrder is an order that has work for a picker. Its counts are of the warehouses asked about.
 type QueuedOrder struct {
-	ID        allocation.ID      `json:"id"`
-	OrderRef  string             `json:"order_ref"`
-	Warehouse string             `json:"warehouse" doc:"Where the order was placed."`
-	Status    allocation.Status  `json:"status" enum:"held,confirmed,released,expired" doc:"An order that has ended is listed while it owes put-backs."`
-	CreatedAt time.Time          `json:"created_at"`
-	ExpiresAt time.Time          `json:"expires_at,omitzero"`
-	DeliverOn allocation.Date    `json:"deliver_on,omitzero"`
-	Claims    []allocation.Claim `json:"pickers,omitempty" doc:"Who has it."`
-	Picking   bool               `json:"picking" doc:"Picking has begun."`
-	Short     bool               `json:"short" doc:"The hold lost units that could not be replaced."`
-	Items     int                `json:"items" doc:"How many batches it takes from."`
-	ItemsDone int                `json:"items_done" doc:"How many of those are picked in full."`
-	PutBacks  int                `json:"put_backs" doc:"How many batches it must put back."`
-	PickedIn  []string           `json:"picked_in" doc:"Those of the warehouses asked about that fill it."`
-	IsPart    bool               `json:"is_part" doc:"Other warehouses fill the rest of it."`
+	ID        allocation.ID           `json:"id"`
+	OrderRef  string                  `json:"order_ref"`
+	Warehouse string                  `json:"warehouse" doc:"Where the order was placed."`
+	Status    allocation.Status       `json:"status" enum:"held,confirmed,released,expired" doc:"An order that has ended is listed while it owes put-backs."`
+	CreatedAt time.Time               `json:"created_at"`
+	ExpiresAt time.Time               `json:"expires_at,omitzero"`
+	Transfer  allocation.HeldTransfer `json:"transfer,omitzero" doc:"As on the order."`
+	DeliverOn allocation.Date         `json:"deliver_on,omitzero"`
+	Claims    []allocation.Claim      `json:"pickers,omitempty" doc:"Who has it."`
+	Picking   bool                    `json:"picking" doc:"Picking has begun."`
+	Short     bool                    `json:"short" doc:"The hold lost units that could not be replaced."`
+	Items     int                     `json:"items" doc:"How many batches it takes from."`
+	ItemsDone int                     `json:"items_done" doc:"How many of those are picked in full."`
+	PutBacks  int                     `json:"put_backs" doc:"How many batches it must put back."`
+	PickedIn  []string                `json:"picked_in" doc:"Those of the warehouses asked about that fill it."`
+	IsPart    bool                    `json:"is_part" doc:"Other warehouses fill the rest of it."`
 }
 
 // QueueFilter narrows PickingQueue.
@@ -64,7 +65,7 @@ func (r *Reader) PickingQueue(ctx context.Context, actor access.Actor, f QueueFi
 
 func (v *view) queued(a *allocation.Allocation, s scope) QueuedOrder {
 	q := QueuedOrder{
-		ID: a.ID, OrderRef: a.OrderRef, Warehouse: a.Warehouse, Status: a.Status,
+		ID: a.ID, OrderRef: a.OrderRef, Warehouse: a.Warehouse, Status: a.Status, Transfer: a.Transfer,
 		CreatedAt: a.CreatedAt, ExpiresAt: a.ExpiresAt, DeliverOn: a.DeliverOn, Picking: a.Picking, Short: a.IsShort(),
 	}
 	q.PickedIn = mapped(v.among(s, a.Warehouses()).ids, v.warehouses.Code)

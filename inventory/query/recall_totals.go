@@ -112,7 +112,7 @@ func (t *RecallTotals) addTransit(v *view, s *recallStock, f family) error {
 			source := s.byID[item.BatchID.Number]
 			end, freed := s.freed[item.BatchID.Number]
 			switch {
-			case freed && transfer.CreatedAt.Before(end.at):
+			case freed && transfer.SentAt().Before(end.at):
 				t.InTransit, t.Freed = t.InTransit.Add(item.InTransit), t.Freed.Sub(item.InTransit)
 			case source == nil || freed || s.Status != allocation.RecallActive:
 			case f[item.BatchID.Number].caught:

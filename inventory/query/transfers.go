@@ -11,7 +11,7 @@ import (
 // TransferFilter narrows Transfers.
 type TransferFilter struct {
 	Warehouse string `query:"warehouse" doc:"The sender or the receiver."`
-	Status    string `query:"status" enum:"in_transit,received,cancelled,lost"`
+	Status    string `query:"status" enum:"held,in_transit,received,cancelled,lost"`
 	Paging
 }
 
@@ -22,8 +22,8 @@ func (r *Reader) Transfers(
 	return list[allocation.Transfer]{"transfers",
 		func(v *view, after position, limit int) ([]listed[allocation.Transfer], error) {
 			s, err := v.scope(f.Warehouse)
-			if err := cmp.Or(err, checkChoice("status", f.Status, allocation.InTransit, allocation.Received,
-				allocation.Cancelled, allocation.Lost)); err != nil {
+			if err := cmp.Or(err, checkChoice("status", f.Status, allocation.HeldForPicking, allocation.InTransit,
+				allocation.Received, allocation.Cancelled, allocation.Lost)); err != nil {
 				return nil, err
 			}
 			w := transfersTouching(s).given("t.status = ?", f.Status).beyond("t.id", after.Number, true)

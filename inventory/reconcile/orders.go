@@ -76,11 +76,11 @@ func (a *audit) claimOrder(r *record, f figures) bool {
 	}
 	for _, pick := range order.Picks() {
 		var sold allocation.Amount
-		switch order.Status {
-		case allocation.Held:
+		switch {
+		case order.Status == allocation.Held:
 			f.claim(pick.BatchID, heldFigure, pick.Quantity)
 			a.held[pick.BatchID] = a.held[pick.BatchID].Add(pick.Quantity)
-		case allocation.Confirmed:
+		case order.IsSold():
 			sold = pick.Quantity
 			f.claim(pick.BatchID, soldFigure, sold)
 			f.claim(pick.BatchID, soldCostFigure, pick.Cost)

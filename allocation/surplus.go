@@ -1,0 +1,108 @@
+package allocation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fefo/fefo/internal/fault"
+)
+
+// Surplus is units that arrived with a transfer, though the books did not send them.
+type Surplus struct {
+	BatchID   ID        `json:"batch_id" doc:"The batch that they became."`
+	SKU       string    `json:"sku"`
+	Lot       string    `json:"lot"`
+	ExpiresOn Date      `json:"expires_on"`
+	Quantity  Amount    `json:"quantity"`
+	Cost      Amount    `json:"cost"`
+	Actor     string    `json:"actor"`
+	At        time.Time `json:"at"`
+}
+
+// surplusLine is a line of a receipt that has more than was on its way.
+type surplusLine struct {
+	*Settlement
+	transfer *Transfer
+	line     SettleLine
+	item     IdentifiedItem
+	sent     []*TransferItem // those that the line means
+}
+
+// book leaves the sender's books alone: only a count there can tell whether the units are gone.
+func (l surplusLine) book(s *Stock, units Amount) error {
+	location := strings.TrimSpace(cmp.Or(l.line.Location, l.Location))
+	source, err := l.source(s)
+	if err := cmp.Or(err, checkOneLine("location", location), checkSurvivesExport("lot", l.item.Lot)); err != nil {
+		return err
+	}
+	like, bucket, unitCost := l.unknownLot(location), SellableBucket, l.unitCostSent()
+	if source != nil {
+		like, unitCost = source.Offshoot(location), source.UnitCost
+		if printed := l.expiry(); printed.Before(like.ExpiresOn) {
+			like.ExpiresOn = printed
+		}
+		if l.mayBeSetAside(s, source) {
+			bucket = FrozenBucket
+		}
+	} else if like.ExpiresOn.IsZero() && !l.line.NoExpiry && s.WasEverDated(like.SKU) {
+		return fault.BadField("expires_on", "receipt.expiry_missing", fault.SKU("product", l.item.SKU))
+	}
+	detail := fault.Say("detail.surplus", fault.Text("from", l.transfer.From), fault.Text("to", l.transfer.To))
+	cause := Cause{Kind: Count, Reference: l.transfer.ID}.WithReason(
+		fault.Say("reason.surplus", fault.Text("warehouse", l.transfer.From)))
+	b := s.BringIn(s.Shelf(l.Destination, cmp.Or(source, like).SKU), like, Inflow(bucket, units, units.Mul(unitCost)), cause)
+	l.transfer.Surpluses = append(l.transfer.Surpluses,
+		Surplus{b.ID, b.SKU, b.Lot, b.ExpiresOn, units, b.TotalCost, s.Actor.Name, s.Now})
+	for _, concerned := range []*Batch{b, source} {
+		if concerned != nil {
+			s.announceDiscrepancy(nil, Discrepancy{
+				Warehouse: concerned.Warehouse, Kind: NotSent, SKU: b.SKU, Lot: b.Lot, BatchID: concerned.ID,
+				Quantity: units, SoldAt: s.Now,
+			}.withDetail(detail))
+		}
+	}
+	return nil
+}
+
+// source returns the sender's batch from which the units most likely came, or nil.
+func (l surplusLine) source(s *Stock) (*Batch, error) {
+	if len(l.sent) > 0 {
+		last := l.sent[len(l.sent)-1]
+		if l.item.Lot == "" && slices.ContainsFunc(l.sent, func(i *TransferItem) bool { return !SameLot(i.Lot, last.Lot) }) {
+			return nil, fault.BadField("lot", "transfer.surplus_of_which_lot")
+		}
+		return s.Batch(last.BatchID), nil
+	}
+	shelf := s.Shelf(l.transfer.ID.Warehouse, l.item.SKU)
+	return batchOfPack(s, shelf, Label{l.item.Lot, l.expiry()}, l.transfer.SentAt()), nil
+}
+
+// mayBeSetAside reports whether the units could be some that must not sell, though their label does not show it.
+func (l surplusLine) mayBeSetAside(s *Stock, source *Batch) bool {
+	s.lockStocked(source.Shelf)
+	isSetAside := func(b *Batch) bool { return b.Missing.Less(b.Frozen) || b.Damaged.IsPositive() }
+	wasSentAsBad := func(i *TransferItem) bool { return i.Bucket == FrozenBucket || i.Bucket == DamagedBucket }
+	return slices.ContainsFunc(source.Shelf.Lot(source.Lot), isSetAside) || slices.ContainsFunc(l.sent, wasSentAsBad)
+}
+
+func (l surplusLine) expiry() Date {
+	return slices.MinFunc([]Date{l.line.ExpiresOn, l.item.Scan.ExpiresOn}, Date.Compare)
+}
+
+func (l surplusLine) unknownLot(location string) *Batch {
+	return &Batch{
+		SKU: l.item.SKU, Lot: l.item.Lot, ExpiresOn: l.expiry(), Location: location, ReceivedAt: l.transfer.SentAt(),
+	}
+}
+
+// unitCostSent is that of the product's other lots in the transfer, or 0.
+func (l surplusLine) unitCostSent() Amount {
+	for _, item := range l.transfer.Items {
+		if item.SKU == l.item.SKU {
+			return UnitCostOf(item.Cost, item.Quantity)
+		}
+	}
+	return Amount{}
+}
