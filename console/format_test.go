@@ -68,3 +68,31 @@ func TestARefusalNamesItsFieldAsTheFormDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuantityReadsAsPacksAndLooseUnits(t *testing.T) {
+	t.Parallel()
+	product := func(unit, small, large string) allocation.Product {
+		return allocation.Product{Unit: unit, Packaging: allocation.Packaging{Packs: []allocation.Pack{
+			{Name: small, Quantity: allocation.Int(7)}, {Name: large, Quantity: allocation.Int(28)},
+		}}}
+	}
+	for _, c := range []struct {
+		in             *locale
+		product        allocation.Product
+		quantity, want string
+	}{
+		{english(), product("tablet", "strip", "box"), "59", "2 boxes and 3 tablets"},
+		{english(), product("tablet", "strip", "box"), "36", "1 box, 1 strip and 1 tablet"},
+		{english(), product("tablet", "strip", "box"), "28000", "1,000 boxes"},
+		{english(), product("tablet", "strip", "box"), "6", ""},
+		{english(), product("tablets", "blister strip", "Box of 28"), "72", "2 Boxes of 28, 2 blister strips and 2 tablets"},
+		{english(), product("loaf", "tray (7)", "ctn"), "72", "2 ctn, 2 trays (7) and 2 loaves"},
+		{english(), product("kg", "sack", "BOX"), "56.5", "2 BOXES and 0.5 kg"},
+		{english(), product("", "板", "盒"), "58", "2 盒 and 2 units"},
+		{locales()[1], product("片", "板", "box"), "59", "2 box 加 3 片"},
+	} {
+		if got := c.in.inPacks(c.product, allocation.MustAmount(c.quantity)); got != c.want {
+			t.Errorf("%s reads %q, want %q", c.quantity, got, c.want)
+		}
+	}
+}

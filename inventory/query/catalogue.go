@@ -83,6 +83,20 @@ func (r *Reader) Product(ctx context.Context, actor access.Actor, sku string) (a
 	})
 }
 
+// ProductsBySKU returns those of the products that there are.
+func (r *Reader) ProductsBySKU(
+	ctx context.Context, actor access.Actor, skus []string,
+) (map[string]allocation.Product, error) {
+	return read(ctx, r, r.display, actor, func(v *view) (map[string]allocation.Product, error) {
+		found, err := v.products(new(where).and("p.sku = ANY(?)", skus), len(skus))
+		products := make(map[string]allocation.Product, len(found))
+		for _, p := range found {
+			products[p.item.SKU] = p.item
+		}
+		return products, err
+	})
+}
+
 // searchWords returns the words of a search, in the form in which products store theirs.
 func searchWords(search string) ([]string, error) {
 	search = withoutSeparators(search)
