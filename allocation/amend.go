@@ -46,8 +46,8 @@ func (l *AmendLine) check() error {
 		return fault.BadField("quantity", "value.required")
 	}
 	return cmp.Or(CheckCode("sku", l.SKU, MaxSKU), checkAmount("quantity", *l.Quantity), checkPackName(l.Pack),
-		fault.CheckText("replaces", l.Replaces, MaxSKU), notAllowed("replaces", l.Replaces == l.SKU, "amend.replaces_itself"),
-		CheckShelfLife(l.MinShelfLifeDays))
+		fault.CheckText("replaces", l.Replaces, MaxSKU), CheckShelfLife(l.MinShelfLifeDays),
+		notAllowed("replaces", l.Replaces == l.SKU, "amend.replaces_itself"))
 }
 
 // ShelvesOf returns those that the request needs for an order.
@@ -210,7 +210,8 @@ func (a *amendment) raise(r AmendLine, units Amount) {
 		}
 	}
 	if at == len(a.order.Lines) {
-		a.order.Lines = append(a.order.Lines, Line{SKU: r.SKU, Replaces: r.Replaces, MinShelfLifeDays: r.MinShelfLifeDays})
+		added := Line{SKU: r.SKU, Replaces: r.Replaces, MinShelfLifeDays: r.MinShelfLifeDays}
+		a.order.Lines = append(a.order.Lines, added)
 	}
 	line := &a.order.Lines[at]
 	line.Requested = line.Requested.Add(units)

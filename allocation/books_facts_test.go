@@ -221,7 +221,8 @@ func (b *books) serialSales(asked allocation.ShelfSerial) (sales []allocation.Se
 }
 
 func (b *books) lotPast(lot allocation.ShelfLot) (past allocation.LotPast) {
-	for _, row := range where(b.batchesOn(lot.ShelfKey), func(row *allocation.Batch) bool { return row.HasLot(lot.LotKey) }) {
+	isOfLot := func(row *allocation.Batch) bool { return row.HasLot(lot.LotKey) }
+	for _, row := range where(b.batchesOn(lot.ShelfKey), isOfLot) {
 		past.FirstExpiry = slices.MinFunc([]allocation.Date{past.FirstExpiry, row.ExpiresOn}, allocation.Date.Compare)
 		past.Recalled = past.Recalled || row.Status == allocation.Recalled
 		byOrder := map[allocation.ID]allocation.Amount{}

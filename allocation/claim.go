@@ -48,7 +48,8 @@ func (s *Stock) claim(order *Allocation, c Claim) {
 
 func (c Claim) refusal(order *Allocation) error {
 	if c.WaveID.IsZero() {
-		return fault.InvalidState.Because("claim.taken", fault.Text("order", order.name()), fault.Text("actor", c.Picker))
+		return fault.InvalidState.Because("claim.taken", fault.Text("order", order.name()),
+			fault.Text("actor", c.Picker))
 	}
 	return fault.InvalidState.Because("claim.in_wave", fault.Text("order", order.name()), fault.Text("actor", c.Picker))
 }

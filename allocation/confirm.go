@@ -43,7 +43,8 @@ func (s *Stock) Confirm(id ID, r ConfirmRequest) (*Allocation, error) {
 	}
 	for line, p := range order.Picks() {
 		if p.Quantity.IsPositive() {
-			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: line.Assumed(p).IsZero() && p.ScannedLot == ""}
+			scanned := line.Assumed(p).IsZero() && p.ScannedLot == ""
+			cause := Cause{Kind: SaleEntry, Reference: order.ID, Scanned: scanned}
 			p.Cost = sellHeld(s, s.Batch(p.BatchID), p.Quantity, cause)
 		}
 	}

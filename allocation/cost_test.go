@@ -44,7 +44,8 @@ func TestPartialReturnsAndTransferReceiptsAddUpToTheWholeCost(t *testing.T) {
 				t.Fatalf("a part cost %s, making %s of %s", picks[0].Cost, returned, cost)
 			}
 		}
-		if _, excess := sale.TakeBack("HAM", quantity, &allocation.Serial{}, anyPick); !returned.Equal(cost) || !received.Equal(cost) ||
+		_, excess := sale.TakeBack("HAM", quantity, &allocation.Serial{}, anyPick)
+		if !returned.Equal(cost) || !received.Equal(cost) ||
 			!excess.Equal(quantity) {
 			t.Fatalf("of %s, %s was returned and %s received, and %s more could come back", cost, returned, received,
 				quantity.Sub(excess))

@@ -135,7 +135,7 @@ func (s *Stock) repairHoldsOn(batches ...*Batch) {
 	}
 }
 
-// unpickedFirst is the order in which a hold gives up units: what each pick can give in the first round, and the second.
+// unpickedFirst is what each pick gives up in the first round, and in the second, when a hold must lose units.
 var unpickedFirst = []func(*Pick) Amount{(*Pick).Unpicked, func(p *Pick) Amount { return p.Quantity }}
 
 // displacingHolds calls book, which applies the change to b. If the change

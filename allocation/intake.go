@@ -39,7 +39,8 @@ func (s *Stock) Rejudge(staged []*Batch, started, lifted []Net) {
 	for _, b := range staged {
 		for _, recall := range lifted {
 			if b.IsBlockedBy(recall.ID) {
-				free(s, b, Cause{Kind: LiftEntry, Reference: recall.ID}.WithReason(fault.Say("reason.lifted_in_import")))
+				cause := Cause{Kind: LiftEntry, Reference: recall.ID}
+				free(s, b, cause.WithReason(fault.Say("reason.lifted_in_import")))
 			}
 		}
 		for _, recall := range started {

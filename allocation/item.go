@@ -61,7 +61,8 @@ func (s Scan) Code() Code {
 // Unknown is the error for a scan that is of no product.
 func (s Scan) Unknown() error {
 	if s.GTIN == "" {
-		return fault.UnknownProduct.OnField("barcode", fault.Say("item.unknown_trace_code", fault.Text("code", s.Serial)))
+		return fault.UnknownProduct.OnField("barcode",
+			fault.Say("item.unknown_trace_code", fault.Text("code", s.Serial)))
 	}
 	return fault.UnknownProduct.OnField("barcode", fault.Say("item.unknown_barcode", fault.Text("gtin", s.GTIN)))
 }

@@ -27,7 +27,8 @@ func (a *Allocation) requireReturnable(sku string, pack Serial) error {
 	}
 	switch {
 	case pack.PackSize.IsPositive() && pack.PackSize.Less(returned.Add(pack.Quantity)):
-		return fault.ExceedsSold.Because("serial.returned", fault.Text("serial", pack.Number), fault.SKU("product", sku))
+		return fault.ExceedsSold.Because("serial.returned", fault.Text("serial", pack.Number),
+			fault.SKU("product", sku))
 	case kept.Less(others) && kept.Add(nameless).Less(pack.Quantity):
 		return fault.ExceedsSold.Because("serial.not_of_sale",
 			fault.Text("serial", pack.Number), fault.SKU("product", sku))

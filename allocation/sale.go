@@ -112,7 +112,8 @@ func (s *Stock) saveSale(order *Allocation) *Allocation {
 			if p.Quantity.IsPositive() && pack.Contradicts(Label{p.Lot, p.ExpiresOn}) {
 				s.write(ScannedLabel{
 					ID: s.NewID(p.BatchID.Warehouse), Order: order.ID, Batch: p.BatchID,
-					SoldAt: order.SaleTime(), SKU: line.SKU, Label: pack, Quantity: p.Quantity, StoodIn: p.ScannedLot != "",
+					SoldAt: order.SaleTime(), SKU: line.SKU, Label: pack, Quantity: p.Quantity,
+					StoodIn: p.ScannedLot != "",
 				})
 			}
 		}

@@ -20,6 +20,9 @@ type Serial struct {
 // Kept is what the customer still has of the pack.
 func (s Serial) Kept() Amount { return s.Quantity.Sub(s.Returned) }
 
+// mayBeOf is true of any batch for the pack that a line was ordered with.
+func (s Serial) mayBeOf(batch ID) bool { return s.BatchID.IsZero() || s.BatchID == batch }
+
 // serialOn is zero for an item whose barcode has none. A quantity beyond the one pack is of other packs.
 func (item *IdentifiedItem) serialOn(shelf *Shelf) Serial {
 	if item.Scan.Serial == "" {
@@ -108,7 +111,8 @@ func (s *Stock) spentSerials(lines []Line) (all []spentSerial) {
 				earlier = map[ShelfSerial]Amount{}
 			}
 			key := serial.On(lines[i].SKU)
-			if spent := (spentSerial{serial, &lines[i], s.soldOf(key).Add(earlier[key]), earlier[key]}); spent.isSpent() {
+			spent := spentSerial{serial, &lines[i], s.soldOf(key).Add(earlier[key]), earlier[key]}
+			if spent.isSpent() {
 				all = append(all, spent)
 			}
 			earlier[key] = earlier[key].Add(serial.Quantity)
@@ -164,7 +168,8 @@ func (step *pickStep) serialToPick() (Serial, error) {
 	}
 	serial.BatchID = step.batch.ID
 	here := step.order.keptOf(serial.On(sku))
-	if spent := (spentSerial{serial, &Line{SKU: sku}, step.s.soldOf(serial.On(sku)).Add(here), here}); spent.isSpent() {
+	spent := spentSerial{serial, &Line{SKU: sku}, step.s.soldOf(serial.On(sku)).Add(here), here}
+	if spent.isSpent() {
 		return Serial{}, spent.refusal()
 	}
 	return serial, nil
@@ -195,7 +200,7 @@ func (l *Line) unpickSerials(batch ID, units Amount, scanned string) {
 // serialAt returns the place of a pack that the pick has, or -1.
 func (l *Line) serialAt(p *Pick, number string) int {
 	return slices.IndexFunc(l.Serials, func(s Serial) bool {
-		return s.Number == number && s.Kept().IsPositive() && (s.BatchID.IsZero() || s.BatchID == p.BatchID)
+		return s.Number == number && s.Kept().IsPositive() && s.mayBeOf(p.BatchID)
 	})
 }
 
@@ -203,7 +208,7 @@ func (l *Line) serialAt(p *Pick, number string) int {
 func (a *Allocation) SerialsOf(batch ID) (numbers []string) {
 	for line, p := range a.Picks() {
 		for _, serial := range line.Serials {
-			if p.BatchID == batch && serial.Quantity.IsPositive() && (serial.BatchID.IsZero() || serial.BatchID == batch) {
+			if p.BatchID == batch && serial.Quantity.IsPositive() && serial.mayBeOf(batch) {
 				numbers = append(numbers, serial.Number)
 			}
 		}

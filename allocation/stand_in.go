@@ -26,7 +26,8 @@ func (s *Stock) lotPast(shelf *Shelf, lot string) LotPast {
 	}
 	for _, write := range s.Changes.Writes {
 		sold, isLabel := write.(ScannedLabel)
-		if isLabel && sold.StoodIn && (ShelfKey{sold.Batch.Warehouse, sold.SKU}) == shelf.Key && SameLot(sold.Lot, lot) {
+		isHere := isLabel && ShelfKey{sold.Batch.Warehouse, sold.SKU} == shelf.Key
+		if isHere && sold.StoodIn && SameLot(sold.Lot, lot) {
 			past.StoodInFor = past.StoodInFor.Add(sold.Quantity)
 		}
 	}

@@ -52,7 +52,8 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 	detail := fault.Say("detail.surplus", fault.Text("from", l.transfer.From), fault.Text("to", l.transfer.To))
 	cause := Cause{Kind: Count, Reference: l.transfer.ID}.WithReason(
 		fault.Say("reason.surplus", fault.Text("warehouse", l.transfer.From)))
-	b := s.BringIn(s.Shelf(l.Destination, cmp.Or(source, like).SKU), like, Inflow(bucket, units, units.Mul(unitCost)), cause)
+	shelf := s.Shelf(l.Destination, cmp.Or(source, like).SKU)
+	b := s.BringIn(shelf, like, Inflow(bucket, units, units.Mul(unitCost)), cause)
 	l.transfer.Surpluses = append(l.transfer.Surpluses,
 		Surplus{b.ID, b.SKU, b.Lot, b.ExpiresOn, units, b.TotalCost, s.Actor.Name, s.Now})
 	for _, concerned := range []*Batch{b, source} {
@@ -70,7 +71,8 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 func (l surplusLine) source(s *Stock) (*Batch, error) {
 	if len(l.sent) > 0 {
 		last := l.sent[len(l.sent)-1]
-		if l.item.Lot == "" && slices.ContainsFunc(l.sent, func(i *TransferItem) bool { return !SameLot(i.Lot, last.Lot) }) {
+		isOtherLot := func(item *TransferItem) bool { return !SameLot(item.Lot, last.Lot) }
+		if l.item.Lot == "" && slices.ContainsFunc(l.sent, isOtherLot) {
 			return nil, fault.BadField("lot", "transfer.surplus_of_which_lot")
 		}
 		return s.Batch(last.BatchID), nil

@@ -53,7 +53,7 @@ func TestNoReplyOrEventShowsALimitedTokenAnotherWarehouse(t *testing.T) {
 	south.Must(t, "POST /v1/receipts",
 		`{"warehouse": "SOUTH", "lines": [{"sku": "MILK", "quantity": 2, "no_expiry": true}]}`)
 	wantProblem(t, south.Do(t, "POST /v1/transfers",
-		`{"from": "SOUTH", "to": "NORTH", "lines": [{"sku": "MILK", "quantity": 1}]}`), 403, "forbidden")
+		`{"from": "NORTH", "to": "SOUTH", "lines": [{"sku": "MILK", "quantity": 1}]}`), 403, "forbidden")
 	recall := s.Admin.Must(t, "POST /v1/recalls",
 		`{"sku": "MILK", "reason": "glass", "all_lots": true, "warehouses": ["NORTH", "SOUTH"]}`)
 	check := "POST /v1/recalls/" + recall.Get("id") + "/shelf-checks"

@@ -105,7 +105,8 @@ func TestSurplusComesInWithWhatItsSenderKnowsOfIt(t *testing.T) {
 	shop.receiveSurplus(id, lines...).refused(fault.InvalidState)
 	s.wantRows("BAD 1 0 3 recalled, ICE 1 1 4 active, X 1 0 2 active, A 3 0 6 active, A 1 0 2 active,  2 0 0 active",
 		stockInW2SQL)
-	s.wantRows("1 3, 2 5", `SELECT warehouse_id, count(*) FROM discrepancies WHERE kind = 'surplus' GROUP BY 1 ORDER BY 1`)
+	s.wantRows("1 3, 2 5", `SELECT warehouse_id, count(*) FROM discrepancies WHERE kind = 'surplus'
+		GROUP BY 1 ORDER BY 1`)
 	s.wantBatch(a, "quantity=6")
 }
 

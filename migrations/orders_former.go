@@ -80,7 +80,8 @@ func (o *formerOrder) listSerials() {
 		serial := allocation.Serial{Number: line.Serial, Warehouse: o.ID.Warehouse, PackSize: allocation.Int(1)}
 		serial.Quantity = line.Requested.Min(serial.PackSize)
 		for _, p := range slices.Backward(line.Picks) {
-			serial.Warehouse, serial.Returned = p.BatchID.Warehouse, serial.Returned.Add(p.Returned).Min(serial.Quantity)
+			serial.Warehouse = p.BatchID.Warehouse
+			serial.Returned = serial.Returned.Add(p.Returned).Min(serial.Quantity)
 		}
 		line.Serials = []allocation.Serial{serial}
 	}

@@ -86,9 +86,6 @@ type HoldFilter struct {
 	Paging
 }
 
-// openOrders is the predicate of the index of open orders.
-const openOrders = "a.status = 'held' OR a.owes_put_backs"
-
 // oldestFoundFirst sorts what another index finds. Sorted by plain a.id, the plan could walk through every old sale.
 const oldestFoundFirst = "a.id + 0"
 

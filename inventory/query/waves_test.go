@@ -15,12 +15,12 @@ func TestWaveFollowsItsOrdersAndNamesTheTote(t *testing.T) {
 	bad := c.Stock("W1", "MILK", "BAD", "2027-04-01", "7")
 	c.Stock("W1", "MILK", "GOOD", "2027-05-01", "10")
 	first, second := c.Hold("W1", "MILK", "3"), c.Hold("W1", "MILK", "4")
-	id := stocktest.Value(c.Store.StartWave(ctx, c.Call(), allocation.WaveRequest{Warehouse: "W1", MaxOrders: 9})).ID
-	must(c.Store.Pick(ctx, c.Call(), second, allocation.PickRequest{BatchID: bad, Quantity: allocation.Int(4)}))
+	id := stocktest.Value(c.StartWave(ctx, c.Call(), allocation.WaveRequest{Warehouse: "W1", MaxOrders: 9})).ID
+	must(c.Pick(ctx, c.Call(), second, allocation.PickRequest{BatchID: bad, Quantity: allocation.Int(4)}))
 	c.RecallLot("BAD")
 	other := c.Call()
 	other.Actor.Name = "bob"
-	must(c.Store.StartPicking(ctx, other, first, allocation.StartRequest{TakeOver: true}))
+	must(c.StartPicking(ctx, other, first, allocation.StartRequest{TakeOver: true}))
 
 	wave := must(r.Wave(ctx, viewer, id))
 	wantRows(t, wave.Items, func(i allocation.WaveItem) string { return line(i.Tote, i.Quantity, i.Lot) }, "2 4 GOOD")
@@ -42,7 +42,7 @@ func TestQueueGoesByDeliveryDateAndLeavesOutWhatIsNotReady(t *testing.T) {
 	}
 	hold("later", 2, false)
 	hold("unpaid", 0, true)
-	must(c.Store.StartPicking(ctx, c.Call(), hold("sooner", 1, false), allocation.StartRequest{}))
+	must(c.StartPicking(ctx, c.Call(), hold("sooner", 1, false), allocation.StartRequest{}))
 	hold("last", 2, false)
 	wantRows(t, everyPage(t, func(p query.Paging) (query.Page[query.QueuedOrder], error) {
 		return r.PickingQueue(ctx, viewer, query.QueueFilter{Paging: p})
