@@ -144,6 +144,14 @@ func (a *Allocation) Picks() iter.Seq2[*Line, *Pick] {
 	}
 }
 
+// CountPicks returns how many all the lines have.
+func (a *Allocation) CountPicks() (picks int) {
+	for i := range a.Lines {
+		picks += len(a.Lines[i].Picks)
+	}
+	return picks
+}
+
 // Add gives the line more units of a batch.
 func (l *Line) Add(b *Batch, quantity, cost Amount) *Pick {
 	at := l.find(b.ID)

@@ -96,10 +96,13 @@ func (a *Allocation) pickItems(termsOf func(sku string) ProductTerms) (items []P
 }
 
 func (a *Allocation) listOf(items []PickItem) PickList {
-	walk := WalkingOrder()
-	slices.SortStableFunc(items, func(a, b PickItem) int {
-		return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location), cmp.Compare(a.SKU, b.SKU))
-	})
+	if len(items) > 1 { // a brief pick has one, and making the comparison is slow
+		walk := WalkingOrder()
+		slices.SortStableFunc(items, func(a, b PickItem) int {
+			byPlace := cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
+			return cmp.Or(byPlace, cmp.Compare(a.SKU, b.SKU))
+		})
+	}
 	list := PickList{
 		AllocationID: a.ID, OrderRef: a.OrderRef, Status: a.Status, Version: a.Version, Items: items,
 		PutBacks: a.PutBacks, Short: a.IsShort(), DeliverOn: a.DeliverOn, NotReady: a.NotReady, Claims: a.Claims,

@@ -73,10 +73,7 @@ func TestScannedSaleTakesNoMoreRoundTripsThanATypedOne(t *testing.T) {
 		s.sell(line).ok()
 		return s.primary.Stat().AcquireCount() - before
 	}
-	trips := func(line string) (count int) {
-		s.betweenTrips(func() { count++ }, func() { s.sell(line).ok() })
-		return count
-	}
+	trips := func(line string) int { return s.tripsOf(func() { s.sell(line).ok() }) }
 	s.want("connections used", acquisitions(scanOf("M")), "1")
 	// Reading a barcode's dates looks at the clock once.
 	s.want("trips", trips(scanOf("M"))-1, strconv.Itoa(trips("MILK 1")))

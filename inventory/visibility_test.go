@@ -78,7 +78,8 @@ func TestMissingPartOfAnOrderIsNoOutage(t *testing.T) {
 	s.receive("MILK 2 A 2027-04-01")
 	hold := s.hold("MILK 1", "MILK 1")
 	s.exec(`UPDATE allocation_parts SET allocation_id = -allocation_id WHERE line = 1`)
-	if err := s.confirm(hold).err; err == nil || database.IsOutage(err) || !strings.Contains(err.Error(), "missing") {
+	err := s.otherServer().confirm(hold).err
+	if err == nil || database.IsOutage(err) || !strings.Contains(err.Error(), "missing") {
 		t.Errorf("got %v", err)
 	}
 	s.exec(`UPDATE allocation_parts SET allocation_id = -allocation_id WHERE line = 1`)

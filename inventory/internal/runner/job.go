@@ -89,13 +89,11 @@ func (j *Job) crowds(t *store.Txn) bool {
 }
 
 // picks returns how many the job's order has.
-func (j *Job) picks(t *store.Txn) (picks int) {
+func (j *Job) picks(t *store.Txn) int {
 	if order := t.OrderAsRead(j.OrderID); order != nil {
-		for i := range order.Lines {
-			picks += len(order.Lines[i].Picks)
-		}
+		return order.CountPicks()
 	}
-	return picks
+	return 0
 }
 
 // abandoned reports whether the caller has gone, or has waited long enough.

@@ -28,7 +28,7 @@ func (r *Runner) transact(jobs []*Job, limits store.Limits, lookUpKeys bool) (er
 		switch {
 		case err == nil:
 			return nil
-		case store.IsTaken(err) || errors.Is(err, errKeyTaken):
+		case store.IsTaken(err) || errors.Is(err, errKeyTaken) || errors.Is(err, store.ErrOutOfDate):
 		case isLate:
 			locks = late.Locks
 		case errors.Is(err, store.ErrEraIsOver):
@@ -141,7 +141,7 @@ func readOrders(t *store.Txn, jobs []*Job) error {
 	if len(jobs) == 0 {
 		return nil
 	}
-	orders, err := t.ReadOrders(allocation.Map(jobs, func(j *Job) allocation.ID { return j.OrderID }))
+	orders, err := t.OrdersToLock(allocation.Map(jobs, func(j *Job) allocation.ID { return j.OrderID }))
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,11 @@ func (t *Txn) Commit() (database.Token, error) {
 		t.queue(`UPDATE catalogue SET version = version + 1`)
 	}
 	t.queueOperations()
-	return t.sendCommit()
+	token, err := t.sendCommit()
+	if err == nil {
+		t.rememberHolds()
+	}
+	return token, err
 }
 
 func (t *Txn) numberOperations() {

@@ -17,6 +17,8 @@ type orderRow struct {
 	order   *allocation.Allocation
 	address pgtype.TID // invalid until it is locked
 	isStale bool       // it changed between the read and the lock
+	// rememberedAt is the catalogue's version, for one that was not read but remembered.
+	rememberedAt int64
 }
 
 const orderSQL = `SELECT ` + orderrow.HeadSQL + `, a.filled_by, ` + orderrow.FormSQL + `
@@ -87,6 +89,9 @@ func (t *Txn) queueOrderLocks() {
 
 // loadLockedOrders reads again those that changed before their locks were had.
 func (t *Txn) loadLockedOrders() error {
+	if err := t.checkRemembered(t.toLock); err != nil {
+		return err
+	}
 	stale := slices.DeleteFunc(slices.Clone(t.toLock), func(id allocation.ID) bool {
 		return !t.orders[id.Number].isStale
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
@@ -23,11 +24,13 @@ type Store struct {
 	Now       func() time.Time
 	primary   *database.Primary
 	catalogue *catalogue.Cache
+	holds     *lru.Cache[allocation.ID, recentHold]
 }
 
 // New returns the store of a migrated database.
 func New(primary *database.Primary, now func() time.Time) *Store {
-	return &Store{Now: now, primary: primary, catalogue: catalogue.New()}
+	holds, _ := lru.New[allocation.ID, recentHold](recentHolds) // fails only for a size below 1
+	return &Store{Now: now, primary: primary, catalogue: catalogue.New(), holds: holds}
 }
 
 // Connections returns how many transactions can be open at once.

@@ -27,7 +27,7 @@ func (t *Txn) LockForWave(warehouse allocation.WarehouseID, r allocation.WaveReq
 	if err := t.send(); err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	orders, err := t.ReadOrders(ids)
+	orders, err := t.OrdersToLock(ids)
 	if err != nil {
 		return nil, err
 	}
