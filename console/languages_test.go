@@ -148,7 +148,10 @@ func TestOneFileAddsALanguageWithItsPluralsNumbersAndDates(t *testing.T) {
 	all, err := readLocales(fstest.MapFS{
 		englishFile: {Data: []byte(readFile(t, englishFile))},
 		"languages/pl.toml": {Data: []byte(`month.3 = "mar"
-			expiry.days = {one = "{count} dzień", few = "{count} dni", many = "aż {count} dni", other = "{count} dnia"}`)},
+			expiry.days.one = "{count} dzień"
+			expiry.days.few = "{count} dni"
+			expiry.days.many = "aż {count} dni"
+			expiry.days.other = "{count} dnia"`)},
 	})
 	if err != nil {
 		t.Fatal(err)
