@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/fefo/fefo/internal/access"
@@ -44,6 +45,25 @@ func TestEveryScreenFitsADesktopAndAPhone(t *testing.T) {
 	b.look("pick-put-back")
 	b.open("/recalls/" + s.value("SELECT '0-' || max(id) FROM recalls"))
 	b.lookAtBothWidths("recall-with-sales", phone)
+}
+
+func TestALongNameOrReferencePushesNoQuantityOffAPhone(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	long := strings.Repeat("Hydrochlorothiazide", 3)
+	s.Admin.Must(t, "PUT /v1/products/MILK", `{"name": "`+long+`"}`)
+	order := s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "order_ref": "`+long+`",
+		"customer_ref": "`+long+`", "lines": [{"sku": "MILK", "quantity": "1"}]}`).Get("id")
+	recall := s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Glass"}`).Get("id")
+	b := openBrowser(t, s.URL)
+	b.signIn("admin")
+	b.resize(phone)
+	for _, path := range []string{
+		"/stock", "/stock/history", "/orders", "/orders/" + order, "/recalls/" + recall, "/batches/" + s.id("batches"),
+	} {
+		b.open(path)
+		b.until(`[...document.querySelectorAll("html, .table")].every((box) => box.scrollWidth <= box.clientWidth)`)
+	}
 }
 
 func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {
