@@ -53,9 +53,14 @@ func loadBatch(v *visit, id allocation.ID) (b batch, err error) {
 		}
 	}
 	b.History, err = v.newestEntries(id, v.paging())
+	if err != nil {
+		return b, err
+	}
 	b.Plot = plotOf(b.History.Items)
-	return b, err
+	return b, v.noteOrders(v.ctx, allocation.Map(b.History.Items, causeOf))
 }
+
+func causeOf(e query.Entry) allocation.ID { return e.Reference }
 
 func (v *visit) newestEntries(batch allocation.ID, paging query.Paging) (query.Page[query.Entry], error) {
 	filter := query.LedgerFilter{BatchID: batch.String(), NewestFirst: true, Paging: paging}

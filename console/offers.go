@@ -1,9 +1,30 @@
 package console
 
 import (
+	"context"
+	"maps"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory"
 )
+
+// noteOrders finds out which of the orders that a page names are open to the person, for OrderLink.
+func (v *visit) noteOrders(ctx context.Context, ids []allocation.ID) error {
+	if !v.actor.IsLimited() || len(ids) == 0 {
+		return nil
+	}
+	open, err := v.Reader.OpenOrders(ctx, v.actor, ids)
+	maps.Copy(v.openOrders, open)
+	return err
+}
+
+// OrderLink has no address if the order is shared with a warehouse that is closed to the person.
+func (p *page) OrderLink(id allocation.ID, text string) choice {
+	if p.Actor.IsLimited() && !p.visit.openOrders[id] {
+		return choice{Label: text}
+	}
+	return choice{"/orders/" + id.String(), text}
+}
 
 // MaySend reports whether the person can start a transfer, which needs two warehouses that are open to them.
 func (p *page) MaySend() bool { return p.Can.ManageStock && len(p.Warehouses) > 1 }

@@ -4,6 +4,7 @@ import (
 	"html"
 	"net/http"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -84,9 +85,19 @@ var pageLink = regexp.MustCompile(`<a [^>]*href="(/[^"#]*)`)
 func TestNoLinkLeadsALimitedPersonToARefusal(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
+	split := strings.TrimPrefix(s.splitOrder(), "/picking/")
+	s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W1", "lines": [
+		{"sku": "MILK", "lot": "A", "quantity": "3", "expires_on": "`+inDays(10)+`"}]}`)
+	own, inW1 := s.hold("1"), s.local("W1")
+	inW1.get("/recalls/new?sku=MILK&lots=A").has(ok, `href="/orders/`+own).lacks(`href="/orders/` + split)
+	for _, order := range []string{split, own} {
+		s.Admin.Must(t, "POST /v1/allocations/"+order+"/confirm", `{}`)
+	}
 	s.Admin.Must(t, "POST /v1/transfers/"+s.sendMilk()+"/receive", `{}`)
 	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Glass"}`)
-	for _, c := range []client{s.local("W1"), s.local("W2")} {
+	inW1.get("/stock/history").has(ok, `href="/orders/`+own)
+	inW1.get("/recalls/"+s.value("SELECT '0-' || min(id) FROM recalls")).has(ok, "SPLIT", `href="/orders/`+own)
+	for _, c := range []client{inW1, s.local("W2")} {
 		foundOn, waiting := map[string]string{"/overview": ""}, []string{"/overview"}
 		for len(waiting) > 0 {
 			path := waiting[0]

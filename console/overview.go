@@ -114,6 +114,10 @@ func loadDiscrepancies(v *visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	orderOf := func(d allocation.Discrepancy) allocation.ID { return d.AllocationID }
+	if err := v.noteOrders(v.ctx, allocation.Map(found.Items, orderOf)); err != nil {
+		return nil, err
+	}
 	return withNames(v, found, func(d allocation.Discrepancy) string { return d.SKU })
 }
 
@@ -129,6 +133,10 @@ func loadBooks(v *visit) (_ any, err error) {
 	batchOf := func(p reconcile.Problem) allocation.ID { return p.BatchID }
 	b.Batches, err = v.Reader.BatchesByID(v.ctx, v.actor, allocation.Map(b.Problems, batchOf))
 	if err != nil {
+		return nil, err
+	}
+	orderOf := func(p reconcile.Problem) allocation.ID { return p.AllocationID }
+	if err := v.noteOrders(v.ctx, allocation.Map(b.Problems, orderOf)); err != nil {
 		return nil, err
 	}
 	skuOf := func(p reconcile.Problem) string { return p.SKU }

@@ -45,7 +45,12 @@ func (v *visit) readRecall(ctx context.Context, id allocation.ID, traceRows int)
 	}
 	r.Story = storyOf(&r.RecallReport)
 	r.Trace, err = v.Reader.Trace(ctx, v.actor, id, query.Paging{Limit: traceRows, Cursor: v.query.Get("cursor")})
-	return r, err
+	if err != nil {
+		return r, err
+	}
+	return r, v.noteOrders(ctx, slices.Concat(
+		allocation.Map(r.Trace.Items, func(item query.TraceItem) allocation.ID { return item.AllocationID }),
+		allocation.Map(r.PutBacks, func(owed allocation.OwedPutBack) allocation.ID { return owed.AllocationID })))
 }
 
 func storyOf(report *query.RecallReport) (story []happening) {

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
@@ -100,7 +101,8 @@ func (p *recallPreview) drill(v *visit, request allocation.RecallRequest) error 
 	}
 	p.Outcome, p.Warnings = &outcome, v.warned(outcome.Warnings)
 	p.Stocked, p.OnHand = stockOf(&outcome)
-	return nil
+	orderOf := func(hold allocation.AffectedHold) allocation.ID { return hold.AllocationID }
+	return v.noteOrders(v.ctx, allocation.Map(slices.Concat(outcome.ShortHolds, outcome.MovedHolds), orderOf))
 }
 
 // startRecall blocks what the form says now, which may be more than was previewed.

@@ -88,6 +88,9 @@ func loadHistory(v *visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := v.noteOrders(v.ctx, allocation.Map(entries.Items, causeOf)); err != nil {
+		return nil, err
+	}
 	return withNames(v, entries, func(e query.Entry) string { return e.SKU })
 }
 

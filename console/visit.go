@@ -39,6 +39,7 @@ type visit struct {
 	actor      access.Actor
 	warehouses []allocation.Warehouse // those that the menus offer
 	scope      string                 // the code of the one chosen; empty for all
+	openOrders map[allocation.ID]bool // of those that the page names
 
 	typed    url.Values      // the form that was posted
 	failure  error           // why it was refused
@@ -51,7 +52,7 @@ func (c *Console) serve(s screen, handle func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{
 			Console: c, screen: s, w: w, r: r, ctx: replica.WithRoute(r.Context(), "console "+s.path),
-			query: r.URL.Query(),
+			query: r.URL.Query(), openOrders: map[allocation.ID]bool{},
 		}
 		v.locale = localeOf(r, v.cookie(languageCookie))
 		v.catchUpTo(database.Token(v.cookie(writeCookie)))
