@@ -36,8 +36,12 @@ func receive(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request.DryRun = true
-	rehearsed, err := send(v, v.Store.Receive, request)
+	if v.isLate() {
+		return bookReceipt(v, request)
+	}
+	rehearsal := request
+	rehearsal.DryRun = true
+	rehearsed, err := send(v, v.Store.Receive, rehearsal)
 	if err != nil {
 		return done{}, err
 	}
@@ -46,6 +50,10 @@ func receive(v *visit) (done, error) {
 	if len(asked.OtherDates) > 0 && v.typed.Get("dates_checked") != asked.DatesDigest() {
 		return done{stay: asked}, nil
 	}
+	return bookReceipt(v, request)
+}
+
+func bookReceipt(v *visit, request allocation.ReceiptRequest) (done, error) {
 	request.DryRun = false
 	receipt, err := send(v, v.Store.Receive, request)
 	return done{

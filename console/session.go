@@ -8,6 +8,9 @@ import (
 	"github.com/fefo/fefo/internal/auth"
 )
 
+// resentHeader marks a booking of which an earlier copy may have arrived.
+const resentHeader = "Fefo-Resent"
+
 func (c *Console) sessionScreens() []screen {
 	return []screen{
 		{path: "/sign-in", template: "sign-in", public: true, actions: actions{"sign-in": signIn}},
@@ -24,8 +27,13 @@ func (v *visit) askToSignIn() error {
 		v.render("sign-in", nil)
 		return errAnswered
 	}
-	if v.r.Method == http.MethodPost || v.isHTMX() {
+	switch {
+	case v.r.Header.Get(resentHeader) != "":
+		v.setFlash(flash{Warnings: []string{v.say("sign_in.ended_unanswered")}})
+	case v.r.Method == http.MethodPost:
 		v.setFlash(flash{Warnings: []string{v.say("sign_in.ended")}})
+	case v.isHTMX():
+		v.setFlash(flash{Warnings: []string{v.say("sign_in.ended_idle")}})
 	}
 	return v.redirect("/sign-in?then=" + url.QueryEscape(v.r.URL.RequestURI()))
 }

@@ -134,7 +134,7 @@ func send[Q, T any](v *visit, m method[Q, T], request Q) (T, error) {
 
 // sendAs makes a change, and lets the browser's next reads see it.
 func sendAs[Q, T any](v *visit, key string, m method[Q, T], request Q) (none T, _ error) {
-	result, err := m(v.ctx, inventory.Call{Actor: v.actor, Key: key}, request)
+	result, err := m(v.ctx, inventory.Call{Actor: v.actor, Key: key, Withdrawn: v.isLate()}, request)
 	v.replayed, v.warnings = result.Replayed, result.Warnings
 	if result.Token != "" {
 		v.catchUpTo(result.Token)
@@ -148,6 +148,9 @@ func sendAs[Q, T any](v *visit, key string, m method[Q, T], request Q) (none T, 
 	}
 	return result.Value()
 }
+
+// isLate reports whether the browser kept the press for so long that it should only learn what became of it.
+func (v *visit) isLate() bool { return v.typed.Has("late") }
 
 // showAnew drops what was typed over values that someone else has
 // changed since, so that pressing again cannot erase them.

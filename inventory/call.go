@@ -19,6 +19,9 @@ import (
 type Call struct {
 	Actor access.Actor
 	Key   string
+	// Withdrawn is for a change that is no longer wanted. If it was made, the reply says so. If not, it is refused
+	// under its key, so that no copy which is still on its way can make it.
+	Withdrawn bool
 }
 
 // Result is the reply to a change. Replayed and Token are also set beside a stored refusal.
@@ -88,6 +91,7 @@ func newJob[Request any](call Call, k keyed, request Request) *runner.Job {
 	hash := sha256.Sum256(encoded)
 	j := unkeyedJob(call.Actor)
 	j.Key, j.Hash, j.DryRun, j.Named = store.Key{Scope: k.scope, Text: call.Key}, hash[:hashSize], k.dryRun, k.named
+	j.Withdrawn = call.Withdrawn
 	j.MayReplay = func(reply []byte) error { return RequireAllShown(call.Actor, reply) }
 	return j
 }

@@ -1,13 +1,15 @@
 // A delivery, transfer or basket. Scans and presses are steps, which go to the server one at a time, each with the
 // whole form. The browser keeps the form and the steps, under the person's name, until the draft is booked.
-import { IN_PLACE, pageOf, sendUntilAnswered } from "./network.js";
+import { IN_PLACE, pageOf, resent, sendUntilAnswered } from "./network.js";
 import { onScan, quiet } from "./scanner.js";
 import { answer, clearAnswers, show, showWaiting, sound } from "./signals.js";
 
 const PREFIX = "fefo draft ";
 const PERSON = "fefo person"; // who is signed in, for the browser's other tabs
 const LIFETIME_MS = 7 * 24 * 60 * 60 * 1000; // since it was last opened
+const PRESS_LIFETIME_MS = 2 * 60 * 1000;
 const RESTORE = { name: "restore", value: "true" };
+const CLEAR = { name: "clear", value: "true" };
 
 const form = () => document.querySelector("form[data-draft]");
 const box = () => form().elements.find;
@@ -21,6 +23,10 @@ let changedElsewhere = false; // in another tab
 let working = false;
 
 const isScan = (step) => step.name === "find";
+const isBooking = (step) => step.name === "book";
+// A late press books nothing, since the person may have given up. The server only says what became of it.
+const isLate = (step) => isBooking(step) && (step.kept || Date.now() - step.at > PRESS_LIFETIME_MS);
+const emptyDraft = (scans = []) => ({ fields: "do=draft", text: "", steps: [CLEAR, ...scans], at: Date.now() });
 const fields = () => new URLSearchParams([...new FormData(form())].filter(([name]) => name !== "find")).toString();
 
 function kept(name) {
@@ -49,10 +55,10 @@ function keep() {
 }
 
 // Where another tab has booked or emptied the draft, what is left of it here is emptied too.
-function takeUp(draft = { fields: "do=draft", text: "", steps: [{ name: "clear", value: "true" }] }) {
+function takeUp(draft = emptyDraft()) {
   changedElsewhere = false;
   unshown = draft;
-  steps = draft.steps;
+  steps = draft.steps.map((step) => ({ ...step, kept: true }));
   box().value = draft.text;
 }
 
@@ -68,12 +74,17 @@ function add(step) {
   return work();
 }
 
-async function send(sent, step) {
+function requestOf(sent, step, again) {
   const body = new URLSearchParams(sent);
   body.set(step.name, step.value);
   if (step.text) body.set("find", step.text);
+  if (isLate(step)) body.set("late", "true");
   const request = { method: "POST", body, headers: IN_PLACE };
-  const response = await sendUntilAnswered(location.pathname, request);
+  return isBooking(step) && (again || step.kept) ? resent(request) : request;
+}
+
+async function send(sent, step) {
+  const response = await sendUntilAnswered(location.pathname, (again) => requestOf(sent, step, again));
   const page = await pageOf(response);
   await quiet();
   return { response, page };
@@ -113,7 +124,15 @@ function tell(step) {
   return !refusal && said?.dataset.answer !== "stop";
 }
 
-// Nothing is booked behind a scan that failed or a sign-in that ended: the person must look, and press again.
+// The next step will replace the page before it can be read, so what it warns of moves to where it stays.
+function carryWarnings(step, wentWell) {
+  const warnings = [...document.querySelectorAll("#content [role=alert]")].map((alert) => alert.textContent);
+  if (form().querySelector("[name=choose]")) warnings.push(say("script.not_chosen", { text: step.text || step.value }));
+  warnings.reverse().forEach((words) => show("stop", words));
+  if (warnings.length > 0 && wentWell) sound("stop"); // a failure has had its sound
+}
+
+// Nothing is booked behind a scan that failed: the person must look, and press again.
 function dropPresses() {
   steps = steps.filter(isScan);
   keep();
@@ -121,10 +140,10 @@ function dropPresses() {
 
 // leave goes to the page that a booking leads to, or to the password form.
 function leave(address) {
-  if (new URL(address, location).pathname === "/sign-in") {
-    dropPresses();
-  } else {
-    localStorage.removeItem(draftName);
+  if (new URL(address, location).pathname !== "/sign-in") {
+    const scans = steps.filter(isScan); // they begin the next draft
+    if (scans.length > 0) localStorage.setItem(draftName, JSON.stringify(emptyDraft(scans)));
+    else localStorage.removeItem(draftName);
   }
   changedElsewhere = true; // so that nothing more is kept
   location.assign(address);
@@ -140,7 +159,6 @@ async function takeStep() {
     return false;
   }
   if ((personOf(page) ?? person) !== person) {
-    dropPresses();
     location.reload();
     return false;
   }
@@ -161,7 +179,9 @@ async function takeStep() {
     clearAnswers();
     scrollTo(0, 0);
   }
-  if (!drawn || !tell(step)) dropPresses();
+  const wentWell = drawn && tell(step);
+  if (!wentWell) dropPresses();
+  if (drawn && steps.length > 0) carryWarnings(step, wentWell);
   form().inert = steps.some((waiting) => !isScan(waiting));
   keep();
   return true;
@@ -187,7 +207,7 @@ function press(event) {
   const text = box().value.trim();
   if (name && name !== "book") return add({ name, value });
   box().value = "";
-  if (name) return add({ name, value, text });
+  if (name) return add({ name, value, text, at: Date.now() });
   if (text) return add({ name: "find", value: text });
   return box().focus();
 }

@@ -11,7 +11,7 @@ const inTurn = (take) => (scan) => (turn = turn.then(() => take(scan)).catch(rep
 // describe says what the server reads in a pack's barcode, and resolves to whether it could.
 async function describe(text) {
   const address = `/scan?${new URLSearchParams({ text })}`;
-  const response = await sendUntilAnswered(address, { headers: IN_PLACE });
+  const response = await sendUntilAnswered(address, () => ({ headers: IN_PLACE }));
   if (response.headers.has("HX-Redirect")) {
     location.reload(); // the sign-in has ended
     return false;

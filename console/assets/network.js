@@ -16,9 +16,13 @@ export async function attempt(address, request, patience = ATTEMPT_MS) {
   }
 }
 
+const sayOffline = () => showOffline(say("script.offline_scans"));
+
 // A form carries its idempotency key, so the server acts once however often it arrives.
-export async function sendUntilAnswered(address, request, onSilence = () => showOffline(say("script.offline_scans"))) {
+// requestOf makes each attempt's request, and is told whether one went before.
+export async function sendUntilAnswered(address, requestOf, onSilence = sayOffline) {
   for (let tries = 1; ; tries++) {
+    const request = requestOf(tries > 1);
     const response = await attempt(address, request, Math.min(tries * ATTEMPT_MS, LONGEST_ATTEMPT_MS));
     if (response) {
       showOffline();
@@ -31,5 +35,8 @@ export async function sendUntilAnswered(address, request, onSilence = () => show
 
 // With this header the server names another page in HX-Redirect, where it would otherwise send it.
 export const IN_PLACE = { "HX-Request": "true" };
+
+// resent marks a booking that may have arrived before, of which the server must not say that nothing was booked.
+export const resent = (request) => ({ ...request, headers: { ...request.headers, "Fefo-Resent": "true" } });
 
 export const pageOf = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");

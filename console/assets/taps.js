@@ -1,6 +1,6 @@
 // Forms that htmx posts, as on the picker's screen. They go one at a time, and survive a gap in the Wi-Fi.
 // Each scan for a box with data-scan="send" posts that box's form.
-import { attempt, sendUntilAnswered } from "./network.js";
+import { attempt, resent, sendUntilAnswered } from "./network.js";
 import { deliver, onScan, quiet } from "./scanner.js";
 import { answer, show, showOffline, showWaiting, sound } from "./signals.js";
 
@@ -13,7 +13,7 @@ const box = () => document.querySelector("[data-scan=send]");
 
 async function sendTap(address, request) {
   const main = document.querySelector("main");
-  const response = await sendUntilAnswered(address, request, () => {
+  const response = await sendUntilAnswered(address, (again) => (again ? resent(request) : request), () => {
     main.inert = true;
     showOffline(say("script.offline_tap"));
   });

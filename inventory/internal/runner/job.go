@@ -23,6 +23,8 @@ type Job struct {
 	Replaced *store.Operation
 	// Replaceable is for a request that sells: an offline sale that claimed its key answers it.
 	Replaceable bool
+	// Withdrawn refuses the job, unless its key has a reply.
+	Withdrawn bool
 
 	// Named is the warehouses that were looked up for the request.
 	Named []*allocation.Warehouse

@@ -125,6 +125,9 @@ func (j *Job) serve(t *store.Txn) error {
 }
 
 func (j *Job) decide(t *store.Txn) (store.Reply, error) {
+	if j.Withdrawn {
+		return nil, fault.InvalidState.Because("key.withdrawn")
+	}
 	if j.Steps != nil {
 		return j.Steps(t)
 	}
