@@ -2,12 +2,8 @@ package console_test
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
-
-	"github.com/chromedp/chromedp"
 
 	"github.com/fefo/fefo/internal/access"
 )
@@ -128,15 +124,11 @@ func TestASaleDuringAnImportsPreviewStaysSold(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
 	s.Admin.Must(t, "PUT /v1/warehouses/W1", `{"name": "Shop W1", "time_zone": "Asia/Tokyo"}`)
-	file := filepath.Join(t.TempDir(), "count.csv")
-	if err := os.WriteFile(file, []byte("sku,lot,expiry,quantity\nMILK,A,"+inDays(10)+",8\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
 	b := openBrowser(t, s.URL)
 	b.signIn("admin")
 	b.open("/import")
 	b.choose("#import [name=warehouse]", "W1")
-	b.do(chromedp.SetUploadFiles(b.ready("[name=file]"), []string{file}))
+	b.upload("sku,lot,expiry,quantity\nMILK,A," + inDays(10) + ",8\n")
 	b.choose("[name=existing]", "count")
 	b.see("in Asia/Tokyo time")
 	b.click("[name=counted_now]")

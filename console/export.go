@@ -28,6 +28,8 @@ func (v *visit) exportedList(format sheet.Format) (*query.Export, error) {
 	case "batches":
 		filter := query.BatchFilter{Warehouse: v.scope, Search: v.query.Get("q"), Stocked: true}
 		return v.Reader.ExportBatches(v.ctx, v.actor, filter, format)
+	case "products":
+		return v.Reader.ExportProducts(v.ctx, v.actor, query.ProductFilter{}, format)
 	case "stock":
 		return v.Reader.ExportStock(v.ctx, v.actor, query.StockFilter{Warehouse: v.scope}, format)
 	case "ledger":

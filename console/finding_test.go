@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"html"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/chromedp/chromedp"
 )
 
 // batchOf is the id of the lot's first batch.
@@ -218,13 +214,9 @@ func TestTheImportPreviewPointsOutAnotherWarehouseAndNoCost(t *testing.T) {
 	b := openBrowser(t, milkShop(t).URL)
 	b.signIn("admin")
 	preview := func(text string) {
-		path := filepath.Join(t.TempDir(), "stock.csv")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
 		b.open("/import")
 		b.choose("#import [name=warehouse]", "W1")
-		b.do(chromedp.SetUploadFiles(b.ready("[name=file]"), []string{path}))
+		b.upload(text)
 		b.see("Import 1 row into Shop W1")
 	}
 	preview("sku,quantity,warehouse\nOATS,5,W2\n")

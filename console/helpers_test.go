@@ -194,7 +194,7 @@ func (s subjects) screens() []screen {
 		{"expired", "/stock/expired"}, {"history", "/stock/history"}, {"frozen", "/stock/batches?state=to_inspect"},
 		{"product", "/product?sku=" + s.sku}, {"product-edit", "/product/edit?sku=" + s.sku},
 		{"batch", "/batches/" + s.batch},
-		{"receive", "/receive"}, {"import", "/import"},
+		{"receive", "/receive"}, {"import", "/import"}, {"import-catalogue", "/import/catalogue"},
 		{"transfers", "/transfers"}, {"transfer-new", "/transfers/new"}, {"transfer", "/transfers/" + s.transfer},
 		{"recalls", "/recalls?q=" + s.lot[:3]}, {"recall-lots", "/recalls/new?sku=" + s.sku}, {
 			"recall-preview", "/recalls/new?sku=" + s.sku + "&lots=" + s.lot,

@@ -84,7 +84,7 @@ func (p *page) Menu() []menuItem {
 var tabs = map[string][]choice{
 	"stock": choices("/stock", "tab.products", "/stock/expiring", "tab.expiring", "/stock/expired", "tab.expired",
 		"/stock/history", "tab.history"),
-	"receive": choices("/receive", "tab.delivery", "/import", "tab.import"),
+	"receive": choices("/receive", "tab.delivery", "/import", "tab.import", "/import/catalogue", "tab.catalogue"),
 	"admin": choices("/admin/warehouses", "tab.warehouses", "/admin/people", "tab.people",
 		"/admin/tokens", "tab.tokens"),
 }

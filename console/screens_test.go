@@ -72,7 +72,7 @@ func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {
 	screens := s.demoSubjects().screens()
 	needs := map[string]access.Permission{
 		"product-edit": access.EditProducts, "receive": access.ManageStock, "import": access.ManageStock,
-		"transfer-new":  access.ManageStock,
+		"transfer-new": access.ManageStock, "import-catalogue": access.EditProducts,
 		"recall-notice": access.StartRecall, "recall-lots": access.StartRecall, "recall-preview": access.StartRecall,
 		"queue": access.Pick, "pick": access.Pick, "pick-print": access.Pick,
 		"till": access.Sell, "setup": access.Administer, "warehouses": access.Administer, "people": access.Administer,

@@ -80,12 +80,14 @@ func TestABarcodeAloneFindsItsProductOrNamesANewOne(t *testing.T) {
 	s.addFile("sku,qty", thirdEAN+",1").ok()
 	got := s.addFile("Barcode,Name,Qty", tabletEAN+",x,5", boxEAN+",x,2", otherEAN+",Tea,3", "0"+otherEAN+",Tea,4",
 		thirdEAN+",x,6", "PLU7,Loose,1").ok()
-	s.wantImported(fmt.Sprintf("%[1]s  3, %[1]s  4, %[2]s  1, %[2]s  6, AMOX  5, AMOX  56, PLU7  1", otherEAN, thirdEAN))
+	s.wantImported(fmt.Sprintf("%[1]s  3, %[1]s  4, %[2]s  1, %[2]s  6, AMOX  5, AMOX  56, PLU7  1",
+		otherEAN, thirdEAN))
 	s.wantBarcodes(fmt.Sprintf("%[1]s %[1]s, %[2]s %[2]s", otherEAN, thirdEAN), otherEAN, thirdEAN)
 	s.wantProblem(got.Warnings, "row 3, column Barcode: is the barcode of a pack of 28, so the row counts packs")
 
 	header := "sku,barcode,qty"
-	s.want("blank SKUs", s.addFile(header, ","+boxEAN+",1", "NEW,"+ean(1)+",1", ","+ean(1)+",1").ok().TotalQuantity, "30")
+	got = s.addFile(header, ","+boxEAN+",1", "NEW,"+ean(1)+",1", ","+ean(1)+",1").ok()
+	s.want("blank SKUs", got.TotalQuantity, "30")
 	s.wantProblem(s.addFile(header, ","+ean(2)+",1").refused(fault.InvalidFile).Errors,
 		"row 2, column sku: has no SKU, and no product has the barcode")
 	s.wantProblem(s.addFile(header, ","+boxEAN+" "+otherEAN+",1").refused(fault.InvalidFile).Errors,

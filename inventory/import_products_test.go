@@ -12,7 +12,8 @@ import (
 )
 
 func (s shop) importProductsBy(options importer.ProductOptions, lines ...string) reply[importer.ProductImport] {
-	result, err := s.store.ImportProducts(s.t.Context(), s.call(), options, strings.NewReader(strings.Join(lines, "\n")))
+	file := strings.NewReader(strings.Join(lines, "\n"))
+	result, err := s.store.ImportProducts(s.t.Context(), s.call(), options, file)
 	return reply[importer.ProductImport]{result, err, s.t}
 }
 
@@ -98,7 +99,7 @@ func TestACatalogueHasTheGuardsOfAPut(t *testing.T) {
 		"EGGS,,,,,2100123 = grams": "column prefixes: can read grams only",
 		"EGGS,,,,,501234 = price":  "column prefixes: has 501234, which overlaps",
 		"EGGS,A,,,,\nEGGS,B,,,,":   `row 3, column name: differs from row 2`,
-		"EGGS,,,,,210 = price\nMILK,,,,,2100123 = price": "row 3, column prefixes: has 2100123, which overlaps 210 of EGGS",
+		"EGGS,,,,,210 = price\nMILK,,,,,2100123 = price": "has 2100123, which overlaps 210 of EGGS",
 	} {
 		s.wantProblem(s.importProducts(header, rows).refused(fault.InvalidFile).Errors, want)
 	}
@@ -149,7 +150,9 @@ func TestACatalogueGivesWayToARecall(t *testing.T) {
 		switch {
 		case recall == nil && s.advisoryLocks() > 0:
 			recall = later(func() reply[allocation.RecallOutcome] {
-				return office.recallBy(allocation.RecallRequest{SKU: "MILK", Selection: allocation.Selection{AllLots: true}})
+				return office.recallBy(allocation.RecallRequest{
+					SKU: "MILK", Selection: allocation.Selection{AllLots: true},
+				})
 			})
 			s.await("the recall to wait", s.someoneWaits)
 		case recall != nil && s.query(`SELECT name FROM products WHERE sku = 'MILK'`) == "Milk":

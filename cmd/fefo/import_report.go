@@ -126,7 +126,8 @@ func printWarehouses(out io.Writer, parts []importer.WarehouseImport) {
 	rows := [][]string{{"WAREHOUSE", "ROWS", "QUANTITY", "NEW BATCHES", "COST"}}
 	for _, w := range parts {
 		rows = append(rows, []string{
-			w.Warehouse, fmt.Sprint(w.Rows), w.TotalQuantity.String(), fmt.Sprint(w.BatchesCreated), w.TotalCost.String(),
+			w.Warehouse, fmt.Sprint(w.Rows), w.TotalQuantity.String(), fmt.Sprint(w.BatchesCreated),
+			w.TotalCost.String(),
 		})
 	}
 	printTable(out, append(rows, nil))
@@ -144,7 +145,9 @@ func printDifferences(out io.Writer, reply importer.Import) {
 	if reply.DifferenceCount == 0 {
 		return
 	}
-	rows := [][]string{inWarehouse(reply, "WAREHOUSE", "SKU", "LOT", "LOCATION", "EXPECTED", "COUNTED", "CHANGE", "COST")}
+	rows := [][]string{
+		inWarehouse(reply, "WAREHOUSE", "SKU", "LOT", "LOCATION", "EXPECTED", "COUNTED", "CHANGE", "COST"),
+	}
 	for _, d := range reply.Differences {
 		rows = append(rows, inWarehouse(reply, d.Warehouse, d.SKU, d.Lot, d.Location,
 			d.Expected.String(), d.Counted.String(), d.Change.String(), d.CostChange.String()))
@@ -174,7 +177,9 @@ func printColumns(out io.Writer, sheet string, fields []stockfile.Field, columns
 
 func printPreview(out io.Writer, reply importer.Import) {
 	printColumns(out, reply.Sheet, stockfile.Fields(), reply.Columns, reply.Headers)
-	rows := [][]string{inWarehouse(reply, "WAREHOUSE", "ROW", "SKU", "LOT", "EXPIRES", "LOCATION", "QUANTITY", "COST", "NAME")}
+	rows := [][]string{
+		inWarehouse(reply, "WAREHOUSE", "ROW", "SKU", "LOT", "EXPIRES", "LOCATION", "QUANTITY", "COST", "NAME"),
+	}
 	for _, row := range reply.FirstRows {
 		var cost string
 		if row.UnitCost != nil {

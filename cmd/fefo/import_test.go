@@ -157,7 +157,8 @@ func TestACatalogueExportImportsAgainAsItWas(t *testing.T) {
 	s.Must(t, "PUT /v1/products/0042", `{"name": "=Amoxicillin", "unit": "tablet", "gtins": ["96385074"],
 		"packs": [{"name": "box", "quantity": 28, "gtins": ["5012345678900"]}], "stop_sale_days": 30,
 		"prefixes": [{"prefix": "8112345", "rest": "serial", "pack": "box"}], "retired": true}`)
-	s.Must(t, "PUT /v1/products/HAM", `{"name": "Ham", "unit": "kg", "quantity_decimals": 2}`)
+	s.Must(t, "PUT /v1/products/HAM", `{"name": "Ham", "unit": "kg", "quantity_decimals": 2,
+		"pick_tolerance_percent": 10}`)
 	want := string(s.Must(t, "GET /v1/products?format=csv", "").Body)
 	for _, format := range []string{"csv", "xlsx"} {
 		file, other := string(s.Must(t, "GET /v1/products?format="+format, "").Body), newImportTarget(t)

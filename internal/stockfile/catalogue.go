@@ -1,6 +1,7 @@
 package stockfile
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -16,11 +17,12 @@ func (r *reader) addProduct(row record, sku string, goods *Goods) {
 	name := r.text(row, FieldName)
 	r.keepRow(Row{Number: row.number, SKU: sku, Name: name, Goods: goods}, Place{})
 	request := allocation.ProductRequest{
-		QuantityDecimals: r.wholeNumber(row, FieldQuantityDecimals),
-		StopSaleDays:     r.wholeNumber(row, FieldStopSaleDays),
-		Retired:          r.yesOrNo(row, FieldRetired),
-		Packs:            readList(r, row, FieldPacks, r.readPack),
-		Prefixes:         readList(r, row, FieldPrefixes, readPrefix),
+		QuantityDecimals:     r.wholeNumber(row, FieldQuantityDecimals),
+		StopSaleDays:         r.wholeNumber(row, FieldStopSaleDays),
+		PickTolerancePercent: r.wholeNumber(row, FieldPickTolerance),
+		Retired:              r.yesOrNo(row, FieldRetired),
+		Packs:                readList(r, row, FieldPacks, r.readPack),
+		Prefixes:             readList(r, row, FieldPrefixes, readPrefix),
 	}
 	if name != "" {
 		request.Name = new(r.file.Rows[len(r.file.Rows)-1].Name)
@@ -46,11 +48,27 @@ func (r *reader) wholeNumber(row record, field Field) *int {
 	if r.isBlank(c) {
 		return nil
 	}
-	number, err := strconv.Atoi(zeroDecimals.ReplaceAllString(fold(c.text), ""))
-	if err != nil {
+	amount, problem := r.readFigure(field, c, row.number)
+	number, err := strconv.Atoi(amount.String())
+	if err != nil || !problem.IsZero() {
 		r.errors.Note(row.number, r.file.Columns[field], "cell.not_whole", quoteValue(c.text))
 	}
 	return &number
+}
+
+// readFigure asks for the decimal mark where the number can be read in two ways, and is then 0.
+func (r *reader) readFigure(field Field, c cell, row int) (none allocation.Amount, _ fault.Message) {
+	if r.figures == nil {
+		mark := r.opts.DecimalMark
+		if r.layout.isExport && mark == "" { // no spreadsheet rewrites a number inside a text
+			mark = decimalPoint
+		}
+		r.figures = numberNotation.settle(&column{}, mark, &r.errors)
+	}
+	r.figures.header = r.file.Columns[field]
+	kind := amountColumn{field: field, wholeDigits: allocation.MaxWholeDigits, places: allocation.MaxPlaces}
+	read := kind.read(c, row, r.figures)
+	return *cmp.Or(read.value, &none), read.problem
 }
 
 func (r *reader) yesOrNo(row record, field Field) *bool {
@@ -96,20 +114,9 @@ func readList[T any](r *reader, row record, field Field, read func(listEntry) (T
 
 // readPack leaves a pack its barcodes if none are given, except in an export.
 func (r *reader) readPack(entry listEntry) (pack allocation.Pack, _ fault.Message) {
-	if r.packSizes == nil {
-		mark := r.opts.DecimalMark
-		if r.layout.isExport && mark == "" { // no spreadsheet rewrites a number inside a text
-			mark = decimalPoint
-		}
-		r.packSizes = numberNotation.settle(&column{header: r.file.Columns[FieldPacks]}, mark, &r.errors)
-	}
-	size, problem, isClear := r.packSizes.value(entry.value, entry.row)
-	if !isClear {
+	quantity, problem := r.readFigure(FieldPacks, cell{text: entry.value}, entry.row)
+	if !problem.IsZero() {
 		return pack, problem
-	}
-	quantity, err := allocation.ParseAmount(size)
-	if err != nil {
-		return pack, numberNotation.unreadable(entry.value)
 	}
 	barcodes := readBarcodes(cell{text: entry.detail})
 	pack = allocation.Pack{Name: entry.name, Quantity: quantity, GTINs: barcodes.gtins}

@@ -17,6 +17,8 @@ func (r *reader) checkShape() {
 		r.errors = Problems{Limit: MaxErrors} // one question, in place of an error for each row
 		r.errors.Ask(OptionColumn, r.header.number, header, fault.Say("column.empty"),
 			fault.Say("advice.choose_sku_column"))
+	case len(r.file.Rows) == 0 && r.errors.Count() == 0 && r.opts.IsCatalogue:
+		r.errors.Note(r.header.number, "", "file.no_products")
 	case len(r.file.Rows) == 0 && r.errors.Count() == 0:
 		r.errors.Note(r.header.number, "", "file.no_rows")
 	}

@@ -67,6 +67,7 @@ func TestACatalogueExportReadsBackExactly(t *testing.T) {
 	odd := `a = 1; "b" (c)`
 	products := []allocation.Product{
 		{SKU: "0042", Name: "=1+1", Unit: "-", QuantityDecimals: 3, StopSaleDays: 2, Retired: true,
+			PickTolerancePercent: 10,
 			Packaging: allocation.Packaging{
 				GTINs: []string{"00000096385074", "05050000000000"},
 				Packs: []allocation.Pack{
@@ -97,7 +98,7 @@ func TestACataloguesBlanksKeepAndItsBadCellsAreNamed(t *testing.T) {
 	t.Parallel()
 	const header = "Our range\n\nsku|name|barcode|packs|stop sale days|discontinued\n"
 	catalogue := Options{IsCatalogue: true}
-	file := must(readBytes([]byte(header+"A|x|-|||\nDairy\nB||none|None|2.0|Yes\nTotal||||2|"), catalogue))
+	file := must(readBytes([]byte(header+"A|x|-|||\nDairy\nB||none|None|2.0E+00|Yes\nTotal||||2|"), catalogue))
 	if want := []allocation.ProductRequest{
 		{Name: new("x")}, {GTINs: []string{}, Packs: []allocation.Pack{}, StopSaleDays: new(2), Retired: new(true)},
 	}; !reflect.DeepEqual(file.Products, want) {

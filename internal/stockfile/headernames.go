@@ -166,8 +166,8 @@ var headerNames = map[Field][]wordSet{
 	FieldBarcode: {
 		barcodeHeaders,
 		words(`barcodes, gtins, gtin13, gtin14, ean8, upc-a, upc code, ean/upc, upc/ean, ean/gtin, gtin/ean, barcode no,
-			barcode number, ean number, product barcode, item barcode, unit barcode, code à barres, codes-barres, gencod,
-			国际条码, 国条, 药品条码, 产品条码, 商品条形码, 條碼, ean-nummer, código ean, cód barras, código barras, jan13, шк`),
+			barcode number, ean number, product barcode, item barcode, unit barcode, code à barres, codes-barres,
+			gencod, 国际条码, 国条, 药品条码, 产品条码, 商品条形码, 條碼, ean-nummer, código ean, cód barras, código barras, jan13, шк`),
 		words(`cip13`),
 	},
 	FieldUnit: {
@@ -185,7 +185,8 @@ var headerNames = map[Field][]wordSet{
 		words(`quantity decimals, decimals, decimal places, décimales, 小数位, 小数位数, nachkommastellen, decimales,
 			casas decimais, 小数桁数, знаков после запятой`),
 	},
-	FieldStopSaleDays: {words(`stop sale days, stop sale, jours de retrait, 停售天数, 临期停售天数`)},
+	FieldStopSaleDays:  {words(`stop sale days, stop sale, jours de retrait, 停售天数, 临期停售天数`)},
+	FieldPickTolerance: {words(`pick tolerance percent, pick tolerance, picking tolerance, 拣货允差`)},
 	FieldRetired: {
 		words(`retired, discontinued, delisted, inactive, arrêté, 停用, 已停用, 是否停用, ausgelistet, descatalogado,
 			descontinuado, 廃番, снят с продажи`),

@@ -73,7 +73,8 @@ func CatalogueCell(p *allocation.Product, field Field) string {
 		return p.Unit
 	case FieldPacks:
 		return strings.Join(allocation.Map(p.Packs, func(pack allocation.Pack) string {
-			return listEntry{name: pack.Name, value: pack.Quantity.String(), detail: strings.Join(pack.GTINs, ", ")}.String()
+			gtins := strings.Join(pack.GTINs, ", ")
+			return listEntry{name: pack.Name, value: pack.Quantity.String(), detail: gtins}.String()
 		}), "; ")
 	case FieldPrefixes:
 		return strings.Join(allocation.Map(p.Prefixes, func(prefix allocation.Prefix) string {
@@ -83,6 +84,8 @@ func CatalogueCell(p *allocation.Product, field Field) string {
 		return strconv.Itoa(p.QuantityDecimals)
 	case FieldStopSaleDays:
 		return strconv.Itoa(p.StopSaleDays)
+	case FieldPickTolerance:
+		return strconv.Itoa(p.PickTolerancePercent)
 	case FieldRetired:
 		return strconv.FormatBool(p.Retired)
 	}

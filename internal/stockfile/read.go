@@ -96,7 +96,7 @@ type reader struct {
 	withoutSKU    int
 	warnedOfCodes bool
 	warnedOfZeros bool
-	packSizes     *settled[string]
+	figures       *settled[string] // of a catalogue
 }
 
 func newReader(s source, opts Options, memory memoryUse) *reader {

@@ -90,7 +90,9 @@ func (s *rowStore) keepGoods(goods Goods) *Goods {
 		return kept
 	}
 	key.unit, key.pack = s.productText(key.unit, ""), s.productText(key.pack, "")
-	kept := &Goods{GTINs: allocation.Map(goods.GTINs, s.texts.keep), Unit: key.unit, Pack: key.pack, SKUFrom: key.skuFrom}
+	kept := &Goods{
+		GTINs: allocation.Map(goods.GTINs, s.texts.keep), Unit: key.unit, Pack: key.pack, SKUFrom: key.skuFrom,
+	}
 	*s.texts.used += goodsMemory + len(goods.GTINs)*(gtinMemory+claimedGTINMemory)
 	if len(s.goods) < maxSharedValues {
 		key.gtins = strings.Clone(key.gtins)

@@ -54,6 +54,7 @@ const (
 	FieldPrefixes         Field = "prefixes"
 	FieldQuantityDecimals Field = "quantity_decimals"
 	FieldStopSaleDays     Field = "stop_sale_days"
+	FieldPickTolerance    Field = "pick_tolerance_percent"
 	FieldRetired          Field = "retired"
 )
 
@@ -72,7 +73,7 @@ func Fields() []Field {
 func CatalogueFields() []Field {
 	return []Field{
 		FieldSKU, FieldName, FieldBarcode, FieldUnit, FieldPacks, FieldPrefixes,
-		FieldQuantityDecimals, FieldStopSaleDays, FieldRetired,
+		FieldQuantityDecimals, FieldStopSaleDays, FieldPickTolerance, FieldRetired,
 	}
 }
 
@@ -111,7 +112,7 @@ type File struct {
 	Columns          map[Field]string            // the header from which each field was read
 	Warnings         []fault.FieldError          // Row and Column are empty where a warning is about the whole file
 	ZeroQuantityRows int                         // these are among Rows
-	SkippedRows      int                         // totals, headings and repeated headers below the header; not empty rows
+	SkippedRows      int                         // totals, headings and repeated headers; not empty rows
 	// MayHaveLocation has the filled columns that were not read and could hold the location. It is empty if a
 	// location column was read, or if the options say there is none.
 	MayHaveLocation []ColumnName

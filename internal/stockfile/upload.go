@@ -90,11 +90,11 @@ func (u *Upload) mostMemory(opts Options) int64 {
 		rows = size / leastRowXML
 	}
 	const perByte = 4 // text grows as it is decoded, and a short amount takes many times its size
-	perRow := int64(rowMemory + goodsMemory + bookedRowMemory + max(bookedProductMemory, plannedRowMemory))
+	perRow := rowMemory + goodsMemory + bookedRowMemory + max(bookedProductMemory, plannedRowMemory)
 	if opts.IsCatalogue {
 		perRow += catalogueRowMemory
 	}
-	return rows*perRow + size*perByte
+	return rows*int64(perRow) + size*perByte
 }
 
 // lineEnds counts both kinds in what is written to it.

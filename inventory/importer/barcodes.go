@@ -168,7 +168,8 @@ func (f *CheckedFile) addBarcodes(
 }
 
 func (f *CheckedFile) whyNotAdd(s *allocation.Stock, m *missingGTIN, room int) fault.Message {
-	taken := s.RequireOwnBarcode(m.row.SKU, allocation.Barcode{Code: allocation.Code(m.gtin)}, allocation.BarcodeMoves{})
+	barcode := allocation.Barcode{Code: allocation.Code(m.gtin)}
+	taken := s.RequireOwnBarcode(m.row.SKU, barcode, allocation.BarcodeMoves{})
 	switch {
 	case taken != nil:
 		return fault.Say("import.barcode_in_use", fault.Nested("problem", fault.As(taken).Errors[0].Message))

@@ -160,7 +160,8 @@ func rowCost(r *stockfile.Row) amount {
 	if r.TotalCost != nil {
 		return *r.TotalCost
 	}
-	cost, _ := allocation.LineCost(allocation.Measured{Quantity: r.Quantity}, r.UnitCost, nil) // only a total can be wrong
+	// Only a total can be wrong.
+	cost, _ := allocation.LineCost(allocation.Measured{Quantity: r.Quantity}, r.UnitCost, nil)
 	return cost
 }
 

@@ -36,7 +36,8 @@ type tally struct {
 
 func (t tally) plus(more tally) tally {
 	return tally{
-		t.batchesCreated + more.batchesCreated, t.rowsCounted + more.rowsCounted, t.differenceCount + more.differenceCount,
+		t.batchesCreated + more.batchesCreated, t.rowsCounted + more.rowsCounted,
+		t.differenceCount + more.differenceCount,
 		t.totalCost.Add(more.totalCost), t.costChange.Add(more.costChange),
 	}
 }

@@ -148,7 +148,8 @@ func (p *productPlan) askAboutExisting(lot *fileLot) {
 	for _, r := range lot.rows {
 		if r.Quantity.IsPositive() {
 			p.errors.Ask("existing", r.Number, p.Columns[stockfile.FieldQuantity],
-				fault.Say("import.exists", allocation.Goods(r.SKU, r.Lot), fault.Text("warehouse", p.shelf.Warehouse.Code)),
+				fault.Say("import.exists", allocation.Goods(r.SKU, r.Lot),
+					fault.Text("warehouse", p.shelf.Warehouse.Code)),
 				fault.Say("advice.set_existing"))
 		}
 	}

@@ -92,6 +92,7 @@ func (e productEdit) merge(later productEdit, errors, warnings *fileProblems) {
 		{stockfile.FieldPacks, fill(&a.Packs, b.Packs)}, {stockfile.FieldPrefixes, fill(&a.Prefixes, b.Prefixes)},
 		{stockfile.FieldQuantityDecimals, fill(&a.QuantityDecimals, b.QuantityDecimals)},
 		{stockfile.FieldStopSaleDays, fill(&a.StopSaleDays, b.StopSaleDays)},
+		{stockfile.FieldPickTolerance, fill(&a.PickTolerancePercent, b.PickTolerancePercent)},
 		{stockfile.FieldRetired, fill(&a.Retired, b.Retired)},
 	} {
 		if !field.agrees {

@@ -82,7 +82,9 @@ func (run *importRun) writes() bool {
 
 func (run *importRun) begin() error {
 	if !run.options.DryRun {
-		warehouses := allocation.Map(run.Warehouses, func(w *allocation.Warehouse) allocation.WarehouseID { return w.ID })
+		warehouses := allocation.Map(run.Warehouses, func(w *allocation.Warehouse) allocation.WarehouseID {
+			return w.ID
+		})
 		if err := run.t.LockImports(warehouses); err != nil {
 			return err
 		}

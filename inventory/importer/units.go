@@ -193,7 +193,8 @@ func (run *importRun) checkTermsAgain() error {
 		return nil
 	}
 	atRisk := slices.DeleteFunc(slices.Clone(run.products), func(p productRows) bool {
-		return p.places() == 0 && !slices.ContainsFunc(p, func(r *stockfile.Row) bool { return r.PackSize.IsPositive() })
+		countsPacks := func(r *stockfile.Row) bool { return r.PackSize.IsPositive() }
+		return p.places() == 0 && !slices.ContainsFunc(p, countsPacks)
 	})
 	shelves, err := run.t.UnlockedShelves(run.shelfKeys(atRisk))
 	if err != nil {

@@ -89,7 +89,8 @@ var expiryColumns = slices.Concat(batchLabels, []column[Batch]{
 
 var productColumns = mapped(stockfile.CatalogueFields(), func(field stockfile.Field) column[allocation.Product] {
 	c := text(field, func(p *allocation.Product) string { return stockfile.CatalogueCell(p, field) })
-	c.Numeric = field == stockfile.FieldQuantityDecimals || field == stockfile.FieldStopSaleDays
+	c.Numeric = field == stockfile.FieldQuantityDecimals || field == stockfile.FieldStopSaleDays ||
+		field == stockfile.FieldPickTolerance
 	return c
 })
 
