@@ -92,7 +92,8 @@ func TestAnOrderIsReleasedOrReturnedFromItsPage(t *testing.T) {
 	c := s.as(s.hire(access.POS))
 	c.post("/orders/"+s.hold("5"), "do=release").has(ok, "Released")
 	sold := c.post("/orders/"+s.hold("12"), "do=confirm").has(ok, "Take a return").path
-	c.post(sold, "do=return&lines.0.sku=MILK&lines.0.quantity=13").has(http.StatusConflict, `value="13"`)
+	c.post(sold, "do=return&sold_from=unread&lines.0.sku=MILK&lines.0.quantity=13").
+		has(http.StatusConflict, `value="13"`)
 	c.post(sold, "do=return&lines.0.sku=MILK&lines.0.quantity=1&lines.0.lot=a").has(ok, "1 returned")
 	s.expect("SELECT string_agg(quantity || '/' || frozen_quantity, ' ' ORDER BY lot) FROM batches", "1/1 8/0")
 }

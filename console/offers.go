@@ -26,8 +26,11 @@ func (p *page) OrderLink(id allocation.ID, text string) choice {
 	return choice{"/orders/" + id.String(), text}
 }
 
-// MaySend reports whether the person can start a transfer, which needs two warehouses that are open to them.
-func (p *page) MaySend() bool { return p.Can.ManageStock && len(p.Warehouses) > 1 }
+// MaySend reports whether the person can start a transfer, which needs a second warehouse to send to.
+func (p *page) MaySend() (bool, error) {
+	all, err := p.DestinationsFrom("")
+	return len(all) > 1, err
+}
 
 // MaySettle reports whether the person may take a transfer's units out of transit in that way.
 func (p *page) MaySettle(t allocation.Transfer, as allocation.TransferStatus) bool {

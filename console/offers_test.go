@@ -41,8 +41,6 @@ func TestEachEndOfATransferIsOfferedOnlyItsOwnSteps(t *testing.T) {
 	transfer, sender, receiver := "/transfers/"+s.sendMilk(), s.local("W1"), s.local("W2")
 	sender.get(transfer).has(ok, `id="cancel"`).lacks(`id="receive"`, `id="lose"`)
 	receiver.get(transfer).has(ok, `id="receive"`, `id="lose"`).lacks(`id="cancel"`)
-	sender.get("/transfers").has(ok).lacks("/transfers/new")
-	s.as("admin").get("/transfers").has(ok, "/transfers/new")
 }
 
 func TestARecallIsOfferedForLiftingOnlyToThoseWhoReachAllThatItCovers(t *testing.T) {
@@ -94,6 +92,8 @@ func TestNoLinkLeadsALimitedPersonToARefusal(t *testing.T) {
 		s.Admin.Must(t, "POST /v1/allocations/"+order+"/confirm", `{}`)
 	}
 	s.Admin.Must(t, "POST /v1/transfers/"+s.sendMilk()+"/receive", `{}`)
+	s.Admin.Must(t, "POST /v1/transfers",
+		`{"from": "W1", "to": "W2", "mode": "hold", "lines": [{"sku": "MILK", "quantity": "2"}]}`)
 	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Glass"}`)
 	inW1.get("/stock/history").has(ok, `href="/orders/`+own)
 	inW1.get("/recalls/"+s.value("SELECT '0-' || min(id) FROM recalls")).has(ok, "SPLIT", `href="/orders/`+own)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -28,6 +29,10 @@ func (c *Console) orderScreens() []screen {
 			},
 		},
 		{
+			path: "/orders/{id}/return", section: "orders", template: "return", needs: access.TakeReturns,
+			drafts: true, load: byID(loadReturn), actions: actions{"draft": drafting(takeReturnUnseen, true)},
+		},
+		{
 			path: "/till", section: "till", template: "till", needs: access.Sell, drafts: true, load: loadTill,
 			actions: actions{"draft": drafting(sell, true)},
 		},
@@ -39,6 +44,8 @@ func orderName(ref string, id allocation.ID) string { return cmp.Or(ref, id.Stri
 type orders struct {
 	query.Page[allocation.Allocation]
 	Statuses []string // to choose from
+	// SoldElsewhere is the id that was searched for, if its order is closed to a person who can take its goods back.
+	SoldElsewhere allocation.ID
 }
 
 func loadOrders(v *visit) (any, error) {
@@ -50,12 +57,16 @@ func loadOrders(v *visit) (any, error) {
 		filter.Warehouse = "" // goods may be returned to another shop
 	}
 	found, err := v.Reader.Allocations(v.ctx, v.actor, filter)
+	list := orders{Page: found, Statuses: []string{"held", "confirmed", "released", "expired"}}
 	if id, err := allocation.ParseID(text); err == nil {
-		if order, err := v.Reader.Allocation(v.ctx, v.actor, id); err == nil {
-			found.Items = append(found.Items, order)
+		order, err := v.Reader.Allocation(v.ctx, v.actor, id)
+		if err == nil {
+			list.Items = append(list.Items, order)
+		} else if fault.CodeOf(err) == fault.Forbidden && v.actor.Can(access.TakeReturns) {
+			list.SoldElsewhere = id
 		}
 	}
-	return orders{found, []string{"held", "confirmed", "released", "expired"}}, err
+	return list, err
 }
 
 type order struct {
@@ -74,9 +85,14 @@ func (o *order) takesFrom(batch allocation.ID) bool {
 }
 
 // Products are what can be returned.
-func (o *order) Products() (all []choice) {
-	for _, line := range o.Lines {
-		c := choice{line.SKU, o.Names[line.SKU]}
+func (o *order) Products() []choice {
+	return productChoices(allocation.Map(o.Lines, func(l allocation.Line) string { return l.SKU }), o.Names)
+}
+
+// productChoices offers each of the products once.
+func productChoices(skus []string, names map[string]string) (all []choice) {
+	for _, sku := range skus {
+		c := choice{sku, names[sku]}
 		if !slices.Contains(all, c) {
 			all = append(all, c)
 		}
@@ -160,9 +176,11 @@ func takeReturn(v *visit) (done, error) {
 			request.Lines[i] = allocation.Item{Barcode: line.Lot, Quantity: line.Quantity}
 		}
 	}
-	back, err := send(v, about(id, v.Store.Return), request)
-	warnings := append(v.bookedBefore(), v.warned(back.Warnings)...)
-	return done{message: v.say("order.return_booked"), warnings: warnings}, err
+	asked, err := v.settleLot(id, request.Lines)
+	if err != nil || asked != nil {
+		return done{stay: asked}, err
+	}
+	return v.bookReturn(id, request)
 }
 
 type till struct {

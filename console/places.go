@@ -7,12 +7,42 @@ import (
 	"github.com/fefo/fefo/allocation"
 )
 
-// Place is a warehouse's name.
+// Place is a warehouse's name, or its code for someone who is not told the name.
 func (p *page) Place(code string) string {
 	if at := p.indexOf(code); at >= 0 {
 		return p.Warehouses[at].Name
 	}
+	others, _ := p.DestinationsFrom("") // without them, it goes by its code
+	for _, other := range others {
+		if other.Value == code {
+			return other.Label
+		}
+	}
 	return code
+}
+
+// DestinationsFrom are the warehouses to which the person can send stock from that one, closed ones too.
+func (p *page) DestinationsFrom(code string) (all []choice, err error) {
+	v := p.visit
+	if v.destinations == nil && p.Can.ManageStock {
+		v.destinations, err = v.Reader.Destinations(v.ctx, v.actor)
+	}
+	for _, d := range v.destinations {
+		if d.Code != code {
+			all = append(all, choice{d.Code, d.Name})
+		}
+	}
+	return all, err
+}
+
+// DestinationsToChoose starts blank, and leaves out a person's only warehouse, which can only be the sender.
+func (p *page) DestinationsToChoose() ([]choice, error) {
+	var only string
+	if len(p.Warehouses) == 1 {
+		only = p.Warehouses[0].Code
+	}
+	all, err := p.DestinationsFrom(only)
+	return append(choices("", p.visit.say("common.choose")), all...), err
 }
 
 func (p *page) indexOf(code string) int {
@@ -33,11 +63,6 @@ func (p *page) PlacesToChoose() []choice {
 		return p.Places()
 	}
 	return append(choices("", p.visit.say("common.choose")), p.Places()...)
-}
-
-// PlacesBut leaves one out.
-func (p *page) PlacesBut(code string) []choice {
-	return slices.DeleteFunc(p.Places(), func(c choice) bool { return c.Value == code })
 }
 
 // PlacesAnd adds those of the codes that the menus do not offer, so that saving a form cannot drop one.

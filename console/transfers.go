@@ -2,6 +2,7 @@ package console
 
 import (
 	"slices"
+	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -19,6 +20,8 @@ func (c *Console) transferScreens() []screen {
 			path: "/transfers/{id}", section: "transfers", template: "transfer", load: byID(loadTransfer),
 			actions: actions{
 				"receive": onPage(c.Store.ReceiveTransfer, "transfer.booked_in"),
+				"surplus": onPage(c.Store.ReceiveTransfer, "transfer.booked_in"),
+				"release": cancelHeld,
 				"cancel":  onPage(c.Store.CancelTransfer, "transfer.taken_back"),
 				"lose":    onPage(c.Store.LoseTransfer, "transfer.loss_booked"),
 			},
@@ -36,8 +39,45 @@ func loadTransfers(v *visit) (any, error) {
 
 type transfer struct {
 	allocation.Transfer
-	Names  map[string]string // by SKU
+	Names  map[string]string      // by SKU
+	Hold   *allocation.Allocation // its picking, for those who reach the sender
 	locale *locale
+}
+
+// SentAt is for templates, which cannot take the address of a row.
+func (t transfer) SentAt() time.Time { return t.Transfer.SentAt() }
+
+// Bins are the locations that its items were taken from.
+func (t transfer) Bins() (all []string) {
+	for _, item := range t.Items {
+		if item.Location != "" {
+			all = append(all, item.Location)
+		}
+	}
+	slices.SortFunc(all, allocation.WalkingOrder())
+	return slices.Compact(all)
+}
+
+// wantedLine is a line of a transfer that is picked.
+type wantedLine struct {
+	allocation.Requested
+	Picks   []allocation.Pick // while it is held
+	Lacking allocation.Amount
+}
+
+// Wanted goes by the hold where that is open to the person, since it may have been amended.
+func (t transfer) Wanted() []wantedLine {
+	if t.Hold == nil || t.Hold.Status != allocation.Held {
+		return allocation.Map(t.Requested, func(r allocation.Requested) wantedLine { return wantedLine{Requested: r} })
+	}
+	return allocation.Map(t.Hold.Lines, func(l allocation.Line) wantedLine {
+		return wantedLine{allocation.Requested{SKU: l.SKU, Quantity: l.Requested}, l.Picks, l.Requested.Sub(l.Allocated)}
+	})
+}
+
+// Products are those that were sent.
+func (t transfer) Products() []choice {
+	return productChoices(allocation.Map(t.Items, func(i allocation.TransferItem) string { return i.SKU }), t.Names)
 }
 
 // HasLoss reports whether any of it was written off on the way.
@@ -77,17 +117,43 @@ func loadTransfer(v *visit, id allocation.ID) (t transfer, err error) {
 	if err != nil {
 		return t, err
 	}
-	var skus []string
-	for _, item := range t.Items {
-		skus = append(skus, item.SKU)
+	if !t.AllocationID.IsZero() && v.actor.Reaches(t.From) {
+		hold, err := v.Reader.Allocation(v.ctx, v.actor, t.AllocationID)
+		if err != nil {
+			return t, err
+		}
+		t.Hold = &hold
 	}
-	t.Names, err = v.Reader.Names(v.ctx, v.actor, skus)
+	t.Names, err = v.Reader.Names(v.ctx, v.actor, slices.Concat(
+		allocation.Map(t.Items, func(i allocation.TransferItem) string { return i.SKU }),
+		allocation.Map(t.Surpluses, func(s allocation.Surplus) string { return s.SKU }),
+		allocation.Map(t.Wanted(), func(l wantedLine) string { return l.SKU })))
 	return t, err
 }
 
+// cancelHeld releases the hold, which fails if the transfer has left since the page was drawn. Cancelling the transfer
+// itself would then put goods that are on a van back on the sender's books.
+func cancelHeld(v *visit) (done, error) {
+	id, err := v.id()
+	if err != nil {
+		return done{}, err
+	}
+	held, err := v.Reader.Transfer(v.ctx, v.actor, id)
+	if err != nil {
+		return done{}, err
+	}
+	_, err = submit(v, about(held.AllocationID, v.Store.Release))
+	return done{message: v.say("transfer.cancelled")}, err
+}
+
 func dispatchTransfer(v *visit) (done, error) {
+	message := v.say("transfer.dispatched")
+	if v.typed.Get("book") == string(allocation.HoldToPick) {
+		v.typed.Set("mode", string(allocation.HoldToPick))
+		message = v.say("transfer.held")
+	} else {
+		v.typed.Del("allow_partial") // it belongs to the other button
+	}
 	sent, err := submitDraft(v, v.Store.Dispatch)
-	return done{
-		to: "/transfers/" + sent.ID.String(), message: v.say("transfer.dispatched"), warnings: v.bookedBefore(),
-	}, err
+	return done{to: "/transfers/" + sent.ID.String(), message: message, warnings: v.bookedBefore()}, err
 }

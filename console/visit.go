@@ -41,6 +41,8 @@ type visit struct {
 	scope      string                 // the code of the one chosen; empty for all
 	openOrders map[allocation.ID]bool // of those that the page names
 
+	destinations []query.Destination // once a page has asked for them
+
 	typed    url.Values      // the form that was posted
 	failure  error           // why it was refused
 	result   any             // done.stay

@@ -43,6 +43,22 @@ func (r *Reader) Transfer(ctx context.Context, actor access.Actor, id allocation
 	})
 }
 
+// Destination is all that a sender is told of a warehouse that may be closed to it.
+type Destination struct{ Code, Name string }
+
+// Destinations lists the first MaxLimit warehouses by code, for someone who may send stock to any of them.
+func (r *Reader) Destinations(ctx context.Context, actor access.Actor) ([]Destination, error) {
+	if err := actor.Require(access.ManageStock); err != nil {
+		return nil, err
+	}
+	return read(ctx, r, r.display, actor, func(v *view) (all []Destination, _ error) {
+		for _, w := range v.warehouses.All[:min(len(v.warehouses.All), MaxLimit)] {
+			all = append(all, Destination{w.Code, w.Name})
+		}
+		return all, nil
+	})
+}
+
 func transfersTouching(s scope) *where {
 	if s.all {
 		return new(where)
