@@ -39,10 +39,7 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 	}
 	like, bucket, unitCost := l.unknownLot(location), SellableBucket, l.unitCostSent()
 	if source != nil {
-		like, unitCost = source.Offshoot(location), source.UnitCost
-		if printed := l.expiry(); printed.Before(like.ExpiresOn) {
-			like.ExpiresOn = printed
-		}
+		like, unitCost = l.offshoot(source, location), source.UnitCost
 		if l.mayBeSetAside(s, source) {
 			bucket = FrozenBucket
 		}
@@ -69,16 +66,37 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 
 // source returns the sender's batch from which the units most likely came, or nil.
 func (l surplusLine) source(s *Stock) (*Batch, error) {
-	if len(l.sent) > 0 {
-		last := l.sent[len(l.sent)-1]
-		isOtherLot := func(item *TransferItem) bool { return !SameLot(item.Lot, last.Lot) }
-		if l.item.Lot == "" && slices.ContainsFunc(l.sent, isOtherLot) {
-			return nil, fault.BadField("lot", "transfer.surplus_of_which_lot")
-		}
-		return s.Batch(last.BatchID), nil
+	byLabel := func(lot string) *Batch {
+		return batchOfPack(s, s.Shelf(l.transfer.ID.Warehouse, l.item.SKU), Label{lot, l.expiry()}, l.transfer.SentAt())
 	}
-	shelf := s.Shelf(l.transfer.ID.Warehouse, l.item.SKU)
-	return batchOfPack(s, shelf, Label{l.item.Lot, l.expiry()}, l.transfer.SentAt()), nil
+	if len(l.sent) == 0 {
+		return byLabel(l.item.Lot), nil
+	}
+	last := l.sent[len(l.sent)-1]
+	if l.item.Lot == "" && slices.ContainsFunc(l.sent, func(i *TransferItem) bool { return !SameLot(i.Lot, last.Lot) }) {
+		return nil, fault.BadField("lot", "transfer.surplus_of_which_lot")
+	}
+	sent := s.Batch(last.BatchID).AsInTransit(last) // it may have been corrected since
+	if l.item.SKU == "" || !(Label{ExpiresOn: l.expiry()}).Contradicts(sent.Label()) {
+		return sent, nil
+	}
+	other := byLabel(cmp.Or(l.item.Lot, sent.Lot))
+	if other != nil && other.ExpiresOn == l.expiry() {
+		return other, nil
+	}
+	return sent, nil
+}
+
+// offshoot has the lot that the receiver read. With an earlier date than its source's, it is of no known delivery.
+func (l surplusLine) offshoot(source *Batch, location string) *Batch {
+	like := source.Offshoot(location)
+	if l.item.Lot != "" && !SameLot(l.item.Lot, like.Lot) {
+		like.Lot = l.item.Lot
+	}
+	if l.expiry().Before(like.ExpiresOn) {
+		like.ExpiresOn, like.Origin, like.SplitFrom = l.expiry(), Origin{}, 0
+	}
+	return like
 }
 
 // mayBeSetAside reports whether the units could be some that must not sell, though their label does not show it.
@@ -86,7 +104,9 @@ func (l surplusLine) mayBeSetAside(s *Stock, source *Batch) bool {
 	s.lockStocked(source.Shelf)
 	isSetAside := func(b *Batch) bool { return b.Missing.Less(b.Frozen) || b.Damaged.IsPositive() }
 	wasSentAsBad := func(i *TransferItem) bool { return i.Bucket == FrozenBucket || i.Bucket == DamagedBucket }
-	return slices.ContainsFunc(source.Shelf.Lot(source.Lot), isSetAside) || slices.ContainsFunc(l.sent, wasSentAsBad)
+	mayEscapeRecall := source.Status == Recalled && l.expiry().Before(source.ExpiresOn)
+	return mayEscapeRecall || slices.ContainsFunc(source.Shelf.Lot(source.Lot), isSetAside) ||
+		slices.ContainsFunc(l.sent, wasSentAsBad)
 }
 
 func (l surplusLine) expiry() Date {
