@@ -25,6 +25,7 @@ func (c *Console) batchScreens() []screen {
 
 type batch struct {
 	query.Batch
+	Product allocation.Product
 	History query.Page[query.Entry] // newest first
 	Plot    plot
 	IsSplit bool // some of its delivery is elsewhere
@@ -38,6 +39,10 @@ type batch struct {
 
 func loadBatch(v *visit, id allocation.ID) (b batch, err error) {
 	b.Batch, err = v.Reader.BatchEver(v.ctx, v.actor, id)
+	if err != nil {
+		return b, err
+	}
+	b.Product, err = v.Reader.Product(v.ctx, v.actor, b.SKU)
 	if err != nil {
 		return b, err
 	}
@@ -122,7 +127,7 @@ func moveBatch(v *visit) (done, error) {
 		return done{}, err
 	}
 	request.All = strings.TrimSpace(v.typed.Get("quantity")) == ""
-	if request.All && request.Bucket != "" {
+	if request.All && (request.Bucket != "" || request.Pack != "") {
 		return done{}, fault.BadField("quantity", "form.quantity_or_all")
 	}
 	moved, err := send(v, about(id, v.Store.Move), request)

@@ -15,6 +15,7 @@ const offeredMoments = 6
 // recount asks when a count was made, since the batch changed while its form was open.
 type recount struct {
 	Found      allocation.Amount
+	Pack       string   // that Found counts
 	Moments    []moment // oldest first
 	Skips      bool     // there were too many to offer them all
 	Superseded bool     // some are left out, since another count came after them
@@ -55,7 +56,7 @@ func (v *visit) askWhenCounted(id allocation.ID, missed []query.Entry) (*recount
 	if err != nil {
 		return nil, fault.MalformedRequest.Because("form.no_opening_time")
 	}
-	asked, moments := &recount{Found: *request.Quantity}, momentsBetween(drawnAt, v.Now(), missed)
+	asked, moments := &recount{Found: *request.Quantity, Pack: request.Pack}, momentsBetween(drawnAt, v.Now(), missed)
 	asked.Skips = len(moments) > offeredMoments
 	if asked.Skips {
 		// People type a count soon after they open its form, or soon before they send it.

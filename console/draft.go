@@ -11,7 +11,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/gs1"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -22,6 +21,7 @@ const offeredProducts = 8
 // live in the form alone, as lines.0.sku and so on, until it is booked. The browser keeps that form.
 type draft struct {
 	Lines   []draftLine
+	Goods   catalogue
 	Offered []query.ProductStock
 	// OtherDates are what a delivery is asked about before it is booked.
 	OtherDates []allocation.OtherDate
@@ -31,32 +31,22 @@ type draft struct {
 
 	// What the last step did.
 	Added       draftLine
-	SetAside    bool // a scan joined Unknown
-	Unmatched   bool // a name or SKU found nothing
-	Interrupted bool // the text in the box was looked up, in place of booking
+	Repeated    string // a serial that was in the list already
+	SetAside    bool   // a scan joined Unknown
+	Unmatched   bool   // a name or SKU found nothing
+	Interrupted bool   // the text in the box was looked up, in place of booking
 	Restored    bool
 
-	keepsSerials bool // each pack with a serial number is a line of its own
+	// keepsSerials makes each pack with a serial number a line of its own. Other drafts only count each pack once:
+	// a delivery would otherwise make a batch of each.
+	keepsSerials bool
 }
 
 // draftLine maps a line's inputs to what was typed in them.
 type draftLine map[string]string
 
-// scannedLabel is what a line's barcode says of its pack.
-type scannedLabel struct {
-	Lot    string
-	Expiry expiry
-}
-
-// Scanned judges a line's barcode by the calendar of the warehouse that the draft takes from.
-func (p *page) Scanned(line draftLine) scannedLabel {
-	scan, _ := gs1.Parse(line["barcode"], allocation.DateOf(p.Now)) // a line without one has no label
-	warehouse := cmp.Or(p.visit.typed.Get("warehouse"), p.visit.typed.Get("from"))
-	return scannedLabel{scan.Lot, p.Expiry(scan.ExpiresOn, warehouse)}
-}
-
 var draftInputs = []string{
-	"sku", "name", "barcode", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost",
+	"sku", "name", "barcode", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost", "pack", "serials",
 }
 
 func lineInput(i int, input string) string { return fmt.Sprintf("lines.%d.%s", i, input) }
@@ -81,13 +71,15 @@ func (d *draft) writeTo(typed url.Values) {
 	}
 }
 
-func loadDraft(v *visit) (any, error) { return v.draft(), nil }
+func loadDraft(v *visit) (any, error) { return v.draft() }
 
-func (v *visit) draft() draft {
-	if edited, ok := v.result.(draft); ok {
-		return edited
+func (v *visit) draft() (_ draft, err error) {
+	d, wasEdited := v.result.(draft)
+	if !wasEdited {
+		d = draftOf(v.typed)
 	}
-	return draftOf(v.typed)
+	d.Goods, err = catalogueOf(v, d.Lines, func(line draftLine) string { return line["sku"] })
+	return d, err
 }
 
 // drafting books the draft only for the button that says so. Enter, which every scanner sends, adds a line.
@@ -168,37 +160,6 @@ func (d *draft) add(sku, name string) error {
 	return d.append(draftLine{"sku": sku, "name": name, "quantity": "1"})
 }
 
-// addScan counts another pack with the same label into its line.
-// Where the label leaves the quantity open, so does the line.
-func (d *draft) addScan(v *visit, sku, barcode string) error {
-	product, err := v.Reader.Product(v.ctx, v.actor, sku)
-	if err != nil {
-		return err
-	}
-	today := allocation.DateOf(v.Now())
-	scan, _ := gs1.Parse(barcode, today) // the search has read it
-	line := draftLine{
-		"sku": sku, "name": product.Name, "barcode": barcode, "lot": scan.Lot, "expires_on": scan.ExpiresOn.String(),
-	}
-	units, clear := scan.Quantity(product.Unit, product.QuantityDecimals)
-	if !clear {
-		return d.append(line)
-	}
-	for _, other := range d.Lines {
-		counted, err := allocation.ParseAmount(other["quantity"])
-		earlier, _ := gs1.Parse(other["barcode"], today)
-		sameLabel := other["sku"] == sku && other["barcode"] != "" && earlier.GTIN == scan.GTIN &&
-			other["lot"] == line["lot"] && other["expires_on"] == line["expires_on"]
-		if err == nil && sameLabel && (earlier.Serial == scan.Serial || !d.keepsSerials) {
-			other["quantity"] = counted.Add(units).String()
-			d.Added = other
-			return nil
-		}
-	}
-	line["quantity"] = units.String()
-	return d.append(line)
-}
-
 func (d *draft) append(line draftLine) error {
 	if len(d.Lines) == allocation.MaxLines {
 		return fault.BadField("lines", "form.too_many_lines", fault.Int("max", allocation.MaxLines))
@@ -213,6 +174,9 @@ func draftRequest[Q any](v *visit) (Q, error) {
 	for i, line := range draftOf(v.typed).Lines {
 		if line["barcode"] != "" {
 			values.Del(lineInput(i, "sku"))
+		}
+		if allocation.SameLot(line["lot"], v.scanOf(line["barcode"]).Lot) {
+			values.Del(lineInput(i, "lot")) // no batch stands in for a lot that is named
 		}
 	}
 	return decode[Q](values)

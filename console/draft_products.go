@@ -1,10 +1,10 @@
 package console
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
@@ -19,19 +19,6 @@ const (
 	productInputs = "product."
 )
 
-func gtinOf(barcode string, now time.Time) string {
-	scan, _ := gs1.Parse(barcode, allocation.DateOf(now)) // what cannot be read has none
-	return scan.GTIN
-}
-
-// UnknownGTIN is the barcode that the draft asks about.
-func (d draft) UnknownGTIN(now time.Time) string {
-	if len(d.Unknown) == 0 {
-		return ""
-	}
-	return gtinOf(d.Unknown[0], now)
-}
-
 // miss explains text that stands for no product. A good barcode is kept until it has one.
 func (d *draft) miss(v *visit, text string) error {
 	scan, unreadable := gs1.Parse(text, allocation.DateOf(v.Now()))
@@ -40,7 +27,7 @@ func (d *draft) miss(v *visit, text string) error {
 		if len(d.Unknown) < maxUnknownScans {
 			d.Unknown, d.SetAside = append(d.Unknown, text), true
 		}
-		return unknownBarcode(scan.GTIN)
+		return unknownBarcode(scan)
 	case gs1Label.MatchString(text) || bareNumber.MatchString(text):
 		return unreadable
 	}
@@ -50,8 +37,8 @@ func (d *draft) miss(v *visit, text string) error {
 
 // forget leaves out every scan of the barcode that was asked about.
 func (d *draft) forget(v *visit) {
-	gtin := d.UnknownGTIN(v.Now())
-	d.Unknown = slices.DeleteFunc(d.Unknown, func(text string) bool { return gtinOf(text, v.Now()) == gtin })
+	asked := d.asked(v)
+	d.Unknown = slices.DeleteFunc(d.Unknown, func(text string) bool { return asked.isLike(v.scanOf(text)) })
 	clearProductInputs(v.typed)
 }
 
@@ -91,11 +78,18 @@ func (d *draft) giveBarcodeTo(v *visit, sku string) error {
 	if err != nil {
 		return err
 	}
-	if gtin := d.UnknownGTIN(v.Now()); !slices.Contains(product.GTINs, gtin) {
-		request := allocation.ProductRequest{GTINs: append(product.GTINs, gtin), ExpectedVersion: &product.Version}
-		if _, err := sendAs(v, "", about(sku, v.Store.PutProduct), request); err != nil {
-			return err
+	asked := d.asked(v)
+	_, hasIt := product.BarcodeOf(asked.Scan)
+	if !hasIt {
+		request := allocation.ProductRequest{ExpectedVersion: &product.Version}
+		err = asked.addTo(&request, product.Packaging, v.typed)
+		if err == nil {
+			_, err = sendAs(v, "", about(sku, v.Store.PutProduct), request)
 		}
+	}
+	if err != nil {
+		d.Owners = []query.ProductStock{{SKU: sku, Name: product.Name}} // for the next press
+		return onProductInputs(err)
 	}
 	clearProductInputs(v.typed)
 	return d.addKnown(v)
@@ -104,18 +98,14 @@ func (d *draft) giveBarcodeTo(v *visit, sku string) error {
 // createProduct gives the new product the barcode that was asked about, if there is one.
 func (d *draft) createProduct(v *visit) error {
 	d.Unmatched = true // so that a refusal shows the inputs again
-	typed := url.Values{}
-	for _, name := range []string{"name", "unit", "quantity_decimals"} {
-		typed.Set(name, v.typed.Get(productInputs+name))
-	}
-	request, err := decode[allocation.ProductRequest](typed)
+	request, err := decodeProductInputs[allocation.ProductRequest](v.typed)
 	if err != nil {
 		return onProductInputs(err)
 	}
-	if len(d.Unknown) > 0 {
-		request.GTINs = []string{d.UnknownGTIN(v.Now())}
+	if err := d.asked(v).addTo(&request, allocation.Packaging{}, v.typed); err != nil {
+		return onProductInputs(err)
 	}
-	sku, name := strings.TrimSpace(v.typed.Get(productInputs+"sku")), strings.TrimSpace(typed.Get("name"))
+	sku, name := strings.TrimSpace(v.typed.Get(productInputs+"sku")), *cmp.Or(request.Name, new(""))
 	request.Name, request.ExpectedVersion, request.RefuseNearMatch = &name, new(int64(0)), v.mindsNearMatch()
 	switch taken, lookup := v.Reader.Product(v.ctx, v.actor, sku); {
 	case lookup != nil:
@@ -132,6 +122,17 @@ func (d *draft) createProduct(v *visit) error {
 	}
 	clearProductInputs(v.typed)
 	return d.add(sku, name)
+}
+
+func decodeProductInputs[Q any](typed url.Values) (Q, error) {
+	values := url.Values{}
+	for name, all := range typed {
+		field, isOfProduct := strings.CutPrefix(name, productInputs)
+		if isOfProduct {
+			values[field] = all
+		}
+	}
+	return decode[Q](values)
 }
 
 // onProductInputs points a refusal of a product at the inputs that a draft has for it.

@@ -59,8 +59,11 @@ func (f form) Or(other form) form {
 func (f form) Blank() form { return form{Do: f.Do, For: f.For, Key: f.Key} }
 
 // Line is the part of the form that is one line of a draft.
-func (f form) Line(i int) form {
-	f.prefix = lineInput(i, "")
+func (f form) Line(i int) form { return f.Row("lines", i) }
+
+// Row is the part of the form that is one item of a list.
+func (f form) Row(list string, i int) form {
+	f.prefix = rows{list: list}.input(i, "")
 	return f
 }
 
@@ -86,7 +89,7 @@ func (f form) Field(kind, name, label string) field {
 	}
 	if f.problem != nil {
 		for _, e := range f.problem.Errors {
-			if inputName(e.Field) == name {
+			if inputName(e.Field) == name || kind == "lines" && strings.HasPrefix(inputName(e.Field), name+".") {
 				made.Error = f.problem.wording.Word(e.Message)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 var templateFuncs = template.FuncMap{
 	"preset": preset, "hint": hint, "autocomplete": autocomplete, "among": among, "required": required, "focus": focus,
-	"choices": choices, "scans": scans,
+	"choices": choices, "scans": scans, "anyPackChoices": anyPackChoices,
 	"asset": assetPath,
 	"join":  strings.Join, "product": productPath, "barcode": barcodeOf,
 	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },

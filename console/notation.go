@@ -22,7 +22,7 @@ func (l *locale) templateFuncs() template.FuncMap {
 		"num": l.written, "word": l.written, "qty": l.quantity, "signed": l.signed, "money": l.money, "price": l.price,
 		"date": l.date, "utc": l.utc, "sentence": l.asSentence, "list": l.list, "few": l.few, "aside": l.aside,
 		"buckets": l.bucketsOf, "cellNote": l.cellNote, "columnName": stockfile.DescribeColumn,
-		"packs": l.inPacks, "counted": l.counted,
+		"packs": l.inPacks, "counted": l.counted, "packChoices": l.packChoices,
 	}
 }
 

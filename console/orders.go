@@ -50,13 +50,7 @@ type orders struct {
 
 func loadOrders(v *visit) (any, error) {
 	text := strings.TrimSpace(v.query.Get("q"))
-	filter := query.AllocationFilter{
-		Warehouse: v.scope, Search: text, Status: v.query.Get("status"), Paging: v.paging(),
-	}
-	if text != "" {
-		filter.Warehouse = "" // goods may be returned to another shop
-	}
-	found, err := v.Reader.Allocations(v.ctx, v.actor, filter)
+	found, err := v.findOrders(text)
 	list := orders{Page: found, Statuses: []string{"held", "confirmed", "released", "expired"}}
 	if id, err := allocation.ParseID(text); err == nil {
 		order, err := v.Reader.Allocation(v.ctx, v.actor, id)
@@ -69,8 +63,30 @@ func loadOrders(v *visit) (any, error) {
 	return list, err
 }
 
+// findOrders looks for a reference, and then for a serial number, typed or in a barcode.
+func (v *visit) findOrders(text string) (found query.Page[allocation.Allocation], err error) {
+	filter := query.AllocationFilter{Search: text, Status: v.query.Get("status"), Paging: v.paging()}
+	if text == "" {
+		filter.Warehouse = v.scope // a search is of all, since goods may be returned to another shop
+	}
+	scanned, _ := v.readPack(text) // any other text has no serial
+	if scanned.Serial == "" {
+		found, err = v.Reader.Allocations(v.ctx, v.actor, filter)
+		if err != nil || text == "" || len(found.Items) > 0 {
+			return found, err
+		}
+	}
+	filter.Search, filter.Serial = "", cmp.Or(scanned.Serial, text)
+	found, err = v.Reader.Allocations(v.ctx, v.actor, filter)
+	found.Items = slices.DeleteFunc(found.Items, func(a allocation.Allocation) bool {
+		return scanned.Serial != "" && !slices.ContainsFunc(a.Lines, scanned.isOn) // another product's may be the same
+	})
+	return found, err
+}
+
 type order struct {
 	allocation.Allocation
+	Goods      catalogue
 	Names      map[string]string        // by SKU
 	PassedOver map[string][]query.Batch // by SKU: earlier stock that the sale could not take
 }
@@ -120,11 +136,8 @@ func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
 	if err != nil {
 		return o, err
 	}
-	var skus []string
-	for _, line := range o.Lines {
-		skus = append(skus, line.SKU)
-	}
-	o.Names, err = v.Reader.Names(v.ctx, v.actor, skus)
+	o.Goods, err = catalogueOf(v, o.Lines, func(line allocation.Line) string { return line.SKU })
+	o.Names = o.Goods.names()
 	return o, err
 }
 
@@ -173,7 +186,7 @@ func takeReturn(v *visit) (done, error) {
 			return done{}, err
 		}
 		if scanned {
-			request.Lines[i] = allocation.Item{Barcode: line.Lot, Quantity: line.Quantity}
+			request.Lines[i] = allocation.Item{Barcode: line.Lot, Quantity: line.Quantity, Pack: line.Pack}
 		}
 	}
 	asked, err := v.settleLot(id, request.Lines)
@@ -189,7 +202,11 @@ type till struct {
 }
 
 func loadTill(v *visit) (any, error) {
-	t := till{Draft: v.draft()}
+	basket, err := v.draft()
+	if err != nil {
+		return nil, err
+	}
+	t := till{Draft: basket}
 	id, err := allocation.ParseID(v.query.Get("sold"))
 	if err != nil || v.typed != nil {
 		return t, nil

@@ -49,7 +49,9 @@ type recalls struct {
 func loadRecalls(v *visit) (_ any, err error) {
 	var r recalls
 	if text := strings.TrimSpace(v.query.Get("q")); text != "" {
-		filter := query.SearchFilter{Text: text, Lookalikes: true, Paging: query.Paging{Limit: offeredMatches}}
+		filter := query.SearchFilter{
+			Text: text, Lookalikes: true, Retired: query.WithRetired, Paging: query.Paging{Limit: offeredMatches},
+		}
 		r.Found, err = v.Reader.Search(v.ctx, v.actor, filter)
 		if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package console
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
@@ -34,13 +35,19 @@ func (v *visit) readPack(text string) (pack, error) {
 		return pack{}, err
 	}
 	if !found.Scanned || len(found.Items) == 0 {
-		return pack{}, unknownBarcode(scan.GTIN)
+		return pack{}, unknownBarcode(scan)
 	}
 	return pack{scan, found.Items[0].SKU, found.Items[0].Name}, nil
 }
 
-func unknownBarcode(gtin string) error {
-	return fault.UnknownProduct.Because("form.unknown_barcode", fault.Text("gtin", gtin))
+// isOn reports whether the line has this very pack.
+func (p pack) isOn(line allocation.Line) bool {
+	return line.SKU == p.SKU &&
+		slices.ContainsFunc(line.Serials, func(s allocation.Serial) bool { return s.Number == p.Serial })
+}
+
+func unknownBarcode(scan allocation.Scan) error {
+	return fault.UnknownProduct.Because("form.unknown_barcode", fault.Text("gtin", scan.Code().Digits()))
 }
 
 var (
@@ -50,7 +57,7 @@ var (
 )
 
 // isScan tells a barcode from a lot. One lot in ten of 8, 12, 13 or 14 digits has
-// a good check digit, so a bare number is a barcode only if a product has it.
+// a good check digit, and any of 20 reads as a trace code, so a bare number is a barcode only if a product has it.
 func (v *visit) isScan(text string) (bool, error) {
 	scan, unreadable := gs1.Parse(text, allocation.DateOf(v.Now()))
 	if unreadable != nil && gs1Label.MatchString(text) {
@@ -58,7 +65,7 @@ func (v *visit) isScan(text string) (bool, error) {
 	} else if unreadable != nil {
 		return false, nil
 	}
-	if scan.Lot != "" || scan.Serial != "" || !scan.ExpiresOn.IsZero() || !scan.IsZero() {
+	if scan.GTIN != "" && (scan.Lot != "" || scan.Serial != "" || !scan.ExpiresOn.IsZero() || !scan.IsZero()) {
 		return true, nil
 	}
 	found, err := v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Paging: query.Paging{Limit: 1}})

@@ -34,9 +34,10 @@ func (c *Console) stockScreens() []screen {
 
 type findings struct {
 	query.Findings
-	Totals query.Totals
-	Batch  []query.Batch // the one whose id was scanned from a printed list
-	Voided []query.Batch // whose lot begins with the text
+	Products catalogue
+	Totals   query.Totals
+	Batch    []query.Batch // the one whose id was scanned from a printed list
+	Voided   []query.Batch // whose lot begins with the text
 }
 
 func loadStock(v *visit) (_ any, err error) {
@@ -47,10 +48,16 @@ func loadStock(v *visit) (_ any, err error) {
 			found.Batch = []query.Batch{b}
 		}
 	}
-	filter := query.SearchFilter{Text: text, Warehouse: v.scope, Paging: v.paging()}
+	filter := query.SearchFilter{
+		Text: text, Warehouse: v.scope, Retired: query.RetiredFilter(v.query.Get("retired")), Paging: v.paging(),
+	}
 	found.Findings, err = v.Reader.Search(v.ctx, v.actor, filter)
 	if err != nil {
 		return nil, err
+	}
+	found.Products, err = catalogueOf(v, found.Items, func(p query.ProductStock) string { return p.SKU })
+	if err != nil || filter.Retired == query.OnlyRetired {
+		return found, err
 	}
 	found.Totals, err = v.Reader.SearchTotals(v.ctx, v.actor, filter)
 	if err != nil || text == "" || found.Scanned || filter.Cursor != "" {

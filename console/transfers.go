@@ -39,6 +39,7 @@ func loadTransfers(v *visit) (any, error) {
 
 type transfer struct {
 	allocation.Transfer
+	Goods  catalogue
 	Names  map[string]string      // by SKU
 	Hold   *allocation.Allocation // its picking, for those who reach the sender
 	locale *locale
@@ -124,10 +125,11 @@ func loadTransfer(v *visit, id allocation.ID) (t transfer, err error) {
 		}
 		t.Hold = &hold
 	}
-	t.Names, err = v.Reader.Names(v.ctx, v.actor, slices.Concat(
+	t.Goods, err = v.Reader.ProductsBySKU(v.ctx, v.actor, slices.Concat(
 		allocation.Map(t.Items, func(i allocation.TransferItem) string { return i.SKU }),
 		allocation.Map(t.Surpluses, func(s allocation.Surplus) string { return s.SKU }),
 		allocation.Map(t.Wanted(), func(l wantedLine) string { return l.SKU })))
+	t.Names = t.Goods.names()
 	return t, err
 }
 

@@ -221,6 +221,13 @@ function pressOwnButton(event) {
   button.click();
 }
 
+// A delivery's cost is that of the pack which its line counts.
+function relabelCost({ target }) {
+  if (!target.matches("li [name$='.pack']")) return;
+  const label = target.closest("li").querySelector("[name$='.unit_cost']")?.previousElementSibling;
+  if (label) label.textContent = say("script.cost_per", { name: target.selectedOptions[0].text });
+}
+
 function catchUp() {
   if (!changedElsewhere || working) return;
   takeUp(kept(draftName));
@@ -232,6 +239,7 @@ function start() {
   document.addEventListener("submit", press);
   document.addEventListener("keydown", pressOwnButton);
   document.addEventListener("input", ({ target }) => target.form === form() && keep());
+  document.addEventListener("change", relabelCost);
   addEventListener("storage", ({ key, newValue }) => {
     if (key === PERSON && newValue !== person) location.reload();
     changedElsewhere ||= key === draftName && !working;

@@ -3,7 +3,7 @@
 const GAP_MS = 100; // the longest between two keys of a scan
 const STALL_MS = 500; // a pause that only a person makes
 const SEPARATOR = "\x1d";
-const PACK = /^(\][A-Za-z]\d|\(0[0-3]\)|https?:\/\/.*\/01\/|\x1d?0[1-3]\d{14}|\d{8}$|\d{12,14}$)/i;
+const PACK = /^(\][A-Za-z]\d|\(0[0-3]\)|https?:\/\/.*\/01\/|\x1d?0[1-3]\d{14}|\d{8}$|\d{12,14}$|[1-9]\d{19}$)/i;
 
 // looksLikePack only says where a scan should go. The server reads it.
 export const looksLikePack = (text) => PACK.test(text);

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -45,7 +46,8 @@ func (r *Reader) Warehouse(ctx context.Context, actor access.Actor, code string)
 
 // ProductFilter narrows Products.
 type ProductFilter struct {
-	Search string `query:"q" doc:"Words that must each occur in the name or the SKU, whatever their case and accents."`
+	Search  string        `query:"q" doc:"Words that must each occur in the name or the SKU, whatever their case and accents."`
+	Retired RetiredFilter `query:"retired" enum:"include,only" doc:"A retired product is left out once it is empty, unless you ask for it. A file includes it."`
 	Paging
 }
 
@@ -58,10 +60,10 @@ func (f ProductFilter) list() list[allocation.Product] {
 	return list[allocation.Product]{"products",
 		func(v *view, after position, limit int) ([]listed[allocation.Product], error) {
 			words, err := searchWords(f.Search)
-			if err != nil {
+			if err := cmp.Or(err, f.Retired.check()); err != nil {
 				return nil, err
 			}
-			w := new(where)
+			w := f.Retired.narrow(new(where), v.reach())
 			return v.products(w.and(w.hasWords(words)).given("p.sku > ?", after.Code), limit)
 		}}
 }

@@ -30,6 +30,7 @@ func (r *Reader) ExportBatches(
 func (r *Reader) ExportProducts(
 	ctx context.Context, actor access.Actor, f ProductFilter, format sheet.Format,
 ) (*Export, error) {
+	f.Retired = cmp.Or(f.Retired, WithRetired)
 	return export(ctx, r, actor, format, f.list(), productColumns)
 }
 

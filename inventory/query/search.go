@@ -18,17 +18,19 @@ import (
 
 // SearchFilter is what a person typed or scanned.
 type SearchFilter struct {
-	Text       string `query:"q" doc:"Words of a name or SKU, the beginning of a lot number, or a scanned barcode. Empty finds every product."`
-	Warehouse  string `query:"warehouse" doc:"A warehouse's code."`
-	Lookalikes bool   `query:"lookalikes" doc:"Also find the lots that a recall of the text would catch. It is slower."`
+	Text       string        `query:"q" doc:"Words of a name or SKU, the beginning of a lot number, or a scanned barcode. Empty finds every product."`
+	Warehouse  string        `query:"warehouse" doc:"A warehouse's code."`
+	Lookalikes bool          `query:"lookalikes" doc:"Also find the lots that a recall of the text would catch. It is slower."`
+	Retired    RetiredFilter `query:"retired" enum:"include,only" doc:"A retired product is left out once it is empty, unless you ask for it or scan it."`
 	Paging
 }
 
 // ProductStock is a product with its stock summed over the warehouses searched.
 type ProductStock struct {
-	SKU  string `json:"sku"`
-	Name string `json:"name"`
-	Unit string `json:"unit"`
+	SKU     string `json:"sku"`
+	Name    string `json:"name"`
+	Unit    string `json:"unit"`
+	Retired bool   `json:"retired,omitzero"`
 	Levels
 }
 
@@ -60,7 +62,7 @@ const foundLots = 20
 func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter) (Findings, error) {
 	return read(ctx, r, r.display, actor, func(v *view) (found Findings, _ error) {
 		s, err := v.scope(f.Warehouse)
-		if err != nil {
+		if err := cmp.Or(err, f.Retired.check()); err != nil {
 			return found, err
 		}
 		sku, lot, err := v.interpret(f.Text)
@@ -80,7 +82,7 @@ func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter)
 		}
 		found.Page, err = list[ProductStock]{"search",
 			func(v *view, after position, limit int) ([]listed[ProductStock], error) {
-				w, err := productsFound(f.Text, sku)
+				w, err := f.products(s, sku)
 				if err != nil {
 					return nil, err
 				}
@@ -90,14 +92,14 @@ func (r *Reader) Search(ctx context.Context, actor access.Actor, f SearchFilter)
 	})
 }
 
-// productsFound matches the "products p" of a search, whose text may be the barcode of one.
-func productsFound(text, scannedSKU string) (*where, error) {
+// products matches the "products p" of a search, whose text may be the barcode of one.
+func (f SearchFilter) products(s scope, scannedSKU string) (*where, error) {
 	w := new(where)
 	if scannedSKU != "" {
 		return w.and("p.sku = ?", scannedSKU), nil
 	}
-	words, err := searchWords(text)
-	return w.and(w.hasWords(words)), err
+	words, err := searchWords(f.Text)
+	return f.Retired.narrow(w.and(w.hasWords(words)), s), err
 }
 
 // searchLots returns the lots that begin with the text, after any lookalikes that a recall of it would catch.
@@ -151,7 +153,7 @@ func (v *view) productStock(s scope, w *where, limit int) ([]listed[ProductStock
 	rows, index := make([]listed[ProductStock], len(products)), map[string]int{}
 	for i, p := range products {
 		rows[i], index[p.item.SKU] = listed[ProductStock]{
-			ProductStock{SKU: p.item.SKU, Name: p.item.Name, Unit: p.item.Unit}, p.at,
+			ProductStock{SKU: p.item.SKU, Name: p.item.Name, Unit: p.item.Unit, Retired: p.item.Retired}, p.at,
 		}, i
 	}
 	skus := mapped(products, func(p listed[allocation.Product]) string { return p.item.SKU })

@@ -51,6 +51,7 @@ func (f StockFilter) check() error {
 }
 
 // Stock lists, by SKU, each warehouse and SKU that has a batch, even an empty one, or stock on its way.
+// A retired product is listed only where there is some.
 func (r *Reader) Stock(ctx context.Context, actor access.Actor, f StockFilter) (Page[Stock], error) {
 	return f.list().read(ctx, r, r.display, actor, f.Paging)
 }
@@ -77,6 +78,8 @@ func (v *view) stock(w *where, limit int, life allocation.ShelfLife) ([]listed[S
 	// A subquery with a limit is run for each shelf. EXISTS could be planned as a scan of all batches.
 	w.and(`s.in_transit > 0 OR (SELECT true FROM batches b WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku
 		AND NOT b.deleted LIMIT 1)`)
+	w.and(`s.in_transit > 0 OR (SELECT NOT p.retired FROM products p WHERE p.sku = s.sku)
+		OR (SELECT true FROM batches b WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku AND b.stocked LIMIT 1)`)
 	rows, err := collect(v, func(row pgx.CollectableRow) (found listed[Stock], err error) {
 		err = row.Scan(&found.at.Warehouse, &found.at.Code, &found.item.InTransit)
 		found.item.Warehouse, found.item.SKU = v.warehouses.Code(found.at.Warehouse), found.at.Code
