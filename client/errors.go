@@ -21,7 +21,7 @@ const (
 	InsufficientStock Code = "insufficient_stock"
 	InvalidState      Code = "invalid_state"    // such as a hold that has lapsed
 	VersionConflict   Code = "version_conflict" // the hold is not as it was when it was checked
-	SerialSold        Code = "serial_sold"
+	SerialSold        Code = "serial_sold"      // that very pack has been sold here already
 	ExceedsSold       Code = "exceeds_sold"
 )
 

@@ -19,6 +19,17 @@ func Item(sku string, quantity allocation.Amount) Line { return Line{SKU: sku, Q
 // Scan is a line of one pack, or of the count or weight in its barcode.
 func Scan(barcode string) Line { return Line{Barcode: barcode} }
 
+// Packs is a line of so many of a SKU's packs, such as 2 of "box". Replies are in the product's unit.
+func Packs(sku string, count allocation.Amount, pack string) Line {
+	return Line{SKU: sku, Quantity: &count, Pack: pack}
+}
+
+// ScanOf is a line whose barcode does not say how much it is: loose tablets from a scanned box, or a price label.
+// The quantity counts a pack or the product's unit, by its name.
+func ScanOf(barcode string, quantity allocation.Amount, packOrUnit string) Line {
+	return Line{Barcode: barcode, Quantity: &quantity, Pack: packOrUnit}
+}
+
 // Order is a basket and its terms. Only Lines is required.
 // The client sets its warehouse, reference and mode, and the fields that go with a mode.
 type Order = allocation.OrderRequest

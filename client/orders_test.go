@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/client"
 )
 
@@ -98,4 +99,18 @@ func TestAHoldThatARecallLeftShortConfirmsOnlyInPart(t *testing.T) {
 	if len(sale.Notices) != 1 || sale.Notices[0].Lots[0] != "A" {
 		t.Errorf("got the notices %+v", sale.Notices)
 	}
+}
+
+func TestALineNamesAPackAndAScannedPackSellsOnce(t *testing.T) {
+	s := openShop(t)
+	s.admin.Must(t, "PUT /v1/products/MILK",
+		`{"unit": "bottle", "packs": [{"name": "tray", "quantity": 3, "gtins": ["19521234000010"]}]}`)
+	sell := func(ref string, line client.Line) (*allocation.Allocation, error) {
+		return s.till().Sell(t.Context(), client.Action{OrderRef: ref, Number: 1}, client.Order{Lines: []client.Line{line}})
+	}
+	const tray = "(01)19521234000010(21)S1"
+	s.want("confirmed: 5 A 1 B")(sell("1", client.Packs("MILK", allocation.Int(2), "tray")))
+	s.want("confirmed: 1 B")(sell("2", client.ScanOf(tray, allocation.Int(1), "bottle")))
+	s.wantError(client.SerialSold)(sell("3", client.Scan(tray)))
+	s.wantAvailable("3")
 }

@@ -149,7 +149,7 @@ func TestOrdersThatShareAReferenceSaySo(t *testing.T) {
 	c.get("/orders?q=web-1").has(ok, first).lacks("Several orders")
 	c.get(first).lacks("Other orders")
 	second := "/orders/" + s.hold("1")
-	c.get("/orders?q=web-1").has(ok, first, second, "Several orders have this reference")
+	c.get("/orders?q=web-1").has(ok, first, second, "Several orders match")
 	c.get(second).has(ok, "Other orders have this reference too")
 }
 

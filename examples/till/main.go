@@ -1,6 +1,6 @@
 // Till sells one basket. Run it twice with the same order, and the stock goes down once.
 //
-//	FEFO_TOKEN=... go run ./examples/till -warehouse W1 -order 1042 MILK=2 '(01)09506000134352'
+//	FEFO_TOKEN=... go run ./examples/till -warehouse W1 -order 1042 MILK=2 IBU=1:box '(01)09506000134352'
 //
 // If the server does not answer, it prints the flag that books the sale later.
 package main
@@ -29,7 +29,7 @@ func main() {
 func run(ctx context.Context, token string, args []string, out io.Writer) error {
 	config, action := client.Config{Token: token}, client.Action{}
 	var soldAt time.Time
-	flags := flag.NewFlagSet("till [flags] SKU=QUANTITY|BARCODE...", flag.ExitOnError)
+	flags := flag.NewFlagSet("till [flags] SKU=QUANTITY[:PACK]|BARCODE...", flag.ExitOnError)
 	flags.StringVar(&config.Server, "server", "http://127.0.0.1:8080", "the server")
 	flags.StringVar(&config.Warehouse, "warehouse", "", "the shop's code")
 	flags.StringVar(&config.TillID, "till", "T1", "this till's id")
@@ -59,7 +59,7 @@ func run(ctx context.Context, token string, args []string, out io.Writer) error 
 	case errors.Is(err, client.ErrNoAnswer):
 		return fmt.Errorf("%w\nIf the goods leave, run this again later with -sold-at %s", err,
 			soldAt.UTC().Format(time.RFC3339))
-	case errors.Is(err, client.InsufficientStock):
+	case errors.Is(err, client.InsufficientStock), errors.Is(err, client.SerialSold):
 		return fmt.Errorf("cannot sell %s\nChange the basket, and run this again with -action %d", refusal.Detail,
 			action.Next().Number)
 	case err != nil:
@@ -73,11 +73,12 @@ func readBasket(args []string) (order client.Order, err error) {
 	for _, arg := range args {
 		line := client.Scan(arg)
 		if sku, text, typed := strings.Cut(arg, "="); typed && !strings.Contains(arg, "://") {
-			quantity, err := allocation.ParseAmount(text)
+			count, pack, _ := strings.Cut(text, ":")
+			quantity, err := allocation.ParseAmount(count)
 			if err != nil {
 				return order, fmt.Errorf("the quantity of %s %w", sku, err)
 			}
-			line = client.Item(sku, quantity)
+			line = client.Packs(sku, quantity, pack)
 		}
 		order.Lines = append(order.Lines, line)
 	}

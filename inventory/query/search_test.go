@@ -87,3 +87,22 @@ func TestOrderIsFoundByItsReferenceInAnyCase(t *testing.T) {
 	find(query.AllocationFilter{Search: "été-2"}, "ÉTÉ-2")
 	find(query.AllocationFilter{OrderRef: "Web-7"}, "Web-7")
 }
+
+func TestARetiredProductLeavesTheListsOnceItIsEmpty(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Product("MILK", allocation.ProductRequest{GTINs: []string{"4006381333931"}})
+	last := c.Stock("W1", "MILK", "M1", "2027-04-01", "3")
+	c.Product("MILK", allocation.ProductRequest{Retired: new(true)})
+	listed := func(retired query.RetiredFilter) string {
+		return line(len(must(r.Products(ctx, viewer, query.ProductFilter{Search: "milk", Retired: retired})).Items),
+			len(must(r.Search(ctx, viewer, query.SearchFilter{Text: "milk", Retired: retired})).Items),
+			len(must(r.Stock(ctx, viewer, query.StockFilter{SKUs: []string{"MILK"}})).Items))
+	}
+	want(t, listed(""), "1 1 1")
+	c.Change(last, allocation.Deduct, "3")
+	want(t, listed(""), "0 0 0")
+	want(t, listed(query.OnlyRetired), "1 1 0")
+	want(t, listed(query.WithRetired), "1 1 0")
+	want(t, line(must(r.Product(ctx, viewer, "MILK")).Retired,
+		must(r.Search(ctx, viewer, query.SearchFilter{Text: "4006381333931"})).Items[0].Retired), "true true")
+}

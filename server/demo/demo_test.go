@@ -41,7 +41,8 @@ func TestTheDemoLeavesWorkToDoAndASecondStartOnlyRenewsTheSignIn(t *testing.T) {
 		"batches WHERE stocked AND expires_on BETWEEN current_date AND current_date + 6",
 		"batches WHERE lot = '" + demo.RecallLot + "' AND status = 'active' AND locked_quantity > 0 AND version > 10",
 		"allocations WHERE status = 'held' AND short",
-		"discrepancies", "transfers WHERE status = 'in_transit'", "recalls",
+		"discrepancies", "transfers WHERE status = 'in_transit'", "recalls", "allocation_serials",
+		"batches WHERE sku = '" + demo.WeighedSKU + "' AND quantity = 7.75 AND locked_quantity = 0.3",
 	} {
 		if count(t, s, from) == 0 {
 			t.Errorf("the demo has no %s", from)

@@ -10,6 +10,7 @@ import (
 func (s *story) leaveWork() {
 	s.rewind(11 * time.Hour)
 	s.hold(Grocer, "WEB-3107", item("COFFEE-227", 2), item("OATS-1KG", 1))
+	s.stockLabelledGoods()
 	s.rewind(5 * time.Hour)
 	s.recallPesto()
 	s.rewind(3 * time.Hour)
@@ -58,9 +59,10 @@ func (s *story) openOrders() {
 	s.hold(Grocer, "WEB-3120", item("MILK-1L", 4), item("EGGS-12", 2), item("BREAD-800", 1), item("COFFEE-227", 1),
 		item("OATS-1KG", 2), item("CHEDDAR-350", 1))
 	s.rewind(12 * time.Minute)
-	s.hold(Pharmacy, "CARE-884", item(RecallSKU, 2), item("INSULIN-PEN", 2))
+	s.hold(Pharmacy, "CARE-884", item(RecallSKU, 2), item("INSULIN-PEN", 2), item(PackedSKU, 59))
 	s.rewind(4 * time.Minute)
-	s.hold(Grocer, "WEB-3121", item("YOG-500", 3), item("JUICE-1L", 2), item("SALMON-200", 1))
+	s.hold(Grocer, "WEB-3121", item("YOG-500", 3), item("JUICE-1L", 2), item("SALMON-200", 1),
+		allocation.Item{SKU: WeighedSKU, Quantity: new(allocation.MustAmount("0.3"))})
 }
 
 // hold has no deadline, so that the order is still there whenever the visitor comes.
