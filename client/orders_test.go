@@ -106,7 +106,8 @@ func TestALineNamesAPackAndAScannedPackSellsOnce(t *testing.T) {
 	s.admin.Must(t, "PUT /v1/products/MILK",
 		`{"unit": "bottle", "packs": [{"name": "tray", "quantity": 3, "gtins": ["19521234000010"]}]}`)
 	sell := func(ref string, line client.Line) (*allocation.Allocation, error) {
-		return s.till().Sell(t.Context(), client.Action{OrderRef: ref, Number: 1}, client.Order{Lines: []client.Line{line}})
+		basket := client.Order{Lines: []client.Line{line}}
+		return s.till().Sell(t.Context(), client.Action{OrderRef: ref, Number: 1}, basket)
 	}
 	const tray = "(01)19521234000010(21)S1"
 	s.want("confirmed: 5 A 1 B")(sell("1", client.Packs("MILK", allocation.Int(2), "tray")))

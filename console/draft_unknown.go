@@ -69,7 +69,7 @@ func (u unknownScan) addTo(r *allocation.ProductRequest, has allocation.Packagin
 		}
 		m.Kind = string(allocation.RestSerial)
 	case m.Kind == "":
-		r.GTINs = append(has.GTINs, u.GTIN)
+		r.GTINs = append(slices.Clone(has.GTINs), u.GTIN)
 		return nil
 	case m.Kind == "pack":
 		r.Packs, err = m.among(has, u.GTIN)
@@ -81,7 +81,8 @@ func (u unknownScan) addTo(r *allocation.ProductRequest, has allocation.Packagin
 	if !strings.HasPrefix(u.digits(), prefix) {
 		return fault.BadField("prefix", "form.prefix_not_of_scan", fault.Text("code", u.digits()))
 	}
-	r.Prefixes = append(has.Prefixes, allocation.Prefix{Prefix: prefix, Rest: allocation.LabelRest(m.Kind), Pack: m.Pack})
+	added := allocation.Prefix{Prefix: prefix, Rest: allocation.LabelRest(m.Kind), Pack: m.Pack}
+	r.Prefixes = append(slices.Clone(has.Prefixes), added)
 	return err
 }
 

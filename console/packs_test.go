@@ -100,7 +100,8 @@ func TestScaleLabelsGiveTheirWeightOrAskForIt(t *testing.T) {
 	s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W1", "lines": [{"sku": "HAM", "quantity": 5}]}`)
 	c := s.as("admin")
 	waiting := c.scanAll("/till", ham250g, ham1200g, priced)
-	mistyped := c.post("/till", with(waiting.fields(), "give_to", "HAM", "product.kind", "grams", "product.prefix", "219"))
+	mistyped := c.post("/till",
+		with(waiting.fields(), "give_to", "HAM", "product.kind", "grams", "product.prefix", "219"))
 	mistyped.has(http.StatusUnprocessableEntity, "must be the first digits of "+ham250g)
 	weighed := c.post("/till", with(waiting.fields(), "give_to", "HAM", "product.kind", "grams")).
 		has(ok, "1 scan is waiting")
