@@ -82,7 +82,8 @@ type unseenReturn struct {
 }
 
 func loadReturn(v *visit, id allocation.ID) (unseenReturn, error) {
-	return unseenReturn{id, v.draft()}, nil
+	basket, err := v.draft()
+	return unseenReturn{id, basket}, err
 }
 
 func takeReturnUnseen(v *visit) (done, error) {
