@@ -85,7 +85,7 @@ func TestAQuantityReadsAsPacksAndLooseUnits(t *testing.T) {
 		{english(), product("tablet", "strip", "box"), "36", "1 box, 1 strip and 1 tablet"},
 		{english(), product("tablet", "strip", "box"), "28000", "1,000 boxes"},
 		{english(), product("tablet", "strip", "box"), "6", ""},
-		{english(), product("tablets", "blister strip", "Box of 28"), "72", "2 Boxes of 28, 2 blister strips and 2 tablets"},
+		{english(), product("", "blister strip", "Box of 28"), "70", "2 Boxes of 28 and 2 blister strips"},
 		{english(), product("loaf", "tray (7)", "ctn"), "72", "2 ctn, 2 trays (7) and 2 loaves"},
 		{english(), product("kg", "sack", "BOX"), "56.5", "2 BOXES and 0.5 kg"},
 		{english(), product("", "板", "盒"), "58", "2 盒 and 2 units"},

@@ -26,7 +26,7 @@ func pillShop(t *testing.T) shop {
 	return s
 }
 
-func boxOf(lot, serial string) string { return "(01)" + boxGTIN + "(10)" + lot + "(21)" + serial }
+func oldBox(serial string) string { return "(01)" + boxGTIN + "(10)OLD(21)" + serial }
 
 // scanAll scans into an empty draft, and returns the last answer.
 func (c client) scanAll(path string, barcodes ...string) (last answer) {
@@ -68,18 +68,18 @@ func TestASerialCountsOnceAndItsOrderIsFoundByIt(t *testing.T) {
 	t.Parallel()
 	s := pillShop(t)
 	c := s.as("admin")
-	basket := c.scanAll("/till", boxOf("OLD", "S1"), boxOf("OLD", "S2"), boxOf("OLD", "S1")).
+	basket := c.scanAll("/till", oldBox("S1"), oldBox("S2"), oldBox("S1")).
 		has(ok, "serial S1 is in the list already")
 	c.post("/till", with(basket.fields(), "warehouse", "W1", "book", "sell", "order_ref", "T-9",
 		"lines.1.pack", "tablet", "lines.1.quantity", "10")).has(ok, "1 box", "1 strip and 3 tablets", "Serial S2")
 	s.expect(pillsLeft, "298")
-	for _, text := range []string{"S2", boxOf("OLD", "S2"), "01" + boxGTIN + "10OLD\x1d21S2"} {
+	for _, text := range []string{"S2", oldBox("S2"), "01" + boxGTIN + "10OLD\x1d21S2"} {
 		c.get("/orders?q="+url.QueryEscape(text)).has(ok, "T-9")
 	}
 	c.get("/orders?q=" + url.QueryEscape("(01)"+milkGTIN+"(21)S2")).lacks("T-9")
 
 	order := "/orders/" + s.id("allocations")
-	c.post(order, with(c.get(order).form("return"), "lines.0.sku", "PILL", "lines.0.lot", boxOf("OLD", "S1"),
+	c.post(order, with(c.get(order).form("return"), "lines.0.sku", "PILL", "lines.0.lot", oldBox("S1"),
 		"lines.0.quantity", "2", "lines.0.pack", "strip")).has(ok, "Serial S1 · 14 returned")
 }
 
@@ -88,7 +88,7 @@ func TestTheTillAndTheTraceExplainAStandIn(t *testing.T) {
 	s := pillShop(t)
 	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W1", "lines": [{"sku": "PILL", "quantity": 56}]}`)
 	c := s.as("admin")
-	c.scanAndBook("/till", "warehouse=W1", boxOf("OLD", "S1"), "sell").has(ok, "The pack is of lot OLD")
+	c.scanAndBook("/till", "warehouse=W1", oldBox("S1"), "sell").has(ok, "The pack is of lot OLD")
 	recall := s.Admin.Must(t, "POST /v1/recalls", `{"sku": "PILL", "lots": ["OLD"], "reason": "Test"}`).Get("id")
 	c.get("/recalls/"+recall+"/report").has(ok, "Scanned as lot", "Serial S1")
 }
@@ -119,7 +119,8 @@ func TestAnUnknownBarcodeBecomesAPacksOrATraceCodesPrefix(t *testing.T) {
 	c := s.as("admin")
 	waiting := c.scanAll("/transfers/new", traceCode, traceCode[:19]+"8", traceCode, unknownGTIN).
 		has(http.StatusUnprocessableEntity, "No product has the barcode "+traceCode)
-	c.post("/transfers/new", with(waiting.fields(), "give_to", "PILL", "product.pack", "box", "product.quantity", "30")).
+	c.post("/transfers/new",
+		with(waiting.fields(), "give_to", "PILL", "product.pack", "box", "product.quantity", "30")).
 		has(http.StatusUnprocessableEntity, "differs from the 28")
 	traced := c.post("/transfers/new", with(waiting.fields(), "give_to", "PILL", "product.pack", "Box")).has(ok)
 	packed := c.post("/transfers/new", with(traced.fields(), "give_to", "PILL", "product.kind", "pack",

@@ -72,7 +72,8 @@ func (t transfer) Wanted() []wantedLine {
 		return allocation.Map(t.Requested, func(r allocation.Requested) wantedLine { return wantedLine{Requested: r} })
 	}
 	return allocation.Map(t.Hold.Lines, func(l allocation.Line) wantedLine {
-		return wantedLine{allocation.Requested{SKU: l.SKU, Quantity: l.Requested}, l.Picks, l.Requested.Sub(l.Allocated)}
+		asked := allocation.Requested{SKU: l.SKU, Quantity: l.Requested}
+		return wantedLine{asked, l.Picks, l.Requested.Sub(l.Allocated)}
 	})
 }
 

@@ -23,6 +23,7 @@ func (f RetiredFilter) narrow(w *where, s scope) *where {
 	}
 	// Citus cannot run a subquery on stock for each product.
 	return w.and(`NOT p.retired OR p.sku IN (
-		SELECT b.sku FROM batches b JOIN products r USING (sku) WHERE r.retired AND b.stocked AND b.warehouse_id = ANY(?)
+		SELECT b.sku FROM batches b JOIN products r USING (sku)
+		WHERE r.retired AND b.stocked AND b.warehouse_id = ANY(?)
 		UNION ALL SELECT sku FROM shelves WHERE in_transit > 0 AND warehouse_id = ANY(?))`, s.ids, s.ids)
 }
