@@ -123,3 +123,16 @@ func TestSaleIsNotRebookedToAVoidedBatch(t *testing.T) {
 	s.adjustBy(s.receive("MILK 5 B 2027-05-01"), allocation.Adjustment{Kind: allocation.Void}).ok()
 	s.takeBack(s.sell("MILK 1").ok().ID, "MILK 1 B").refused(fault.ExceedsSold)
 }
+
+func TestUnreadPackIsInDoubtUnderARecallOfTheWarehouseThatItComesBackTo(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 10 GOOD 2027-04-01")
+	s.receive("MILK 10 BAD 2027-05-01")
+	sale := s.sell("MILK 2").ok().ID
+	bad := allocation.Selection{Lots: []string{"BAD"}}
+	s.recallBy(allocation.RecallRequest{Selection: bad, Warehouses: []string{"W2"}}).ok()
+	for line, restocked := range map[string]string{"MILK 1": "false", "MILK 1 GOOD": "true"} {
+		back := s.takeBackBy(sale, allocation.ReturnRequest{Lines: items(line), Restock: true, Warehouse: "W2"}).ok()
+		s.want(line, back.Restocked, restocked)
+	}
+}

@@ -73,7 +73,8 @@ func (l surplusLine) source(s *Stock) (*Batch, error) {
 		return byLabel(l.item.Lot), nil
 	}
 	last := l.sent[len(l.sent)-1]
-	if l.item.Lot == "" && slices.ContainsFunc(l.sent, func(i *TransferItem) bool { return !SameLot(i.Lot, last.Lot) }) {
+	isOtherLot := func(i *TransferItem) bool { return !SameLot(i.Lot, last.Lot) }
+	if l.item.Lot == "" && slices.ContainsFunc(l.sent, isOtherLot) {
 		return nil, fault.BadField("lot", "transfer.surplus_of_which_lot")
 	}
 	sent := s.Batch(last.BatchID).AsInTransit(last) // it may have been corrected since

@@ -29,6 +29,7 @@ const (
 	holding    verb = "hold"
 	releasing  verb = "release"
 	confirming verb = "confirm"
+	amending   verb = "amend"
 	recalling  verb = "recall"
 	lifting    verb = "lift"
 	dawning    verb = "next day"
@@ -42,6 +43,7 @@ type question struct {
 	Quantity int
 	Partial  bool
 	Hold     int64 // its serial; for a new hold, the one that the answer gave
+	Kept     units // by an amended hold, as the answer gave: one that is lowered may give up any of its lots
 }
 
 // answer is what a client was told.
@@ -54,6 +56,7 @@ type answer struct {
 
 type openHold struct {
 	serial int64
+	wanted int // more than it was promised, if it was filled only in part
 	units  units
 	short  int
 }
@@ -89,6 +92,13 @@ func (u *units) add(more units) {
 	}
 }
 
+func (u units) total() (total int) {
+	for _, quantity := range u {
+		total += quantity
+	}
+	return total
+}
+
 // apply changes the shelf, and returns the only right answer.
 func (s *shelf) apply(q question) (right answer) {
 	switch q.Verb {
@@ -99,6 +109,8 @@ func (s *shelf) apply(q question) (right answer) {
 		return s.order(q)
 	case releasing, confirming:
 		return s.endHold(q)
+	case amending:
+		return s.amend(q)
 	case recalling:
 		s.recall(q.Lot)
 	case lifting:
@@ -125,7 +137,7 @@ func (s *shelf) order(q question) answer {
 		return answer{Refusal: "insufficient_stock"}
 	}
 	if q.Verb == holding {
-		s.holds = append(s.holds, openHold{serial: q.Hold, units: taken})
+		s.holds = append(s.holds, openHold{serial: q.Hold, wanted: q.Quantity, units: taken})
 		slices.SortFunc(s.holds, func(a, b openHold) int { return cmp.Compare(a.serial, b.serial) })
 	}
 	return answer{Units: taken}
@@ -146,6 +158,40 @@ func (s *shelf) endHold(q question) (right answer) {
 	}
 	s.holds = slices.Delete(s.holds, at, at+1)
 	return right
+}
+
+func (s *shelf) amend(q question) answer {
+	at := slices.IndexFunc(s.holds, func(h openHold) bool { return h.serial == q.Hold })
+	if at < 0 {
+		return answer{Refusal: "invalid_state"}
+	}
+	h := &s.holds[at]
+	s.topUp(h)
+	more := q.Quantity - h.units.total() - h.short
+	if q.Quantity > h.wanted {
+		taken, short := s.take(more, holdShelfLife)
+		if short > 0 {
+			s.free.add(taken)
+			return answer{Refusal: "insufficient_stock"}
+		}
+		h.units.add(taken)
+	} else if more < 0 {
+		s.lower(h, -more, q.Kept)
+	}
+	h.wanted = q.Quantity
+	return answer{Units: h.units}
+}
+
+// lower gives up what the hold lacks, and then as many units as it must of those that were not kept.
+func (s *shelf) lower(h *openHold, excess int, kept units) {
+	lacking := min(excess, h.short)
+	h.short, excess = h.short-lacking, excess-lacking
+	for _, floor := range []units{kept, {}} {
+		for lot := range h.units {
+			freed := min(excess, max(0, h.units[lot]-floor[lot]))
+			h.units[lot], s.free[lot], excess = h.units[lot]-freed, s.free[lot]+freed, excess-freed
+		}
+	}
 }
 
 // recall blocks a lot, and moves the holds on it to the next lots.
@@ -209,6 +255,9 @@ func TestTheModelRejectsWrongHistories(t *testing.T) {
 		"a held unit":            {held, {question{Verb: selling, Quantity: 2}, answer{Units: units{0: 1, 3: 1}}}},
 		"a hold that ends twice": {
 			held, {question: question{Verb: releasing, Hold: 7}}, {question: question{Verb: releasing, Hold: 7}},
+		},
+		"an amendment beyond the stock": {
+			held, {question{Verb: amending, Hold: 7, Quantity: 2, Kept: units{3: 2}}, answer{Units: units{3: 2}}},
 		},
 		"a lost sale": {
 			{sellOne, answer{Units: units{1}}}, {question{Verb: counting}, answer{Units: units{0: 1, 3: 1}}},

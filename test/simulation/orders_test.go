@@ -2,22 +2,42 @@ package simulation
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
+	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/test/servertest"
 )
 
 // things is what the clients know of the round's other products.
 type things struct {
 	holds, sales, picked     bag[order]
+	heldTransfers            bag[order]
 	batches, setAside        bag[string]
 	transfers, discrepancies bag[string]
 	recalls                  bag[string]
 }
 
 // order is an allocation and its first pick, as they were when it was made.
-type order struct{ id, sku, batch string }
+type order struct{ id, sku, batch, warehouse, quantity string }
+
+// keep adds the order in a reply to the bags, if it got any stock.
+func keep(reply servertest.Reply, bags ...*bag[order]) {
+	const pick = "lines.0.picks.0."
+	o := order{
+		reply.Get("id"), reply.Get("lines.0.sku"),
+		reply.Get(pick + "batch_id"), reply.Get(pick + "warehouse"), reply.Get(pick + "quantity"),
+	}
+	for _, into := range bags {
+		if o.batch != "" {
+			into.add(o)
+		}
+	}
+}
 
 const because = `{"reason": "simulated"}`
 
@@ -39,13 +59,10 @@ func (t *turn) basket() string {
 	return `"lines": [` + strings.Join(lines, ", ") + `]`
 }
 
-// place keeps the order in the bag, if it got any stock.
 func (t *turn) place(into *bag[order], terms string) servertest.Reply {
 	reply := t.send("POST /v1/allocations",
 		fmt.Sprintf(`{"warehouse": %q, "order_ref": %q, %s, %s}`, t.warehouse(), t.key, terms, t.basket()))
-	if batch := reply.Get("lines.0.picks.0.batch_id"); batch != "" {
-		into.add(order{reply.Get("id"), reply.Get("lines.0.sku"), batch})
-	}
+	keep(reply, into)
 	return reply
 }
 
@@ -84,6 +101,45 @@ func takeReturn(t *turn) {
 	})
 }
 
+func takeReturnAnywhere(t *turn) {
+	t.things.sales.with(t, false, func(o order) {
+		to := t.warehouse()
+		reply := t.change(o, "returns", fmt.Sprintf(
+			`{"warehouse": %q, "restock": %t, "lines": [{"sku": %q, "quantity": "0.125"}]}`, to, t.oneIn(2), o.sku))
+		if succeeded(reply) && reply.Get("lines.0.picks.0.warehouse") != to {
+			t.t.Errorf("goods that came back to %s were booked elsewhere: %s", to, reply.Body)
+		}
+	})
+}
+
+// amend may add a product, raise, lower or remove one, and move the delivery.
+func amend(t *turn) {
+	t.things.holds.with(t, false, func(o order) {
+		sku, total := oneOf(t, o.sku, o.sku, t.sku()), oneOf(t, "0", t.quantity(), t.quantity())
+		date := oneOf(t, "", "", fmt.Sprintf(`, "deliver_on": %q`, t.date(t.IntN(5))))
+		reply := t.change(o, "amend", fmt.Sprintf(`{"lines": [{"sku": %q, "quantity": %q}]%s}`, sku, total, date))
+		if !succeeded(reply) {
+			return
+		}
+		var requested allocation.Amount
+		for _, line := range decoded[allocation.Allocation](t.t, reply).Lines {
+			if line.SKU == sku {
+				requested = requested.Add(line.Requested)
+			}
+		}
+		if requested.String() != total {
+			t.t.Errorf("an amendment to %s of %s left %s", total, sku, reply.Body)
+		}
+	})
+}
+
+func decoded[T any](t *testing.T, reply servertest.Reply) (value T) {
+	if err := json.Unmarshal(reply.Body, &value); err != nil {
+		t.Errorf("%v: %s", err, reply.Body)
+	}
+	return value
+}
+
 func holdKind(action, body string) kind {
 	return kind{action, func(t *turn) {
 		t.things.holds.with(t, t.oneIn(2), func(o order) {
@@ -100,6 +156,18 @@ func (o order) aLittle() string { return fmt.Sprintf(`"batch_id": %q, "quantity"
 func pick(t *turn) {
 	t.things.holds.with(t, false, func(o order) {
 		if succeeded(t.change(o, "picks", "{"+o.aLittle()+"}")) {
+			t.things.picked.add(o)
+		}
+	})
+}
+
+// finalPick weighs a little more or less than the order's first pick.
+func finalPick(t *turn) {
+	t.things.holds.with(t, false, func(o order) {
+		listed, _ := strconv.ParseFloat(o.quantity, 64)
+		weight := listed * oneOf(t, 0.85, 0.95, 1.05, 1.15, 1.5)
+		body := fmt.Sprintf(`{"batch_id": %q, "quantity": "%.3f", "final": true}`, o.batch, weight)
+		if succeeded(t.change(o, "picks", body)) {
 			t.things.picked.add(o)
 		}
 	})

@@ -26,7 +26,9 @@ type round struct {
 	firstDay time.Time
 	watched  [2]*watchedProduct // by the model
 	others   [3]string          // SKUs that take every kind of operation
+	packs    [3]*serialPack
 	things   things
+	grants   grants
 
 	mu    sync.Mutex // guards what follows
 	total *tally
@@ -36,6 +38,7 @@ type round struct {
 func newRound(w *world, total *tally, seed uint64, number int) *round {
 	r := &round{
 		world: w, total: total, seed: seed, number: number, firstDay: w.nextNoon(), told: map[string]servertest.Reply{},
+		grants: grants{byPart: map[part][]grant{}},
 	}
 	for i := range r.watched {
 		r.watched[i] = &watchedProduct{sku: fmt.Sprintf("R%d-WATCHED%d", number, i)}
@@ -43,8 +46,10 @@ func newRound(w *world, total *tally, seed uint64, number int) *round {
 	}
 	for i := range r.others {
 		r.others[i] = fmt.Sprintf("R%d-OTHER%d", number, i)
-		w.must("PUT /v1/products/"+r.others[i], `{"name": "Other", "quantity_decimals": 3}`)
+		w.must("PUT /v1/products/"+r.others[i],
+			`{"name": "Other", "quantity_decimals": 3, "pick_tolerance_percent": 20}`)
 	}
+	r.stockSerials()
 	return r
 }
 
@@ -109,6 +114,7 @@ type turn struct {
 	*rand.Rand
 	client    int
 	name, key string
+	token     string // empty for the admin's
 }
 
 // send gets the request's answer, whatever goes wrong meanwhile. It must be a
@@ -116,7 +122,7 @@ type turn struct {
 func (t *turn) send(request, body string, tolerated ...string) servertest.Reply {
 	first := t.IntN(len(t.nodes))
 	ask := func(server int) servertest.Reply {
-		reply, err := t.insist(server, request, body, t.key)
+		reply, err := t.insist(server, t.token, request, body, t.key)
 		switch {
 		case err != nil:
 			t.t.Error(err)
@@ -167,7 +173,10 @@ func (r *round) judge() {
 	for _, product := range r.watched {
 		product.judge(r)
 	}
+	r.judgeSerials()
+	r.judgeGrants()
 	r.closeOrders()
+	r.judgeHeldTransfers()
 	r.judgeKeys()
 }
 

@@ -76,9 +76,10 @@ func move(t *turn) {
 	})
 }
 
+func (t *turn) way() string { return oneOf(t, `"from": "W1", "to": "W2"`, `"from": "W2", "to": "W1"`) }
+
 func transfer(t *turn) {
-	way := oneOf(t, `"from": "W1", "to": "W2"`, `"from": "W2", "to": "W1"`)
-	if reply := t.send("POST /v1/transfers", "{"+way+", "+t.basket()+"}"); succeeded(reply) {
+	if reply := t.send("POST /v1/transfers", "{"+t.way()+", "+t.basket()+"}"); succeeded(reply) {
 		t.things.transfers.add(reply.Get("id"))
 	}
 }
@@ -89,6 +90,14 @@ func settlementKind(action string) kind {
 			t.send("POST /v1/transfers/"+id+"/"+action, because)
 		})
 	}}
+}
+
+func receiveSurplus(t *turn) {
+	t.things.transfers.with(t, false, func(id string) {
+		t.send("POST /v1/transfers/"+id+"/receive", fmt.Sprintf(
+			`{"allow_surplus": true, "lines": [{"sku": %q, "lot": %q, "expires_on": %q, "quantity": 4}]}`,
+			t.sku(), t.lot(), t.expiry()))
+	})
 }
 
 func recall(t *turn) {

@@ -62,6 +62,9 @@ func (t *turn) ask(p *watchedProduct, q question, request, body string) serverte
 	case !succeeded(reply):
 	case q.Verb == receiving:
 		a.Blocked = reply.Get("batches.0.status") == "recalled"
+	case q.Verb == amending:
+		a.Units = t.unitsOf(reply)
+		q.Kept = a.Units
 	case q.Verb == holding:
 		q.Hold = serialOf(reply.Get("id"))
 		fallthrough
@@ -112,7 +115,9 @@ func receiveWatched(t *turn, p *watchedProduct, q question) {
 func orderWatched(t *turn, p *watchedProduct, q question) {
 	terms := `"mode": "sell"`
 	if q.Verb == holding {
-		terms = fmt.Sprintf(`"mode": "hold", "hold_seconds": 0, "min_shelf_life_days": %d`, holdShelfLife)
+		// It is not ready, so no wave may take it.
+		terms = fmt.Sprintf(`"mode": "hold", "hold_seconds": 0, "not_ready": true, "min_shelf_life_days": %d`,
+			holdShelfLife)
 	}
 	reply := t.ask(p, q, "POST /v1/allocations",
 		fmt.Sprintf(
@@ -127,6 +132,14 @@ func endWatchedHold(t *turn, p *watchedProduct, q question) {
 	p.holds.with(t, t.oneIn(2), func(id string) {
 		q.Hold = serialOf(id)
 		t.ask(p, q, fmt.Sprintf("POST /v1/allocations/%s/%s", id, q.Verb), `{}`)
+	})
+}
+
+func amendWatchedHold(t *turn, p *watchedProduct, q question) {
+	p.holds.with(t, false, func(id string) {
+		q.Hold = serialOf(id)
+		t.ask(p, q, "POST /v1/allocations/"+id+"/amend",
+			fmt.Sprintf(`{"lines": [{"sku": %q, "quantity": %d}]}`, p.sku, q.Quantity))
 	})
 }
 

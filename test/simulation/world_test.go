@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/internal/database"
+	engine "github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/server"
 	"github.com/fefo/fefo/test/fefotest"
 	"github.com/fefo/fefo/test/pgtest"
@@ -28,6 +30,7 @@ type world struct {
 	cluster *pgtest.Server
 	nodes   [2]atomic.Pointer[node]
 	http    *http.Client
+	pickers [3]picker
 
 	zero    atomic.Pointer[time.Time] // the real time at which the clock would have shown firstNoon
 	closing sync.WaitGroup
@@ -57,6 +60,7 @@ func newWorld(t *testing.T) *world {
 	for i := range w.nodes {
 		w.startServer(i)
 	}
+	w.hirePickers()
 	return w
 }
 
@@ -90,7 +94,8 @@ func (w *world) startServer(i int) {
 	w.nodes[i].Store(&node{opened, httptest.NewServer(opened.API), wire})
 }
 
-// strictLog fails the test for any error that a server logs, but for an outage of the database.
+// strictLog fails the test for any error that a server logs, but for an outage of the database, and a sweep that
+// leaves a busy shelf to the next.
 type strictLog struct {
 	slog.Handler
 	t *testing.T
@@ -98,7 +103,8 @@ type strictLog struct {
 
 func (l strictLog) Handle(ctx context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
-		if err, ok := attr.Value.Any().(error); ok && database.IsOutage(err) {
+		err, isError := attr.Value.Any().(error)
+		if isError && (database.IsOutage(err) || engine.MessageOf(err).Key == "busy.stock") {
 			return nil
 		}
 	}
@@ -131,15 +137,17 @@ func (w *world) client(i int) servertest.Client {
 }
 
 // insist begins with one server, and takes them in turn until it has an answer.
-func (w *world) insist(first int, request, body, key string) (servertest.Reply, error) {
-	return fefotest.Insist(w.t, func(attempt int) servertest.Client { return w.client(first + attempt) }, request, body,
-		key)
+func (w *world) insist(first int, token, request, body, key string) (servertest.Reply, error) {
+	next := func(attempt int) servertest.Client {
+		return w.client(first + attempt).As(cmp.Or(token, servertest.AdminToken))
+	}
+	return fefotest.Insist(w.t, next, request, body, key)
 }
 
 // must is insist for a request that stores no key, and has to succeed.
 func (w *world) must(request, body string) servertest.Reply {
 	w.t.Helper()
-	reply, err := w.insist(0, request, body, "")
+	reply, err := w.insist(0, servertest.AdminToken, request, body, "")
 	if err != nil || reply.Status != http.StatusOK {
 		w.t.Fatalf("%s: %v %d %s", request, err, reply.Status, reply.Body)
 	}

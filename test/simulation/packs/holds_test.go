@@ -12,6 +12,8 @@ type hold struct {
 	id      allocation.ID
 	bagged  []choice                   // a pack that was scanned to make the hold
 	trolley map[allocation.ID][]choice // by the batch for which they were picked
+	// transfer is zero for a customer's order.
+	transfer allocation.ID
 }
 
 func (w *world) hold() {
@@ -75,13 +77,40 @@ func (w *world) pick() {
 	}
 }
 
-// binOf returns the packs that a picker finds where the list says.
-func (w *world) binOf(pick *allocation.Pick) []*pack {
-	return where(w.shelf(pick.Warehouse), func(p *pack) bool { return strings.EqualFold(p.bin, pick.Location) })
+// amend gives a hold another total.
+func (w *world) amend() {
+	h, found := oneWhere(w, w.holds, func(h *hold) bool { return len(h.bagged) == 0 })
+	if !found {
+		return
+	}
+	was, total := w.reload(h).Lines[0].Requested, amountOf(w.between(1, 3))
+	w.logf("amend order %s from %s to %s", h.id, was, total)
+	request := allocation.AmendRequest{Lines: []allocation.AmendLine{{SKU: sku, Quantity: &total}}}
+	result, err := w.store.Amend(w.t.Context(), w.call(picker), h.id, request)
+	if !w.accepted(err) {
+		return
+	}
+	order := replyOf(w, result)
+	w.logOrder(&order)
+	w.judgeSoldBatches(&order)
+	if len(order.Lines) != 1 || !order.Lines[0].Requested.Equal(total) || total.Less(order.Lines[0].Allocated) {
+		w.failf("order %s was amended to %s, and has %+v", h.id, total, order.Lines)
+	}
+	w.sawIf(was.Less(total), "an amendment held more")
+	w.sawIf(len(order.PutBacks) > 0, "an amendment left packs to put back")
+	w.reload(h)
+}
+
+// binOf returns the packs that a picker finds where the list says. A transfer is picked by the case, as in takeOut.
+func (w *world) binOf(h *hold, pick *allocation.Pick) []*pack {
+	return where(w.shelf(pick.Warehouse), func(p *pack) bool {
+		isOfBatch := p.batch == pick.BatchID && p.delivery == w.records[pick.BatchID].delivery
+		return strings.EqualFold(p.bin, pick.Location) && (h.transfer.IsZero() || isOfBatch)
+	})
 }
 
 func (w *world) pickOne(h *hold, pick *allocation.Pick, scans bool) {
-	there := w.binOf(pick)
+	there := w.binOf(h, pick)
 	if len(there) == 0 {
 		w.logf("short pick of %s for order %s", pick.BatchID, h.id)
 		request := allocation.ShortPickRequest{BatchID: pick.BatchID, Quantity: amountOf(1)}
@@ -115,10 +144,19 @@ func (w *world) endHold() {
 		return
 	}
 	w.logf("release order %s", h.id)
-	_, err := w.store.Release(w.t.Context(), w.call(cashier), h.id, allocation.ReleaseRequest{})
-	w.must(err)
+	w.must(w.release(h))
 	w.reload(h)
 	w.unload(h.bagged)
+}
+
+func (w *world) release(h *hold) (err error) {
+	if h.transfer.IsZero() {
+		_, err = w.store.Release(w.t.Context(), w.call(cashier), h.id, allocation.ReleaseRequest{})
+		return err
+	}
+	w.saw("a held transfer was cancelled")
+	_, err = w.store.CancelTransfer(w.t.Context(), w.call(clerk), h.transfer, allocation.SettleRequest{})
+	return err
 }
 
 func (w *world) confirm(h *hold) bool {
@@ -128,16 +166,28 @@ func (w *world) confirm(h *hold) bool {
 		return false
 	}
 	order, basket := replyOf(w, result), h.bagged
+	if !h.transfer.IsZero() {
+		w.shipPicked(h, &order)
+		return true
+	}
 	for _, pick := range order.Picks() {
-		basket = append(basket, h.trolley[pick.BatchID]...)
+		basket = append(basket, w.packsFor(h, pick)...)
 		w.sawIf(pick.Picked.IsPositive(), "a picked hold was confirmed")
-		// What nobody picked is fetched now.
-		for _, p := range someOf(w, w.binOf(pick), max(0, units(pick.Unpicked())-len(h.bagged))) {
-			p.place = onTrolley
-			basket = append(basket, choice{pack: p})
-		}
 	}
 	w.logf("  with %v", basket)
-	w.handOver(&order, where(basket, func(c choice) bool { return c.pack.place == onTrolley }))
+	w.handOver(&order, where(basket, choice.isOnTrolley))
 	return true
 }
+
+// packsFor is for a confirmed order. What nobody picked is fetched now.
+func (w *world) packsFor(h *hold, pick *allocation.Pick) []choice {
+	packs := h.trolley[pick.BatchID]
+	for _, p := range someOf(w, w.binOf(h, pick), max(0, units(pick.Unpicked())-len(h.bagged))) {
+		p.place = onTrolley
+		packs = append(packs, choice{pack: p})
+	}
+	return packs
+}
+
+// isOnTrolley is false once a shelf check has taken the pack away.
+func (c choice) isOnTrolley() bool { return c.pack.place == onTrolley }

@@ -74,6 +74,9 @@ func (w *world) judgeTrace(r *recall, items []query.TraceItem) {
 	for _, item := range items {
 		// An open order rightly leaves the trace when it lets go of the stock.
 		if item.Status == allocation.Confirmed {
+			if slices.Contains(w.pickedTransfers, item.AllocationID) {
+				w.failf("recall %s traces order %s as a sale, though it is a transfer's", r.id, item.AllocationID)
+			}
 			traced = append(traced, item.AllocationID)
 			matches[item.AllocationID] = item.Match
 		}

@@ -1,9 +1,11 @@
 package packs
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/query"
 )
 
 func (w *world) takeReturn() {
@@ -14,7 +16,11 @@ func (w *world) takeReturn() {
 	p := oneOf(w, s.kept)
 	line := w.returnLine(p)
 	request := allocation.ReturnRequest{Lines: []allocation.Item{line}, Restock: !w.oneIn(4)}
-	w.logf("return %s of order %s as %q, restock %t", p, s.order, line.Lot+line.Barcode, request.Restock)
+	if w.oneIn(2) {
+		request.Warehouse = oneOf(w, w.warehouses)
+	}
+	w.logf("return %s of order %s to %q as %q, restock %t",
+		p, s.order, request.Warehouse, line.Lot+line.Barcode, request.Restock)
 	sold, err := w.reader.Allocation(w.t.Context(), cashier, s.order)
 	w.must(err)
 	result, err := w.store.Return(w.t.Context(), w.call(cashier), s.order, request)
@@ -22,14 +28,21 @@ func (w *world) takeReturn() {
 		return
 	}
 	reply := replyOf(w, result)
-	picks := reply.Lines[0].Picks
-	b := w.batch(picks[0].BatchID)
+	b := w.batch(reply.Lines[0].Picks[0].BatchID)
 	w.logf("  back in %s, restocked %t %v", b.ID, reply.Restocked, reply.Warnings)
-	wasSold := slices.ContainsFunc(sold.Lines[0].Picks, func(was allocation.Pick) bool { return was.BatchID == b.ID })
+	from := b.ID
+	if b.Warehouse != cmp.Or(request.Warehouse, s.warehouse) {
+		w.failf("pack %s was booked into %s", p, b.Warehouse)
+	} else if b.Warehouse != s.warehouse {
+		from = w.movedFrom(s.warehouse, s.order)
+		w.addSplitRecord(&b.Batch, w.records[from], w.records[from].label())
+		w.saw("a pack came back to another warehouse")
+	}
+	wasSold := slices.ContainsFunc(sold.Lines[0].Picks, func(was allocation.Pick) bool { return was.BatchID == from })
 	w.sawIf(!wasSold, "a return was rebooked to the pack's lot")
 	w.sawIf(len(reply.Warnings) > 0 && w.isBad(p), "a bad pack came back with a warning")
-	if line.Lot != "" || line.Barcode != "" {
-		w.excuseFrozenLoss(picks) // a sale that is rebooked may have been of a frozen unit
+	if line.Lot != "" || line.Barcode != "" { // a sale that is rebooked may have been of a frozen unit
+		w.excuseFrozenLoss([]allocation.Pick{{BatchID: from, Quantity: amountOf(1)}})
 	}
 	if !reply.Restocked {
 		w.records[b.ID].frozen++
@@ -40,6 +53,20 @@ func (w *world) takeReturn() {
 	if reply.Restocked && len(reply.Warnings) == 0 {
 		w.restock(p)
 	}
+}
+
+// movedFrom returns the batch through which an order's return has just passed on its way elsewhere.
+func (w *world) movedFrom(warehouse string, order allocation.ID) allocation.ID {
+	filter := query.LedgerFilter{Warehouse: warehouse, NewestFirst: true, Paging: query.Paging{Limit: query.MaxLimit}}
+	entries, err := w.reader.Ledger(w.t.Context(), admin, filter)
+	w.must(err)
+	for _, e := range entries.Items {
+		if e.Kind == allocation.MoveEntry && e.Reference == order {
+			return e.BatchID
+		}
+	}
+	w.failf("the ledger of %s does not show where the return of order %s went", warehouse, order)
+	return allocation.ID{}
 }
 
 func (w *world) restock(p *pack) {

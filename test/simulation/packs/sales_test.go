@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/inventory/query"
 )
 
 // sale is the packs that one customer really got.
@@ -55,8 +56,30 @@ func (w *world) shop() (basket []choice, line allocation.Item) {
 	return basket, itemOf(len(basket))
 }
 
-func (w *world) sell() {
-	basket, line := w.shop()
+func (w *world) sell() { w.ringUp(w.shop()) }
+
+// sellInBulk sells, unscanned, as many packs as the books have of the first lot, whichever come to hand. The next
+// customer's pack is scanned, and is of that lot if any is left.
+func (w *world) sellInBulk() {
+	onSale := where(w.batchesIn(oneOf(w, w.warehouses)), func(b query.Batch) bool { return b.Available.IsPositive() })
+	if len(onSale) < 2 {
+		return
+	}
+	first := slices.MinFunc(onSale, func(a, b query.Batch) int { return a.ExpiresOn.Compare(b.ExpiresOn) })
+	wanted := 0
+	for _, b := range where(onSale, func(b query.Batch) bool { return sameLot(b.Lot, first.Lot) }) {
+		wanted += units(b.Available)
+	}
+	taken := someOf(w, w.shelf(first.Warehouse), wanted)
+	basket := allocation.Map(taken, func(p *pack) choice { return choice{pack: p} })
+	w.ringUp(basket, itemOf(len(basket)))
+	p, found := oneWhere(w, w.shelf(first.Warehouse), func(p *pack) bool { return sameLot(p.printed.Lot, first.Lot) })
+	if found {
+		w.ringUp([]choice{{p, p.printed}}, allocation.Item{Barcode: barcodeOf(p.printed)})
+	}
+}
+
+func (w *world) ringUp(basket []choice, line allocation.Item) {
 	if len(basket) == 0 {
 		return
 	}
@@ -75,6 +98,9 @@ func (w *world) sell() {
 func (w *world) handOver(order *allocation.Allocation, basket []choice) {
 	w.logOrder(order)
 	w.judgeSoldBatches(order)
+	for _, pick := range order.Picks() {
+		w.sawIf(pick.ScannedLot != "", "a batch stood in for a scanned lot")
+	}
 	s := &sale{order: order.ID, warehouse: order.Warehouse}
 	for _, c := range basket {
 		w.judgeScan(c.pack, c.scan)

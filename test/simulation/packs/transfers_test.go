@@ -6,7 +6,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 )
 
-// shipment is a transfer that is in transit.
+// shipment is what a transfer in transit has from one batch.
 type shipment struct {
 	id     allocation.ID
 	source allocation.ID
@@ -15,6 +15,12 @@ type shipment struct {
 	units  int
 	frozen int
 	packs  []*pack
+	// stowaway is on the van, and not on the books.
+	stowaway *pack
+}
+
+func (s *shipment) lines() []allocation.SettleLine {
+	return []allocation.SettleLine{{Item: itemOf(s.units), BatchID: s.source}}
 }
 
 func (w *world) dispatch() {
@@ -41,6 +47,9 @@ func (w *world) dispatch() {
 		p.warehouse = ""
 	}
 	w.logf("  transfer %s", s.id)
+	if w.oneIn(3) {
+		w.stowAway(s, b.Warehouse)
+	}
 	w.shipments = append(w.shipments, s)
 }
 
@@ -53,7 +62,8 @@ func (w *world) settleTransfer() {
 	switch w.random.IntN(6) {
 	case 0:
 		w.logf("lose transfer %s", s.id)
-		_, err := w.store.LoseTransfer(w.t.Context(), w.call(clerk), s.id, allocation.SettleRequest{Reason: "stolen"})
+		request := allocation.SettleRequest{Lines: s.lines(), Reason: "stolen"}
+		_, err := w.store.LoseTransfer(w.t.Context(), w.call(clerk), s.id, request)
 		w.must(err)
 		w.saw("a transfer was lost")
 	case 1:
@@ -65,7 +75,7 @@ func (w *world) settleTransfer() {
 
 func (w *world) cancelTransfer(s *shipment) {
 	w.logf("cancel transfer %s", s.id)
-	_, err := w.store.CancelTransfer(w.t.Context(), w.call(clerk), s.id, allocation.SettleRequest{})
+	_, err := w.store.CancelTransfer(w.t.Context(), w.call(clerk), s.id, allocation.SettleRequest{Lines: s.lines()})
 	w.must(err)
 	w.saw("a transfer was cancelled")
 	if len(w.newBatches()) > 0 {
@@ -84,11 +94,17 @@ func (w *world) cancelTransfer(s *shipment) {
 
 func (w *world) receiveTransfer(s *shipment) {
 	w.logf("receive transfer %s", s.id)
-	request := allocation.SettleRequest{Location: oneOf(w, bins)}
-	_, err := w.store.ReceiveTransfer(w.t.Context(), w.call(clerk), s.id, request)
+	request := allocation.SettleRequest{Lines: s.lines(), Location: oneOf(w, bins)}
+	if s.stowaway != nil {
+		request.Lines, request.AllowSurplus = append(request.Lines, surplusLine(s.stowaway)), true
+	}
+	result, err := w.store.ReceiveTransfer(w.t.Context(), w.call(clerk), s.id, request)
 	w.must(err)
 	w.sawIf(w.newBatches()[0].Status == allocation.Recalled, "a transfer arrived under a recall")
 	w.unpack(s)
+	if s.stowaway != nil {
+		w.unpackSurplus(s, replyOf(w, result))
+	}
 }
 
 // unpack puts a shipment away under the batch that fefo has just made for it.

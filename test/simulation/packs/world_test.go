@@ -63,6 +63,8 @@ type world struct {
 	// What fefo has been told.
 	records map[allocation.ID]*record
 	recalls []*recall
+	// pickedTransfers are the confirmed orders that went to no customer.
+	pickedTransfers []allocation.ID
 }
 
 func newWorld(t *testing.T, seed int) *world {
