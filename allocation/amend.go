@@ -192,7 +192,10 @@ func (a *amendment) lower(lines []*Line, excess Amount) {
 		for _, line := range lines {
 			for i := range slices.Backward(line.Picks) {
 				p, short := &line.Picks[i], line.Short
-				a.order.OwePutBack(line, p, drop(a.s, a.order, line, p, take(yields(p)), a.reason))
+				picked := drop(a.s, a.order, line, p, take(yields(p)), a.reason)
+				if picked.IsPositive() {
+					a.order.OwePutBack(line, p, picked).Amended = true
+				}
 				line.Short = short
 			}
 		}

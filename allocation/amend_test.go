@@ -71,6 +71,7 @@ func TestPickedUnitsThatAreNoLongerWantedMustBePutBack(t *testing.T) {
 	lines := []allocation.AmendLine{amendLine(items("MILK 0")[0]), substitute}
 	amended := s.amendBy(order, allocation.AmendRequest{Lines: lines}).ok()
 	s.want("substitute", []string{amended.Lines[0].Replaces, amended.PutBacks[0].Quantity.String()}, "[MILK 2]")
+	s.want("owed for an amendment", amended.PutBacks[0].Amended, "true")
 	s.wantBatch(a, "locked=0")
 	s.pick(order, eggs, "6").ok()
 	s.confirm(order).refused(fault.InvalidState)

@@ -106,6 +106,7 @@ type PutBack struct {
 	ExpiresOn Date   `json:"expires_on"`
 	Location  string `json:"location"`
 	Quantity  Amount `json:"quantity"`
+	Amended   bool   `json:"amended,omitzero" doc:"An amendment took some or all of it off the order."`
 }
 
 // OwedPutBack is picked stock that must come off an order's trolley.

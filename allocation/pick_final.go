@@ -12,6 +12,32 @@ func (t *ProductTerms) Tolerated(ordered Amount) (least, most Amount) {
 	return ordered.Sub(leeway), ordered.Add(leeway)
 }
 
+// ordered is what was asked for, whatever has been weighed since.
+func (l *Line) ordered() Amount {
+	if l.Ordered.IsPositive() {
+		return l.Ordered
+	}
+	return l.Requested
+}
+
+// Picked is what the line has on the trolley.
+func (l *Line) Picked() (units Amount) {
+	for _, p := range l.Picks {
+		units = units.Add(p.Picked)
+	}
+	return units
+}
+
+// FinalRange returns the least and the most that the next pick from a batch may be, if it is to be final.
+func (a *Allocation) FinalRange(batch ID, terms *ProductTerms) (least, most Amount) {
+	line, _ := a.firstUnpickedOn(batch)
+	if line == nil {
+		return least, most
+	}
+	least, most = terms.Tolerated(line.ordered())
+	return least.Sub(line.Picked()).Max(Amount{}), most.Sub(line.Picked())
+}
+
 // settleLine makes a line of the step's batch exactly what is picked of it, with this pick. It holds what is missing
 // for that from the batch, and frees the rest.
 func (step *pickStep) settleLine() error {
@@ -20,13 +46,7 @@ func (step *pickStep) settleLine() error {
 	if line == nil {
 		return step.requireUnpicked()
 	}
-	ordered, total := line.Requested, step.quantity
-	if line.Ordered.IsPositive() {
-		ordered = line.Ordered
-	}
-	for _, other := range line.Picks {
-		total = total.Add(other.Picked)
-	}
+	ordered, total := line.ordered(), line.Picked().Add(step.quantity)
 	if least, most := b.Shelf.Tolerated(ordered); total.Less(least) || most.Less(total) {
 		return fault.InvalidState.Because("pick.beyond_tolerance", fault.Amount("quantity", total),
 			fault.SKU("product", b.SKU), fault.Amount("min", least), fault.Amount("max", most))

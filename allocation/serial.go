@@ -197,6 +197,17 @@ func (l *Line) unpickSerials(batch ID, units Amount, scanned string) {
 	l.Serials = slices.DeleteFunc(l.Serials, func(s Serial) bool { return s.BatchID == batch && s.Quantity.IsZero() })
 }
 
+// forgetPack is for units that were owed, for which the order has given up its latest packs. If the picker puts back
+// one that it has kept whole, that is not sold either.
+func (a *Allocation) forgetPack(batch ID, units Amount, scanned string) {
+	isKept := func(s Serial) bool { return s.BatchID == batch && s.Number == scanned && s.Quantity.Equal(s.PackSize) }
+	for i := range a.Lines {
+		if at := slices.IndexFunc(a.Lines[i].Serials, isKept); at >= 0 {
+			a.Lines[i].unpickSerials(batch, units.Min(a.Lines[i].Serials[at].Quantity), scanned)
+		}
+	}
+}
+
 // serialAt returns the place of a pack that the pick has, or -1.
 func (l *Line) serialAt(p *Pick, number string) int {
 	return slices.IndexFunc(l.Serials, func(s Serial) bool {

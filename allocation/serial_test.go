@@ -94,6 +94,19 @@ func TestPickedSerialsAreKeptAndSpentByTheConfirm(t *testing.T) {
 	s.sell(milkNumbered("3")).refused(fault.SerialSold)
 }
 
+func TestPackThatIsScannedForAnOwedPutBackIsNotSold(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 9 A 2027-04-01")
+	order := s.hold("MILK 3")
+	for _, serial := range []string{"1", "2", "3"} {
+		s.pickScanned(order, a, milkNumbered(serial)).ok()
+	}
+	s.amend(order, "MILK 2").ok()
+	s.putBackBy(order, allocation.PickRequest{BatchID: a, Barcode: milkNumbered("1")}).ok()
+	s.want("serials", new(s.confirm(order).ok()).SerialsOf(a), "[2]")
+	s.sell(milkNumbered("1")).ok()
+}
+
 func TestReleasedHoldSpendsNoSerial(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 9 A 2027-04-01")

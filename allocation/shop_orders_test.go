@@ -122,9 +122,15 @@ func (s shop) startPicking(id allocation.ID) listReply {
 	return s.startPickingBy(id, allocation.StartRequest{})
 }
 
+// read is all that is done with a picker's scan.
+func (s shop) read(barcode string) allocation.IdentifiedItem {
+	pack := s.identify(allocation.Item{Barcode: barcode})
+	pack.SKU, pack.Unknown = "", nil
+	return pack
+}
+
 func (s shop) pickBy(id allocation.ID, r allocation.PickRequest) listReply {
-	pack := s.identify(allocation.Item{Barcode: r.Barcode})
-	pack.SKU, pack.Unknown = "", nil // a picker's scan is only read
+	pack := s.read(r.Barcode)
 	rule := func(stock *allocation.Stock) (*allocation.PickList, error) { return stock.Pick(id, r, pack) }
 	return decide(s, request{invalid: r.Check(), order: id, shelvesOf: r.ShelvesOf}, rule)
 }
@@ -134,9 +140,13 @@ func (s shop) pick(id, batch allocation.ID, quantity string) listReply {
 }
 
 func (s shop) putBack(id, batch allocation.ID, quantity string) listReply {
-	r := allocation.PickRequest{BatchID: batch, Quantity: amount(quantity)}
+	return s.putBackBy(id, allocation.PickRequest{BatchID: batch, Quantity: amount(quantity)})
+}
+
+func (s shop) putBackBy(id allocation.ID, r allocation.PickRequest) listReply {
+	pack := s.read(r.Barcode)
 	return decide(s, request{order: id}, func(stock *allocation.Stock) (*allocation.PickList, error) {
-		return stock.PutBack(id, r, allocation.IdentifiedItem{})
+		return stock.PutBack(id, r, pack)
 	})
 }
 

@@ -53,18 +53,22 @@ func (l *Line) Drop(p *Pick, quantity Amount) (picked Amount) {
 	return picked
 }
 
-// OwePutBack notes that picked units must come off the trolley.
-func (a *Allocation) OwePutBack(l *Line, p *Pick, quantity Amount) {
+// OwePutBack notes that picked units must come off the trolley. It returns all that their batch owes, or nil for none.
+func (a *Allocation) OwePutBack(l *Line, p *Pick, quantity Amount) *PutBack {
 	if quantity.IsZero() {
-		return
+		return nil
 	}
 	for i := range a.PutBacks {
 		if owed := &a.PutBacks[i]; owed.BatchID == p.BatchID {
 			owed.Quantity = owed.Quantity.Add(quantity)
-			return
+			return owed
 		}
 	}
-	a.PutBacks = append(a.PutBacks, PutBack{p.BatchID, p.Warehouse, l.SKU, p.Lot, p.ExpiresOn, p.Location, quantity})
+	a.PutBacks = append(a.PutBacks, PutBack{
+		BatchID: p.BatchID, Warehouse: p.Warehouse, SKU: l.SKU, Lot: p.Lot, ExpiresOn: p.ExpiresOn,
+		Location: p.Location, Quantity: quantity,
+	})
+	return &a.PutBacks[len(a.PutBacks)-1]
 }
 
 // PutBack takes units of a batch off the trolley, those that are owed first.
@@ -74,6 +78,7 @@ func (a *Allocation) PutBack(batch ID, quantity Amount, serial string) (excess A
 		if owed := &a.PutBacks[i]; owed.BatchID == batch {
 			settled := quantity.Min(owed.Quantity)
 			owed.Quantity, quantity = owed.Quantity.Sub(settled), quantity.Sub(settled)
+			a.forgetPack(batch, settled, serial)
 		}
 	}
 	a.PutBacks = slices.DeleteFunc(a.PutBacks, func(p PutBack) bool { return p.Quantity.IsZero() })

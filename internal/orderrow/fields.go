@@ -85,6 +85,7 @@ func (c *coder) putBack(p *allocation.PutBack) {
 	c.date(6, &p.ExpiresOn)
 	c.text(7, &p.Location)
 	c.amount(8, &p.Quantity)
+	c.flag(9, &p.Amended)
 }
 
 // remarks come last.
