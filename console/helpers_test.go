@@ -183,7 +183,7 @@ func (a answer) lacks(texts ...string) {
 }
 
 // subjects are what the screens with an id or a query are about.
-type subjects struct{ sku, lot, batch, hold, sale, transfer, recall string }
+type subjects struct{ sku, lot, batch, hold, sale, transfer, recall, wave string }
 
 type screen struct{ name, path string }
 
@@ -203,6 +203,8 @@ func (s subjects) screens() []screen {
 			"recall-report", "/recalls/" + s.recall + "/report",
 		},
 		{"queue", "/picking"}, {"pick", "/picking/" + s.hold}, {"pick-print", "/picking/" + s.hold + "/print"},
+		{"wave", "/waves/" + s.wave}, {"wave-print", "/waves/" + s.wave + "/print"},
+		{"amend", "/orders/" + s.hold + "/amend?sku=" + s.sku + "&with=PARA-500"},
 		{"orders", "/orders"}, {"orders-held", "/orders?status=held"}, {"orders-lapsed", "/orders?status=expired"},
 		{"order-held", "/orders/" + s.hold}, {"order-sold", "/orders/" + s.sale},
 		{"till", "/till?sold=" + s.sale}, {"setup", "/setup"}, {"warehouses", "/admin/warehouses"},
@@ -217,6 +219,7 @@ func (s shop) demoSubjects() subjects {
 		batch: s.id("batches WHERE lot = '" + demo.RecallLot + "' AND locked_quantity > 0"),
 		hold:  s.id("allocations WHERE order_ref = 'CARE-881'"), transfer: s.id("transfers"),
 		recall: s.value("SELECT '0-' || min(id) FROM recalls"),
+		wave:   s.Admin.Must(s.t, "POST /v1/waves", `{"warehouse": "GROCER", "max_orders": 2}`).Get("id"),
 		sale: s.Admin.Must(s.t, "POST /v1/allocations", `{"warehouse": "GROCER", "order_ref": "T-1", "lines": `+
 			`[{"sku": "MILK-1L", "quantity": "2"}, {"sku": "PESTO-150", "quantity": "2"}]}`).Get("id"),
 	}

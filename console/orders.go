@@ -26,11 +26,16 @@ func (c *Console) orderScreens() []screen {
 				"extend":  onPage(c.Store.Extend, "order.extended"),
 				"release": onPage(c.Store.Release, "order.released"),
 				"return":  takeReturn,
+				"terms":   amendTerms,
 			},
 		},
 		{
 			path: "/orders/{id}/return", section: "orders", template: "return", needs: access.TakeReturns,
 			drafts: true, load: byID(loadReturn), actions: actions{"draft": drafting(takeReturnUnseen, true)},
+		},
+		{
+			path: "/orders/{id}/amend", section: "orders", template: "amend", needs: access.Amend,
+			load: byID(loadAmendment), actions: actions{"amend": amendProducts},
 		},
 		{
 			path: "/till", section: "till", template: "till", needs: access.Sell, drafts: true, load: loadTill,
@@ -136,7 +141,14 @@ func loadOrder(v *visit, id allocation.ID) (_ *order, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.Goods, err = catalogueOf(v, o.Lines, func(line allocation.Line) string { return line.SKU })
+	var skus []string
+	for _, line := range o.Lines {
+		skus = append(skus, line.SKU, line.Replaces)
+	}
+	for _, owed := range o.PutBacks {
+		skus = append(skus, owed.SKU)
+	}
+	o.Goods, err = v.Reader.ProductsBySKU(v.ctx, v.actor, skus)
 	o.Names = o.Goods.names()
 	return o, err
 }
@@ -236,6 +248,9 @@ func loadTill(v *visit) (any, error) {
 
 func sell(v *visit) (done, error) {
 	v.typed.Set("mode", v.typed.Get("book"))
+	if v.typed.Get("book") == string(allocation.Hold) && v.typed.Get("deliver_on") != "" {
+		v.typed.Set("hold_seconds", "0") // or it would lapse long before that day
+	}
 	sale, err := submitDraft(v, v.Store.Allocate)
 	return done{to: "/till?sold=" + sale.ID.String(), warnings: v.bookedBefore()}, err
 }

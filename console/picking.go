@@ -1,82 +1,138 @@
 package console
 
 import (
-	"cmp"
-	"errors"
-	"slices"
+	"maps"
+	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/internal/fault"
-	"github.com/fefo/fefo/internal/gs1"
-	"github.com/fefo/fefo/inventory/query"
 )
 
 func (c *Console) pickingScreens() []screen {
 	return []screen{
 		{
 			path: "/picking", section: "picking", template: "queue", needs: access.Pick, load: loadQueue,
-			actions: actions{"start": startFromQueue},
+			actions: actions{"start": startFromQueue, "wave": startWave},
 		},
 		{
 			path: "/picking/{id}", section: "picking", template: "pick", needs: access.Pick, load: byID(loadPick),
-			actions: actions{
-				"scan":     pickPack,
-				"put-back": onPage(c.Store.PutBack, "pick.done.put_back"),
-				"undo":     onPage(c.Store.PutBack, "pick.done.put_back"),
-				"short":    onPage(c.Store.ShortPick, "pick.done.missing"),
-				"swap":     takingScannedLot(onPage(c.Store.SwapPick, "pick.done.swapped")),
-				"print":    printList,
-				"finish":   finishPick,
-			},
+			actions: c.walkActions(actions{
+				"start": onPage(c.Store.StartPicking, "pick.done.started"), "print": printList,
+			}),
 		},
 		{
 			path: "/picking/{id}/print", section: "picking", template: "pick-print", needs: access.Pick,
 			load: byID(loadPrintedList),
 		},
+		{
+			path: "/waves/{id}", section: "picking", template: "pick", needs: access.Pick, load: byID(loadWave),
+			actions: c.walkActions(actions{"none-left": reportNoneLeft, "finish-whole": finishWhole, "wave": startWave}),
+		},
+		{
+			path: "/waves/{id}/print", section: "picking", template: "pick-print", needs: access.Pick,
+			load: byID(loadWave),
+		},
 	}
+}
+
+// walkActions adds what a picker does to a tote, in a wave or outside one.
+func (c *Console) walkActions(own actions) actions {
+	maps.Copy(own, actions{
+		"scan":     pickPack,
+		"put-back": putPackBack,
+		"short":    onTote(c.Store.ShortPick, "pick.done.missing"),
+		"swap":     takingScannedLot(onTote(c.Store.SwapPick, "pick.done.swapped")),
+		"finish":   finishTote,
+	})
+	return own
 }
 
 func pickPath(id allocation.ID) string { return "/picking/" + id.String() }
 
-type queue struct {
-	query.Page[query.QueuedOrder]
-	Repeated string // the reference that was asked for, when several open orders have it
+func wavePath(id allocation.ID) string { return "/waves/" + id.String() }
+
+func loadPick(v *visit, id allocation.ID) (*walk, error) {
+	sheet, err := v.Reader.PickSheet(v.ctx, v.actor, id)
+	if err != nil {
+		return nil, err
+	}
+	w := &walk{Totes: []*tote{newTote(sheet, v.actor.Name, allocation.ID{}, 0)}}
+	for _, item := range sheet.Items {
+		w.Items = append(w.Items, &walkItem{item, w.Order()})
+	}
+	return w, v.follow(w)
 }
 
-func loadQueue(v *visit) (any, error) {
-	if asked := strings.TrimSpace(v.query.Get("order")); asked != "" {
-		found, err := v.openOrder(asked)
-		if err == nil || errors.Is(err, errAnswered) {
-			return found, err
+func loadWave(v *visit, id allocation.ID) (*walk, error) {
+	if err := v.answerUnchangedWave(id); err != nil {
+		return nil, err
+	}
+	wave, err := v.Reader.WaveSheet(v.ctx, v.actor, id)
+	if err != nil {
+		return nil, err
+	}
+	w := &walk{Wave: &wave.WaveHead}
+	for i, sheet := range wave.Sheets {
+		if wave.Totes[i].TakenBy != "" {
+			sheet.PutBacks = nil // they went with the tote
 		}
-		v.failure = err
+		w.Totes = append(w.Totes, newTote(sheet, v.actor.Name, id, i+1))
 	}
-	all, err := v.Reader.PickingQueue(v.ctx, v.actor, query.QueueFilter{Warehouse: v.scope, Paging: v.paging()})
-	return queue{Page: all}, err
+	for _, item := range wave.Items {
+		w.Items = append(w.Items, &walkItem{item.PickItem, w.Totes[item.Tote-1]})
+	}
+	return w, v.follow(w)
 }
 
-// openOrder leads to the order with that reference, or the id on a printed list. It lists several to choose from.
-func (v *visit) openOrder(text string) (queue, error) {
-	found, err := v.Reader.PickingQueue(v.ctx, v.actor, query.QueueFilter{OrderRef: text, Paging: v.paging()})
-	switch {
-	case err != nil:
-		return queue{}, err
-	case len(found.Items) == 1 && v.paging().Cursor == "":
-		return queue{}, v.redirect(pickPath(found.Items[0].ID))
-	case len(found.Items) > 0:
-		return queue{found, text}, nil
+// versionsSeen are those of the totes on the screen that polls. It is nil for any other request.
+func (v *visit) versionsSeen() (versions []int64) {
+	for text := range strings.SplitSeq(v.query.Get("seen"), ".") {
+		version, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || !v.isHTMX() {
+			return nil
+		}
+		versions = append(versions, version)
 	}
-	if id, err := allocation.ParseID(text); err == nil {
-		return queue{}, v.redirect(pickPath(id))
-	}
-	return queue{}, fault.NotFound.Because("missing.open_order", fault.Quote("reference", text))
+	return versions
 }
 
-func startFromQueue(v *visit) (done, error) {
-	list, err := submitOn(v, v.typed.Get("for"), v.Store.StartPicking)
-	return done{to: pickPath(list.AllocationID)}, err
+// follow finds the picker's place, and what has changed for a poll.
+func (v *visit) follow(w *walk) error {
+	if seen := v.versionsSeen(); len(seen) == len(w.Totes) {
+		for i, t := range w.Totes {
+			if t.Version > seen[i] {
+				w.Changed = append(w.Changed, t)
+			}
+		}
+		if w.Changed == nil {
+			return v.unchanged()
+		}
+	}
+	w.locate(v.query, v.scope)
+	return nil
+}
+
+// answerUnchangedWave spares most polls the reading of up to 50 orders.
+func (v *visit) answerUnchangedWave(id allocation.ID) error {
+	var seen int64
+	for _, version := range v.versionsSeen() {
+		seen += version
+	}
+	if seen == 0 {
+		return nil
+	}
+	version, err := v.Reader.WaveVersion(v.ctx, v.actor, id)
+	if err != nil || version > seen {
+		return err
+	}
+	return v.unchanged()
+}
+
+func (v *visit) unchanged() error {
+	v.w.WriteHeader(http.StatusNoContent)
+	return errAnswered
 }
 
 func printList(v *visit) (done, error) {
@@ -85,47 +141,10 @@ func printList(v *visit) (done, error) {
 }
 
 // loadPrintedList prints no list whose hold could still lapse under the picker.
-func loadPrintedList(v *visit, id allocation.ID) (pick, error) {
-	sheet, err := v.Reader.PickSheet(v.ctx, v.actor, id)
-	if err == nil && (!sheet.Picking || sheet.Status != allocation.Held) {
+func loadPrintedList(v *visit, id allocation.ID) (*walk, error) {
+	w, err := loadPick(v, id)
+	if err == nil && (!w.Order().Picking || !w.Order().IsHeld()) {
 		err = v.redirect(pickPath(id))
 	}
-	return pick{PickSheet: sheet}, err
-}
-
-// pickPack lets a label that says how much is in its pack overrule the quantity that the form offered.
-func pickPack(v *visit) (done, error) {
-	id, err := v.id()
-	if err != nil {
-		return done{}, err
-	}
-	request, err := decode[allocation.PickRequest](v.typed)
-	if err != nil {
-		return done{}, err
-	}
-	scan, err := gs1.Parse(request.Barcode, allocation.DateOf(v.Now()))
-	if err == nil && !scan.IsZero() && v.typed.Get("quantity") == v.typed.Get("offered") {
-		request.Quantity = allocation.Amount{}
-	}
-	request.Brief = true
-	_, err = send(v, about(id, v.Store.Pick), request)
-	return done{message: v.say("pick.done.picked")}, err
-}
-
-func finishPick(v *visit) (done, error) {
-	id, err := v.id()
-	if err != nil {
-		return done{}, err
-	}
-	order, err := submit(v, about(id, v.Store.Confirm))
-	if err != nil {
-		return done{}, v.showNewVersion(err)
-	}
-	next := done{to: "/picking", message: v.say("pick.done.finished", "order", orderName(order.OrderRef, id))}
-	skus := allocation.Map(order.Notices, func(n allocation.Notice) string { return n.SKU })
-	names, _ := v.Reader.Names(v.ctx, v.actor, skus) // the order is sold, so without them products go by SKU
-	for _, sku := range slices.Compact(skus) {
-		next.warnings = append(next.warnings, v.say("pick.check_packs", "product", cmp.Or(names[sku], sku)))
-	}
-	return next, nil
+	return w, err
 }

@@ -72,10 +72,10 @@ func TestUndoWaitsForThePutBackThatItsBatchOwes(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
 	order, c, batch := "/picking/"+s.hold("10"), s.as("admin"), s.id("batches")
-	c.pickLot(order, "A", "10").has(ok, `value="undo"`)
+	c.pickLot(order, "A", "10").has(ok, "?undo=")
 	s.Admin.Must(t, "POST /v1/batches/"+batch+"/adjustments", `{"kind": "damage", "quantity": "2", "reason": "Leak"}`)
-	c.get(order).has(ok, "2 × Whole milk", "change to the stock took it off").lacks(`value="undo"`)
-	c.post(order, "do=put-back&quantity=2&batch_id="+batch).has(ok, `value="undo"`, "8 of 8")
+	c.get(order).has(ok, "2 × Whole milk", "change to the stock took it off").lacks("?undo=")
+	c.post(order, "do=put-back&quantity=2&batch_id="+batch).has(ok, "?undo=", "8 of 8")
 }
 
 func TestARepeatedReferenceListsItsOrdersInsteadOfOpeningOne(t *testing.T) {

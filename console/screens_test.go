@@ -36,6 +36,7 @@ func TestEveryScreenFitsADesktopAndAPhone(t *testing.T) {
 	b.lookAtBothWidths("batch-conflict", phone)
 
 	b.open("/picking/" + about.hold)
+	b.click(".rival button")
 	b.fill("[name=barcode]", milkGTIN+"\r")
 	b.see("Wrong pack")
 	b.look("pick-wrong-product")
@@ -75,6 +76,7 @@ func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {
 		"transfer-new": access.ManageStock, "import-catalogue": access.EditProducts,
 		"recall-notice": access.StartRecall, "recall-lots": access.StartRecall, "recall-preview": access.StartRecall,
 		"queue": access.Pick, "pick": access.Pick, "pick-print": access.Pick,
+		"wave": access.Pick, "wave-print": access.Pick, "amend": access.Amend,
 		"till": access.Sell, "setup": access.Administer, "warehouses": access.Administer, "people": access.Administer,
 		"tokens": access.Administer,
 	}

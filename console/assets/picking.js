@@ -9,7 +9,8 @@ document.addEventListener("click", (event) => {
 let typed;
 
 const inputName = (input) => `${input.form.elements.do.value} ${input.name}`;
-const currentInputs = () => [...document.querySelectorAll("#current input:not([type=hidden], [data-scan=send])")];
+const currentInputs = () =>
+  [...document.querySelectorAll("#current :is(input, select):not([type=hidden], [data-scan=send])")];
 
 document.addEventListener("htmx:before:swap", ({ detail: { ctx } }) => {
   const unsent = currentInputs().filter((input) => input.form !== ctx.sourceElement);

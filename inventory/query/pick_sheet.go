@@ -15,56 +15,104 @@ import (
 type PickSheet struct {
 	allocation.PickList
 	Picking  bool
-	Names    map[string]string // by SKU, of put-backs too
-	Products Products
+	Products Products // of put-backs too
 	Recalled []RecalledLot
 	// IsAway says that it is not picked, or not only, where it was placed, so a location needs its warehouse.
 	IsAway    bool
-	MayFinish bool // the actor may confirm it
+	MayFinish bool // the actor may confirm it, and nothing that the list leaves out is still to be picked
+	MayAmend  bool
 	Lacks     []Lack
 	Obstacles map[allocation.ID]allocation.Obstacle // what keeps a put-back's batch from this order
+	Weights   map[allocation.ID]WeightRange         // for the batches that are picked by weight
 }
 
 // RecalledLot is a lot that an order held until it was recalled.
 type RecalledLot struct{ SKU, Lot string }
 
+// WeightRange is what a pick must come to, to complete its line.
+type WeightRange struct{ Least, Most allocation.Amount }
+
 // PickSheet returns an order as a picker walks it, with the lots that recalls took off it.
 func (r *Reader) PickSheet(ctx context.Context, actor access.Actor, id allocation.ID) (PickSheet, error) {
-	return read(ctx, r, r.display, actor, func(v *view) (sheet PickSheet, _ error) {
+	return read(ctx, r, r.display, actor, func(v *view) (none PickSheet, _ error) {
 		order, err := v.order(id)
 		if err != nil {
-			return sheet, err
+			return none, err
 		}
 		if err := v.requireAny(order.Warehouses()...); err != nil {
-			return sheet, err
+			return none, err
 		}
-		sheet.Products, err = v.productsOf(&order)
+		sheets, err := v.sheets(actor.Reaches, &order)
 		if err != nil {
-			return sheet, err
+			return none, err
 		}
-		sheet.Names = map[string]string{}
-		for sku, product := range sheet.Products {
-			sheet.Names[sku] = product.Name
-		}
-		sheet.PickList, sheet.Picking = order.PickList(sheet.Products.termsOf).Only(actor.Reaches), order.Picking
-		sheet.IsAway = len(order.FilledBy) > 0
-		sheet.MayFinish = actor.Require(access.Confirm, order.Warehouses()...) == nil
-		sheet.Recalled, err = v.recalledOff(id, slices.Collect(maps.Keys(sheet.Products)))
-		if err != nil {
-			return sheet, err
-		}
-		return sheet, sheet.explainLosses(v, &order)
+		return sheets[0], nil
 	})
 }
 
-// recalledOff starts from the recalled batches, which are few and indexed.
-func (v *view) recalledOff(order allocation.ID, skus []string) ([]RecalledLot, error) {
-	w := new(where).and("b.catches IS NOT NULL AND b.status = 'recalled' AND b.sku = ANY(?)",
-		skus).within("b.warehouse_id", v.reach()).
-		and(`(SELECT true FROM ledger l WHERE l.batch_id = b.id AND l.warehouse_id = b.warehouse_id
-			AND l.kind = 'release' AND l.reference_id = ? ORDER BY l.version DESC LIMIT 1)`, order.Number)
-	return collect(v, pgx.RowToStructByPos[RecalledLot],
-		`SELECT DISTINCT b.sku, b.lot FROM batches b`+w.first(MaxLimit, "1, 2"), w.args...)
+// sheets list the parts of the orders that are in some warehouses.
+func (v *view) sheets(isListed func(warehouse string) bool, orders ...*allocation.Allocation) ([]PickSheet, error) {
+	products, err := v.productsOf(orders...)
+	if err != nil {
+		return nil, err
+	}
+	recalled, err := v.recalledOff(orders, slices.Collect(maps.Keys(products)))
+	if err != nil {
+		return nil, err
+	}
+	sheets := make([]PickSheet, len(orders))
+	for i, order := range orders {
+		sheets[i] = PickSheet{
+			PickList: order.PickList(products.termsOf).Only(isListed), Picking: order.Picking, Products: products,
+			Recalled: recalled[order.ID.Number], IsAway: len(order.FilledBy) > 0,
+			MayFinish: v.actor.Require(access.Confirm, order.Warehouses()...) == nil && isRestPicked(order, isListed),
+			MayAmend:  v.actor.Require(access.Amend, order.Warehouses()...) == nil,
+		}
+		sheets[i].weigh(order)
+		if err := sheets[i].explainLosses(v, order); err != nil {
+			return nil, err
+		}
+	}
+	return sheets, nil
+}
+
+func isRestPicked(order *allocation.Allocation, isListed func(warehouse string) bool) bool {
+	for _, p := range order.Picks() {
+		if !isListed(p.Warehouse) && p.Unpicked().IsPositive() {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *PickSheet) weigh(order *allocation.Allocation) {
+	s.Weights = map[allocation.ID]WeightRange{}
+	for _, item := range s.Items {
+		if item.TolerancePercent > 0 {
+			least, most := order.FinalRange(item.BatchID, new(s.Products.termsOf(item.SKU)))
+			s.Weights[item.BatchID] = WeightRange{least, most}
+		}
+	}
+}
+
+// recalledOff starts from the recalled batches, which are few and indexed. It returns their lots by order number.
+func (v *view) recalledOff(orders []*allocation.Allocation, skus []string) (map[int64][]RecalledLot, error) {
+	type row struct {
+		Order    int64
+		SKU, Lot string
+	}
+	numbers := mapped(orders, func(a *allocation.Allocation) int64 { return a.ID.Number })
+	w := new(where).and("b.catches IS NOT NULL AND b.status = 'recalled' AND b.sku = ANY(?)", skus).
+		within("b.warehouse_id", v.reach())
+	released := w.bind(`LATERAL (SELECT DISTINCT l.reference_id FROM ledger l WHERE l.batch_id = b.id
+		AND l.warehouse_id = b.warehouse_id AND l.kind = 'release' AND l.reference_id = ANY(?)) l`, numbers)
+	rows, err := collect(v, pgx.RowToStructByPos[row],
+		`SELECT DISTINCT l.reference_id, b.sku, b.lot FROM batches b, `+released+w.first(MaxLimit, "2, 3, 1"), w.args...)
+	lots := map[int64][]RecalledLot{}
+	for _, r := range rows {
+		lots[r.Order] = append(lots[r.Order], RecalledLot{r.SKU, r.Lot})
+	}
+	return lots, err
 }
 
 // Names returns the names of the products with those SKUs.

@@ -1,11 +1,8 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -23,35 +20,6 @@ func (r *Reader) PickList(ctx context.Context, actor access.Actor, id allocation
 		}
 		products, err := v.productsOf(&order)
 		return order.PickList(products.termsOf).Only(actor.Reaches), err
-	})
-}
-
-// Wave returns one as its orders stand now.
-func (r *Reader) Wave(ctx context.Context, actor access.Actor, id allocation.ID) (allocation.Wave, error) {
-	return read(ctx, r, r.display, actor, func(v *view) (allocation.Wave, error) {
-		head, orders, err := v.wave(id)
-		if err != nil {
-			return allocation.Wave{}, err
-		}
-		products, err := v.productsOf(orders...)
-		return *head.With(orders, products.termsOf), err
-	})
-}
-
-// wave returns its orders in the order of their totes.
-func (v *view) wave(id allocation.ID) (head allocation.WaveHead, orders []*allocation.Allocation, _ error) {
-	w := new(where).is("waves", id)
-	heads, err := collect(v, pgx.RowTo[allocation.WaveHead], `SELECT document FROM waves`+w.String(), w.args...)
-	if err != nil || len(heads) == 0 {
-		return head, nil, cmp.Or(err, allocation.NoWave(id))
-	}
-	head, orders = heads[0], make([]*allocation.Allocation, len(heads[0].Orders))
-	if err := v.actor.Require(access.Read, head.Warehouse); err != nil {
-		return head, nil, err
-	}
-	w = new(where).and("a.id = ANY(?)", numbersOf(head.Orders))
-	return head, orders, orderDocuments.each(v, w, len(orders), "a.id", func(row listed[allocation.Allocation]) {
-		orders[slices.Index(head.Orders, row.item.ID)] = &row.item
 	})
 }
 
