@@ -85,7 +85,7 @@ func TestNoLinkLeadsALimitedPersonToARefusal(t *testing.T) {
 	s := milkShop(t)
 	split := strings.TrimPrefix(s.splitOrder(), "/picking/")
 	s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W1", "lines": [
-		{"sku": "MILK", "lot": "A", "quantity": "3", "expires_on": "`+inDays(10)+`"}]}`)
+		{"sku": "MILK", "lot": "A", "quantity": "5", "expires_on": "`+inDays(10)+`"}]}`)
 	own, inW1 := s.hold("1"), s.local("W1")
 	inW1.get("/recalls/new?sku=MILK&lots=A").has(ok, `href="/orders/`+own).lacks(`href="/orders/` + split)
 	for _, order := range []string{split, own} {
