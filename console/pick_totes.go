@@ -93,7 +93,8 @@ func (w *walk) Whole() []*tote { return those(w.Totes, (*tote).IsWhole) }
 
 // IsOver reports whether every tote has ended, or gone to someone else.
 func (w *walk) IsOver() bool {
-	return len(w.PutBacks()) == 0 && firstOf(w.Totes, func(t *tote) bool { return t.IsHeld() && t.Rivals == nil }) == nil
+	isOwn := func(t *tote) bool { return t.IsHeld() && t.Rivals == nil }
+	return len(w.PutBacks()) == 0 && !slices.ContainsFunc(w.Totes, isOwn)
 }
 
 // IsIntact reports whether the wave still has all its totes, so that taking it over keeps their numbers.

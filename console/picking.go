@@ -28,7 +28,9 @@ func (c *Console) pickingScreens() []screen {
 		},
 		{
 			path: "/waves/{id}", section: "picking", template: "pick", needs: access.Pick, load: byID(loadWave),
-			actions: c.walkActions(actions{"none-left": reportNoneLeft, "finish-whole": finishWhole, "wave": startWave}),
+			actions: c.walkActions(actions{
+				"none-left": reportNoneLeft, "finish-whole": finishWhole, "wave": startWave,
+			}),
 		},
 		{
 			path: "/waves/{id}/print", section: "picking", template: "pick-print", needs: access.Pick,

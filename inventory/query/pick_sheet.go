@@ -106,8 +106,8 @@ func (v *view) recalledOff(orders []*allocation.Allocation, skus []string) (map[
 		within("b.warehouse_id", v.reach())
 	released := w.bind(`LATERAL (SELECT DISTINCT l.reference_id FROM ledger l WHERE l.batch_id = b.id
 		AND l.warehouse_id = b.warehouse_id AND l.kind = 'release' AND l.reference_id = ANY(?)) l`, numbers)
-	rows, err := collect(v, pgx.RowToStructByPos[row],
-		`SELECT DISTINCT l.reference_id, b.sku, b.lot FROM batches b, `+released+w.first(MaxLimit, "2, 3, 1"), w.args...)
+	rows, err := collect(v, pgx.RowToStructByPos[row], `SELECT DISTINCT l.reference_id, b.sku, b.lot
+		FROM batches b, `+released+w.first(MaxLimit, "2, 3, 1"), w.args...)
 	lots := map[int64][]RecalledLot{}
 	for _, r := range rows {
 		lots[r.Order] = append(lots[r.Order], RecalledLot{r.SKU, r.Lot})
