@@ -22,7 +22,7 @@ type AmendLine struct {
 	Quantity         *Amount `json:"quantity" doc:"The new total. 0 removes the product."`
 	Pack             string  `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	Replaces         string  `json:"replaces,omitzero" doc:"The SKU for which it is a substitute. That only records the link."`
-	MinShelfLifeDays *int    `json:"min_shelf_life_days,omitzero" doc:"For the units that it adds."`
+	MinShelfLifeDays *int    `json:"min_shelf_life_days,omitzero" doc:"For the units that it adds. A substitute has that of the line which it replaces."`
 }
 
 // ChangesTerms reports whether the request does what is for the shop to decide, and not for a picker.
@@ -117,6 +117,10 @@ func (a *amendment) reschedule(deliverOn Date) error {
 	if deliverOn.IsZero() {
 		return nil
 	}
+	home := a.s.Shelf(a.order.WarehouseIDs[0], a.order.Lines[0].SKU).Warehouse
+	if err := a.s.checkDelivery(deliverOn, home); err != nil {
+		return err
+	}
 	wasShort := Map(a.order.Lines, func(l Line) Amount { return l.Short })
 	a.order.DeliverOn = deliverOn
 	dropUnsuitable(a.s, a.order)
@@ -134,14 +138,15 @@ func (a *amendment) setTotal(r AmendLine) error {
 	if err != nil {
 		return err
 	}
-	var requested, promised Amount // a hold that was filled only in part was promised less
+	var ordered, requested, promised Amount // a hold that was filled only in part was promised less
 	for i := range a.order.Lines {
 		if line := &a.order.Lines[i]; line.SKU == r.SKU {
 			requested, promised = requested.Add(line.Requested), promised.Add(line.promised())
+			ordered = ordered.Add(line.ordered())
 			line.Replaces = cmp.Or(r.Replaces, line.Replaces)
 		}
 	}
-	if total.Equal(requested) {
+	if total.Equal(requested) || total.Equal(ordered) { // a shop that sends its whole basket undoes no weighing
 		return nil
 	}
 	a.order.Shortages = without(a.order.Shortages, func(s Shortage) bool { return s.SKU == r.SKU })
@@ -214,6 +219,9 @@ func (a *amendment) raise(r AmendLine, units Amount) {
 	}
 	if at == len(a.order.Lines) {
 		added := Line{SKU: r.SKU, Replaces: r.Replaces, MinShelfLifeDays: r.MinShelfLifeDays}
+		if replaced := a.linesOf(r.Replaces); added.MinShelfLifeDays == nil && replaced != nil {
+			added.MinShelfLifeDays = replaced[0].MinShelfLifeDays
+		}
 		a.order.Lines = append(a.order.Lines, added)
 	}
 	line := &a.order.Lines[at]

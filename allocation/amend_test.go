@@ -144,3 +144,23 @@ func TestLaterDeliveryMovesAHoldToLaterBatches(t *testing.T) {
 	s.wantPicks(s.amendBy(order, allocation.AmendRequest{DeliverOn: date("2027-03-12")}).ok(), "2 A")
 	s.wantPicks(s.amendBy(order, allocation.AmendRequest{DeliverOn: date("2027-03-13")}).ok(), "2 B")
 }
+
+func TestSubstituteKeepsTheShelfLifeOfItsLine(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 A 2027-04-01")
+	s.receive("EGGS 5 OLD 2027-03-12")
+	s.receive("EGGS 5 NEW 2027-04-01")
+	terms := allocation.OrderRequest{Mode: allocation.Hold, Lines: items("MILK 1")}
+	terms.Lines[0].MinShelfLifeDays = new(5)
+	lines := allocation.Map(items("MILK 0", "EGGS 1"), amendLine)
+	lines[1].Replaces = "MILK"
+	s.wantPicks(s.amendBy(s.order(terms).ok().ID, allocation.AmendRequest{Lines: lines}).ok(), "1 NEW")
+}
+
+func TestDeliveryDateThatHasPassedIsTakenForASlip(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 A 2027-04-01")
+	s.order(allocation.OrderRequest{DeliverOn: date("2026-03-12")}, "MILK 1").invalid("deliver_on")
+	s.amendBy(s.hold("MILK 1"), allocation.AmendRequest{DeliverOn: date("2027-03-08")}).invalid("deliver_on")
+	s.order(allocation.OrderRequest{DeliverOn: date("2027-03-09")}, "MILK 1").ok()
+}

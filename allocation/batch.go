@@ -79,6 +79,10 @@ func (b *Batch) CostOf(quantity Amount) Amount {
 	if quantity.Equal(b.Quantity) {
 		return b.TotalCost
 	}
+	// The rounded cost of one tablet, times 28, would fall short of what its box cost.
+	if b.Shelf != nil && len(b.Shelf.Packs) > 0 && quantity.Less(b.Quantity) {
+		return b.TotalCost.Mul(quantity).DivDown(b.Quantity, MaxPlaces)
+	}
 	return quantity.Mul(b.UnitCost)
 }
 

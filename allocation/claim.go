@@ -64,6 +64,22 @@ func requireReady(order *Allocation) error {
 	return requireHeld(order)
 }
 
+// RequireOwnWork is for a picker who would confirm or amend a locked order. That is for its shop while it is not
+// ready, and for its own picker while they have some of it yet to pick.
+func (s *Stock) RequireOwnWork(id ID) error {
+	order := s.Order(id)
+	if order.Status != Held {
+		return nil
+	}
+	for _, p := range order.Picks() {
+		c := order.ClaimIn(p.Warehouse)
+		if c.Picker != "" && c.Picker != s.Actor.Name && p.Unpicked().IsPositive() {
+			return c.refusal(order)
+		}
+	}
+	return requireReady(order)
+}
+
 // AwaitsPickerIn returns the warehouses where the order has something to pick, and nobody has it.
 func (a *Allocation) AwaitsPickerIn() (warehouses []WarehouseID) {
 	if a.Status != Held || a.NotReady {

@@ -96,7 +96,8 @@ func shortHold(s *Stock, order *Allocation) error {
 		})
 		fills = append(fills, Fill{Short: line.Short})
 	}
-	shortages, reasons := lost.explain(s, order.WarehouseIDs, fills)
+	shortages, packs := lost.explain(s, order.WarehouseIDs, fills)
+	reasons := make([]fault.Message, len(shortages))
 	for i := range shortages {
 		short := &shortages[i]
 		inDoubt := short.Available // what is sellable, and yet did not top the hold up
@@ -107,7 +108,7 @@ func shortHold(s *Stock, order *Allocation) error {
 					short.Blocked.Locked.Sub(p.Quantity)
 			}
 		}
-		reasons[i] = describe(*short, NoObstacle)
+		reasons[i] = describe(*short, packs[i])
 		if inDoubt.IsPositive() {
 			reasons[i] = fault.Say("short.more_once_counted",
 				fault.Nested("shortage", reasons[i]), fault.Amount("quantity", inDoubt))

@@ -38,6 +38,9 @@ func (t *ProductTerms) Measure(sku string, given Amount, pack string, scan Scan)
 		return none, err
 	}
 	if given.IsZero() && scan.Code() != "" {
+		if own, _ := t.packSize(sku, barcode.Pack); scan.Count.IsPositive() && !own.Equal(m.PackSize) {
+			return none, fault.BadField("quantity", "item.count_of_other_pack")
+		}
 		if pack == "" && scan.Measures(t.Unit) {
 			m.PackSize = Amount{} // what the pack really holds overrules what such packs should
 		}

@@ -59,11 +59,13 @@ func TestLineCountsThePackThatItNamesOrScans(t *testing.T) {
 		{allocation.Item{Barcode: "(02)" + boxGTIN + "(37)12"}, "336 A"},
 		{allocation.Item{Barcode: "(01)" + caseGTIN + "(30)2"}, "2016 A"},
 		{allocation.Item{Barcode: traceCode}, "28 A"},
+		{allocation.Item{Barcode: "81234 56000 00000 00024"}, "28 A"},
 		{allocation.Item{Barcode: weighedBrie}, "0.532 B"},
 		{allocation.Item{Barcode: pricedBrie, Quantity: new(amount("0.4"))}, "0.4 B"},
 	} {
 		s.wantPicks(s.sellItem(c.item).ok(), c.want)
 	}
+	s.sellItem(allocation.Item{Barcode: "(02)" + boxGTIN + "(37)12", Pack: "case"}).invalid("lines[0].quantity")
 	s.sellItem(inPacks("1", "crate")).invalid("lines[0].pack")
 	s.sellItem(inPacks("0.1", "box")).invalid("lines[0].quantity")
 	s.sellItem(inPacks("999999999999", "case")).invalid("lines[0].quantity")
@@ -87,8 +89,10 @@ func TestCostOfAPackIsKeptExactly(t *testing.T) {
 	line := allocation.ReceiptLine{Item: inPacks("3", "box"), UnitCost: new(amount("10"))}
 	batch := s.deliver(line).ok().Batches[0].ID
 	s.wantBatch(batch, "quantity=84 total_cost=30")
-	first, rest := s.sell("PILL 5").ok(), s.sell("PILL 79").ok()
-	s.want("cost", first.TotalCost.Add(rest.TotalCost), "30")
+	s.want("a box", s.sellItem(inPacks("1", "box")).ok().TotalCost, "10")
+	loose := s.sell("PILL 5").ok()
+	s.want("a box after loose ones", s.sellItem(inPacks("1", "box")).ok().TotalCost, "10")
+	s.want("the rest", loose.TotalCost.Add(s.sell("PILL 23").ok().TotalCost), "10")
 }
 
 func TestEveryQuantityMayBeInPacks(t *testing.T) {

@@ -53,7 +53,8 @@ func (step *pickStep) settleLine() error {
 	}
 	extra := step.quantity.Sub(p.Unpicked())
 	if b.Sellable.Less(extra) {
-		return shortOf(s, b, fault.Say("units.for_this_order"), step.quantity, p.Unpicked().Add(b.Sellable))
+		return withBatch(s, b, fault.InsufficientStock.Because("pick.heavier_than_books", Goods(b.SKU, b.Lot),
+			fault.Amount("available", p.Unpicked().Add(b.Sellable)), fault.Amount("requested", step.quantity)))
 	}
 	if extra.IsPositive() {
 		hold(s, order, line, b, extra)

@@ -60,3 +60,12 @@ func TestProductWithoutAToleranceIsPickedExactly(t *testing.T) {
 	s.weigh(order, ham, "0.501").refused(fault.InvalidState)
 	s.weigh(order, ham, "0.5").ok()
 }
+
+func TestShopThatSendsItsWholeBasketAgainUndoesNoWeighing(t *testing.T) {
+	s := newDeli(t)
+	brie := s.receive("BRIE 2 A 2027-04-01")
+	s.receive("MILK 2 A 2027-04-01")
+	order := s.hold("BRIE 0.5")
+	s.weigh(order, brie, "0.532").ok()
+	s.wantLines(s.amend(order, "BRIE 0.5", "MILK 1").ok(), "[BRIE 0.532 0.532 0 MILK 1 1 0]")
+}

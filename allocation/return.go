@@ -116,7 +116,7 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 	} else {
 		item.Quantity = item.Given
 	}
-	if err := order.requireReturnable(item.SKU, serial); err != nil {
+	if err := s.requireReturnable(order, item.SKU, serial); err != nil {
 		return nil, err
 	}
 	suits := func(p *Pick) bool {

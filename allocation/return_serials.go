@@ -6,8 +6,9 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-// requireReturnable refuses a pack that has come back already, or for which the sale's other serials leave no room.
-func (a *Allocation) requireReturnable(sku string, pack Serial) error {
+// requireReturnable refuses a pack that has come back already, that another sale has, or for which this sale's other
+// serials leave no room.
+func (s *Stock) requireReturnable(a *Allocation, sku string, pack Serial) error {
 	if pack.Number == "" {
 		return nil
 	}
@@ -25,11 +26,12 @@ func (a *Allocation) requireReturnable(sku string, pack Serial) error {
 			}
 		}
 	}
+	isOfOtherSale := kept.IsZero() && spentSerial{Serial: pack, gone: s.soldOf(pack.On(sku))}.isSpent()
 	switch {
 	case pack.PackSize.IsPositive() && pack.PackSize.Less(returned.Add(pack.Quantity)):
 		return fault.ExceedsSold.Because("serial.returned", fault.Text("serial", pack.Number),
 			fault.SKU("product", sku))
-	case kept.Less(others) && kept.Add(nameless).Less(pack.Quantity):
+	case isOfOtherSale || kept.Less(others) && kept.Add(nameless).Less(pack.Quantity):
 		return fault.ExceedsSold.Because("serial.not_of_sale",
 			fault.Text("serial", pack.Number), fault.SKU("product", sku))
 	}
@@ -80,7 +82,9 @@ func (l *Line) returnSerials(p *Pick, units Amount, pack *Serial) {
 	if at := l.serialAt(p, pack.Number); at >= 0 {
 		l.Serials[at].Returned = l.Serials[at].Returned.Add(back.Min(l.Serials[at].Kept()))
 	} else if back.IsPositive() {
-		l.Serials = append(l.Serials, Serial{pack.Number, p.BatchID, back, back, p.BatchID.Warehouse, pack.PackSize})
+		came := *pack
+		came.BatchID, came.Warehouse, came.Quantity, came.Returned = p.BatchID, p.BatchID.Warehouse, back, back
+		l.Serials = append(l.Serials, came)
 	}
 	kept, withSerial := l.kept()
 	excess := withSerial.Sub(kept).Min(units)

@@ -1,6 +1,11 @@
 package allocation
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fefo/fefo/internal/fault"
+)
 
 // NewOrder is an OrderRequest that is checked, and whose names are looked up.
 type NewOrder struct {
@@ -17,8 +22,8 @@ func (n *NewOrder) Forecasts() []Forecast {
 	for _, warehouse := range n.Warehouses {
 		for i := range n.Items {
 			item := &n.Items[i]
-			life := n.shelfLife().forLine(item.MinShelfLifeDays)
-			list = append(list, Forecast{ShelfKey{warehouse, item.SKU}, item.Lot, item.Scan.Serial, life})
+			shelf, life := ShelfKey{warehouse, item.SKU}, n.shelfLife().forLine(item.MinShelfLifeDays)
+			list = append(list, Forecast{shelf, item.Lot, item.Scan.Serial, item.Scan.GTIN, life})
 		}
 	}
 	return list
@@ -29,8 +34,8 @@ func (s *Stock) Allocate(n *NewOrder) (*Allocation, error) {
 	if err := s.measureAll(n.Warehouses[0], n.Items); err != nil {
 		return nil, err
 	}
-	lines := n.lines(s)
-	if err := s.requireUnspent(lines); err != nil {
+	lines, home := n.lines(s), s.Shelf(n.Warehouses[0], n.Items[0].SKU).Warehouse
+	if err := cmp.Or(s.checkDelivery(n.DeliverOn, home), s.requireUnspent(lines)); err != nil {
 		return nil, err
 	}
 	wanted := &sourcing{items: n.Items, life: n.shelfLife(), scannedIn: n.Warehouses[0]}
@@ -62,6 +67,14 @@ func (s *Stock) Allocate(n *NewOrder) (*Allocation, error) {
 	}
 	order.Notices = noticesFor(s, order)
 	return s.saveOrder(order, AllocationHeld), nil
+}
+
+// checkDelivery takes yesterday, for a request from around midnight. Anything earlier is a slip, such as a wrong year.
+func (s *Stock) checkDelivery(on Date, warehouse *Warehouse) error {
+	if !on.IsZero() && on.AddDays(1).Before(warehouse.DateAt(s.Now)) {
+		return fault.BadField("deliver_on", "order.delivery_has_passed")
+	}
+	return nil
 }
 
 // open returns the order, confirmed and with nothing allocated yet.

@@ -9,6 +9,7 @@ import (
 // Serial is one pack of a line, known by the number in its barcode.
 type Serial struct {
 	Number   string `json:"serial"`
+	GTIN     string `json:"gtin,omitzero" doc:"Within which the serial is unique. A trace code has none."`
 	BatchID  ID     `json:"batch_id,omitzero" doc:"The batch that it was picked from, or came back to."`
 	Quantity Amount `json:"quantity" doc:"The units of that pack which the line has."`
 	Returned Amount `json:"returned,omitzero"`
@@ -28,21 +29,25 @@ func (item *IdentifiedItem) serialOn(shelf *Shelf) Serial {
 	if item.Scan.Serial == "" {
 		return Serial{}
 	}
-	serial := Serial{Number: item.Scan.Serial, Quantity: item.Quantity, Warehouse: shelf.Key.Warehouse}
+	serial := Serial{
+		Number: item.Scan.Serial, GTIN: item.Scan.GTIN, Quantity: item.Quantity, Warehouse: shelf.Key.Warehouse,
+	}
 	if whole, err := shelf.Measure(shelf.Key.SKU, Amount{}, "", item.Scan); err == nil {
 		serial.Quantity, serial.PackSize = serial.Quantity.Min(whole.Quantity), whole.Quantity
 	}
 	return serial
 }
 
-// ShelfSerial is a product's serial in one warehouse.
+// ShelfSerial is a product's serial in one warehouse. Two makers, or a case and a box, may use the same number.
 type ShelfSerial struct {
 	ShelfKey
-	Number string
+	Number, GTIN string
 }
 
 // On returns the pack's key, given its product.
-func (s Serial) On(sku string) ShelfSerial { return ShelfSerial{ShelfKey{s.Warehouse, sku}, s.Number} }
+func (s Serial) On(sku string) ShelfSerial {
+	return ShelfSerial{ShelfKey{s.Warehouse, sku}, s.Number, s.GTIN}
+}
 
 // SerialSale is what an order, by its number, has sold of a serial and not got back.
 type SerialSale struct {

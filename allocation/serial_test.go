@@ -150,3 +150,19 @@ func TestOfflineSaleOfAHoldKeepsWhatItsPickerScanned(t *testing.T) {
 	s.wantDiscrepancies("")
 	s.sell(milkNumbered("1")).refused(fault.SerialSold)
 }
+
+func TestPacksOfTwoBarcodesMayHaveTheSameSerial(t *testing.T) {
+	s := newShop(t).withPills()
+	s.receive("PILL 2000 A 2028-01-01")
+	s.sell("(01)"+caseGTIN+"(21)1", "(01)"+boxGTIN+"(21)1").ok()
+	s.sell("(01)" + boxGTIN + "(21)1").refused(fault.SerialSold)
+}
+
+func TestPackComesBackOnlyToTheSaleThatHasItsSerial(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 9 A 2027-04-01")
+	typed := s.sell("MILK 1").ok().ID
+	s.sell(milkNumbered("1")).ok()
+	s.takeBack(typed, milkNumbered("1")).refused(fault.ExceedsSold)
+	s.takeBack(typed, milkNumbered("2")).ok()
+}

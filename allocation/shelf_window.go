@@ -64,7 +64,7 @@ func (s *Stock) askForFirstBatches(shelf *Shelf, lot string, terms Terms) {
 // Forecast is a guess at what an order will want of a shelf, made before its lock has told the terms.
 type Forecast struct {
 	ShelfKey
-	Lot, Serial string
+	Lot, Serial, GTIN string
 	ShelfLife
 }
 
@@ -75,7 +75,7 @@ func (s *Stock) Foresee(forecasts []Forecast) {
 		shelf := s.shelves[f.ShelfKey]
 		s.askForFirstBatches(shelf, f.Lot, shelf.TermsFor(s.Now, f.ShelfLife))
 		if f.Serial != "" {
-			s.Needs.SerialSales.get(s, ShelfSerial{f.ShelfKey, f.Serial})
+			s.Needs.SerialSales.get(s, ShelfSerial{f.ShelfKey, f.Serial, f.GTIN})
 		}
 	}
 }

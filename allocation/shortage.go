@@ -2,6 +2,7 @@ package allocation
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -9,10 +10,10 @@ import (
 // maxReasons keeps a refusal's message short enough for a till. Its shortages list them all.
 const maxReasons = 3
 
-// explain says, for each SKU or named lot that came short, what stock there is and what blocks it.
+// explain says, for each SKU or named lot that came short, what stock there is, and what bars the pack itself.
 func (n *sourcing) explain(
 	s *Stock, warehouses []WarehouseID, fills []Fill,
-) (shortages []Shortage, reasons []fault.Message) {
+) (shortages []Shortage, packs []Obstacle) {
 	var short []*IdentifiedItem
 	listed, requested := map[ProductLot]bool{}, map[ProductLot]Amount{}
 	for i := range n.items {
@@ -31,21 +32,38 @@ func (n *sourcing) explain(
 		shortage := Shortage{
 			item.SKU, item.Lot, requested[ProductLot{item.SKU, LotKey(item.Lot)}], tally.Available, tally.Blocked,
 		}
-		shortages, reasons = append(shortages, shortage), append(reasons, describe(shortage, pack))
+		shortages, packs = append(shortages, shortage), append(packs, pack)
 	}
-	return shortages, reasons
+	return shortages, packs
+}
+
+func (n *sourcing) refusal(s *Stock, warehouses []WarehouseID, fills []Fill) error {
+	shortages, packs := n.explain(s, warehouses, fills)
+	reasons := make([]fault.Message, len(shortages))
+	for i := range shortages {
+		reasons[i] = describe(shortages[i], packs[i])
+	}
+	return insufficientStock(shortages, reasons)
 }
 
 func (n *sourcing) tally(s *Stock, warehouses []WarehouseID, item *IdentifiedItem) (tally Tally, pack Obstacle) {
+	var usedUp Obstacle // of a lot that the books have none left of
 	for _, warehouse := range warehouses {
 		d := n.demand(s, warehouse, item, item.Quantity)
 		s.lockStocked(d.shelf)
 		pack = cmp.Or(pack, d.shelf.PackObstacle(d.Terms, item.label()))
+		hasStock := func(b *Batch) bool { return b.Quantity.IsPositive() }
+		if pack == NoObstacle && item.Lot != "" && !slices.ContainsFunc(d.shelf.Lot(item.Lot), hasStock) {
+			usedUp = cmp.Or(usedUp, s.lotPast(d.shelf, item.Lot).obstacle(d.shelf, item.Lot, d.Terms))
+		}
 		for _, b := range d.shelf.Batches() {
 			if (Demand{Lot: item.Lot}).Accepts(b) {
 				tally.AddAs(b, cmp.Or(d.Terms.Obstacle(b), pack))
 			}
 		}
+	}
+	if tally.Available.IsZero() {
+		pack = cmp.Or(pack, usedUp)
 	}
 	return tally, pack
 }

@@ -61,7 +61,7 @@ func (n *sourcing) source(s *Stock, warehouses []WarehouseID, allowSplit, allowP
 		best, asked = split, warehouses
 	}
 	if !allowPartial || best.drawn().IsZero() {
-		return nil, insufficientStock(n.explain(s, asked, best.fills))
+		return nil, n.refusal(s, asked, best.fills)
 	}
 	// Whoever may see the warehouses that fill an order may see all of it, so it must not tell of the others' stock.
 	best.shortages, _ = n.explain(s, best.warehouses, best.fills)

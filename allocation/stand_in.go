@@ -1,5 +1,7 @@
 package allocation
 
+import "cmp"
+
 // An unscanned sale takes the first lot by the books, whichever the customer really had. So packs of a lot can still be
 // on the shelf when the books have none. When one is scanned, the next batch stands in for it.
 
@@ -10,6 +12,14 @@ type LotPast struct {
 	SetAside    bool   // some of it was ever frozen, damaged or disposed of, and the pack may be one of those
 	Unscanned   Amount // sold without a scan, and not returned
 	StoodInFor  Amount // scanned since, and sold from other batches
+}
+
+// obstacle is what the books know against a pack of the lot.
+func (p LotPast) obstacle(shelf *Shelf, lot string, terms Terms) Obstacle {
+	if p.Recalled {
+		return IsRecalled
+	}
+	return shelf.PackObstacle(terms, Label{lot, p.FirstExpiry})
 }
 
 // lotPast adds what this transaction has done to the stored figures.
@@ -36,11 +46,8 @@ func (s *Stock) lotPast(shelf *Shelf, lot string) LotPast {
 
 // unbookedUnits returns how many packs with that label may be on the shelf beyond the books, and good to sell.
 func (s *Stock) unbookedUnits(shelf *Shelf, pack Label, terms Terms) Amount {
-	if shelf.PackObstacle(terms, pack) != NoObstacle {
-		return Amount{}
-	}
 	past := s.lotPast(shelf, pack.Lot)
-	if past.Recalled || past.SetAside || shelf.PackObstacle(terms, Label{pack.Lot, past.FirstExpiry}) != NoObstacle {
+	if past.SetAside || cmp.Or(shelf.PackObstacle(terms, pack), past.obstacle(shelf, pack.Lot, terms)) != NoObstacle {
 		return Amount{}
 	}
 	return past.Unscanned.Sub(past.StoodInFor).Max(Amount{})

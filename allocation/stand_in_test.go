@@ -103,3 +103,17 @@ func TestOfflineScanOfAUsedUpLotDrawsOnTheNextBatch(t *testing.T) {
 	s.wantPicks(s.upload(scanOf("OLD")+"(30)3").ok(), "2 NEW")
 	s.wantDiscrepancies("shortfall 1")
 }
+
+func TestRefusalOfAUsedUpLotSaysWhatIsWrongWithIt(t *testing.T) {
+	s := newShop(t)
+	s.useUpOld()
+	held := s.hold(scanOf("OLD"))
+	recall := s.recall("OLD").ID
+	s.want("hold", s.confirm(held).refused(fault.InsufficientStock).Fault.Error(),
+		"this hold is short; release it, or confirm with allow_partial. "+
+			"lot OLD of MILK: this pack is recalled and must not be sold")
+	s.lift(recall).ok()
+	s.pass(11 * day)
+	s.want("sale", s.sell(scanOf("OLD")).refused(fault.InsufficientStock).Fault.Error(),
+		"lot OLD of MILK: this pack is expired and must not be sold")
+}

@@ -69,6 +69,10 @@ func (l surplusLine) source(s *Stock) (*Batch, error) {
 	byLabel := func(lot string) *Batch {
 		return batchOfPack(s, s.Shelf(l.transfer.ID.Warehouse, l.item.SKU), Label{lot, l.expiry()}, l.transfer.SentAt())
 	}
+	wasSent := slices.ContainsFunc(l.transfer.Items, func(item TransferItem) bool { return item.SKU == l.item.SKU })
+	if len(l.sent) == 0 && !wasSent && !s.Actor.Reaches(l.transfer.From) {
+		return nil, nil // or a receiver could read the dates and costs of all that the sender has
+	}
 	if len(l.sent) == 0 {
 		return byLabel(l.item.Lot), nil
 	}
@@ -102,12 +106,9 @@ func (l surplusLine) offshoot(source *Batch, location string) *Batch {
 
 // mayBeSetAside reports whether the units could be some that must not sell, though their label does not show it.
 func (l surplusLine) mayBeSetAside(s *Stock, source *Batch) bool {
-	s.lockStocked(source.Shelf)
-	isSetAside := func(b *Batch) bool { return b.Missing.Less(b.Frozen) || b.Damaged.IsPositive() }
 	wasSentAsBad := func(i *TransferItem) bool { return i.Bucket == FrozenBucket || i.Bucket == DamagedBucket }
 	mayEscapeRecall := source.Status == Recalled && l.expiry().Before(source.ExpiresOn)
-	return mayEscapeRecall || slices.ContainsFunc(source.Shelf.Lot(source.Lot), isSetAside) ||
-		slices.ContainsFunc(l.sent, wasSentAsBad)
+	return mayEscapeRecall || s.lotPast(source.Shelf, source.Lot).SetAside || slices.ContainsFunc(l.sent, wasSentAsBad)
 }
 
 func (l surplusLine) expiry() Date {

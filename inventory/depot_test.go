@@ -136,3 +136,19 @@ func TestGoodsComeBackToAnotherWarehouseAtTheCostOfTheirSale(t *testing.T) {
 	s.want("at home", returnIn(s, "W1", "MILK 1").ok().Lines[0].Picks[0].BatchID, a.String())
 	returnIn(till, "W2", "MILK 1").refused(fault.ExceedsSold)
 }
+
+func TestSurplusNeitherRevivesABinnedLotNorShowsOtherProducts(t *testing.T) {
+	s := newShop(t)
+	binned := s.receive("MILK 4 BIN 2027-04-01")
+	s.adjust(binned, allocation.Damage, "4").ok()
+	s.adjustBy(binned, allocation.Adjustment{
+		Kind: allocation.Dispose, From: allocation.DamagedBucket, Quantity: new(allocation.Int(4)),
+	}).ok()
+	s.receive("MILK 4 A 2027-05-01")
+	s.receive("EGGS 4 E 2027-04-01 cost=123")
+	sent := send(s, s.store.Dispatch, allocation.TransferRequest{From: "W1", To: "W2", Lines: transferLines("MILK 1")})
+	eggs := settleLine("EGGS 1 E")
+	eggs.ExpiresOn = allocation.MustDate("2027-04-01")
+	s.as(access.Warehouse, "W2").receiveSurplus(sent.ok().ID, settleLine("MILK 1 BIN"), eggs).ok()
+	s.wantRows("BIN 1 1 0 active, E 1 0 0 active", stockInW2SQL)
+}

@@ -64,6 +64,19 @@ func byKind(call Call, sale, transfer access.Permission) func(*allocation.Alloca
 	}
 }
 
+// ownWorkOnly keeps a picker off the orders of other pickers, and off those that are not ready. The shop is not kept.
+func ownWorkOnly[Request, T any](call Call, decide ruleOnID[Request, T]) ruleOnID[Request, T] {
+	if call.Actor.Can(access.Sell) {
+		return decide
+	}
+	return func(stock *allocation.Stock, id allocation.ID, r Request) (*T, error) {
+		if err := stock.RequireOwnWork(id); err != nil {
+			return nil, err
+		}
+		return decide(stock, id, r)
+	}
+}
+
 // Confirm sells the held stock. Once a unit is picked, only picked units sell.
 func (s *Store) Confirm(
 	ctx context.Context, call Call, id allocation.ID, r allocation.ConfirmRequest,
@@ -71,7 +84,7 @@ func (s *Store) Confirm(
 	action := orderAction[allocation.ConfirmRequest]{permission: access.Confirm, name: "confirm", request: r}
 	action.mayChange = byKind(call, access.Confirm, access.Pick)
 	action.shelvesOf = (*allocation.Allocation).ShelvesToConfirm
-	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Confirm)
+	return changeOrder(ctx, s, call, id, action, ownWorkOnly(call, (*allocation.Stock).Confirm))
 }
 
 // Release frees the held stock.
@@ -106,7 +119,7 @@ func (s *Store) Amend(
 		action.permission = access.Sell
 	}
 	action.mayChange = byKind(call, action.permission, access.Pick)
-	return changeOrder(ctx, s, call, id, action, (*allocation.Stock).Amend)
+	return changeOrder(ctx, s, call, id, action, ownWorkOnly(call, (*allocation.Stock).Amend))
 }
 
 // Return puts goods back into the batches that they came from.

@@ -91,3 +91,21 @@ func TestAmendmentIsStoredAndOnlyItsShopSetsItsTerms(t *testing.T) {
 	s.wantPicks(s.stored(order), "3 E")
 	s.wantRows("2027-03-12", `SELECT queued_on::text FROM allocations`)
 }
+
+func TestPickerFinishesNeitherAnUnpaidCartNorAnothersWalk(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 5 A 2027-04-01")
+	ann, bob := s.as(access.Picker), s.as(access.Picker)
+	ann.actor.Name, bob.actor.Name = "ann", "bob"
+	cart := s.order(allocation.OrderRequest{Mode: allocation.Hold, NotReady: true}, "MILK 1").ok().ID
+	ann.confirm(cart).refused(fault.InvalidState)
+	s.as(access.POS).confirm(cart).ok()
+
+	order := s.hold("MILK 2")
+	ann.wave(order).ok()
+	bob.confirm(order).refused(fault.InvalidState)
+	fewer := allocation.AmendRequest{Lines: []allocation.AmendLine{{SKU: "MILK", Quantity: new(allocation.Int(1))}}}
+	sendTo(bob, s.store.Amend, order, fewer).refused(fault.InvalidState)
+	ann.pick(order, a, "2").ok()
+	bob.confirm(order).ok()
+}

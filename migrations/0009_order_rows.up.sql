@@ -61,8 +61,9 @@ CREATE TABLE allocation_serials (
     warehouse_id  integer NOT NULL, -- where the pack was
     serial        text COLLATE "C" NOT NULL,
     sku           text COLLATE "C" NOT NULL,
+    gtin          text COLLATE "C" NOT NULL, -- empty for a trace code
     sold          numeric NOT NULL, -- the units of the pack that the order has sold, and not got back
-    PRIMARY KEY (serial, sku, allocation_id, warehouse_id)
+    PRIMARY KEY (serial, sku, gtin, allocation_id, warehouse_id)
 );
 
 -- Readers take an order's discrepancies from here, as they are now.

@@ -15,7 +15,7 @@ const (
 	headColumns = `id warehouse_id version created_at confirmed_at sold_at review_at parts_size short owes_put_backs
 		status order_ref customer_ref form filled_by queued_on awaits_picker`
 	partColumns   = `allocation_id warehouse_id line pick batch_id short_sku form`
-	serialColumns = `allocation_id warehouse_id serial sku sold`
+	serialColumns = `allocation_id warehouse_id serial sku gtin sold`
 	labelColumns  = `warehouse_id batch_id allocation_id allocation_warehouse_id sold_at sku lot expires_on quantity id`
 )
 
@@ -51,7 +51,7 @@ func (c *orderCopy) add(o *formerOrder) {
 		})
 	}
 	for _, s := range rows.Serials {
-		c.serials = append(c.serials, []any{id.Number, s.Warehouse, s.Number, s.SKU, s.Sold})
+		c.serials = append(c.serials, []any{id.Number, s.Warehouse, s.Number, s.SKU, s.GTIN, s.Sold})
 	}
 	c.lastID, c.formerSize = id.Number, c.formerSize+o.size
 }
@@ -59,7 +59,7 @@ func (c *orderCopy) add(o *formerOrder) {
 // addScannedLabels notes the sold packs whose barcodes had another date than their batches.
 func (c *orderCopy) addScannedLabels(o *formerOrder) {
 	for line, p := range o.Picks() {
-		date := o.packDate(line)
+		date := o.scan(line).ExpiresOn
 		if date.IsZero() || date == p.ExpiresOn {
 			continue
 		}

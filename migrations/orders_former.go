@@ -47,23 +47,20 @@ func scanFormerOrder(rows pgx.Rows) (*formerOrder, error) {
 	return o, nil
 }
 
-// packDate is the date in a line's barcode, which the first format ignored.
-func (o *formerOrder) packDate(line *allocation.Line) allocation.Date {
+// scan is all that a line's barcode says. The first format ignored its date.
+func (o *formerOrder) scan(line *allocation.Line) allocation.Scan {
 	if line.Barcode == "" {
-		return allocation.Date{}
+		return allocation.Scan{}
 	}
-	scan, err := gs1.Parse(line.Barcode, allocation.DateOf(o.CreatedAt))
-	if err != nil {
-		return allocation.Date{}
-	}
-	return scan.ExpiresOn
+	scan, _ := gs1.Parse(line.Barcode, allocation.DateOf(o.CreatedAt)) // one that today's rules refuse says nothing
+	return scan
 }
 
 // datePacks gives a hold the dates of its barcodes, and has the sweeper judge it by them.
 func (o *formerOrder) datePacks() {
 	for i := range o.Lines {
 		line := &o.Lines[i]
-		line.PackExpiresOn = o.packDate(line)
+		line.PackExpiresOn = o.scan(line).ExpiresOn
 		if !line.PackExpiresOn.IsZero() {
 			o.reviewAt = pgtype.Timestamptz{Time: time.Unix(0, 0), Valid: true}
 		}
@@ -78,7 +75,7 @@ func (o *formerOrder) listSerials() {
 			continue
 		}
 		serial := allocation.Serial{Number: line.Serial, Warehouse: o.ID.Warehouse, PackSize: allocation.Int(1)}
-		serial.Quantity = line.Requested.Min(serial.PackSize)
+		serial.GTIN, serial.Quantity = o.scan(line).GTIN, line.Requested.Min(serial.PackSize)
 		for _, p := range slices.Backward(line.Picks) {
 			serial.Warehouse = p.BatchID.Warehouse
 			serial.Returned = serial.Returned.Add(p.Returned).Min(serial.Quantity)

@@ -32,8 +32,8 @@ func Parse(text string, today allocation.Date) (allocation.Scan, error) {
 		err = found.readBracketed(text)
 	case consistsOf(text, digits+" -") && len(bareNumber(text)) <= gtinLength:
 		found["01"] = text
-	case len(text) == allocation.TraceCodeDigits && consistsOf(text, digits) && text[0] != '0':
-		return allocation.Scan{Serial: text}, nil // GS1's codes of that length start with (00) or (01)
+	case consistsOf(text, digits+" -") && len(bareNumber(text)) == allocation.TraceCodeDigits && text[0] != '0':
+		return allocation.Scan{Serial: bareNumber(text)}, nil // GS1's codes of that length start with (00) or (01)
 	default:
 		err = found.readRaw(text)
 	}

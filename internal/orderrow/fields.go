@@ -59,6 +59,7 @@ func (c *coder) serial(s *allocation.Serial) {
 	c.amount(5, &s.Returned)
 	c.warehouse(6, &s.Warehouse)
 	c.amount(7, &s.PackSize)
+	c.text(8, &s.GTIN)
 }
 
 func (c *coder) pick(p *allocation.Pick) {

@@ -45,7 +45,7 @@ type Serial struct {
 }
 
 func (s Serial) compare(other Serial) int {
-	return cmp.Or(cmp.Compare(s.Number, other.Number), s.Compare(other.ShelfKey))
+	return cmp.Or(cmp.Compare(s.Number, other.Number), cmp.Compare(s.GTIN, other.GTIN), s.Compare(other.ShelfKey))
 }
 
 // serialsOf has one row for each pack, in order.

@@ -7,7 +7,7 @@ import (
 )
 
 var serialSales = forEachKey(`SELECT {place} AS place, allocation_id, sold::text FROM allocation_serials
-	WHERE serial = {serial} AND sku = {sku} AND warehouse_id = {warehouse} AND sold > 0`)
+	WHERE serial = {serial} AND sku = {sku} AND gtin = {gtin} AND warehouse_id = {warehouse} AND sold > 0`)
 
 // An order's returns count against its own unscanned sales only.
 const lotPastSQL = `SELECT coalesce(min(b.expires_on), 'infinity'), coalesce(bool_or(b.status = 'recalled'), false),
@@ -44,6 +44,7 @@ func (t *Txn) queueSerialSales(asked []allocation.ShelfSerial) {
 			placeColumn(places),
 			columnOf("serial", "text", places, func(i int32) string { return asked[i].Number }),
 			columnOf("sku", "text", places, func(i int32) string { return asked[i].SKU }),
+			columnOf("gtin", "text", places, func(i int32) string { return asked[i].GTIN }),
 		}
 	}, func(rows pgx.Rows) error {
 		var place int32

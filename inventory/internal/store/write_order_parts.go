@@ -11,7 +11,7 @@ var (
 	putParts = insertOr("allocation_parts", `(allocation_id, line, pick, warehouse_id)
 		DO UPDATE SET batch_id = excluded.batch_id, short_sku = excluded.short_sku, form = excluded.form`)
 	putSerials = insertOr("allocation_serials",
-		`(serial, sku, allocation_id, warehouse_id) DO UPDATE SET sold = excluded.sold`)
+		`(serial, sku, gtin, allocation_id, warehouse_id) DO UPDATE SET sold = excluded.sold`)
 )
 
 // queueOrderParts sends nothing for a sale without serial numbers. The lock on a head covers the order's other rows.
@@ -32,7 +32,7 @@ func (t *Txn) queueOrderParts(changes orderrow.Changes) {
 	}
 	for _, s := range changes.GoneSerials {
 		t.queue(`DELETE FROM allocation_serials WHERE allocation_id = $1 AND warehouse_id = $2
-			AND serial = $3 AND sku = $4`, s.Order, s.Warehouse, s.Number, s.SKU)
+			AND serial = $3 AND sku = $4 AND gtin = $5`, s.Order, s.Warehouse, s.Number, s.SKU, s.GTIN)
 	}
 	queueWrite(t, putParts, changes.Parts, partWarehouse, partColumns)
 	queueWrite(t, putSerials, changes.Serials, serialWarehouse, serialColumns)
@@ -60,6 +60,7 @@ func serialColumns(serials []orderrow.Serial) []column {
 		columnOf("warehouse_id", "int", serials, serialWarehouse),
 		columnOf("serial", "text", serials, func(s orderrow.Serial) string { return s.Number }),
 		columnOf("sku", "text", serials, func(s orderrow.Serial) string { return s.SKU }),
+		columnOf("gtin", "text", serials, func(s orderrow.Serial) string { return s.GTIN }),
 		amountColumn("sold", serials, func(s orderrow.Serial) allocation.Amount { return s.Sold }),
 	}
 }
