@@ -14,6 +14,8 @@ type AmendRequest struct {
 	NotReady        *bool       `json:"not_ready,omitzero" doc:"Whether to keep it from pickers."`
 	ExpectedVersion *int64      `json:"expected_version,omitzero" doc:"Refuse unless the order is at this version."`
 	Reason          string      `json:"reason,omitzero"`
+
+	MaySendMore bool `json:"-"` // the caller may add to a transfer
 }
 
 // AmendLine is all that an order is to have of one product.
@@ -22,11 +24,14 @@ type AmendLine struct {
 	Quantity         *Amount `json:"quantity" doc:"The new total. 0 removes the product."`
 	Pack             string  `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	Replaces         string  `json:"replaces,omitzero" doc:"The SKU for which it is a substitute. That only records the link."`
-	MinShelfLifeDays *int    `json:"min_shelf_life_days,omitzero" doc:"For the units that it adds. A substitute has that of the line which it replaces."`
+	MinShelfLifeDays *int    `json:"min_shelf_life_days,omitzero" doc:"The product's new shelf life. By default a substitute has that of the line which it replaces."`
 }
 
 // ChangesTerms reports whether the request does what is for the shop to decide, and not for a picker.
-func (r AmendRequest) ChangesTerms() bool { return !r.DeliverOn.IsZero() || r.NotReady != nil }
+func (r AmendRequest) ChangesTerms() bool {
+	hasShelfLife := func(l AmendLine) bool { return l.MinShelfLifeDays != nil }
+	return !r.DeliverOn.IsZero() || r.NotReady != nil || slices.ContainsFunc(r.Lines, hasShelfLife)
+}
 
 // Check is for before the request is decided.
 func (r AmendRequest) Check() error {
@@ -88,18 +93,30 @@ func (s *Stock) Amend(id ID, r AmendRequest) (*Allocation, error) {
 			return nil, InLine(i, err)
 		}
 	}
-	if err := a.reschedule(r.DeliverOn); err != nil {
+	if order.IsTransfer() && len(a.lines) > 0 && !r.MaySendMore {
+		return nil, fault.Forbidden.Because("amend.transfer_only_lowered", fault.Text("actor", s.Actor.Name))
+	}
+	if err := a.meetTerms(r); err != nil {
 		return nil, err
 	}
 	if err := a.holdMore(); err != nil {
 		return nil, err
 	}
+	return a.save()
+}
+
+func (a *amendment) save() (*Allocation, error) {
+	s, order := a.s, a.order
 	order.Lines = slices.DeleteFunc(order.Lines, func(l Line) bool { return l.Requested.IsZero() })
 	switch {
 	case len(order.Lines) == 0:
 		return nil, fault.InvalidState.Because("amend.nothing_left")
 	case len(order.Lines) > MaxLines:
 		return nil, fault.BadField("lines", "amend.too_many_lines", fault.Int("max", MaxLines))
+	case order.IsTransfer():
+		if err := s.amendTransfer(order); err != nil {
+			return nil, err
+		}
 	}
 	return s.saveOrder(order, AllocationChanged), nil
 }
@@ -112,17 +129,17 @@ func (r AmendRequest) setReadiness(order *Allocation) error {
 	return nil
 }
 
-// reschedule refuses a date for which the hold would lose units.
-func (a *amendment) reschedule(deliverOn Date) error {
-	if deliverOn.IsZero() {
+// meetTerms moves the hold to batches that suit a new date or shelf life, and refuses if it would lose units.
+func (a *amendment) meetTerms(r AmendRequest) error {
+	if !r.ChangesTerms() {
 		return nil
 	}
 	home := a.s.Shelf(a.order.WarehouseIDs[0], a.order.Lines[0].SKU).Warehouse
-	if err := a.s.checkDelivery(deliverOn, home); err != nil {
+	if err := a.s.checkDelivery(r.DeliverOn, home); err != nil {
 		return err
 	}
 	wasShort := Map(a.order.Lines, func(l Line) Amount { return l.Short })
-	a.order.DeliverOn = deliverOn
+	a.order.DeliverOn = cmp.Or(r.DeliverOn, a.order.DeliverOn)
 	dropUnsuitable(a.s, a.order)
 	topUp(a.s, a.order)
 	for i, line := range a.order.Lines {
@@ -144,6 +161,7 @@ func (a *amendment) setTotal(r AmendLine) error {
 			requested, promised = requested.Add(line.Requested), promised.Add(line.promised())
 			ordered = ordered.Add(line.ordered())
 			line.Replaces = cmp.Or(r.Replaces, line.Replaces)
+			line.MinShelfLifeDays = cmp.Or(r.MinShelfLifeDays, line.MinShelfLifeDays)
 		}
 	}
 	if total.Equal(requested) || total.Equal(ordered) { // a shop that sends its whole basket undoes no weighing
@@ -207,13 +225,11 @@ func (a *amendment) lower(lines []*Line, excess Amount) {
 	}
 }
 
-// raise adds to the product's last line that takes any lot on the same terms, or else to a new one.
+// raise adds to the product's last line that takes any lot, or else to a new one.
 func (a *amendment) raise(r AmendLine, units Amount) {
 	at := len(a.order.Lines)
 	for i, line := range a.order.Lines {
-		days := line.MinShelfLifeDays
-		sameTerms := r.MinShelfLifeDays == nil || days != nil && *days == *r.MinShelfLifeDays
-		if line.SKU == r.SKU && line.Label() == (Label{}) && line.Serial == "" && sameTerms {
+		if line.SKU == r.SKU && line.Label() == (Label{}) && line.Serial == "" {
 			at = i
 		}
 	}

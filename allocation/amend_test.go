@@ -164,3 +164,12 @@ func TestDeliveryDateThatHasPassedIsTakenForASlip(t *testing.T) {
 	s.amendBy(s.hold("MILK 1"), allocation.AmendRequest{DeliverOn: date("2027-03-08")}).invalid("deliver_on")
 	s.order(allocation.OrderRequest{DeliverOn: date("2027-03-09")}, "MILK 1").ok()
 }
+
+func TestAmendedShelfLifeAppliesToWhatIsHeldAlready(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 5 OLD 2027-03-12")
+	s.receive("MILK 5 NEW 2027-04-01")
+	lines := allocation.Map(items("MILK 1"), amendLine)
+	lines[0].MinShelfLifeDays = new(5)
+	s.wantPicks(s.amendBy(s.hold("MILK 1"), allocation.AmendRequest{Lines: lines}).ok(), "1 NEW")
+}

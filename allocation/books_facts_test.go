@@ -211,8 +211,13 @@ func (b *books) serialSales(asked allocation.ShelfSerial) (sales []allocation.Se
 	for _, order := range oldestFirst(b.orders) {
 		for _, line := range order.Lines {
 			for _, serial := range line.Serials {
-				if order.Status == allocation.Confirmed && serial.On(line.SKU) == asked {
+				if serial.On(line.SKU) != asked {
+					continue
+				}
+				if order.IsSold() {
 					sales = append(sales, allocation.SerialSale{Order: order.ID.Number, Kept: serial.Kept()})
+				} else if order.Status == allocation.Held {
+					sales = append(sales, allocation.SerialSale{Order: order.ID.Number, Picked: serial.Picked()})
 				}
 			}
 		}

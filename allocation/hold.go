@@ -117,7 +117,7 @@ func endHold(s *Stock, order *Allocation, status Status, reason fault.Message) {
 	for line, p := range order.Picks() {
 		unhold(s, order, p, p.Quantity, reason)
 		order.OwePutBack(line, p, p.Picked)
-		line.Unpick(p, p.Picked, "")
+		p.Unpick(p.Picked)
 	}
 	order.Status = status
 }

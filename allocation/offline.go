@@ -49,6 +49,9 @@ func (s *Stock) SellOffline(n *NewOrder, first *Allocation) (*Allocation, error)
 	for _, spent := range s.spentSerials(sale.order.Lines) {
 		sale.note(Discrepancy{Kind: SoldTwice, Serial: spent.Number, Quantity: spent.Quantity}, spent.line)
 	}
+	for i := range sale.order.Lines {
+		sale.order.Lines[i].fitSerials() // what no batch gave cannot be returned, and so could never be freed
+	}
 	sale.callForChecks()
 	return s.saveSale(sale.order), nil
 }

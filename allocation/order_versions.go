@@ -55,6 +55,9 @@ func requireHeld(order *Allocation) error {
 	case Held:
 		return nil
 	case Confirmed:
+		if order.IsTransfer() {
+			return fault.InvalidState.Because("hold.dispatched")
+		}
 		return fault.InvalidState.Because("hold.sold")
 	case Expired:
 		return fault.InvalidState.Because("hold.lapsed")

@@ -84,7 +84,7 @@ func (s *Stock) beginStep(id ID, r PickRequest, pack IdentifiedItem) (*pickStep,
 	if step.batch == nil || !step.order.hasSKU(step.batch.SKU) && !step.order.owesPutBackOf(r.BatchID) {
 		return nil, fault.WrongLot.Because("pick.not_on_order", fault.ID("batch", r.BatchID))
 	}
-	if err := s.requirePackOf(step.batch, pack.Scan); err != nil {
+	if err := s.requirePackOf(step.order.packsOn(step.batch, pack.Lot), pack.Scan); err != nil {
 		return nil, err
 	}
 	pack.Given, pack.Pack = r.Quantity, r.Pack
@@ -99,6 +99,17 @@ func (a *Allocation) hasSKU(sku string) bool {
 
 func (a *Allocation) owesPutBackOf(batch ID) bool {
 	return slices.ContainsFunc(a.PutBacks, func(p PutBack) bool { return p.BatchID == batch })
+}
+
+// packsOn returns the batch as its packs are labelled: with the scanned lot, where it stands in for that.
+func (a *Allocation) packsOn(b *Batch, scannedLot string) *Batch {
+	standsIn := func(p *Pick) bool { return p.BatchID == b.ID && SameLot(p.ScannedLot, scannedLot) }
+	if scannedLot == "" || !a.anyPick(standsIn) {
+		return b
+	}
+	packs := *b
+	packs.Lot = scannedLot
+	return &packs
 }
 
 func (s *Stock) requirePackOf(b *Batch, scan Scan) error {

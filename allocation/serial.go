@@ -21,6 +21,14 @@ type Serial struct {
 // Kept is what the customer still has of the pack.
 func (s Serial) Kept() Amount { return s.Quantity.Sub(s.Returned) }
 
+// Picked is what a picker has scanned of the pack, while its order is held.
+func (s Serial) Picked() Amount {
+	if s.BatchID.IsZero() {
+		return Amount{}
+	}
+	return s.Quantity
+}
+
 // mayBeOf is true of any batch for the pack that a line was ordered with.
 func (s Serial) mayBeOf(batch ID) bool { return s.BatchID.IsZero() || s.BatchID == batch }
 
@@ -49,22 +57,24 @@ func (s Serial) On(sku string) ShelfSerial {
 	return ShelfSerial{ShelfKey{s.Warehouse, sku}, s.Number, s.GTIN}
 }
 
-// SerialSale is what an order, by its number, has sold of a serial and not got back.
+// SerialSale is what an order, by its number, has sold of a serial and not got back, or has on its trolley.
 type SerialSale struct {
-	Order int64
-	Kept  Amount
+	Order        int64
+	Kept, Picked Amount
 }
 
 // keptOf returns how much of a pack the order has, whatever its status.
-func (a *Allocation) keptOf(key ShelfSerial) (kept Amount) {
+func (a *Allocation) keptOf(key ShelfSerial) Amount { return a.sumOf(key, Serial.Kept) }
+
+func (a *Allocation) sumOf(key ShelfSerial, figure func(Serial) Amount) (sum Amount) {
 	for i := range a.Lines {
 		for _, serial := range a.Lines[i].Serials {
 			if serial.On(a.Lines[i].SKU) == key {
-				kept = kept.Add(serial.Kept())
+				sum = sum.Add(figure(serial))
 			}
 		}
 	}
-	return kept
+	return sum
 }
 
 // soldOf returns how much of a pack has been sold. The orders in memory are newer than their rows.
@@ -162,55 +172,6 @@ func (l *Line) fitSerials() {
 	units, withSerial := l.kept()
 	own := &l.Serials[0]
 	own.Quantity = own.Quantity.Sub(withSerial.Sub(units).Max(Amount{})).Max(Amount{})
-}
-
-// serialToPick is zero where the scan has no serial, or the order was placed with it.
-func (step *pickStep) serialToPick() (Serial, error) {
-	sku, serial := step.batch.SKU, step.pack.serialOn(step.batch.Shelf)
-	wasOrdered := func(l Line) bool { return l.SKU == sku && l.Serial == serial.Number }
-	if serial.Number == "" || slices.ContainsFunc(step.order.Lines, wasOrdered) {
-		return Serial{}, nil
-	}
-	serial.BatchID = step.batch.ID
-	here := step.order.keptOf(serial.On(sku))
-	spent := spentSerial{serial, &Line{SKU: sku}, step.s.soldOf(serial.On(sku)).Add(here), here}
-	if spent.isSpent() {
-		return Serial{}, spent.refusal()
-	}
-	return serial, nil
-}
-
-// addSerial gives the line up to so many units of a pack, and leaves the rest in it.
-func (l *Line) addSerial(pack *Serial, units Amount) {
-	part := *pack
-	part.Quantity = units.Min(pack.Quantity)
-	if part.Quantity.IsPositive() {
-		l.Serials, pack.Quantity = append(l.Serials, part), pack.Quantity.Sub(part.Quantity)
-	}
-}
-
-// unpickSerials forgets the packs that come off the trolley: the one that was scanned, and then the latest.
-func (l *Line) unpickSerials(batch ID, units Amount, scanned string) {
-	for _, only := range []string{scanned, ""} {
-		for i := range slices.Backward(l.Serials) {
-			if serial := &l.Serials[i]; serial.BatchID == batch && (only == "" || serial.Number == only) {
-				off := units.Min(serial.Quantity)
-				serial.Quantity, units = serial.Quantity.Sub(off), units.Sub(off)
-			}
-		}
-	}
-	l.Serials = slices.DeleteFunc(l.Serials, func(s Serial) bool { return s.BatchID == batch && s.Quantity.IsZero() })
-}
-
-// forgetPack is for units that were owed, for which the order has given up its latest packs. If the picker puts back
-// one that it has kept whole, that is not sold either.
-func (a *Allocation) forgetPack(batch ID, units Amount, scanned string) {
-	isKept := func(s Serial) bool { return s.BatchID == batch && s.Number == scanned && s.Quantity.Equal(s.PackSize) }
-	for i := range a.Lines {
-		if at := slices.IndexFunc(a.Lines[i].Serials, isKept); at >= 0 {
-			a.Lines[i].unpickSerials(batch, units.Min(a.Lines[i].Serials[at].Quantity), scanned)
-		}
-	}
 }
 
 // serialAt returns the place of a pack that the pick has, or -1.

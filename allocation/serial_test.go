@@ -103,7 +103,7 @@ func TestPackThatIsScannedForAnOwedPutBackIsNotSold(t *testing.T) {
 	}
 	s.amend(order, "MILK 2").ok()
 	s.putBackBy(order, allocation.PickRequest{BatchID: a, Barcode: milkNumbered("1")}).ok()
-	s.want("serials", new(s.confirm(order).ok()).SerialsOf(a), "[2]")
+	s.want("serials", new(s.confirm(order).ok()).SerialsOf(a), "[2 3]")
 	s.sell(milkNumbered("1")).ok()
 }
 
@@ -165,4 +165,22 @@ func TestPackComesBackOnlyToTheSaleThatHasItsSerial(t *testing.T) {
 	s.sell(milkNumbered("1")).ok()
 	s.takeBack(typed, milkNumbered("1")).refused(fault.ExceedsSold)
 	s.takeBack(typed, milkNumbered("2")).ok()
+}
+
+func TestPackIsPickedOnceThoughItWasOrderedOrIsInAnotherTote(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 9 A 2027-04-01")
+	first, second := s.hold(milkNumbered("1"), "MILK 2"), s.hold("MILK 1")
+	s.pickScanned(first, a, milkNumbered("1")).ok()
+	s.pickScanned(first, a, milkNumbered("1")).refused(fault.SerialSold)
+	s.pickScanned(second, a, milkNumbered("1")).refused(fault.SerialSold)
+	s.putBack(first, a, "1").ok()
+	s.pickScanned(second, a, milkNumbered("1")).ok()
+}
+
+func TestOfflineSaleThatNoBatchCoveredSpendsNoSerial(t *testing.T) {
+	s := newShop(t)
+	s.upload(milkNumbered("1")).ok()
+	s.receive("MILK 9 A 2027-04-01")
+	s.sell(milkNumbered("1")).ok()
 }

@@ -110,10 +110,18 @@ func TestRefusalOfAUsedUpLotSaysWhatIsWrongWithIt(t *testing.T) {
 	held := s.hold(scanOf("OLD"))
 	recall := s.recall("OLD").ID
 	s.want("hold", s.confirm(held).refused(fault.InsufficientStock).Fault.Error(),
-		"this hold is short; release it, or confirm with allow_partial. "+
+		"this hold is short; release it, or confirm what is left with allow_partial. "+
 			"lot OLD of MILK: this pack is recalled and must not be sold")
 	s.lift(recall).ok()
 	s.pass(11 * day)
 	s.want("sale", s.sell(scanOf("OLD")).refused(fault.InsufficientStock).Fault.Error(),
 		"lot OLD of MILK: this pack is expired and must not be sold")
+}
+
+func TestPackThatAHoldWasScannedWithCanBePicked(t *testing.T) {
+	s := newShop(t)
+	_, fresh := s.useUpOld()
+	order := s.hold(scanOf("OLD"))
+	s.pickScanned(order, fresh, scanOf("OTHER")).refused(fault.WrongLot)
+	s.pickScanned(order, fresh, scanOf("OLD")).ok()
 }

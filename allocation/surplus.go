@@ -37,6 +37,9 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 	if err := cmp.Or(err, checkOneLine("location", location), checkSurvivesExport("lot", l.item.Lot)); err != nil {
 		return err
 	}
+	if err := l.checkSize(units); err != nil {
+		return err
+	}
 	like, bucket, unitCost := l.unknownLot(location), SellableBucket, l.unitCostSent()
 	if source != nil {
 		like, unitCost = l.offshoot(source, location), source.UnitCost
@@ -45,6 +48,8 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 		}
 	} else if like.ExpiresOn.IsZero() && !l.line.NoExpiry && s.WasEverDated(like.SKU) {
 		return fault.BadField("expires_on", "receipt.expiry_missing", fault.SKU("product", l.item.SKU))
+	} else if len(s.Shelf(l.Destination, like.SKU).Recalls) > 0 {
+		bucket = FrozenBucket // a lot that the sender never had may be a slip for a recalled one
 	}
 	detail := fault.Say("detail.surplus", fault.Text("from", l.transfer.From), fault.Text("to", l.transfer.To))
 	cause := Cause{Kind: Count, Reference: l.transfer.ID}.WithReason(
@@ -60,6 +65,20 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 				Quantity: units, SoldAt: s.Now,
 			}.withDetail(detail))
 		}
+	}
+	return nil
+}
+
+// maxSurplusTimes leaves room for a case in place of a box, and catches a barcode in the place of the quantity.
+const maxSurplusTimes = 1000
+
+func (l surplusLine) checkSize(units Amount) error {
+	var sent Amount
+	for _, item := range l.transfer.Items {
+		sent = sent.Add(item.Quantity)
+	}
+	if sent.Mul(Int(maxSurplusTimes)).Less(units) {
+		return fault.BadField("quantity", "transfer.surplus_too_large", fault.Int("max", maxSurplusTimes))
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ type Transfer struct {
 
 	// These are for a transfer that is picked.
 	AllocationID ID          `json:"allocation_id,omitzero" doc:"The hold to pick. Confirming it dispatches the transfer, which has no items until then."`
-	Requested    []Requested `json:"requested,omitempty" doc:"What it was held for."`
+	Requested    []Requested `json:"requested,omitempty" doc:"What it is held for."`
 	DispatchedAt time.Time   `json:"dispatched_at,omitzero"`
 }
 

@@ -1,6 +1,8 @@
 package allocation
 
 import (
+	"slices"
+
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -91,10 +93,24 @@ func (s *Stock) dispatchHeld(order *Allocation) error {
 		if err := send(s, transfer, s.Batch(p.BatchID), SellableBucket, p.Quantity); err != nil {
 			return err
 		}
-		p.Cost = transfer.Items[len(transfer.Items)-1].Cost
+		// A picker may have scanned an earlier date than the books have.
+		item := &transfer.Items[len(transfer.Items)-1]
+		p.Cost = item.Cost
+		item.ExpiresOn = slices.MinFunc(append(slices.Clip(p.PackDates), item.ExpiresOn), Date.Compare)
 	}
 	transfer.Status, transfer.DispatchedAt = InTransit, s.Now
 	s.saveTransfer(transfer, TransferDispatched, order.ID.Warehouse)
+	return nil
+}
+
+// amendTransfer lets the receiver see what is coming.
+func (s *Stock) amendTransfer(order *Allocation) error {
+	transfer, err := s.transferOf(order)
+	if err != nil {
+		return err
+	}
+	transfer.Requested = Map(order.Lines, func(l Line) Requested { return Requested{l.SKU, l.Requested} })
+	s.saveTransfer(transfer, TransferHeld, order.ID.Warehouse)
 	return nil
 }
 

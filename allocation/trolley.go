@@ -35,8 +35,7 @@ func (a *Allocation) TakesTheSameAs(earlier *Allocation) bool {
 func (p *Pick) Unpicked() Amount { return p.Quantity.Sub(p.Picked) }
 
 // Unpick takes units off the trolley. It cannot know which were scanned, so it claims the fewest.
-func (l *Line) Unpick(p *Pick, quantity Amount, serial string) {
-	l.unpickSerials(p.BatchID, quantity, serial)
+func (p *Pick) Unpick(quantity Amount) {
 	p.Picked, p.Scanned = p.Picked.Sub(quantity), p.Scanned.Sub(quantity).Max(Amount{})
 	if p.Picked.IsZero() {
 		p.PackDates = nil
@@ -47,7 +46,7 @@ func (l *Line) Unpick(p *Pick, quantity Amount, serial string) {
 // line short by as many. It returns how many of them had been picked.
 func (l *Line) Drop(p *Pick, quantity Amount) (picked Amount) {
 	picked = quantity.Sub(p.Unpicked()).Max(Amount{})
-	l.Unpick(p, picked, "")
+	p.Unpick(picked)
 	p.Cost, p.Quantity = p.Cost.Sub(p.Cost.Share(quantity, p.Quantity)), p.Quantity.Sub(quantity)
 	l.Short = l.Short.Add(quantity)
 	return picked
@@ -71,30 +70,31 @@ func (a *Allocation) OwePutBack(l *Line, p *Pick, quantity Amount) *PutBack {
 	return &a.PutBacks[len(a.PutBacks)-1]
 }
 
-// PutBack takes units of a batch off the trolley, those that are owed first.
-// It returns how many of them were never on it. The serial may be empty.
+// PutBack takes units of a batch off the trolley, those that are owed first. Only now is it known which packs go, so
+// an order keeps the serials of those that it owes. It returns how many units were never on the trolley.
 func (a *Allocation) PutBack(batch ID, quantity Amount, serial string) (excess Amount) {
+	excess = quantity
 	for i := range a.PutBacks {
 		if owed := &a.PutBacks[i]; owed.BatchID == batch {
-			settled := quantity.Min(owed.Quantity)
-			owed.Quantity, quantity = owed.Quantity.Sub(settled), quantity.Sub(settled)
-			a.forgetPack(batch, settled, serial)
+			settled := excess.Min(owed.Quantity)
+			owed.Quantity, excess = owed.Quantity.Sub(settled), excess.Sub(settled)
 		}
 	}
 	a.PutBacks = slices.DeleteFunc(a.PutBacks, func(p PutBack) bool { return p.Quantity.IsZero() })
-	if a.Status != Held {
-		return quantity
+	if a.Status == Confirmed {
+		return excess
 	}
 	for _, anyLine := range []bool{false, true} {
 		for line, p := range a.Picks() {
 			if p.BatchID == batch && (anyLine || line.serialAt(p, serial) >= 0) {
-				unpicked := quantity.Min(p.Picked)
-				line.Unpick(p, unpicked, serial)
-				quantity = quantity.Sub(unpicked)
+				unpicked := excess.Min(p.Picked)
+				p.Unpick(unpicked)
+				excess = excess.Sub(unpicked)
 			}
 		}
 	}
-	return quantity
+	a.unpickSerials(batch, quantity.Sub(excess), serial)
+	return excess
 }
 
 // MarkPicked puts units of a batch on the trolley. It returns how many of them the order does not need.

@@ -36,7 +36,7 @@ func (a *API) addOrderRoutes() {
 		pattern: "POST /v1/allocations/{id}/amend", id: "amendHold", needs: needs(access.Amend), status: http.StatusOK,
 		summary: "Amend a hold",
 		doc: "Adds, lowers or removes products, all or nothing. Picked units that are no longer wanted become " +
-			"put-backs. A picker may not send deliver_on or not_ready.",
+			"put-backs. A picker may not send deliver_on, not_ready or a shelf life, nor add to a transfer.",
 	}, a.Store.Amend)
 	writeAt(a, route{
 		pattern: "POST /v1/allocations/{id}/returns", id: "takeReturn", needs: needs(access.TakeReturns),

@@ -50,7 +50,9 @@ func TestHeldTransferDispatchesTheLotsThatWereReallyPicked(t *testing.T) {
 	sendTo(picker, s.store.SwapPick, order, swap).ok()
 	picker.pick(order, b, "3").ok()
 	more := allocation.AmendRequest{Lines: []allocation.AmendLine{{SKU: "EGGS", Quantity: new(allocation.Int(2))}}}
-	sendTo(picker, s.store.Amend, order, more).ok()
+	sendTo(picker, s.store.Amend, order, more).refused(fault.Forbidden)
+	sendTo(s, s.store.Amend, order, more).ok()
+	s.wantRows("2", `SELECT jsonb_array_length(document->'requested') FROM transfers`)
 	picker.pick(order, eggs, "2").ok()
 	s.want("cost", picker.keyed("go").confirm(order).ok().TotalCost, "7")
 	picker.keyed("go").confirm(order).ok()
@@ -94,6 +96,7 @@ func TestSurplusComesInWithWhatItsSenderKnowsOfIt(t *testing.T) {
 	id, shop := sent.ok().ID, s.as(access.Warehouse, "W2")
 	tooMany := allocation.SettleRequest{Lines: []allocation.SettleLine{settleLine("MILK 4")}}
 	sendTo(shop, s.store.ReceiveTransfer, id, tooMany).refused(fault.InvalidState)
+	shop.receiveSurplus(id, settleLine("MILK 5012345678 A")).invalid("lines[0].quantity")
 	unknown := settleLine("MILK 1 X")
 	shop.receiveSurplus(id, unknown).invalid("lines[0].expires_on")
 
@@ -103,7 +106,7 @@ func TestSurplusComesInWithWhatItsSenderKnowsOfIt(t *testing.T) {
 	}
 	s.want("status", shop.receiveSurplus(id, lines...).ok().Status, "received")
 	shop.receiveSurplus(id, lines...).refused(fault.InvalidState)
-	s.wantRows("BAD 1 0 3 recalled, ICE 1 1 4 active, X 1 0 2 active, A 3 0 6 active, A 1 0 2 active,  2 0 0 active",
+	s.wantRows("BAD 1 0 3 recalled, ICE 1 1 4 active, X 1 1 2 active, A 3 0 6 active, A 1 0 2 active,  2 0 0 active",
 		stockInW2SQL)
 	s.wantRows("1 3, 2 5", `SELECT warehouse_id, count(*) FROM discrepancies WHERE kind = 'surplus'
 		GROUP BY 1 ORDER BY 1`)
@@ -151,4 +154,15 @@ func TestSurplusNeitherRevivesABinnedLotNorShowsOtherProducts(t *testing.T) {
 	eggs.ExpiresOn = allocation.MustDate("2027-04-01")
 	s.as(access.Warehouse, "W2").receiveSurplus(sent.ok().ID, settleLine("MILK 1 BIN"), eggs).ok()
 	s.wantRows("BIN 1 1 0 active, E 1 0 0 active", stockInW2SQL)
+}
+
+func TestEarlierDateThatAPickerScannedTravelsWithTheTransfer(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 5 A 2027-09-01")
+	held := s.holdForW2(transferLines("MILK 1")...).ok()
+	pick := allocation.PickRequest{BatchID: a, Barcode: "(01)" + milkGTIN + "(17)270312(10)A"}
+	sendTo(s, s.store.Pick, held.AllocationID, pick).ok()
+	s.confirm(held.AllocationID).ok()
+	sendTo(s, s.store.ReceiveTransfer, held.ID, allocation.SettleRequest{}).ok()
+	s.wantRows("2027-03-12", `SELECT expires_on::text FROM batches WHERE warehouse_id = 2`)
 }

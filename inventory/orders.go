@@ -112,6 +112,7 @@ func (s *Store) Extend(
 func (s *Store) Amend(
 	ctx context.Context, call Call, id allocation.ID, r allocation.AmendRequest,
 ) (Result[allocation.Allocation], error) {
+	r.MaySendMore = call.Actor.Can(access.ManageStock)
 	action := orderAction[allocation.AmendRequest]{
 		permission: access.Amend, name: "amend", request: r, invalid: r.Check(), shelvesOf: r.ShelvesOf,
 	}

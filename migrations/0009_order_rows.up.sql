@@ -63,6 +63,7 @@ CREATE TABLE allocation_serials (
     sku           text COLLATE "C" NOT NULL,
     gtin          text COLLATE "C" NOT NULL, -- empty for a trace code
     sold          numeric NOT NULL, -- the units of the pack that the order has sold, and not got back
+    picked        numeric NOT NULL DEFAULT 0, -- those on its trolley, while it is held
     PRIMARY KEY (serial, sku, gtin, allocation_id, warehouse_id)
 );
 

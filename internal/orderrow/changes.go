@@ -29,7 +29,7 @@ func (c *Changes) Add(was, now Rows) {
 	}
 	for _, serial := range now.Serials {
 		at, found := slices.BinarySearchFunc(was.Serials, serial, Serial.compare)
-		if !found || !serial.Sold.Equal(was.Serials[at].Sold) {
+		if !found || !serial.Sold.Equal(was.Serials[at].Sold) || !serial.Picked.Equal(was.Serials[at].Picked) {
 			c.Serials = append(c.Serials, serial)
 		}
 	}

@@ -151,7 +151,7 @@ func TestOnlyTheRowsThatDifferAreWritten(t *testing.T) {
 			a.Status, a.PutBacks, a.Transfer = allocation.Confirmed, nil, allocation.HeldTransfer{}
 		},
 		// It still owes put-backs, but holds no batch.
-		"[0.0 0.1 1.0 1.1] [] 0 +0 -0": func(a *allocation.Allocation) { a.Status = allocation.Released },
+		"[0.0 0.1 1.0 1.1] [] 0 +4 -0": func(a *allocation.Allocation) { a.Status = allocation.Released },
 	} {
 		now := was.Clone()
 		edit(now)

@@ -40,8 +40,9 @@ func (p Part) compare(other Part) int {
 // Serial is a row of allocation_serials: a pack that was scanned for an order.
 type Serial struct {
 	allocation.ShelfSerial
-	Order int64
-	Sold  allocation.Amount // and not returned
+	Order  int64
+	Sold   allocation.Amount // and not returned
+	Picked allocation.Amount // while the order is held
 }
 
 func (s Serial) compare(other Serial) int {
@@ -55,6 +56,8 @@ func serialsOf(a *allocation.Allocation) (rows []Serial) {
 			row := Serial{ShelfSerial: serial.On(a.Lines[i].SKU), Order: a.ID.Number}
 			if a.IsSold() {
 				row.Sold = serial.Kept()
+			} else if a.Status == allocation.Held {
+				row.Picked = serial.Picked()
 			}
 			rows = append(rows, row)
 		}
@@ -62,7 +65,7 @@ func serialsOf(a *allocation.Allocation) (rows []Serial) {
 	slices.SortFunc(rows, Serial.compare)
 	for i := len(rows) - 1; i > 0; i-- {
 		if rows[i].compare(rows[i-1]) == 0 {
-			rows[i-1].Sold = rows[i-1].Sold.Add(rows[i].Sold)
+			rows[i-1].Sold, rows[i-1].Picked = rows[i-1].Sold.Add(rows[i].Sold), rows[i-1].Picked.Add(rows[i].Picked)
 		}
 	}
 	return slices.CompactFunc(rows, func(a, b Serial) bool { return a.compare(b) == 0 })

@@ -6,8 +6,8 @@ import (
 	"github.com/fefo/fefo/allocation"
 )
 
-var serialSales = forEachKey(`SELECT {place} AS place, allocation_id, sold::text FROM allocation_serials
-	WHERE serial = {serial} AND sku = {sku} AND gtin = {gtin} AND warehouse_id = {warehouse} AND sold > 0`)
+var serialSales = forEachKey(`SELECT {place} AS place, allocation_id, sold::text, picked::text FROM allocation_serials
+	WHERE serial = {serial} AND sku = {sku} AND gtin = {gtin} AND warehouse_id = {warehouse}`)
 
 // An order's returns count against its own unscanned sales only.
 const lotPastSQL = `SELECT coalesce(min(b.expires_on), 'infinity'), coalesce(bool_or(b.status = 'recalled'), false),
@@ -49,7 +49,7 @@ func (t *Txn) queueSerialSales(asked []allocation.ShelfSerial) {
 	}, func(rows pgx.Rows) error {
 		var place int32
 		var sale allocation.SerialSale
-		err := rows.Scan(&place, &sale.Order, &sale.Kept)
+		err := rows.Scan(&place, &sale.Order, &sale.Kept, &sale.Picked)
 		sales := &t.Stock.Needs.SerialSales
 		sales.Set(asked[place], append(sales.Answer(asked[place]), sale))
 		return err

@@ -11,7 +11,8 @@ var (
 	putParts = insertOr("allocation_parts", `(allocation_id, line, pick, warehouse_id)
 		DO UPDATE SET batch_id = excluded.batch_id, short_sku = excluded.short_sku, form = excluded.form`)
 	putSerials = insertOr("allocation_serials",
-		`(serial, sku, gtin, allocation_id, warehouse_id) DO UPDATE SET sold = excluded.sold`)
+		`(serial, sku, gtin, allocation_id, warehouse_id) DO UPDATE SET sold = excluded.sold,
+		picked = excluded.picked`)
 )
 
 // queueOrderParts sends nothing for a sale without serial numbers. The lock on a head covers the order's other rows.
@@ -62,5 +63,6 @@ func serialColumns(serials []orderrow.Serial) []column {
 		columnOf("sku", "text", serials, func(s orderrow.Serial) string { return s.SKU }),
 		columnOf("gtin", "text", serials, func(s orderrow.Serial) string { return s.GTIN }),
 		amountColumn("sold", serials, func(s orderrow.Serial) allocation.Amount { return s.Sold }),
+		amountColumn("picked", serials, func(s orderrow.Serial) allocation.Amount { return s.Picked }),
 	}
 }
