@@ -31,6 +31,9 @@ func (s *Stock) requireReturnable(a *Allocation, sku string, pack Serial) error 
 	case pack.PackSize.IsPositive() && pack.PackSize.Less(returned.Add(pack.Quantity)):
 		return fault.ExceedsSold.Because("serial.returned", fault.Text("serial", pack.Number),
 			fault.SKU("product", sku))
+	case kept.IsPositive() && kept.Add(nameless).Less(pack.Quantity):
+		return fault.ExceedsSold.Because("serial.less_sold",
+			fault.Text("serial", pack.Number), fault.SKU("product", sku), fault.Amount("available", kept))
 	case isOfOtherSale || kept.Less(others) && kept.Add(nameless).Less(pack.Quantity):
 		return fault.ExceedsSold.Because("serial.not_of_sale",
 			fault.Text("serial", pack.Number), fault.SKU("product", sku))

@@ -60,6 +60,9 @@ func TestLooseTabletsSellUntilTheirBoxIsEmpty(t *testing.T) {
 	s.sellItem(allocation.Item{Barcode: traceCode}).refused(fault.SerialSold)
 	loose("8").ok()
 	loose("1").refused(fault.SerialSold)
+	wholeBox := allocation.ReturnRequest{Lines: []allocation.Item{{Barcode: traceCode}}}
+	s.want("return", s.takeBackBy(first, wholeBox).refused(fault.ExceedsSold).Fault.Error(), "this sale has only 10 "+
+		"of PILL from the pack with serial "+traceCode+"; give the quantity that came back")
 	s.restock(first, "PILL 3")
 	loose("4").refused(fault.SerialSold)
 	loose("3").ok()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 )
 
 // hold is an open order, and the packs that have been taken off the shelf for it.
@@ -86,7 +87,9 @@ func (w *world) amend() {
 	was, total := w.reload(h).Lines[0].Requested, amountOf(w.between(1, 3))
 	w.logf("amend order %s from %s to %s", h.id, was, total)
 	request := allocation.AmendRequest{Lines: []allocation.AmendLine{{SKU: sku, Quantity: &total}}}
-	result, err := w.store.Amend(w.t.Context(), w.call(picker), h.id, request)
+	amender := picker
+	amender.Roles = []access.Role{access.Picker, access.Warehouse} // the second, to add to a transfer
+	result, err := w.store.Amend(w.t.Context(), w.call(amender), h.id, request)
 	if !w.accepted(err) {
 		return
 	}
