@@ -41,7 +41,8 @@ func loadCatalogueImport(v *visit) (any, error) {
 	const shownChanges = 200
 	preview, _ := v.result.(*importer.ProductImport)
 	read := cmp.Or(preview, &importer.ProductImport{})
-	r := catalogueReview{reading: v.reading(stockfile.CatalogueFields(), read.Headers, read.Columns), Preview: preview}
+	fields := stockfile.CatalogueFileFields()
+	r := catalogueReview{reading: v.reading(fields, read.Headers, read.Columns), Preview: preview}
 	for _, change := range read.Changes[:min(len(read.Changes), shownChanges)] {
 		change.Fields = allocation.Map(change.Fields, v.wordChange)
 		r.Changes = append(r.Changes, change)

@@ -180,3 +180,29 @@ func TestAPackThatChangesDuringAnImportRefusesItsRows(t *testing.T) {
 	}, func() { got = s.addFile("sku,unit,qty", "AMOX,box,1") })
 	s.wantProblem(got.refused(fault.InvalidFile).Errors, "AMOX was changed while the file was being read")
 }
+
+func TestASKUThatIsAFreeGTINBecomesABarcode(t *testing.T) {
+	const upc, wrongDigit = "012345678905", "5012345678901"
+	for name, load := range map[string]func(shop, ...string){
+		"stock":     func(s shop, lines ...string) { s.addFile(lines...).ok() },
+		"catalogue": func(s shop, lines ...string) { s.importProducts(lines...).ok() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			s.putTablets()
+			s.putProduct(thirdEAN, allocation.ProductRequest{Name: new("x"), GTINs: []string{ean(1)}}).ok()
+			s.putProduct(ean(2), allocation.ProductRequest{
+				Name: new("x"), Packs: []allocation.Pack{{Name: "box", Quantity: allocation.Int(6)}},
+			}).ok()
+			file := []string{"sku,name,qty"}
+			for _, sku := range []string{otherEAN, thirdEAN, boxEAN, ean(2), upc, "0" + upc, wrongDigit, "96385074"} {
+				file = append(file, sku+",x,1")
+			}
+			load(s, file...)
+			load(s, file...)
+			s.wantBarcodes(fmt.Sprintf("%s AMOX, %[2]s %[2]s, %[3]s %[3]s", boxEAN, otherEAN, thirdEAN),
+				boxEAN, otherEAN, thirdEAN, ean(2), upc[1:], wrongDigit, "96385074")
+			s.wantBarcodes(ean(1)+" "+thirdEAN, ean(1))
+		})
+	}
+}

@@ -163,3 +163,27 @@ func TestACatalogueGivesWayToARecall(t *testing.T) {
 	s.want("the recall ended first", overtook, "true")
 	s.wantRows("1", `SELECT count(*) FROM operations WHERE object_id = 'MILK' AND object_version = 2`)
 }
+
+func TestACatalogueRowGivesItsBarcodeToThePackThatItNames(t *testing.T) {
+	s := newShop(t)
+	s.putTablets()
+	s.receive("AMOX 100 A 2027-04-01")
+	const header = "SKU,Name,Pack,Barcode,Packs"
+	file := []string{
+		header, "AMOX,,Box," + otherEAN + ",", "AMOX,,strip," + thirdEAN + ",", "AMOX,,tablet," + ean(1) + ",",
+		"COLA,Cola,tray," + ean(2) + ",tray = 24", "MILK,,6 x 1 l,,",
+	}
+	s.importProducts(file...).ok()
+	s.receive("COLA 24 C 2027-04-01")
+	for code, want := range map[string]string{
+		otherEAN: "28", boxEAN: "28", thirdEAN: "7", tabletEAN: "1", ean(1): "1", ean(2): "24",
+	} {
+		s.want(code, s.sellScanned(code).Lines[0].Allocated, want)
+	}
+	s.want("again", s.importProducts(file...).ok().ProductsUnchanged, "3")
+	for _, sku := range []string{"AMOX", "NEW"} {
+		s.wantProblem(s.importProducts(header, sku+",x,case,"+ean(3)+",").refused(fault.InvalidFile).Errors,
+			`column|row 2, column Pack: "case" is no pack of `+sku)
+	}
+	s.importProducts(header, "AMOX,,strip,"+boxEAN+",").refused(fault.InvalidFile)
+}

@@ -74,7 +74,7 @@ func printProductImport(out io.Writer, reply importer.ProductImport, replayed bo
 	outcome := "Imported"
 	if reply.DryRun {
 		outcome = "Dry run, nothing was changed. It would import"
-		printColumns(out, reply.Sheet, stockfile.CatalogueFields(), reply.Columns, reply.Headers)
+		printColumns(out, reply.Sheet, stockfile.CatalogueFileFields(), reply.Columns, reply.Headers)
 		printChanges(out, reply)
 	}
 	printWarnings(out, reply.Warnings)

@@ -1,6 +1,7 @@
 package stockfile
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -13,6 +14,10 @@ const maxBarcodeWarnings = 10
 func (r *reader) readGoods(row record) (string, *Goods) {
 	sku, barcode := r.text(row, FieldSKU), r.layout.cell(row, FieldBarcode)
 	goods := Goods{Unit: r.unitName(row, FieldUnit), Pack: r.unitName(row, FieldPack)}
+	if gtin := r.skuAsGTIN(sku); gtin != "" {
+		goods.GTINs, goods.GTINIsSKU = []string{gtin}, true
+		return sku, r.store.keepGoods(goods)
+	}
 	if !isFilled(barcode) && goods.Unit == "" && goods.Pack == "" {
 		return sku, noGoods
 	}
@@ -38,6 +43,20 @@ func (r *reader) readGoods(row record) (string, *Goods) {
 		r.warnings.Note(row.number, header, "cell.barcode_padded", quoteValue(barcode.text))
 	}
 	return sku, r.store.keepGoods(goods)
+}
+
+// skuAsGTIN passes over shorter numbers, since one in ten of a shop's own codes has a check digit by chance.
+func (r *reader) skuAsGTIN(sku string) string {
+	if len(sku) < upcDigits || !isDigits(sku) || r.isSettled(FieldBarcode) {
+		return ""
+	}
+	return cmp.Or(readBarcodes(cell{text: sku}).gtins...)
+}
+
+// isSettled reports whether a field has a column, or the options say that it has none.
+func (r *reader) isSettled(field Field) bool {
+	_, isChosen := r.opts.Columns[field]
+	return isChosen || r.layout.has(field)
 }
 
 // isBlank takes a dash or "n/a" for nothing, except in an export.

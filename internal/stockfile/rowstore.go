@@ -92,6 +92,7 @@ func (s *rowStore) keepGoods(goods Goods) *Goods {
 	key.unit, key.pack = s.productText(key.unit, ""), s.productText(key.pack, "")
 	kept := &Goods{
 		GTINs: allocation.Map(goods.GTINs, s.texts.keep), Unit: key.unit, Pack: key.pack, SKUFrom: key.skuFrom,
+		GTINIsSKU: goods.GTINIsSKU,
 	}
 	*s.texts.used += goodsMemory + len(goods.GTINs)*(gtinMemory+claimedGTINMemory)
 	if len(s.goods) < maxSharedValues {

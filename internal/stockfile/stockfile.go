@@ -69,7 +69,10 @@ func Fields() []Field {
 	}
 }
 
-// CatalogueFields is Fields for a catalogue. They are the headers of its export.
+// CatalogueFileFields is Fields for a catalogue. Its pack is what the row's barcode is on.
+func CatalogueFileFields() []Field { return append(CatalogueFields(), FieldPack) }
+
+// CatalogueFields are those of a product. They are the headers of a catalogue's export.
 func CatalogueFields() []Field {
 	return []Field{
 		FieldSKU, FieldName, FieldBarcode, FieldUnit, FieldPacks, FieldPrefixes,
@@ -98,7 +101,7 @@ type Options struct {
 
 func (o Options) fields() []Field {
 	if o.IsCatalogue {
-		return CatalogueFields()
+		return CatalogueFileFields()
 	}
 	return Fields()
 }
@@ -140,6 +143,8 @@ type Goods struct {
 	Unit, Pack string   // either may name what the quantity counts
 	// SKUFrom is where the row's SKU comes from. Unless that is its own, a product that has the barcode is meant.
 	SKUFrom SKUSource
+	// GTINIsSKU marks a GTIN that is only the row's SKU read as one. It finds no product, and names no pack.
+	GTINIsSKU bool
 	// PackSize is for whoever brings the row's amounts to the product's unit: what they were multiplied by.
 	PackSize allocation.Amount
 }

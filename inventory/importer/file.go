@@ -45,7 +45,19 @@ func problemsOf(file *stockfile.File, limit int) fileProblems {
 }
 
 func (p *fileProblems) at(row *stockfile.Row, field stockfile.Field, key fault.Key, params ...fault.Param) {
-	p.Note(row.Number, p.file.Columns[field], key, params...)
+	p.Note(row.Number, p.column(field), key, params...)
+}
+
+// column is the header that a field was read from, also where it has no column of its own.
+func (p *fileProblems) column(field stockfile.Field) string {
+	columns := p.file.Columns
+	switch field {
+	case stockfile.FieldUnit:
+		return cmp.Or(columns[field], columns[stockfile.FieldQuantity])
+	case stockfile.FieldBarcode:
+		return cmp.Or(columns[field], columns[stockfile.FieldSKU])
+	}
+	return columns[field]
 }
 
 // check files an error that was worded for a field of a request.

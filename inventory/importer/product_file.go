@@ -43,6 +43,8 @@ type ProductFile struct {
 	*stockfile.File
 	options ProductOptions
 	edits   []productEdit // in the file's order
+	// adding has, by SKU, the rows whose barcodes are not a list of the unit's: they name a pack, or are the SKU.
+	adding map[string]productRows
 }
 
 // productEdit is what all the rows of one SKU ask for.
@@ -57,7 +59,7 @@ func (r ProductRequest) Read(ctx context.Context, upload *stockfile.Upload, db *
 	if err != nil {
 		return nil, err
 	}
-	f := &ProductFile{File: file, options: r.Options}
+	f := &ProductFile{File: file, options: r.Options, adding: map[string]productRows{}}
 	errors, warnings := problemsOf(file, stockfile.MaxErrors), problemsOf(file, maxGoodsWarnings)
 	if err := findByBarcode(ctx, db, file, &errors); err != nil {
 		return nil, err
@@ -67,6 +69,8 @@ func (r ProductRequest) Read(ctx context.Context, upload *stockfile.Upload, db *
 		edit := productEdit{&file.Rows[i], &file.Products[i]}
 		if edit.row.SKUFrom == stockfile.FromBarcodeCell { // it found the product, and is not all of its barcodes
 			edit.request.GTINs = nil
+		} else if edit.row.Pack != "" || edit.row.GTINIsSKU {
+			edit.request.GTINs, f.adding[edit.row.SKU] = nil, append(f.adding[edit.row.SKU], edit.row)
 		}
 		edit.request.RenameUnit = r.Options.RenameUnit
 		if err := cmp.Or(gs1.NormalizeBarcodes(edit.request), edit.request.Check(edit.row.SKU)); err != nil {
@@ -76,6 +80,9 @@ func (r ProductRequest) Read(ctx context.Context, upload *stockfile.Upload, db *
 		} else {
 			firstOf[edit.row.SKU], f.edits = edit, append(f.edits, edit)
 		}
+	}
+	if err := f.dropTakenSKUs(ctx, db); err != nil {
+		return nil, err
 	}
 	f.Warnings = append(warnings.List(), f.Warnings...)
 	return f, errors.err()

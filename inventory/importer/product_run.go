@@ -129,7 +129,7 @@ func (run *productRun) compare(edits []productEdit) error {
 	}
 	var newRows productRows
 	for i, was := range onRecord {
-		edit := versionedEdit{edits[i].against(was), was.Version}
+		edit := versionedEdit{run.withAddedBarcodes(edits[i].against(was), was), was.Version}
 		p, err := edit.request.Revise(was)
 		switch {
 		case err != nil:

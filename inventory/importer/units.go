@@ -93,7 +93,7 @@ func packSizeOf(terms *allocation.ProductTerms, r *stockfile.Row) (size amount, 
 		}
 		return packSize, nil
 	}
-	if r.Unit != "" || len(terms.Packs) == 0 {
+	if r.Unit != "" || len(terms.Packs) == 0 || r.GTINIsSKU {
 		return size, nil
 	}
 	found := false
