@@ -54,6 +54,9 @@ func UnitKey(unit string) string { return strings.TrimSuffix(LotKey(unit), ".") 
 // IsWeight reports whether a label's weight can be converted to the unit.
 func IsWeight(unit string) bool { return gramsIn[UnitKey(unit)].IsPositive() }
 
+// IsVolume is IsWeight for a volume.
+func IsVolume(unit string) bool { return millilitresIn[UnitKey(unit)].IsPositive() }
+
 // DecimalsOf returns how many places a new product needs to be kept to the gram or millilitre.
 func DecimalsOf(unit string) (places int) {
 	size := gramsIn[UnitKey(unit)].Max(millilitresIn[UnitKey(unit)])
@@ -65,8 +68,7 @@ func DecimalsOf(unit string) (places int) {
 
 // Measures reports whether the barcode gives a weight or volume that converts to the unit.
 func (c Contents) Measures(unit string) bool {
-	return IsWeight(unit) && c.Grams.IsPositive() || millilitresIn[UnitKey(unit)].IsPositive() &&
-		c.Millilitres.IsPositive()
+	return IsWeight(unit) && c.Grams.IsPositive() || IsVolume(unit) && c.Millilitres.IsPositive()
 }
 
 // Quantity returns how much of a product one scanned pack is. It is not clear where any answer would be a guess.

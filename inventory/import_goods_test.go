@@ -181,6 +181,29 @@ func TestAPackThatChangesDuringAnImportRefusesItsRows(t *testing.T) {
 	s.wantProblem(got.refused(fault.InvalidFile).Errors, "AMOX was changed while the file was being read")
 }
 
+func TestAUnitInTheQuantitysHeaderIsThatOfEachRow(t *testing.T) {
+	s := newShop(t)
+	s.putTablets()
+	for header, want := range map[string]string{
+		"Qty (box)": "84", "Qty (Boxes)": "84", "Qty [in strips]": "21", "Qty (tablets)": "3", "Qty (on hand)": "3",
+	} {
+		s.want(header, s.addFile("sku,"+header, "AMOX,3").ok().TotalQuantity, want)
+	}
+	s.want("a unit column", s.addFile("sku,Qty (box),unit", "AMOX,3,strip").ok().TotalQuantity, "21")
+	s.addFile("sku,Qty (kg)", "HAM,5").ok()
+	s.addFile("sku,Qty (pcs)", "TEA,5", "HAM,1").ok()
+	s.wantRows("HAM kg 3, TEA  0",
+		`SELECT sku, unit, quantity_decimals FROM products WHERE sku IN ('HAM', 'TEA') ORDER BY sku`)
+	for file, want := range map[string]string{
+		"sku,Qty (g)\nHAM,500":    `column|row 2, column Qty (g): "g" is neither the unit nor a pack of HAM`,
+		"sku,Qty (cases)\nAMOX,1": `"case" is neither`, "sku,Qty (pcs)\nAMOX,1": `"pcs" is neither`,
+	} {
+		s.wantProblem(s.addFile(file).refused(fault.InvalidFile).Errors, want)
+	}
+	unread := importer.Options{Existing: importer.ExistingAdd, Columns: []string{"unit="}}
+	s.want("left out", s.importFile(unread, "sku,Qty (pcs)", "AMOX,3").ok().TotalQuantity, "3")
+}
+
 func TestASKUThatIsAFreeGTINBecomesABarcode(t *testing.T) {
 	const upc, wrongDigit = "012345678905", "5012345678901"
 	for name, load := range map[string]func(shop, ...string){

@@ -190,6 +190,9 @@ func (r *reader) layOut() {
 	for _, field := range r.opts.fields() {
 		r.layOutField(field)
 	}
+	if !r.isSettled(FieldUnit) {
+		r.file.QuantityRemark = strings.Trim(remark.FindString(r.file.Columns[FieldQuantity]), " ()[]（）*,.")
+	}
 	if r.layout.isExport && !r.opts.IsCatalogue {
 		at := slices.IndexFunc(r.header.cells, func(c cell) bool { return c.text == fieldVersion })
 		r.layout.columns[fieldVersion], r.layout.read = at, append(r.layout.read, at)

@@ -116,6 +116,8 @@ type File struct {
 	Warnings         []fault.FieldError          // Row and Column are empty where a warning is about the whole file
 	ZeroQuantityRows int                         // these are among Rows
 	SkippedRows      int                         // totals, headings and repeated headers; not empty rows
+	// QuantityRemark is the "box" of "Qty (box)". It is empty if the file or the options settle the unit column.
+	QuantityRemark string
 	// MayHaveLocation has the filled columns that were not read and could hold the location. It is empty if a
 	// location column was read, or if the options say there is none.
 	MayHaveLocation []ColumnName

@@ -14,14 +14,18 @@ import (
 
 // bringToUnits converts the rows that count packs. What it goes by is not locked, so checkTerms looks again.
 func (f *CheckedFile) bringToUnits(ctx context.Context, db *store.Store, errors *fileProblems) error {
-	if f.Columns[stockfile.FieldBarcode]+f.Columns[stockfile.FieldUnit]+f.Columns[stockfile.FieldPack] == "" {
+	columns := f.Columns[stockfile.FieldBarcode] + f.Columns[stockfile.FieldUnit] + f.Columns[stockfile.FieldPack]
+	if columns == "" && f.QuantityRemark == "" {
 		return nil
 	}
 	var notes unitNotes
+	inHeader := newHeaderUnit(f.QuantityRemark)
 	err := inParts(f.products, func(part []productRows) error {
 		onRecord, err := db.Products(ctx, allocation.Map(part, productRows.sku))
 		for _, rows := range eachSKU(part) {
-			terms := rows.countedBy(onRecord[rows.sku()].Terms())
+			terms := onRecord[rows.sku()].Terms()
+			inHeader.giveTo(rows, &terms)
+			terms = rows.countedBy(terms)
 			for _, r := range rows {
 				size, problem := packSizeOf(&terms, r)
 				if problem != nil {
@@ -107,17 +111,22 @@ func packSizeOf(terms *allocation.ProductTerms, r *stockfile.Row) (size amount, 
 	return size, nil
 }
 
-func unknownUnit(terms *allocation.ProductTerms, r *stockfile.Row, field stockfile.Field, name string) *unitProblem {
+// unitNames lists a product's unit and packs.
+func unitNames(terms *allocation.ProductTerms) []string {
 	known := allocation.Map(terms.Packs, func(p allocation.Pack) string { return p.Name })
 	if terms.Unit != "" {
 		known = slices.Insert(known, 0, terms.Unit)
 	}
+	return known
+}
+
+func unknownUnit(terms *allocation.ProductTerms, r *stockfile.Row, field stockfile.Field, name string) *unitProblem {
 	return &unitProblem{field, fault.Say("import.unknown_unit", fault.Excerpt("name", name, allocation.MaxUnit),
-		fault.SKU("product", r.SKU), fault.Text("known", strings.Join(known, ", ")))}
+		fault.SKU("product", r.SKU), fault.Text("known", strings.Join(unitNames(terms), ", ")))}
 }
 
 func askAboutUnit(r *stockfile.Row, problem *unitProblem, errors *fileProblems) {
-	errors.Ask(stockfile.OptionColumn, r.Number, errors.file.Columns[problem.field], problem.cause,
+	errors.Ask(stockfile.OptionColumn, r.Number, errors.column(problem.field), problem.cause,
 		fault.Say("advice.leave_out_unit", fault.Field("field", problem.field)))
 }
 
