@@ -134,6 +134,11 @@ func (s *Stock) ProductOnRecord(sku string) Product {
 	return p
 }
 
+// IsStocked reports whether any warehouse has some of a product, or awaits some.
+func (s *Stock) IsStocked(sku string) bool {
+	return len(s.Needs.ProductStock.get(s, sku).Warehouses) > 0
+}
+
 // SaveProduct is PutProduct for a file, which takes the locks of all its products at once, or only looks.
 func (s *Stock) SaveProduct(sku string, r *ProductRequest, moves BarcodeMoves) (*Product, error) {
 	was := s.ProductOnRecord(sku)

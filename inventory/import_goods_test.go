@@ -229,3 +229,17 @@ func TestASKUThatIsAFreeGTINBecomesABarcode(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileWarnsWhenItGivesAUnitToStockThatHadNone(t *testing.T) {
+	s := newShop(t)
+	s.addFile("sku,qty", "TEA,56", "RICE,4", "SALT,0").ok()
+	const warning = ` had no unit, so the stock that it already has now counts in "box"`
+	for _, dryRun := range []bool{true, false} {
+		options := importer.Options{Existing: importer.ExistingAdd, DryRun: dryRun}
+		got := s.importFile(options, "sku,unit,qty", "TEA,box,2", "SALT,box,1").ok().Warnings
+		s.wantProblem(got, "row 2, column unit: TEA"+warning)
+		s.want("a product without stock", strings.Contains(fmt.Sprint(got), "SALT"), "false")
+		catalogue := s.importProductsBy(importer.ProductOptions{DryRun: dryRun}, "sku,unit", "RICE,box").ok()
+		s.wantProblem(catalogue.Warnings, "row 2, column unit: RICE"+warning)
+	}
+}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
@@ -10,13 +11,34 @@ import (
 )
 
 // noteAmended leaves to the last stage the known products that the rows have something to add to.
-func (run *importRun) noteAmended(products []productRows, shelves []*allocation.Shelf) {
+func (run *importRun) noteAmended(products []productRows, shelves []*allocation.Shelf) error {
+	var gainingUnit productRows
 	for i, rows := range eachSKU(products) {
 		terms := shelves[i].ProductTerms
-		if terms.InCatalogue && (takesUnit(terms) && rows.unit() != "" || len(rows.missingGTINs(terms.Packaging)) > 0) {
+		gainsUnit := terms.InCatalogue && takesUnit(terms) && rows.unit() != ""
+		if gainsUnit {
+			gainingUnit = append(gainingUnit, rows[0])
+		}
+		if gainsUnit || terms.InCatalogue && len(rows.missingGTINs(terms.Packaging)) > 0 {
 			run.amended = append(run.amended, rows)
 		}
 	}
+	stocked, err := withStock(run.t, gainingUnit) // now, before the file's own stock is among it
+	for _, r := range stocked {
+		run.hadStock[r.SKU] = true
+	}
+	return err
+}
+
+// withStock returns the rows whose products have some.
+func withStock(t *store.Txn, rows productRows) (productRows, error) {
+	return store.Decide(t, func(s *allocation.Stock) (productRows, error) {
+		return slices.DeleteFunc(slices.Clone(rows), func(r *stockfile.Row) bool { return !s.IsStocked(r.SKU) }), nil
+	})
+}
+
+func (p *fileProblems) unitGivenToStock(r *stockfile.Row, unit string) {
+	p.at(r, stockfile.FieldUnit, "import.unit_given_to_stock", fault.SKU("product", r.SKU), fault.Quote("unit", unit))
 }
 
 // addToCatalogue creates the products and shelves that the plans lack.
@@ -97,8 +119,12 @@ func (run *importRun) amend(s *allocation.Stock, rows productRows, findings *imp
 		request.Unit = nil
 		_, err = s.SaveProduct(was.SKU, &request, allocation.BarcodeMoves{})
 	}
-	if err == nil {
-		findings.barcodesAdded += added
+	if err != nil {
+		return
+	}
+	findings.barcodesAdded += added
+	if request.Unit != nil && run.hadStock[was.SKU] {
+		findings.warnings.unitGivenToStock(rows[0], *request.Unit)
 	}
 }
 

@@ -127,7 +127,8 @@ func (run *productRun) compare(edits []productEdit) error {
 	if err != nil {
 		return err
 	}
-	var newRows productRows
+	var newRows, gainingUnit productRows
+	units := map[string]string{}
 	for i, was := range onRecord {
 		edit := versionedEdit{run.withAddedBarcodes(edits[i].against(was), was), was.Version}
 		p, err := edit.request.Revise(was)
@@ -139,7 +140,17 @@ func (run *productRun) compare(edits []productEdit) error {
 		case !p.IsAsOnRecord(was):
 			run.updated = append(run.updated, edit)
 		}
+		if was.Version > 0 && was.Unit == "" && p.Unit != "" {
+			gainingUnit, units[p.SKU] = append(gainingUnit, edit.row), p.Unit
+		}
 		run.moves.Note(was, p)
+	}
+	stocked, err := withStock(run.t, gainingUnit)
+	if err != nil {
+		return err
+	}
+	for _, r := range stocked {
+		run.warnings.unitGivenToStock(r, units[r.SKU])
 	}
 	run.t.Stock.Forget()
 	return run.newSKUs.warnOfNearMatches(run.t, newRows, &run.warnings)

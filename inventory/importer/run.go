@@ -32,6 +32,7 @@ type importRun struct {
 	receivedAt       time.Time
 	catalogueVersion int64 // when it began
 	newSKUs          newSKUs
+	hadStock         map[string]bool // of the products that gain a unit
 
 	unlocked, locked importFindings // of the first stage, and of the other two
 	changing, last   []productRows  // the products of the second and third stages
@@ -46,7 +47,7 @@ func (f *CheckedFile) Book(t *store.Txn) (*Import, error) {
 	t.MayLockLate = true
 	run := &importRun{
 		CheckedFile: f, t: t, unlocked: f.newFindings(), locked: f.newFindings(), newSKUs: newSKUs{},
-		contested: map[int32]bool{},
+		contested: map[int32]bool{}, hadStock: map[string]bool{},
 	}
 	if err := run.begin(); err != nil {
 		return nil, err
@@ -141,7 +142,9 @@ func (run *importRun) stagePart(products []productRows) error {
 	if err != nil {
 		return err
 	}
-	run.noteAmended(products, shelves)
+	if err := run.noteAmended(products, shelves); err != nil {
+		return err
+	}
 	products, shelves = run.putOffDiffering(products, shelves, stock)
 	plans, err := run.plan(products, shelves, stock)
 	if err != nil {
