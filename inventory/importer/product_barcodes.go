@@ -18,7 +18,8 @@ func (f *ProductFile) dropTakenSKUs(ctx context.Context, db *store.Store) error 
 		if edit.row.GTINIsSKU {
 			rows = append(rows, edit.row)
 		}
-		for _, b := range (allocation.Packaging{Packs: edit.request.Packs, Prefixes: edit.request.Prefixes}).Barcodes() {
+		listed := allocation.Packaging{Packs: edit.request.Packs, Prefixes: edit.request.Prefixes}
+		for _, b := range listed.Barcodes() {
 			claimed[b.Code] = true
 		}
 	}
