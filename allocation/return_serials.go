@@ -77,7 +77,7 @@ func likenesses(pack Serial) []likeness {
 // returnSerials notes which packs some units were that have just come back to a pick, and leaves in the scanned pack
 // what is not accounted for. Where nobody scanned them, they are the latest that the line no longer has room for.
 func (l *Line) returnSerials(p *Pick, units Amount, pack *Serial) {
-	if l.Serials == nil && pack.Number == "" {
+	if len(l.Serials) == 0 && pack.Number == "" {
 		return
 	}
 	back := units.Min(pack.Quantity)

@@ -166,7 +166,7 @@ func (l *Line) kept() (units, withSerial Amount) {
 
 // fitSerials is for a line that sells less than it asked for, or other packs. What a picker scanned overrules.
 func (l *Line) fitSerials() {
-	if l.Serials == nil || !l.Serials[0].BatchID.IsZero() {
+	if len(l.Serials) == 0 || !l.Serials[0].BatchID.IsZero() {
 		return
 	}
 	units, withSerial := l.kept()

@@ -187,3 +187,12 @@ func TestOfflineSaleThatNoBatchCoveredSpendsNoSerial(t *testing.T) {
 	s.receive("MILK 9 A 2027-04-01")
 	s.sell(milkNumbered("1")).ok()
 }
+
+func TestLineWhoseOnlySerialWasPutBackStillSells(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 9 A 2027-04-01")
+	order := s.hold("MILK 1")
+	s.pickScanned(order, a, milkNumbered("1")).ok()
+	s.putBack(order, a, "1").ok()
+	s.want("serials", new(s.confirm(order).ok()).SerialsOf(a), "[]")
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,14 +18,20 @@ import (
 // patience bounds a whole browser test, on a machine that is busy with others.
 const patience = 3 * time.Minute
 
-// browser is a Chromium of one test's own.
+// browser is a Chromium window with cookies and storage of one test's own.
 type browser struct {
 	t    *testing.T
 	ctx  context.Context
 	base string
 }
 
-func openBrowser(t *testing.T, base string, flags ...chromedp.ExecAllocatorOption) browser {
+type chromium struct {
+	ctx  context.Context
+	stop func()
+	err  error
+}
+
+func startChromium(flags ...chromedp.ExecAllocatorOption) chromium {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
@@ -32,8 +39,42 @@ func openBrowser(t *testing.T, base string, flags ...chromedp.ExecAllocatorOptio
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), append(options, flags...)...)
 	ctx, stopBrowser := chromedp.NewContext(ctx)
-	t.Cleanup(func() { stopBrowser(); stopAllocator() })
-	if err := chromedp.Do(ctx); err != nil {
+	return chromium{ctx, func() { stopBrowser(); stopAllocator() }, chromedp.Do(ctx)}
+}
+
+// Tests that need no flags of their own share one Chromium, since starting it costs more than most of them.
+var (
+	sharedChromium = sync.OnceValue(func() chromium {
+		started := startChromium()
+		stopShared = started.stop
+		return started
+	})
+	stopShared = func() {}
+)
+
+func stopSharedChromium() error {
+	stopShared()
+	return nil
+}
+
+func newWindow(t *testing.T, flags []chromedp.ExecAllocatorOption) (context.Context, error) {
+	if len(flags) > 0 {
+		own := startChromium(flags...)
+		t.Cleanup(own.stop)
+		return own.ctx, own.err
+	}
+	shared := sharedChromium()
+	if shared.err != nil {
+		return nil, shared.err
+	}
+	ctx, closeWindow := chromedp.NewContext(shared.ctx, chromedp.WithNewBrowserContext())
+	t.Cleanup(closeWindow)
+	return ctx, chromedp.Do(ctx)
+}
+
+func openBrowser(t *testing.T, base string, flags ...chromedp.ExecAllocatorOption) browser {
+	ctx, err := newWindow(t, flags)
+	if err != nil {
 		t.Fatalf("start Chromium, which `make test` installs: %v", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -118,13 +159,13 @@ func (b browser) fill(selector, text string) {
 func (b browser) scan(text string) {
 	b.t.Helper()
 	b.ready("main")
-	time.Sleep(150 * time.Millisecond) // as a hand does, or the keys that it typed would begin the scan
 	b.scanAtOnce(text)
 }
 
 // scanAtOnce does not wait for the page. Its keys bear a scanner's times, however slowly the browser takes them.
 func (b browser) scanAtOnce(texts ...string) {
 	b.t.Helper()
+	time.Sleep(150 * time.Millisecond) // as a hand does, or the keys that it typed would begin the scan
 	for _, text := range texts {
 		at := input.TimeSinceEpoch(float64(time.Now().UnixMicro()) / 1e6)
 		stamp := func(key *input.DispatchKeyEventParams) {

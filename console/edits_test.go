@@ -151,8 +151,8 @@ func TestRefusalsUseTheWordsOfTheForm(t *testing.T) {
 		"since Whole milk is kept in whole units.": c.post("/receive", line+"1.5&lines.0.no_expiry=true"),
 		"mark it as having no expiry.":             c.post("/receive", line+"1"),
 		"say that it is only another name.":        c.post("/product/edit?sku=MILK", "do=save&name=Milk&unit=kg"),
-		"Lots or every lot, or an expiry":          c.get("/recalls/new?sku=MILK&lots=A&all_lots=true"),
-		"The last expiry date and the first":       c.get("/recalls/new?sku=MILK&expires_from=2060-01-01"),
+		"Lots must be given, or else every lot":    c.get("/recalls/new?sku=MILK&lots=A&all_lots=true"),
+		"is only one end of a range":               c.get("/recalls/new?sku=MILK&expires_from=2060-01-01"),
 	} {
 		page.has(http.StatusUnprocessableEntity, want)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/fefo/fefo/test/servertest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+func TestMain(m *testing.M) { pgtest.Main(m, stopSharedChromium) }
 
 const password = servertest.AdminPassword
 

@@ -116,7 +116,9 @@ func setUp(b browser) {
 func (b browser) download(selector string) string {
 	dir := b.t.TempDir()
 	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior,
-		cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+		cdpbrowser.SetDownloadBehaviorParams{
+			Behavior: "allow", DownloadPath: dir, BrowserContextID: chromedp.FromContext(b.ctx).BrowserContextID,
+		})
 	if err != nil {
 		b.t.Fatal(err)
 	}
