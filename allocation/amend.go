@@ -159,7 +159,7 @@ func (a *amendment) setTotal(r AmendLine) error {
 	for i := range a.order.Lines {
 		if line := &a.order.Lines[i]; line.SKU == r.SKU {
 			requested, promised = requested.Add(line.Requested), promised.Add(line.promised())
-			ordered = ordered.Add(line.ordered())
+			ordered = ordered.Add(line.AsOrdered())
 			line.Replaces = cmp.Or(r.Replaces, line.Replaces)
 			line.MinShelfLifeDays = cmp.Or(r.MinShelfLifeDays, line.MinShelfLifeDays)
 		}

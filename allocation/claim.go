@@ -66,14 +66,16 @@ func requireReady(order *Allocation) error {
 
 // RequireOwnWork is for a picker who would confirm or amend a locked order. That is for its shop while it is not
 // ready, and for its own picker while they have some of it yet to pick.
-func (s *Stock) RequireOwnWork(id ID) error {
-	order := s.Order(id)
+func (s *Stock) RequireOwnWork(id ID) error { return RequireWorkOf(s.Actor.Name, s.Order(id)) }
+
+// RequireWorkOf is RequireOwnWork for an order that is only read.
+func RequireWorkOf(picker string, order *Allocation) error {
 	if order.Status != Held {
 		return nil
 	}
 	for _, p := range order.Picks() {
 		c := order.ClaimIn(p.Warehouse)
-		if c.Picker != "" && c.Picker != s.Actor.Name && p.Unpicked().IsPositive() {
+		if c.Picker != "" && c.Picker != picker && p.Unpicked().IsPositive() {
 			return c.refusal(order)
 		}
 	}

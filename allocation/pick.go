@@ -196,9 +196,12 @@ func (step *pickStep) requireUnpicked() error {
 	}
 	switch {
 	case listed.IsZero() && b.Status == Recalled:
-		return batchRecalled(step.s, b, fault.Say("recalled.leave_and_reload"))
+		return withBatch(step.s, b, fault.BatchRecalled.Because("pick.recalled", Goods(b.SKU, b.Lot)))
 	case listed.IsZero():
 		return fault.WrongLot.Because("pick.not_on_list", Goods(b.SKU, b.Lot), fault.ID("batch", b.ID))
+	case unpicked.Less(step.quantity) && IsWeight(b.Shelf.Unit) && b.Shelf.PickTolerancePercent == 0:
+		return fault.InvalidState.Because("pick.no_tolerance",
+			fault.Amount("available", unpicked), Goods(b.SKU, b.Lot), fault.Amount("requested", step.quantity))
 	case unpicked.Less(step.quantity):
 		return fault.InvalidState.Because("pick.too_many",
 			fault.Amount("available", unpicked), Goods(b.SKU, b.Lot), fault.Amount("requested", step.quantity))

@@ -12,8 +12,8 @@ func (t *ProductTerms) Tolerated(ordered Amount) (least, most Amount) {
 	return ordered.Sub(leeway), ordered.Add(leeway)
 }
 
-// ordered is what was asked for, whatever has been weighed since.
-func (l *Line) ordered() Amount {
+// AsOrdered is what was asked for, whatever has been weighed since.
+func (l *Line) AsOrdered() Amount {
 	if l.Ordered.IsPositive() {
 		return l.Ordered
 	}
@@ -34,7 +34,7 @@ func (a *Allocation) FinalRange(batch ID, terms *ProductTerms) (least, most Amou
 	if line == nil {
 		return least, most
 	}
-	least, most = terms.Tolerated(line.ordered())
+	least, most = terms.Tolerated(line.AsOrdered())
 	return least.Sub(line.Picked()).Max(Amount{}), most.Sub(line.Picked())
 }
 
@@ -46,7 +46,7 @@ func (step *pickStep) settleLine() error {
 	if line == nil {
 		return step.requireUnpicked()
 	}
-	ordered, total := line.ordered(), line.Picked().Add(step.quantity)
+	ordered, total := line.AsOrdered(), line.Picked().Add(step.quantity)
 	if least, most := b.Shelf.Tolerated(ordered); total.Less(least) || most.Less(total) {
 		return fault.InvalidState.Because("pick.beyond_tolerance", fault.Amount("quantity", total),
 			fault.SKU("product", b.SKU), fault.Amount("min", least), fault.Amount("max", most))

@@ -51,6 +51,7 @@ type NewReturn struct {
 type returnedPack struct {
 	IdentifiedItem
 	wasSetAside bool // it turns out to be of stock that staff have frozen or found damaged
+	isOfAnyLot  bool // it came back in another warehouse without its lot, and the sale had several
 }
 
 // Return puts goods of a locked order back into the batches that they came from, at the cost that the sale took.
@@ -159,6 +160,7 @@ func (r NewReturn) bookPick(s *Stock, order *Allocation, item *returnedPack, p *
 	if shelf != b.Shelf { // a recall may cover only this warehouse
 		printed = cmp.Or(printed, shelf.PackObstacle(terms, b.Label()))
 	}
+	item.isOfAnyLot = shelf != b.Shelf && item.Lot == "" && order.hasSeveralLotsOf(item.SKU)
 	warning := item.warning(b, booked, printed, inDoubt)
 	// A blocked batch keeps its own units from selling. Any other doubt needs them frozen.
 	if r.Restock && (warning.IsZero() || booked != NoObstacle && item.Lot != "") {
@@ -191,6 +193,8 @@ func (item *returnedPack) warning(b *Batch, booked, printed Obstacle, inDoubt bo
 		return fault.Say("return.set_aside", Goods(b.SKU, b.Lot))
 	case inDoubt:
 		return fault.Say("return.in_doubt", fault.SKU("product", b.SKU))
+	case item.isOfAnyLot:
+		return fault.Say("return.lot_unknown", fault.SKU("product", b.SKU))
 	}
 	return fault.Message{}
 }

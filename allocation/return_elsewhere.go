@@ -42,3 +42,13 @@ func returnElsewhere(s *Stock, shelf *Shelf, sold *Batch, p *Pick, back Change, 
 	s.announceBatch(BatchMoved, b)
 	return b
 }
+
+func (a *Allocation) hasSeveralLotsOf(sku string) bool {
+	var lots []string
+	for line, p := range a.Picks() {
+		if line.SKU == sku {
+			lots = append(lots, p.PackLot())
+		}
+	}
+	return slices.ContainsFunc(lots, func(lot string) bool { return !SameLot(lot, lots[0]) })
+}

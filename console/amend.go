@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -18,6 +19,9 @@ type amendment struct {
 	Offered []query.ProductStock
 	Chosen  *orderedProduct // to add, or to substitute
 	Then    string          // where the person came from
+	// Barred says why this person may not change the order now, if so.
+	Barred     string
+	OnlyLowers bool // as a picker does with a transfer
 
 	visit *visit
 }
@@ -26,6 +30,7 @@ type amendment struct {
 type orderedProduct struct {
 	allocation.Product
 	Requested, Allocated, Picked allocation.Amount
+	Ordered                      allocation.Amount // before any weighing
 }
 
 func (v *visit) productIn(o *order, sku string) (*orderedProduct, error) {
@@ -38,6 +43,7 @@ func (v *visit) productIn(o *order, sku string) (*orderedProduct, error) {
 		if line.SKU == sku {
 			p.Requested, p.Allocated = p.Requested.Add(line.Requested), p.Allocated.Add(line.Allocated)
 			p.Picked = p.Picked.Add(line.Picked())
+			p.Ordered = p.Ordered.Add(line.AsOrdered())
 		}
 	}
 	return p, err
@@ -74,14 +80,29 @@ func (v *visit) afterAmending() string {
 	return localPath(cmp.Or(v.query.Get("then"), "/orders/"+v.r.PathValue("id")))
 }
 
+// requireMayAmend is what the store would answer, so that no form is offered in vain.
+func (v *visit) requireMayAmend(hold *allocation.Allocation) error {
+	if hold.IsTransfer() && !v.actor.Can(access.Pick) {
+		return v.actor.Require(access.Pick)
+	}
+	if v.actor.Can(access.Sell) {
+		return nil
+	}
+	return allocation.RequireWorkOf(v.actor.Name, hold)
+}
+
 func loadAmendment(v *visit, id allocation.ID) (a amendment, err error) {
 	a.Then, a.visit = v.afterAmending(), v
 	a.order, err = loadOrder(v, id)
 	if err != nil {
 		return a, err
 	}
+	if err := v.requireMayAmend(&a.Allocation); err != nil {
+		a.Barred = v.refusalOf(err).Sentence()
+	}
+	a.OnlyLowers = a.IsTransfer() && !v.actor.Can(access.ManageStock)
 	a.Listed, err = v.productIn(a.order, v.query.Get("sku"))
-	if err != nil {
+	if err != nil || a.OnlyLowers {
 		return a, err
 	}
 	chosen := v.query.Get("with")

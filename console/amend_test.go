@@ -56,3 +56,26 @@ func TestTheTillHoldsForADeliveryAndTheOrderPageSendsItToThePickers(t *testing.T
 	c.get("/picking").has(ok, "CART", "Delivery ")
 	c.press(page, "terms", "deliver_on", inDays(15)).has(http.StatusConflict, "keep until that date")
 }
+
+func TestAPickerIsOfferedOnlyToLowerATransfer(t *testing.T) {
+	t.Parallel()
+	s := counterShop(t)
+	id := s.Admin.Must(t, "POST /v1/transfers",
+		`{"from": "W1", "to": "W2", "mode": "hold", `+linesOf("MILK", "2")+`}`).Get("allocation_id")
+	c, amend := s.as(s.hire(access.Picker)), "/orders/"+id+"/amend?sku=MILK"
+	s.as("admin").get(amend).has(ok, "Find a substitute")
+	s.as(s.hire(access.POS)).get(amend).has(ok).lacks(`id="total"`)
+	c.get("/picking/"+id).has(ok, "Lower or remove").lacks("substitute")
+	page := c.get(amend+"&with=CHEESE").has(ok, "only lower")
+	page.lacks("Find a substitute", `id="chosen"`)
+	c.press(page, "total", "lines.0.quantity", "1").has(ok, "The order is changed")
+}
+
+func TestAPickerIsNotOfferedToChangeOrFinishAnotherPickersOrder(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	c, id := s.as(s.hire(access.Picker)), s.hold("2")
+	s.as("admin").pickLot("/picking/"+id, "A", "1")
+	c.get("/orders/"+id+"/amend?sku=MILK").has(ok, "is picking order WEB-1").lacks(`id="total"`, "Find a substitute")
+	c.get("/picking/"+id).has(ok).lacks("/amend", `value="finish"`)
+}

@@ -109,6 +109,17 @@ func TestATillTakesBackASaleMadeElsewhereWithoutSeeingIt(t *testing.T) {
 	s.as(s.hire(access.Viewer)).get(form).has(http.StatusForbidden)
 }
 
+func TestAPackThatComesBackElsewhereWithoutOneOfSeveralLotsIsFrozen(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	s.sell("12")
+	c, form := s.local("W2"), "/orders/"+s.id("allocations")+"/return"
+	const one = "do=draft&book=return&warehouse=W2&restock=true&lines.0.sku=MILK&lines.0.quantity=1"
+	c.post(form, one).has(ok, "had several lots of Whole milk")
+	c.post(form, one+"&lines.0.lot=A").has(ok, "The return is booked").lacks("several lots")
+	s.expect("SELECT string_agg(lot, ' ') FROM batches WHERE frozen_quantity > 0", "B")
+}
+
 func TestTransfersAndReturnsFitAPhone(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)

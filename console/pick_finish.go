@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
@@ -73,20 +74,28 @@ func sendForEach[Q, T any](
 }
 
 func finishWhole(v *visit) (done, error) {
+	numbers := map[allocation.ID]int{}
 	asSeen := func(_ severalTotes, t toteAsSeen) allocation.ConfirmRequest {
+		numbers[t.Order] = t.Number
 		return allocation.ConfirmRequest{ExpectedVersion: &t.Version}
 	}
 	orders, refusals, err := sendForEach(v, v.Store.Confirm, asSeen)
 	if err != nil || len(orders) == 0 {
 		return done{warnings: refusals}, err
 	}
+	next := done{message: v.say("wave.finished", "count", len(orders)), warnings: refusals}
 	var notices []allocation.Notice
+	var toCheck []string
 	for _, order := range orders {
-		notices = append(notices, order.Notices...)
+		if len(order.Notices) > 0 {
+			notices, toCheck = append(notices, order.Notices...), append(toCheck, strconv.Itoa(numbers[order.ID]))
+		}
 	}
-	return done{
-		message: v.say("wave.finished", "count", len(orders)), warnings: append(refusals, v.packsToCheck(notices)...),
-	}, nil
+	if toCheck != nil {
+		next.warnings = append(next.warnings, v.packsToCheck(notices)...)
+		next.warnings = append(next.warnings, v.say("wave.recall_totes", "count", len(toCheck), "totes", toCheck))
+	}
+	return next, nil
 }
 
 // reportNoneLeft is a short pick for each tote that still waits at an empty shelf.

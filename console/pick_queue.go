@@ -107,5 +107,9 @@ func startWave(v *visit) (done, error) {
 		request.AllocationIDs, request.MaxOrders = append(request.AllocationIDs, id), 0
 	}
 	wave, err := send(v, v.Store.StartWave, request)
-	return done{to: wavePath(wave.ID), message: v.say("wave.started", "count", len(wave.Totes))}, err
+	next := done{to: wavePath(wave.ID), message: v.say("wave.started", "count", len(wave.Totes))}
+	if request.TakeOver {
+		next.message = v.say("wave.taken_over")
+	}
+	return next, err
 }

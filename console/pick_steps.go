@@ -2,11 +2,16 @@ package console
 
 import (
 	"cmp"
+	"net/url"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/gs1"
 )
+
+// lastLabel names the weight label that was just picked, in the screen's address. Read again, it is far more likely a
+// double trigger than another piece of the same weight.
+const lastLabel = "last"
 
 // toteOrder is the order that a picker's form is about.
 func (v *visit) toteOrder() string { return cmp.Or(v.typed.Get("allocation_id"), v.r.PathValue("id")) }
@@ -66,20 +71,42 @@ func (v *visit) readHandful() (h handful, err error) {
 // isAsOffered reports whether the picker has left the quantity alone.
 func (h *handful) isAsOffered() bool { return h.Quantity.Equal(h.Offered) && h.Pack == "" }
 
-// labelCounts reports whether the scan says how much is in the hand. Where only loose units are wanted, the barcode
-// of a pack is that of the opened one.
+// labelCounts reports whether the scan says how much is in the hand. A serial is of one pack. Where only loose units
+// are wanted, the barcode of a pack is that of the opened one.
 func (h *handful) labelCounts() bool {
 	barcode, _ := h.terms.BarcodeOf(h.scan)
 	wantsPacks := h.terms.Split(h.Offered, h.terms.Unit) != nil
-	return !h.scan.IsZero() || barcode.Rest == allocation.RestGrams || barcode.Pack != "" && wantsPacks
+	isOnePiece := h.scan.Serial != "" && barcode.Pack == "" && h.terms.QuantityDecimals == 0
+	return !h.scan.IsZero() || barcode.Rest == allocation.RestGrams || isOnePiece || barcode.Pack != "" && wantsPacks
+}
+
+// labelWeight is zero unless the scan says what the piece weighs.
+func (h *handful) labelWeight() allocation.Amount {
+	barcode, _ := h.terms.BarcodeOf(h.scan)
+	if !allocation.IsWeight(h.terms.Unit) || barcode.Rest != allocation.RestGrams && !h.scan.Measures(h.terms.Unit) {
+		return allocation.Amount{}
+	}
+	label, _ := h.terms.Measure(h.SKU, allocation.Amount{}, "", h.scan) // the store refuses what is unclear
+	return label.Quantity
+}
+
+// checkAgainstLabel refuses a typed weight that the scanned label contradicts.
+func (h *handful) checkAgainstLabel(r allocation.PickRequest) error {
+	label := h.labelWeight()
+	typed, unclear := h.terms.Measure(h.SKU, r.Quantity, r.Pack, h.scan)
+	if unclear != nil || label.IsZero() || r.Quantity.IsZero() || typed.Quantity.Equal(label) {
+		return nil
+	}
+	return fault.InvalidRequest.Because("form.weight_differs",
+		fault.Amount("label", label), fault.Amount("typed", typed.Quantity))
 }
 
 // request leaves the quantity to the label, or else keeps the barcode of a pack from changing what the number counts.
-func (h *handful) request(byLabel bool) (allocation.PickRequest, error) {
+func (h *handful) request() (allocation.PickRequest, error) {
 	r := h.PickRequest
 	barcode, _ := h.terms.BarcodeOf(h.scan)
 	switch {
-	case byLabel && h.isAsOffered():
+	case h.labelCounts() && h.isAsOffered():
 		r.Quantity, r.Pack = allocation.Amount{}, ""
 	case r.Pack != "" || barcode.Pack == "":
 	case h.terms.Unit != "":
@@ -87,7 +114,7 @@ func (h *handful) request(byLabel bool) (allocation.PickRequest, error) {
 	default: // its unit has no name to send
 		return r, fault.BadField("pack", "form.pack_or_units", fault.Text("pack", barcode.Pack))
 	}
-	return r, nil
+	return r, h.checkAgainstLabel(r)
 }
 
 // pickPack sends a weight as final, unless it is so light that more pieces must follow.
@@ -96,16 +123,26 @@ func pickPack(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	request, err := h.request(h.labelCounts())
+	request, err := h.request()
 	if err != nil {
 		return done{}, err
+	}
+	isWeighedByLabel := h.Least != nil && h.labelWeight().IsPositive()
+	if isWeighedByLabel && request.Quantity.IsZero() && h.Barcode == v.query.Get(lastLabel) {
+		return done{}, fault.InvalidRequest.Because("form.label_read_twice", fault.Amount("label", h.labelWeight()))
 	}
 	if h.Least != nil {
 		weighed, unclear := h.terms.Measure(h.SKU, request.Quantity, request.Pack, h.scan) // the store says why
 		request.Final = unclear == nil && !weighed.Quantity.Less(*h.Least)
 	}
 	_, err = send(v, about(h.order, v.Store.Pick), request)
-	return v.doneInTote("pick.done.picked"), err
+	next, place := v.doneInTote("pick.done.picked"), v.r.URL.Query()
+	place.Del(lastLabel)
+	if isWeighedByLabel {
+		place.Set(lastLabel, h.Barcode)
+	}
+	next.to = (&url.URL{Path: v.r.URL.Path, RawQuery: place.Encode()}).String()
+	return next, err
 }
 
 // putPackBack takes a pack with a serial off alone. After a scan the screen waits for the next; a press moves on.
@@ -114,8 +151,7 @@ func putPackBack(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	barcode, _ := h.terms.BarcodeOf(h.scan)
-	request, err := h.request(h.labelCounts() || h.scan.Serial != "" && barcode.Pack == "")
+	request, err := h.request()
 	if err != nil {
 		return done{}, err
 	}

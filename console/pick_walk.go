@@ -64,6 +64,26 @@ func (item *walkItem) IsOpen() bool {
 	return item.Tote.isOpenIn(item.Warehouse) && item.Left().IsPositive()
 }
 
+// isScrap reports whether what is left is only the difference between a batch's last piece and its books.
+func (item *walkItem) isScrap() bool {
+	product := item.Tote.Product(item.SKU).Terms()
+	least, _ := product.Tolerated(item.Quantity)
+	return item.IsWeighed() && item.Picked.IsPositive() && !item.Picked.Less(least)
+}
+
+// restOf returns another batch that the tote still takes a weighed product from, if this one cannot complete its line.
+func (w *walk) restOf(item *walkItem) *walkItem {
+	if !item.IsWeighed() || !item.Left().Less(item.Tote.Weights[item.BatchID].Least) {
+		return nil
+	}
+	return firstOf(w.Items, func(other *walkItem) bool {
+		return other != item && other.Tote == item.Tote && other.SKU == item.SKU && other.IsOpen() && !other.isScrap()
+	})
+}
+
+// Rest is where the current weighed line goes on, or nil.
+func (w *walk) Rest() *walkItem { return w.restOf(w.Current) }
+
 // locate finds the picker's place from the page's address. The warehouse is the one that they have chosen, if any.
 func (w *walk) locate(asked url.Values, warehouse string) {
 	w.asked = asked
@@ -85,7 +105,8 @@ func (w *walk) locate(asked url.Values, warehouse string) {
 
 // moveOn prefers the batch that the picker is at, then what lies ahead in that warehouse, and then what lies behind.
 func (w *walk) moveOn(isAt func(*walkItem) bool, warehouse string) {
-	onwards := those(slices.Concat(w.Items[w.position:], w.Items[:w.position]), (*walkItem).IsOpen)
+	isDue := func(item *walkItem) bool { return item.IsOpen() && (!item.isScrap() || w.restOf(item) == nil) }
+	onwards := those(slices.Concat(w.Items[w.position:], w.Items[:w.position]), isDue)
 	if len(onwards) == 0 {
 		return
 	}
@@ -161,10 +182,13 @@ func (w *walk) Here() string {
 
 // Onwards is the address of the next thing to pick.
 func (w *walk) Onwards() string {
-	if w.Current != nil {
-		return w.Path() + w.Current.Query("at")
+	switch {
+	case w.Current == nil:
+		return w.Path()
+	case w.asked.Has(lastLabel):
+		return w.Path() + w.Current.Query("at") + "&" + lastLabel + "=" + url.QueryEscape(w.asked.Get(lastLabel))
 	}
-	return w.Path()
+	return w.Path() + w.Current.Query("at")
 }
 
 // Poll is Here with each tote's version.

@@ -141,7 +141,7 @@ func TestAWholeWaveIsTakenOverWithItsTotesNumbersAndOnlyInItsWarehouse(t *testin
 	former.press(page, "scan").has(ok)
 	seen := next.get(page.path).has(ok, "This wave is admin’s")
 	seen.lacks(`id="scan"`)
-	next.press(seen, "pick").has(ok, "Put 3 in tote 2")
+	next.press(seen, "pick").has(ok, "Put 3 in tote 2", "Fetch its totes")
 	former.get(page.path).has(ok, "in-1 has taken totes 1, 2 over").lacks(`id="scan"`)
 	s.local("W2").get(page.path).has(http.StatusForbidden)
 	former.post("/picking", "do=wave&warehouse=W1&max_orders=5").has(http.StatusConflict, "is waiting for a picker")
@@ -167,4 +167,18 @@ func TestAPickedTransferIsDispatchedAndNotSold(t *testing.T) {
 	page := c.press(c.get("/picking/"+id), "scan").has(ok, "Dispatch")
 	c.press(page, "finish").has(ok, "The transfer is dispatched")
 	s.expect("SELECT status FROM transfers", "in_transit")
+}
+
+func TestAFinishedWaveNamesTheTotesToCheckAndCallsATransferSent(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	id := s.Admin.Must(t, "POST /v1/transfers",
+		`{"from": "W1", "to": "W2", "mode": "hold", `+linesOf("MILK", "2")+`}`).Get("allocation_id")
+	c := s.as("admin")
+	page, _ := c.waveOf("3")
+	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Glass"}`)
+	page = c.press(page, "scan").has(http.StatusConflict, "is recalled; leave it on the shelf, and take")
+	page = c.press(c.press(page, "scan").has(ok), "scan").has(ok)
+	c.press(page, "finish").has(ok, "Some Whole milk is recalled", "Check tote", ">Sent<")
+	c.get("/picking/"+id).has(ok, ">Sent<").lacks(">Sold<")
 }

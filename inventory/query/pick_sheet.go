@@ -62,11 +62,13 @@ func (v *view) sheets(isListed func(warehouse string) bool, orders ...*allocatio
 	}
 	sheets := make([]PickSheet, len(orders))
 	for i, order := range orders {
+		isOwn := v.actor.Can(access.Sell) || allocation.RequireWorkOf(v.actor.Name, order) == nil
+		mayConfirm := isOwn && v.actor.Require(access.Confirm, order.Warehouses()...) == nil
 		sheets[i] = PickSheet{
 			PickList: order.PickList(products.termsOf).Only(isListed), Picking: order.Picking, Products: products,
 			Recalled: recalled[order.ID.Number], IsAway: len(order.FilledBy) > 0,
-			MayFinish: v.actor.Require(access.Confirm, order.Warehouses()...) == nil && isRestPicked(order, isListed),
-			MayAmend:  v.actor.Require(access.Amend, order.Warehouses()...) == nil,
+			MayFinish: mayConfirm && isRestPicked(order, isListed),
+			MayAmend:  isOwn && v.actor.Require(access.Amend, order.Warehouses()...) == nil,
 		}
 		sheets[i].weigh(order)
 		if err := sheets[i].explainLosses(v, order); err != nil {
