@@ -70,6 +70,15 @@ func TestASurplusIsBookedOnlyOnPurpose(t *testing.T) {
 	}
 }
 
+func TestAProductThatWasNotSentIsBookedAsASurplusByItsSKU(t *testing.T) {
+	t.Parallel()
+	s := counterShop(t)
+	c := s.local("W2")
+	page := c.get("/transfers/" + s.sendMilk())
+	c.press(page, "surplus", "other_sku", "PILL", "lines.0.lot", "P", "lines.0.quantity", "2",
+		"lines.0.expires_on", inDays(90), "allow_surplus", "true").has(ok, "2 of Aspirin came")
+}
+
 func TestAReturnAsksWhichLotAndWhereItCameBack(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)

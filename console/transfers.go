@@ -2,6 +2,7 @@ package console
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
@@ -20,7 +21,7 @@ func (c *Console) transferScreens() []screen {
 			path: "/transfers/{id}", section: "transfers", template: "transfer", load: byID(loadTransfer),
 			actions: actions{
 				"receive": onPage(c.Store.ReceiveTransfer, "transfer.booked_in"),
-				"surplus": onPage(c.Store.ReceiveTransfer, "transfer.booked_in"),
+				"surplus": receiveSurplus,
 				"release": cancelHeld,
 				"cancel":  onPage(c.Store.CancelTransfer, "transfer.taken_back"),
 				"lose":    onPage(c.Store.LoseTransfer, "transfer.loss_booked"),
@@ -132,6 +133,14 @@ func loadTransfer(v *visit, id allocation.ID) (t transfer, err error) {
 		allocation.Map(t.Wanted(), func(l wantedLine) string { return l.SKU })))
 	t.Names = t.Goods.names()
 	return t, err
+}
+
+// receiveSurplus takes a typed SKU over the menu, which has only the products that were sent.
+func receiveSurplus(v *visit) (done, error) {
+	if sku := strings.TrimSpace(v.typed.Get("other_sku")); sku != "" {
+		v.typed.Set(lineInput(0, "sku"), sku)
+	}
+	return onPage(v.Store.ReceiveTransfer, "transfer.booked_in")(v)
 }
 
 // cancelHeld releases the hold, which fails if the transfer has left since the page was drawn. Cancelling the transfer

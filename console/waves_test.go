@@ -72,6 +72,21 @@ func TestAWaveTakesEachToteInTurnAndHearsOfChangesByTote(t *testing.T) {
 	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "4")
 }
 
+func TestAScanMadeBeforeTheScreenNamesTheNextToteDoesNotFillIt(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	page, _ := s.as("admin").waveOf("2", "3")
+	b := openBrowser(t, s.URL)
+	b.signIn("admin")
+	b.open(page.path)
+	b.ready("#camera-button:not([hidden])")
+	b.until(`[1, 2].every(() => document.dispatchEvent(
+		new CustomEvent("scan:send", {detail: {text: "` + milkOf("A") + `"}})))`)
+	b.see("before the screen named this tote", "Put 3 in tote 2")
+	b.scan(milkOf("A"))
+	b.see("Totes 1, 2 are complete")
+}
+
 func TestTheCameraButtonCoversNoControlOfAPickersPhone(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)

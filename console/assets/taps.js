@@ -10,6 +10,7 @@ let waiting = false; // for the answer to a tap
 let begun = ""; // what was in the box when the screen was replaced
 
 const box = () => document.querySelector("[data-scan=send]");
+const tote = () => box()?.form.elements.tote?.value;
 
 async function sendTap(address, request) {
   const main = document.querySelector("main");
@@ -42,12 +43,13 @@ function post(input, text) {
   waiting = true;
 }
 
-// Each scan is about the screen that the one before it left.
+// Each scan is about the screen that the one before it left. One that was made for another tote is a double trigger.
 function sendNextScan() {
   while (!waiting && scans.length > 0) {
-    const text = scans.shift();
+    const { text, forTote } = scans.shift();
     const input = box();
     if (!input) deliver(text, { box: null });
+    else if (forTote !== tote()) answer("stop", say("script.scan_before_tote"));
     else if (input.form.reportValidity()) post(input, text);
     else answer("stop", input.form.querySelector(":invalid").validationMessage);
   }
@@ -55,7 +57,7 @@ function sendNextScan() {
 }
 
 onScan("send", ({ text }) => {
-  scans.push(text);
+  scans.push({ text, forTote: tote() });
   sendNextScan();
 });
 
