@@ -1,8 +1,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 DEMO_DIR ?= fefo-data/demo
 PACKAGES ?= ./...
+GO_TEST = PATH="$$PATH:/usr/sbin" go test -vet=off -count=1
 
-.PHONY: build demo test lint dist soak
+.PHONY: build demo test race lint dist soak
 
 # Build bin/fefo.
 build:
@@ -13,10 +14,17 @@ demo: build
 	@scripts/install-packages.sh postgres
 	env -u FEFO_DATABASE_URL -u FEFO_REPLICA_URL bin/fefo serve --demo --data-dir "$(DEMO_DIR)"
 
-# Run every test, with the race detector. No result is cached: the drills build a binary whose sources `go test` does not watch.
+# Run every test, and those of the engine's concurrency again with the race detector. No result is cached: the drills
+# build a binary whose sources `go test` does not watch.
 test:
 	@scripts/install-packages.sh postgres chromium pgbouncer promtool pgrep cc
-	PATH="$$PATH:/usr/sbin" go test -race -count=1 $(PACKAGES)
+	$(GO_TEST) $(PACKAGES)
+	$(GO_TEST) -race -run 'AtOnce|Buyers|Tills|Concurrent|Group|Deadlock' ./inventory
+
+# Run every test with the race detector, which takes over ten minutes on 2 cores.
+race:
+	@scripts/install-packages.sh postgres chromium pgbouncer promtool pgrep cc
+	$(GO_TEST) -race -timeout 30m $(PACKAGES)
 
 lint:
 	go vet $(PACKAGES)

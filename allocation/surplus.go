@@ -41,14 +41,15 @@ func (l surplusLine) book(s *Stock, units Amount) error {
 		return err
 	}
 	like, bucket, unitCost := l.unknownLot(location), SellableBucket, l.unitCostSent()
-	if source != nil {
+	switch {
+	case source != nil:
 		like, unitCost = l.offshoot(source, location), source.UnitCost
 		if l.mayBeSetAside(s, source) {
 			bucket = FrozenBucket
 		}
-	} else if like.ExpiresOn.IsZero() && !l.line.NoExpiry && s.WasEverDated(like.SKU) {
+	case like.ExpiresOn.IsZero() && !l.line.NoExpiry && s.WasEverDated(like.SKU):
 		return fault.BadField("expires_on", "receipt.expiry_missing", fault.SKU("product", l.item.SKU))
-	} else if len(s.Shelf(l.Destination, like.SKU).Recalls) > 0 {
+	case len(s.Shelf(l.Destination, like.SKU).Recalls) > 0:
 		bucket = FrozenBucket // a lot that the sender never had may be a slip for a recalled one
 	}
 	detail := fault.Say("detail.surplus", fault.Text("from", l.transfer.From), fault.Text("to", l.transfer.To))

@@ -1,13 +1,16 @@
 #!/bin/sh
-# Runs the pinned golangci-lint, building it into the user's cache on first use.
+# Runs the pinned golangci-lint, putting it into the user's cache on first use.
 set -eu
 
-VERSION=v2.15.0
+VERSION=2.12.2
 dir="${XDG_CACHE_HOME:-$HOME/.cache}/fefo/golangci-lint-$VERSION-$(go env GOVERSION)"
 
-if [ ! -x "$dir/golangci-lint" ]; then
-	echo "fefo: building golangci-lint $VERSION into $dir" >&2
-	GOBIN="$dir" CGO_ENABLED=0 go install -gcflags=all=-dwarf=false -ldflags='-s -w' \
-		"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$VERSION"
+if [ ! -x "$dir/bin/golangci-lint" ]; then
+	echo "fefo: installing golangci-lint $VERSION into $dir" >&2
+	# Building it takes two minutes on 2 cores.
+	if ! { command -v micromamba >/dev/null && micromamba create -qy -p "$dir" -c conda-forge "golangci-lint=$VERSION"; }; then
+		GOBIN="$dir/bin" CGO_ENABLED=0 go install -gcflags=all=-dwarf=false -ldflags='-s -w' \
+			"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$VERSION"
+	fi
 fi
-exec "$dir/golangci-lint" "$@"
+exec "$dir/bin/golangci-lint" "$@"
