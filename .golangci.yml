@@ -20,6 +20,8 @@ linters:
     rules:
       - linters: [lll]
         source: '`(json|query|help|name|cmd|arg|default|env|enum|embed|type|placeholder|required):"' # a tag cannot be broken
+      - linters: [staticcheck]
+        text: 'unknown `embed` tag option' # the JSON library has it, and is newer than the check
   settings:
     lll:
       line-length: 120
