@@ -116,18 +116,18 @@ func takeReturnAnywhere(t *turn) {
 func amend(t *turn) {
 	t.things.holds.with(t, false, func(o order) {
 		sku, total := oneOf(t, o.sku, o.sku, t.sku()), oneOf(t, "0", t.quantity(), t.quantity())
-		date := oneOf(t, "", "", fmt.Sprintf(`, "deliver_on": %q`, t.date(t.IntN(5))))
+		date := oneOf(t, "", "", fmt.Sprintf(`, "deliver_on": %q`, t.date(4+t.IntN(3)))) // the round moves the date on
 		reply := t.change(o, "amend", fmt.Sprintf(`{"lines": [{"sku": %q, "quantity": %q}]%s}`, sku, total, date))
 		if !succeeded(reply) {
 			return
 		}
-		var requested allocation.Amount
+		var requested, ordered allocation.Amount // a total that is as ordered leaves a weighed line as it is
 		for _, line := range decoded[allocation.Allocation](t.t, reply).Lines {
 			if line.SKU == sku {
-				requested = requested.Add(line.Requested)
+				requested, ordered = requested.Add(line.Requested), ordered.Add(line.AsOrdered())
 			}
 		}
-		if requested.String() != total {
+		if requested.String() != total && ordered.String() != total {
 			t.t.Errorf("an amendment to %s of %s left %s", total, sku, reply.Body)
 		}
 	})

@@ -95,7 +95,7 @@ func (w *world) startServer(i int) {
 }
 
 // strictLog fails the test for any error that a server logs, but for an outage of the database, and a sweep that
-// leaves a busy shelf to the next.
+// leaves a busy shelf, or a commit whose answer was cut off, to the next.
 type strictLog struct {
 	slog.Handler
 	t *testing.T
@@ -104,7 +104,11 @@ type strictLog struct {
 func (l strictLog) Handle(ctx context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
 		err, isError := attr.Value.Any().(error)
-		if isError && (database.IsOutage(err) || engine.MessageOf(err).Key == "busy.stock") {
+		if !isError {
+			continue
+		}
+		isForNextSweep := engine.MessageOf(err).Key == "busy.stock" || engine.CodeOf(err) == engine.OutcomeUnknown
+		if isForNextSweep || database.IsOutage(err) {
 			return nil
 		}
 	}
