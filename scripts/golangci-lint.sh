@@ -13,4 +13,9 @@ if [ ! -x "$dir/bin/golangci-lint" ]; then
 			"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$VERSION"
 	fi
 fi
+
+# Cached findings carry the paths of the checkout that was linted first. In a second checkout, exclusions and nolint
+# comments are then looked up in the wrong files, so each checkout keeps a cache of its own.
+GOLANGCI_LINT_CACHE="$(cd "$(dirname "$0")/.." && pwd)/bin/lint-cache"
+export GOLANGCI_LINT_CACHE
 exec "$dir/bin/golangci-lint" "$@"
