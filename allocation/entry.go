@@ -18,6 +18,8 @@ const (
 	RebookEntry EntryKind = "rebook"
 	// MixUpEntry moves units between lots, to where a rebooked sale shows that they were.
 	MixUpEntry EntryKind = "mix_up"
+	// RepackEntry takes units out of a repack's inputs, or makes one of its outputs.
+	RepackEntry EntryKind = "repack"
 	// ReconcileEntry brings the ledger in line with a batch that was changed behind its back.
 	ReconcileEntry EntryKind = "reconcile"
 )
@@ -43,4 +45,6 @@ const (
 	Revalue  EntryKind = "revalue"
 	Correct  EntryKind = "correct"
 	Void     EntryKind = "void"
+	// ReturnToSupplier is like Dispose, and also takes sellable units.
+	ReturnToSupplier EntryKind = "return_to_supplier"
 )

@@ -44,6 +44,7 @@ type Console struct {
 	handler http.Handler
 	recent  recentActions
 	errors  *door.Errors
+	needs   map[string]access.Permission // by a screen's path
 }
 
 // screen is a page with the forms on it. A form posts to its own page, so that
@@ -77,14 +78,16 @@ type done struct {
 
 // New builds the routes.
 func New(config Config) *Console {
-	c := &Console{Config: config, errors: door.NewErrors(config.Log)}
+	c := &Console{Config: config, errors: door.NewErrors(config.Log), needs: map[string]access.Permission{}}
 	mux := http.NewServeMux()
 	for _, group := range [][]screen{
 		c.sessionScreens(), c.overviewScreens(), c.stockScreens(), c.batchScreens(), c.transferScreens(),
 		c.receivingScreens(), c.scanScreens(),
+		c.locationScreens(), c.stocktakeScreens(), c.clearingScreens(), c.repackScreens(),
 		c.recallScreens(), c.pickingScreens(), c.orderScreens(), c.adminScreens(),
 	} {
 		for _, s := range group {
+			c.needs[s.path] = s.needs
 			mux.Handle("GET "+s.path, c.serve(s, (*visit).show))
 			if s.actions != nil {
 				mux.Handle("POST "+s.path, c.serve(s, (*visit).act))

@@ -68,6 +68,7 @@ var menu = []menuItem{
 	{"overview", "/overview", access.Read},
 	{"stock", "/stock", access.Read},
 	{"receive", "/receive", access.ManageStock},
+	{"floor", "/locations", access.Read},
 	{"transfers", "/transfers", access.Read},
 	{"picking", "/picking", access.Pick},
 	{"orders", "/orders", access.Read},
@@ -84,13 +85,20 @@ func (p *page) Menu() []menuItem {
 var tabs = map[string][]choice{
 	"stock": choices("/stock", "tab.products", "/stock/expiring", "tab.expiring", "/stock/expired", "tab.expired",
 		"/stock/history", "tab.history"),
+	"floor": choices("/locations", "tab.locations", "/put-away", "tab.put_away", "/stocktakes", "tab.stocktakes",
+		"/clearing", "tab.clearing", "/repacks", "tab.repacks"),
 	"receive": choices("/receive", "tab.delivery", "/import", "tab.import", "/import/catalogue", "tab.catalogue"),
 	"admin": choices("/admin/warehouses", "tab.warehouses", "/admin/people", "tab.people",
 		"/admin/tokens", "tab.tokens"),
 }
 
-// Tabs are the pages of the section, each with the key of its label.
-func (p *page) Tabs() []choice { return tabs[p.Section] }
+// Tabs are the pages of the section that the role can use, each with the key of its label.
+func (p *page) Tabs() []choice {
+	return slices.DeleteFunc(slices.Clone(tabs[p.Section]), func(tab choice) bool {
+		needs := p.visit.needs[tab.Value]
+		return needs != 0 && !p.Actor.Can(needs)
+	})
+}
 
 // Books is the latest result of the background reconciliation.
 func (p *page) Books() audit.Result { return p.visit.Audit.Latest(p.Actor) }
