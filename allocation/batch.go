@@ -22,6 +22,7 @@ type Batch struct {
 	Lot        string      `json:"lot"`
 	ExpiresOn  Date        `json:"expires_on" doc:"The last day that it may be used; null when undated."`
 	Location   string      `json:"location"`
+	Use        LocationUse `json:"location_use,omitzero" enum:"reserve,staging,quarantine" doc:"Absent where the location is for picking."`
 	ReceivedAt time.Time   `json:"received_at"`
 	Quantity   Amount      `json:"quantity" doc:"Everything on hand, whatever its state."`
 	Frozen     Amount      `json:"frozen_quantity"`
@@ -36,7 +37,7 @@ type Batch struct {
 
 	// These three depend on the day. Terms.Show sets them.
 	Available Amount   `json:"available" doc:"What a sale could take now: sellable_quantity, unless there is an obstacle."`
-	Obstacle  Obstacle `json:"obstacle,omitzero" enum:"recalled,expired,short_dated" doc:"Why none of it sells today."`
+	Obstacle  Obstacle `json:"obstacle,omitzero" enum:"recalled,expired,short_dated,quarantined,staged" doc:"Why none of it sells today."`
 	Suspected bool     `json:"suspected,omitzero" doc:"A recall blocks it only on suspicion, until quality clears it."`
 
 	SplitFrom    int64         `json:"-"` // see ReceiptLine; 0 for a batch that was received itself
@@ -65,9 +66,10 @@ type Row struct {
 }
 
 // CompareFEFO is the order in which batches sell: earliest expiry, undated
-// last, then earliest received, then id.
+// last, then pick before reserve, then earliest received, then id.
 func CompareFEFO(a, b *Batch) int {
-	return cmp.Or(a.ExpiresOn.Compare(b.ExpiresOn), a.ReceivedAt.Compare(b.ReceivedAt), a.ID.Compare(b.ID))
+	return cmp.Or(a.ExpiresOn.Compare(b.ExpiresOn), cmp.Compare(a.Use, b.Use),
+		a.ReceivedAt.Compare(b.ReceivedAt), a.ID.Compare(b.ID))
 }
 
 // HasLot reports whether the batch is of that lot.

@@ -21,6 +21,7 @@ func (b *books) load(stock *allocation.Stock) {
 		}
 	}
 	b.loadBatches(stock)
+	b.loadPlaces(stock)
 	for _, id := range needs.HoldsOnBatch.Take() {
 		for _, order := range b.orders {
 			if order.Status == allocation.Held && drawsOn(order, id) && stock.Order(order.ID) == nil {
@@ -103,7 +104,7 @@ func (b *books) loadBatches(stock *allocation.Stock) {
 func (b *books) loadWindow(stock *allocation.Stock, shelf *allocation.Shelf) {
 	window := shelf.OpenWindow()
 	rows := where(b.batchesOn(shelf.Key), func(row *allocation.Batch) bool {
-		return row.Sellable.IsPositive() && row.Status == allocation.Active && !row.ExpiresOn.Before(window.From)
+		return row.MaySellByDate() && !row.ExpiresOn.Before(window.From)
 	})
 	slices.SortFunc(rows, allocation.CompareFEFO)
 	for _, row := range rows[:min(len(rows), window.Depth)] {

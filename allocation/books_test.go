@@ -23,6 +23,7 @@ type books struct {
 	recalls       map[allocation.ID]*allocation.Recall
 	transfers     map[allocation.ID]*allocation.Transfer
 	discrepancies map[allocation.ID]*allocation.Discrepancy
+	locations     map[allocation.Place]*allocation.Location
 	ledger        []ledgerRow
 	counts        []allocation.CountTaken
 	scans         []allocation.ScannedLabel
@@ -51,6 +52,7 @@ func newBooks(t *testing.T) *books {
 		orders:        map[allocation.ID]*allocation.Allocation{},
 		recalls:       map[allocation.ID]*allocation.Recall{},
 		transfers:     map[allocation.ID]*allocation.Transfer{},
+		locations:     map[allocation.Place]*allocation.Location{},
 		discrepancies: map[allocation.ID]*allocation.Discrepancy{},
 	}
 }
@@ -117,6 +119,8 @@ func (b *books) write(write allocation.Write) {
 		zone, err := time.LoadLocation(w.TimeZone)
 		b.must(err)
 		row.Zone, b.warehouses[w.Code] = zone, &row
+	case allocation.SavedLocation:
+		b.saveLocation(w)
 	case allocation.ChecksDue:
 		b.shelves[w.Shelf].unchecked = w.Recalls
 	case allocation.TransitChange:

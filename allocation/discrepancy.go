@@ -28,7 +28,7 @@ type Discrepancy struct {
 	ID           ID              `json:"id"`
 	AllocationID ID              `json:"allocation_id,omitzero" doc:"Absent from the kinds surplus and label."`
 	Warehouse    string          `json:"warehouse"`
-	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,not_sellable,counted,clock,unbooked,not_sold,hold,serial_sold,surplus,label"`
+	Kind         DiscrepancyKind `json:"kind" enum:"shortfall,recalled,expired,short_dated,quarantined,staged,not_sellable,counted,clock,unbooked,not_sold,hold,serial_sold,surplus,label"`
 	SKU          string          `json:"sku"`
 	Lot          string          `json:"lot,omitzero"`
 	ExpiresOn    Date            `json:"expires_on,omitzero" doc:"The date that was scanned."`

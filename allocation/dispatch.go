@@ -127,7 +127,7 @@ func (n *NewTransfer) sendNamed(s *Stock, transfer *Transfer, line TransferLine,
 	b, bucket := s.Batch(line.BatchID), cmp.Or(line.Bucket, SellableBucket)
 	if bucket == SellableBucket {
 		switch b.Shelf.Terms(s.Now).Obstacle(b) {
-		case NoObstacle:
+		case NoObstacle, IsStaged: // a delivery may go on from the dock
 		case IsRecalled:
 			return batchRecalled(s, b, fault.Say("recalled.send_back"))
 		default:

@@ -41,6 +41,7 @@ var (
 	DiscrepancyResolved = eventType("discrepancy.resolved")
 	ProductSaved        = eventType("product.saved")
 	WarehouseSaved      = eventType("warehouse.saved")
+	LocationSaved       = eventType("location.saved")
 )
 
 // Event announces a change.
@@ -77,6 +78,7 @@ func (r *Recall) Identity() (string, int64)        { return r.ID.String(), r.Ver
 func (r *Receipt) Identity() (string, int64)       { return r.ID.String(), 1 }
 func (p *Product) Identity() (string, int64)       { return p.SKU, p.Version }
 func (w *Warehouse) Identity() (string, int64)     { return w.Code, w.Version }
+func (l *Location) Identity() (string, int64)      { return l.Warehouse + "/" + l.Name, l.Version }
 
 func (d *Discrepancy) Identity() (string, int64) {
 	if d.ResolvedBy == "" {

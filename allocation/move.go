@@ -11,7 +11,7 @@ import (
 // MoveRequest takes units to another location in the same warehouse.
 type MoveRequest struct {
 	Location string `json:"location"`
-	Quantity Amount `json:"quantity,omitzero" doc:"The batch's whole quantity moves the batch itself, holds and all. Less makes a new batch."`
+	Quantity Amount `json:"quantity,omitzero" doc:"The batch's whole quantity moves the batch itself, holds and all. Less joins a batch of the same receipt line there, or makes a new one."`
 	Pack     string `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	All      bool   `json:"all,omitzero" doc:"Instead of quantity: move the batch itself, with whatever it has now."`
 	Bucket   Bucket `json:"bucket,omitzero" enum:"sellable,frozen,damaged,expired,recalled" doc:"Which units, when not all. They keep their state. The default is sellable."`
@@ -57,23 +57,81 @@ func (s *Stock) Move(id ID, r MoveRequest) (*Batch, error) {
 	}
 	cause := Cause{Kind: MoveEntry}.WithReason(r.reasonFrom(b.Location))
 	if whole {
-		cause.MovedFrom = new(b.Location)
-		s.bookEdit(b, cause, func(b *Batch) {
-			b.Location = r.Location
-			b.MarkSetAside()
-		})
-		s.repairHoldsOn(b)
-		return s.announceBatch(BatchMoved, b), nil
+		return moveWhole(s, b, r.Location, cause), nil
 	}
-	bucket := cmp.Or(r.Bucket, SellableBucket)
+	return movePart(s, b, r, cause)
+}
+
+func moveWhole(s *Stock, b *Batch, location string, cause Cause) *Batch {
+	cause.MovedFrom = new(b.Location)
+	s.bookEdit(b, cause, func(b *Batch) {
+		b.Location = location
+		b.MarkSetAside()
+	})
+	s.putToUse([]*Batch{b}, s.useOf(b.ID.Warehouse, location), quarantined(location, ""))
+	s.repairHoldsOn(b)
+	return s.announceBatch(BatchMoved, b)
+}
+
+func movePart(s *Stock, b *Batch, r MoveRequest, cause Cause) (*Batch, error) {
+	bucket, place := cmp.Or(r.Bucket, SellableBucket), PlaceOf(b.ID.Warehouse, r.Location)
+	s.Needs.LinesAt.get(s, LineAt{place, b.SKU, b.ReceiptLine()})
+	s.useOf(b.ID.Warehouse, r.Location)
 	cost, err := takeOut(s, b, bucket, r.Quantity, cause)
 	if err != nil {
 		return nil, err
 	}
-	moved := s.BringIn(b.Shelf, b.Offshoot(r.Location), Inflow(bucket, r.Quantity, cost), cause)
-	s.amend(moved, (*Batch).MarkSetAside)
+	inflow, moved := Inflow(bucket, r.Quantity, cost), b.twinAt(place, bucket)
+	if moved == nil {
+		moved = s.BringIn(b.Shelf, b.Offshoot(r.Location), inflow, cause)
+	} else {
+		s.book(moved, inflow, cause)
+	}
+	if moved.Quantity.Equal(r.Quantity) { // or else the units have joined others, which are as they were
+		s.amend(moved, (*Batch).MarkSetAside)
+	}
 	s.announceBatch(BatchMoved, b)
 	return s.announceBatch(BatchMoved, moved), nil
+}
+
+// twinAt returns the batch that units of b's bucket rejoin in a place, or nil. One with stock comes before an empty one.
+func (b *Batch) twinAt(place Place, bucket Bucket) (twin *Batch) {
+	for _, other := range b.Shelf.Lot(b.Lot) {
+		isAlike := other.ReceiptLine() == b.ReceiptLine() && other.Label() == b.Label() && !other.Deleted &&
+			slices.Equal(other.blockingRecalls(), b.blockingRecalls())
+		if !isAlike || LocationKey(other.Location) != place.Key || !other.takesMore(bucket) {
+			continue
+		}
+		if twin == nil || twin.Quantity.IsZero() && other.Quantity.IsPositive() {
+			twin = other
+		}
+	}
+	return twin
+}
+
+// takesMore reports whether the batch is empty, or has units in that state. Missing units would put more in doubt too.
+func (b *Batch) takesMore(bucket Bucket) bool {
+	switch {
+	case b.Missing.IsPositive():
+		return false
+	case b.Quantity.IsZero():
+		return true
+	case bucket == FrozenBucket || bucket == DamagedBucket:
+		return b.In(bucket).IsPositive()
+	case b.Use == ForQuarantine:
+		return b.Frozen.IsPositive()
+	}
+	return !b.IsWhollySetAside()
+}
+
+func (b *Batch) blockingRecalls() (recalls []int64) {
+	for _, c := range b.Catches {
+		if c.Blocks() {
+			recalls = append(recalls, c.Recall)
+		}
+	}
+	slices.Sort(recalls)
+	return recalls
 }
 
 // takeOut books units out of a bucket, on their way to another batch, and returns their cost.

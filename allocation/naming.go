@@ -19,9 +19,11 @@ func Expiry(name string, date Date) fault.Param {
 }
 
 var obstacleNames = map[Obstacle]fault.Message{
-	IsRecalled:   fault.Say("obstacle.recalled"),
-	IsExpired:    fault.Say("obstacle.expired"),
-	IsShortDated: fault.Say("obstacle.short_dated"),
+	IsRecalled:    fault.Say("obstacle.recalled"),
+	IsExpired:     fault.Say("obstacle.expired"),
+	IsShortDated:  fault.Say("obstacle.short_dated"),
+	IsQuarantined: fault.Say("obstacle.quarantined"),
+	IsStaged:      fault.Say("obstacle.staged"),
 }
 
 func blockedAs(o Obstacle) fault.Param { return fault.Nested("obstacle", obstacleNames[o]) }

@@ -105,6 +105,7 @@ func (s *Stock) Receive(warehouse WarehouseID, r ReceiptRequest, items []Identif
 	for i, item := range items {
 		s.lockProducts(ForIntake, item.SKU)
 		s.DatesOnRecord(item.SKU, item.Lot)
+		s.useOf(warehouse, r.Lines[i].Location)
 		if !d.expiry(i).IsZero() {
 			d.dated[item.SKU] = true
 		} else if !r.Lines[i].NoExpiry {
@@ -162,7 +163,7 @@ func (d *delivery) receiveLine(i int) error {
 func (d *delivery) list(line int, b *Batch) {
 	receipt, shown := d.receipt, b.Shown(d.s.Now)
 	receipt.Batches = append(receipt.Batches, shown)
-	if shown.Obstacle != NoObstacle {
+	if shown.Obstacle != NoObstacle && shown.Obstacle != IsStaged {
 		receipt.warn(&receipt.Warnings,
 			fault.Say("receipt.blocked", Goods(b.SKU, b.Lot), blockedAs(shown.Obstacle)))
 	}

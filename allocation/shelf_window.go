@@ -146,7 +146,7 @@ func (s *Shelf) sellableFrom(from Date) []*Batch {
 	first := max(s.spent[from], sort.Search(len(batches), func(i int) bool {
 		return !batches[i].ExpiresOn.Before(from)
 	}))
-	for first < len(batches) && (batches[first].Status == Recalled || batches[first].Sellable.IsZero()) {
+	for first < len(batches) && !batches[first].MaySellByDate() {
 		first++
 	}
 	if first > worthRemembering {
@@ -156,4 +156,9 @@ func (s *Shelf) sellableFrom(from Date) []*Batch {
 		s.spent[from] = first
 	}
 	return batches[min(first, len(batches)):]
+}
+
+// MaySellByDate reports whether only its date could keep the batch from selling. A window has just such batches.
+func (b *Batch) MaySellByDate() bool {
+	return b.Sellable.IsPositive() && b.Status == Active && b.Use != ForStaging
 }

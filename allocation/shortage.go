@@ -94,6 +94,7 @@ func (b Blocked) describe() (parts []fault.Message) {
 	add(b.Recalled, obstacleNames[IsRecalled])
 	add(b.Expired, obstacleNames[IsExpired])
 	add(b.ShortDated, obstacleNames[IsShortDated])
+	add(b.Staged, obstacleNames[IsStaged])
 	add(b.Frozen, fault.Say("blocked.frozen"))
 	add(b.Damaged, fault.Say("blocked.damaged"))
 	add(b.Locked, fault.Say("blocked.held"))

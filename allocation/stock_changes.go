@@ -17,13 +17,14 @@ type Changes struct {
 
 // Cause is why a batch changed.
 type Cause struct {
-	Kind      EntryKind
-	Reference ID // the order, transfer, recall or receipt
-	Reason    string
-	Message   fault.Message // the Reason for other languages, unless a person wrote all of it
-	Scanned   bool
-	SoldAt    time.Time // of a sale that is booked later than it took place
-	MovedFrom *string   // of a move of the whole batch
+	Kind       EntryKind
+	Reference  ID // the order, transfer, recall or receipt
+	Reason     string
+	ReasonCode string        // by which losses are grouped
+	Message    fault.Message // the Reason for other languages, unless a person wrote all of it
+	Scanned    bool
+	SoldAt     time.Time // of a sale that is booked later than it took place
+	MovedFrom  *string   // of a move of the whole batch
 }
 
 // WithReason gives the cause a reason that the engine may have worded.
@@ -59,7 +60,12 @@ type (
 	SavedProduct struct{ Was, Now Product }
 	// SavedWarehouse is a warehouse's next version.
 	SavedWarehouse struct{ *Warehouse }
-	// CatalogueChanged goes with every change to a time zone or to ProductTerms, which servers cache.
+	// SavedLocation is a location's next version. Every batch there takes its use.
+	SavedLocation struct {
+		Place Place
+		*Location
+	}
+	// CatalogueChanged goes with every change to a time zone, a location's use or ProductTerms, which servers cache.
 	CatalogueChanged struct{}
 	// ChecksDue is a shelf's new Unchecked.
 	ChecksDue struct {
@@ -98,6 +104,7 @@ func (WaveHead) isWrite()         {}
 func (SavedTransfer) isWrite()    {}
 func (SavedProduct) isWrite()     {}
 func (SavedWarehouse) isWrite()   {}
+func (SavedLocation) isWrite()    {}
 func (CatalogueChanged) isWrite() {}
 func (ChecksDue) isWrite()        {}
 func (TransitChange) isWrite()    {}
@@ -111,6 +118,9 @@ func (s *Stock) write(w Write) { s.Changes.Writes = append(s.Changes.Writes, w) 
 // book is the one way to change a batch, so each change has its ledger entry.
 func (s *Stock) book(b *Batch, change Change, cause Cause) {
 	s.remember(b)
+	if b.Use == ForQuarantine {
+		change = b.keptFrozen(change)
+	}
 	before := b.Quantity
 	b.Apply(change)
 	b.Row.Relabelled = b.Row.Relabelled || !change.CountedOut.IsZero()

@@ -58,6 +58,7 @@ type Needs struct {
 	Stocked      []*Shelf               // all its batches with stock
 	EveryBatch   Lookup[ShelfKey, Done] // empty ones too
 	EverCaught   Lookup[ShelfKey, Done] // the batches that any recall has caught, empty ones too
+	LinesAt      Lookup[LineAt, Done]   // empty ones too
 	HoldsOnBatch Lookup[ID, Done]       // with the batches that they hold on locked shelves
 
 	// These lock a row that belongs to no shelf. They are nil where there is none.
@@ -74,6 +75,10 @@ type Needs struct {
 	InTransit    Lookup[string, []*Transfer]
 	Recalls      Lookup[ID, *Recall] // with their steps
 
+	// These hold while any product is locked.
+	Locations Lookup[Place, *Location]   // nil for one that never had a use
+	Uses      Lookup[Place, LocationUse] // as a batch has it
+
 	// These hold while the shelf is locked.
 	History            Lookup[Lookback, Since]
 	SerialSales        Lookup[ShelfSerial, []SerialSale]
@@ -85,7 +90,9 @@ type Needs struct {
 
 	// These need no lock, and may be out of date.
 	UnlockedBatch Lookup[ID, *Batch]
-	UnlockedStock Lookup[ShelfKey, []*Batch]   // empty ones too
+	UnlockedStock Lookup[ShelfKey, []*Batch] // empty ones too
+	StockedAt     Lookup[Place, []*Batch]
+	SKUsAt        Lookup[Place, []string]      // of its batches, empty ones too
 	BarcodeOwners Lookup[Code, []BarcodeOwner] // of the codes that overlap it
 	Lookalikes    Lookup[string, string]       // one of the SKUs with a LookalikeKey
 	EverDated     Lookup[string, bool]         // in any warehouse
@@ -102,6 +109,9 @@ type ProductLock struct {
 	Mode LockMode
 }
 
+// EveryProduct is the SKU by which all products are locked at once. No product has it.
+const EveryProduct = "\x00"
+
 // LockMode is why a product is locked.
 type LockMode int8
 
@@ -116,6 +126,13 @@ const (
 type ShelfLot struct {
 	ShelfKey
 	LotKey string
+}
+
+// LineAt is the batches of one receipt line in a place.
+type LineAt struct {
+	Place
+	SKU         string
+	ReceiptLine int64
 }
 
 // ShelfTime is a shelf from an instant on.

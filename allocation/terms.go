@@ -31,10 +31,12 @@ type Obstacle string
 
 // The obstacles, gravest first.
 const (
-	NoObstacle   Obstacle = ""
-	IsRecalled   Obstacle = "recalled"
-	IsExpired    Obstacle = "expired"
-	IsShortDated Obstacle = "short_dated"
+	NoObstacle    Obstacle = ""
+	IsRecalled    Obstacle = "recalled"
+	IsExpired     Obstacle = "expired"
+	IsShortDated  Obstacle = "short_dated"
+	IsQuarantined Obstacle = "quarantined"
+	IsStaged      Obstacle = "staged"
 )
 
 func (t Terms) margin() int { return max(t.StopSaleDays, t.MinShelfLifeDays) }
@@ -51,7 +53,7 @@ func (t Terms) EarliestExpiry() Date {
 func (t Terms) LastSaleDay(expiresOn Date) Date { return expiresOn.AddDays(-t.margin()) }
 
 // Obstacle is the one rule for every way out to a customer: a batch sells
-// through its expiry date, less the margin, unless it is recalled.
+// through its expiry date, less the margin, unless it is recalled or its location bars it.
 func (t Terms) Obstacle(b *Batch) Obstacle {
 	switch {
 	case b.Status == Recalled:
@@ -60,6 +62,10 @@ func (t Terms) Obstacle(b *Batch) Obstacle {
 		return IsExpired
 	case b.ExpiresOn.Before(t.EarliestExpiry()):
 		return IsShortDated
+	case b.Use == ForQuarantine:
+		return IsQuarantined
+	case b.Use == ForStaging:
+		return IsStaged
 	}
 	return NoObstacle
 }
@@ -92,6 +98,7 @@ type Blocked struct {
 	Frozen     Amount `json:"frozen"`
 	Damaged    Amount `json:"damaged"`
 	Locked     Amount `json:"locked" doc:"Held for other orders."`
+	Staged     Amount `json:"staged" doc:"In a staging location, until it is put away."`
 }
 
 // Tally sorts the units of batches into those that a sale could take and those that it could not.
@@ -116,6 +123,8 @@ func (t *Tally) AddAs(b *Batch, obstacle Obstacle) {
 		sum = &t.Blocked.Expired
 	case IsShortDated:
 		sum = &t.Blocked.ShortDated
+	case IsStaged:
+		sum = &t.Blocked.Staged
 	}
 	*sum = sum.Add(b.Sellable)
 }

@@ -73,7 +73,7 @@ func (a *API) describe(rt route) *huma.Operation {
 }
 
 func (a *API) describeParameters(rt route) (params []*huma.Param) {
-	if name := pathParam(rt.pattern); name != "" {
+	for _, name := range pathParams(rt.pattern) {
 		params = append(params, &huma.Param{
 			Name: name, In: "path", Required: true, Schema: textSchema(), Description: "Percent-encoded.",
 		})

@@ -3,6 +3,7 @@ package api_test
 import (
 	"bytes"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ const (
 type expectation struct {
 	roles   string
 	foreign foreign
-	at      string // stands for the path value
+	at      string // stands for each path value
 	query   string
 	body    string
 }
@@ -62,10 +63,11 @@ var expectations = map[string]expectation{
 	"POST /v1/allocations/{id}/amend": {
 		roles: "pos picker", at: "$hold", body: `{"lines": [{"sku": "MILK", "quantity": 20}]}`,
 	},
-	"POST /v1/waves":                      {roles: "picker", body: waveOfOne},
-	"GET /v1/waves/{id}":                  {roles: everyone, at: "$wave"},
-	"POST /v1/discrepancies/{id}/resolve": {roles: "warehouse", at: "$discrepancy", body: reason},
-	"PUT /v1/warehouses/{code}":           {at: "SOUTH", body: `{"name": "Second", "time_zone": "UTC"}`},
+	"POST /v1/waves":                             {roles: "picker", body: waveOfOne},
+	"GET /v1/waves/{id}":                         {roles: everyone, at: "$wave"},
+	"POST /v1/discrepancies/{id}/resolve":        {roles: "warehouse", at: "$discrepancy", body: reason},
+	"PUT /v1/warehouses/{code}":                  {at: "SOUTH", body: `{"name": "Second", "time_zone": "UTC"}`},
+	"PUT /v1/warehouses/{code}/locations/{name}": {roles: "warehouse quality", at: "NORTH", body: `{"use": "reserve"}`},
 	"PUT /v1/products/{sku}": {
 		roles: "warehouse", foreign: shared, at: "TEA", body: `{"name": "Tea"}`,
 	},
@@ -98,35 +100,37 @@ var expectations = map[string]expectation{
 	},
 	"POST /v1/recalls/{id}/lift": {roles: "quality", at: "$recall", body: reason},
 
-	"GET /v1/allocations":                {roles: everyone, foreign: filtered},
-	"GET /v1/allocations/{id}":           {roles: everyone, at: "$sale"},
-	"GET /v1/allocations/{id}/pick-list": {roles: everyone, at: "$hold"},
-	"GET /v1/holds":                      {roles: everyone, foreign: filtered},
-	"GET /v1/picking-queue":              {roles: everyone, foreign: filtered},
-	"GET /v1/discrepancies":              {roles: everyone, foreign: filtered},
-	"GET /v1/operations/{key}":           {roles: everyone, at: "first-sale", query: "warehouse=NORTH"},
-	"GET /v1/warehouses":                 {roles: everyone, foreign: filtered},
-	"GET /v1/warehouses/{code}":          {roles: everyone, at: "NORTH"},
-	"GET /v1/products":                   {roles: everyone, foreign: shared},
-	"GET /v1/products/{sku}":             {roles: everyone, foreign: shared, at: "MILK"},
-	"GET /v1/stock":                      {roles: everyone, foreign: filtered},
-	"GET /v1/batches":                    {roles: everyone, foreign: filtered},
-	"GET /v1/batches/{id}":               {roles: everyone, at: "$batch"},
-	"GET /v1/selling-order":              {roles: everyone, foreign: filtered, query: "sku=MILK"},
-	"GET /v1/search":                     {roles: everyone, query: "q=milk&warehouse=NORTH"},
-	"GET /v1/lots":                       {roles: everyone, query: "sku=MILK&warehouse=NORTH"},
-	"GET /v1/ledger":                     {roles: everyone, foreign: filtered},
-	"GET /v1/transfers":                  {roles: everyone, foreign: filtered},
-	"GET /v1/transfers/{id}":             {roles: everyone, at: "$transfer"},
-	"GET /v1/recalls":                    {roles: everyone, foreign: filtered},
-	"GET /v1/recalls/{id}":               {roles: everyone, at: "$recall"},
-	"GET /v1/recalls/{id}/trace":         {roles: everyone, at: "$recall"},
-	"GET /v1/reports/overview":           {roles: everyone, foreign: filtered},
-	"GET /v1/reports/expiring":           {roles: everyone, foreign: filtered},
-	"GET /v1/reports/valuation":          {roles: everyone, foreign: filtered},
-	"GET /v1/reconciliation":             {roles: everyone, query: "warehouse=NORTH"},
-	"GET /v1/events":                     {roles: everyone, foreign: filtered},
-	"GET /metrics":                       {roles: everyone, foreign: shared},
+	"GET /v1/allocations":                        {roles: everyone, foreign: filtered},
+	"GET /v1/allocations/{id}":                   {roles: everyone, at: "$sale"},
+	"GET /v1/allocations/{id}/pick-list":         {roles: everyone, at: "$hold"},
+	"GET /v1/holds":                              {roles: everyone, foreign: filtered},
+	"GET /v1/picking-queue":                      {roles: everyone, foreign: filtered},
+	"GET /v1/discrepancies":                      {roles: everyone, foreign: filtered},
+	"GET /v1/operations/{key}":                   {roles: everyone, at: "first-sale", query: "warehouse=NORTH"},
+	"GET /v1/warehouses":                         {roles: everyone, foreign: filtered},
+	"GET /v1/warehouses/{code}":                  {roles: everyone, at: "NORTH"},
+	"GET /v1/warehouses/{code}/locations":        {roles: everyone, at: "NORTH"},
+	"GET /v1/warehouses/{code}/locations/{name}": {roles: everyone, at: "NORTH"},
+	"GET /v1/products":                           {roles: everyone, foreign: shared},
+	"GET /v1/products/{sku}":                     {roles: everyone, foreign: shared, at: "MILK"},
+	"GET /v1/stock":                              {roles: everyone, foreign: filtered},
+	"GET /v1/batches":                            {roles: everyone, foreign: filtered},
+	"GET /v1/batches/{id}":                       {roles: everyone, at: "$batch"},
+	"GET /v1/selling-order":                      {roles: everyone, foreign: filtered, query: "sku=MILK"},
+	"GET /v1/search":                             {roles: everyone, query: "q=milk&warehouse=NORTH"},
+	"GET /v1/lots":                               {roles: everyone, query: "sku=MILK&warehouse=NORTH"},
+	"GET /v1/ledger":                             {roles: everyone, foreign: filtered},
+	"GET /v1/transfers":                          {roles: everyone, foreign: filtered},
+	"GET /v1/transfers/{id}":                     {roles: everyone, at: "$transfer"},
+	"GET /v1/recalls":                            {roles: everyone, foreign: filtered},
+	"GET /v1/recalls/{id}":                       {roles: everyone, at: "$recall"},
+	"GET /v1/recalls/{id}/trace":                 {roles: everyone, at: "$recall"},
+	"GET /v1/reports/overview":                   {roles: everyone, foreign: filtered},
+	"GET /v1/reports/expiring":                   {roles: everyone, foreign: filtered},
+	"GET /v1/reports/valuation":                  {roles: everyone, foreign: filtered},
+	"GET /v1/reconciliation":                     {roles: everyone, query: "warehouse=NORTH"},
+	"GET /v1/events":                             {roles: everyone, foreign: filtered},
+	"GET /metrics":                               {roles: everyone, foreign: shared},
 
 	"POST /v1/tokens":               {body: `{"name": "n", "role": "viewer"}`},
 	"GET /v1/tokens":                {},
@@ -197,10 +201,7 @@ func routesOf(t *testing.T, s *servertest.Server) (routes []string) {
 }
 
 func (e expectation) request(route string, values *strings.Replacer) (request, body string) {
-	if before, rest, found := strings.Cut(route, "{"); found {
-		_, after, _ := strings.Cut(rest, "}")
-		route = before + e.at + after
-	}
+	route = regexp.MustCompile(`\{\w+\}`).ReplaceAllLiteralString(route, e.at)
 	return values.Replace(route + "?" + e.query), values.Replace(e.body)
 }
 

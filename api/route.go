@@ -56,8 +56,8 @@ type call struct {
 	r      *http.Request
 	ctx    context.Context
 	actor  access.Actor
-	param  string // the name of the route's path value, if any
-	status int    // the route's own at first, and in the end the one that was sent
+	params []string // the names of the route's path values
+	status int      // the route's own at first, and in the end the one that was sent
 
 	budgets *budget.HTTP
 	held    budget.Held
@@ -76,9 +76,9 @@ func (a *API) handle(rt route, serve func(*call) error) {
 		}
 	}
 	a.describe(rt)
-	param := pathParam(path)
+	params := pathParams(path)
 	a.router.MethodFunc(method, path, func(w http.ResponseWriter, r *http.Request) {
-		c := &call{w: w, r: r, ctx: r.Context(), param: param, status: rt.status, budgets: a.Budgets}
+		c := &call{w: w, r: r, ctx: r.Context(), params: params, status: rt.status, budgets: a.Budgets}
 		defer a.finish(c, rt.pattern, time.Now())
 		err := a.admit(c, &rt)
 		if err == nil {
@@ -90,11 +90,13 @@ func (a *API) handle(rt route, serve func(*call) error) {
 	})
 }
 
-// pathParam returns the name in a path's braces, or "".
-func pathParam(path string) string {
-	_, rest, _ := strings.Cut(path, "{")
-	name, _, _ := strings.Cut(rest, "}")
-	return name
+// pathParams returns the names in a path's braces.
+func pathParams(path string) (names []string) {
+	for _, rest := range strings.Split(path, "{")[1:] {
+		name, _, _ := strings.Cut(rest, "}")
+		names = append(names, name)
+	}
+	return names
 }
 
 // admit does all that comes before the request's own values are read.

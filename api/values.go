@@ -98,30 +98,46 @@ func queryName(f reflect.StructField) string {
 // isNotText reports whether PostgreSQL would refuse the value.
 func isNotText(value string) bool { return !utf8.ValidString(value) || strings.Contains(value, "\x00") }
 
-// address is what a path can hold: an id, or a name such as a SKU.
-type address interface{ allocation.ID | string }
+// address is what a path can hold: an id, a name such as a SKU, or the two names of a location.
+type address interface {
+	allocation.ID | string | allocation.LocationName
+}
 
 // pathValue returns the route's path value.
 func pathValue[P address](c *call) (value P, err error) {
-	text := c.r.PathValue(c.param)
-	// The router matches the path as it was sent only when decoding would change its meaning.
-	if c.r.URL.RawPath != "" {
-		text, err = url.PathUnescape(text)
-	}
 	switch target := any(&value).(type) {
 	case *allocation.ID:
+		text, _ := c.pathText(0) // what is not text is no id either
 		*target, err = allocation.ParseID(text)
 		if err != nil {
 			return value, fault.NotFound.Because("missing.id",
 				fault.Quote("text", text), fault.Nested("problem", fault.MessageOf(err)))
 		}
 	case *string:
-		*target = text
-		if err != nil || isNotText(text) {
-			return value, fault.BadField(c.param, "value.not_encoded")
+		*target, err = c.pathText(0)
+	case *allocation.LocationName:
+		target.Warehouse, err = c.pathText(0)
+		if err == nil {
+			target.Name, err = c.pathText(1)
 		}
 	}
-	return value, nil
+	return value, err
+}
+
+// pathText returns what stands in the path's first or second braces, if it has any.
+func (c *call) pathText(place int) (text string, err error) {
+	if place >= len(c.params) {
+		return "", nil
+	}
+	text = c.r.PathValue(c.params[place])
+	// The router matches the path as it was sent only when decoding would change its meaning.
+	if c.r.URL.RawPath != "" {
+		text, err = url.PathUnescape(text)
+	}
+	if err != nil || isNotText(text) {
+		return text, fault.BadField(c.params[place], "value.not_encoded")
+	}
+	return text, nil
 }
 
 var quotedStringEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`)

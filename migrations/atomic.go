@@ -14,7 +14,7 @@ import (
 type step func(context.Context, pgx.Tx) error
 
 var (
-	stepsBefore = map[int]step{5: fillLabels}
+	stepsBefore = map[int]step{5: fillLabels, 18: fillLocationKeys}
 	stepsAfter  = map[int]step{13: fillSearchKeys}
 )
 

@@ -107,6 +107,7 @@ func (c *coder) shortage(s *allocation.Shortage) {
 	c.amount(8, &s.Blocked.Frozen)
 	c.amount(9, &s.Blocked.Damaged)
 	c.amount(10, &s.Blocked.Locked)
+	c.amount(11, &s.Blocked.Staged)
 }
 
 // notice leaves out what its recall says, which can be far larger than the order.

@@ -12,7 +12,7 @@ var (
 
 	// otherHeaders are known to hold something other than a location. The first are those of fefo's own exports.
 	otherHeaders = words(`id, received_at, locked, locked_quantity, sellable_quantity, version, suspected, days_left,
-		last_sale_day, short_dated, in_transit,
+		last_sale_day, short_dated, in_transit, staged,
 		#, no, nr, pos, line, row, item type, product type, uom, unit, unit of measure, pack, size, colour, color,
 		group, product group, subcategory, min, max, reserved, allocated, counted by, serial, serial no, serial number,
 		unité, taille, einheit, me, größe, unidad, unidade, 序号, 行号, 单位, 规格, 规格型号, 剂型, 単位, 規格,

@@ -25,6 +25,8 @@ type BatchFilter struct {
 	Warehouse     string `query:"warehouse" doc:"A warehouse's code."`
 	SKU           string `query:"sku"`
 	Lot           string `query:"lot" doc:"Matched ignoring case and outer spaces."`
+	Location      string `query:"location" doc:"Matched ignoring case and outer spaces."`
+	ToPutAway     bool   `query:"to_put_away" doc:"Only stock that is in staging, or has no location."`
 	Search        string `query:"q" doc:"Only the products and lots that a search for this finds."`
 	ExpiresBefore string `query:"expires_before" doc:"Only batches that expire before this date, as YYYY-MM-DD."`
 	Stocked       bool   `query:"stocked" doc:"Leaves out empty batches."`
@@ -40,12 +42,20 @@ func (f BatchFilter) list() list[Batch] { return list[Batch]{"batches", f.fetch}
 
 func (f BatchFilter) fetch(v *view, after position, limit int) ([]listed[Batch], error) {
 	s, err := v.scope(f.Warehouse)
-	if err := cmp.Or(err, checkFilter("sku", f.SKU), checkFilter("lot", f.Lot)); err != nil {
+	if err := cmp.Or(err, checkFilter("sku", f.SKU), checkFilter("lot", f.Lot),
+		checkFilter("location", f.Location)); err != nil {
 		return nil, err
 	}
 	w := new(where).and("NOT b.deleted").onShelves(s, f.SKU)
 	if f.Lot != "" {
 		w.and("b.lot_key = ?", allocation.LotKey(f.Lot))
+	}
+	if f.Location != "" {
+		w.and("b.location_key = ? AND b.warehouse_id = ANY(?) AND "+table.IsLocated,
+			allocation.LocationKey(f.Location), s.ids)
+	}
+	if f.ToPutAway {
+		w.and("b.stocked AND (b.location_use = 'staging' OR b.location_key = '')")
 	}
 	if err := v.keepFound(w, s, f.Search); err != nil {
 		return nil, err
@@ -80,10 +90,14 @@ func (r *Reader) SellingOrder(ctx context.Context, actor access.Actor, f ShelfFi
 		if err := cmp.Or(err, fault.RequireText("sku", f.SKU, MaxFilterLength)); err != nil {
 			return nil, err
 		}
+		const order = "b.expires_on, b.location_use, b.received_at, b.id"
 		w := new(where).and("b.stocked").onShelves(s, f.SKU).
-			pastWarehouse(s, after, "b.expires_on, b.received_at, b.id", after.Date, after.Time, after.Number)
-		return v.batches(w, limit, "b.warehouse_id, b.expires_on, b.received_at, b.id", func(b *Batch) position {
-			return position{Warehouse: b.ID.Warehouse, Date: b.ExpiresOn, Time: b.ReceivedAt, Number: b.ID.Number}
+			pastWarehouse(s, after, order, after.Date, after.Code, after.Time, after.Number)
+		return v.batches(w, limit, "b.warehouse_id, "+order, func(b *Batch) position {
+			return position{
+				Warehouse: b.ID.Warehouse, Date: b.ExpiresOn, Code: string(b.Use), Time: b.ReceivedAt,
+				Number: b.ID.Number,
+			}
 		})
 	}}.read(ctx, r, r.display, actor, f.Paging)
 }

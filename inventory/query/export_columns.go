@@ -108,6 +108,7 @@ var stockColumns = []column[Stock]{
 	amount("recalled", func(s *Stock) allocation.Amount { return s.Recalled }),
 	amount("in_transit", func(s *Stock) allocation.Amount { return s.InTransit }),
 	amount("total_cost", func(s *Stock) allocation.Amount { return s.TotalCost }),
+	amount("staged", func(s *Stock) allocation.Amount { return s.Staged }),
 }
 
 var entryColumns = []column[Entry]{

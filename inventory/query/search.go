@@ -163,7 +163,7 @@ func (v *view) productStock(s scope, w *where, limit int) ([]listed[ProductStock
 			i := index[b.SKU]
 			rows[i].item.add(&b, allocation.Terms{Today: today, StopSaleDays: products[i].item.StopSaleDays})
 		}, `SELECT b.sku, `+tallyColumns+
-			` FROM batches b WHERE b.stocked AND b.warehouse_id = ANY($1) AND b.sku = ANY($2) GROUP BY 1, 2, 3`,
+			` FROM batches b WHERE b.stocked AND b.warehouse_id = ANY($1) AND b.sku = ANY($2) GROUP BY 1, 2, 3, 4`,
 			part.ids, skus)
 		if err != nil {
 			return nil, err

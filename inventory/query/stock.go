@@ -92,20 +92,21 @@ func (v *view) stock(w *where, limit int, life allocation.ShelfLife) ([]listed[S
 	return rows, v.tally(rows, life)
 }
 
-// tallyColumns sums "batches b" that are grouped by status and expiry.
+// tallyColumns sums "batches b" that are grouped by status, expiry and use.
 // Those are alike to Terms, so they count as one batch.
-const tallyColumns = `b.status, b.expires_on, sum(b.quantity)::text, sum(b.sellable_quantity)::text,
+const tallyColumns = `b.status, b.expires_on, b.location_use, sum(b.quantity)::text, sum(b.sellable_quantity)::text,
 	sum(b.frozen_quantity)::text, sum(b.damaged_quantity)::text, sum(b.locked_quantity)::text, sum(b.total_cost)::text`
 
 func tallyFields(b *allocation.Batch) []any {
 	return []any{
-		(*string)(&b.Status), &b.ExpiresOn, &b.Quantity, &b.Sellable, &b.Frozen, &b.Damaged, &b.Locked, &b.TotalCost,
+		(*string)(&b.Status), &b.ExpiresOn, (*string)(&b.Use),
+		&b.Quantity, &b.Sellable, &b.Frozen, &b.Damaged, &b.Locked, &b.TotalCost,
 	}
 }
 
 const tallySQL = `SELECT k.n - 1, ` + tallyColumns + ` FROM unnest($1::int[],
 	$2::text[]) WITH ORDINALITY k(warehouse_id, sku, n)
-	JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked GROUP BY 1, 2, 3`
+	JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked GROUP BY 1, 2, 3, 4`
 
 func (v *view) tally(shelves []listed[Stock], life allocation.ShelfLife) error {
 	warehouses, skus := make([]allocation.WarehouseID, len(shelves)), make([]string, len(shelves))

@@ -1,4 +1,5 @@
-// Package catalogue is the one cache: warehouses, the terms of products, their barcodes, and recalls.
+// Package catalogue is the one cache: warehouses, the uses of their locations, the terms of products,
+// their barcodes, and recalls.
 //
 // Whoever decides reads the catalogue's version after taking its locks, and renews the cache if that has moved.
 // So the cache never decides anything stale.
@@ -48,10 +49,12 @@ type Edition struct {
 	warehouses atomic.Pointer[Warehouses]
 	products   sync.Map // SKU to allocation.ProductTerms
 	size       atomic.Int64
+	uses       *lru.Cache[allocation.WarehouseID, uses]
 }
 
 func newEdition(version int64, warehouses *Warehouses) *Edition {
 	e := &Edition{Version: version}
+	e.uses, _ = lru.New[allocation.WarehouseID, uses](rememberedWarehouses) // fails only for a size below 1
 	e.warehouses.Store(warehouses)
 	return e
 }

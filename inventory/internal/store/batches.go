@@ -19,7 +19,7 @@ func lockBatches(conditions string) *statement {
 
 var (
 	batchesByID    = lockBatches(`id = {id}`)
-	stockedBatches = bounded(lockBatches(`sku = {sku} AND stocked ORDER BY expires_on, received_at, id`))
+	stockedBatches = bounded(lockBatches(`sku = {sku} AND stocked ORDER BY expires_on, location_use, received_at, id`))
 	everyBatch     = bounded(lockBatches(`sku = {sku} AND NOT deleted ORDER BY lot_key, id`))
 	caughtBatches  = lockBatches(`sku = {sku} AND catches IS NOT NULL AND NOT deleted ORDER BY lot_key, id`)
 )
@@ -28,8 +28,8 @@ var (
 	// No SKIP LOCKED: it would sell later stock first.
 	// The date only narrows the search; allocation.Terms decides what sells.
 	sellableBatches = lockBatches(`sku = {sku} AND stocked AND expires_on >= {from} AND sellable_quantity > 0
-		AND status = 'active'
-		ORDER BY expires_on, received_at, id LIMIT {depth}`)
+		AND status = 'active' AND location_use <> 'staging'
+		ORDER BY expires_on, location_use, received_at, id LIMIT {depth}`)
 	lotBatches = bounded(lockBatches(
 		`sku = {sku} AND lot_key BETWEEN {lot} AND {lot} AND NOT deleted AND quantity > 0 ORDER BY lot_key, id`))
 )

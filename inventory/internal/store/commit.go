@@ -16,6 +16,9 @@ var ErrOutcomeUnknown = errors.New("the answer to COMMIT was lost")
 
 // Commit writes every change and commits, in one round trip.
 func (t *Txn) Commit() (database.Token, error) {
+	if err := t.checkUses(); err != nil {
+		return "", err
+	}
 	if err := t.ReserveIDs(len(t.operations) + len(t.Stock.Changes.Entries)); err != nil {
 		return "", err
 	}

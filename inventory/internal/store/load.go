@@ -12,6 +12,7 @@ func (t *Txn) Load() error {
 		(*Txn).queueWantedLocks, (*Txn).queueRows, (*Txn).send,
 		// Each of these needs the answers to the above, and trips of its own.
 		(*Txn).loadLockedOrders, (*Txn).lockHolds, (*Txn).loadTerms, (*Txn).loadSurveys, (*Txn).loadUnlockedBatches,
+		(*Txn).loadUses,
 	}
 	for _, step := range steps {
 		if err := step(t); err != nil {
@@ -31,6 +32,7 @@ func (t *Txn) queueRows() error {
 	t.queueLedgerFacts()
 	t.queueStockFacts()
 	t.queueScanFacts()
+	t.queueLocationFacts()
 	return t.ctx.Err()
 }
 

@@ -92,6 +92,9 @@ func (t *Txn) queueSlotLocks(function string, skus []string) {
 	slots := map[int32]bool{}
 	for _, sku := range skus {
 		slots[SKUHash(sku)%productSlots] = true
+		for slot := int32(0); sku == allocation.EveryProduct && slot < productSlots; slot++ {
+			slots[slot] = true
+		}
 	}
 	t.needsIDs = true
 	t.queue(`SELECT `+function+`(`+ProductLocks+`, slot) FROM unnest($1::int[]) slot`, slices.Sorted(maps.Keys(slots)))

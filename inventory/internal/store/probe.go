@@ -9,7 +9,7 @@ import (
 const (
 	probedShelf   = `SELECT FROM shelves WHERE sku = {sku} AND warehouse_id = {warehouse}`
 	probedBatches = `SELECT FROM batches WHERE warehouse_id = {warehouse} AND sku = {sku}
-		AND stocked ORDER BY expires_on, received_at, id`
+		AND stocked ORDER BY expires_on, location_use, received_at, id`
 )
 
 // A shelf is busy when some of its rows can be seen but not locked.

@@ -13,8 +13,9 @@ const (
 	maxRecentLines = 100 // and picks; with the above, about 60 MB at the very most
 )
 
-// ErrOutOfDate fails a transaction that began from a hold which a restore or a failover may have replaced.
-var ErrOutOfDate = errors.New("a remembered hold may be of another history")
+// ErrOutOfDate fails a transaction that began from a hold which a restore or a failover may have replaced, or that
+// put stock in a location whose use has changed since.
+var ErrOutOfDate = errors.New("the transaction relied on something that has changed")
 
 type recentHold struct {
 	order *allocation.Allocation

@@ -34,7 +34,7 @@ const (
 		FROM unnest($1::int[], $2::text[]) k(warehouse_id, sku)
 		JOIN batches b ON b.warehouse_id = k.warehouse_id AND b.sku = k.sku AND b.stocked
 		WHERE b.sellable_quantity > 0 AND b.status = 'active' AND b.missing_quantity = 0
-		AND b.expires_on >= $3 GROUP BY 1, 2`
+		AND b.location_use <> 'staging' AND b.expires_on >= $3 GROUP BY 1, 2`
 	shortHoldsSQL = `SELECT DISTINCT a.warehouse_id, a.id` + shortLinesSQL + `
 		AND filler = ANY($1) AND p.short_sku = ANY($2) ORDER BY a.id LIMIT $3`
 )

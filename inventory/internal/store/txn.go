@@ -43,6 +43,7 @@ type Txn struct {
 	catalogueVersion int64 // as last read
 	ownProducts      bool  // a rollback would take some back, so none is cached
 	changesCatalogue bool
+	usesRelied       map[allocation.Place]allocation.LocationUse // with MayLockLate, as they were first read
 
 	orders     map[int64]*orderRow
 	toLock     []allocation.ID // orders

@@ -78,6 +78,8 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 		t.queue(saveWaveSQL, w.ID.Warehouse, w.ID.Number, string(document))
 	case allocation.SavedWarehouse:
 		t.queue(saveWarehouseSQL, w.Code, w.Name, w.TimeZone, w.Version)
+	case allocation.SavedLocation:
+		t.queueLocation(w)
 	case allocation.ChecksDue:
 		t.queue(checksDueSQL, w.Shelf.Warehouse, w.Shelf.SKU, w.Recalls)
 	case allocation.TransitChange:

@@ -21,7 +21,7 @@ const BatchColumns = `b.id, b.warehouse_id, b.sku, b.lot, b.expires_on, b.locati
 	b.locked_quantity::text,
 	b.sellable_quantity::text, b.unit_cost::text, b.total_cost::text, b.status, b.version, b.deleted,
 	coalesce(b.split_from, 0), b.former_labels, b.catches, b.counted_out_sellable::text,
-	b.counted_out_frozen::text, b.counted_out_damaged::text`
+	b.counted_out_frozen::text, b.counted_out_damaged::text, b.location_use`
 
 // BatchFields appends the scan targets of BatchColumns. The caller sets b.Warehouse.
 func BatchFields(fields []any, b *allocation.Batch) []any {
@@ -32,7 +32,8 @@ func BatchFields(fields []any, b *allocation.Batch) []any {
 		(*amount)(&b.Sellable), (*amount)(&b.UnitCost), (*amount)(&b.TotalCost), (*string)(&b.Status), &b.Version,
 		&b.Deleted,
 		&b.SplitFrom, (*formerLabels)(&b.FormerLabels), (*catches)(&b.Catches),
-		(*amount)(&b.CountedOut.Sellable), (*amount)(&b.CountedOut.Frozen), (*amount)(&b.CountedOut.Damaged))
+		(*amount)(&b.CountedOut.Sellable), (*amount)(&b.CountedOut.Frozen), (*amount)(&b.CountedOut.Damaged),
+		(*string)(&b.Use))
 }
 
 // LabelColumns selects from "batches b" what a recall needs to judge a batch.
