@@ -60,6 +60,7 @@ type Needs struct {
 	EverCaught   Lookup[ShelfKey, Done] // the batches that any recall has caught, empty ones too
 	LinesAt      Lookup[LineAt, Done]   // empty ones too
 	HoldsOnBatch Lookup[ID, Done]       // with the batches that they hold on locked shelves
+	HoldsByLabel Lookup[string, Done]   // the same, for a SKU's holds whose packs contradict their batch
 
 	// These lock a row that belongs to no shelf. They are nil where there is none.
 	Discrepancies Lookup[ID, *Discrepancy]
@@ -90,6 +91,7 @@ type Needs struct {
 
 	// These need no lock, and may be out of date.
 	UnlockedBatch Lookup[ID, *Batch]
+	UnlockedOrder Lookup[ID, *Allocation]
 	UnlockedStock Lookup[ShelfKey, []*Batch] // empty ones too
 	StockedAt     Lookup[Place, []*Batch]
 	SKUsAt        Lookup[Place, []string]      // of its batches, empty ones too
