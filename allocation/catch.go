@@ -30,6 +30,14 @@ func (b *Batch) IsBlockedBy(recall ID) bool {
 	return caught && c.Blocks()
 }
 
+// blockedFor is NotCaught unless the recall blocks the batch now.
+func (b *Batch) blockedFor(recall ID) Why {
+	if c, _ := b.CatchOf(recall); c.Blocks() {
+		return c.Why
+	}
+	return NotCaught
+}
+
 // SetVerdict puts the batch under a recall, or with NotCaught frees it, as of its present version.
 func (b *Batch) SetVerdict(recall ID, why Why) {
 	c, caught := b.CatchOf(recall)
@@ -89,10 +97,41 @@ func (b *Batch) isOnlySuspected() bool {
 type Net struct {
 	*Recall
 	*Matcher
+	// Product is the SKU whose stock it judges: the recall's own, or one that this was repacked into.
+	Product string
+
+	lineIndex map[int64]int // of Repacked
+	packIndex map[packKey][]int
 }
 
-// NewNet reads the recall's selection.
-func NewNet(recall *Recall) Net { return Net{recall, NewMatcher(recall.Selection)} }
+// NewNet reads the recall's selection, to judge stock of the recall's own SKU.
+func NewNet(recall *Recall) Net {
+	n := Net{Recall: recall, Matcher: NewMatcher(recall.Selection), Product: recall.SKU}
+	n.indexRepacked()
+	return n
+}
+
+// For returns the net for stock of any SKU.
+func (n Net) For(sku string) Net {
+	n.Product = sku
+	return n
+}
+
+// otherProduct is empty for the recall's own.
+func (n Net) otherProduct() string {
+	if n.Product == n.SKU {
+		return ""
+	}
+	return n.Product
+}
+
+// Judge holds one label against the selection, which says nothing of other products' labels.
+func (n Net) Judge(label Label) Why {
+	if n.Product != n.SKU {
+		return NotCaught
+	}
+	return n.Matcher.Judge(label)
+}
 
 // Verdict says why the recall blocks the batch, if it does. A recall follows
 // the stock that it has caught out of the warehouses that it covers.
@@ -109,12 +148,21 @@ func (n Net) AwaitsAt(warehouse string, source *Batch, lines LineLabels) bool {
 }
 
 func (n Net) verdictAnywhere(b *Batch, lines LineLabels) Why {
-	matches := func(label Label) bool { return n.Judge(label).IsMatch() }
-	catch, caught := b.CatchOf(n.ID)
-	blocked := caught && catch.Blocks()
-	switch own := n.Judge(b.Label()); {
-	case !blocked && n.HasCleared(b): // one that is corrected to a cleared label later needs a clearance of its own
+	line, blockedFor := n.repackedLine(b.ReceiptLine()), b.blockedFor(n.ID)
+	switch {
+	case blockedFor == NotCaught && n.HasCleared(b): // one that is corrected to a cleared label later needs its own
 		return NotCaught
+	case line == nil && n.Product != n.SKU: // such as a surplus that came with a repacked line, and took its recalls
+		return blockedFor
+	case line != nil && line.Cleared && line.Labels[0].Equal(b.Label()):
+		return NotCaught
+	}
+	return graver(n.verdictByLabels(b, lines), line.verdict())
+}
+
+func (n Net) verdictByLabels(b *Batch, lines LineLabels) Why {
+	matches := func(label Label) bool { return n.Judge(label).IsMatch() }
+	switch own := n.Judge(b.Label()); {
 	case own != NotCaught:
 		return own
 	case slices.ContainsFunc(b.FormerLabels, func(former FormerLabel) bool { return matches(former.Label) }):
@@ -126,19 +174,31 @@ func (n Net) verdictAnywhere(b *Batch, lines LineLabels) Why {
 }
 
 // HasCleared reports whether quality has cleared the batch's receipt line under the label that it has.
-func (r *Recall) HasCleared(b *Batch) bool {
-	return slices.ContainsFunc(r.Clearances, func(c Clearance) bool {
-		return c.ReceiptLine == b.ReceiptLine() && c.Equal(b.Label())
-	})
+func (r *Recall) HasCleared(b *Batch) bool { return r.hasClearedLine(b.ReceiptLine(), b.Label()) }
+
+func (r *Recall) hasClearedLine(line int64, label Label) bool {
+	return slices.ContainsFunc(r.Clearances, func(c Clearance) bool { return c.ReceiptLine == line && c.Equal(label) })
 }
 
 // CatchesPack judges a pack by what was scanned from it, which may lack the lot or the date.
 // Where quality has cleared stock with that label, the pack is left to its batch.
 func (n Net) CatchesPack(pack Label) bool {
-	return pack != Label{} && n.Judge(pack).IsMatch() &&
-		!slices.ContainsFunc(n.Clearances, func(c Clearance) bool {
-			return !pack.Contradicts(c.Label) || n.goesByLot() && SameLot(pack.Lot, c.Lot)
+	isCaught := func(line *RepackedLine) bool {
+		return !line.Freed && !slices.ContainsFunc(n.Clearances, func(c Clearance) bool {
+			return c.ReceiptLine == line.ReceiptLine && packKeyOf(n.Product, c.Label) == packKeyOf(n.Product, pack)
 		})
+	}
+	isCleared := func(c Clearance) bool {
+		return c.SKU == "" && (!pack.Contradicts(c.Label) || n.goesByLot() && SameLot(pack.Lot, c.Lot))
+	}
+	return slices.ContainsFunc(n.linesOfPack(pack), isCaught) ||
+		pack != Label{} && n.Judge(pack).IsMatch() && !slices.ContainsFunc(n.Clearances, isCleared)
+}
+
+// EverMatchedPack is CatchesPack for a trace, which keeps what has been freed.
+func (n Net) EverMatchedPack(pack Label) bool {
+	wasCaught := func(line *RepackedLine) bool { return line.Why != NotCaught }
+	return pack != Label{} && n.Judge(pack).IsMatch() || slices.ContainsFunc(n.linesOfPack(pack), wasCaught)
 }
 
 func (n Net) goesByLot() bool { return len(n.Lots) > 0 }

@@ -79,12 +79,16 @@ func unknownProduct(sku string) error {
 
 // checkLines bounds the lines of a request, and checks each.
 func checkLines[L any](lines []L, check func(*L) error) error {
+	return checkList("lines", lines, check)
+}
+
+func checkList[L any](field string, lines []L, check func(*L) error) error {
 	if len(lines) == 0 || len(lines) > MaxLines {
-		return fault.BadField("lines", "value.line_count", fault.Int("max", MaxLines))
+		return fault.BadField(field, "value.line_count", fault.Int("max", MaxLines))
 	}
 	for i := range lines {
 		if err := check(&lines[i]); err != nil {
-			return InLine(i, err)
+			return inList(field, i, err)
 		}
 	}
 	return nil

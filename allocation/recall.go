@@ -24,15 +24,17 @@ type Recall struct {
 	Reason    string       `json:"reason"`
 	Reference string       `json:"reference,omitzero" doc:"Shared by the recalls of one notice."`
 	Selection
-	Warehouses    []string     `json:"warehouses,omitempty" doc:"Absent when it covers them all."`
-	OnlyElsewhere bool         `json:"only_elsewhere,omitzero" doc:"It covers only warehouses that are closed to you, which have sent you some of its stock."`
-	Steps         []RecallStep `json:"steps" doc:"Oldest first."`
-	Clearances    []Clearance  `json:"clearances,omitempty"`
+	Warehouses    []string       `json:"warehouses,omitempty" doc:"Absent when it covers them all."`
+	OnlyElsewhere bool           `json:"only_elsewhere,omitzero" doc:"It covers only warehouses that are closed to you, which have sent you some of its stock."`
+	Steps         []RecallStep   `json:"steps" doc:"Oldest first."`
+	Clearances    []Clearance    `json:"clearances,omitempty"`
+	Repacked      []RepackedLine `json:"repacked,omitempty" doc:"What its stock was made into, by any number of repacks."`
 }
 
 // Clearance frees one receipt line from a recall, for as long as it keeps the label.
 type Clearance struct {
-	ReceiptLine int64 `json:"receipt_line,string"`
+	ReceiptLine int64  `json:"receipt_line,string"`
+	SKU         string `json:"sku,omitzero" doc:"Set where it is not the recall's."`
 	Label
 }
 
@@ -88,6 +90,7 @@ func (r *Recall) Only(reaches func(warehouse string) bool) Recall {
 			return s.Kind == StepCleared && s.Label == c.Label
 		})
 	})
+	seen.Repacked = without(r.Repacked, func(line RepackedLine) bool { return !reaches(line.Warehouse) })
 	return seen
 }
 
@@ -98,9 +101,11 @@ type Notice struct {
 	SKU       string `json:"sku,omitzero"`
 	Reason    string `json:"reason,omitzero"`
 	Selection
+	RepackedFrom string `json:"repacked_from,omitzero" doc:"The recalled SKU, where these packs were made of it."`
 }
 
-// Repeats reports whether another notice is of the same recall and warehouse.
+// Repeats reports whether another notice is of the same recall, warehouse and packs.
 func (n Notice) Repeats(other Notice) bool {
-	return n.RecallID == other.RecallID && n.Warehouse == other.Warehouse
+	return n.RecallID == other.RecallID && n.Warehouse == other.Warehouse && n.RepackedFrom == other.RepackedFrom &&
+		(n.RepackedFrom == "" || n.SKU == other.SKU)
 }

@@ -94,7 +94,7 @@ func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
 		free(s, other, Cause{Kind: ClearEntry, Reference: id, Reason: r.Reason})
 	}
 	if !recall.HasCleared(b) {
-		recall.Clearances = append(slices.Clip(recall.Clearances), Clearance{b.ReceiptLine(), b.Label()})
+		recall.Clearances = append(slices.Clip(recall.Clearances), Clearance{b.ReceiptLine(), "", b.Label()})
 	}
 	s.write(CatalogueChanged{})
 	step := RecallStep{Kind: StepCleared, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Reason: r.Reason}
