@@ -2,6 +2,7 @@ package allocation
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -40,7 +41,7 @@ func (s *Stock) Adjust(id ID, a *Adjustment, underLock bool) (*Adjusted, error) 
 		return nil, err
 	}
 	was := *b
-	if err := a.apply(s, b, change); err != nil {
+	if err := a.apply(s, b, change, ID{}); err != nil {
 		return nil, err
 	}
 	return &Adjusted{b, was, s.announceBatch(BatchAdjusted, b)}, nil
@@ -74,14 +75,15 @@ func (s *Stock) JudgeAdjustment(b *Batch, a *Adjustment) (none Change, err error
 	case Damage:
 		return b.Blocking(Change{Damaged: quantity}), require(sellableOrHeld, b.Sellable.Add(b.Locked))
 	case Unfreeze:
-		return b.Unfreeze(quantity), require(unitsIn(FrozenBucket), b.Frozen)
-	case Dispose:
-		there := b.In(a.From)
-		if a.From == ExpiredBucket {
+		return b.Unfreeze(quantity), cmp.Or(requireOutOfQuarantine(s, b), require(unitsIn(FrozenBucket), b.Frozen))
+	case Dispose, ReturnToSupplier:
+		from := cmp.Or(a.From, SellableBucket)
+		there := b.In(from)
+		if from == ExpiredBucket {
 			there = there.Add(b.Locked) // holds that the sweeper has yet to move
 		}
-		refusal := cmp.Or(requireBucket(s, b, a.From), require(unitsIn(a.From), there))
-		return b.Blocking(b.Outflow(a.From, quantity)), refusal
+		refusal := cmp.Or(requireBucket(s, b, from), require(unitsIn(from), there))
+		return b.Blocking(b.Outflow(from, quantity)), refusal
 	case Revalue:
 		return Change{Cost: b.Quantity.Mul(*a.UnitCost).Sub(b.TotalCost)}, nil
 	case Void:
@@ -90,9 +92,20 @@ func (s *Stock) JudgeAdjustment(b *Batch, a *Adjustment) (none Change, err error
 	return none, nil
 }
 
+// dateObstacle is what the batch's date alone has against it.
+func dateObstacle(s *Stock, b *Batch) Obstacle {
+	return b.Shelf.Terms(s.Now).Obstacle(&Batch{ExpiresOn: b.ExpiresOn})
+}
+
+// RemovesSellable reports whether the adjustment takes units off the books that are neither set aside nor blocked.
+func (s *Stock) RemovesSellable(b *Batch, a *Adjustment) bool {
+	return a.Kind.Removes() && cmp.Or(a.From, SellableBucket) == SellableBucket && b.Status != Recalled &&
+		dateObstacle(s, b) == NoObstacle
+}
+
 // requireBucket refuses to treat a batch as expired or recalled when it is not.
 func requireBucket(s *Stock, b *Batch, bucket Bucket) error {
-	byDate := b.Shelf.Terms(s.Now).Obstacle(&Batch{ExpiresOn: b.ExpiresOn})
+	byDate := dateObstacle(s, b)
 	if bucket == ExpiredBucket && byDate == NoObstacle || bucket == RecalledBucket && b.Status != Recalled {
 		return withBatch(s, b, fault.InvalidState.Because("batch.not_in_bucket",
 			fault.ID("batch", b.ID), fault.SKU("product", b.SKU), fault.Choice("bucket", bucket)))
@@ -100,8 +113,8 @@ func requireBucket(s *Stock, b *Batch, bucket Bucket) error {
 	return nil
 }
 
-func (a *Adjustment) apply(s *Stock, b *Batch, change Change) error {
-	cause := Cause{Kind: a.Kind, Reason: a.Reason}
+func (a *Adjustment) apply(s *Stock, b *Batch, change Change, clearing ID) error {
+	cause := Cause{Kind: a.Kind, Reference: clearing, Reason: a.Reason, ReasonCode: strings.TrimSpace(a.ReasonCode)}
 	switch {
 	case a.Kind == Count:
 		return a.count(s, b, cause)

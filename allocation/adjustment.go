@@ -10,13 +10,14 @@ import (
 
 // Adjustment is a change that staff make to one batch.
 type Adjustment struct {
-	Kind            EntryKind `json:"kind" enum:"deduct,freeze,unfreeze,damage,dispose,count,revalue,correct,void"`
+	Kind            EntryKind `json:"kind" enum:"deduct,freeze,unfreeze,damage,dispose,return_to_supplier,count,revalue,correct,void"`
 	Reason          string    `json:"reason"`
+	ReasonCode      string    `json:"reason_code,omitzero" doc:"A short code of your own, by which losses are grouped."`
 	Quantity        *Amount   `json:"quantity,omitzero" doc:"For count, the quantity found. Not for revalue, correct or void."`
 	Pack            string    `json:"pack,omitzero" doc:"The pack that quantity counts."`
 	ExpectedVersion *int64    `json:"expected_version,omitzero" doc:"Refuse unless the batch is at this version. For correct, only another correction since then counts."`
 	CountedAt       time.Time `json:"counted_at,omitzero" doc:"For count, instead of expected_version: when the units were counted. What has moved since stays moved."`
-	From            Bucket    `json:"from,omitzero" enum:"damaged,frozen,expired,recalled" doc:"For dispose."`
+	From            Bucket    `json:"from,omitzero" enum:"sellable,damaged,frozen,expired,recalled" doc:"For dispose, which takes no sellable units, and return_to_supplier, which takes those by default."`
 	UnitCost        *Amount   `json:"unit_cost,omitzero" doc:"For revalue."`
 	Lot             *string   `json:"lot,omitzero" doc:"For correct."`
 	ExpiresOn       Date      `json:"expires_on,omitzero" doc:"For correct."`
@@ -25,14 +26,45 @@ type Adjustment struct {
 	DryRun          bool      `json:"dry_run,omitzero" doc:"Give the reply, and book nothing. It needs no key."`
 }
 
+// MaxReasonCode bounds the characters of a reason code.
+const MaxReasonCode = 64
+
 var disposable = []Bucket{DamagedBucket, FrozenBucket, ExpiredBucket, RecalledBucket}
+
+// sourcesOf has the buckets from which a kind of adjustment takes units off the books.
+var sourcesOf = map[EntryKind][]Bucket{
+	Dispose:          disposable,
+	ReturnToSupplier: append([]Bucket{SellableBucket}, disposable...),
+}
+
+// Removes reports whether the kind is a disposal or a return to the supplier.
+func (k EntryKind) Removes() bool { return sourcesOf[k] != nil }
+
+func checkSource(kind EntryKind, from Bucket) error {
+	switch {
+	case from == "" || slices.Contains(sourcesOf[kind], from):
+		return nil
+	case kind == Dispose:
+		return fault.BadField("from", "adjustment.unknown_source")
+	case kind == ReturnToSupplier:
+		return fault.BadField("from", "adjustment.unknown_return_source")
+	}
+	return fault.BadField("from", "adjustment.source_not_allowed")
+}
+
+func checkReasonCode(code string) error {
+	if code == "" {
+		return nil
+	}
+	return CheckCode("reason_code", code, MaxReasonCode)
+}
 
 // Check is for before the request is decided.
 func (a *Adjustment) Check() error {
 	relabels := a.Lot != nil || !a.ExpiresOn.IsZero() || a.NoExpiry
-	return cmp.Or(a.checkKind(relabels), checkReason(a.Reason), checkPackName(a.Pack),
+	return cmp.Or(a.checkKind(relabels), checkReason(a.Reason), checkReasonCode(a.ReasonCode), checkPackName(a.Pack),
 		notAllowed("pack", a.Pack != "" && a.Quantity == nil, "value.pack_without_quantity"),
-		onlyWhen("from", a.Kind != Dispose && a.From != "", "kind", Dispose),
+		checkSource(a.Kind, a.From),
 		onlyWhen("unit_cost", a.Kind != Revalue && a.UnitCost != nil, "kind", Revalue),
 		onlyWhen("lot", a.Kind != Correct && a.Lot != nil, "kind", Correct),
 		onlyWhen("expires_on", a.Kind != Correct && relabels, "kind", Correct),
@@ -45,7 +77,7 @@ func (a *Adjustment) checkKind(relabels bool) error {
 	noQuantity := notAllowed("quantity", a.Quantity != nil, "adjustment.takes_no_quantity",
 		fault.Choice("kind", a.Kind))
 	switch a.Kind {
-	case Deduct, Freeze, Unfreeze, Damage, Dispose, Count:
+	case Deduct, Freeze, Unfreeze, Damage, Dispose, ReturnToSupplier, Count:
 		return a.checkQuantity()
 	case Revalue:
 		if a.UnitCost == nil {
@@ -70,7 +102,7 @@ func (a *Adjustment) checkQuantity() error {
 	switch {
 	case a.Quantity == nil:
 		return fault.BadField("quantity", "adjustment.quantity_required", fault.Choice("kind", a.Kind))
-	case a.Kind == Dispose && !slices.Contains(disposable, a.From):
+	case a.Kind == Dispose && a.From == "":
 		return fault.BadField("from", "adjustment.unknown_source")
 	case a.Kind == Count && a.ExpectedVersion == nil && a.CountedAt.IsZero():
 		return fault.BadField("expected_version", "adjustment.moment_required")

@@ -33,8 +33,12 @@ func (s *Stock) Correct(id ID, a *Adjustment) (reply *Batch, err error) {
 		return nil, err
 	}
 	corrections := append(a.correctionsOf(s, others), relabelling{b, a.label(b.Label()), a.keptInTransit()})
+	first := len(s.Changes.Entries)
 	if err := s.relabel(line, corrections, fault.Verbatim(a.Reason)); err != nil {
 		return nil, err
+	}
+	for i := range corrections { // their entries come first
+		s.Changes.Entries[first+i].ReasonCode = strings.TrimSpace(a.ReasonCode)
 	}
 	for _, c := range corrections {
 		reply = s.announceBatch(BatchAdjusted, c.batch)

@@ -26,6 +26,8 @@ func TestEveryDryRunIsDescribedAsItReplies(t *testing.T) {
 		"/v1/product-imports": {"?dry_run", "sku,name\nTEA,Tea\n"},
 		"/v1/receipts": {body: `{"warehouse": "SOUTH", "dry_run": true,
 			"lines": [{"sku": "MILK", "quantity": 1, "no_expiry": true}]}`},
+		"/v1/adjustments": {body: `{"warehouse": "NORTH", "kind": "freeze", "batch_ids": ["$batch"], "reason": "wet",
+			"dry_run": true}`},
 		"/v1/batches/{id}/adjustments": {body: `{"kind": "freeze", "quantity": 1, "reason": "wet", "dry_run": true}`},
 		"/v1/recalls":                  {body: `{"sku": "MILK", "reason": "glass", "all_lots": true, "drill": true}`},
 	}
@@ -45,7 +47,8 @@ func TestEveryDryRunIsDescribedAsItReplies(t *testing.T) {
 			t.Fatalf("%s has a dry run: add it to this test", route)
 		}
 		delete(dryRuns, path)
-		reply := s.Admin.Must(t, strings.Replace(route, "{id}", s.batch, 1)+dry.query, dry.body, "Idempotency-Key", "")
+		body := strings.Replace(dry.body, "$batch", s.batch, 1)
+		reply := s.Admin.Must(t, strings.Replace(route, "{id}", s.batch, 1)+dry.query, body, "Idempotency-Key", "")
 		wantDescribed(t, document, operation, reply)
 		if strings.Contains(parameters, `"name":"Idempotency-Key","required":true`) {
 			t.Errorf("%s is said to need a key, which a dry run does not", route)

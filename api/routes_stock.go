@@ -12,8 +12,8 @@ func (a *API) addStockRoutes() {
 	writeAt(a, route{
 		pattern: "POST /v1/batches/{id}/adjustments", id: "adjustBatch",
 		needs: needs(access.ManageStock, access.Dispose), summary: "Adjust a batch",
-		doc: "The quality role may only dispose, and count or freeze recalled stock. " +
-			"With expected_version, a batch that has changed is refused as version_conflict.",
+		doc: "The quality role may only freeze, unfreeze, dispose, return what cannot sell, and count recalled " +
+			"stock. With expected_version, a batch that has changed is refused as version_conflict.",
 		dryRun: true,
 	}, a.Store.Adjust)
 	writeAt(a, route{

@@ -56,12 +56,14 @@ func (s *Store) Adjust(
 	}
 }
 
-// permissionFor also lets those who handle recalls count and freeze, which decide then limits to recalled stock.
+// permissionFor also lets those who handle recalls count, which judge then limits to recalled stock.
 func permissionFor(kind allocation.EntryKind, actor access.Actor) access.Permission {
 	switch {
-	case kind == allocation.Dispose:
+	case kind.Removes():
 		return access.Dispose
-	case (kind == allocation.Count || kind == allocation.Freeze) && actor.Can(access.StartRecall):
+	case kind == allocation.Freeze || kind == allocation.Unfreeze:
+		return access.Freeze
+	case kind == allocation.Count && actor.Can(access.StartRecall):
 		return access.StartRecall
 	}
 	return access.ManageStock
@@ -101,10 +103,14 @@ func (a adjusting) judge(stock *allocation.Stock) error {
 	if err != nil {
 		return err
 	}
-	if a.adjustment.Kind != allocation.Dispose && b.Status != allocation.Recalled {
-		if err := a.actor.Require(access.ManageStock); err != nil {
-			return err
-		}
+	switch {
+	case a.adjustment.Kind == allocation.Count && b.Status != allocation.Recalled:
+		err = a.actor.Require(access.ManageStock)
+	case stock.RemovesSellable(b, a.adjustment):
+		err = requireToRemoveSellable(a.actor)
+	}
+	if err != nil {
+		return err
 	}
 	_, err = stock.JudgeAdjustment(b, a.adjustment)
 	return err

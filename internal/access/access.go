@@ -38,6 +38,7 @@ const (
 	ManageStock
 	EditProducts
 	Dispose
+	Freeze
 	StartRecall
 	LiftRecall
 	Administer
@@ -54,6 +55,7 @@ var acts = map[Permission]fault.Message{
 	ManageStock:  fault.Say("permission.manage_stock"),
 	EditProducts: fault.Say("permission.edit_products"),
 	Dispose:      fault.Say("permission.dispose"),
+	Freeze:       fault.Say("permission.freeze"),
 	StartRecall:  fault.Say("permission.start_recall"),
 	LiftRecall:   fault.Say("permission.lift_recall"),
 	Administer:   fault.Say("permission.administer"),
@@ -63,8 +65,8 @@ var acts = map[Permission]fault.Message{
 var granted = map[Role][]Permission{
 	POS:       {Read, Sell, Confirm, Amend, TakeReturns},
 	Picker:    {Read, Pick, Confirm, Amend},
-	Warehouse: {Read, ManageStock, EditProducts, Dispose, StartRecall},
-	Quality:   {Read, StartRecall, LiftRecall, Dispose},
+	Warehouse: {Read, ManageStock, EditProducts, Dispose, Freeze, StartRecall},
+	Quality:   {Read, StartRecall, LiftRecall, Dispose, Freeze},
 	Viewer:    {Read},
 }
 

@@ -31,9 +31,10 @@ type Entry struct {
 	DamagedChange  allocation.Amount    `json:"damaged_change"`
 	LockedChange   allocation.Amount    `json:"locked_change"`
 	CostChange     allocation.Amount    `json:"cost_change"`
-	Reference      allocation.ID        `json:"reference,omitzero" doc:"The order, transfer, recall or receipt that caused it."`
+	Reference      allocation.ID        `json:"reference,omitzero" doc:"The order, transfer, recall, receipt or clearing that caused it."`
 	Actor          string               `json:"actor"`
 	Reason         string               `json:"reason"`
+	ReasonCode     string               `json:"reason_code,omitzero"`
 	At             time.Time            `json:"at"`
 	SoldAt         time.Time            `json:"sold_at,omitzero" doc:"When the goods left, for a sale that was booked later."`
 	Message        fault.Message        `json:"-"` // the Reason, for any language
@@ -101,7 +102,8 @@ const entriesSQL = `SELECT l.id, l.warehouse_id, l.batch_id, l.version, l.kind,
 		l.quantity_before::text, l.quantity_change::text, l.quantity_after::text, l.frozen_change::text,
 		l.missing_change::text,
 		l.damaged_change::text, l.locked_change::text, l.cost_change::text, l.reference_id,
-		l.reference_warehouse_id, l.actor, l.reason, l.at, l.sold_at, l.message
+		l.reference_warehouse_id, l.actor, l.reason, l.at, l.sold_at, l.message,
+		coalesce(l.reason_code, '')
 	FROM ledger l`
 
 // entries returns the first of "ledger l" in an order.
@@ -114,7 +116,7 @@ func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], erro
 		&e.ID.Number, &e.ID.Warehouse, &e.BatchID.Number, &e.Version, (*string)(&e.Kind),
 		&e.QuantityBefore, &e.QuantityChange, &e.QuantityAfter, &e.FrozenChange, &e.MissingChange,
 		&e.DamagedChange, &e.LockedChange, &e.CostChange, &e.Reference.Number, &e.Reference.Warehouse, &e.Actor,
-		&e.Reason, &e.At, &soldAt, &message,
+		&e.Reason, &e.At, &soldAt, &message, &e.ReasonCode,
 	}, func() {
 		e.Message = fault.UnpackOr(message, e.Reason)
 		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.warehouses.Code(e.ID.Warehouse),

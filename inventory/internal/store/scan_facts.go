@@ -16,7 +16,8 @@ const lotPastSQL = `SELECT coalesce(min(b.expires_on), 'infinity'), coalesce(boo
 			WHERE sku = $2 AND warehouse_id = $1 AND stood_in_for = $3)
 	FROM (SELECT id, expires_on, status FROM batches WHERE warehouse_id = $1 AND sku = $2
 		AND lot_key BETWEEN $3 AND $3 AND NOT deleted ORDER BY lot_key, id) b,
-	LATERAL (SELECT bool_or(frozen_change > 0 OR damaged_change > 0 OR kind = 'dispose') AS set_aside,
+	LATERAL (SELECT bool_or(frozen_change > 0 OR damaged_change > 0 OR kind IN ('dispose', 'return_to_supplier'))
+				AS set_aside,
 			-sum(quantity_change) FILTER (WHERE kind = 'sale' AND NOT scanned OR kind IN ('return', 'rebook'))
 				AS unscanned
 		FROM (SELECT * FROM ledger WHERE batch_id = b.id AND warehouse_id = $1 ORDER BY version) entries
