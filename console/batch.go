@@ -17,7 +17,7 @@ func (c *Console) batchScreens() []screen {
 		path: "/batches/{id}", section: "stock", template: "batch", load: byID(loadBatch),
 		actions: actions{
 			"count": countBatch, "adjust": adjust, "revalue": adjust,
-			"dispose": onPage(c.Store.Adjust, "batch.disposed"),
+			"dispose": onPage(c.Store.Adjust, "batch.disposed"), "return": onPage(c.Store.Adjust, "clearing.returned"),
 			"correct": correctBatch, "void": voidBatch, "move": moveBatch, "transfer": dispatchTransfer,
 		},
 	}}

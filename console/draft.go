@@ -82,8 +82,8 @@ func (v *visit) draft() (_ draft, err error) {
 	return d, err
 }
 
-// drafting books the draft only for the button that says so. Enter, which every scanner sends, adds a line.
-func drafting(book action, keepsSerials bool) action {
+// draftStep empties a draft when that is asked for, or when it is someone else's. It leaves any other step to take.
+func draftStep(take action) action {
 	return func(v *visit) (done, error) {
 		if drafter := v.typed.Get("drafter"); drafter != "" && drafter != v.actor.Name {
 			return done{}, v.redirect(v.r.URL.Path) // the page was left open by whoever was signed in before
@@ -91,6 +91,13 @@ func drafting(book action, keepsSerials bool) action {
 		if v.typed.Has("clear") {
 			return done{to: v.r.URL.Path}, nil
 		}
+		return take(v)
+	}
+}
+
+// drafting books the draft only for the button that says so. Enter, which every scanner sends, adds a line.
+func drafting(book action, keepsSerials bool) action {
+	return draftStep(func(v *visit) (done, error) {
 		d := draftOf(v.typed)
 		d.keepsSerials = keepsSerials
 		text := strings.TrimSpace(v.typed.Get("find"))
@@ -101,7 +108,7 @@ func drafting(book action, keepsSerials bool) action {
 		err := d.edit(v, text)
 		d.writeTo(v.typed)
 		return done{stay: d}, err
-	}
+	})
 }
 
 // edit does what the button that was pressed asks for.
