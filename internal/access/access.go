@@ -37,6 +37,7 @@ const (
 	Pick
 	ManageStock
 	EditProducts
+	Repack
 	Dispose
 	Freeze
 	StartRecall
@@ -54,6 +55,7 @@ var acts = map[Permission]fault.Message{
 	Pick:         fault.Say("permission.pick"),
 	ManageStock:  fault.Say("permission.manage_stock"),
 	EditProducts: fault.Say("permission.edit_products"),
+	Repack:       fault.Say("permission.repack"),
 	Dispose:      fault.Say("permission.dispose"),
 	Freeze:       fault.Say("permission.freeze"),
 	StartRecall:  fault.Say("permission.start_recall"),
@@ -65,8 +67,8 @@ var acts = map[Permission]fault.Message{
 var granted = map[Role][]Permission{
 	POS:       {Read, Sell, Confirm, Amend, TakeReturns},
 	Picker:    {Read, Pick, Confirm, Amend},
-	Warehouse: {Read, ManageStock, EditProducts, Dispose, Freeze, StartRecall},
-	Quality:   {Read, StartRecall, LiftRecall, Dispose, Freeze},
+	Warehouse: {Read, ManageStock, EditProducts, Repack, Dispose, Freeze, StartRecall},
+	Quality:   {Read, StartRecall, LiftRecall, Repack, Dispose, Freeze},
 	Viewer:    {Read},
 }
 

@@ -19,6 +19,11 @@ type record struct {
 	document []byte                 // a transfer's JSON, or an order's form
 }
 
+func scanDocument(row pgx.CollectableRow) (r record, err error) {
+	err = row.Scan(&r.id.Number, &r.id.Warehouse, &r.document)
+	return r, err
+}
+
 // booking is a ledger entry that names an order or a transfer.
 type booking struct {
 	reference, batch       allocation.ID
@@ -68,6 +73,7 @@ type documents struct {
 	name       string
 	recordsSQL string // sorted by id and warehouse_id
 	entryKinds string
+	entriesSQL string // in place of entryKinds, where not every entry of a kind has such a document
 	scan       func(pgx.CollectableRow) (record, error)
 	problem    func(allocation.ID) Problem
 	claim      func(*record, figures) bool // false if the document cannot be read
@@ -82,7 +88,7 @@ func byAge(a, b allocation.ID) int {
 // be in different warehouses, so on Citus no statement could join them.
 func (a *audit) checkDocuments(d documents) error {
 	records := openCursor(a, d.name, d.recordsSQL, d.scan)
-	entries := openCursor(a, d.name+"_entries", bookingsSQL(d.entryKinds), scanBooking)
+	entries := openCursor(a, d.name+"_entries", cmp.Or(d.entriesSQL, bookingsSQL(d.entryKinds)), scanBooking)
 	for {
 		r, e := records.peek(), entries.peek()
 		if err := cmp.Or(records.err, entries.err); err != nil || r == nil && e == nil {
