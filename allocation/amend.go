@@ -14,8 +14,6 @@ type AmendRequest struct {
 	NotReady        *bool       `json:"not_ready,omitzero" doc:"Whether to keep it from pickers."`
 	ExpectedVersion *int64      `json:"expected_version,omitzero" doc:"Refuse unless the order is at this version."`
 	Reason          string      `json:"reason,omitzero"`
-
-	MaySendMore bool `json:"-"` // the caller may add to a transfer
 }
 
 // AmendLine is all that an order is to have of one product.
@@ -31,6 +29,22 @@ type AmendLine struct {
 func (r AmendRequest) ChangesTerms() bool {
 	hasShelfLife := func(l AmendLine) bool { return l.MinShelfLifeDays != nil }
 	return !r.DeliverOn.IsZero() || r.NotReady != nil || slices.ContainsFunc(r.Lines, hasShelfLife)
+}
+
+// RequireOnlyLowering is for a caller who may not add to a transfer. Its order is locked, with the request's shelves.
+func (s *Stock) RequireOnlyLowering(order *Allocation, r AmendRequest) error {
+	s.LockShelves(r.ShelvesOf(order)...)
+	if err := s.stopIfLacking(); err != nil || !order.IsTransfer() {
+		return err
+	}
+	for _, line := range r.Lines {
+		total, unclear := s.Shelf(order.WarehouseIDs[0], line.SKU).InUnits(*line.Quantity, line.Pack) // Amend says why
+		now := totalsOf(order.linesOf(line.SKU))
+		if unclear == nil && !now.are(total) && now.requested.Less(total) {
+			return fault.Forbidden.Because("amend.transfer_only_lowered", fault.Text("actor", s.Actor.Name))
+		}
+	}
+	return nil
 }
 
 // Check is for before the request is decided.
@@ -93,9 +107,6 @@ func (s *Stock) Amend(id ID, r AmendRequest) (*Allocation, error) {
 			return nil, InLine(i, err)
 		}
 	}
-	if order.IsTransfer() && len(a.lines) > 0 && !r.MaySendMore {
-		return nil, fault.Forbidden.Because("amend.transfer_only_lowered", fault.Text("actor", s.Actor.Name))
-	}
 	if err := a.meetTerms(r); err != nil {
 		return nil, err
 	}
@@ -155,35 +166,44 @@ func (a *amendment) setTotal(r AmendLine) error {
 	if err != nil {
 		return err
 	}
-	var ordered, requested, promised Amount // a hold that was filled only in part was promised less
-	for i := range a.order.Lines {
-		if line := &a.order.Lines[i]; line.SKU == r.SKU {
-			requested, promised = requested.Add(line.Requested), promised.Add(line.promised())
-			ordered = ordered.Add(line.AsOrdered())
-			line.Replaces = cmp.Or(r.Replaces, line.Replaces)
-			line.MinShelfLifeDays = cmp.Or(r.MinShelfLifeDays, line.MinShelfLifeDays)
-		}
+	lines := a.order.linesOf(r.SKU)
+	for _, line := range lines {
+		line.Replaces = cmp.Or(r.Replaces, line.Replaces)
+		line.MinShelfLifeDays = cmp.Or(r.MinShelfLifeDays, line.MinShelfLifeDays)
 	}
-	if total.Equal(requested) || total.Equal(ordered) { // a shop that sends its whole basket undoes no weighing
+	was := totalsOf(lines)
+	if was.are(total) {
 		return nil
 	}
 	a.order.Shortages = without(a.order.Shortages, func(s Shortage) bool { return s.SKU == r.SKU })
-	lines := a.linesOf(r.SKU)
-	if total.Less(requested) {
-		a.lower(lines, promised.Sub(total))
-		unfilled := total.Sub(promised).Max(Amount{})
-		for _, line := range lines {
-			waiting := unfilled.Min(line.Requested.Sub(line.promised()))
-			line.Requested, line.Ordered, unfilled = line.promised().Add(waiting), Amount{}, unfilled.Sub(waiting)
-		}
-		return nil
+	lower(a.s, a.order, lines, was.promised.Sub(total), a.reason)
+	var unfilled Amount // what is still asked for, beyond the promise
+	if total.Less(was.requested) {
+		unfilled = total.Sub(was.promised).Max(Amount{})
 	}
 	for _, line := range lines {
-		line.Requested, line.Ordered = line.promised(), Amount{}
+		waiting := unfilled.Min(line.Requested.Sub(line.promised()))
+		line.Requested, line.Ordered, unfilled = line.promised().Add(waiting), Amount{}, unfilled.Sub(waiting)
 	}
-	a.raise(r, total.Sub(promised))
+	if was.requested.Less(total) {
+		a.raise(r, total.Sub(was.promised))
+	}
 	return nil
 }
+
+// lineTotals are the sums of a product's lines. A hold that was filled only in part was promised less.
+type lineTotals struct{ ordered, requested, promised Amount }
+
+func totalsOf(lines []*Line) (sum lineTotals) {
+	for _, line := range lines {
+		sum.ordered, sum.requested = sum.ordered.Add(line.AsOrdered()), sum.requested.Add(line.Requested)
+		sum.promised = sum.promised.Add(line.promised())
+	}
+	return sum
+}
+
+// are takes the total as it was ordered too, so that a shop which sends its whole basket undoes no weighing.
+func (t lineTotals) are(total Amount) bool { return total.Equal(t.requested) || total.Equal(t.ordered) }
 
 // promised is what the line holds, and what it will be topped up with.
 func (l *Line) promised() Amount {
@@ -192,17 +212,17 @@ func (l *Line) promised() Amount {
 }
 
 // linesOf returns a product's lines, the latest first.
-func (a *amendment) linesOf(sku string) (lines []*Line) {
-	for i := range slices.Backward(a.order.Lines) {
-		if a.order.Lines[i].SKU == sku {
-			lines = append(lines, &a.order.Lines[i])
+func (a *Allocation) linesOf(sku string) (lines []*Line) {
+	for i := range slices.Backward(a.Lines) {
+		if a.Lines[i].SKU == sku {
+			lines = append(lines, &a.Lines[i])
 		}
 	}
 	return lines
 }
 
 // lower gives up first what the lines lack, then what is not picked yet, the latest batches first.
-func (a *amendment) lower(lines []*Line, excess Amount) {
+func lower(s *Stock, order *Allocation, lines []*Line, excess Amount, reason fault.Message) {
 	take := func(there Amount) Amount {
 		taken := excess.Min(there).Max(Amount{})
 		excess = excess.Sub(taken)
@@ -215,9 +235,9 @@ func (a *amendment) lower(lines []*Line, excess Amount) {
 		for _, line := range lines {
 			for i := range slices.Backward(line.Picks) {
 				p, short := &line.Picks[i], line.Short
-				picked := drop(a.s, a.order, line, p, take(yields(p)), a.reason)
-				if picked.IsPositive() {
-					a.order.OwePutBack(line, p, picked).Amended = true
+				owed := dropIntoTote(s, order, line, p, take(yields(p)), reason)
+				if owed != nil {
+					owed.Amended = true
 				}
 				line.Short = short
 			}
@@ -235,15 +255,31 @@ func (a *amendment) raise(r AmendLine, units Amount) {
 	}
 	if at == len(a.order.Lines) {
 		added := Line{SKU: r.SKU, Replaces: r.Replaces, MinShelfLifeDays: r.MinShelfLifeDays}
-		if replaced := a.linesOf(r.Replaces); added.MinShelfLifeDays == nil && replaced != nil {
+		if replaced := a.order.linesOf(r.Replaces); added.MinShelfLifeDays == nil && replaced != nil {
 			added.MinShelfLifeDays = replaced[0].MinShelfLifeDays
 		}
 		a.order.Lines = append(a.order.Lines, added)
 	}
 	line := &a.order.Lines[at]
 	line.Requested = line.Requested.Add(units)
+	units = units.Sub(a.reclaim(line, units))
 	item := IdentifiedItem{SKU: r.SKU, MinShelfLifeDays: line.MinShelfLifeDays, Measured: Measured{Quantity: units}}
 	a.more.items, a.lines = append(a.more.items, item), append(a.lines, at)
+}
+
+// reclaim gives a line up to so many of the units that its own tote keeps from everyone else, and returns how many.
+func (a *amendment) reclaim(line *Line, most Amount) (reclaimed Amount) {
+	for i, owed := range a.order.PutBacks {
+		units, b := owed.Held.Min(most.Sub(reclaimed)), a.s.Batch(owed.BatchID)
+		if owed.SKU != line.SKU || units.IsZero() ||
+			b.Shelf.TermsFor(a.s.Now, a.order.ShelfLifeOf(line)).Obstacle(b) != NoObstacle {
+			continue
+		}
+		freePutBack(a.s, a.order, &a.order.PutBacks[i], units, a.reason)
+		hold(a.s, a.order, line, b, units)
+		reclaimed = reclaimed.Add(units)
+	}
+	return reclaimed
 }
 
 // holdMore takes from the warehouses that fill the order already.

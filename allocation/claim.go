@@ -64,11 +64,8 @@ func requireReady(order *Allocation) error {
 	return requireHeld(order)
 }
 
-// RequireOwnWork is for a picker who would confirm or amend a locked order. That is for its shop while it is not
-// ready, and for its own picker while they have some of it yet to pick.
-func (s *Stock) RequireOwnWork(id ID) error { return RequireWorkOf(s.Actor.Name, s.Order(id)) }
-
-// RequireWorkOf is RequireOwnWork for an order that is only read.
+// RequireWorkOf is for a picker who would confirm or amend an order. That is for its shop while it is not ready, and
+// for its own picker while they have some of it yet to pick.
 func RequireWorkOf(picker string, order *Allocation) error {
 	if order.Status != Held {
 		return nil

@@ -98,9 +98,9 @@ func hold(s *Stock, order *Allocation, line *Line, b *Batch, quantity Amount) {
 	line.Add(b, quantity, b.CostOf(quantity))
 }
 
-func unhold(s *Stock, order *Allocation, p *Pick, quantity Amount, reason fault.Message) {
+func unhold(s *Stock, order *Allocation, batch ID, quantity Amount, reason fault.Message) {
 	cause := Cause{Kind: ReleaseEntry, Reference: order.ID}.WithReason(reason)
-	s.book(s.Batch(p.BatchID), Change{Locked: quantity.Neg()}, cause)
+	s.book(s.Batch(batch), Change{Locked: quantity.Neg()}, cause)
 }
 
 // drop takes units out of a hold and leaves it short. It returns how many of them had been picked.
@@ -108,14 +108,24 @@ func drop(s *Stock, order *Allocation, line *Line, p *Pick, quantity Amount, rea
 	if quantity.IsZero() {
 		return quantity
 	}
-	unhold(s, order, p, quantity, reason)
+	unhold(s, order, p.BatchID, quantity, reason)
 	return line.Drop(p, quantity)
+}
+
+// unholdAll frees all that a hold has locked.
+func unholdAll(s *Stock, order *Allocation, reason fault.Message) {
+	for _, p := range order.Picks() {
+		unhold(s, order, p.BatchID, p.Quantity, reason)
+	}
+	for i := range order.PutBacks {
+		freePutBack(s, order, &order.PutBacks[i], order.PutBacks[i].Held, reason)
+	}
 }
 
 // endHold ends a hold without a sale.
 func endHold(s *Stock, order *Allocation, status Status, reason fault.Message) {
+	unholdAll(s, order, reason)
 	for line, p := range order.Picks() {
-		unhold(s, order, p, p.Quantity, reason)
 		order.OwePutBack(line, p, p.Picked)
 		p.Unpick(p.Picked)
 	}

@@ -37,6 +37,7 @@ func repair(s *Stock, order *Allocation, changed bool) {
 
 // dropUnsuitable also brings the picks' labels up to date. It reports whether it changed anything.
 func dropUnsuitable(s *Stock, order *Allocation) (changed bool) {
+	changed = freeBlockedPutBacks(s, order)
 	for line, p := range order.Picks() {
 		b := s.Batch(p.BatchID)
 		if b == nil {
@@ -50,15 +51,14 @@ func dropUnsuitable(s *Stock, order *Allocation) (changed bool) {
 		var reason fault.Message
 		if obstacle != NoObstacle {
 			reason = fault.Say("reason.obstacle", fault.Choice("obstacle", obstacle))
-		}
-		if !s.mayKeepLot(order, line, p, terms) {
+		} else if !s.mayKeepLot(order, line, p, terms) {
 			reason = fault.Say("reason.lot_corrected")
 		}
 		changed = changed || !reason.IsZero() || p.Lot != b.Lot || p.ExpiresOn != b.ExpiresOn ||
 			p.Location != b.Location
 		p.Describe(b)
 		if !reason.IsZero() {
-			order.OwePutBack(line, p, drop(s, order, line, p, p.Quantity, reason))
+			dropIntoTote(s, order, line, p, p.Quantity, reason)
 		}
 	}
 	return changed
@@ -148,12 +148,19 @@ func (s *Stock) displacingHolds(b *Batch, change Change, book func()) {
 		return
 	}
 	holds, displaced := s.holdsToMove(b), map[ID]*Allocation{}
+	reason := fault.Say("reason.not_sellable")
 	for _, yields := range unpickedFirst {
 		for _, id := range slices.Backward(holds) {
 			order := cmp.Or(displaced[id], s.Order(id).Clone())
 			for line, p := range order.Picks() {
 				if quantity := needed.Min(yields(p)); p.BatchID == b.ID && quantity.IsPositive() {
-					order.OwePutBack(line, p, drop(s, order, line, p, quantity, fault.Say("reason.not_sellable")))
+					dropOwing(s, order, line, p, quantity, reason)
+					displaced[id], needed = order, needed.Sub(quantity)
+				}
+			}
+			for i, owed := range order.PutBacks {
+				if quantity := needed.Min(owed.Held); owed.BatchID == b.ID && quantity.IsPositive() {
+					freePutBack(s, order, &order.PutBacks[i], quantity, reason)
 					displaced[id], needed = order, needed.Sub(quantity)
 				}
 			}

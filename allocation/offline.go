@@ -14,6 +14,7 @@ type offlineSale struct {
 	*NewOrder
 	s      *Stock
 	order  *Allocation
+	hold   *Allocation // the next version of the one that it fulfils; the order itself, if that was still open
 	soldAt time.Time
 	since  map[ID]Since // of the batches that were counted after the sale
 }
@@ -32,6 +33,10 @@ func (s *Stock) SellOffline(n *NewOrder, first *Allocation) (*Allocation, error)
 	if first != nil {
 		return sale.compareWith(first), nil
 	}
+	if hold := s.Order(n.AllocationID); hold != nil {
+		sale.NewOrder = new(*n)
+		sale.Items = hold.withItsScans(n.Items)
+	}
 	if err := sale.lockCounted(); err != nil {
 		return nil, err
 	}
@@ -47,7 +52,11 @@ func (s *Stock) SellOffline(n *NewOrder, first *Allocation) (*Allocation, error)
 		return nil, err
 	}
 	for _, spent := range s.spentSerials(sale.order.Lines) {
-		sale.note(Discrepancy{Kind: SoldTwice, Serial: spent.Number, Quantity: spent.Quantity}, spent.line)
+		d := Discrepancy{Kind: SoldTwice, Serial: spent.Number, Quantity: spent.Quantity}
+		if !spent.isSold() {
+			d.Kind = NotSellable
+		}
+		sale.note(d, spent.line)
 	}
 	for i := range sale.order.Lines {
 		sale.order.Lines[i].fitSerials() // what no batch gave cannot be returned, and so could never be freed
@@ -88,11 +97,16 @@ func (sale *offlineSale) open() (left []IdentifiedItem, err error) {
 	left = slices.Clone(sale.Items)
 	hold := sale.s.Order(sale.AllocationID)
 	isOpen := hold != nil && hold.Status == Held
-	if isOpen && slices.ContainsFunc(left, func(item IdentifiedItem) bool { return hold.hasSKU(item.SKU) }) {
+	isHeld := func(item IdentifiedItem) bool { return hold.hasSKU(item.SKU) }
+	isOfHold := hold != nil && slices.ContainsFunc(left, isHeld)
+	if isOpen && isOfHold {
 		return left, sale.fulfil(hold.Clone(), left)
 	}
 	sale.order = sale.NewOrder.open(sale.s, sale.lines(sale.s), sale.Warehouses[:1])
 	sale.order.SoldAt = sale.soldAt
+	if isOfHold {
+		return left, sale.standFor(hold, left)
+	}
 	if isOpen {
 		detail := fault.Say("detail.other_hold", fault.ID("order", hold.ID))
 		sale.note(Discrepancy{Kind: NotAsHeld, Quantity: left[0].Quantity}.withDetail(detail), &sale.order.Lines[0])

@@ -1,6 +1,7 @@
 package allocation
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -22,6 +23,10 @@ func (s *Stock) FirstSale(n *NewOrder, attempt *Attempt) (*Allocation, error) {
 		return nil, fault.BadField("allocation_id", "offline.hold_of_transfer")
 	case hold != nil && hold.Status == Confirmed:
 		return hold, nil
+	case hold != nil && !hold.SoldAs.IsZero() && s.Order(hold.SoldAs) != nil:
+		return s.Order(hold.SoldAs), nil
+	case hold != nil && !hold.SoldAs.IsZero():
+		return s.Needs.UnlockedOrder.get(s, hold.SoldAs), s.stopIfLacking()
 	case attempt == nil || attempt.Order != nil && hold != nil && attempt.Order.ID == hold.ID:
 		return nil, nil
 	case attempt.Order == nil || !attempt.Order.IsSold():
@@ -35,7 +40,9 @@ func (s *Stock) FirstSale(n *NewOrder, attempt *Attempt) (*Allocation, error) {
 // compareWith answers with the sale that had gone through. It books nothing more, but lists where the two differ.
 func (sale *offlineSale) compareWith(first *Allocation) *Allocation {
 	differences := first.Differences(sale.lines(sale.s))
-	if len(differences) == 0 && first != sale.s.Order(first.ID) {
+	hold := sale.s.Order(sale.AllocationID)
+	isOfHold := hold != nil && cmp.Or(hold.SoldAs, hold.ID) == first.ID
+	if len(differences) == 0 && !isOfHold {
 		return first
 	}
 	first = first.Clone()

@@ -37,6 +37,7 @@ type Allocation struct {
 	Warehouse        string        `json:"warehouse" doc:"Where the order was placed. Each pick names the warehouse that fills it."`
 	FilledBy         []string      `json:"filled_by,omitempty" doc:"The warehouses that fill it, unless that is just its own."`
 	Transfer         HeldTransfer  `json:"transfer,omitzero" doc:"It is the picking of this transfer, and not a sale."`
+	SoldAs           ID            `json:"sold_as,omitzero" doc:"The offline sale that took its goods, after the hold had ended."`
 	OrderRef         string        `json:"order_ref"`
 	CustomerRef      string        `json:"customer_ref,omitzero"`
 	TotalCost        Amount        `json:"total_cost" doc:"An estimate while the order is held."`
@@ -55,6 +56,8 @@ type Allocation struct {
 	PutBacks         []PutBack     `json:"put_backs,omitempty" doc:"Picked units that must come off the trolley."`
 	Notices          []Notice      `json:"notices,omitempty" doc:"Recalled lots that the cashier must check the packs against."`
 	Discrepancies    []Discrepancy `json:"discrepancies,omitempty" doc:"Where an offline sale and the books disagreed."`
+
+	FrozenPacks []FrozenPack `json:"-"`
 
 	// These are set only in a Stock.
 	WarehouseIDs []WarehouseID `json:"-"` // of Warehouses
@@ -99,14 +102,17 @@ type Pick struct {
 
 // PutBack is picked stock that is no longer part of the order.
 type PutBack struct {
-	BatchID   ID     `json:"batch_id"`
-	Warehouse string `json:"warehouse"`
-	SKU       string `json:"sku"`
-	Lot       string `json:"lot"`
-	ExpiresOn Date   `json:"expires_on"`
-	Location  string `json:"location"`
-	Quantity  Amount `json:"quantity"`
-	Amended   bool   `json:"amended,omitzero" doc:"An amendment took some or all of it off the order."`
+	BatchID    ID     `json:"batch_id"`
+	Warehouse  string `json:"warehouse"`
+	SKU        string `json:"sku"`
+	Lot        string `json:"lot"`
+	ExpiresOn  Date   `json:"expires_on"`
+	Location   string `json:"location"`
+	Quantity   Amount `json:"quantity"`
+	Amended    bool   `json:"amended,omitzero" doc:"An amendment took some or all of it off the order."`
+	Held       Amount `json:"held,omitzero" doc:"The part that stays in locked_quantity until it is put back."`
+	ScannedLot string `json:"scanned_lot,omitzero" doc:"As on its pick."`
+	PackDates  []Date `json:"pack_dates,omitempty" doc:"Dates that were scanned, where they differ from the batch's."`
 }
 
 // OwedPutBack is picked stock that must come off an order's trolley.
@@ -190,9 +196,12 @@ func (l *Line) find(batch ID) int {
 func (l *Line) Label() Label { return Label{l.Lot, l.PackExpiresOn} }
 
 // Labels returns what has been read from the packs of a pick, at the till or by a picker.
-func (l *Line) Labels(p *Pick) []Label {
-	packs := []Label{l.Label()}
-	for _, date := range p.PackDates {
+func (l *Line) Labels(p *Pick) []Label { return l.Label().andDated(p.PackDates) }
+
+// andDated returns the label, and then its lot with each of the dates.
+func (l Label) andDated(dates []Date) []Label {
+	packs := []Label{l}
+	for _, date := range dates {
 		packs = append(packs, Label{l.Lot, date})
 	}
 	return packs
@@ -221,10 +230,18 @@ func (a *Allocation) IsEmpty() bool {
 	return !slices.ContainsFunc(a.Lines, func(l Line) bool { return len(l.Picks) > 0 })
 }
 
+// ForgetBlocked is for an order of the first format, whose shortages may count the blocked units of fallback
+// warehouses that do not fill it.
+func (a *Allocation) ForgetBlocked() {
+	for i := range a.Shortages {
+		a.Shortages[i].Blocked = Blocked{}
+	}
+}
+
 // Clone returns a copy that can be changed freely.
 func (a *Allocation) Clone() *Allocation {
 	clone := *a
-	clone.Claims = slices.Clone(a.Claims)
+	clone.Claims, clone.FrozenPacks = slices.Clone(a.Claims), slices.Clone(a.FrozenPacks)
 	clone.Lines, clone.PutBacks, clone.Discrepancies = slices.Clone(a.Lines), slices.Clone(a.PutBacks),
 		slices.Clone(a.Discrepancies)
 	for i := range clone.Lines {

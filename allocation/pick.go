@@ -104,7 +104,8 @@ func (a *Allocation) owesPutBackOf(batch ID) bool {
 // packsOn returns the batch as its packs are labelled: with the scanned lot, where it stands in for that.
 func (a *Allocation) packsOn(b *Batch, scannedLot string) *Batch {
 	standsIn := func(p *Pick) bool { return p.BatchID == b.ID && SameLot(p.ScannedLot, scannedLot) }
-	if scannedLot == "" || !a.anyPick(standsIn) {
+	isOwed := func(p PutBack) bool { return p.BatchID == b.ID && SameLot(p.ScannedLot, scannedLot) }
+	if scannedLot == "" || !a.anyPick(standsIn) && !slices.ContainsFunc(a.PutBacks, isOwed) {
 		return b
 	}
 	packs := *b
@@ -207,18 +208,4 @@ func (step *pickStep) requireUnpicked() error {
 			fault.Amount("available", unpicked), Goods(b.SKU, b.Lot), fault.Amount("requested", step.quantity))
 	}
 	return nil
-}
-
-// PutBack takes units off the trolley: first those that left the order, then those that are still on it.
-func (s *Stock) PutBack(id ID, r PickRequest, pack IdentifiedItem) (*PickList, error) {
-	step, err := s.beginStep(id, r, pack)
-	if err := cmp.Or(notAllowed("final", r.Final, "pick.final_put_back"), err); err != nil {
-		return nil, err
-	}
-	if excess := step.order.PutBack(r.BatchID, step.quantity, pack.Scan.Serial); excess.IsPositive() {
-		return nil, fault.InvalidState.Because("pick.not_on_trolley",
-			fault.Amount("available", step.quantity.Sub(excess)), Goods(step.batch.SKU, step.batch.Lot),
-			fault.Amount("requested", step.quantity))
-	}
-	return step.save(), nil
 }

@@ -33,6 +33,9 @@ func (s *Stock) ShortPick(id ID, r ShortPickRequest) (*PickList, error) {
 	if err := cmp.Or(step.beginPicking(), step.requireUnpicked()); err != nil {
 		return nil, err
 	}
+	if err := step.requireNotInTote(); err != nil {
+		return nil, err
+	}
 	reason := fault.Verbatim(r.Reason)
 	if r.Reason == "" {
 		reason = fault.Say("reason.not_found")

@@ -70,6 +70,21 @@ func (step *pickStep) settleLine() error {
 	return nil
 }
 
+// reopenLine takes settleLine back, since a piece has come off the trolley.
+func (step *pickStep) reopenLine(line *Line) {
+	wanted := line.Ordered.Max(line.Picked())
+	excess := line.promised().Sub(wanted)
+	if excess.IsNegative() {
+		line.Short = line.Short.Sub(excess)
+	}
+	lower(step.s, step.order, []*Line{line}, excess, fault.Say("reason.put_back"))
+	line.Requested = wanted
+	if wanted.Equal(line.Ordered) {
+		line.Ordered = Amount{}
+	}
+	topUp(step.s, step.order)
+}
+
 // firstUnpickedOn returns the line that a pick from the batch goes to first, or nil.
 func (a *Allocation) firstUnpickedOn(batch ID) (*Line, *Pick) {
 	for line, p := range a.Picks() {

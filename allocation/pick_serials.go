@@ -21,32 +21,16 @@ func (step *pickStep) serialToPick() (Serial, error) {
 			return ordered.BatchID.IsZero() && ordered.On(line.SKU) == key
 		})
 	}
-	here := order.keptOf(key)
-	spent := spentSerial{serial, &Line{SKU: sku}, s.soldOf(key).Add(here), here}
-	if spent.isSpent() {
-		return Serial{}, spent.refusal()
-	}
-	spent.gone = spent.gone.Add(s.pickedForOthers(key, order.ID))
-	if spent.isSpent() {
+	claim := s.claimOn(serial, sku, order.ID)
+	claim.here = order.keptOf(key)
+	switch {
+	case claim.isSpent():
+		return Serial{}, claim.refusal()
+	case claim.lacksRoom(claim.sold.Add(claim.frozen).Add(claim.inOtherTotes)):
 		return Serial{}, fault.SerialSold.Because("serial.in_other_order",
 			fault.Text("serial", serial.Number), fault.SKU("product", sku))
 	}
 	return serial, nil
-}
-
-// pickedForOthers returns how much of a pack is on the trolleys of other holds.
-func (s *Stock) pickedForOthers(key ShelfSerial, except ID) (picked Amount) {
-	for _, sale := range s.Needs.SerialSales.get(s, key) {
-		if s.orders[sale.Order] == nil {
-			picked = picked.Add(sale.Picked)
-		}
-	}
-	for _, order := range s.orders {
-		if order.Status == Held && order.ID != except {
-			picked = picked.Add(order.sumOf(key, Serial.Picked))
-		}
-	}
-	return picked
 }
 
 // addSerial gives the line up to so many units of a pack, and leaves the rest in it.

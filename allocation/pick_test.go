@@ -120,7 +120,7 @@ func TestHoldDoesNotOutliveTheDateOnAScannedPack(t *testing.T) {
 	s.pickBy(picked, allocation.PickRequest{BatchID: a, Quantity: amount("2"), Barcode: pack}).ok()
 	s.pass(2 * day)
 	s.sweep()
-	s.wantBatch(a, "locked=2")
+	s.wantBatch(a, "locked=4")
 	s.confirm(scanned).refused(fault.InsufficientStock)
 	s.want("to put back", s.stored(picked).PutBacks[0].Quantity, "2")
 	s.confirm(picked).refused(fault.InvalidState)

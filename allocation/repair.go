@@ -71,11 +71,7 @@ func (s *Stock) rebase(b *Batch, sums LedgerSums) {
 
 func heldOn(s *Stock, b *Batch, holds []ID) (held Amount) {
 	for _, id := range holds {
-		for _, p := range s.Order(id).Picks() {
-			if p.BatchID == b.ID {
-				held = held.Add(p.Quantity)
-			}
-		}
+		held = held.Add(s.Order(id).HeldOf(b.ID))
 	}
 	return held
 }

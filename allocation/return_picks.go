@@ -18,7 +18,7 @@ func (a *Allocation) TakeBack(
 				p := &line.Picks[j]
 				if back := quantity.Min(line.roomFor(p, *pack, like)); back.IsPositive() && suits(p) {
 					picks, quantity = append(picks, p.takeBack(back)), quantity.Sub(back)
-					line.returnSerials(p, back, pack)
+					a.returnScanned(line, p, back, pack)
 				}
 			}
 		}

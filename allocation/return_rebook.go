@@ -10,7 +10,6 @@ import (
 // rebook moves up to so many units of a sale to the lot that the customer turns out to have.
 // Only units whose lot was assumed can move, and only to a lot that their warehouse has had.
 func rebook(s *Stock, order *Allocation, pack *returnedPack, quantity Amount) {
-	setAside := func(b *Batch) Amount { return b.Frozen.Sub(b.Missing).Add(b.Damaged) }
 	for i := range slices.Backward(order.Lines) {
 		line := &order.Lines[i]
 		for j := range slices.Backward(line.Picks) {
@@ -23,12 +22,17 @@ func rebook(s *Stock, order *Allocation, pack *returnedPack, quantity Amount) {
 			if actual == nil {
 				continue
 			}
-			before, wholly := setAside(actual), actual.IsWhollySetAside()
+			pack.wasSetAside = pack.wasSetAside || actual.reachesSetAside(units)
 			rebookPick(s, order, line, p, actual, units)
-			pack.wasSetAside = pack.wasSetAside || wholly || setAside(actual).Less(before)
 			quantity = quantity.Sub(units)
 		}
 	}
+}
+
+// reachesSetAside reports whether so many units of the batch must include some that are frozen or damaged.
+func (b *Batch) reachesSetAside(units Amount) bool {
+	loose := b.Sellable.Add(b.Locked).Add(b.Missing)
+	return loose.Less(units) && loose.Less(b.Quantity)
 }
 
 // batchOfPack returns the batch of the lot from which the pack most likely came, or nil.
@@ -55,9 +59,17 @@ func batchOfPack(s *Stock, shelf *Shelf, pack Label, soldAt time.Time) *Batch {
 
 // rebookPick gives the units back to the batch that was assumed, and sells those of the real one.
 // Where a count or other sales have made up for the mistake since, the batch's quantity stays as it is.
+// So do both in a warehouse that is closed to the actor, whose staff are asked to count them.
 func rebookPick(s *Stock, order *Allocation, line *Line, p *Pick, actual *Batch, units Amount) {
 	assumed, soldAt := s.Batch(p.BatchID), order.SaleTime()
 	assumedIsCounted, actualIsCounted := s.Since(assumed, soldAt, 0).Counted, s.Since(actual, soldAt, 0).Counted
+	if !s.Actor.Reaches(actual.Warehouse) && (!assumedIsCounted || !actualIsCounted) {
+		assumedIsCounted, actualIsCounted = true, true
+		s.announceDiscrepancy(nil, Discrepancy{
+			Warehouse: actual.Warehouse, Kind: Mislabelled, SKU: actual.SKU, Lot: actual.Lot, BatchID: actual.ID,
+			Quantity: units, SoldAt: s.Now,
+		}.withDetail(fault.Say("detail.returned_elsewhere", fault.ID("order", order.ID), fault.Quote("lot", p.Lot))))
+	}
 	cause := Cause{Kind: RebookEntry, Reference: order.ID}.WithReason(
 		fault.Say("reason.customers_lot", fault.Text("lot", actual.Lot)))
 	s.book(assumed, Inflow(SellableBucket, units, p.Unsell(units)), cause)

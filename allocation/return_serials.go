@@ -13,20 +13,17 @@ func (s *Stock) requireReturnable(a *Allocation, sku string, pack Serial) error 
 		return nil
 	}
 	var kept, returned, nameless, others Amount
-	for i := range a.Lines {
-		line := &a.Lines[i]
-		if line.SKU != sku {
-			continue
-		}
+	for _, line := range a.linesOf(sku) {
 		units, withSerial := line.kept()
-		nameless, others = nameless.Add(units.Sub(withSerial).Max(Amount{})), others.Add(withSerial)
+		nameless, others = nameless.Add(units).Sub(withSerial), others.Add(withSerial)
 		for _, serial := range line.Serials {
 			if serial.Number == pack.Number {
 				kept, returned = kept.Add(serial.Kept()), returned.Add(serial.Returned)
 			}
 		}
 	}
-	isOfOtherSale := kept.IsZero() && spentSerial{Serial: pack, gone: s.soldOf(pack.On(sku))}.isSpent()
+	nameless = nameless.Max(Amount{})
+	isOfOtherSale := kept.IsZero() && s.claimOn(pack, sku, ID{}).isSold()
 	switch {
 	case pack.PackSize.IsPositive() && pack.PackSize.Less(returned.Add(pack.Quantity)):
 		return fault.ExceedsSold.Because("serial.returned", fault.Text("serial", pack.Number),
@@ -74,29 +71,71 @@ func likenesses(pack Serial) []likeness {
 	return []likeness{scannedAsIt, withoutSerial, anyUnits}
 }
 
-// returnSerials notes which packs some units were that have just come back to a pick, and leaves in the scanned pack
-// what is not accounted for. Where nobody scanned them, they are the latest that the line no longer has room for.
-func (l *Line) returnSerials(p *Pick, units Amount, pack *Serial) {
-	if len(l.Serials) == 0 && pack.Number == "" {
-		return
-	}
+// returnScanned notes that some units of a pack have just come back to a pick of the line, and leaves in the pack what
+// is not accounted for.
+func (a *Allocation) returnScanned(l *Line, p *Pick, units Amount, pack *Serial) {
 	back := units.Min(pack.Quantity)
 	pack.Quantity = pack.Quantity.Sub(back)
-	if at := l.serialAt(p, pack.Number); at >= 0 {
-		l.Serials[at].Returned = l.Serials[at].Returned.Add(back.Min(l.Serials[at].Kept()))
-	} else if back.IsPositive() {
+	for _, line := range append([]*Line{l}, a.linesOf(l.SKU)...) {
+		for i := range line.Serials {
+			if serial := &line.Serials[i]; serial.Number == pack.Number {
+				back = back.Sub(serial.takeBack(back))
+			}
+		}
+	}
+	if back.IsPositive() {
 		came := *pack
 		came.BatchID, came.Warehouse, came.Quantity, came.Returned = p.BatchID, p.BatchID.Warehouse, back, back
 		l.Serials = append(l.Serials, came)
 	}
-	kept, withSerial := l.kept()
-	excess := withSerial.Sub(kept).Min(units)
-	for _, anyBatch := range []bool{false, true} {
-		for i := range slices.Backward(l.Serials) {
-			if serial := &l.Serials[i]; excess.IsPositive() && (anyBatch || serial.BatchID == p.BatchID) {
-				freed := excess.Min(serial.Kept())
-				serial.Returned, excess = serial.Returned.Add(freed), excess.Sub(freed)
+}
+
+// takeBack returns how many of the units the customer had.
+func (s *Serial) takeBack(units Amount) Amount {
+	units = units.Min(s.Kept()).Max(Amount{})
+	s.Returned = s.Returned.Add(units)
+	s.Unsure = s.Unsure.Min(s.Kept())
+	return units
+}
+
+// returnUnscanned is for so many units that came back without a serial. A pack for which the sale has no room left is
+// among them. Any other may be, so each can be sold once more. It returns those packs, each with its share.
+func (a *Allocation) returnUnscanned(sku string, units Amount, suits func(*Pick) bool) (packs []Serial) {
+	var room Amount
+	var serials []*Serial
+	for _, line := range a.linesOf(sku) {
+		picks := without(line.Picks, func(p Pick) bool { return !suits(&p) })
+		for _, p := range picks {
+			room = room.Add(p.Quantity).Sub(p.Returned)
+		}
+		for i, serial := range line.Serials {
+			if slices.ContainsFunc(picks, func(p Pick) bool { return serial.mayBeOf(p.BatchID) }) {
+				serials = append(serials, &line.Serials[i])
 			}
+		}
+	}
+	for _, serial := range serials {
+		pack, unsure := *serial, serial.Unsure.Add(units)
+		certain := serial.takeBack(serial.Kept().Sub(room))
+		serial.Unsure = unsure.Sub(certain).Min(serial.Kept()).Max(Amount{})
+		pack.Quantity = units.Min(pack.Kept())
+		packs = append(packs, pack)
+	}
+	return packs
+}
+
+// noteFrozen keeps the packs of a return's line from selling wherever its entries have frozen units.
+func (s *Stock) noteFrozen(order *Allocation, packs []Serial, entries []Entry) {
+	for _, e := range entries {
+		for _, pack := range packs {
+			pack.Warehouse = e.Batch.ID.Warehouse
+			key, units := pack.On(e.Batch.SKU), pack.Quantity.Min(e.Frozen)
+			if !units.IsPositive() {
+				continue
+			}
+			units = units.Add(s.stillFrozen(key.ShelfKey, order.SerialSale(key).Frozen))
+			others := without(order.FrozenPacks, func(p FrozenPack) bool { return p.ShelfSerial == key })
+			order.FrozenPacks = append(others, FrozenPack{key, FrozenReturn{units, e.Batch.Lot, s.Now}})
 		}
 	}
 }

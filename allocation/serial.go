@@ -1,10 +1,6 @@
 package allocation
 
-import (
-	"slices"
-
-	"github.com/fefo/fefo/internal/fault"
-)
+import "slices"
 
 // Serial is one pack of a line, known by the number in its barcode.
 type Serial struct {
@@ -13,6 +9,7 @@ type Serial struct {
 	BatchID  ID     `json:"batch_id,omitzero" doc:"The batch that it was picked from, or came back to."`
 	Quantity Amount `json:"quantity" doc:"The units of that pack which the line has."`
 	Returned Amount `json:"returned,omitzero"`
+	Unsure   Amount `json:"may_be_returned,omitzero" doc:"So much more may have come back, in a return that nobody scanned."`
 
 	Warehouse WarehouseID `json:"-"`
 	PackSize  Amount      `json:"-"` // zero where the barcode does not say, so that it is never spent
@@ -20,6 +17,9 @@ type Serial struct {
 
 // Kept is what the customer still has of the pack.
 func (s Serial) Kept() Amount { return s.Quantity.Sub(s.Returned) }
+
+// Spent is what the customer is known to have, and so cannot be sold.
+func (s Serial) Spent() Amount { return s.Kept().Sub(s.Unsure) }
 
 // Picked is what a picker has scanned of the pack, while its order is held.
 func (s Serial) Picked() Amount {
@@ -57,12 +57,6 @@ func (s Serial) On(sku string) ShelfSerial {
 	return ShelfSerial{ShelfKey{s.Warehouse, sku}, s.Number, s.GTIN}
 }
 
-// SerialSale is what an order, by its number, has sold of a serial and not got back, or has on its trolley.
-type SerialSale struct {
-	Order        int64
-	Kept, Picked Amount
-}
-
 // keptOf returns how much of a pack the order has, whatever its status.
 func (a *Allocation) keptOf(key ShelfSerial) Amount { return a.sumOf(key, Serial.Kept) }
 
@@ -77,48 +71,14 @@ func (a *Allocation) sumOf(key ShelfSerial, figure func(Serial) Amount) (sum Amo
 	return sum
 }
 
-// soldOf returns how much of a pack has been sold. The orders in memory are newer than their rows.
-func (s *Stock) soldOf(key ShelfSerial) (sold Amount) {
-	for _, sale := range s.Needs.SerialSales.get(s, key) {
-		if s.orders[sale.Order] == nil {
-			sold = sold.Add(sale.Kept)
-		}
-	}
-	for _, order := range s.orders {
-		if order.IsSold() {
-			sold = sold.Add(order.keptOf(key))
-		}
-	}
-	return sold
-}
-
-// spentSerial is a pack of which a line wants more than is left.
-type spentSerial struct {
-	Serial
+// spentLine is a line that wants more of a pack than is left.
+type spentLine struct {
+	packClaim
 	line *Line
-	gone Amount // before this line
-	here Amount // the part of that which the same order has
-}
-
-func (spent spentSerial) isSpent() bool {
-	return spent.PackSize.IsPositive() && spent.Quantity.IsPositive() &&
-		spent.PackSize.Less(spent.gone.Add(spent.Quantity))
-}
-
-func (spent spentSerial) refusal() error {
-	number, sku := spent.Number, spent.line.SKU
-	switch {
-	case spent.gone.Less(spent.PackSize):
-		return fault.SerialSold.Because("serial.partly_sold", fault.Text("serial", number), fault.SKU("product", sku),
-			fault.Amount("available", spent.PackSize.Sub(spent.gone)), fault.Amount("requested", spent.Quantity))
-	case spent.here.IsPositive():
-		return fault.SerialSold.Because("serial.twice", fault.Text("serial", number), fault.SKU("product", sku))
-	}
-	return fault.SerialSold.Because("serial.sold", fault.Text("serial", number), fault.SKU("product", sku))
 }
 
 // spentSerials judges the lines of an order that is not sold yet.
-func (s *Stock) spentSerials(lines []Line) (all []spentSerial) {
+func (s *Stock) spentSerials(lines []Line) (all []spentLine) {
 	var earlier map[ShelfSerial]Amount
 	for i := range lines {
 		for _, serial := range lines[i].Serials {
@@ -126,11 +86,11 @@ func (s *Stock) spentSerials(lines []Line) (all []spentSerial) {
 				earlier = map[ShelfSerial]Amount{}
 			}
 			key := serial.On(lines[i].SKU)
-			spent := spentSerial{serial, &lines[i], s.soldOf(key).Add(earlier[key]), earlier[key]}
-			if spent.isSpent() {
-				all = append(all, spent)
+			claim := s.claimOn(serial, lines[i].SKU, ID{})
+			claim.here, earlier[key] = earlier[key], earlier[key].Add(serial.Quantity)
+			if claim.isSpent() {
+				all = append(all, spentLine{claim, &lines[i]})
 			}
-			earlier[key] = earlier[key].Add(serial.Quantity)
 		}
 	}
 	return all

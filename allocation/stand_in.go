@@ -1,6 +1,6 @@
 package allocation
 
-import "cmp"
+import "time"
 
 // An unscanned sale takes the first lot by the books, whichever the customer really had. So packs of a lot can still be
 // on the shelf when the books have none. When one is scanned, the next batch stands in for it.
@@ -12,6 +12,9 @@ type LotPast struct {
 	SetAside    bool   // some of it was ever frozen, damaged or disposed of, and the pack may be one of those
 	Unscanned   Amount // sold without a scan, and not returned
 	StoodInFor  Amount // scanned since, and sold from other batches
+
+	Frozen       Amount // now, without those that are missing
+	LastUnfrozen time.Time
 }
 
 // obstacle is what the books know against a pack of the lot.
@@ -29,7 +32,9 @@ func (s *Stock) lotPast(shelf *Shelf, lot string) LotPast {
 		if e.Batch.Shelf != shelf || !e.Batch.HasLot(lot) {
 			continue
 		}
-		past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind == Dispose
+		past.Recalled = past.Recalled || e.Batch.Status == Recalled
+		past.Frozen = past.Frozen.Add(e.Frozen).Sub(e.Missing)
+		past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind.Removes()
 		if e.Kind == SaleEntry && !e.Scanned {
 			past.Unscanned = past.Unscanned.Sub(e.Quantity)
 		}
@@ -46,8 +51,11 @@ func (s *Stock) lotPast(shelf *Shelf, lot string) LotPast {
 
 // unbookedUnits returns how many packs with that label may be on the shelf beyond the books, and good to sell.
 func (s *Stock) unbookedUnits(shelf *Shelf, pack Label, terms Terms) Amount {
+	if shelf.PackObstacle(terms, pack) != NoObstacle {
+		return Amount{}
+	}
 	past := s.lotPast(shelf, pack.Lot)
-	if past.SetAside || cmp.Or(shelf.PackObstacle(terms, pack), past.obstacle(shelf, pack.Lot, terms)) != NoObstacle {
+	if past.SetAside || past.obstacle(shelf, pack.Lot, terms) != NoObstacle {
 		return Amount{}
 	}
 	return past.Unscanned.Sub(past.StoodInFor).Max(Amount{})

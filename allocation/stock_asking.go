@@ -118,8 +118,11 @@ func (s *Stock) holdsOn(batches ...*Batch) (holds []ID) {
 		return nil
 	}
 	for _, order := range s.orders {
-		if order.Status == Held && order.anyPick(func(p *Pick) bool { return held[p.BatchID] }) {
-			holds = append(holds, order.ID)
+		for batch := range order.HeldUnits() {
+			if held[batch] {
+				holds = append(holds, order.ID)
+				break
+			}
 		}
 	}
 	slices.SortFunc(holds, func(a, b ID) int { return cmp.Compare(a.Number, b.Number) })

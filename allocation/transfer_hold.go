@@ -89,7 +89,7 @@ func (s *Stock) dispatchHeld(order *Allocation) error {
 		if p.Quantity.IsZero() {
 			continue
 		}
-		unhold(s, order, p, p.Quantity, fault.Say("reason.dispatched"))
+		unhold(s, order, p.BatchID, p.Quantity, fault.Say("reason.dispatched"))
 		if err := send(s, transfer, s.Batch(p.BatchID), SellableBucket, p.Quantity); err != nil {
 			return err
 		}

@@ -52,22 +52,34 @@ func (l *Line) Drop(p *Pick, quantity Amount) (picked Amount) {
 	return picked
 }
 
-// OwePutBack notes that picked units must come off the trolley. It returns all that their batch owes, or nil for none.
+// OwePutBack notes that picked units must come off the trolley. It returns all that are owed of such packs, or nil.
 func (a *Allocation) OwePutBack(l *Line, p *Pick, quantity Amount) *PutBack {
 	if quantity.IsZero() {
 		return nil
 	}
-	for i := range a.PutBacks {
-		if owed := &a.PutBacks[i]; owed.BatchID == p.BatchID {
-			owed.Quantity = owed.Quantity.Add(quantity)
-			return owed
-		}
-	}
-	a.PutBacks = append(a.PutBacks, PutBack{
-		BatchID: p.BatchID, Warehouse: p.Warehouse, SKU: l.SKU, Lot: p.Lot, ExpiresOn: p.ExpiresOn,
-		Location: p.Location, Quantity: quantity,
+	at := slices.IndexFunc(a.PutBacks, func(owed PutBack) bool {
+		return owed.BatchID == p.BatchID && SameLot(owed.ScannedLot, p.ScannedLot)
 	})
-	return &a.PutBacks[len(a.PutBacks)-1]
+	if at < 0 {
+		at, a.PutBacks = len(a.PutBacks), append(a.PutBacks, PutBack{
+			BatchID: p.BatchID, Warehouse: p.Warehouse, SKU: l.SKU, Lot: p.Lot, ExpiresOn: p.ExpiresOn,
+			Location: p.Location, ScannedLot: p.ScannedLot,
+		})
+	}
+	owed := &a.PutBacks[at]
+	owed.Quantity = owed.Quantity.Add(quantity)
+	for _, pack := range l.Labels(p) {
+		owed.PackDates = withOtherDate(owed.PackDates, pack.ExpiresOn, p.ExpiresOn)
+	}
+	return owed
+}
+
+// withOtherDate adds a scanned date to a list of those that differ from the batch's.
+func withOtherDate(dates []Date, scanned, booked Date) []Date {
+	if scanned.IsZero() || scanned == booked || slices.Contains(dates, scanned) {
+		return dates
+	}
+	return append(slices.Clip(dates), scanned)
 }
 
 // PutBack takes units of a batch off the trolley, those that are owed first. Only now is it known which packs go, so
@@ -78,6 +90,7 @@ func (a *Allocation) PutBack(batch ID, quantity Amount, serial string) (excess A
 		if owed := &a.PutBacks[i]; owed.BatchID == batch {
 			settled := excess.Min(owed.Quantity)
 			owed.Quantity, excess = owed.Quantity.Sub(settled), excess.Sub(settled)
+			owed.Held = owed.Held.Min(owed.Quantity)
 		}
 	}
 	a.PutBacks = slices.DeleteFunc(a.PutBacks, func(p PutBack) bool { return p.Quantity.IsZero() })
@@ -107,9 +120,8 @@ func (a *Allocation) MarkPicked(batch ID, quantity Amount, pack Label, serial Se
 			if pack.Lot != "" {
 				p.Scanned = p.Scanned.Add(picked)
 			}
-			if date := pack.ExpiresOn; picked.IsPositive() && !date.IsZero() && date != p.ExpiresOn &&
-				!slices.Contains(p.PackDates, date) {
-				p.PackDates = append(slices.Clip(p.PackDates), date)
+			if picked.IsPositive() {
+				p.PackDates = withOtherDate(p.PackDates, pack.ExpiresOn, p.ExpiresOn)
 			}
 		}
 	}

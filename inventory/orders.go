@@ -70,7 +70,7 @@ func ownWorkOnly[Request, T any](call Call, decide ruleOnID[Request, T]) ruleOnI
 		return decide
 	}
 	return func(stock *allocation.Stock, id allocation.ID, r Request) (*T, error) {
-		if err := stock.RequireOwnWork(id); err != nil {
+		if err := allocation.RequireWorkOf(call.Actor.Name, stock.Order(id)); err != nil {
 			return nil, err
 		}
 		return decide(stock, id, r)
@@ -112,7 +112,6 @@ func (s *Store) Extend(
 func (s *Store) Amend(
 	ctx context.Context, call Call, id allocation.ID, r allocation.AmendRequest,
 ) (Result[allocation.Allocation], error) {
-	r.MaySendMore = call.Actor.Can(access.ManageStock)
 	action := orderAction[allocation.AmendRequest]{
 		permission: access.Amend, name: "amend", request: r, invalid: r.Check(), shelvesOf: r.ShelvesOf,
 	}
@@ -120,7 +119,20 @@ func (s *Store) Amend(
 		action.permission = access.Sell
 	}
 	action.mayChange = byKind(call, action.permission, access.Pick)
-	return changeOrder(ctx, s, call, id, action, ownWorkOnly(call, (*allocation.Stock).Amend))
+	return changeOrder(ctx, s, call, id, action, ownWorkOnly(call, amendAs(call.Actor)))
+}
+
+// amendAs lets only those who may send stock add to a transfer.
+func amendAs(actor access.Actor) ruleOnID[allocation.AmendRequest, allocation.Allocation] {
+	if actor.Can(access.ManageStock) {
+		return (*allocation.Stock).Amend
+	}
+	return func(stock *allocation.Stock, id allocation.ID, r allocation.AmendRequest) (*allocation.Allocation, error) {
+		if err := stock.RequireOnlyLowering(stock.Order(id), r); err != nil {
+			return nil, err
+		}
+		return stock.Amend(id, r)
+	}
 }
 
 // Return puts goods back into the batches that they came from.

@@ -89,10 +89,15 @@ func sellOffline(
 		return nil, err
 	}
 	sale, err := stock.SellOffline(order, first)
-	if err == nil && sale == first {
+	switch {
+	case err != nil:
+		return nil, err
+	case attempt != nil && first == attempt.Order && actor.IsLimited() && replaced.MayTellOfUnknown():
+		sale.ForgetBlocked()
+	case sale == first:
 		return store.Encoded(replaced.Reply), nil
 	}
-	return sale, err
+	return sale, nil
 }
 
 // CheckRoom refuses as Allocate would while the queue is full. It lets a flood be turned away unread.

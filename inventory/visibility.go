@@ -53,8 +53,7 @@ func (s *Store) requireAllTold(ctx context.Context, actor access.Actor, stored *
 		return err
 	}
 	closed := fault.Forbidden.Because("access.may_tell_of_closed", fault.Text("actor", actor.Name))
-	// A reply of the first format does not say which they were.
-	if stored.MayTellOfOthers() && stored.TellsOf == nil && stored.Actor != actor.Name {
+	if stored.MayTellOfUnknown() && stored.Actor != actor.Name {
 		return closed
 	}
 	for _, id := range stored.TellsOf {

@@ -84,3 +84,12 @@ func TestMissingPartOfAnOrderIsNoOutage(t *testing.T) {
 	}
 	s.exec(`UPDATE allocation_parts SET allocation_id = -allocation_id WHERE line = 1`)
 }
+
+func TestOfflineSaleIsNotToldWhatAFirstFormatReplyCountedElsewhere(t *testing.T) {
+	s := newShop(t)
+	s.adjust(s.receive("MILK 5 A 2027-04-01"), allocation.Freeze, "2").ok()
+	s.keyed("first").order(allocation.OrderRequest{AllowPartial: true}, "MILK 5").ok()
+	s.exec(`UPDATE operations SET counted_in = NULL`)
+	upload := allocation.OrderRequest{Mode: allocation.Offline, SoldAt: opening, ReplacesKey: "first"}
+	s.want("frozen", s.as(access.POS, "W1").order(upload, "MILK 3").ok().Shortages[0].Blocked.Frozen, "0")
+}

@@ -48,12 +48,14 @@ CREATE TABLE allocation_parts (
     line          integer NOT NULL,
     pick          integer NOT NULL,
     short_sku     text COLLATE "C", -- what a held line lacks, so that the sweeper can top it up when that comes
+    label_sku     text COLLATE "C", -- set where a scan of its packs contradicts the batch, so that a recall finds it
     form          bytea NOT NULL,
     PRIMARY KEY (allocation_id, line, pick, warehouse_id)
 ) WITH (fillfactor = 80, vacuum_truncate = false); -- as for outbox: every row is soon deleted
 ALTER TABLE allocation_parts ALTER form SET STATISTICS 0;
 CREATE INDEX allocation_parts_batch ON allocation_parts (batch_id) WHERE batch_id IS NOT NULL;
 CREATE INDEX allocation_parts_short ON allocation_parts (short_sku) WHERE short_sku IS NOT NULL;
+CREATE INDEX allocation_parts_label ON allocation_parts (label_sku) WHERE label_sku IS NOT NULL;
 
 -- The serial numbers that were scanned for an order.
 CREATE TABLE allocation_serials (
@@ -64,6 +66,9 @@ CREATE TABLE allocation_serials (
     gtin          text COLLATE "C" NOT NULL, -- empty for a trace code
     sold          numeric NOT NULL, -- the units of the pack that the order has sold, and not got back
     picked        numeric NOT NULL DEFAULT 0, -- those on its trolley, while it is held
+    frozen        numeric NOT NULL DEFAULT 0, -- those that came back frozen, with their lot and the time
+    frozen_lot    text NOT NULL DEFAULT '',
+    frozen_at     timestamptz,
     PRIMARY KEY (serial, sku, gtin, allocation_id, warehouse_id)
 );
 

@@ -14,7 +14,7 @@ import (
 const (
 	headColumns = `id warehouse_id version created_at confirmed_at sold_at review_at parts_size short owes_put_backs
 		status order_ref customer_ref form filled_by queued_on awaits_picker`
-	partColumns   = `allocation_id warehouse_id line pick batch_id short_sku form`
+	partColumns   = `allocation_id warehouse_id line pick batch_id short_sku label_sku form`
 	serialColumns = `allocation_id warehouse_id serial sku gtin sold`
 	labelColumns  = `warehouse_id batch_id allocation_id allocation_warehouse_id sold_at sku lot expires_on quantity id`
 )
@@ -47,7 +47,8 @@ func (c *orderCopy) add(o *formerOrder) {
 	})
 	for _, p := range rows.Parts {
 		c.parts = append(c.parts, []any{
-			id.Number, id.Warehouse, p.Line, p.Pick, zeronull.Int8(p.Batch), zeronull.Text(p.ShortSKU), p.Form,
+			id.Number, id.Warehouse, p.Line, p.Pick, zeronull.Int8(p.Batch), zeronull.Text(p.ShortSKU),
+			zeronull.Text(p.LabelSKU), p.Form,
 		})
 	}
 	for _, s := range rows.Serials {

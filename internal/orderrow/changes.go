@@ -29,7 +29,7 @@ func (c *Changes) Add(was, now Rows) {
 	}
 	for _, serial := range now.Serials {
 		at, found := slices.BinarySearchFunc(was.Serials, serial, Serial.compare)
-		if !found || !serial.Sold.Equal(was.Serials[at].Sold) || !serial.Picked.Equal(was.Serials[at].Picked) {
+		if !found || !serial.equals(was.Serials[at]) {
 			c.Serials = append(c.Serials, serial)
 		}
 	}
@@ -37,7 +37,13 @@ func (c *Changes) Add(was, now Rows) {
 }
 
 func (p Part) equals(other Part) bool {
-	return p.Batch == other.Batch && p.ShortSKU == other.ShortSKU && bytes.Equal(p.Form, other.Form)
+	return p.Batch == other.Batch && p.ShortSKU == other.ShortSKU && p.LabelSKU == other.LabelSKU &&
+		bytes.Equal(p.Form, other.Form)
+}
+
+func (s Serial) equals(other Serial) bool {
+	return s.Sold.Equal(other.Sold) && s.Picked.Equal(other.Picked) &&
+		s.Frozen.Quantity.Equal(other.Frozen.Quantity) && s.Frozen.At.Equal(other.Frozen.At)
 }
 
 // appendMissing appends the rows that a sorted list lacks.

@@ -30,6 +30,7 @@ type Part struct {
 	Line, Pick int32
 	Batch      int64  // the number of the batch that it holds or must put back; 0 for none
 	ShortSKU   string // the product of a held line that is short
+	LabelSKU   string // the product, where a scan of its packs contradicts the batch
 	Form       []byte
 }
 
@@ -43,6 +44,7 @@ type Serial struct {
 	Order  int64
 	Sold   allocation.Amount // and not returned
 	Picked allocation.Amount // while the order is held
+	Frozen allocation.FrozenReturn
 }
 
 func (s Serial) compare(other Serial) int {
@@ -55,17 +57,23 @@ func serialsOf(a *allocation.Allocation) (rows []Serial) {
 		for _, serial := range a.Lines[i].Serials {
 			row := Serial{ShelfSerial: serial.On(a.Lines[i].SKU), Order: a.ID.Number}
 			if a.IsSold() {
-				row.Sold = serial.Kept()
+				row.Sold = serial.Spent()
 			} else if a.Status == allocation.Held {
 				row.Picked = serial.Picked()
 			}
 			rows = append(rows, row)
 		}
 	}
+	for _, pack := range a.FrozenPacks {
+		rows = append(rows, Serial{ShelfSerial: pack.ShelfSerial, Order: a.ID.Number, Frozen: pack.FrozenReturn})
+	}
 	slices.SortFunc(rows, Serial.compare)
 	for i := len(rows) - 1; i > 0; i-- {
 		if rows[i].compare(rows[i-1]) == 0 {
 			rows[i-1].Sold, rows[i-1].Picked = rows[i-1].Sold.Add(rows[i].Sold), rows[i-1].Picked.Add(rows[i].Picked)
+			if !rows[i].Frozen.At.IsZero() {
+				rows[i-1].Frozen = rows[i].Frozen
+			}
 		}
 	}
 	return slices.CompactFunc(rows, func(a, b Serial) bool { return a.compare(b) == 0 })
@@ -97,7 +105,11 @@ func Of(a *allocation.Allocation) Rows {
 		w.begin(putBackGroup)
 		w.putBack(&a.PutBacks[i])
 		w.end(putBackGroup)
-		w.endPart(Part{Line: int32(len(a.Lines)), Pick: int32(i), Batch: a.PutBacks[i].BatchID.Number})
+		part := Part{Line: int32(len(a.Lines)), Pick: int32(i), Batch: a.PutBacks[i].BatchID.Number}
+		if len(a.PutBacks[i].OtherLabels()) > 0 {
+			part.LabelSKU = a.PutBacks[i].SKU
+		}
+		w.endPart(part)
 	}
 	w.remarks(a)
 	w.endPart(Part{Line: int32(len(a.Lines) + 1)})
@@ -144,6 +156,9 @@ func (w *writer) writeLine(number int) {
 		w.end(pickGroup)
 		if isHeld {
 			part.Batch = line.Picks[i].BatchID.Number
+		}
+		if isHeld && len(line.OtherLabels(&line.Picks[i])) > 0 {
+			part.LabelSKU = line.SKU
 		}
 		w.endPart(part)
 		part = Part{Line: part.Line, Pick: part.Pick + 1}

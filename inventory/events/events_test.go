@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -161,5 +162,22 @@ func TestBadCursorOrLimitIsRefused(t *testing.T) {
 		if _, err := feed.List(t.Context(), access.System, cursor, limit); fault.CodeOf(err) != fault.InvalidRequest {
 			t.Errorf("cursor %q with limit %d: %v", cursor, limit, err)
 		}
+	}
+}
+
+func TestLimitedActorIsNotToldWhatAFirstFormatOrderCountedElsewhere(t *testing.T) {
+	t.Parallel()
+	pool := eventstest.Pool(t)
+	eventstest.Write(t, pool, 1, sale, 2)
+	_, err := pool.Exec(t.Context(), `
+		INSERT INTO warehouses (id, code, name, time_zone, version) VALUES (1, 'W1', '', 'UTC', 1);
+		UPDATE operations SET data = '{"shortages":[{"sku":"MILK","blocked":{"frozen":"77"}}]}';
+		DELETE FROM eras; INSERT INTO eras SELECT 1, max(id) FROM operations`)
+	must(t, err)
+	limited := access.Actor{Roles: []access.Role{access.Viewer}, Warehouses: []string{"W1"}}
+	got, _ := drain(t, events.New(pool, nil), limited, "", events.MaxLimit)
+	tells := func(e events.Event) bool { return strings.Contains(string(e.Data), "77") }
+	if told := allocation.Map(got, tells); !slices.Equal(told, []bool{false, true}) {
+		t.Errorf("before and after the first era, it was told: %v", told)
 	}
 }

@@ -1,6 +1,7 @@
 package events
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -24,11 +25,15 @@ func (f *Feed) warehousesOf(ctx context.Context, limited access.Actor) ([]alloca
 // onlyFor keeps from an actor with a limit what events show of other warehouses.
 func (f *Feed) onlyFor(ctx context.Context, limited access.Actor, events []Event) (shown []Event, err error) {
 	withStock := sync.OnceValues(func() ([]int64, error) { return f.recallsWithStock(ctx, limited) })
+	firstEra := sync.OnceValues(func() (int64, error) { return f.firstEra(ctx) })
 	for _, e := range events {
 		visible := true
 		switch kind, _, _ := strings.Cut(e.Type, "."); kind {
 		case "allocation", "pick":
 			visible = inventory.RequireAllShown(limited, e.Data) == nil
+			if err := trimShortages(&e, firstEra); err != nil {
+				return nil, err
+			}
 		case "warehouse":
 			visible = limited.Reaches(e.ObjectID)
 		case "recall":
@@ -51,6 +56,30 @@ func (f *Feed) recallsWithStock(ctx context.Context, limited access.Actor) ([]in
 	}
 	rows, _ := f.pool.Query(ctx, table.RecallsWithStockSQL, ids)
 	return pgx.CollectRows(rows, pgx.RowTo[int64])
+}
+
+// firstEra returns the id before which events are of the first format.
+func (f *Feed) firstEra(ctx context.Context) (id int64, err error) {
+	err = f.pool.QueryRow(ctx, `SELECT coalesce(min(first_id), 0) FROM eras`).Scan(&id)
+	return id, err
+}
+
+// trimShortages leaves out what an order of the first format may tell of other warehouses.
+func trimShortages(e *Event, firstEra func() (int64, error)) error {
+	if !bytes.Contains(e.Data, []byte(`"shortages":[`)) {
+		return nil
+	}
+	first, err := firstEra()
+	if err != nil || e.ID.Number >= first {
+		return err
+	}
+	var order allocation.Allocation
+	if err := json.Unmarshal(e.Data, &order); err != nil {
+		return err
+	}
+	order.ForgetBlocked()
+	e.Data, err = json.Marshal(order)
+	return err
 }
 
 // trimRecall reports whether the recall covers one of the actor's

@@ -141,3 +141,19 @@ func TestTraceShowsTheScannedLotAndSerialWhicheverBatchStoodIn(t *testing.T) {
 	wantRows(t, traceOf("OLD"), show, "assigned OLD  []", "scanned OLD OLD [S1]")
 	wantRows(t, traceOf("NEW"), show, "assigned NEW OLD [S1]", "possible OLD  []")
 }
+
+func TestTraceAndReportShowARecalledPackOnATrolleyWhicheverBatchStoodIn(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Product("MILK", allocation.ProductRequest{GTINs: []string{"09506000134352"}})
+	c.Stock("W1", "MILK", "OLD", "2027-04-01", "1")
+	fresh := c.Stock("W1", "MILK", "NEW", "2027-05-01", "10")
+	c.Sell("W1", "MILK", "1")
+	hold := c.Order(allocation.OrderRequest{
+		Warehouse: "W1", Mode: allocation.Hold, Lines: []allocation.Item{{Barcode: "(01)09506000134352(10)OLD"}},
+	})
+	must(c.Pick(ctx, c.Call(), hold.ID, allocation.PickRequest{BatchID: fresh, Quantity: allocation.Int(1)}))
+	recall := c.RecallLot("OLD")
+	show := func(item query.TraceItem) string { return line(item.Stage, item.Lot, item.ScannedLot) }
+	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, show, "sold OLD ", "to_put_back NEW OLD")
+	want(t, line(len(must(r.Recall(ctx, viewer, recall)).PutBacks)), "1")
+}

@@ -26,8 +26,8 @@ func (s *PickSheet) explainLosses(v *view, order *allocation.Allocation) error {
 		within("b.warehouse_id", v.among(v.reach(), order.Warehouses()))
 	batches, err := v.batches(w, everyRow, "b.id", expiryPosition)
 	ownUnits := map[allocation.ID]allocation.Amount{}
-	for _, item := range s.Items {
-		ownUnits[item.BatchID] = item.Quantity
+	for batch, units := range order.HeldUnits() {
+		ownUnits[batch] = ownUnits[batch].Add(units)
 	}
 	lives := map[string]allocation.ShelfLife{}
 	for i := range order.Lines {

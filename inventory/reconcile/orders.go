@@ -74,13 +74,13 @@ func (a *audit) claimOrder(r *record, f figures) bool {
 			statusOf(order.Status))
 		return false
 	}
+	for batch, units := range order.HeldUnits() {
+		f.claim(batch, heldFigure, units)
+		a.held[batch] = a.held[batch].Add(units)
+	}
 	for _, pick := range order.Picks() {
 		var sold allocation.Amount
-		switch {
-		case order.Status == allocation.Held:
-			f.claim(pick.BatchID, heldFigure, pick.Quantity)
-			a.held[pick.BatchID] = a.held[pick.BatchID].Add(pick.Quantity)
-		case order.IsSold():
+		if order.IsSold() {
 			sold = pick.Quantity
 			f.claim(pick.BatchID, soldFigure, sold)
 			f.claim(pick.BatchID, soldCostFigure, pick.Cost)

@@ -89,6 +89,9 @@ func (o *Operation) MayTellOfOthers() bool {
 	return o.Refused || bytes.Contains(o.Reply, []byte(`"shortages":[`))
 }
 
+// MayTellOfUnknown reports whether it is such a reply of the first format, which does not say which they were.
+func (o *Operation) MayTellOfUnknown() bool { return o.MayTellOfOthers() && o.TellsOf == nil }
+
 // Recorded returns what this transaction stored under the key or found there, or nil.
 func (t *Txn) Recorded(key Key) *Operation { return t.keys[key] }
 

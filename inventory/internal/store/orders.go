@@ -112,24 +112,43 @@ func (t *Txn) queueHeldBatches(orders []allocation.ID) {
 	var batches []allocation.ID
 	for _, id := range orders {
 		order := t.OrderAsRead(id)
-		for line, p := range order.Picks() {
-			if order.Status == allocation.Held && t.Stock.Shelf(p.BatchID.Warehouse, line.SKU) != nil {
-				batches = append(batches, p.BatchID)
+		add := func(batch allocation.ID, sku string) {
+			if order.Status == allocation.Held && t.Stock.Shelf(batch.Warehouse, sku) != nil {
+				batches = append(batches, batch)
 			}
+		}
+		for line, p := range order.Picks() {
+			add(p.BatchID, line.SKU)
+		}
+		for _, owed := range order.PutBacks {
+			add(owed.BatchID, owed.SKU)
 		}
 	}
 	t.queueBatchesByID(batches)
 }
 
-// lockHolds locks the open orders on some batches. Their shelves are locked, so none can take or leave them meanwhile.
-func (t *Txn) lockHolds() error {
-	batches := t.Stock.Needs.HoldsOnBatch.Take()
-	if len(batches) == 0 {
+// readUnlockedOrders answers the need of that name.
+func (t *Txn) readUnlockedOrders() error {
+	ids := t.Stock.Needs.UnlockedOrder.Take()
+	if len(ids) == 0 {
 		return nil
 	}
-	rows, _ := t.conn.Query(t.ctx,
-		`SELECT DISTINCT warehouse_id, allocation_id FROM allocation_parts WHERE batch_id = ANY($1)`,
-		allocation.Map(batches, idNumber))
+	orders, err := t.ReadOrders(ids)
+	for i, order := range orders {
+		t.Stock.Needs.UnlockedOrder.Set(ids[i], order)
+	}
+	return err
+}
+
+// lockHolds locks the open orders on some batches, or with other labels on some products. Their shelves are locked,
+// so none can take or leave them meanwhile.
+func (t *Txn) lockHolds() error {
+	batches, skus := t.Stock.Needs.HoldsOnBatch.Take(), t.Stock.Needs.HoldsByLabel.Take()
+	if len(batches)+len(skus) == 0 {
+		return nil
+	}
+	rows, _ := t.conn.Query(t.ctx, `SELECT DISTINCT warehouse_id, allocation_id FROM allocation_parts
+		WHERE batch_id = ANY($1) OR label_sku = ANY($2)`, allocation.Map(batches, idNumber), skus)
 	ids, err := pgx.CollectRows(rows, pgx.RowToStructByPos[allocation.ID])
 	if err != nil {
 		return err

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"time"
+
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
@@ -9,10 +11,12 @@ import (
 
 var (
 	putParts = insertOr("allocation_parts", `(allocation_id, line, pick, warehouse_id)
-		DO UPDATE SET batch_id = excluded.batch_id, short_sku = excluded.short_sku, form = excluded.form`)
+		DO UPDATE SET batch_id = excluded.batch_id, short_sku = excluded.short_sku, label_sku = excluded.label_sku,
+		form = excluded.form`)
 	putSerials = insertOr("allocation_serials",
 		`(serial, sku, gtin, allocation_id, warehouse_id) DO UPDATE SET sold = excluded.sold,
-		picked = excluded.picked`)
+		picked = excluded.picked, frozen = excluded.frozen, frozen_lot = excluded.frozen_lot,
+		frozen_at = excluded.frozen_at`)
 )
 
 // queueOrderParts sends nothing for a sale without serial numbers. The lock on a head covers the order's other rows.
@@ -49,6 +53,7 @@ func partColumns(parts []orderrow.Part) []column {
 		columnOf("pick", "int", parts, func(p orderrow.Part) int32 { return p.Pick }),
 		columnOf("batch_id", "bigint", parts, func(p orderrow.Part) pgtype.Int8 { return nullIfZero(p.Batch) }),
 		columnOf("short_sku", "text", parts, func(p orderrow.Part) pgtype.Text { return nullIfEmpty(p.ShortSKU) }),
+		columnOf("label_sku", "text", parts, func(p orderrow.Part) pgtype.Text { return nullIfEmpty(p.LabelSKU) }),
 		bytesColumn("form", "bytea", parts, func(p orderrow.Part) []byte { return p.Form }),
 	}
 }
@@ -64,5 +69,8 @@ func serialColumns(serials []orderrow.Serial) []column {
 		columnOf("gtin", "text", serials, func(s orderrow.Serial) string { return s.GTIN }),
 		amountColumn("sold", serials, func(s orderrow.Serial) allocation.Amount { return s.Sold }),
 		amountColumn("picked", serials, func(s orderrow.Serial) allocation.Amount { return s.Picked }),
+		amountColumn("frozen", serials, func(s orderrow.Serial) allocation.Amount { return s.Frozen.Quantity }),
+		columnOf("frozen_lot", "text", serials, func(s orderrow.Serial) string { return s.Frozen.Lot }),
+		timeColumn("frozen_at", serials, func(s orderrow.Serial) time.Time { return s.Frozen.At }),
 	}
 }

@@ -75,9 +75,9 @@ func headColumns(identity column, heads []*head) []column {
 }
 
 // timeColumn sends zero as null.
-func timeColumn(name string, heads []*head, field func(*head) time.Time) column {
-	return columnOf(name, "timestamptz", heads, func(h *head) pgtype.Timestamptz {
-		at := field(h)
+func timeColumn[Row any](name string, rows []Row, field func(Row) time.Time) column {
+	return columnOf(name, "timestamptz", rows, func(row Row) pgtype.Timestamptz {
+		at := field(row)
 		return pgtype.Timestamptz{Time: at, Valid: !at.IsZero()}
 	})
 }
