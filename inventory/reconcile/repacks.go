@@ -25,11 +25,7 @@ func (a *audit) checkRepacks() error {
 		name: "repacks",
 		recordsSQL: `SELECT id, warehouse_id, document::text FROM repacks WHERE ` + covered + `
 			ORDER BY id, warehouse_id`,
-		entryKinds: `'repack'`, problem: repackProblem, claim: a.claimRepack,
-		scan: func(row pgx.CollectableRow) (r record, err error) {
-			err = row.Scan(&r.id.Number, &r.id.Warehouse, &r.document)
-			return r, err
-		},
+		entryKinds: `'repack'`, problem: repackProblem, claim: a.claimRepack, scan: scanDocument,
 		book: func(e *booking, f figures) {
 			f.book(e.batch, repackedFigure, e.quantity)
 			f.book(e.batch, repackedCostFigure, e.cost)

@@ -30,19 +30,21 @@ const (
 	Locked   Kind = "locked"   // a batch's locked units are not those of the open holds
 	Transfer Kind = "transfer" // a transfer's items are not its entries
 	Repack   Kind = "repack"   // a repack's parts are not its entries, or its cost has not carried over
+	Clearing Kind = "clearing" // a clearing's note is not its entries
 	Transit  Kind = "transit"  // a warehouse awaits other units than the transfers carry
 	Recall   Kind = "recall"   // a batch's status is not what the active recalls make it
 )
 
 // Problem is two figures that should be the same.
 type Problem struct {
-	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,recall,repack"`
+	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,recall,repack,clearing"`
 	Warehouse    string        `json:"warehouse"`
 	SKU          string        `json:"sku,omitzero"`
 	BatchID      allocation.ID `json:"batch_id,omitzero"`
 	AllocationID allocation.ID `json:"allocation_id,omitzero"`
 	TransferID   allocation.ID `json:"transfer_id,omitzero"`
 	RepackID     allocation.ID `json:"repack_id,omitzero"`
+	ClearingID   allocation.ID `json:"clearing_id,omitzero"`
 	Figure       string        `json:"figure" doc:"What differs, such as frozen_quantity."`
 	Found        string        `json:"found" doc:"What the batch, order or transfer says."`
 	Expected     string        `json:"expected" doc:"What the ledger, or whatever else it is checked against, says."`
@@ -62,6 +64,8 @@ func (p Problem) subject() fault.Message {
 		subject = fault.Say("books.transfer", fault.ID("transfer", p.TransferID))
 	case !p.RepackID.IsZero():
 		subject = fault.Say("books.repack", fault.ID("repack", p.RepackID))
+	case !p.ClearingID.IsZero():
+		subject = fault.Say("books.clearing", fault.ID("clearing", p.ClearingID))
 	case !p.BatchID.IsZero():
 		return fault.Say("books.batch", fault.ID("batch", p.BatchID))
 	default:
@@ -82,7 +86,7 @@ func (a *audit) differ(p Problem, figure, found, witness, expected fault.Message
 		a.report.More = true
 		return
 	}
-	p.Warehouse = cmp.Or(p.Warehouse, a.codes[cmp.Or(p.BatchID, p.AllocationID, p.TransferID).Warehouse])
+	p.Warehouse = cmp.Or(p.Warehouse, a.codes[cmp.Or(p.BatchID, p.AllocationID, p.TransferID, p.ClearingID).Warehouse])
 	warehouse := fault.Verbatim(p.Warehouse)
 	if p.Warehouse == "" {
 		warehouse = fault.Say("books.unknown_warehouse")
