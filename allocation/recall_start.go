@@ -167,17 +167,17 @@ func blockStock(s *Stock, net Net, stock surveyedStock) (*RecallOutcome, error) 
 	if err != nil {
 		return nil, err
 	}
-	holds := s.holdsToMove(caught...)
+	holds := append(s.holdsToMove(caught...), s.holdsByLabel(net.SKU)...)
 	if err := s.stopIfLacking(); err != nil {
 		return nil, err
 	}
 	for _, b := range caught {
 		block(s, b, net.Recall, net.Verdict(b, stock.lines))
 	}
-	s.repairHoldsOn(caught...)
+	moved := s.repairHoldsUnder(net, holds)
 	outcome := &RecallOutcome{Recall: *net.Recall, Batches: Map(caught, func(b *Batch) Batch { return b.Shown(s.Now) })}
-	for _, id := range holds {
-		outcome.addHold(s.Order(id))
+	for _, order := range moved {
+		outcome.addHold(order)
 	}
 	outcome.addInTransit(net, stock, underway)
 	return outcome, nil

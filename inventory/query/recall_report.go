@@ -46,7 +46,8 @@ func (r *Reader) Recall(ctx context.Context, actor access.Actor, id allocation.I
 		report.Recall = Recall{stock.Only(actor.Reaches), stock.name}
 		report.MayLift = actor.RequireToLift(stock.Warehouses) == nil
 		for _, add := range []func(*view, *recallStock) error{
-			report.addBatches, report.addOrigins, report.addDisposals, report.addPutBacks, report.addOpenWork,
+			report.addBatches, report.addOrigins, report.addDisposals, report.addPutBacks,
+			report.addPutBacksByLabel, report.addOpenWork,
 			report.addClearable,
 		} {
 			if err := add(v, stock); err != nil {

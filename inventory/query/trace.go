@@ -92,7 +92,7 @@ func traceList(ids ...allocation.ID) list[TraceItem] {
 
 func (t *searchArea) fetch(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
 	parts := []func(*view, position, int) ([]listed[TraceItem], error){
-		t.sales, t.openOrders, t.shortfalls, t.scannedLabels, t.possibleSales,
+		t.sales, t.openOrders, t.putBacksByLabel, t.shortfalls, t.scannedLabels, t.possibleSales,
 	}
 	for part, fetch := range parts {
 		if part < after.Part || len(rows) >= limit {
