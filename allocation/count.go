@@ -24,9 +24,7 @@ func (c CountedOut) Add(more CountedOut) CountedOut {
 func (b *Batch) Count(found Amount) Change {
 	var c Change
 	if gain := found.Sub(b.Quantity); gain.IsNegative() {
-		c = b.Loss(gain.Neg())
-		c.CountedOut = CountedOut{Frozen: c.Missing.Sub(c.Frozen), Damaged: c.Damaged.Neg()}
-		c.CountedOut.Sellable = gain.Neg().Sub(c.CountedOut.Blocked())
+		c = b.unseenLoss(gain.Neg())
 	} else {
 		c = b.gain(gain)
 	}
@@ -79,6 +77,10 @@ func (b *Batch) Explained(units Amount) Change {
 // Since is what has happened to a batch since an instant. A sale goes by when it took place, not when it was booked.
 type Since struct {
 	Moved         Amount  // the change in quantity through real movements, which leaves out counts
+	CameIn        Amount  // the part of those that raised it
+	MovedIn       Amount  // what moves brought from other batches
+	MovedOut      Amount  // what moves took to other batches
+	NextVersion   int64   // its first after the instant, or 0
 	WentMissing   Amount  // units that pickers reported missing
 	Counted       bool    // there is a later count
 	CountedChange Amount  // what counts have changed
@@ -91,6 +93,12 @@ type Since struct {
 
 // Expected returns what the books say that the batch had at the instant.
 func (s Since) Expected(b *Batch) Amount { return b.Quantity.Sub(s.Moved).Max(Amount{}) }
+
+// WasThere reports whether a count of the instant covers the batch. An empty one counts if it had stock at the time, or
+// if blocked units may come back to it.
+func (s Since) WasThere(b *Batch) bool {
+	return b.Quantity.IsPositive() || b.CountedOut.Blocked().IsPositive() || s.Expected(b).IsPositive() || s.Counted
+}
 
 // Regained returns the units that the batch had at the instant, by the books, and that a later count did not find.
 func (s Since) Regained() Amount {
@@ -213,22 +221,4 @@ func (b *Batch) countKeepingMissing(found, later Amount) Change {
 func (c Change) IsZero() bool {
 	return c.Quantity.IsZero() && c.Frozen.IsZero() && c.Missing.IsZero() && c.Damaged.IsZero() && c.Locked.IsZero() &&
 		c.Cost.IsZero()
-}
-
-// KeepBlocked is for the counts of one lot in several places, or under several spellings.
-// Where they lose blocked
-// units in one and gain sellable ones in another, those may be the same, so they are frozen.
-type KeepBlocked struct{ lost Amount }
-
-// Note adds blocked units that counts have taken off a batch of the lot.
-func (k *KeepBlocked) Note(lost CountedOut) { k.lost = k.lost.Add(lost.Blocked()) }
-
-// NoteUnsellable adds units that were blocked by their batch's expiry or recall.
-func (k *KeepBlocked) NoteUnsellable(lost CountedOut) { k.lost = k.lost.Add(lost.Sellable) }
-
-// Apply freezes as much of a gain as may be those units, and returns how many.
-func (k *KeepBlocked) Apply(c *Change) Amount {
-	units := k.lost.Min(c.Quantity.Min(c.Sellable())).Max(Amount{})
-	k.lost, c.Frozen = k.lost.Sub(units), c.Frozen.Add(units)
-	return units
 }

@@ -1,6 +1,9 @@
 package allocation
 
 import (
+	"slices"
+	"time"
+
 	"github.com/fefo/fefo/internal/fault"
 )
 
@@ -25,7 +28,29 @@ func (a *Adjustment) count(s *Stock, b *Batch, cause Cause) error {
 	if change.Quantity.IsPositive() {
 		keepLotBlocked(s, b, &change)
 	}
+	unbooked := count.Unbooked([]Change{change})
 	s.BookCount(b, change, cause)
+	if unbooked.IsPositive() {
+		return s.spillLoss(count, unbooked, at, cause)
+	}
+	return nil
+}
+
+// spillLoss follows a loss to where its units have been moved.
+func (s *Stock) spillLoss(count ShelfCount, loss Amount, at time.Time, cause Cause) error {
+	shelf := count.Batches[0].Shelf
+	s.LockEveryBatch(shelf.Key)
+	if err := s.stopIfLacking(); err != nil {
+		return err
+	}
+	offshoots := slices.DeleteFunc(slices.Clone(shelf.Batches()), func(b *Batch) bool { return !count.IsOffshoot(b) })
+	for _, b := range offshoots {
+		count.Since[b.ID] = s.Since(b, at, 0)
+	}
+	for _, spilled := range count.Spill(loss, offshoots) {
+		s.BookCount(spilled.Batch, spilled.Change, cause)
+		s.announceBatch(BatchAdjusted, spilled.Batch)
+	}
 	return nil
 }
 

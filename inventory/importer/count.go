@@ -19,8 +19,8 @@ type placeCount struct {
 // count takes the product's rows as what was on the shelves.
 func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
 	for _, lot := range lots {
-		if len(lot.batches) > 0 {
-			p.countLot(lot, stock)
+		if len(lot.Batches) > 0 {
+			p.countLot(lot)
 		}
 	}
 	unknown := rowsWithoutStock(p.rows, lots)
@@ -40,42 +40,40 @@ func (p *productPlan) count(lots []*fileLot, stock []*allocation.Batch) {
 			allocation.Goods(b.SKU, b.Lot), fault.ID("batch", b.ID), fault.Amount("quantity", b.Quantity))
 	}
 	p.askAboutSlips(unknown, uncounted)
-	earlier := len(p.arrivals)
 	for _, r := range unknown {
 		p.arrive(r)
 	}
-	p.keepRespelledBlocked(stock, p.arrivals[earlier:])
+	p.keepBlocked(lots, stock)
 }
 
-func (p *productPlan) countLot(lot *fileLot, stock []*allocation.Batch) {
+func (p *productPlan) countLot(lot *fileLot) {
 	if p.countedAt.IsZero() && p.askWhenCounted(lot) {
 		return
 	}
-	// An empty batch counts if it had stock at the time, or if blocked units may come back to it.
-	present := slices.DeleteFunc(slices.Clone(lot.batches), func(b *allocation.Batch) bool {
-		return b.Quantity.IsZero() && b.CountedOut.Blocked().IsZero() &&
-			(p.countedAt.IsZero() || p.since[b.ID].Expected(b).IsZero() && !p.since[b.ID].Counted)
+	present := slices.DeleteFunc(slices.Clone(lot.Batches), func(b *allocation.Batch) bool {
+		return !p.sinceCount(b).WasThere(b)
 	})
 	for i, b := range present {
-		if place := p.since[b.ID].FormerPlace; place != nil && !p.countedAt.IsZero() {
+		if place := p.sinceCount(b).FormerPlace; place != nil {
 			present[i] = new(*b)
 			present[i].Location = *place
 		}
 	}
-	if len(p.MayHaveLocation) > 0 && len(locationsOf(present)) > 1 {
-		r := lot.rows[0]
+	if len(p.MayHaveLocation) > 0 && len(allocation.LocationsOf(present)) > 1 {
+		r := lot.Rows[0]
 		p.errors.AskAbout(stockfile.OptionColumn, r.Number, p.MayHaveLocation[0],
 			fault.Say("import.several_locations", allocation.Goods(r.SKU, r.Lot)),
 			fault.Say("advice.name_location_column"))
 	}
-	counts, strays, unnamed := lot.match(present, p.Columns[stockfile.FieldLocation] != "")
-	for _, c := range counts {
+	pairs, left := lot.Match(present, p.Columns[stockfile.FieldLocation] != "")
+	for _, pair := range pairs {
+		c := &placeCount{ShelfCount: allocation.ShelfCount{Batches: pair.Batches}, rows: pair.Rows}
 		p.judgeCount(c)
+		p.counts = append(p.counts, c)
 	}
-	p.counts = append(p.counts, counts...)
-	earlier, places := len(p.arrivals), locationsOf(present)
-	unnamed = slices.DeleteFunc(unnamed, func(b *allocation.Batch) bool { return b.Quantity.IsZero() })
-	for _, r := range strays {
+	places := allocation.LocationsOf(present)
+	unnamed := slices.DeleteFunc(left.Batches, func(b *allocation.Batch) bool { return b.Quantity.IsZero() })
+	for _, r := range left.Rows {
 		if _, known := places[allocation.LocationKey(r.Location)]; !known && len(unnamed) > 0 {
 			p.errors.at(r, stockfile.FieldLocation, "import.other_location", allocation.Goods(r.SKU, r.Lot),
 				fault.Quote("location", r.Location), fault.Quote("on_record", unnamed[0].Location))
@@ -83,20 +81,28 @@ func (p *productPlan) countLot(lot *fileLot, stock []*allocation.Batch) {
 			p.arriveAsFound(r, lot)
 		}
 	}
-	p.keepBlocked(lot, stock, counts, p.arrivals[earlier:])
+}
+
+// sinceCount is empty for a count without a time, which is one of now.
+func (p *productPlan) sinceCount(b *allocation.Batch) allocation.Since {
+	if p.countedAt.IsZero() {
+		return allocation.Since{}
+	}
+	return p.since[b.ID]
 }
 
 func (p *productPlan) askWhenCounted(lot *fileLot) (asked bool) {
 	stocked := 0
-	for _, b := range lot.batches {
+	for _, b := range lot.Batches {
 		asked = asked || p.since[b.ID].Traded || p.since[b.ID].ChangedSinceVersion
 		if b.Quantity.IsPositive() {
 			stocked++
 		}
 	}
 	// An export has a row for each batch, so there has been a delivery since.
-	asked = asked || len(lot.versions) > 0 && len(lot.versions) < stocked && len(locationsOf(lot.batches)) < stocked
-	if r := lot.rows[0]; asked {
+	exported := len(versionsOf(lot))
+	asked = asked || exported > 0 && exported < stocked && len(allocation.LocationsOf(lot.Batches)) < stocked
+	if r := lot.Rows[0]; asked {
 		p.errors.Ask("counted_at", r.Number, p.Columns[stockfile.FieldQuantity],
 			fault.Say("import.moved_lately", allocation.Goods(r.SKU, r.Lot)),
 			fault.Say("advice.set_counted_at"))
@@ -145,13 +151,12 @@ func (p *productPlan) judgeCount(c *placeCount) {
 	}
 }
 
-// expiryFor returns the expiry that counted stock has afterwards.
-// No file makes one later, or frees stock by giving it one.
+// expiryFor returns the expiry that counted stock has afterwards, and warns where the file and the books differ.
 func (p *productPlan) expiryFor(r *stockfile.Row, b *allocation.Batch) allocation.Date {
-	if r.ExpiresOn == b.ExpiresOn || hasBlankExpiry(r) || isInMonthOf(r, b.ExpiresOn) {
+	if r.Seen().AgreesWith(b.ExpiresOn) {
 		return b.ExpiresOn
 	}
-	if b.ExpiresOn.Before(r.ExpiresOn) || b.ExpiresOn.IsZero() && b.Status == allocation.Recalled {
+	if r.Seen().ExpiryFor(b) == b.ExpiresOn {
 		p.warnings.at(r, stockfile.FieldExpiresOn, "import.expiry_kept", allocation.Goods(b.SKU, b.Lot),
 			allocation.Expiry("on_record", b.ExpiresOn), allocation.Expiry("in_file", r.ExpiresOn),
 			fault.ID("batch", b.ID))
@@ -164,13 +169,7 @@ func (p *productPlan) expiryFor(r *stockfile.Row, b *allocation.Batch) allocatio
 
 // arriveAsFound makes a batch for units of a known lot in a place where the books have none of it.
 func (p *productPlan) arriveAsFound(r *stockfile.Row, lot *fileLot) {
-	source := lot.batches[len(lot.batches)-1]
-	for _, b := range lot.batches {
-		if lot.dateInFile(b.ExpiresOn) == r.ExpiresOn &&
-			(lot.dateInFile(source.ExpiresOn) != r.ExpiresOn || b.Status == allocation.Recalled) {
-			source = b
-		}
-	}
+	source := lot.SourceOf(r.Seen().Label)
 	cost := r.Quantity.Mul(source.UnitCost)
 	if r.UnitCost != nil || r.TotalCost != nil {
 		cost = rowCost(r)

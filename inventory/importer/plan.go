@@ -36,12 +36,6 @@ type arrival struct {
 	source *allocation.Batch
 }
 
-func rowLabel(r *stockfile.Row) allocation.Label {
-	return allocation.Label{Lot: r.Lot, ExpiresOn: r.ExpiresOn}
-}
-
-func hasBlankExpiry(r *stockfile.Row) bool { return r.ExpiresOn.IsZero() && !r.NoExpiry }
-
 func (p *productPlan) changesStock() bool {
 	return slices.ContainsFunc(p.counts, func(c *placeCount) bool {
 		return slices.ContainsFunc(c.changes, func(change allocation.Change) bool { return !change.IsZero() })
@@ -111,7 +105,7 @@ func (run *importRun) plan(
 func lookUp(s *allocation.Stock, arriving productRows, counted []*fileLot, countedAt time.Time) *onRecord {
 	known := &onRecord{map[string]bool{}, map[*stockfile.Row][]allocation.Date{}, map[allocation.ID]allocation.Since{}}
 	for _, r := range arriving {
-		if hasBlankExpiry(r) {
+		if r.Seen().LacksExpiry() {
 			known.everDated[r.SKU] = s.WasEverDated(r.SKU)
 		}
 		if dates := s.DatesOnRecord(r.SKU, r.Lot); dates != nil {
@@ -119,8 +113,9 @@ func lookUp(s *allocation.Stock, arriving productRows, counted []*fileLot, count
 		}
 	}
 	for _, lot := range counted {
-		for _, b := range lot.batches {
-			known.since[b.ID] = s.Since(b, countedAt, lot.versionSeen(b))
+		exported := versionsOf(lot)
+		for _, b := range lot.Batches {
+			known.since[b.ID] = s.Since(b, countedAt, exported.of(b))
 		}
 	}
 	return known
@@ -133,7 +128,7 @@ func (p *productPlan) judge(lots []*fileLot, stock []*allocation.Batch) {
 		return
 	}
 	for _, lot := range lots {
-		if slices.ContainsFunc(lot.batches, func(b *allocation.Batch) bool {
+		if slices.ContainsFunc(lot.Batches, func(b *allocation.Batch) bool {
 			return b.Quantity.Add(b.CountedOut.Blocked()).IsPositive()
 		}) {
 			p.askAboutExisting(lot)
@@ -145,7 +140,7 @@ func (p *productPlan) judge(lots []*fileLot, stock []*allocation.Batch) {
 }
 
 func (p *productPlan) askAboutExisting(lot *fileLot) {
-	for _, r := range lot.rows {
+	for _, r := range lot.Rows {
 		if r.Quantity.IsPositive() {
 			p.errors.Ask("existing", r.Number, p.Columns[stockfile.FieldQuantity],
 				fault.Say("import.exists", allocation.Goods(r.SKU, r.Lot),
@@ -161,11 +156,11 @@ func (p *productPlan) arrive(r *stockfile.Row) {
 		return
 	}
 	p.checkInUse(r)
-	if hasBlankExpiry(r) && p.everDated[r.SKU] {
+	if r.Seen().LacksExpiry() && p.everDated[r.SKU] {
 		p.errors.at(r, stockfile.FieldExpiresOn, "import.expiry_missing", fault.SKU("product", r.SKU))
 	}
-	label := rowLabel(r)
-	if other, found := label.OtherExpiry(p.dates[r]); found && isInMonthOf(r, other) {
+	label := r.Seen().Label
+	if other, found := label.OtherExpiry(p.dates[r]); found && r.Seen().IsInMonth(other) {
 		label.ExpiresOn = other
 	} else if found {
 		p.warnings.Add(r.Number, p.Columns[stockfile.FieldExpiresOn], allocation.DescribeOtherDate(r.SKU, label, other))

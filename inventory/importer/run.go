@@ -185,13 +185,13 @@ func (run *importRun) putOffDiffering(
 func (p productRows) differFrom(batches []*allocation.Batch) bool {
 	var difference amount
 	for _, lot := range lotsOf(p, batches) {
-		if len(lot.batches) == 0 {
+		if len(lot.Batches) == 0 {
 			continue
 		}
-		for _, r := range lot.rows {
+		for _, r := range lot.Rows {
 			difference = difference.Add(r.Quantity)
 		}
-		for _, b := range lot.batches {
+		for _, b := range lot.Batches {
 			difference = difference.Sub(b.Quantity)
 		}
 	}

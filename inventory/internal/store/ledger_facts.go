@@ -15,6 +15,10 @@ import (
 var recentEntries = forEachKey(`SELECT {place} AS place, (SELECT max(counted_at) FROM counts WHERE batch_id = {id}
 	AND warehouse_id = {warehouse}),
 		coalesce(sum(quantity_change) FILTER (WHERE recent AND NOT correction), 0)::text,
+		coalesce(sum(quantity_change) FILTER (WHERE recent AND NOT correction AND quantity_change > 0), 0)::text,
+		coalesce(sum(quantity_change) FILTER (WHERE recent AND kind = 'move' AND quantity_change > 0), 0)::text,
+		coalesce(-sum(quantity_change) FILTER (WHERE recent AND kind = 'move' AND quantity_change < 0), 0)::text,
+		coalesce(min(version) FILTER (WHERE at > {at}), 0),
 		coalesce(sum(missing_change) FILTER (WHERE recent AND kind = 'short_pick'), 0)::text,
 		coalesce(sum(quantity_change) FILTER (WHERE at > {at} AND kind = 'count'), 0)::text,
 		count(*) FILTER (WHERE recent AND kind IN ('sale', 'return', 'transfer_out', 'transfer_in',
@@ -97,8 +101,8 @@ func (t *Txn) queueHistory(asked []allocation.Lookback) {
 		var place int32
 		var countedAt pgtype.Timestamptz
 		var s allocation.Since
-		err := rows.Scan(&place, &countedAt, &s.Moved, &s.WentMissing, &s.CountedChange, &s.Traded,
-			&s.Arrived, &s.FormerPlace, &s.ChangedSinceVersion)
+		err := rows.Scan(&place, &countedAt, &s.Moved, &s.CameIn, &s.MovedIn, &s.MovedOut, &s.NextVersion,
+			&s.WentMissing, &s.CountedChange, &s.Traded, &s.Arrived, &s.FormerPlace, &s.ChangedSinceVersion)
 		s.Counted = countedAt.Time.After(asked[place].At)
 		t.Stock.Needs.History.Set(asked[place], s)
 		return err
