@@ -155,7 +155,12 @@ func (s *Stock) displaceHolds(portions []portion) (displaced []*Allocation) {
 		order := s.Order(id).Clone()
 		for line, p := range order.Picks() {
 			if isLeaving[p.BatchID] {
-				order.OwePutBack(line, p, drop(s, order, line, p, p.Quantity, fault.Say("reason.not_sellable")))
+				dropOwing(s, order, line, p, p.Quantity, fault.Say("reason.not_sellable"))
+			}
+		}
+		for i, owed := range order.PutBacks {
+			if isLeaving[owed.BatchID] {
+				freePutBack(s, order, &order.PutBacks[i], owed.Held, fault.Say("reason.not_sellable"))
 			}
 		}
 		displaced = append(displaced, order)
