@@ -108,7 +108,7 @@ func TestATillTakesBackASaleMadeElsewhereWithoutSeeingIt(t *testing.T) {
 	c.get("/orders?q=R-7").has(ok, "scan or type the order’s id").lacks(form)
 	c.get("/orders?q="+sale).has(ok, form).lacks("Ann Lee", "R-7")
 	c.get(form).has(ok).lacks("Ann Lee", "R-7", "Whole milk")
-	const milk = "do=draft&book=return&lines.0.sku=MILK&lines.0.quantity="
+	const milk = "do=draft&book=return&no_lot_to_read=true&lines.0.sku=MILK&lines.0.quantity="
 	c.post(form, milk+"1&warehouse=W1").has(http.StatusForbidden)
 	c.post(form, milk+"3&warehouse=W2").has(http.StatusConflict)
 	for range 2 {
@@ -124,7 +124,8 @@ func TestAPackThatComesBackElsewhereWithoutOneOfSeveralLotsIsFrozen(t *testing.T
 	s.sell("12")
 	c, form := s.local("W2"), "/orders/"+s.id("allocations")+"/return"
 	const one = "do=draft&book=return&warehouse=W2&restock=true&lines.0.sku=MILK&lines.0.quantity=1"
-	c.post(form, one).has(ok, "had several lots of Whole milk")
+	c.post(form, one).has(http.StatusUnprocessableEntity, "the lot that is on the pack")
+	c.post(form, one+"&no_lot_to_read=true").has(ok, "had several lots of Whole milk")
 	c.post(form, one+"&lines.0.lot=A").has(ok, "The return is booked").lacks("several lots")
 	s.expect("SELECT string_agg(lot, ' ') FROM batches WHERE frozen_quantity > 0", "B")
 }

@@ -56,14 +56,17 @@ func TestDraftsOutliveNavigationAndSignInAndAreShownToNobodyElse(t *testing.T) {
 
 	b.signOut()
 	b.signIn("admin")
+	const place = ".draft :is([name=warehouse], [name=from])"
 	for path, reference := range references {
 		b.open(path)
 		b.lists("3 MILK A")
 		b.holds("[name="+reference+"]", path)
 		b.see("This list was kept for you")
+		b.choose(place, "W2")
 		b.click(".start-over summary")
 		b.click("[name=clear]")
 		b.lists("")
+		b.holds(place, "W2")
 	}
 	b.do(chromedp.Reload())
 	b.lists("")

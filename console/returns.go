@@ -1,9 +1,11 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
 )
 
 // lotUnread is the answer of someone who cannot tell a pack's lot.
@@ -92,8 +94,18 @@ func takeReturnUnseen(v *visit) (done, error) {
 		return done{}, err
 	}
 	request, err := draftRequest[allocation.ReturnRequest](v)
-	if err != nil {
+	if err := cmp.Or(err, v.askForLots(request.Lines)); err != nil {
 		return done{}, err
 	}
 	return v.bookReturn(id, request)
+}
+
+// askForLots cannot offer the lots of a sale that the person is not shown, so it asks for each to be read off its pack.
+func (v *visit) askForLots(lines []allocation.Item) error {
+	for i, line := range lines {
+		if line.Lot == "" && v.scanOf(line.Barcode).Lot == "" && !v.typed.Has("no_lot_to_read") {
+			return allocation.InLine(i, fault.BadField("lot", "form.lot_of_return"))
+		}
+	}
+	return nil
 }

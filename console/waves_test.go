@@ -3,6 +3,7 @@ package console_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -72,19 +73,23 @@ func TestAWaveTakesEachToteInTurnAndHearsOfChangesByTote(t *testing.T) {
 	s.expect("SELECT quantity FROM batches WHERE lot = 'A'", "4")
 }
 
-func TestAScanMadeBeforeTheScreenNamesTheNextToteDoesNotFillIt(t *testing.T) {
+func TestASecondTriggerDoesNotFillTheNextTote(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
-	page, _ := s.as("admin").waveOf("2", "3")
+	page, _ := s.as("admin").waveOf("2", "3", "1", "1")
 	b := openBrowser(t, s.URL)
 	b.signIn("admin")
 	b.open(page.path)
 	b.ready("#camera-button:not([hidden])")
-	b.until(`[1, 2].every(() => document.dispatchEvent(
-		new CustomEvent("scan:send", {detail: {text: "` + milkOf("A") + `"}})))`)
+	trigger := `document.dispatchEvent(new CustomEvent("scan:send", {detail: {text: "` + milkOf("A") + `"}}))`
+	b.until(`[1, 2].every(() => ` + trigger + `)`)
 	b.see("before the screen named this tote", "Put 3 in tote 2")
+	b.do(chromedp.Sleep(time.Second)) // as long as it takes to fill a tote
 	b.scan(milkOf("A"))
-	b.see("Totes 1, 2 are complete")
+	b.see("Put 1 in tote 3")
+	b.do(chromedp.Sleep(time.Second))
+	b.until(`(document.addEventListener("htmx:finally:request", () => ` + trigger + `, {once: true}), ` + trigger + `)`)
+	b.see("repeated the one for the tote before", "Put 1 in tote 4")
 }
 
 func TestTheCameraButtonCoversNoControlOfAPickersPhone(t *testing.T) {

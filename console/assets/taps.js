@@ -4,7 +4,10 @@ import { attempt, resent, sendUntilAnswered } from "./network.js";
 import { deliver, onScan, quiet } from "./scanner.js";
 import { answer, show, showOffline, showWaiting, sound } from "./signals.js";
 
+const LATE_TRIGGER_MS = 1000; // nobody reads a tote's number, counts out its share and scans it sooner
+
 const scans = [];
+let filled; // the latest scan that was posted: its text, its tote, and when its answer was shown
 let taps = 0;
 let waiting = false; // for the answer to a tap
 let begun = ""; // what was in the box when the screen was replaced
@@ -41,7 +44,11 @@ function post(input, text) {
   input.form.requestSubmit();
   input.value = before;
   waiting = true;
+  filled = { text, tote: tote() };
 }
+
+const isLateTrigger = (text) =>
+  text === filled?.text && filled.tote !== tote() && performance.now() - filled.shownAt < LATE_TRIGGER_MS;
 
 // Each scan is about the screen that the one before it left. One that was made for another tote is a double trigger.
 function sendNextScan() {
@@ -50,6 +57,7 @@ function sendNextScan() {
     const input = box();
     if (!input) deliver(text, { box: null });
     else if (forTote !== tote()) answer("stop", say("script.scan_before_tote"));
+    else if (isLateTrigger(text)) answer("stop", say("script.scan_repeated"));
     else if (input.form.reportValidity()) post(input, text);
     else answer("stop", input.form.querySelector(":invalid").validationMessage);
   }
@@ -83,6 +91,7 @@ document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   if (ctx.fetch !== sendTap || ctx.hx?.redirect) return;
   waiting = false;
+  if (filled) filled.shownAt ??= performance.now();
   // The next scan's answer will replace this refusal before it can be read.
   const refusal = document.querySelector("#content > :is([data-code], .stop)");
   if (refusal && scans.length > 0 && box()) show("stop", refusal.lastChild.textContent);
