@@ -61,10 +61,10 @@ const (
 	everDatedSQL = `SELECT DISTINCT s.sku FROM shelves s WHERE s.sku = ANY($1) AND (SELECT true FROM batches b
 		WHERE b.warehouse_id = s.warehouse_id AND b.sku = s.sku AND NOT b.deleted
 			AND (b.expires_on <> 'infinity' OR b.former_labels @? '$[*].expires_on') LIMIT 1)`
-	lotDatesSQL = `SELECT DISTINCT s.sku, k.lot_key, unnest(ARRAY(SELECT expires_on FROM batches
-		WHERE warehouse_id = s.warehouse_id
-			AND sku = s.sku AND lot_key BETWEEN k.lot_key AND k.lot_key AND NOT deleted ORDER BY lot_key, id LIMIT 100))
-		FROM unnest($1::text[], $2::text[]) k(sku, lot_key) JOIN shelves s ON s.sku = k.sku`
+	// BETWEEN and ORDER BY choose batches_lot, which has all the warehouses of a chain in one place.
+	lotDatesSQL = `SELECT DISTINCT k.sku, k.lot_key, b.expires_on FROM unnest($1::text[], $2::text[]) k(sku, lot_key),
+		LATERAL (SELECT expires_on FROM batches WHERE lot_key = k.lot_key AND sku BETWEEN k.sku AND k.sku
+			AND NOT deleted AND lot_key <> '' ORDER BY sku) b`
 )
 
 func (t *Txn) queueStockFacts() {
