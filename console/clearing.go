@@ -77,6 +77,10 @@ func previewOrBook(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
+	request.BatchIDs, err = v.listedBatches()
+	if err != nil {
+		return done{}, err
+	}
 	var outOfDate error
 	if v.typed.Has("book") && request.ExpectedDigest != "" {
 		booked, err := send(v, v.Store.AdjustMany, request)
@@ -86,8 +90,10 @@ func previewOrBook(v *visit) (done, error) {
 		case err != nil:
 			return done{}, err
 		case !booked.ID.IsZero():
-			warnings := append(v.bookedBefore(), v.warned(booked.Warnings)...)
-			return done{to: "/clearing/" + booked.ID.String(), message: v.say("clearing.booked"), warnings: warnings}, nil
+			return done{
+				to: "/clearing/" + booked.ID.String(), message: v.say("clearing.booked"),
+				warnings: append(v.bookedBefore(), v.warned(booked.Warnings)...),
+			}, nil
 		}
 	}
 	preview, err := v.previewClearing(request)

@@ -30,15 +30,22 @@ func (l clearingList) OfferedIDs() string {
 	return strings.Join(allocation.Map(l.Offered, func(b query.Batch) string { return b.ID.String() }), " ")
 }
 
-func loadClearingList(v *visit) (any, error) {
-	list, _ := v.result.(clearingList)
-	var ids []allocation.ID
+func (v *visit) listedBatches() (ids []allocation.ID, _ error) {
 	for _, text := range v.typed["batch_ids"] {
 		id, err := parseID(text)
 		if err != nil {
 			return nil, err
 		}
 		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+func loadClearingList(v *visit) (any, error) {
+	list, _ := v.result.(clearingList)
+	ids, err := v.listedBatches()
+	if err != nil {
+		return nil, err
 	}
 	found, err := v.Reader.BatchesByID(v.ctx, v.actor, ids)
 	for _, id := range ids {

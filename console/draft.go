@@ -89,7 +89,7 @@ func draftStep(take action) action {
 			return done{}, v.redirect(v.r.URL.Path) // the page was left open by whoever was signed in before
 		}
 		if v.typed.Has("clear") {
-			return done{to: v.r.URL.Path}, nil
+			return done{to: v.emptyDraftPath()}, nil
 		}
 		return take(v)
 	}

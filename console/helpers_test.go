@@ -195,6 +195,8 @@ func (s subjects) screens() []screen {
 		{"product", "/product?sku=" + s.sku}, {"product-edit", "/product/edit?sku=" + s.sku},
 		{"batch", "/batches/" + s.batch},
 		{"receive", "/receive"}, {"import", "/import"}, {"import-catalogue", "/import/catalogue"},
+		{"clearing", "/clearing"}, {"clearing-recall", "/clearing?recall=" + s.recall},
+		{"clearing-list", "/clearing/list"},
 		{"transfers", "/transfers"}, {"transfer-new", "/transfers/new"}, {"transfer", "/transfers/" + s.transfer},
 		{"recalls", "/recalls?q=" + s.lot[:3]}, {"recall-lots", "/recalls/new?sku=" + s.sku}, {
 			"recall-preview", "/recalls/new?sku=" + s.sku + "&lots=" + s.lot,

@@ -53,6 +53,8 @@ func (t *turn) adjust(name, batch string) {
 	switch name {
 	case "dispose":
 		fields += fmt.Sprintf(`, "from": %q`, oneOf(t, "damaged", "damaged", "frozen", "frozen", "expired", "recalled"))
+	case "return_to_supplier":
+		fields += oneOf(t, "", `, "from": "frozen"`, `, "from": "recalled"`)
 	case "count":
 		fields += fmt.Sprintf(`, "expected_version": %d`, oneOf(t, 1, 1, 2, 3))
 	case "revalue":

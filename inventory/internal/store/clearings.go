@@ -32,7 +32,11 @@ func (t *Txn) FindToClear(w *allocation.Warehouse, r *allocation.ClearingRequest
 	}
 	// Until the locks were had, a move could split a batch off. What has come to other shelves came too late.
 	found, err = t.searchToClear(w, r)
-	return slices.DeleteFunc(found, func(b allocation.FoundBatch) bool { return t.Stock.Shelf(w.ID, b.SKU) == nil }), err
+	if err != nil || len(found) > allocation.MaxClearingBatches {
+		return found, err
+	}
+	isUnlocked := func(b allocation.FoundBatch) bool { return t.Stock.Shelf(w.ID, b.SKU) == nil }
+	return slices.DeleteFunc(found, isUnlocked), nil
 }
 
 func (t *Txn) searchToClear(

@@ -48,6 +48,7 @@ var wantedCases = []string{
 	"stock suspected as a lookalike",
 	"stock suspected for a former label",
 	"stock suspected for its delivery",
+	"several batches were cleared in one go",
 	"stock was disposed of",
 	"the scan of a bad pack was refused",
 }

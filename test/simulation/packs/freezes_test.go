@@ -22,12 +22,15 @@ func (w *world) freeze() {
 	}
 	quantity := w.allOrSome(units(b.Sellable.Add(b.Locked)))
 	if w.adjust(b, allocation.Adjustment{Kind: allocation.Freeze}, quantity) {
-		w.records[b.ID].frozen += quantity
-		putAll(someOf(w, w.packsOf(b, onShelf, keptBack), quantity), quarantined)
+		w.quarantinePacks(b, quantity)
 	}
 }
 
-// unfreeze has staff read each pack before it leaves quarantine.
+func (w *world) quarantinePacks(b query.Batch, quantity int) {
+	w.records[b.ID].frozen += quantity
+	putAll(someOf(w, w.packsOf(b, onShelf, keptBack), quantity), quarantined)
+}
+
 func (w *world) unfreeze() {
 	b, found := oneWhere(w, w.batches(), func(b query.Batch) bool { return frozenUnits(b) > 0 })
 	if !found {
@@ -35,10 +38,15 @@ func (w *world) unfreeze() {
 	}
 	quantity := w.allOrSome(frozenUnits(b))
 	if w.adjust(b, allocation.Adjustment{Kind: allocation.Unfreeze}, quantity) {
-		w.records[b.ID].frozen -= quantity
-		good := where(w.packsOf(b, quarantined), func(p *pack) bool { return !w.isBad(p) })
-		putAll(someOf(w, good, quantity), keptBack)
+		w.releasePacks(b, quantity)
 	}
+}
+
+// releasePacks has staff read each pack before it leaves quarantine.
+func (w *world) releasePacks(b query.Batch, quantity int) {
+	w.records[b.ID].frozen -= quantity
+	good := where(w.packsOf(b, quarantined), func(p *pack) bool { return !w.isBad(p) })
+	putAll(someOf(w, good, quantity), keptBack)
 }
 
 func (w *world) dispose() {
@@ -50,8 +58,12 @@ func (w *world) dispose() {
 	if !w.adjust(goods.batch, allocation.Adjustment{Kind: allocation.Dispose, From: goods.bucket}, quantity) {
 		return
 	}
+	w.destroyPacks(goods, quantity)
+	w.saw("stock was disposed of")
+}
+
+func (w *world) destroyPacks(goods portion, quantity int) {
 	for _, p := range w.takeOut(goods, quantity) {
 		p.warehouse = ""
 	}
-	w.saw("stock was disposed of")
 }
