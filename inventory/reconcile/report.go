@@ -23,21 +23,22 @@ type Kind string
 
 // The kinds of problem.
 const (
-	Balance  Kind = "balance"  // a batch's quantity, bucket or cost is not the sum of its entries
-	Chain    Kind = "chain"    // an entry does not follow from the one before it
-	Orphan   Kind = "orphan"   // entries name a batch, order or transfer that is not there
-	Order    Kind = "order"    // an order's picks or returns are not its entries
-	Locked   Kind = "locked"   // a batch's locked units are not those of the open holds
-	Transfer Kind = "transfer" // a transfer's items are not its entries
-	Repack   Kind = "repack"   // a repack's parts are not its entries, or its cost has not carried over
-	Clearing Kind = "clearing" // a clearing's note is not its entries
-	Transit  Kind = "transit"  // a warehouse awaits other units than the transfers carry
-	Recall   Kind = "recall"   // a batch's status is not what the active recalls make it
+	Balance   Kind = "balance"   // a batch's quantity, bucket or cost is not the sum of its entries
+	Chain     Kind = "chain"     // an entry does not follow from the one before it
+	Orphan    Kind = "orphan"    // entries name a batch, order or transfer that is not there
+	Order     Kind = "order"     // an order's picks or returns are not its entries
+	Locked    Kind = "locked"    // a batch's locked units are not those of the open holds
+	Transfer  Kind = "transfer"  // a transfer's items are not its entries
+	Repack    Kind = "repack"    // a repack's parts are not its entries, or its cost has not carried over
+	Clearing  Kind = "clearing"  // a clearing's note is not its entries
+	Transit   Kind = "transit"   // a warehouse awaits other units than the transfers carry
+	Stocktake Kind = "stocktake" // a stocktake's totals are not its entries and lines
+	Recall    Kind = "recall"    // a batch's status is not what the active recalls make it
 )
 
 // Problem is two figures that should be the same.
 type Problem struct {
-	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,recall,repack,clearing"`
+	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,stocktake,recall,repack,clearing"`
 	Warehouse    string        `json:"warehouse"`
 	SKU          string        `json:"sku,omitzero"`
 	BatchID      allocation.ID `json:"batch_id,omitzero"`
@@ -45,6 +46,7 @@ type Problem struct {
 	TransferID   allocation.ID `json:"transfer_id,omitzero"`
 	RepackID     allocation.ID `json:"repack_id,omitzero"`
 	ClearingID   allocation.ID `json:"clearing_id,omitzero"`
+	StocktakeID  allocation.ID `json:"stocktake_id,omitzero"`
 	Figure       string        `json:"figure" doc:"What differs, such as frozen_quantity."`
 	Found        string        `json:"found" doc:"What the batch, order or transfer says."`
 	Expected     string        `json:"expected" doc:"What the ledger, or whatever else it is checked against, says."`
@@ -66,6 +68,8 @@ func (p Problem) subject() fault.Message {
 		subject = fault.Say("books.repack", fault.ID("repack", p.RepackID))
 	case !p.ClearingID.IsZero():
 		subject = fault.Say("books.clearing", fault.ID("clearing", p.ClearingID))
+	case !p.StocktakeID.IsZero():
+		subject = fault.Say("books.stocktake", fault.ID("stocktake", p.StocktakeID))
 	case !p.BatchID.IsZero():
 		return fault.Say("books.batch", fault.ID("batch", p.BatchID))
 	default:
@@ -135,5 +139,5 @@ func (r *Report) keepThoseIn(earlier Report) {
 func (p Problem) isSameAs(other Problem) bool {
 	return p.Kind == other.Kind && p.Warehouse == other.Warehouse && p.SKU == other.SKU &&
 		p.BatchID == other.BatchID && p.AllocationID == other.AllocationID && p.TransferID == other.TransferID &&
-		p.Figure == other.Figure && p.gap == other.gap
+		p.StocktakeID == other.StocktakeID && p.Figure == other.Figure && p.gap == other.gap
 }
