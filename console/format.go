@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/fefo/fefo/allocation"
 )
 
 var templateFuncs = template.FuncMap{
@@ -15,9 +13,9 @@ var templateFuncs = template.FuncMap{
 	"choices": choices, "scans": scans, "anyPackChoices": anyPackChoices,
 	"asset": assetPath,
 	"join":  strings.Join, "product": productPath, "barcode": barcodeOf,
-	"instant": instant, "bucket": func(name string) allocation.Bucket { return allocation.Bucket(name) },
-	"order": orderName,
-	"next":  func(i int) int { return i + 1 },
+	"instant": instant,
+	"order":   orderName,
+	"next":    func(i int) int { return i + 1 },
 }
 
 func productPath(sku string) string { return "/product?sku=" + url.QueryEscape(sku) }

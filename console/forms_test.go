@@ -127,8 +127,11 @@ func TestARecallIsClearedCheckedAndLiftedByThoseWhoMay(t *testing.T) {
 	clerk.get("/recalls/new?sku=MILK&lots=A&all_lots=true").has(http.StatusUnprocessableEntity, "only one of the three")
 	recall := clerk.post("/recalls/new?sku=MILK&lots=a", "do=block&reason=Glass&sku=MILK&lots=a%0D%0AZ").has(ok,
 		"lots a, Z", "Shop W1 · A-2").path
-	clerk.post(recall, "do=dispose&kind=dispose&from=recalled&quantity=10&reason=Binned&for="+s.id("batches")).has(ok,
-		"Disposed of 10", "none is left")
+	id := strings.TrimPrefix(recall, "/recalls/")
+	clerk.get(recall).has(ok, "/clearing?recall="+id)
+	page, writeOff := "/clearing?recall="+id, "do=clearing&warehouse=W1&kind=dispose&reason=Binned&recall_id="+id
+	clerk.post(page, confirming(writeOff, clerk.post(page, writeOff))).has(ok, "Disposal note")
+	clerk.get(recall).has(ok, "Disposed of 10", "none is left")
 	clerk.post(recall, "do=check&for=W1&warehouse=W1&reason=Clear").has(ok, "No shelf awaits")
 	clerk.post(recall, "do=lift&reason=Safe").has(http.StatusForbidden, "may not lift")
 	s.as(s.hire(access.Quality)).post(recall, "do=lift&reason=Safe").has(ok, "Lifted")

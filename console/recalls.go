@@ -28,11 +28,10 @@ func (c *Console) recallScreens() []screen {
 		{
 			path: "/recalls/{id}", section: "recalls", template: "recall", load: byID(loadRecall),
 			actions: actions{
-				"dispose": onRow(c.Store.Adjust, "recall.disposed"),
-				"check":   onPage(c.Store.CheckShelf, "recall.checked"),
-				"strays":  onPage(c.Store.CheckShelf, "recall.strays_booked"),
-				"clear":   onPage(c.Store.Clear, "recall.cleared"),
-				"lift":    onPage(c.Store.LiftRecall, "recall.lifted"),
+				"check":  onPage(c.Store.CheckShelf, "recall.checked"),
+				"strays": onPage(c.Store.CheckShelf, "recall.strays_booked"),
+				"clear":  onPage(c.Store.Clear, "recall.cleared"),
+				"lift":   onPage(c.Store.LiftRecall, "recall.lifted"),
 			},
 		},
 		{path: "/recalls/{id}/report", section: "recalls", template: "recall-report", load: loadRecallReports},
