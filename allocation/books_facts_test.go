@@ -28,6 +28,8 @@ func (b *books) answerFacts(needs *allocation.Needs) {
 	answer(&needs.ProductStock, b.productStock)
 	answer(&needs.Surveys, b.survey)
 	answer(&needs.LineLabels, b.lineLabels)
+	answer(&needs.Repacks, b.repacksOf)
+	answer(&needs.RepackedInto, b.repackedInto)
 	answer(&needs.Sightings, b.sightings)
 	answer(&needs.InTransit, b.inTransit)
 	answer(&needs.History, b.history)
@@ -38,6 +40,7 @@ func (b *books) answerFacts(needs *allocation.Needs) {
 	answer(&needs.FirstUse, b.firstUse)
 	answer(&needs.OrderDiscrepancies, b.discrepanciesOf)
 	answer(&needs.UnlockedBatch, b.unlockedBatch)
+	answer(&needs.UnlockedOrder, byKey(b.orders))
 	answer(&needs.UnlockedStock, b.batchesOn)
 	answer(&needs.BarcodeOwners, b.ownersOf)
 	answer(&needs.Lookalikes, b.lookalike)
@@ -47,10 +50,12 @@ func (b *books) answerFacts(needs *allocation.Needs) {
 
 func (b *books) terms(sku string) allocation.ProductTerms {
 	active := where(oldestFirst(b.recalls), func(r *allocation.Recall) bool {
-		return r.SKU == sku && r.Status == allocation.RecallActive
+		return slices.Contains(r.Products(), sku) && r.Status == allocation.RecallActive
 	})
 	terms := b.products[sku].Terms()
-	terms.Recalls = allocation.Map(active, allocation.NewNet)
+	terms.Recalls = allocation.Map(active, func(r *allocation.Recall) allocation.Net {
+		return allocation.NewNet(r).For(sku)
+	})
 	return terms
 }
 
@@ -92,6 +97,17 @@ func (b *books) lineLabels(sku string) allocation.LineLabels {
 	return labels
 }
 
+func (b *books) repacksOf(sku string) []*allocation.Repack {
+	return where(b.repacks, func(r *allocation.Repack) bool { return slices.Contains(allocation.SKUsOf(r.Inputs), sku) })
+}
+
+func (b *books) repackedInto(sku string) (skus []string) {
+	for _, r := range b.repacksOf(sku) {
+		skus = append(skus, allocation.SKUsOf(r.Outputs)...)
+	}
+	return skus
+}
+
 func (b *books) sightings(sku string) (seen []allocation.Sighting) {
 	for _, scan := range b.scans {
 		if scan.SKU == sku {
@@ -127,8 +143,17 @@ func (b *books) history(asked allocation.Lookback) (since allocation.Since) {
 		if e.Kind == allocation.Count && e.at.After(asked.At) {
 			since.CountedChange = since.CountedChange.Add(e.Quantity)
 		}
+		if e.at.After(asked.At) {
+			since.NextVersion = cmp.Or(since.NextVersion, e.Version)
+			since.FormerPlace = cmp.Or(since.FormerPlace, e.MovedFrom)
+		}
 		if cmp.Or(e.SoldAt, e.at).After(asked.At) && !slices.Contains(corrections, e.Kind) {
 			since.Moved, since.Arrived = since.Moved.Add(e.Quantity), since.Arrived || e.Version == 1
+			gained := e.Quantity.Max(allocation.Amount{})
+			since.CameIn = since.CameIn.Add(gained)
+			if e.Kind == allocation.MoveEntry {
+				since.MovedIn, since.MovedOut = since.MovedIn.Add(gained), since.MovedOut.Add(gained.Sub(e.Quantity))
+			}
 			if e.Kind == allocation.ShortPickEntry {
 				since.WentMissing = since.WentMissing.Add(e.Missing)
 			}
@@ -209,18 +234,7 @@ func (b *books) lotDates(lot allocation.ProductLot) (dates []allocation.Date) {
 
 func (b *books) serialSales(asked allocation.ShelfSerial) (sales []allocation.SerialSale) {
 	for _, order := range oldestFirst(b.orders) {
-		for _, line := range order.Lines {
-			for _, serial := range line.Serials {
-				if serial.On(line.SKU) != asked {
-					continue
-				}
-				if order.IsSold() {
-					sales = append(sales, allocation.SerialSale{Order: order.ID.Number, Kept: serial.Kept()})
-				} else if order.Status == allocation.Held {
-					sales = append(sales, allocation.SerialSale{Order: order.ID.Number, Picked: serial.Picked()})
-				}
-			}
-		}
+		sales = append(sales, order.SerialSale(asked))
 	}
 	return sales
 }
@@ -230,9 +244,13 @@ func (b *books) lotPast(lot allocation.ShelfLot) (past allocation.LotPast) {
 	for _, row := range where(b.batchesOn(lot.ShelfKey), isOfLot) {
 		past.FirstExpiry = slices.MinFunc([]allocation.Date{past.FirstExpiry, row.ExpiresOn}, allocation.Date.Compare)
 		past.Recalled = past.Recalled || row.Status == allocation.Recalled
+		past.Frozen = past.Frozen.Add(row.Frozen).Sub(row.Missing)
 		byOrder := map[allocation.ID]allocation.Amount{}
 		for _, e := range b.entriesOf(row.ID) {
-			past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind == "dispose"
+			past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind.Removes()
+			if e.Kind == allocation.Unfreeze && e.at.After(past.LastUnfrozen) {
+				past.LastUnfrozen = e.at
+			}
 			if e.Kind == "sale" && !e.Scanned || e.Kind == "return" || e.Kind == "rebook" {
 				byOrder[e.Reference] = byOrder[e.Reference].Sub(e.Quantity)
 			}

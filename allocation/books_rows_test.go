@@ -22,11 +22,11 @@ func (b *books) load(stock *allocation.Stock) {
 	}
 	b.loadBatches(stock)
 	b.loadPlaces(stock)
-	for _, id := range needs.HoldsOnBatch.Take() {
-		for _, order := range b.orders {
-			if order.Status == allocation.Held && drawsOn(order, id) && stock.Order(order.ID) == nil {
-				b.loadOrder(stock, order)
-			}
+	batches, byLabel := needs.HoldsOnBatch.Take(), len(needs.HoldsByLabel.Take()) > 0
+	for _, order := range b.orders {
+		isAsked := byLabel && hasOtherLabels(order) || isOpenOn(order, batches)
+		if isAsked && stock.Order(order.ID) == nil {
+			b.loadOrder(stock, order)
 		}
 	}
 	b.answerFacts(needs)
@@ -115,16 +115,21 @@ func (b *books) loadWindow(stock *allocation.Stock, shelf *allocation.Shelf) {
 // loadOrder also loads the batches that it holds on locked shelves.
 func (b *books) loadOrder(stock *allocation.Stock, order *allocation.Allocation) {
 	stock.LoadOrder(copyOfOrder(order))
-	for _, p := range order.Picks() {
-		if order.Status == allocation.Held {
-			stock.LoadBatch(asStored(b.batches[p.BatchID]))
-		}
+	for batch := range order.HeldUnits() {
+		stock.LoadBatch(asStored(b.batches[batch]))
 	}
 }
 
-func drawsOn(order *allocation.Allocation, batch allocation.ID) bool {
-	for _, p := range order.Picks() {
-		if p.BatchID == batch {
+func isOpenOn(order *allocation.Allocation, batches []allocation.ID) bool {
+	return slices.ContainsFunc(batches, func(batch allocation.ID) bool {
+		isOwed := func(p allocation.PutBack) bool { return p.BatchID == batch }
+		return order.HeldOf(batch).IsPositive() || slices.ContainsFunc(order.PutBacks, isOwed)
+	})
+}
+
+func hasOtherLabels(order *allocation.Allocation) bool {
+	for line, p := range order.Picks() {
+		if order.Status == allocation.Held && len(line.OtherLabels(p)) > 0 {
 			return true
 		}
 	}

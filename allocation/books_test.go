@@ -25,6 +25,7 @@ type books struct {
 	discrepancies map[allocation.ID]*allocation.Discrepancy
 	locations     map[allocation.Place]*allocation.Location
 	ledger        []ledgerRow
+	repacks       []*allocation.Repack
 	counts        []allocation.CountTaken
 	scans         []allocation.ScannedLabel
 
@@ -125,6 +126,8 @@ func (b *books) write(write allocation.Write) {
 		b.shelves[w.Shelf].unchecked = w.Recalls
 	case allocation.TransitChange:
 		b.shelves[w.Shelf].inTransit = b.shelves[w.Shelf].inTransit.Add(w.Quantity)
+	case *allocation.Repack:
+		b.repacks = append(b.repacks, w)
 	case allocation.CountTaken:
 		b.counts = append(b.counts, w)
 	case allocation.ScannedLabel:
@@ -136,10 +139,8 @@ func (b *books) write(write allocation.Write) {
 func (b *books) wantAgreement() {
 	held := map[allocation.ID]allocation.Amount{}
 	for _, order := range b.orders {
-		for _, p := range order.Picks() {
-			if order.Status == allocation.Held {
-				held[p.BatchID] = held[p.BatchID].Add(p.Quantity)
-			}
+		for batch, units := range order.HeldUnits() {
+			held[batch] = held[batch].Add(units)
 		}
 	}
 	for id, row := range b.batches {

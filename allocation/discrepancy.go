@@ -20,7 +20,7 @@ const (
 	NotAsHeld   DiscrepancyKind = "hold"         // it differs from the hold that it names
 	SoldTwice   DiscrepancyKind = "serial_sold"  // its pack had been sold already
 	NotSent     DiscrepancyKind = "surplus"      // a transfer brought units that the books did not send
-	Mislabelled DiscrepancyKind = "label"        // another warehouse has corrected its part of the delivery
+	Mislabelled DiscrepancyKind = "label"        // another warehouse has read a label that these books contradict
 )
 
 // Discrepancy is a difference between the books and what happened, for staff to resolve.
@@ -32,7 +32,7 @@ type Discrepancy struct {
 	SKU          string          `json:"sku"`
 	Lot          string          `json:"lot,omitzero"`
 	ExpiresOn    Date            `json:"expires_on,omitzero" doc:"The date that was scanned."`
-	Serial       string          `json:"serial,omitzero" doc:"For serial_sold."`
+	Serial       string          `json:"serial,omitzero" doc:"Of a pack that was sold already, or frozen."`
 	BatchID      ID              `json:"batch_id,omitzero"`
 	Quantity     Amount          `json:"quantity"`
 	Detail       string          `json:"detail,omitzero" doc:"What differs, where the kind does not say."`

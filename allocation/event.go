@@ -27,6 +27,7 @@ var (
 	BatchAdjusted       = eventType("batch.adjusted")
 	BatchMoved          = eventType("batch.moved")
 	BatchReconciled     = eventType("batch.reconciled")
+	RepackCreated       = eventType("repack.created")
 	TransferHeld        = eventType("transfer.held")
 	TransferDispatched  = eventType("transfer.dispatched")
 	TransferReceived    = eventType("transfer.received")
@@ -35,6 +36,7 @@ var (
 	RecallStarted       = eventType("recall.started")
 	RecallShelfChecked  = eventType("recall.shelf_checked")
 	RecallCorrected     = eventType("recall.corrected") // a batch that it blocks got another label
+	RecallFollowed      = eventType("recall.followed")  // what it catches of repacked stock has changed
 	RecallCleared       = eventType("recall.cleared")
 	RecallEnded         = eventType("recall.lifted")
 	DiscrepancyOpened   = eventType("discrepancy.opened") // one that no event of an order tells of

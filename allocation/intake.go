@@ -27,6 +27,7 @@ func (s *Stock) Stage(shelf *Shelf, like *Batch, inflow Change, cause Cause) *Ba
 	s.LoadBatchOn(shelf, b)
 	s.undo.created = append(s.undo.created, b)
 	s.book(b, inflow, cause)
+	b.SetStatusByCatches()
 	for _, recall := range shelf.Recalls {
 		b.SetVerdict(recall.ID, recall.Verdict(b, lines))
 	}

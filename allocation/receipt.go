@@ -99,18 +99,25 @@ type delivery struct {
 	dates     map[ProductLot][]Date // those of the lines so far
 }
 
-// Receive books a delivery. Stock that matches an active recall comes in blocked.
-func (s *Stock) Receive(warehouse WarehouseID, r ReceiptRequest, items []IdentifiedItem) (*Receipt, error) {
+func newDelivery(s *Stock, warehouse WarehouseID, r ReceiptRequest, items []IdentifiedItem) *delivery {
 	d := &delivery{r, s, warehouse, items, nil, map[string]bool{}, map[ProductLot][]Date{}}
 	for i, item := range items {
-		s.lockProducts(ForIntake, item.SKU)
-		s.DatesOnRecord(item.SKU, item.Lot)
 		s.useOf(warehouse, r.Lines[i].Location)
 		if !d.expiry(i).IsZero() {
 			d.dated[item.SKU] = true
 		} else if !r.Lines[i].NoExpiry {
 			s.WasEverDated(item.SKU)
 		}
+	}
+	return d
+}
+
+// Receive books a delivery. Stock that matches an active recall comes in blocked.
+func (s *Stock) Receive(warehouse WarehouseID, r ReceiptRequest, items []IdentifiedItem) (*Receipt, error) {
+	d := newDelivery(s, warehouse, r, items)
+	for _, item := range items {
+		s.lockProducts(ForIntake, item.SKU)
+		s.DatesOnRecord(item.SKU, item.Lot)
 	}
 	s.lockShelvesToFill(shelvesOf(warehouse, items)...)
 	if err := s.stopIfLacking(); err != nil {
@@ -138,34 +145,47 @@ func (d *delivery) expiry(line int) Date {
 }
 
 func (d *delivery) receiveLine(i int) error {
-	line, item := &d.Lines[i], &d.items[i]
-	if err := d.s.Shelf(d.warehouse, item.SKU).RequireInUse(); err != nil {
-		return err
-	}
-	cost, err := LineCost(item.Measured, line.UnitCost, line.TotalCost)
+	cost, err := LineCost(d.items[i].Measured, d.Lines[i].UnitCost, d.Lines[i].TotalCost)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(d.checkExpiry(i), checkSurvivesExport("lot", item.Lot),
-		checkOneLine("location", line.Location)); err != nil {
+	b, err := d.bringIn(i, cost, Cause{Kind: ReceiptEntry, Reference: d.receipt.ID, Reason: d.SupplierRef})
+	if err != nil {
 		return err
+	}
+	d.list(i, b)
+	return nil
+}
+
+// bringIn makes the batch of a line that is measured.
+func (d *delivery) bringIn(i int, cost Amount, cause Cause) (*Batch, error) {
+	line, item := &d.Lines[i], &d.items[i]
+	shelf := d.s.Shelf(d.warehouse, item.SKU)
+	if err := cmp.Or(shelf.RequireInUse(), d.checkExpiry(i), checkSurvivesExport("lot", item.Lot),
+		checkOneLine("location", line.Location)); err != nil {
+		return nil, err
 	}
 	like := &Batch{
 		Lot: item.Lot, ExpiresOn: d.expiry(i), Location: strings.TrimSpace(line.Location), ReceivedAt: d.s.Now,
 		Origin: Origin{SupplierRef: d.SupplierRef},
 	}
-	cause := Cause{Kind: ReceiptEntry, Reference: d.receipt.ID, Reason: d.SupplierRef}
-	d.list(i, d.s.BringIn(d.s.Shelf(d.warehouse, item.SKU), like, Inflow(SellableBucket, item.Quantity, cost), cause))
-	return nil
+	return d.s.BringIn(shelf, like, Inflow(SellableBucket, item.Quantity, cost), cause), nil
+}
+
+// arrivalWarning is for a new batch, as it is shown, that will not sell.
+func arrivalWarning(shown *Batch) (warning fault.Message, applies bool) {
+	if shown.Obstacle == NoObstacle || shown.Obstacle == IsStaged {
+		return warning, false
+	}
+	return fault.Say("receipt.blocked", Goods(shown.SKU, shown.Lot), blockedAs(shown.Obstacle)), true
 }
 
 // list adds a line's batch to the receipt, with its warnings.
 func (d *delivery) list(line int, b *Batch) {
 	receipt, shown := d.receipt, b.Shown(d.s.Now)
 	receipt.Batches = append(receipt.Batches, shown)
-	if shown.Obstacle != NoObstacle && shown.Obstacle != IsStaged {
-		receipt.warn(&receipt.Warnings,
-			fault.Say("receipt.blocked", Goods(b.SKU, b.Lot), blockedAs(shown.Obstacle)))
+	if warning, applies := arrivalWarning(&shown); applies {
+		receipt.warn(&receipt.Warnings, warning)
 	}
 	lot := ProductLot{b.SKU, LotKey(b.Lot)}
 	if other, found := b.Label().OtherExpiry(slices.Concat(d.s.DatesOnRecord(b.SKU, b.Lot), d.dates[lot])); found {

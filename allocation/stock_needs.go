@@ -74,7 +74,8 @@ type Needs struct {
 	LineLabels   Lookup[string, LineLabels]
 	Sightings    Lookup[string, []Sighting]
 	InTransit    Lookup[string, []*Transfer]
-	Recalls      Lookup[ID, *Recall] // with their steps
+	Repacks      Lookup[string, []*Repack] // that used some of it up
+	Recalls      Lookup[ID, *Recall]       // with their steps
 
 	// These hold while any product is locked.
 	Locations Lookup[Place, *Location]   // nil for one that never had a use
@@ -97,6 +98,7 @@ type Needs struct {
 	SKUsAt        Lookup[Place, []string]      // of its batches, empty ones too
 	BarcodeOwners Lookup[Code, []BarcodeOwner] // of the codes that overlap it
 	Lookalikes    Lookup[string, string]       // one of the SKUs with a LookalikeKey
+	RepackedInto  Lookup[string, []string]     // the SKUs that repacks have made of it directly
 	EverDated     Lookup[string, bool]         // in any warehouse
 	LotDates      Lookup[ProductLot, []Date]   // the same
 

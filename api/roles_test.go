@@ -82,6 +82,9 @@ var expectations = map[string]expectation{
 		roles: "warehouse quality", at: "$batch",
 		body: `{"kind": "dispose", "from": "damaged", "quantity": 1, "reason": "test"}`,
 	},
+	"POST /v1/adjustments":     {roles: "warehouse quality", body: freezeOfEggs},
+	"GET /v1/adjustments":      {roles: everyone, foreign: filtered},
+	"GET /v1/adjustments/{id}": {roles: everyone, at: "$clearing"},
 	"POST /v1/batches/{id}/moves": {
 		roles: "warehouse", at: "$batch", body: `{"location": "B-1", "quantity": 1}`,
 	},
@@ -154,6 +157,7 @@ var expectations = map[string]expectation{
 const (
 	transferOfTen = `{"from": "NORTH", "to": "EAST", "lines": [{"sku": "MILK", "quantity": 10}]}`
 	waveOfOne     = `{"warehouse": "NORTH", "max_orders": 1}`
+	freezeOfEggs  = `{"warehouse": "NORTH", "kind": "freeze", "recall_id": "$recall", "reason": "test"}`
 	recallOfEggs  = `{"sku": "EGGS", "reason": "test", "all_lots": true, "warehouses": ["NORTH"]}`
 )
 
@@ -177,6 +181,7 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 		"$sale", post("allocations", sellOne, "Idempotency-Key", "first-sale").Get("id"),
 		"$hold", post("allocations", `{"mode": "hold", `+order(`{"sku": "MILK", "quantity": 20}`)[1:]).Get("id"),
 		"$discrepancy", post("allocations", offline).Get("discrepancies.0.id"),
+		"$clearing", post("adjustments", strings.Replace(freezeOfEggs, "$recall", recall, 1)).Get("id"),
 		"$transfer", post("transfers", transferOfTen).Get("id"),
 		"$token", post("tokens", `{"name": "spare", "role": "viewer"}`).Get("id"),
 		"$kept", post("webhooks", hook).Get("id"), "$deleted", post("webhooks", hook).Get("id"))

@@ -27,6 +27,18 @@ func (c *coder) terms(a *allocation.Allocation) {
 	c.id(17, &a.Transfer.ID)
 	c.text(19, &a.Transfer.To)
 	c.warehouse(20, &a.Transfer.Destination)
+	c.id(21, &a.SoldAs)
+	list(c, 23, &a.FrozenPacks, (*coder).frozenPack)
+}
+
+func (c *coder) frozenPack(p *allocation.FrozenPack) {
+	c.warehouse(1, &p.Warehouse)
+	c.text(2, &p.SKU)
+	c.text(3, &p.Number)
+	c.text(4, &p.GTIN)
+	c.amount(5, &p.Quantity)
+	c.text(6, &p.Lot)
+	c.time(7, &p.At)
 }
 
 func (c *coder) claim(claim *allocation.Claim) {
@@ -60,6 +72,7 @@ func (c *coder) serial(s *allocation.Serial) {
 	c.warehouse(6, &s.Warehouse)
 	c.amount(7, &s.PackSize)
 	c.text(8, &s.GTIN)
+	c.amount(9, &s.Unsure)
 }
 
 func (c *coder) pick(p *allocation.Pick) {
@@ -72,7 +85,7 @@ func (c *coder) pick(p *allocation.Pick) {
 	c.amount(8, &p.Cost)
 	c.amount(9, &p.Picked)
 	c.amount(10, &p.Scanned)
-	list(c, 11, &p.PackDates, func(c *coder, date *allocation.Date) { c.date(1, date) })
+	list(c, 11, &p.PackDates, (*coder).packDate)
 	c.amount(12, &p.Returned)
 	c.amount(13, &p.ReturnedCost)
 	c.text(14, &p.ScannedLot)
@@ -87,7 +100,12 @@ func (c *coder) putBack(p *allocation.PutBack) {
 	c.text(7, &p.Location)
 	c.amount(8, &p.Quantity)
 	c.flag(9, &p.Amended)
+	c.amount(10, &p.Held)
+	c.text(11, &p.ScannedLot)
+	list(c, 12, &p.PackDates, (*coder).packDate)
 }
+
+func (c *coder) packDate(date *allocation.Date) { c.date(1, date) }
 
 // remarks come last.
 func (c *coder) remarks(a *allocation.Allocation) {
@@ -110,10 +128,21 @@ func (c *coder) shortage(s *allocation.Shortage) {
 	c.amount(11, &s.Blocked.Staged)
 }
 
-// notice leaves out what its recall says, which can be far larger than the order.
+// notice leaves out what its recall says, which can be far larger than the order. One of repacked stock is
+// whole, since what a recall catches of that can change.
 func (c *coder) notice(n *allocation.Notice) {
 	c.id(1, &n.RecallID)
 	c.text(3, &n.Warehouse)
+	c.text(4, &n.RepackedFrom)
+	if n.RepackedFrom == "" {
+		return
+	}
+	c.text(5, &n.SKU)
+	c.text(6, &n.Reason)
+	list(c, 7, &n.Lots, func(c *coder, lot *string) { c.text(1, lot) })
+	c.flag(8, &n.AllLots)
+	c.date(9, &n.ExpiresFrom)
+	c.date(10, &n.ExpiresTo)
 }
 
 // discrepancy is as of the order's last change. Its own row has what has become of it since.

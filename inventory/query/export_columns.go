@@ -133,6 +133,7 @@ var entryColumns = []column[Entry]{
 	text("reason", func(e *Entry) string { return e.Reason }),
 	text("expires_on", func(e *Entry) string { return expiryCell(e.ExpiresOn) }),
 	text("sold_at", func(e *Entry) string { return timeCell(e.SoldAt) }),
+	text("reason_code", func(e *Entry) string { return e.ReasonCode }),
 }
 
 var traceColumns = []column[TraceItem]{

@@ -155,7 +155,13 @@ func (a *audit) loadRecalls() error {
 	}
 	a.recalls, a.lines = map[string][]allocation.Net{}, allocation.LineLabels{}
 	for _, recall := range recalls {
-		a.recalls[recall.SKU] = append(a.recalls[recall.SKU], allocation.NewNet(recall))
+		net, err := a.follow(allocation.NewNet(recall))
+		if err != nil {
+			return err
+		}
+		for _, sku := range net.Products() {
+			a.recalls[sku] = append(a.recalls[sku], net.For(sku))
+		}
 	}
 	var b allocation.Batch
 	return a.each(table.LabelFields(&b), func() { a.lines.Add(&b) }, table.CorrectedBatchesSQL,

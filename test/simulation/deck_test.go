@@ -51,6 +51,8 @@ var deck = slices.Concat(
 	times(2, adjustmentKind("unfreeze")),
 	times(2, adjustmentKind("damage")),
 	times(2, adjustmentKind("dispose")),
+	times(2, adjustmentKind("return_to_supplier")),
+	times(4, kind{"clear in one go", clearMany}),
 	times(2, adjustmentKind("count")),
 	times(1, adjustmentKind("revalue")),
 	times(1, adjustmentKind("correct")),

@@ -89,7 +89,8 @@ func (e *Edition) Remember(sku string, terms allocation.ProductTerms) {
 
 // ProductsSQL selects what ScanProduct reads, for a list of SKUs.
 const ProductsSQL = `SELECT ` + table.ProductColumns + `,
-	(SELECT jsonb_agg(document - 'steps' ORDER BY id) FROM recalls r WHERE r.sku = p.sku AND status = 'active')
+	(SELECT jsonb_agg(document - 'steps' ORDER BY id) FROM recalls r
+		WHERE (r.sku = p.sku OR r.repacked_skus @> to_jsonb(p.sku)) AND status = 'active')
 	FROM products p WHERE sku = ANY($1)`
 
 // ScanProduct reads a row of ProductsSQL.
@@ -98,6 +99,8 @@ func ScanProduct(row pgx.Row) (sku string, terms allocation.ProductTerms, err er
 	var recalls []*allocation.Recall
 	err = row.Scan(append(table.ProductFields(&product), &recalls)...)
 	terms = product.Terms()
-	terms.Recalls = allocation.Map(recalls, allocation.NewNet)
+	terms.Recalls = allocation.Map(recalls, func(recall *allocation.Recall) allocation.Net {
+		return allocation.NewNet(recall).For(product.SKU)
+	})
 	return product.SKU, terms, err
 }

@@ -12,6 +12,7 @@ func (t *Txn) Load() error {
 		(*Txn).queueWantedLocks, (*Txn).queueRows, (*Txn).send,
 		// Each of these needs the answers to the above, and trips of its own.
 		(*Txn).loadLockedOrders, (*Txn).lockHolds, (*Txn).loadTerms, (*Txn).loadSurveys, (*Txn).loadUnlockedBatches,
+		(*Txn).readUnlockedOrders,
 		(*Txn).loadUses,
 	}
 	for _, step := range steps {

@@ -22,9 +22,7 @@ const (
 		version = excluded.version`
 	checksDueSQL = `UPDATE shelves SET unchecked_recalls = nullif($3::bigint[], '{}') WHERE warehouse_id = $1
 		AND sku = $2`
-	transitSQL = `UPDATE shelves SET in_transit = in_transit + $3 WHERE warehouse_id = $1 AND sku = $2`
-	countSQL   = `INSERT INTO counts (warehouse_id, count_id, counted_at, batch_id, sku)
-		VALUES ($1, $2, $3, unnest($4::bigint[]), unnest($5::text[]))`
+	transitSQL      = `UPDATE shelves SET in_transit = in_transit + $3 WHERE warehouse_id = $1 AND sku = $2`
 	scannedLabelSQL = `INSERT INTO scanned_labels
 		(id, warehouse_id, batch_id, allocation_id, allocation_warehouse_id, sold_at, sku, lot, expires_on, quantity,
 		stood_in_for) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
@@ -36,16 +34,19 @@ const (
 var reviewHoldsOnSQL = `UPDATE allocations a SET review_at = $2 WHERE status || '' = 'held' AND ` +
 	table.HoldsAnyOf("$1")
 
-// queueWrites gathers the kinds of which a catalogue file makes many.
+// queueWrites gathers the kinds of which a catalogue file or a stocktake makes many.
 func (t *Txn) queueWrites() error {
 	var products []allocation.SavedProduct
 	var reviewed []allocation.ID
+	var counts []allocation.CountTaken
 	for _, write := range t.Stock.Changes.Writes {
 		switch w := write.(type) {
 		case allocation.SavedProduct:
 			products = append(products, w)
 		case allocation.ReviewHoldsOn:
 			reviewed = append(reviewed, w...)
+		case allocation.CountTaken:
+			counts = append(counts, w)
 		case allocation.CatalogueChanged:
 			t.changesCatalogue = true
 		default:
@@ -55,6 +56,7 @@ func (t *Txn) queueWrites() error {
 		}
 	}
 	t.queueProducts(products)
+	t.queueCounts(counts)
 	if len(reviewed) > 0 {
 		t.queue(reviewHoldsOnSQL, allocation.Map(reviewed, idNumber), t.Stock.Now)
 	}
@@ -76,6 +78,10 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 	case allocation.WaveHead:
 		document, err = json.Marshal(w)
 		t.queue(saveWaveSQL, w.ID.Warehouse, w.ID.Number, string(document))
+	case *allocation.Repack:
+		err = t.queueRepack(w)
+	case *allocation.Clearing:
+		err = t.queueClearing(w)
 	case allocation.SavedWarehouse:
 		t.queue(saveWarehouseSQL, w.Code, w.Name, w.TimeZone, w.Version)
 	case allocation.SavedLocation:
@@ -84,9 +90,8 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 		t.queue(checksDueSQL, w.Shelf.Warehouse, w.Shelf.SKU, w.Recalls)
 	case allocation.TransitChange:
 		t.queue(transitSQL, w.Shelf.Warehouse, w.Shelf.SKU, w.Quantity.String())
-	case allocation.CountTaken:
-		skus := allocation.Map(w.Batches, func(b *allocation.Batch) string { return b.SKU })
-		t.queue(countSQL, w.ID.Warehouse, w.ID.Number, w.At, allocation.Map(w.Batches, batchNumber), skus)
+	case allocation.SavedStocktake, allocation.EnteredLines, allocation.TakenBackLines:
+		err = t.queueStocktakeWrite(w)
 	case allocation.ScannedLabel:
 		t.queue(scannedLabelSQL, w.ID.Number, w.Batch.Warehouse, w.Batch.Number, w.Order.Number, w.Order.Warehouse,
 			w.SoldAt, w.SKU, w.Lot, w.ExpiresOn.Column(), w.Quantity.String(),

@@ -29,6 +29,7 @@ var deck = []operation{
 	{4, (*world).freeze},
 	{2, (*world).unfreeze},
 	{1, (*world).dispose},
+	{2, (*world).clearInOneGo},
 	{5, (*world).countBatch},
 	{5, (*world).countIntoFile},
 	{12, (*world).sell},
