@@ -99,7 +99,8 @@ func (s *Stock) PutLocation(warehouse *Warehouse, name string, r LocationRequest
 	reply := &LocationReply{Location: *was, Batches: len(batches)}
 	reply.Warehouse = warehouse.Code
 	use := cmp.Or(r.Use, ForPicking)
-	if use == was.Use && was.Version > 0 {
+	strays := slices.ContainsFunc(batches, func(b *Batch) bool { return b.Use != use.OnBatch() }) // by an outside change
+	if use == was.Use && was.Version > 0 && !strays {
 		return reply, nil
 	}
 	if seen := r.ExpectedVersion; seen != nil && *seen != was.Version {

@@ -2,12 +2,9 @@ package console
 
 import (
 	"fmt"
-	"image/color"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/boombuler/barcode/code128"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/inventory/query"
@@ -91,27 +88,4 @@ func plotOf(entries []query.Entry) (p plot) {
 	}
 	p.Line = line.String() + "H1000"
 	return p
-}
-
-// barcode is a Code 128 symbol, as a path one unit high.
-type barcode struct {
-	Text, Bars string
-	Width      int
-}
-
-// quietZone is the blank that a scanner needs on each side, in narrow bars.
-const quietZone = 10
-
-func barcodeOf(id allocation.ID) (barcode, error) {
-	symbol, err := code128.Encode(id.String())
-	if err != nil {
-		return barcode{}, err
-	}
-	var bars strings.Builder
-	for x := range symbol.Bounds().Dx() {
-		if color.GrayModel.Convert(symbol.At(x, 0)) == (color.Gray{}) {
-			fmt.Fprintf(&bars, "M%d 0h1v1h-1z", quietZone+x)
-		}
-	}
-	return barcode{id.String(), bars.String(), symbol.Bounds().Dx() + 2*quietZone}, nil
 }

@@ -32,6 +32,8 @@ func (v *visit) exportedList(format sheet.Format) (*query.Export, error) {
 		return v.Reader.ExportProducts(v.ctx, v.actor, query.ProductFilter{}, format)
 	case "stock":
 		return v.Reader.ExportStock(v.ctx, v.actor, query.StockFilter{Warehouse: v.scope}, format)
+	case "locations":
+		return v.Reader.ExportLocations(v.ctx, v.actor, v.workplace(), v.locationFilter(), format)
 	case "ledger":
 		filter := query.LedgerFilter{BatchID: v.query.Get("batch")}
 		if filter.BatchID == "" {

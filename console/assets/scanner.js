@@ -55,6 +55,8 @@ function isScan({ text, pause }, field) {
   }
   // A delivery note's number or a shelf's label may be scanned into its own field.
   if (takesWords(field)) return looksLikePack(text) && scanBox() !== null;
+  // No quantity has a letter or a dash, so even a shelf's short label can be told from one.
+  if (field.matches("[inputmode=decimal]") && scanBox() && /^(?=.+[^\d.,]|\p{L}).{2,}/u.test(text)) return true;
   return takesKeys(field) ? looksLikePack(text) || /^(?=.*[^\d.,/-]).{8,}/.test(text) : text.length >= 3;
 }
 

@@ -101,6 +101,7 @@ func (a *audit) checkBatch(b *allocation.Batch, h *history) {
 	a.compare(p.as(Locked), fault.Say("figure.locked"), b.Locked, fault.Say("witness.holds"), a.held[b.ID])
 	if !b.Deleted {
 		a.checkStatus(p.as(Recall), b)
+		a.checkUse(p.as(Location), b)
 	}
 }
 

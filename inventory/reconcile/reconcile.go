@@ -64,6 +64,7 @@ type audit struct {
 	recalls map[string][]allocation.Net         // the active ones, by SKU
 	lines   allocation.LineLabels               // of their products
 	held    map[allocation.ID]allocation.Amount // by batch
+	uses    map[allocation.Place]allocation.LocationUse
 	report  Report
 }
 
@@ -105,6 +106,9 @@ func (a *audit) begin() error {
 	var code string
 	if err := a.each([]any{&id, &code}, func() { a.codes[id], a.ids[code] = code, id },
 		`SELECT id, code FROM warehouses`); err != nil {
+		return err
+	}
+	if err := a.loadUses(); err != nil {
 		return err
 	}
 	return a.loadRecalls()

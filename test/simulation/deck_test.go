@@ -57,7 +57,8 @@ var deck = slices.Concat(
 	times(1, adjustmentKind("revalue")),
 	times(1, adjustmentKind("correct")),
 	times(2, adjustmentKind("void")),
-	times(2, kind{"move", move}),
+	times(4, kind{"move", move}),
+	times(2, kind{"give a location a use", useLocation}),
 
 	times(5, kind{"transfer", transfer}),
 	times(3, kind{"hold a transfer", holdTransfer}),

@@ -22,7 +22,8 @@ var deck = []operation{
 	{7, (*world).receive},
 	{8, (*world).correct},
 	{4, (*world).misplace},
-	{5, (*world).move},
+	{6, (*world).move},
+	{2, (*world).useBin},
 	{5, (*world).dispatch},
 	{2, (*world).holdTransfer},
 	{6, (*world).settleTransfer},
@@ -83,6 +84,7 @@ func (w *world) step(do func(*world)) {
 	w.wait(time.Minute)
 	do(w)
 	w.judgeBatches()
+	w.judgeBins()
 	w.tidyShelves()
 	w.noteCustomersToTrace()
 	w.judgeSomeRecall()

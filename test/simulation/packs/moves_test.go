@@ -15,7 +15,7 @@ type portion struct {
 func (w *world) portions() (all []portion) {
 	for _, b := range w.batches() {
 		bucket := allocation.SellableBucket
-		if b.Obstacle != allocation.NoObstacle {
+		if b.Obstacle == allocation.IsRecalled || b.Obstacle == allocation.IsExpired {
 			bucket = allocation.Bucket(b.Obstacle)
 		}
 		all = append(all, portion{b, bucket, units(b.Sellable)}, portion{b, allocation.FrozenBucket, frozenUnits(b)})
@@ -61,7 +61,7 @@ func (w *world) move() {
 	if moved.ID != b.ID {
 		packs = w.takeOut(goods, quantity)
 		source := w.records[b.ID]
-		w.addSplitRecord(&moved, source, source.label()).frozen = frozenPart(goods.bucket, quantity)
+		w.recordOfMoved(&moved, source).frozen += frozenPart(goods.bucket, quantity)
 	}
 	for _, p := range packs {
 		p.putAway(&moved)
@@ -70,6 +70,20 @@ func (w *world) move() {
 			p.place = keptBack
 		}
 	}
+}
+
+// recordOfMoved is that of a new batch, or of the one that the units have rejoined.
+func (w *world) recordOfMoved(moved *allocation.Batch, source *record) *record {
+	twin := w.records[moved.ID]
+	if twin == nil {
+		return w.addSplitRecord(moved, source, source.label())
+	}
+	if twin.delivery != source.delivery || twin.label() != source.label() {
+		w.failf("units of %s joined batch %s, of another delivery or label", source.label(), moved.ID)
+	}
+	twin.followedBy = append(twin.followedBy, where(w.recalls, func(r *recall) bool { return r.blocks(source) })...)
+	w.saw("moved units rejoined their delivery")
+	return twin
 }
 
 func frozenPart(bucket allocation.Bucket, quantity int) int {

@@ -63,6 +63,7 @@ type world struct {
 	// What fefo has been told.
 	records map[allocation.ID]*record
 	recalls []*recall
+	uses    map[allocation.LocationName]allocation.LocationUse
 	// pickedTransfers are the confirmed orders that went to no customer.
 	pickedTransfers []allocation.ID
 }
@@ -71,6 +72,7 @@ func newWorld(t *testing.T, seed int) *world {
 	w := &world{
 		t: t, seed: seed, random: rand.New(rand.NewPCG(uint64(seed), 0)),
 		cases: map[string]int{}, records: map[allocation.ID]*record{},
+		uses: map[allocation.LocationName]allocation.LocationUse{},
 	}
 	url := pgtest.URL(t)
 	primary, err := database.Open(t.Context(), url)
