@@ -1,6 +1,7 @@
 package allocation
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,6 +30,7 @@ type Suspect struct {
 // StillSelling is what one warehouse outside a recall has of its stock.
 type StillSelling struct {
 	Warehouse string `json:"warehouse"`
+	SKU       string `json:"sku,omitzero" doc:"Set where it is not the recall's, but was repacked from that."`
 	Quantity  Amount `json:"quantity"`
 }
 
@@ -38,6 +40,9 @@ type Overlap struct {
 	Duplicate bool `json:"duplicate" doc:"It has the same selection and warehouses."`
 }
 
+// sellingPlace has the SKU of a StillSelling.
+type sellingPlace struct{ warehouse, sku string }
+
 // survey is one pass over a SKU's batches.
 type survey struct {
 	Coverage
@@ -46,16 +51,16 @@ type survey struct {
 	unlabelled      int
 	matchedEntries  map[int]bool
 	similar         map[string]bool
-	selling         map[string]Amount // by warehouse
-	sharedWith      map[int64]bool    // the recalls that block a batch of this one's
+	selling         map[sellingPlace]Amount
+	sharedWith      map[int64]bool // the recalls that block a batch of this one's
 	sellsOutOfSight bool
 }
 
-// Survey holds the recall against every batch of its SKU, and against the SKU's other active recalls.
+// Survey holds the recall against every batch of its products, and against its SKU's other active recalls.
 // It names only the warehouses that the caller reaches.
 func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse string) bool) Coverage {
 	s := survey{
-		net: n, matchedEntries: map[int]bool{}, similar: map[string]bool{}, selling: map[string]Amount{},
+		net: n, matchedEntries: map[int]bool{}, similar: map[string]bool{}, selling: map[sellingPlace]Amount{},
 		sharedWith: map[int64]bool{},
 	}
 	lines := LineLabels{}
@@ -63,16 +68,18 @@ func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse s
 		lines.Add(b)
 	}
 	for _, b := range batches {
-		why := n.verdictAnywhere(b, lines)
-		sells := why != NotCaught && b.Status != Recalled && n.Verdict(b, lines) == NotCaught &&
+		net := n.For(b.SKU)
+		why := net.verdictAnywhere(b, lines)
+		sells := why != NotCaught && b.Status != Recalled && net.Verdict(b, lines) == NotCaught &&
 			b.Sellable.Add(b.Locked).IsPositive()
 		switch {
 		case !reaches(b.Warehouse):
 			s.sellsOutOfSight = s.sellsOutOfSight || sells
 		case sells:
-			s.selling[b.Warehouse] = s.selling[b.Warehouse].Add(b.Sellable).Add(b.Locked)
+			place := sellingPlace{b.Warehouse, net.otherProduct()}
+			s.selling[place] = s.selling[place].Add(b.Sellable).Add(b.Locked)
 		default:
-			s.add(b, n.Verdict(b, lines), lines)
+			s.add(b, net.Verdict(b, lines), lines)
 		}
 	}
 	s.list(others, reaches)
@@ -81,11 +88,9 @@ func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse s
 }
 
 func (s *survey) add(b *Batch, why Why, lines LineLabels) {
-	for _, label := range append([]Label{b.Label()}, lines[b.ReceiptLine()]...) {
-		_, entries := s.net.judgeLot(label.Lot)
-		for _, entry := range entries {
-			s.matchedEntries[entry] = true
-		}
+	isOwn := b.SKU == s.net.SKU
+	if isOwn {
+		s.noteEntries(append([]Label{b.Label()}, lines[b.ReceiptLine()]...))
 	}
 	_, onceCaught := b.CatchOf(s.net.ID)
 	s.hasCaught = s.hasCaught || onceCaught || why != NotCaught
@@ -93,17 +98,26 @@ func (s *survey) add(b *Batch, why Why, lines LineLabels) {
 	case b.Deleted:
 		return
 	case why == NotCaught:
-		if s.net.Judge(b.Label()) == NotCaught && s.net.Resembles(b.Lot) {
+		if isOwn && s.net.Judge(b.Label()) == NotCaught && s.net.Resembles(b.Lot) {
 			s.similar[b.Lot] = true
 		}
 		return
-	case why == Unlabelled:
+	case why == Unlabelled && !s.net.HasFollowedTo(b):
 		s.unlabelled++
 	case why.IsSuspicion():
 		s.Suspected = append(s.Suspected, Suspect{b.ID, why})
 	}
 	for _, c := range b.Catches {
 		s.sharedWith[c.Recall] = s.sharedWith[c.Recall] || c.Blocks() && why != Unlabelled
+	}
+}
+
+func (s *survey) noteEntries(labels []Label) {
+	for _, label := range labels {
+		_, entries := s.net.judgeLot(label.Lot)
+		for _, entry := range entries {
+			s.matchedEntries[entry] = true
+		}
 	}
 }
 
@@ -114,8 +128,10 @@ func (s *survey) list(others []*Recall, reaches func(warehouse string) bool) {
 			s.UnmatchedLots = append(s.UnmatchedLots, entry)
 		}
 	}
-	for _, warehouse := range slices.Sorted(maps.Keys(s.selling)) {
-		s.StillSelling = append(s.StillSelling, StillSelling{warehouse, s.selling[warehouse]})
+	for _, place := range slices.SortedFunc(maps.Keys(s.selling), func(a, b sellingPlace) int {
+		return cmp.Or(cmp.Compare(a.warehouse, b.warehouse), cmp.Compare(a.sku, b.sku))
+	}) {
+		s.StillSelling = append(s.StillSelling, StillSelling{place.warehouse, place.sku, s.selling[place]})
 	}
 	for _, other := range others {
 		seen := other.Only(reaches)
@@ -127,7 +143,7 @@ func (s *survey) list(others []*Recall, reaches func(warehouse string) bool) {
 
 func (n Net) overlaps(other *Recall) bool {
 	switch {
-	case len(other.Warehouses) > 0 && !slices.ContainsFunc(other.Warehouses, n.Covers):
+	case other.SKU != n.SKU, len(other.Warehouses) > 0 && !slices.ContainsFunc(other.Warehouses, n.Covers):
 		return false
 	case n.AllLots || other.AllLots:
 		return true
@@ -148,7 +164,7 @@ func (n Net) duplicates(other *Recall) bool {
 		}
 		return maps.Equal(set(a), set(b))
 	}
-	return n.AllLots == other.AllLots && n.ExpiresFrom == other.ExpiresFrom && n.ExpiresTo == other.ExpiresTo &&
+	return n.SKU == other.SKU && n.AllLots == other.AllLots && n.ExpiresFrom == other.ExpiresFrom && n.ExpiresTo == other.ExpiresTo &&
 		same(n.Lots, other.Lots, LotKey) && same(n.Warehouses, other.Warehouses, strings.Clone)
 }
 
@@ -178,6 +194,10 @@ func (s *survey) explain(reaches func(warehouse string) bool) {
 
 func (s *survey) describeStillSelling(reaches func(warehouse string) bool) fault.Message {
 	selling := Map(s.StillSelling, func(place StillSelling) fault.Message {
+		if place.SKU != "" {
+			return fault.Say("coverage.repacked_in", fault.Text("warehouse", place.Warehouse),
+				fault.Amount("quantity", place.Quantity), fault.SKU("product", place.SKU))
+		}
 		return fault.Say("coverage.stock_in",
 			fault.Text("warehouse", place.Warehouse), fault.Amount("quantity", place.Quantity))
 	})

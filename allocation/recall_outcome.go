@@ -19,6 +19,7 @@ type AffectedHold struct {
 	Warehouse    string `json:"warehouse"`
 	OrderRef     string `json:"order_ref"`
 	CustomerRef  string `json:"customer_ref,omitzero"`
+	SKU          string `json:"sku,omitzero" doc:"Set where it is not the recall's. An order is listed for each SKU."`
 	Short        Amount `json:"short" doc:"Units of the SKU that it lacks."`
 }
 
@@ -27,16 +28,18 @@ type RecalledTransit struct {
 	TransferID ID     `json:"transfer_id"`
 	From       string `json:"from"`
 	To         string `json:"to"`
+	SKU        string `json:"sku,omitzero" doc:"Set where it is not the recall's."`
 	Lot        string `json:"lot"`
 	Quantity   Amount `json:"quantity"`
 }
 
-func (o *RecallOutcome) addHold(order *Allocation) {
+func (o *RecallOutcome) addHold(net Net, order *Allocation) {
 	hold := AffectedHold{
 		AllocationID: order.ID, Warehouse: order.Warehouse, OrderRef: order.OrderRef, CustomerRef: order.CustomerRef,
+		SKU: net.otherProduct(),
 	}
 	for _, line := range order.Lines {
-		if line.SKU == o.SKU {
+		if line.SKU == net.Product {
 			hold.Short = hold.Short.Add(line.Short)
 		}
 	}
@@ -46,7 +49,7 @@ func (o *RecallOutcome) addHold(order *Allocation) {
 		o.ShortHolds = append(o.ShortHolds, hold)
 	}
 	for _, owed := range order.PutBacks {
-		if owed.SKU == o.SKU {
+		if owed.SKU == net.Product {
 			o.PutBacks = append(o.PutBacks, OwedPutBack{
 				AllocationID: order.ID, OrderRef: order.OrderRef, PutBack: owed,
 			})
@@ -63,7 +66,7 @@ func (o *RecallOutcome) addInTransit(net Net, stock surveyedStock, underway []it
 		}
 		if sent := source.AsInTransit(&item.TransferItem); net.AwaitsAt(item.transfer.To, sent, stock.lines) {
 			o.InTransit = append(o.InTransit, RecalledTransit{
-				item.transfer.ID, item.transfer.From, item.transfer.To, sent.Lot, item.InTransit,
+				item.transfer.ID, item.transfer.From, item.transfer.To, net.otherProduct(), sent.Lot, item.InTransit,
 			})
 		}
 	}

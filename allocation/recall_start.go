@@ -58,20 +58,22 @@ func (s *Stock) StartRecall(r RecallRequest, narrowed bool) (*RecallOutcome, err
 		Selection: r.Selection, Warehouses: r.Warehouses,
 	}
 	recall.Lots = Map(r.Lots, strings.TrimSpace)
-	stock, err := surveyForRecall(s, recall)
+	net, stock, err := surveyForRecall(s, recall)
 	if err != nil {
 		return nil, err
 	}
-	net := NewNet(recall)
-	outcome, err := blockStock(s, net, stock)
-	if err != nil {
-		return nil, err
+	recall = net.Recall
+	outcome := &RecallOutcome{}
+	for _, sku := range recall.Products() {
+		if err := blockStock(s, net.For(sku), stock, outcome); err != nil {
+			return nil, err
+		}
+		heedSightings(s, net.For(sku))
 	}
-	heedSightings(s, net)
 	s.addSteps(recall, RecallStep{Kind: StepStarted, Reason: r.Reason})
 	outcome.Recall = *recall
-	outcome.Coverage = net.Survey(stock.batches, Map(stock.recalls, func(n Net) *Recall { return n.Recall }),
-		s.Actor.Reaches)
+	others := Map(s.Needs.Terms.get(s, r.SKU).Recalls, func(n Net) *Recall { return n.Recall })
+	outcome.Coverage = net.Survey(stock.Batches, others, s.Actor.Reaches)
 	if narrowed {
 		outcome.warnFirst(fault.Say("coverage.narrowed", fault.List("warehouses", Map(r.Warehouses, fault.Verbatim))))
 	}
@@ -85,35 +87,27 @@ func (s *Stock) StartRecall(r RecallRequest, narrowed bool) (*RecallOutcome, err
 	return outcome, nil
 }
 
-// surveyedStock is the labels of all that a SKU has ever had, anywhere.
-type surveyedStock struct {
-	batches []*Batch
-	byID    map[ID]*Batch
-	lines   LineLabels
-	recalls []Net // those that were active already
-}
-
-// surveyForRecall locks the product against intake, reads its labels, and asks for the shelves that the recall covers.
-func surveyForRecall(s *Stock, recall *Recall) (stock surveyedStock, err error) {
-	s.lockProducts(ForNewRecall, recall.SKU)
-	survey, product := s.Needs.Surveys.get(s, recall.SKU), s.Needs.Terms.get(s, recall.SKU)
-	if !product.InCatalogue {
-		return stock, unknownProduct(recall.SKU)
+// surveyForRecall locks the products against intake, follows the repacks, and asks for the shelves that are covered.
+func surveyForRecall(s *Stock, recall *Recall) (net Net, stock surveyedStock, err error) {
+	stock, err = s.survey(ForNewRecall, recall.SKU)
+	if err != nil {
+		return net, stock, err
 	}
-	stock = surveyedStock{survey.Batches, map[ID]*Batch{}, LineLabels{}, product.Recalls}
-	for _, b := range stock.batches {
-		stock.byID[b.ID] = b
-		stock.lines.Add(b)
+	if !s.Needs.Terms.get(s, recall.SKU).InCatalogue {
+		return net, stock, unknownProduct(recall.SKU)
 	}
-	if err := refuseRanges(recall.Lots, stock.batches); err != nil {
-		return stock, err
+	if err := refuseRanges(recall.Lots, s.Needs.Surveys.get(s, recall.SKU).Batches); err != nil {
+		return net, stock, err
 	}
-	for _, w := range survey.Warehouses {
-		if recall.Covers(w.Code) {
-			s.LockShelves(ShelfKey{w.ID, recall.SKU})
+	net = NewNet(recall).Follow(stock.Lineage)
+	for _, sku := range net.Products() {
+		for _, w := range stock.warehouses[sku] {
+			if recall.Covers(w.Code) {
+				s.LockShelves(ShelfKey{w.ID, sku})
+			}
 		}
 	}
-	return stock, nil
+	return net, stock, nil
 }
 
 // refuseRanges asks about an entry such as "K100 to K150", whose middle would otherwise sell on.
@@ -145,40 +139,40 @@ func lotKeysOf(batches []*Batch) map[string]bool {
 
 // heedSightings calls for a check wherever a till has scanned a recalled pack, whatever the books have there.
 func heedSightings(s *Stock, net Net) {
-	for _, seen := range s.Needs.Sightings.get(s, net.SKU) {
-		if shelf := s.Shelf(seen.Warehouse, net.SKU); shelf != nil && net.CatchesPack(seen.Label) {
+	for _, seen := range s.Needs.Sightings.get(s, net.Product) {
+		if shelf := s.Shelf(seen.Warehouse, net.Product); shelf != nil && net.CatchesPack(seen.Label) {
 			s.SetAwaitsCheck(shelf, net.ID, true)
 		}
 	}
 }
 
-// blockStock blocks what the new recall catches, and moves the holds on it.
-func blockStock(s *Stock, net Net, stock surveyedStock) (*RecallOutcome, error) {
+// blockStock blocks what the new recall catches of one product, and moves the holds on it.
+func blockStock(s *Stock, net Net, stock surveyedStock, outcome *RecallOutcome) error {
 	// Sales and dispatches go on until the shelves are locked, so what they leave behind is read with those locks.
-	s.Needs.Sightings.get(s, net.SKU)
-	underway := s.itemsInTransit(net.SKU)
+	s.Needs.Sightings.get(s, net.Product)
+	underway := s.itemsInTransit(net.Product)
 	var ids []ID
-	for _, b := range stock.batches {
-		if net.Verdict(b, stock.lines) != NotCaught {
+	for _, b := range stock.Batches {
+		if b.SKU == net.Product && net.Verdict(b, stock.lines) != NotCaught {
 			ids = append(ids, b.ID)
 		}
 	}
 	caught, err := s.lockExisting(ids)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	holds := append(s.holdsToMove(caught...), s.holdsByLabel(net.SKU)...)
+	holds := append(s.holdsToMove(caught...), s.holdsByLabel(net.Product)...)
 	if err := s.stopIfLacking(); err != nil {
-		return nil, err
+		return err
 	}
 	for _, b := range caught {
 		block(s, b, net.Recall, net.Verdict(b, stock.lines))
 	}
 	moved := s.repairHoldsUnder(net, holds)
-	outcome := &RecallOutcome{Recall: *net.Recall, Batches: Map(caught, func(b *Batch) Batch { return b.Shown(s.Now) })}
+	outcome.Batches = append(outcome.Batches, Map(caught, func(b *Batch) Batch { return b.Shown(s.Now) })...)
 	for _, order := range moved {
-		outcome.addHold(order)
+		outcome.addHold(net, order)
 	}
 	outcome.addInTransit(net, stock, underway)
-	return outcome, nil
+	return nil
 }

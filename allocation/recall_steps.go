@@ -6,13 +6,17 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-// activeRecall needs the exclusive lock of the recall's product.
-func (s *Stock) activeRecall(id ID) (*Recall, error) {
+// lockActiveRecall returns a recall of that SKU, under the exclusive lock of each of its products.
+func (s *Stock) lockActiveRecall(id ID, sku string) (*Recall, error) {
+	if _, err := s.lockWithRepacked(ForRelabel, sku); err != nil {
+		return nil, err
+	}
 	recall := s.recall(id)
 	if recall.Status != RecallActive {
 		return nil, fault.InvalidState.Because("recall.lifted_already")
 	}
-	return recall, nil
+	s.lockProducts(ForRelabel, recall.Products()...)
+	return recall, s.stopIfLacking()
 }
 
 // addSteps makes a recall its next version.
@@ -34,11 +38,18 @@ func (s *Stock) saveRecall(recall *Recall, event EventType, steps ...RecallStep)
 
 // LiftRecall ends a recall of that SKU. A batch sells again when the last recall on it is lifted.
 func (s *Stock) LiftRecall(id ID, sku string, r ReasonRequest) (*Recall, error) {
-	s.lockProducts(ForRelabel, sku)
-	// Every shelf, since transfers may have carried the recall beyond its warehouses.
-	shelves := Map(s.Needs.Surveys.get(s, sku).Warehouses, func(w *Warehouse) ShelfKey { return ShelfKey{w.ID, sku} })
-	recall, err := s.activeRecall(id)
+	recall, err := s.lockActiveRecall(id, sku)
 	if err != nil {
+		return nil, err
+	}
+	// Every shelf, since transfers may have carried the recall beyond its warehouses.
+	var shelves []ShelfKey
+	for _, product := range recall.Products() {
+		for _, w := range s.Needs.Surveys.get(s, product).Warehouses {
+			shelves = append(shelves, ShelfKey{w.ID, product})
+		}
+	}
+	if err := s.stopIfLacking(); err != nil {
 		return nil, err
 	}
 	caught, err := s.lockCaughtBy(id, shelves...)
@@ -73,28 +84,36 @@ func (r ClearanceRequest) Check() error {
 }
 
 // Clear frees a batch's receipt line from a recall, wherever it is or goes, for as long as it keeps that batch's label.
-func (s *Stock) Clear(id ID, r ClearanceRequest) (*Recall, error) {
-	b, line, err := s.lockWithReceiptLine(r.BatchID)
+// What was repacked from it is freed too, unless another of its inputs is caught. The SKU is the recall's.
+func (s *Stock) Clear(id ID, sku string, r ClearanceRequest) (*Recall, error) {
+	recall, err := s.lockActiveRecall(id, sku)
 	if err != nil {
 		return nil, err
 	}
-	transfers := s.Needs.InTransit.get(s, b.SKU)
-	recall, err := s.activeRecall(id)
+	b, line, err := s.lockWithReceiptLine(r.BatchID)
 	if err != nil {
 		return nil, err
 	}
 	if !b.IsBlockedBy(id) {
 		return nil, withBatch(s, b, fault.InvalidState.Because("recall.does_not_block", fault.ID("batch", b.ID)))
 	}
-	isClosed := func(warehouse string) bool { return !s.Actor.Reaches(warehouse) }
-	if slices.ContainsFunc(ClearedIn(id, b, line, transfers), isClosed) {
-		return nil, fault.Forbidden.Because("recall.clearance_too_wide", fault.Text("actor", s.Actor.Name))
-	}
-	for _, other := range clearedWith(id, b, line) {
-		free(s, other, Cause{Kind: ClearEntry, Reference: id, Reason: r.Reason})
+	cause, freed := Cause{Kind: ClearEntry, Reference: id, Reason: r.Reason}, clearedWith(id, b, line)
+	for _, other := range freed {
+		free(s, other, cause)
 	}
 	if !recall.HasCleared(b) {
-		recall.Clearances = append(slices.Clip(recall.Clearances), Clearance{b.ReceiptLine(), "", b.Label()})
+		cleared := Clearance{b.ReceiptLine(), NewNet(recall).For(b.SKU).otherProduct(), b.Label()}
+		recall.Clearances = append(slices.Clip(recall.Clearances), cleared)
+	}
+	repacked, err := s.rejudgeRepacked(recall, cause)
+	if err != nil {
+		return nil, err
+	}
+	isClosed := func(warehouse string) bool { return !s.Actor.Reaches(warehouse) }
+	for _, other := range append(freed, repacked...) {
+		if slices.ContainsFunc(onSaleIn(other, s.Needs.InTransit.get(s, other.SKU)), isClosed) {
+			return nil, fault.Forbidden.Because("recall.clearance_too_wide", fault.Text("actor", s.Actor.Name))
+		}
 	}
 	s.write(CatalogueChanged{})
 	step := RecallStep{Kind: StepCleared, Warehouse: b.Warehouse, BatchID: b.ID, Label: b.Label(), Reason: r.Reason}
@@ -111,12 +130,17 @@ func clearedWith(recall ID, b *Batch, batches []*Batch) []*Batch {
 // ClearedIn returns the warehouses in which a clearance of b puts stock on sale, now or when a transfer arrives.
 func ClearedIn(recall ID, b *Batch, batches []*Batch, transfers []*Transfer) (warehouses []string) {
 	for _, freed := range clearedWith(recall, b, batches) {
-		warehouses = append(warehouses, freed.Warehouse)
-		isUnderway := func(item TransferItem) bool { return item.BatchID == freed.ID && item.InTransit.IsPositive() }
-		for _, transfer := range transfers {
-			if slices.ContainsFunc(transfer.Items, isUnderway) {
-				warehouses = append(warehouses, transfer.To)
-			}
+		warehouses = append(warehouses, onSaleIn(freed, transfers)...)
+	}
+	return warehouses
+}
+
+func onSaleIn(freed *Batch, transfers []*Transfer) []string {
+	warehouses := []string{freed.Warehouse}
+	isUnderway := func(item TransferItem) bool { return item.BatchID == freed.ID && item.InTransit.IsPositive() }
+	for _, transfer := range transfers {
+		if slices.ContainsFunc(transfer.Items, isUnderway) {
+			warehouses = append(warehouses, transfer.To)
 		}
 	}
 	return warehouses

@@ -42,8 +42,8 @@ func TestRecallMovesHoldsOldestFirstAndListsThoseLeftShort(t *testing.T) {
 	s.receive("EGGS 1 E 2027-04-01")
 	moved, short, named := s.hold("MILK 2", "EGGS 1"), s.hold("MILK 2"), s.hold("MILK 2 A")
 	outcome := s.recall("A")
-	s.want("moved", outcome.MovedHolds, fmt.Sprintf("[{%s W1   0}]", moved))
-	s.want("short", outcome.ShortHolds, fmt.Sprintf("[{%s W1   1} {%s W1   2}]", short, named))
+	s.want("moved", outcome.MovedHolds, fmt.Sprintf("[{%s W1    0}]", moved))
+	s.want("short", outcome.ShortHolds, fmt.Sprintf("[{%s W1    1} {%s W1    2}]", short, named))
 	s.want("version", s.stored(moved).Version, "2")
 	s.wantBatch(a, "locked=0 status=recalled")
 	s.wantBatch(b, "locked=3")
@@ -67,7 +67,7 @@ func TestRecallCatchesReturnsAndStockInTransit(t *testing.T) {
 	s := newShop(t)
 	sold, sent := s.receive("MILK 2 A 2027-04-01"), s.receive("MILK 2 A 2027-04-01")
 	sale, transfer := s.sell("MILK 2").ok().ID, s.dispatch("MILK 2").ok().ID
-	s.want("in transit", s.recall("A").InTransit, fmt.Sprintf("[{%s W1 W2 A 2}]", transfer))
+	s.want("in transit", s.recall("A").InTransit, fmt.Sprintf("[{%s W1 W2  A 2}]", transfer))
 	s.takeBackBy(sale, allocation.ReturnRequest{Lines: items("MILK 2"), Restock: true}).ok()
 	s.arrive(transfer, "MILK 1").ok()
 	s.settle(transfer, allocation.Cancelled).ok()
@@ -113,7 +113,7 @@ func TestRecallNamesItsDuplicatesAndWhereItsStockStillSells(t *testing.T) {
 	s.in("W2").receive("MILK 7 A 2027-06-01")
 	inW1 := allocation.RecallRequest{Selection: allocation.Selection{Lots: []string{"A"}}, Warehouses: []string{"W1"}}
 	first := s.recallBy(inW1).ok()
-	s.want("still selling", first.StillSelling, "[{W2 7}]")
+	s.want("still selling", first.StillSelling, "[{W2  7}]")
 	s.want("again", s.recallBy(inW1).ok().Overlaps, fmt.Sprintf("[{%s true}]", first.ID))
 	s.want("wider", s.recall("A", "B").Overlaps[0], fmt.Sprintf("{%s false}", first.ID))
 }

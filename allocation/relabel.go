@@ -79,6 +79,9 @@ func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason fault.
 		}
 	}
 	s.repairHoldsOn(changed...)
+	if err := s.followAgain(lines[0].Shelf.Recalls); err != nil {
+		return err
+	}
 	recordCorrections(s, before, reason.English())
 	return nil
 }

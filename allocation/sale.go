@@ -147,12 +147,8 @@ func (s *Stock) saveConfirmed(order *Allocation) *Allocation {
 func addTrolleyNotices(s *Stock, order *Allocation) {
 	for line, p := range order.Picks() {
 		for _, net := range s.Shelf(p.BatchID.Warehouse, line.SKU).Recalls {
-			notice := Notice{RecallID: net.ID, Warehouse: p.Warehouse}
-			if line.Assumed(p).IsZero() || slices.ContainsFunc(order.Notices, notice.Repeats) {
-				continue
-			}
-			if !s.recall(net.ID).LastCheckIn(p.Warehouse).Before(order.CreatedAt) {
-				order.Notices = append(order.Notices, notice)
+			if line.Assumed(p).IsPositive() && !s.recall(net.ID).LastCheckIn(p.Warehouse).Before(order.CreatedAt) {
+				order.Notices = net.addNotices(order.Notices, p.Warehouse)
 			}
 		}
 	}
@@ -164,9 +160,8 @@ func noticesFor(s *Stock, order *Allocation) (list []Notice) {
 		for i := range order.Lines {
 			shelf := s.Shelf(warehouse, order.Lines[i].SKU)
 			for _, recall := range shelf.Recalls {
-				notice := Notice{RecallID: recall.ID, Warehouse: shelf.Warehouse.Code}
-				if shelf.AwaitsCheck(recall.ID) && !slices.ContainsFunc(list, notice.Repeats) {
-					list = append(list, notice)
+				if shelf.AwaitsCheck(recall.ID) {
+					list = recall.addNotices(list, shelf.Warehouse.Code)
 				}
 			}
 		}

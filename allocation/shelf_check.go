@@ -18,6 +18,7 @@ type ShelfCheckRequest struct {
 
 // StrayPack is recalled stock that the books had lost track of.
 type StrayPack struct {
+	SKU string `json:"sku,omitzero" doc:"The default is the recall's. Name another for packs that were repacked from it."`
 	Label
 	Quantity Amount `json:"quantity"`
 	Pack     string `json:"pack,omitzero" doc:"The pack that quantity counts."`
@@ -30,40 +31,51 @@ func (r *ShelfCheckRequest) Check() error {
 	}
 	for i, stray := range r.Strays {
 		if err := cmp.Or(CheckLot(stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)),
-			checkQuantity(stray.Quantity), checkPackName(stray.Pack)); err != nil {
+			fault.CheckText("sku", stray.SKU, MaxSKU), checkQuantity(stray.Quantity), checkPackName(stray.Pack)); err != nil {
 			return inList("strays", i, err)
 		}
 	}
 	return checkReason(r.Reason)
 }
 
-// CheckShelf ends a recall's notice on the sales of its product's shelf.
+// CheckShelf ends a recall's notices in a warehouse: on the sales of its product, whose shelf the key names, and of
+// what that was repacked into.
 func (s *Stock) CheckShelf(id ID, key ShelfKey, r *ShelfCheckRequest) (*Recall, error) {
-	s.lockProducts(ForRelabel, key.SKU)
-	if len(r.Strays) > 0 {
-		s.lockShelvesToFill(key)
+	recall, err := s.lockActiveRecall(id, key.SKU)
+	if err != nil {
+		return nil, err
 	}
-	recall, lifted := s.activeRecall(id)
-	caught, err := s.lockCaughtBy(id, key)
-	if err != nil || lifted != nil {
-		return nil, cmp.Or(err, lifted)
+	keys := Map(recall.Products(), func(sku string) ShelfKey { return ShelfKey{key.Warehouse, sku} })
+	for i, stray := range r.Strays {
+		strayKey := ShelfKey{key.Warehouse, cmp.Or(stray.SKU, key.SKU)}
+		if !slices.Contains(keys, strayKey) {
+			return nil, inList("strays", i, fault.BadField("sku", "shelf_check.other_product"))
+		}
+		s.lockShelvesToFill(strayKey)
 	}
-	shelf := s.shelves[key]
-	if !shelf.AwaitsCheck(id) && len(r.Strays) == 0 {
+	caught, err := s.lockCaughtBy(id, keys...)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(keys, func(k ShelfKey) bool { return s.shelves[k].AwaitsCheck(id) }) && len(r.Strays) == 0 {
 		return nil, fault.InvalidState.Because("shelf_check.not_due", fault.Text("warehouse", r.Warehouse))
 	}
 	if err := r.clearShelf(s, caught, id); err != nil {
 		return nil, err
 	}
+	net := NewNet(recall)
 	for i, stray := range r.Strays {
-		b, err := r.bookStray(s, shelf, stray, caught, id)
+		shelf := s.Shelf(key.Warehouse, cmp.Or(stray.SKU, key.SKU))
+		b, err := r.bookStray(s, shelf, stray, caught, net.For(shelf.Key.SKU))
 		if err != nil {
 			return nil, inList("strays", i, err)
 		}
 		caught = append(caught, b)
 	}
-	s.SetAwaitsCheck(shelf, id, false)
-	step := RecallStep{Kind: StepShelfChecked, Warehouse: shelf.Warehouse.Code, Reason: r.Reason}
+	for _, checked := range keys {
+		s.SetAwaitsCheck(s.shelves[checked], id, false)
+	}
+	step := RecallStep{Kind: StepShelfChecked, Warehouse: s.shelves[key].Warehouse.Code, Reason: r.Reason}
 	return s.saveRecall(recall, RecallShelfChecked, step), nil
 }
 
@@ -85,21 +97,27 @@ func (r *ShelfCheckRequest) clearShelf(s *Stock, caught []*Batch, id ID) error {
 }
 
 // bookStray adds the packs to the newest batch with their label, or else makes one.
-func (r *ShelfCheckRequest) bookStray(s *Stock, shelf *Shelf, stray StrayPack, caught []*Batch, id ID) (*Batch, error) {
+func (r *ShelfCheckRequest) bookStray(
+	s *Stock, shelf *Shelf, stray StrayPack, caught []*Batch, net Net,
+) (*Batch, error) {
 	units, err := shelf.InUnits(stray.Quantity, stray.Pack)
 	if err != nil {
 		return nil, err
 	}
-	cause := Cause{Kind: Count, Reference: id, Reason: r.Reason}
+	cause := Cause{Kind: Count, Reference: net.ID, Reason: r.Reason}
 	for _, b := range slices.Backward(caught) {
-		if b.IsBlockedBy(id) && stray.Label != (Label{}) && !stray.Contradicts(b.Label()) {
+		if b.Shelf == shelf && b.IsBlockedBy(net.ID) && stray.Label != (Label{}) && !stray.Contradicts(b.Label()) {
 			s.book(b, Inflow(FrozenBucket, units, units.Mul(b.UnitCost)), cause)
 			return b, nil
 		}
 	}
 	like := &Batch{Lot: strings.TrimSpace(stray.Lot), ExpiresOn: stray.ExpiresOn, ReceivedAt: s.Now}
+	lines := net.linesOfPack(stray.Label)
+	if at := slices.IndexFunc(lines, net.stillCatches); at >= 0 {
+		like.SplitFrom = lines[at].ReceiptLine
+	}
 	b := s.BringIn(shelf, like, Inflow(FrozenBucket, units, Amount{}), cause)
-	if !b.IsBlockedBy(id) {
+	if !b.IsBlockedBy(net.ID) {
 		return nil, fault.BadField("lot", "shelf_check.not_blocked", fault.Text("warehouse", r.Warehouse))
 	}
 	return b, nil

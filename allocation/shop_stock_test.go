@@ -143,7 +143,9 @@ func (s shop) lift(id allocation.ID) recallReply {
 
 func (s shop) clear(id, batch allocation.ID) recallReply {
 	r := allocation.ClearanceRequest{BatchID: batch, Reason: "the supplier confirms it"}
-	return decide(s, request{invalid: r.Check()}, bind((*allocation.Stock).Clear, id, r))
+	return decide(s, request{invalid: r.Check()}, func(stock *allocation.Stock) (*allocation.Recall, error) {
+		return stock.Clear(id, s.recalls[id].SKU, r)
+	})
 }
 
 func (s shop) checkShelfBy(id allocation.ID, r allocation.ShelfCheckRequest) recallReply {

@@ -70,11 +70,14 @@ func (s *Store) Clear(
 	if err != nil {
 		return none, err
 	}
-	if _, err := s.db.FindRecall(ctx, id); err != nil {
+	found, err := s.db.FindRecall(ctx, id)
+	if err != nil {
 		return none, err
 	}
 	j := newJob(call, keyed{action: "clear", id: id, named: []*allocation.Warehouse{warehouse}}, r)
-	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) { return stock.Clear(id, r) })
+	return runAlone(ctx, s, j, func(stock *allocation.Stock) (*allocation.Recall, error) {
+		return stock.Clear(id, found.SKU, r)
+	})
 }
 
 // CheckShelf ends the recall's notice on that warehouse's sales.

@@ -21,6 +21,13 @@ func (s *Store) identify(ctx context.Context, items []allocation.Item) ([]alloca
 func (s *Store) identifyBy(
 	ctx context.Context, items []allocation.Item, find skuFinder,
 ) ([]allocation.IdentifiedItem, error) {
+	return s.identifyIn(ctx, allocation.InLine, items, find)
+}
+
+// identifyIn is for items in any list of a request, under which inList puts their faults.
+func (s *Store) identifyIn(
+	ctx context.Context, inList func(int, error) error, items []allocation.Item, find skuFinder,
+) ([]allocation.IdentifiedItem, error) {
 	all := allocation.Map(items, s.read)
 	var scanned []*allocation.IdentifiedItem
 	for i := range all {
@@ -43,7 +50,7 @@ func (s *Store) identifyBy(
 		}
 	}
 	for i := range all {
-		all[i].Unknown = allocation.InLine(i, all[i].Unknown)
+		all[i].Unknown = inList(i, all[i].Unknown)
 	}
 	return all, nil
 }

@@ -132,7 +132,7 @@ func (v *view) products(w *where, limit int) ([]listed[allocation.Product], erro
 
 // label is what a list of stock needs to know of a product.
 type label struct {
-	name         string
+	name, unit   string
 	stopSaleDays int
 }
 
@@ -140,6 +140,6 @@ func (v *view) labels(skus []string) (map[string]label, error) {
 	labels := map[string]label{}
 	var sku string
 	var l label
-	return labels, v.each([]any{&sku, &l.name, &l.stopSaleDays}, func() { labels[sku] = l },
-		`SELECT sku, name, stop_sale_days FROM products WHERE sku = ANY($1)`, skus)
+	return labels, v.each([]any{&sku, &l.name, &l.unit, &l.stopSaleDays}, func() { labels[sku] = l },
+		`SELECT sku, name, unit, stop_sale_days FROM products WHERE sku = ANY($1)`, skus)
 }

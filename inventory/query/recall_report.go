@@ -19,12 +19,21 @@ type RecallReport struct {
 	Recall
 	allocation.Coverage
 	Batches             []RecalledBatch          `json:"batches" doc:"Every batch that it ever caught, as it is now, by warehouse in walking order."`
-	Totals              RecallTotals             `json:"totals"`
+	Totals              RecallTotals             `json:"totals" doc:"Of the recall's own SKU."`
+	TotalsBySKU         []ProductTotals          `json:"totals_by_sku" doc:"Of the recall's SKU, and then of each that its stock was repacked into."`
 	Receipts            []Source                 `json:"receipts" doc:"The backward trace: where its stock first came in."`
-	Disposals           []Entry                  `json:"disposals"`
+	Disposals           []Entry                  `json:"disposals" doc:"With returns to the supplier."`
 	AwaitingShelfChecks []string                 `json:"awaiting_shelf_checks" doc:"The warehouses whose tills still show its notice."`
 	PutBacks            []allocation.OwedPutBack `json:"put_backs" doc:"Its units that are still on a trolley."`
 	MayLift             bool                     `json:"-"` // the actor may
+}
+
+// ProductTotals accounts for a recall's stock of one SKU, in that product's unit.
+type ProductTotals struct {
+	SKU  string `json:"sku"`
+	Name string `json:"name"`
+	Unit string `json:"unit"`
+	RecallTotals
 }
 
 // RecalledBatch is a batch with what one recall makes of it.
@@ -32,6 +41,7 @@ type RecalledBatch struct {
 	Batch
 	Why      allocation.Why    `json:"why" enum:"named,unlabelled,lookalike,in_notice,former_label,same_delivery"`
 	Freed    bool              `json:"freed,omitzero" doc:"This recall blocks it no longer."`
+	Repacked bool              `json:"repacked,omitzero" doc:"It was made of stock that the recall caught."`
 	OnShelf  allocation.Amount `json:"on_shelf,omitzero" doc:"Blocked units that nobody has set aside yet."`
 	MayClear bool              `json:"-"` // the actor may, and it is only suspected
 }
@@ -39,48 +49,61 @@ type RecalledBatch struct {
 // Recall returns a recall with its stock, totals and backward trace.
 func (r *Reader) Recall(ctx context.Context, actor access.Actor, id allocation.ID) (RecallReport, error) {
 	return read(ctx, r, r.history, actor, func(v *view) (report RecallReport, _ error) {
-		stock, err := v.recallStock(id)
+		stocks, err := v.recallStocks(id)
 		if err != nil {
 			return report, err
 		}
-		report.Recall = Recall{stock.Only(actor.Reaches), stock.name}
-		report.MayLift = actor.RequireToLift(stock.Warehouses) == nil
-		for _, add := range []func(*view, *recallStock) error{
-			report.addBatches, report.addOrigins, report.addDisposals, report.addPutBacks,
-			report.addPutBacksByLabel, report.addOpenWork,
-			report.addClearable,
-		} {
-			if err := add(v, stock); err != nil {
+		own := stocks[0]
+		report.Recall = Recall{own.Only(actor.Reaches), own.label.name}
+		report.MayLift = actor.RequireToLift(own.Warehouses) == nil
+		for _, stock := range stocks {
+			if err := report.addProduct(v, stock); err != nil {
 				return report, err
 			}
 		}
-		return report, nil
+		report.Totals = report.TotalsBySKU[0].RecallTotals
+		walk := allocation.WalkingOrder()
+		slices.SortStableFunc(report.Batches, func(a, b RecalledBatch) int {
+			return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
+		})
+		err = report.addOpenWork(v, stocks)
+		return report, err
 	})
 }
 
+func (r *RecallReport) addProduct(v *view, s *recallStock) error {
+	if s.Product != s.SKU && len(s.caught) == 0 {
+		return nil // the actor's warehouses never had any
+	}
+	for _, add := range []func(*view, *recallStock) error{
+		r.addBatches, r.addOrigins, r.addDisposals, r.addPutBacks, r.addPutBacksByLabel, r.addClearable,
+	} {
+		if err := add(v, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *RecallReport) addBatches(v *view, s *recallStock) error {
-	w := new(where).and("b.catches IS NOT NULL AND b.sku = ? AND b.catches @> ?::text::jsonb AND NOT b.deleted", s.SKU,
-		table.CaughtBy(s.ID))
+	w := new(where).and("b.catches IS NOT NULL AND b.sku = ? AND b.catches @> ?::text::jsonb AND NOT b.deleted",
+		s.Product, table.CaughtBy(s.ID))
 	batches, err := v.batches(w.within("b.warehouse_id", v.reach()), everyRow, "b.id", expiryPosition)
 	for _, b := range itemsOf(batches) {
 		c, _ := b.CatchOf(s.ID)
 		r.Batches = append(r.Batches, RecalledBatch{
-			Batch: b, Why: c.Why, Freed: !c.Blocks(), OnShelf: b.StillOnShelf(s.ID),
+			Batch: b, Why: c.Why, Freed: !c.Blocks(), Repacked: s.HasFollowedTo(&b.Batch), OnShelf: b.StillOnShelf(s.ID),
 		})
 	}
-	walk := allocation.WalkingOrder()
-	slices.SortStableFunc(r.Batches, func(a, b RecalledBatch) int {
-		return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
-	})
 	return err
 }
 
 func (r *RecallReport) addClearable(v *view, s *recallStock) error {
 	var transfers []*allocation.Transfer
-	err := v.eachInTransit(transfersOf(s.SKU), func(t *allocation.Transfer) { transfers = append(transfers, t) })
+	err := v.eachInTransit(transfersOf(s.Product), func(t *allocation.Transfer) { transfers = append(transfers, t) })
 	for i := range r.Batches {
 		b := &r.Batches[i]
-		if !b.Freed && b.Why.IsSuspicion() {
+		if b.SKU == s.Product && !b.Freed && b.Why.IsSuspicion() {
 			warehouses := allocation.ClearedIn(s.ID, &b.Batch.Batch, s.batches, transfers)
 			b.MayClear = v.actor.Require(access.LiftRecall, warehouses...) == nil
 		}
@@ -93,17 +116,18 @@ func (r *RecallReport) addOrigins(v *view, s *recallStock) error {
 	if err != nil {
 		return err
 	}
-	r.Receipts = kin.receipts(v)
-	r.Totals, err = v.recallTotals(s, kin)
+	r.Receipts = append(r.Receipts, kin.receipts(v)...)
+	totals, err := v.recallTotals(s, kin)
+	r.TotalsBySKU = append(r.TotalsBySKU, ProductTotals{s.Product, s.label.name, s.label.unit, totals})
 	return err
 }
 
 func (r *RecallReport) addDisposals(v *view, s *recallStock) error {
-	disposals, err := v.entries(new(where).and("l.batch_id = ANY(?) AND l.kind = 'dispose'", numbersOf(s.caughtIDs())),
-		everyRow, "l.id")
-	r.Disposals = slices.DeleteFunc(itemsOf(disposals), func(e Entry) bool {
+	w := new(where).and("l.batch_id = ANY(?) AND l.kind IN ('dispose', 'return_to_supplier')", numbersOf(s.caughtIDs()))
+	disposals, err := v.entries(w, everyRow, "l.id")
+	r.Disposals = append(r.Disposals, slices.DeleteFunc(itemsOf(disposals), func(e Entry) bool {
 		return !s.accountsFor(e.BatchID.Number, e.Version, e.At)
-	})
+	})...)
 	return err
 }
 
@@ -120,17 +144,23 @@ func (r *RecallReport) addPutBacks(v *view, s *recallStock) error {
 }
 
 // addOpenWork adds what only an active recall has: checks that are due, and stock that it may have missed.
-func (r *RecallReport) addOpenWork(v *view, s *recallStock) error {
-	if s.Status != allocation.RecallActive {
+func (r *RecallReport) addOpenWork(v *view, stocks []*recallStock) error {
+	if r.Status != allocation.RecallActive {
 		return nil
 	}
-	unchecked, err := v.uncheckedShelves(s)
-	if err != nil {
-		return err
+	var batches []*allocation.Batch
+	for _, s := range stocks {
+		unchecked, err := v.uncheckedShelves(s)
+		if err != nil {
+			return err
+		}
+		r.AwaitingShelfChecks = append(r.AwaitingShelfChecks, mapped(unchecked, v.warehouses.Code)...)
+		batches = append(batches, s.batches...)
 	}
-	r.AwaitingShelfChecks = slices.Sorted(slices.Values(mapped(unchecked, v.warehouses.Code)))
-	active, err := v.recalls(new(where).and("r.sku = ? AND r.status = 'active'", s.SKU), everyRow)
+	slices.Sort(r.AwaitingShelfChecks)
+	r.AwaitingShelfChecks = slices.Compact(r.AwaitingShelfChecks)
+	active, err := v.recalls(new(where).and("r.sku = ? AND r.status = 'active'", r.SKU), everyRow)
 	others := mapped(active, func(other listed[Recall]) *allocation.Recall { return &other.item.Recall })
-	r.Coverage = s.Survey(s.batches, others, v.actor.Reaches)
+	r.Coverage = stocks[0].Survey(batches, others, v.actor.Reaches)
 	return err
 }

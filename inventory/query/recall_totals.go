@@ -1,6 +1,8 @@
 package query
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/fefo/fefo/allocation"
@@ -8,22 +10,25 @@ import (
 
 // RecallTotals accounts for every unit:
 //
-//	received + transferred_in − transferred_out =
-//		on_hand + in_transit + sold − returned + disposed + adjusted + unaccounted
+//	received + from_repacks + transferred_in − transferred_out =
+//		on_hand + in_transit + sold − returned + repacked + disposed + returned_to_supplier + adjusted + unaccounted
 //
 // A batch that the recall has freed stays in them as it stood at that moment.
 type RecallTotals struct {
-	Received       allocation.Amount `json:"received" doc:"From suppliers."`
-	TransferredIn  allocation.Amount `json:"transferred_in" doc:"From batches that the recall does not cover."`
-	TransferredOut allocation.Amount `json:"transferred_out" doc:"To batches that the recall does not cover."`
-	OnHand         allocation.Amount `json:"on_hand"`
-	Freed          allocation.Amount `json:"freed" doc:"The part of on_hand that was cleared, identified or lifted. Its later movements are not counted."`
-	InTransit      allocation.Amount `json:"in_transit"`
-	Sold           allocation.Amount `json:"sold"`
-	Returned       allocation.Amount `json:"returned"`
-	Disposed       allocation.Amount `json:"disposed"`
-	Adjusted       allocation.Amount `json:"adjusted" doc:"Positive for losses: deductions, counts, voided lines, corrections of the books and losses in transit."`
-	Unaccounted    allocation.Amount `json:"unaccounted" doc:"0 when the batches bear out the ledger."`
+	Received           allocation.Amount `json:"received" doc:"From suppliers."`
+	FromRepacks        allocation.Amount `json:"from_repacks" doc:"Made by repacks."`
+	TransferredIn      allocation.Amount `json:"transferred_in" doc:"From batches that the recall does not cover."`
+	TransferredOut     allocation.Amount `json:"transferred_out" doc:"To batches that the recall does not cover."`
+	OnHand             allocation.Amount `json:"on_hand"`
+	Freed              allocation.Amount `json:"freed" doc:"The part of on_hand that was cleared, identified or lifted. Its later movements are not counted."`
+	InTransit          allocation.Amount `json:"in_transit"`
+	Sold               allocation.Amount `json:"sold"`
+	Returned           allocation.Amount `json:"returned"`
+	Repacked           allocation.Amount `json:"repacked" doc:"Used up by repacks. What they made is in the totals of its own SKU."`
+	Disposed           allocation.Amount `json:"disposed"`
+	ReturnedToSupplier allocation.Amount `json:"returned_to_supplier"`
+	Adjusted           allocation.Amount `json:"adjusted" doc:"Positive for losses: deductions, counts, voided lines, corrections of the books and losses in transit."`
+	Unaccounted        allocation.Amount `json:"unaccounted" doc:"0 when the batches bear out the ledger."`
 }
 
 // recallTotals takes each figure from its own record, so that a unit which one of them lacks is unaccounted.
@@ -39,10 +44,14 @@ func (v *view) recallTotals(s *recallStock, f family) (t RecallTotals, _ error) 
 	if err := t.addEntries(v, s); err != nil {
 		return t, err
 	}
+	if err := t.addRejoined(v, s, f); err != nil {
+		return t, err
+	}
 	err := t.addTransit(v, s, f)
 	t.OnHand = t.OnHand.Add(t.Freed)
-	t.Unaccounted = t.Received.Add(t.TransferredIn).Sub(t.TransferredOut).
-		Sub(t.OnHand).Sub(t.InTransit).Sub(t.Sold).Add(t.Returned).Sub(t.Disposed).Sub(t.Adjusted)
+	t.Unaccounted = t.Received.Add(t.FromRepacks).Add(t.TransferredIn).Sub(t.TransferredOut).
+		Sub(t.OnHand).Sub(t.InTransit).Sub(t.Sold).Add(t.Returned).
+		Sub(t.Repacked).Sub(t.Disposed).Sub(t.ReturnedToSupplier).Sub(t.Adjusted)
 	return t, err
 }
 
@@ -52,17 +61,51 @@ func (t *RecallTotals) addSplit(s *recallStock, r, origin relative) {
 		r.kind != allocation.TransferCancelEntry {
 		return
 	}
-	end, freed := s.freed[r.origin]
-	fromCaught := origin.caught && (!freed || r.BatchID.Number < end.entry)
+	t.addCrossing(s, origin, r.caught, r.BatchID.Number, r.Quantity)
+}
+
+// addCrossing counts units that left a batch, at about the time of a number, for one that is in the totals or not.
+func (t *RecallTotals) addCrossing(s *recallStock, from relative, toCaught bool, at int64, units allocation.Amount) {
+	fromCaught, freed := s.countsAt(from, at)
 	switch {
-	case r.caught && !fromCaught:
-		t.TransferredIn = t.TransferredIn.Add(r.Quantity)
-	case !r.caught && fromCaught:
-		t.TransferredOut = t.TransferredOut.Add(r.Quantity)
+	case toCaught && !fromCaught:
+		t.TransferredIn = t.TransferredIn.Add(units)
+	case !toCaught && fromCaught:
+		t.TransferredOut = t.TransferredOut.Add(units)
 	}
 	if freed && fromCaught {
-		t.Freed = t.Freed.Sub(r.Quantity) // addEntries has counted all that left a freed batch as freed
+		t.Freed = t.Freed.Sub(units) // addEntries has counted all that left a freed batch as freed
 	}
+}
+
+// countsAt reports whether the totals follow a batch at the time of a number, and whether it has been freed since.
+func (s *recallStock) countsAt(r relative, number int64) (counts, freed bool) {
+	end, freed := s.freed[r.BatchID.Number]
+	return r.caught && (!freed || number < end.entry), freed
+}
+
+const movedUnitsSQL = `SELECT l.id, l.batch_id, l.version, l.quantity_change::text FROM ledger l
+	WHERE l.batch_id = ANY($1) AND l.kind = 'move' AND l.quantity_change <> 0 ORDER BY l.warehouse_id, l.id`
+
+// addRejoined counts the units that a move added to a batch which was there already. They left in the entry before.
+func (t *RecallTotals) addRejoined(v *view, s *recallStock, f family) error {
+	if len(f) < 2 {
+		return nil
+	}
+	var entry, batch, version int64
+	var change allocation.Amount
+	var from relative
+	return v.each([]any{&entry, &batch, &version, &change}, func() {
+		if change.IsNegative() {
+			from = f[batch]
+		} else if version > 1 {
+			toCaught, freed := s.countsAt(f[batch], entry)
+			t.addCrossing(s, from, toCaught, entry, change)
+			if toCaught && freed {
+				t.Freed = t.Freed.Add(change)
+			}
+		}
+	}, movedUnitsSQL, slices.Collect(maps.Keys(f)))
 }
 
 const recalledEntriesSQL = `SELECT k.until > 0, l.version = 1, l.kind, sum(l.quantity_change)::text
@@ -97,6 +140,14 @@ func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount)
 		t.Sold = t.Sold.Sub(change)
 	case allocation.ReturnEntry:
 		t.Returned = t.Returned.Add(change)
+	case allocation.RepackEntry:
+		if change.IsPositive() {
+			t.FromRepacks = t.FromRepacks.Add(change)
+		} else {
+			t.Repacked = t.Repacked.Sub(change)
+		}
+	case allocation.ReturnToSupplier:
+		t.ReturnedToSupplier = t.ReturnedToSupplier.Sub(change)
 	case allocation.Dispose:
 		t.Disposed = t.Disposed.Sub(change)
 	default:
@@ -107,7 +158,7 @@ func (t *RecallTotals) book(kind allocation.EntryKind, change allocation.Amount)
 
 // addTransit counts what left the blocked batches and has not arrived, and what the recall will catch on arrival.
 func (t *RecallTotals) addTransit(v *view, s *recallStock, f family) error {
-	return v.eachInTransit(transfersOf(s.SKU), func(transfer *allocation.Transfer) {
+	return v.eachInTransit(transfersOf(s.Product), func(transfer *allocation.Transfer) {
 		for _, item := range transfer.Items {
 			source := s.byID[item.BatchID.Number]
 			end, freed := s.freed[item.BatchID.Number]

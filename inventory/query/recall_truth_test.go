@@ -123,7 +123,7 @@ func TestADepotThatIsSentRecalledStockSeesTheRecall(t *testing.T) {
 		len(must(r.Recalls(ctx, inW3, query.RecallFilter{})).Items)), "1 0")
 	must(c.CheckShelf(ctx, c.Call(), recall,
 		allocation.ShelfCheckRequest{Warehouse: "W2", Reason: "in the returns cage"}))
-	want(t, line(must(r.Recall(ctx, viewer, recall)).StillSelling), "[{W3 6}]")
+	want(t, line(must(r.Recall(ctx, viewer, recall)).StillSelling), "[{W3  6}]")
 	lot := must(r.Lots(ctx, viewer, query.LotFilter{Text: "BAD"})).Items[0]
 	want(t, line(lot.Recalled, lot.Suspected, lot.NotRecalled), "true false 6")
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,7 +21,7 @@ type Recall struct {
 
 // RecallFilter narrows Recalls.
 type RecallFilter struct {
-	SKU       string `query:"sku"`
+	SKU       string `query:"sku" doc:"Also finds a recall whose stock was repacked into it."`
 	Status    string `query:"status" enum:"active,lifted"`
 	Reference string `query:"reference" doc:"Only the recalls of that notice."`
 	Paging
@@ -33,8 +34,10 @@ func (r *Reader) Recalls(ctx context.Context, actor access.Actor, f RecallFilter
 			checkChoice("status", f.Status, allocation.RecallActive, allocation.RecallLifted)); err != nil {
 			return nil, err
 		}
-		w := new(where).given("r.sku = ?", f.SKU).given("r.status = ?", f.Status).given("r.document->>'reference' = ?",
-			f.Reference)
+		w := new(where).given("r.status = ?", f.Status).given("r.document->>'reference' = ?", f.Reference)
+		if f.SKU != "" {
+			w.and("r.sku = ? OR r.repacked_skus @> to_jsonb(?::text)", f.SKU, f.SKU)
+		}
 		if actor.IsLimited() {
 			carried, err := v.recallsWithStock()
 			if err != nil {
@@ -62,10 +65,10 @@ func (v *view) recalls(w *where, limit int) (rows []listed[Recall], err error) {
 	return rows, err
 }
 
-// recallStock is a recall, whole, with the labels of all that its product has ever had, anywhere.
+// recallStock is a recall, whole, with the labels of all that one of its products has ever had, anywhere.
 type recallStock struct {
 	allocation.Net
-	name    string
+	label   label               // of the product
 	batches []*allocation.Batch // by warehouse and id, voided ones too
 	byID    map[int64]*allocation.Batch
 	lines   allocation.LineLabels
@@ -79,24 +82,39 @@ type freeing struct {
 	at             time.Time
 }
 
-// recallStock reads a recall that covers any of the actor's warehouses, or has stock in one.
-func (v *view) recallStock(id allocation.ID) (*recallStock, error) {
+// recallStocks reads a recall that covers any of the actor's warehouses, or has stock in one.
+func (v *view) recallStocks(id allocation.ID) ([]*recallStock, error) {
 	found, err := v.recalls(new(where).and("r.id = ? AND ? = 0", id.Number, id.Warehouse), 1)
 	recall, err := only(found, err, allocation.NoRecall(id))
 	if err != nil {
 		return nil, err
 	}
-	s := &recallStock{
-		Net: allocation.NewNet(&recall.Recall), name: recall.Name, byID: map[int64]*allocation.Batch{},
-		lines: allocation.LineLabels{},
+	stocks, err := v.stocksOf(allocation.NewNet(&recall.Recall))
+	if err != nil || slices.ContainsFunc(stocks, func(s *recallStock) bool { return len(s.caught) > 0 }) {
+		return stocks, err
 	}
-	if err := v.loadLabels(s); err != nil {
+	return stocks, v.requireAny(recall.Warehouses...)
+}
+
+// stocksOf returns one for each of the net's Products.
+func (v *view) stocksOf(net allocation.Net) (stocks []*recallStock, _ error) {
+	labels, err := v.labels(net.Products())
+	if err != nil {
 		return nil, err
 	}
-	if err := v.requireAny(recall.Warehouses...); err != nil && len(s.caught) == 0 {
-		return nil, err
+	for _, sku := range net.Products() {
+		s := &recallStock{
+			Net: net.For(sku), label: labels[sku], byID: map[int64]*allocation.Batch{}, lines: allocation.LineLabels{},
+		}
+		if err := v.loadLabels(s); err != nil {
+			return nil, err
+		}
+		if err := v.loadFreeings(s); err != nil {
+			return nil, err
+		}
+		stocks = append(stocks, s)
 	}
-	return s, v.loadFreeings(s)
+	return stocks, nil
 }
 
 func (v *view) loadLabels(s *recallStock) error {
@@ -104,7 +122,7 @@ func (v *view) loadLabels(s *recallStock) error {
 	everywhere := mapped(v.warehouses.All, func(s *allocation.Warehouse) allocation.WarehouseID { return s.ID })
 	return v.each(append(table.LabelFields(&read), &read.Deleted), func() {
 		b := new(read)
-		b.Warehouse = v.warehouses.Code(b.ID.Warehouse)
+		b.Warehouse, b.SKU = v.warehouses.Code(b.ID.Warehouse), s.Product
 		s.batches, s.byID[b.ID.Number] = append(s.batches, b), b
 		s.lines.Add(b)
 		if _, caught := b.CatchOf(s.ID); caught && v.actor.Reaches(b.Warehouse) {
@@ -112,7 +130,7 @@ func (v *view) loadLabels(s *recallStock) error {
 		}
 	}, `SELECT `+table.LabelColumns+`, b.deleted FROM batches b
 		WHERE b.warehouse_id = ANY($1) AND b.sku = $2 AND NOT b.deleted OR b.catches IS NOT NULL AND b.sku = $2
-		ORDER BY b.warehouse_id, b.id`, everywhere, s.SKU)
+		ORDER BY b.warehouse_id, b.id`, everywhere, s.Product)
 }
 
 func (v *view) loadFreeings(s *recallStock) error {
@@ -161,8 +179,8 @@ func (s *recallStock) liftedAt() time.Time {
 
 // uncheckedShelves returns the actor's warehouses that await a shelf check, or did when the recall was lifted.
 func (v *view) uncheckedShelves(s *recallStock) ([]allocation.WarehouseID, error) {
-	w := new(where).and("s.sku = ? AND ? = ANY(s.unchecked_recalls)", s.SKU, s.ID.Number).within("s.warehouse_id",
-		v.reach())
+	w := new(where).and("s.sku = ? AND ? = ANY(s.unchecked_recalls)", s.Product, s.ID.Number).
+		within("s.warehouse_id", v.reach())
 	return collect(v, pgx.RowTo[allocation.WarehouseID], `SELECT s.warehouse_id FROM shelves s`+w.String(), w.args...)
 }
 

@@ -58,7 +58,7 @@ type TraceItem struct {
 }
 
 // Trace lists the orders that got a recall's stock: sales, open orders, offline
-// shortfalls, scanned labels, and last the possible ones.
+// shortfalls, scanned labels, and last the possible ones. Then come those of each product that it was repacked into.
 func (r *Reader) Trace(
 	ctx context.Context, actor access.Actor, id allocation.ID, paging Paging,
 ) (Page[TraceItem], error) {
@@ -67,21 +67,21 @@ func (r *Reader) Trace(
 
 // traceList works out once where to look for each recall, however many pages are then fetched.
 func traceList(ids ...allocation.ID) list[TraceItem] {
-	var t *searchArea
+	var areas []*searchArea
 	return list[TraceItem]{"trace", func(v *view, after position, limit int) (rows []listed[TraceItem], err error) {
 		for i := max(after.Recall, 0); i < len(ids) && len(rows) < limit; i++ {
-			if t == nil || t.ID != ids[i] {
-				t, err = v.searchArea(ids[i])
+			if areas == nil || areas[0].ID != ids[i] {
+				areas, err = v.searchAreas(ids[i])
 				if err != nil {
 					return nil, err
 				}
 			}
-			more, err := t.fetch(v, after, limit-len(rows))
+			more, err := fetchTrace(v, areas, after, limit-len(rows))
 			if err != nil {
 				return nil, err
 			}
 			for _, row := range more {
-				row.at.Recall, row.item.SKU, row.item.Name = i, t.SKU, t.name
+				row.at.Recall = i
 				rows = append(rows, row)
 			}
 			after = position{}
@@ -90,23 +90,35 @@ func traceList(ids ...allocation.ID) list[TraceItem] {
 	}}
 }
 
-func (t *searchArea) fetch(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
-	parts := []func(*view, position, int) ([]listed[TraceItem], error){
-		t.sales, t.openOrders, t.putBacksByLabel, t.shortfalls, t.scannedLabels, t.possibleSales,
+// tracePart is one kind of item of one product.
+type tracePart struct {
+	area  *searchArea
+	fetch func(*view, position, int) ([]listed[TraceItem], error)
+}
+
+// fetchTrace goes product by product, so that a cursor holds when the recall comes to another.
+func fetchTrace(v *view, areas []*searchArea, after position, limit int) (rows []listed[TraceItem], _ error) {
+	var parts []tracePart
+	for _, t := range areas {
+		for _, fetch := range []func(*view, position, int) ([]listed[TraceItem], error){
+			t.sales, t.openOrders, t.putBacksByLabel, t.shortfalls, t.scannedLabels, t.possibleSales,
+		} {
+			parts = append(parts, tracePart{t, fetch})
+		}
 	}
-	for part, fetch := range parts {
+	for part, of := range parts {
 		if part < after.Part || len(rows) >= limit {
 			continue
 		}
 		if part > after.Part {
 			after = position{}
 		}
-		more, err := fetch(v, after, limit-len(rows))
+		more, err := of.fetch(v, after, limit-len(rows))
 		if err != nil {
 			return nil, err
 		}
 		for i := range more {
-			more[i].at.Part = part
+			more[i].at.Part, more[i].item.SKU, more[i].item.Name = part, of.area.Product, of.area.label.name
 		}
 		rows = append(rows, more...)
 	}
@@ -169,7 +181,7 @@ func scannedIf(scanned bool) Match {
 
 // shortfalls are offline sales that no batch could cover, so the ledger lacks them.
 func (t *searchArea) shortfalls(v *view, after position, limit int) (rows []listed[TraceItem], _ error) {
-	w := new(where).and("d.sku = ? AND d.kind IN (?, ?)", t.SKU, string(allocation.Shortfall),
+	w := new(where).and("d.sku = ? AND d.kind IN (?, ?)", t.Product, string(allocation.Shortfall),
 		string(allocation.Unbooked)).
 		within("d.warehouse_id", v.reach()).beyond("d.id", after.Number, false)
 	found, err := v.discrepancies(w.String()+" ORDER BY d.id", w.args...)

@@ -53,11 +53,17 @@ func (t *searchArea) placeOf(warehouse allocation.WarehouseID) *place {
 const entryTimesSQL = `SELECT b.id, b.warehouse_id, l.at, l.kind FROM batches b
 	JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = `
 
-func (v *view) searchArea(recall allocation.ID) (*searchArea, error) {
-	stock, err := v.recallStock(recall)
-	if err != nil {
-		return nil, err
+// searchAreas returns one for each of the recall's products.
+func (v *view) searchAreas(recall allocation.ID) ([]*searchArea, error) {
+	stocks, err := v.recallStocks(recall)
+	areas := make([]*searchArea, len(stocks))
+	for i := 0; i < len(stocks) && err == nil; i++ {
+		areas[i], err = v.searchArea(stocks[i])
 	}
+	return areas, err
+}
+
+func (v *view) searchArea(stock *recallStock) (*searchArea, error) {
 	t := &searchArea{recallStock: stock, scanned: map[sale]bool{}}
 	for _, load := range []func(*view) error{
 		t.loadPlaces, t.loadSightings, t.loadExposures, t.loadOthers, t.loadScans,
@@ -80,7 +86,7 @@ func (t *searchArea) loadPlaces(v *view) error {
 		switch allocation.EntryKind(kind) {
 		case allocation.Count:
 			withStrays = append(withStrays, p)
-		case allocation.ReceiptEntry:
+		case allocation.ReceiptEntry, allocation.RepackEntry:
 			if t.firstReceived.IsZero() || at.Before(t.firstReceived) {
 				t.firstReceived = at
 			}
@@ -118,7 +124,7 @@ func (t *searchArea) loadSightings(v *view) error {
 			if t.placeOf(warehouse) == nil && v.actor.Reaches(code) && t.concernsPack(pack, code, at) {
 				t.addPlace(warehouse, t.firstReceived)
 			}
-		}, sql, t.SKU)
+		}, sql, t.Product)
 		if err != nil {
 			return err
 		}
@@ -162,7 +168,7 @@ func (t *searchArea) loadOthers(v *view) error {
 	var id allocation.ID
 	var at time.Time
 	had := scope{ids: mapped(t.places, func(p *place) allocation.WarehouseID { return p.warehouse })}
-	w := new(where).and("NOT b.deleted").onShelves(had, t.SKU)
+	w := new(where).and("NOT b.deleted").onShelves(had, t.Product)
 	inDoubt := t.lotsInDoubt()
 	return v.each([]any{&id.Number, &id.Warehouse, &at, nil}, func() {
 		if p, b := t.placeOf(id.Warehouse), t.byID[id.Number]; b != nil && !b.IsBlockedBy(t.ID) && !at.Before(p.from) {
@@ -177,7 +183,7 @@ func (t *searchArea) loadOthers(v *view) error {
 // lotsInDoubt returns the lots that a recall by expiry has caught. A scan of one does not vouch for the date.
 func (t *searchArea) lotsInDoubt() map[string]bool {
 	lots := map[string]bool{}
-	if t.ExpiresFrom.IsZero() {
+	if t.ExpiresFrom.IsZero() || t.Product != t.SKU {
 		return lots
 	}
 	for _, b := range t.caught {
@@ -198,7 +204,7 @@ func (t *searchArea) loadScans(v *view) error {
 	var number int64
 	var pack allocation.Label
 	item := TraceItem{Stage: Sold, Match: Scanned}
-	w := new(where).and("s.sku = ?", t.SKU).within("s.warehouse_id", v.reach())
+	w := new(where).and("s.sku = ?", t.Product).within("s.warehouse_id", v.reach())
 	return v.each([]any{
 		&number, &item.BatchID.Number, &item.BatchID.Warehouse, &item.AllocationID.Number, &item.AllocationID.Warehouse,
 		&pack.Lot, &pack.ExpiresOn, &item.Quantity, &item.At,
@@ -221,6 +227,5 @@ func (t *searchArea) loadScans(v *view) error {
 // concernsPack judges a pack that was sold by its scanned label alone.
 func (t *searchArea) concernsPack(pack allocation.Label, warehouse string, soldAt time.Time) bool {
 	lifted := t.liftedAt()
-	return t.Covers(warehouse) && pack != allocation.Label{} && t.Judge(pack).IsMatch() &&
-		(lifted.IsZero() || !soldAt.After(lifted))
+	return t.Covers(warehouse) && t.EverMatchedPack(pack) && (lifted.IsZero() || !soldAt.After(lifted))
 }

@@ -50,6 +50,9 @@ func (c *Cache) SpellOut(ctx context.Context, db Database, stored []byte) ([]byt
 func (c *Cache) CompleteNotices(ctx context.Context, db Database, notices []allocation.Notice) error {
 	for i := range notices {
 		n := &notices[i]
+		if n.RepackedFrom != "" {
+			continue
+		}
 		text, err := c.textOf(ctx, db, n.RecallID.Number)
 		if err != nil {
 			return err

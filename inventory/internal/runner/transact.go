@@ -16,13 +16,17 @@ import (
 // maxAttempts bounds the retries after a taken key, a deadlock or a lost connection.
 const maxAttempts = 5
 
+// maxLateLocks bounds the restarts for a lock that was needed out of order. Each begins with more locks than the one
+// before, as when a recall catches up with a chain of repacks that is still growing.
+const maxLateLocks = 64
+
 var errKeyTaken = errors.New("the key was taken while the request was being decided")
 
 // transact runs the jobs in one transaction, again if that can help. On success each has its Outcome.
 func (r *Runner) transact(jobs []*Job, limits store.Limits, lookUpKeys bool) (err error) {
-	outages := 0
+	outages, restarts := 0, 0
 	var locks store.Locks // that an earlier attempt needed too late
-	for range maxAttempts {
+	for attempts := 0; attempts < maxAttempts+min(restarts, maxLateLocks); attempts++ {
 		err = r.attempt(jobs, limits, locks, lookUpKeys)
 		late, isLate := errors.AsType[*store.LateLockError](err)
 		switch {
@@ -30,7 +34,7 @@ func (r *Runner) transact(jobs []*Job, limits store.Limits, lookUpKeys bool) (er
 			return nil
 		case store.IsTaken(err) || errors.Is(err, errKeyTaken) || errors.Is(err, store.ErrOutOfDate):
 		case isLate:
-			locks = late.Locks
+			locks, restarts = late.Locks, restarts+1
 		case errors.Is(err, store.ErrEraIsOver):
 			if err := r.db.BeginEra(limits); err != nil {
 				return err

@@ -11,11 +11,13 @@ const (
 	inTransitSQL = `SELECT document FROM transfers
 		WHERE status = 'in_transit' AND document->'items' @> jsonb_build_array(jsonb_build_object('sku', $1::text))
 		ORDER BY id + 0`
-	surveySQL = `SELECT ` + table.LabelColumns + ` FROM batches b
+	repackedIntoSQL = `SELECT DISTINCT output_skus FROM repacks WHERE input_skus @> ARRAY[$1::text] ORDER BY 1`
+	surveySQL       = `SELECT ` + table.LabelColumns + ` FROM batches b
 		WHERE warehouse_id = ANY($1) AND sku = $2 AND NOT deleted ORDER BY warehouse_id, sku, lot_key, id`
 )
 
 func (t *Txn) queueRecallFacts() {
+	t.queueRepackFacts()
 	needs := &t.Stock.Needs
 	for _, id := range needs.Recalls.Take() {
 		t.queueEach(func(rows pgx.Rows) error {
@@ -87,4 +89,22 @@ func (t *Txn) survey(sku string) (survey allocation.Survey, err error) {
 	}, surveySQL, ids, sku)
 	err = t.send()
 	return survey, err
+}
+
+func (t *Txn) queueRepackFacts() {
+	needs := &t.Stock.Needs
+	for _, sku := range needs.RepackedInto.Take() {
+		t.queueEach(func(rows pgx.Rows) error {
+			made, err := pgx.RowTo[[]string](rows)
+			needs.RepackedInto.Set(sku, append(needs.RepackedInto.Answer(sku), made...))
+			return err
+		}, repackedIntoSQL, sku)
+	}
+	for _, sku := range needs.Repacks.Take() {
+		t.queueEach(func(rows pgx.Rows) error {
+			repack, err := scanJSON[allocation.Repack](rows)
+			needs.Repacks.Set(sku, append(needs.Repacks.Answer(sku), repack))
+			return err
+		}, table.RepacksOfSQL, sku)
+	}
 }
