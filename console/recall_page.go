@@ -12,6 +12,7 @@ type recall struct {
 	query.RecallReport
 	Shelves  []query.RecalledBatch // those that it blocks, and that still have stock
 	Suspects []query.RecalledBatch // those that it blocks on suspicion, empty ones too
+	Names    map[string]string     // of the products that still sell, by SKU
 	Story    []happening
 	Trace    query.Page[query.TraceItem]
 }
@@ -20,6 +21,7 @@ type recall struct {
 type happening struct {
 	allocation.RecallStep
 	Disposed allocation.Amount
+	SentBack bool // to the supplier
 }
 
 func loadRecall(v *visit, id allocation.ID) (r recall, err error) {
@@ -43,7 +45,11 @@ func (v *visit) readRecall(ctx context.Context, id allocation.ID, traceRows int)
 			r.Suspects = append(r.Suspects, b)
 		}
 	}
-	r.Story = storyOf(&r.RecallReport)
+	selling, err := catalogueOf(v, r.StillSelling, func(s allocation.StillSelling) string { return s.SKU })
+	if err != nil {
+		return r, err
+	}
+	r.Names, r.Story = selling.names(), storyOf(&r.RecallReport)
 	r.Trace, err = v.Reader.Trace(ctx, v.actor, id, query.Paging{Limit: traceRows, Cursor: v.query.Get("cursor")})
 	if err != nil {
 		return r, err
@@ -58,10 +64,10 @@ func storyOf(report *query.RecallReport) (story []happening) {
 		story = append(story, happening{RecallStep: step})
 	}
 	for _, e := range report.Disposals {
-		story = append(story, happening{Disposed: e.QuantityChange.Neg(), RecallStep: allocation.RecallStep{
+		story = append(story, happening{allocation.RecallStep{
 			Warehouse: e.Warehouse, BatchID: e.BatchID, Label: allocation.Label{Lot: e.Lot, ExpiresOn: e.ExpiresOn},
 			Actor: e.Actor, At: e.At, Reason: e.Reason,
-		}})
+		}, e.QuantityChange.Neg(), e.Kind == allocation.ReturnToSupplier})
 	}
 	slices.SortStableFunc(story, func(a, b happening) int { return a.At.Compare(b.At) })
 	return story
@@ -76,3 +82,13 @@ func (r recall) OnShelfIn(warehouse string) (units allocation.Amount) {
 	}
 	return units
 }
+
+// Products are what a stray pack may be of. As in a request, the blank one is the recall's own.
+func (r recall) Products() []choice {
+	all := allocation.Map(r.TotalsBySKU, func(t query.ProductTotals) choice { return choice{t.SKU, t.Name} })
+	all[0].Value = ""
+	return all
+}
+
+// IsRepacked reports whether the page is about several products, and so must name them.
+func (r recall) IsRepacked() bool { return len(r.TotalsBySKU) > 1 }

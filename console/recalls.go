@@ -73,6 +73,8 @@ type recallPreview struct {
 	Warnings []string
 	Stocked  []allocation.Batch
 	OnHand   allocation.Amount
+	Repacked []allocation.Batch // those with stock of other products
+	Goods    catalogue          // of those, and of what is in transit
 }
 
 func loadRecallPreview(v *visit) (_ any, err error) {
@@ -101,7 +103,11 @@ func (p *recallPreview) drill(v *visit, request allocation.RecallRequest) error 
 		return err
 	}
 	p.Outcome, p.Warnings = &outcome, v.warned(outcome.Warnings)
-	p.Stocked, p.OnHand = stockOf(&outcome)
+	p.Stocked, p.Repacked, p.OnHand = stockOf(&outcome)
+	p.Goods, err = catalogueOf(v, outcome.Batches, func(b allocation.Batch) string { return b.SKU })
+	if err != nil {
+		return err
+	}
 	orderOf := func(hold allocation.AffectedHold) allocation.ID { return hold.AllocationID }
 	return v.noteOrders(v.ctx, allocation.Map(slices.Concat(outcome.ShortHolds, outcome.MovedHolds), orderOf))
 }
@@ -124,20 +130,28 @@ func startRecall(v *visit) (done, error) {
 }
 
 func (l *locale) describeStart(outcome *allocation.RecallOutcome) string {
-	stocked, units := stockOf(outcome)
-	if len(stocked) == 0 {
+	stocked, repacked, units := stockOf(outcome)
+	if len(stocked)+len(repacked) == 0 {
 		return l.say("recall.started_without_stock")
 	}
-	return l.say("recall.started",
-		"stock", l.say("recall.started_stock", "quantity", units, "count", len(stocked)),
+	stock := l.say("recall.started_stock", "quantity", units, "count", len(stocked))
+	if len(repacked) > 0 {
+		stock = l.say("recall.started", "stock", stock, "orders", l.say("recall.started_repacked", "count", len(repacked)))
+	}
+	return l.say("recall.started", "stock", stock,
 		"orders", l.say("recall.started_orders", "count", len(outcome.MovedHolds), "short", len(outcome.ShortHolds)))
 }
 
-func stockOf(outcome *allocation.RecallOutcome) (stocked []allocation.Batch, units allocation.Amount) {
+// stockOf counts only the units of the recall's own product. Repacked is the stock of others.
+func stockOf(outcome *allocation.RecallOutcome) (stocked, repacked []allocation.Batch, units allocation.Amount) {
 	for _, b := range outcome.Batches {
-		if b.Quantity.IsPositive() {
+		switch {
+		case b.Quantity.IsZero():
+		case b.SKU == outcome.SKU:
 			stocked, units = append(stocked, b), units.Add(b.Quantity)
+		default:
+			repacked = append(repacked, b)
 		}
 	}
-	return stocked, units
+	return stocked, repacked, units
 }
