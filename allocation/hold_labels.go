@@ -40,7 +40,7 @@ func (s *Stock) holdsByLabel(sku string) (holds []ID) {
 func (s *Stock) repairHoldsUnder(net Net, holds []ID) (changed []*Allocation) {
 	for shelf := range s.Shelves() {
 		listed := shelf.Recalls
-		shelf.Recalls = append(slices.Clip(listed), net)
+		shelf.Recalls = append(slices.Clip(listed), net.For(shelf.Key.SKU))
 		defer func() { shelf.Recalls = listed }()
 	}
 	slices.SortFunc(holds, func(a, b ID) int { return cmp.Compare(a.Number, b.Number) })

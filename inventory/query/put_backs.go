@@ -11,7 +11,7 @@ func (s *recallStock) eachPutBackByLabel(v *view, visit func(order *allocation.A
 	if s.Status != allocation.RecallActive {
 		return nil
 	}
-	w := new(where).and(`a.id = ANY(ARRAY(SELECT allocation_id FROM allocation_parts WHERE label_sku = ?))`, s.SKU)
+	w := new(where).and(`a.id = ANY(ARRAY(SELECT allocation_id FROM allocation_parts WHERE label_sku = ?))`, s.Product)
 	return orderDocuments.each(v, w, everyRow, oldestFoundFirst, func(order listed[allocation.Allocation]) {
 		for at, owed := range order.item.PutBacks {
 			b := s.byID[owed.BatchID.Number]
