@@ -5,7 +5,7 @@ import "github.com/fefo/fefo/internal/access"
 func (a *API) addLocationRoutes() {
 	a.section("Locations", "A location is any name that stock is put under, in any letter case. It may have a use.")
 	writeAt(a, route{
-		pattern: "PUT /v1/warehouses/{code}/locations/{name}", id: "putLocation", needs: needs(access.Dispose),
+		pattern: "PUT /v1/warehouses/{code}/locations/{name}", id: "putLocation", needs: needs(access.Freeze),
 		summary: "Give a location a use",
 		doc: "At equal expiry, pick sells before reserve. Nothing sells from staging. Quarantine freezes all that is " +
 			"there or arrives, and ending it unfreezes nothing. Holds move on in the same transaction.",

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -61,7 +60,7 @@ type location struct {
 }
 
 func (v *visit) locationName() allocation.LocationName {
-	return allocation.LocationName{Warehouse: v.workplace(), Name: strings.TrimSpace(v.query.Get("name"))}
+	return allocation.LocationName{Warehouse: v.workplace(), Name: labelText(v.query.Get("name"))}
 }
 
 func loadLocation(v *visit) (_ any, err error) {

@@ -25,7 +25,7 @@ func TestStockIsPutAwayByScanningThePackAndThenItsShelf(t *testing.T) {
 	b.scan("4006381333931") // a pack that the catalogue lacks is no shelf
 	b.ready("[data-code]")
 	b.fill("[name=quantity]", "5")
-	b.scan("C-3")
+	b.scan("]C0C-3")
 	b.see("Moved to C-3")
 	s.expect(places, "DOCK 7, C-3 5")
 

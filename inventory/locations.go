@@ -15,7 +15,7 @@ func (s *Store) PutLocation(
 	ctx context.Context, call Call, at allocation.LocationName, r allocation.LocationRequest,
 ) (none Result[allocation.LocationReply], err error) {
 	name := strings.TrimSpace(at.Name)
-	if err := cmp.Or(call.Actor.Require(access.Dispose), r.Check(name)); err != nil {
+	if err := cmp.Or(call.Actor.Require(access.Freeze), r.Check(name)); err != nil {
 		return none, err
 	}
 	warehouse, err := s.warehouse(ctx, call.Actor, "code", at.Warehouse)

@@ -61,7 +61,7 @@ func TestNothingSlipsIntoALocationAsItIsQuarantined(t *testing.T) {
 				t.Fatal("no shelf was ever locked")
 			}
 			s.must(<-quarantined)
-			s.wantRows("true 0", `SELECT sum(quantity) > 0, sum(sellable_quantity) FROM batches
+			s.wantRows("t 0", `SELECT sum(quantity) > 0, sum(sellable_quantity) FROM batches
 				WHERE location_key = 'CAGE'`)
 		})
 	}

@@ -28,6 +28,7 @@ func (s *story) leaveWork() {
 		Warehouse: Grocer, OrderRef: "TG-OFFLINE-1", Mode: allocation.Offline, SoldAt: s.now().Add(-time.Hour),
 		Lines: []allocation.Item{stale},
 	})).in(s)
+	s.fillTheDock()
 	s.openOrders()
 }
 
