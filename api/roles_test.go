@@ -97,6 +97,9 @@ var expectations = map[string]expectation{
 	"POST /v1/recalls/{id}/shelf-checks": {
 		roles: "warehouse quality", at: "$recall", body: `{"warehouse": "NORTH", "reason": "test"}`,
 	},
+	"POST /v1/repacks":        {roles: "warehouse quality", body: repackOfOne},
+	"GET /v1/repacks/{id}":    {roles: everyone, at: "$repack"},
+	"GET /v1/repacks":         {roles: everyone, query: "?warehouse=NORTH"},
 	"POST /v1/recall-notices": {roles: "warehouse quality", body: `{"text": "milk"}`, foreign: shared},
 	"POST /v1/recalls/{id}/clearances": {
 		roles: "quality", at: "$recall", body: `{"batch_id": "$batch", "reason": "test"}`,
@@ -159,6 +162,8 @@ const (
 	waveOfOne     = `{"warehouse": "NORTH", "max_orders": 1}`
 	freezeOfEggs  = `{"warehouse": "NORTH", "kind": "freeze", "recall_id": "$recall", "reason": "test"}`
 	recallOfEggs  = `{"sku": "EGGS", "reason": "test", "all_lots": true, "warehouses": ["NORTH"]}`
+	repackOfOne   = `{"warehouse": "NORTH", "inputs": [{"batch_id": "$batch", "quantity": 1}],
+		"outputs": [{"sku": "MILK", "lot": "R", "quantity": 1}]}`
 )
 
 // furnish gives NORTH one of everything, and returns what fills in the $names of an expectation.
@@ -178,6 +183,7 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 	post("allocations", `{"mode": "hold", `+sellOne[1:])
 	values := strings.NewReplacer("$wave", post("waves", waveOfOne).Get("id"), "$batch", s.batch,
 		"$recall", recall, "$hook", hook,
+		"$repack", post("repacks", strings.Replace(repackOfOne, "$batch", s.batch, 1)).Get("id"),
 		"$sale", post("allocations", sellOne, "Idempotency-Key", "first-sale").Get("id"),
 		"$hold", post("allocations", `{"mode": "hold", `+order(`{"sku": "MILK", "quantity": 20}`)[1:]).Get("id"),
 		"$discrepancy", post("allocations", offline).Get("discrepancies.0.id"),
