@@ -161,7 +161,9 @@ func (w *world) noteFoundBatch(b query.Batch, before []query.Batch) {
 	}
 	w.addRecord(&b.Batch, of, b.Label())
 	known := where(before, func(other query.Batch) bool { return isSameStock(b, other) })
-	maySell := func(other query.Batch) bool { return other.Obstacle == allocation.NoObstacle }
+	maySell := func(other query.Batch) bool {
+		return other.Obstacle == allocation.NoObstacle || other.Obstacle == allocation.IsStaged
+	}
 	if len(known) > 0 && !slices.ContainsFunc(known, maySell) {
 		w.saw("a file found blocked stock in another bin")
 		if b.Obstacle == allocation.NoObstacle {
