@@ -58,6 +58,7 @@ var deck = slices.Concat(
 	times(1, adjustmentKind("correct")),
 	times(2, adjustmentKind("void")),
 	times(4, kind{"move", move}),
+	times(4, kind{"repack", repack}),
 	times(2, kind{"give a location a use", useLocation}),
 
 	times(5, kind{"transfer", transfer}),

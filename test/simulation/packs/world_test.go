@@ -54,6 +54,8 @@ type world struct {
 	// What is really so.
 	warehouses []string
 	lots       []allocation.Label // those that the supplier has made
+	tanks      []*tank
+	contents   contents
 	packs      []*pack
 	sales      []*sale
 	holds      []*hold
@@ -71,7 +73,7 @@ type world struct {
 func newWorld(t *testing.T, seed int) *world {
 	w := &world{
 		t: t, seed: seed, random: rand.New(rand.NewPCG(uint64(seed), 0)),
-		cases: map[string]int{}, records: map[allocation.ID]*record{},
+		cases: map[string]int{}, records: map[allocation.ID]*record{}, contents: contents{},
 		uses: map[allocation.LocationName]allocation.LocationUse{},
 	}
 	url := pgtest.URL(t)
@@ -91,6 +93,8 @@ func newWorld(t *testing.T, seed int) *world {
 	}
 	product := allocation.ProductRequest{Name: new("Milk"), GTINs: []string{gtin}}
 	_, err = w.store.PutProduct(t.Context(), w.call(admin), sku, product)
+	w.must(err)
+	_, err = w.store.PutProduct(t.Context(), w.call(admin), bulkSKU, allocation.ProductRequest{Name: new("Bulk milk")})
 	w.must(err)
 	return w
 }
