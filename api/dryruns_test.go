@@ -28,6 +28,8 @@ func TestEveryDryRunIsDescribedAsItReplies(t *testing.T) {
 			"lines": [{"sku": "MILK", "quantity": 1, "no_expiry": true}]}`},
 		"/v1/adjustments": {body: `{"warehouse": "NORTH", "kind": "freeze", "batch_ids": ["$batch"], "reason": "wet",
 			"dry_run": true}`},
+		"/v1/repacks": {body: `{"warehouse": "NORTH", "dry_run": true, "outputs": [{"sku": "MILK", "quantity": 1}],
+			"inputs": [{"batch_id": "$batch", "quantity": 1}]}`},
 		"/v1/batches/{id}/adjustments": {body: `{"kind": "freeze", "quantity": 1, "reason": "wet", "dry_run": true}`},
 		"/v1/recalls":                  {body: `{"sku": "MILK", "reason": "glass", "all_lots": true, "drill": true}`},
 	}

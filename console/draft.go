@@ -47,6 +47,7 @@ type draftLine map[string]string
 
 var draftInputs = []string{
 	"sku", "name", "barcode", "quantity", "lot", "expires_on", "no_expiry", "location", "unit_cost", "pack", "serials",
+	"side", "batch_id", "cost_share",
 }
 
 func lineInput(i int, input string) string { return fmt.Sprintf("lines.%d.%s", i, input) }
