@@ -76,8 +76,10 @@ linters:
           allow:
             - bytes$
             - cmp$
+            - crypto/sha256$
             - database/sql/driver$ # only the Valuer interface
             - encoding$
+            - encoding/hex$
             - encoding/json$
             - errors$
             - fmt$
