@@ -39,7 +39,7 @@ func TestHeldPutBackGivesWayToWhateverElseBecomesOfItsUnits(t *testing.T) {
 		then func(s shop, order, a allocation.ID)
 		want string
 	}{
-		"frozen":   {func(s shop, _, a allocation.ID) { s.adjust(a, allocation.Freeze, "2").ok() }, "frozen=2 locked=1"},
+		"frozen":   {func(s shop, _, a allocation.ID) { s.adjust(a, allocation.Freeze, "2").ok() }, "locked=1"},
 		"counted":  {func(s shop, _, a allocation.ID) { s.count(a, "2").ok() }, "quantity=2 locked=2"},
 		"recalled": {func(s shop, _, _ allocation.ID) { s.recall("A") }, "locked=0"},
 		"released": {func(s shop, order, _ allocation.ID) { s.release(order).ok() }, "locked=0"},

@@ -134,8 +134,8 @@ func (s *Stock) noteFrozen(order *Allocation, packs []Serial, entries []Entry) {
 				continue
 			}
 			units = units.Add(s.stillFrozen(key.ShelfKey, order.SerialSale(key).Frozen))
-			others := without(order.FrozenPacks, func(p FrozenPack) bool { return p.ShelfSerial == key })
-			order.FrozenPacks = append(others, FrozenPack{key, FrozenReturn{units, e.Batch.Lot, s.Now}})
+			order.FrozenPacks = without(order.FrozenPacks, func(p FrozenPack) bool { return p.ShelfSerial == key })
+			order.FrozenPacks = append(order.FrozenPacks, FrozenPack{key, FrozenReturn{units, e.Batch.Lot, s.Now}})
 		}
 	}
 }
