@@ -160,20 +160,22 @@ func (s *Stock) WarnOfLine(books ShelfBooks, line *StocktakeLine) (none fault.Me
 	if line.Quantity.IsZero() {
 		return none
 	}
-	label, goods, ofLot := line.Seen().Label, Goods(line.SKU, line.Lot), books.Lot(line.Lot)
+	label, ofLot := line.Seen().Label, books.Lot(line.Lot)
 	obstacle := books.PackObstacle(books.Terms(s.Now), label)
 	isOnRecord := func(b *Batch) bool { return b.ExpiresOn == label.ExpiresOn }
 	switch {
 	case obstacle != NoObstacle:
-		return fault.Say("receipt.blocked", goods, blockedAs(obstacle))
+		return fault.Say("receipt.blocked", Goods(line.SKU, line.Lot), blockedAs(obstacle))
 	case slices.ContainsFunc(ofLot, isOnRecord):
 		return none
 	case line.Lot != "" && len(ofLot) > 0:
-		return fault.Say("stocktake.other_expiry", goods, Expiry("on_record", ofLot[0].ExpiresOn))
+		return fault.Say("stocktake.other_expiry", Goods(line.SKU, line.Lot),
+			Expiry("on_record", ofLot[0].ExpiresOn))
 	}
 	like := SlipsAmong(batchesWhere(books.Batches(), (*Batch).hasStock), books.Terms(s.Now).Today).Of(label)
 	if like != nil {
-		return fault.Say("stocktake.may_be_slip", goods, fault.Nested("label", like.Label().describe()))
+		return fault.Say("stocktake.may_be_slip", Goods(line.SKU, line.Lot),
+			fault.Nested("label", like.Label().describe()))
 	}
-	return fault.Say("stocktake.not_on_record", goods)
+	return fault.Say("stocktake.not_on_record", Goods(line.SKU, line.Lot))
 }

@@ -125,7 +125,8 @@ func scanToCount(v *visit) (done, error) {
 	}
 	isPack, _ := v.isScan(text) // a misread one has been refused above
 	if !isPack && v.scanOf(text).Code() == "" {
-		return done{to: countingPath(stocktake.ID, location, url.Values{"sku": {text}})}, nil
+		product, err := v.Reader.Product(v.ctx, v.actor, text)
+		return done{to: countingPath(stocktake.ID, location, url.Values{"sku": {product.SKU}})}, err
 	}
 	line := allocation.CountLine{Item: allocation.Item{Barcode: text}, Location: location}
 	next, err := v.sendCounts(stocktake.ID, []allocation.CountLine{line})

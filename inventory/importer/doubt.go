@@ -31,22 +31,28 @@ func (p *productPlan) keepBlocked(lots []*fileLot, stock []*allocation.Batch) {
 		}
 	}
 	guard := allocation.GuardCount(stock, lots, lostNow, p.today)
-	warn := func(r *stockfile.Row, field stockfile.Field, key fault.Key, frozen amount) {
-		if frozen.IsPositive() {
-			p.warnings.at(r, field, key, fault.Amount("quantity", frozen), allocation.Goods(r.SKU, r.Lot))
-		}
-	}
 	for _, c := range p.counts {
 		for i, b := range c.Batches {
-			warn(c.rows[0], stockfile.FieldQuantity, "import.frozen_for_missing", guard.KeepLot(b, &c.changes[i]))
+			p.warnOfFrozen(c.rows[0], guard.KeepLot(b, &c.changes[i]))
 		}
 	}
 	for _, a := range p.arrivals {
 		if a.source != nil {
-			warn(a.Row, stockfile.FieldQuantity, "import.frozen_for_missing", guard.KeepLot(a.source, &a.inflow))
-		} else {
-			warn(a.Row, stockfile.FieldLot, "import.frozen_for_lookalike", guard.KeepRespelled(a.label, &a.inflow))
+			p.warnOfFrozen(a.Row, guard.KeepLot(a.source, &a.inflow))
+			continue
 		}
+		frozen := guard.KeepRespelled(a.label, &a.inflow)
+		if frozen.IsPositive() {
+			p.warnings.at(a.Row, stockfile.FieldLot, "import.frozen_for_lookalike",
+				fault.Amount("quantity", frozen), allocation.Goods(a.SKU, a.Lot))
+		}
+	}
+}
+
+func (p *productPlan) warnOfFrozen(r *stockfile.Row, frozen amount) {
+	if frozen.IsPositive() {
+		p.warnings.at(r, stockfile.FieldQuantity, "import.frozen_for_missing",
+			fault.Amount("quantity", frozen), allocation.Goods(r.SKU, r.Lot))
 	}
 }
 

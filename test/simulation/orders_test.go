@@ -15,6 +15,7 @@ import (
 
 // things is what the clients know of the round's other products.
 type things struct {
+	stocktakes               bag[string]
 	holds, sales, picked     bag[order]
 	heldTransfers            bag[order]
 	batches, setAside        bag[string]

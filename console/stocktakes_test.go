@@ -1,0 +1,89 @@
+package console_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/fefo/fefo/internal/access"
+)
+
+func stocktakeShop(t *testing.T) shop {
+	s := emptyShop(t)
+	s.Admin.Must(t, "PUT /v1/warehouses/W1", `{"name": "High Street", "time_zone": "UTC"}`)
+	s.Admin.Must(t, "PUT /v1/products/MILK", `{"name": "Milk", "gtins": ["`+milkGTIN+`"]}`)
+	s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W1", "lines": [
+		{"sku": "MILK", "lot": "A", "expires_on": "2060-01-31", "location": "A-1", "quantity": 731, "unit_cost": 2},
+		{"sku": "MILK", "lot": "B", "expires_on": "2060-02-28", "location": "A-1", "quantity": 5, "unit_cost": 2},
+		{"sku": "MILK", "lot": "C", "expires_on": "2060-03-31", "location": "B-1", "quantity": 4, "unit_cost": 2},
+		{"sku": "MILK", "lot": "D", "expires_on": "2060-03-31", "location": "C-1", "quantity": 9, "unit_cost": 2}]}`)
+	return s
+}
+
+func TestStocktakeIsCountedByScanningReviewedAndPosted(t *testing.T) {
+	t.Parallel()
+	s := stocktakeShop(t)
+	b := openBrowser(t, s.URL)
+	b.signIn("admin")
+	b.resize(phone)
+	b.open("/stocktakes")
+	b.lookAtBothWidths("stocktakes", phone)
+	b.click("#open button")
+	b.see("Scan a location")
+	scanThen := func(text, script string) {
+		b.scan(text)
+		b.until(script)
+	}
+	scanThen("B-1", `document.querySelector("#place").textContent === "B-1"`)
+	scanThen(milkGTIN, `document.querySelectorAll("#lines li").length === 1`)
+	scanThen(milkGTIN, `document.querySelectorAll("#lines li").length === 2`)
+	scanThen("A-1", `document.querySelector("#place").textContent === "A-1"`)
+	scanThen("(01)"+milkGTIN+"(10)B", `document.querySelectorAll("#lines li").length === 3`)
+	b.fill("#latest [name='lines.0.quantity']", "1000\r")
+	b.see("Counted: 1,000")
+	b.look("stocktake-count")
+	b.click("#lines li:first-child button")
+	b.see("Taken back by admin")
+	b.scan(milkGTIN)
+	b.see("How many of each")
+	b.look("stocktake-which-lot")
+	b.fill("#goods [name='lines.0.quantity']", "730\r")
+	b.see("Counted: 730")
+	b.click("a.back")
+	b.see("3 of 4")
+	b.lookAtBothWidths("stocktake", phone)
+	b.click("#differences tr:first-child a.button")
+	b.fill("#goods [name='lines.0.quantity']", "5\r")
+	b.see("The recount is in")
+	b.click("#post summary")
+	b.click("#post [name=zero_uncounted]")
+	b.click("#post button")
+	b.see("Posted, with 3 differences")
+	s.expect(`SELECT string_agg(lot || trim_scale(quantity), ' ' ORDER BY lot) FROM batches`, "A730 B5 C2 D0")
+}
+
+func TestCounterIsBlindAndAStalePreviewPostsNothing(t *testing.T) {
+	t.Parallel()
+	s := stocktakeShop(t)
+	id := s.Admin.Must(t, "POST /v1/stocktakes", `{"warehouse": "W1", "locations": ["A-1"]}`).Get("id")
+	path, c := "/stocktakes/"+id, s.as("admin")
+	c.get(path+"/count?location=A-1&sku=MILK").has(ok, "How many of each").lacks("731")
+	c.post(path+"/count", "do=scan&scan=B-1").has(ok, "does not cover B-1")
+	c.post(path+"/count", "do=count&sku=MILK&lines.0.lot=A").has(http.StatusUnprocessableEntity, "at least one")
+	c.post(path+"/count", "do=count&sku=MILK&lines.0.lot=A&lines.0.quantity=7").has(ok).lacks("731")
+	c.post(path, "do=post&expected_revision=0").has(http.StatusConflict, "look at the differences again", "731")
+	c.get("/export/stocktake?format=csv&list=uncounted&id="+id).has(ok, "A-1,MILK,Milk,B,2060-02-28,")
+	c.get("/export/stocktake?format=csv&id="+id).has(ok, "A-1,731,7,-724,-1448")
+	c.get("/export/stocktake?format=csv&list=lines&id="+id).has(ok, "A-1,7,false")
+	viewer := s.as(s.hire(access.Viewer))
+	for _, page := range []string{"/stocktakes", "/stocktakes/due", path, path + "/lines"} {
+		viewer.get(page).has(ok).lacks(`name="do" value="post"`, `value="take-back"`, `value="ticked"`)
+	}
+	viewer.get(path + "/count").has(http.StatusForbidden)
+	c.post("/stocktakes/due", "do=open&warehouse=W1&ticked=true").has(http.StatusUnprocessableEntity)
+	c.post(path, "do=post&expected_revision=1").has(ok, "Posted, with 1 difference.")
+	c.get(path+"/file").has(ok, "Add a count file")
+	s.expect(`SELECT count(*)::text FROM counts`, "1")
+	if due := s.Admin.Must(t, "GET /v1/reports/count-due", ""); due.Get("items.3.lot") != "A" {
+		t.Errorf("what was just counted is not last: %s", due.Body)
+	}
+}
