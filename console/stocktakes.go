@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 
@@ -11,7 +12,6 @@ import (
 )
 
 func (c *Console) stocktakeScreens() []screen {
-	takeBack := onPage(c.Store.TakeBackCounts, "stocktake.taken_back")
 	cancel := onPage(c.Store.CancelStocktake, "stocktake.was_cancelled")
 	return []screen{
 		{
@@ -29,11 +29,11 @@ func (c *Console) stocktakeScreens() []screen {
 		{
 			path: "/stocktakes/{id}/count", section: "floor", template: "stocktake-count", needs: access.ManageStock,
 			load:    byID(loadCounting),
-			actions: actions{"scan": scanToCount, "count": enterCounts, "take-back": takeBack},
+			actions: actions{"scan": scanToCount, "count": enterCounts, "take-back": takeBackLine},
 		},
 		{
 			path: "/stocktakes/{id}/lines", section: "floor", template: "stocktake-lines",
-			load: byID(loadStocktakeLines), actions: actions{"take-back": takeBack},
+			load: byID(loadStocktakeLines), actions: actions{"take-back": takeBackLine},
 		},
 		{
 			path: "/stocktakes/{id}/file", section: "floor", template: "stocktake-file", needs: access.ManageStock,
@@ -113,6 +113,16 @@ func (r stocktakeReview) Table(rows []allocation.StocktakeDifference) difference
 func postStocktake(v *visit) (done, error) {
 	posted, err := submitOn(v, v.r.PathValue("id"), v.Store.PostStocktake)
 	return done{message: v.say("stocktake.was_posted", "count", posted.DifferenceCount)}, v.showAnew(err)
+}
+
+func takeBackLine(v *visit) (done, error) {
+	id, badID := v.id()
+	line, badLine := parseID(v.typed.Get("for"))
+	if err := cmp.Or(badID, badLine); err != nil {
+		return done{}, err
+	}
+	_, err := send(v, about(id, v.Store.TakeBackCounts), allocation.TakeBackRequest{LineIDs: []allocation.ID{line}})
+	return done{message: v.say("stocktake.taken_back")}, err
 }
 
 // countedLines is some lines of a stocktake, which tell nothing of what the books expect.
