@@ -104,7 +104,12 @@ func (r Reply) Get(path string) string {
 
 var noticeText = regexp.MustCompile(`(\{"recall_id":"[^"]*","warehouse":"[^"]*"),"sku":[^}]*`)
 
-// AsStored returns the body as the database keeps it, with only a reference in each notice.
+// AsStored returns the body as the database keeps it, with only a reference in each notice of a recall's own stock.
 func (r Reply) AsStored() string {
-	return noticeText.ReplaceAllString(strings.TrimSpace(string(r.Body)), "$1")
+	return noticeText.ReplaceAllStringFunc(strings.TrimSpace(string(r.Body)), func(notice string) string {
+		if strings.Contains(notice, `"repacked_from":`) {
+			return notice
+		}
+		return noticeText.ReplaceAllString(notice, "$1")
+	})
 }
