@@ -63,6 +63,18 @@ var expectations = map[string]expectation{
 	"POST /v1/allocations/{id}/amend": {
 		roles: "pos picker", at: "$hold", body: `{"lines": [{"sku": "MILK", "quantity": 20}]}`,
 	},
+	"POST /v1/stocktakes":             {roles: "warehouse", body: stocktakeOfNorth},
+	"POST /v1/stocktakes/{id}/counts": {roles: "warehouse", at: "$stocktake", body: countOfEggs},
+	"POST /v1/stocktakes/{id}/count-files": {
+		roles: "warehouse", at: "$stocktake", query: "counted_at=now", body: "sku,lot,quantity\nEGGS,E,4\n",
+	},
+	"POST /v1/stocktakes/{id}/take-back":         {roles: "warehouse", at: "$stocktake", body: `{"line_ids": ["$line"]}`},
+	"POST /v1/stocktakes/{id}/post":              {roles: "warehouse", at: "$posted"},
+	"POST /v1/stocktakes/{id}/cancel":            {roles: "warehouse", at: "$posted"},
+	"GET /v1/stocktakes":                         {roles: everyone, foreign: filtered},
+	"GET /v1/stocktakes/{id}":                    {roles: everyone, at: "$stocktake"},
+	"GET /v1/stocktakes/{id}/counts":             {roles: everyone, at: "$stocktake"},
+	"GET /v1/reports/count-due":                  {roles: everyone, foreign: filtered},
 	"POST /v1/waves":                             {roles: "picker", body: waveOfOne},
 	"GET /v1/waves/{id}":                         {roles: everyone, at: "$wave"},
 	"POST /v1/discrepancies/{id}/resolve":        {roles: "warehouse", at: "$discrepancy", body: reason},
@@ -164,6 +176,8 @@ const (
 	recallOfEggs  = `{"sku": "EGGS", "reason": "test", "all_lots": true, "warehouses": ["NORTH"]}`
 	repackOfOne   = `{"warehouse": "NORTH", "inputs": [{"batch_id": "$batch", "quantity": 1}],
 		"outputs": [{"sku": "MILK", "lot": "R", "quantity": 1}]}`
+	stocktakeOfNorth = `{"warehouse": "NORTH"}`
+	countOfEggs      = `{"lines": [{"sku": "EGGS", "quantity": 4}]}`
 )
 
 // furnish gives NORTH one of everything, and returns what fills in the $names of an expectation.
@@ -181,7 +195,10 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 		order(`{"sku": "EGGS", "lot": "E", "quantity": 1}`)[1:]
 	hook := `{"url": "` + s.URL + `/healthz"}`
 	post("allocations", `{"mode": "hold", `+sellOne[1:])
+	stocktake := post("stocktakes", stocktakeOfNorth).Get("id")
 	values := strings.NewReplacer("$wave", post("waves", waveOfOne).Get("id"), "$batch", s.batch,
+		"$stocktake", stocktake, "$line", post("stocktakes/"+stocktake+"/counts", countOfEggs).Get("lines.0.id"),
+		"$posted", post("stocktakes", stocktakeOfNorth).Get("id"),
 		"$recall", recall, "$hook", hook,
 		"$repack", post("repacks", strings.Replace(repackOfOne, "$batch", s.batch, 1)).Get("id"),
 		"$sale", post("allocations", sellOne, "Idempotency-Key", "first-sale").Get("id"),

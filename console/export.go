@@ -52,6 +52,10 @@ func (v *visit) exportedList(format sheet.Format) (*query.Export, error) {
 			return nil, err
 		}
 		return v.Reader.ExportTrace(v.ctx, v.actor, ids, format)
+	case "stocktake":
+		return v.exportStocktake(format)
+	case "count-due":
+		return v.Reader.ExportCountDue(v.ctx, v.actor, query.CountDueFilter{Warehouse: v.workplace()}, format)
 	case "trace":
 		id, err := parseID(v.query.Get("recall"))
 		if err != nil {

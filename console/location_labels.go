@@ -15,7 +15,9 @@ const maxLabels = 500
 // plainSymbol is what some scanners put before the text of a Code 128 or QR symbol that has no GS1 data.
 var plainSymbol = regexp.MustCompile(`^\](C0|Q1)`)
 
-func labelText(scanned string) string { return plainSymbol.ReplaceAllString(strings.TrimSpace(scanned), "") }
+func labelText(scanned string) string {
+	return plainSymbol.ReplaceAllString(strings.TrimSpace(scanned), "")
+}
 
 // readLocationLabel tells the scan of a location's label, which is its name, from that of a pack or a product's code.
 // What reads as a product's barcode is a location only if the warehouse has one of that name.

@@ -43,7 +43,9 @@ func Books(ctx context.Context, source Source, warehouses ...string) (Report, er
 			return err
 		}
 		// The orders come first: they say what each batch should have locked.
-		checks := []func() error{a.checkOrders, a.checkBatches, a.checkTransfers, a.checkRepacks, a.checkClearings}
+		checks := []func() error{
+			a.checkOrders, a.checkBatches, a.checkTransfers, a.checkRepacks, a.checkClearings, a.checkStocktakes,
+		}
 		for _, check := range checks {
 			if err := check(); err != nil {
 				return err

@@ -33,6 +33,8 @@ var deck = []operation{
 	{2, (*world).clearInOneGo},
 	{5, (*world).countBatch},
 	{5, (*world).countIntoFile},
+	{2, (*world).takeStock},
+	{1, (*world).takeStockWithCare},
 	{12, (*world).sell},
 	{3, (*world).sellInBulk},
 	{4, (*world).sellOffline},
