@@ -166,7 +166,7 @@ func (w *world) noteFoundBatch(b query.Batch, before []query.Batch) {
 	}
 	if len(known) > 0 && !slices.ContainsFunc(known, maySell) {
 		w.saw("a file found blocked stock in another bin")
-		if b.Obstacle == allocation.NoObstacle {
+		if b.Available.IsPositive() {
 			w.failf("a file put batch %s on sale, though all of its lot was blocked", b.ID)
 		}
 	}

@@ -22,7 +22,14 @@ func (w *world) judgeRecall(r *recall) {
 	report, err := w.reader.Recall(w.t.Context(), quality, r.id)
 	w.must(err)
 	excuseCatchingAgain(r, report.Batches)
-	w.judgeTotals(r, report.Totals)
+	for _, totals := range report.TotalsBySKU {
+		if !totals.Unaccounted.IsZero() {
+			w.failf("recall %s has units unaccounted for: %+v", r.id, totals)
+		}
+		if totals.SKU == sku {
+			w.judgeTotals(r, totals.RecallTotals)
+		}
+	}
 	w.judgeNotices(r, report.AwaitingShelfChecks)
 	w.judgeTrace(r, allPages(w, func(paging query.Paging) (query.Page[query.TraceItem], error) {
 		return w.reader.Trace(w.t.Context(), quality, r.id, paging)
@@ -31,8 +38,6 @@ func (w *world) judgeRecall(r *recall) {
 
 func (w *world) judgeTotals(r *recall, totals query.RecallTotals) {
 	switch {
-	case !totals.Unaccounted.IsZero():
-		w.failf("recall %s has units unaccounted for: %+v", r.id, totals)
 	case r.totals != nil && cameIn(totals) < cameIn(*r.totals)-r.awaited:
 		w.failf("the totals of recall %s shrank\nfrom %+v\nto   %+v", r.id, *r.totals, totals)
 	case r.final && fmt.Sprint(asIfArrived(totals)) != fmt.Sprint(asIfArrived(*r.totals)):
@@ -42,7 +47,9 @@ func (w *world) judgeTotals(r *recall, totals query.RecallTotals) {
 	r.totals, r.awaited, r.final = &totals, w.awaitedUnits(r), r.lifted
 }
 
-func cameIn(totals query.RecallTotals) int { return units(totals.Received.Add(totals.TransferredIn)) }
+func cameIn(totals query.RecallTotals) int {
+	return units(totals.Received.Add(totals.FromRepacks).Add(totals.TransferredIn))
+}
 
 // judgeNotices does not wait for a customer to take the pack.
 func (w *world) judgeNotices(r *recall, warned []string) {
@@ -89,6 +96,7 @@ func (w *world) judgeTrace(r *recall, items []query.TraceItem) {
 		if matches[s.order] == "" {
 			w.failf("order %s is not in the trace of recall %s, though its customer got %v", s.order, r.id, s.packs)
 		}
+		w.sawIf(r.isInside(s.packs[0].asSold.printed), "a customer with a repacked pack was traced")
 		w.saw("a customer with a recalled pack was traced as " + string(matches[s.order]))
 	}
 	for _, order := range r.traced {

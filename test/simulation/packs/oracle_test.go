@@ -11,6 +11,8 @@ import (
 // delivery is one receipt line.
 type delivery struct {
 	labels []allocation.Label // all that fefo was ever given for any batch of it
+	inputs []*record          // of the repack that made it
+	isBulk bool
 }
 
 // record is what fefo has been told about one batch.
@@ -49,6 +51,8 @@ func (w *world) addSplitRecord(b *allocation.Batch, source *record, label alloca
 // recall is what a recall means, whatever words it was given in.
 type recall struct {
 	id         allocation.ID
+	sku        string
+	contents   contents // the world's
 	lots       []string
 	from, to   allocation.Date // without lots, the range of expiry dates
 	warehouses []string        // none for all
@@ -75,6 +79,11 @@ func (r *recall) covers(warehouse string) bool {
 
 // names reports whether a pack with that label is one of the bad ones.
 func (r *recall) names(label allocation.Label) bool {
+	return r.sku == sku && r.selects(label) || r.isInside(label)
+}
+
+// selects is for a label of the recall's own product.
+func (r *recall) selects(label allocation.Label) bool {
 	if len(r.lots) > 0 {
 		return slices.ContainsFunc(r.lots, func(lot string) bool { return sameLot(lot, label.Lot) })
 	}
@@ -82,18 +91,34 @@ func (r *recall) names(label allocation.Label) bool {
 }
 
 func (r *recall) matches(label allocation.Label) bool {
-	return r.names(label) || slices.ContainsFunc(r.lots, func(lot string) bool { return looksLike(lot, label.Lot) })
+	return r.selects(label) || slices.ContainsFunc(r.lots, func(lot string) bool { return looksLike(lot, label.Lot) })
 }
 
 // whyBlocked is the table of what a recall catches. It is empty for a batch that may sell.
 func (r *recall) whyBlocked(rec *record) string {
-	label := rec.label()
-	clears := func(c clearance) bool { return c.delivery == rec.delivery && sameLabel(c.label, label) }
-	reached := r.covers(rec.warehouse) || slices.Contains(rec.followedBy, r)
-	switch {
-	case r.lifted || !reached || slices.ContainsFunc(r.clearances, clears):
+	if r.lifted || !r.covers(rec.warehouse) && !slices.Contains(rec.followedBy, r) {
 		return ""
-	case r.names(label):
+	}
+	return r.whyCaught(rec)
+}
+
+func (r *recall) hasCleared(rec *record) bool {
+	return slices.ContainsFunc(r.clearances, func(c clearance) bool {
+		return c.delivery == rec.delivery && sameLabel(c.label, rec.label())
+	})
+}
+
+// whyCaught is whyBlocked in a warehouse that the recall covers.
+func (r *recall) whyCaught(rec *record) string {
+	label := rec.label()
+	switch {
+	case r.hasCleared(rec) || r.clearsInputOf(rec.delivery) && sameLabel(label, rec.delivery.labels[0]):
+		return ""
+	case r.catchesInputOf(rec.delivery):
+		return "repacked from caught stock"
+	case rec.delivery.isBulk != (r.sku == bulkSKU):
+		return ""
+	case r.selects(label):
 		return "recalled by its label"
 	case r.matches(label):
 		return "suspected as a lookalike"
@@ -127,12 +152,14 @@ func (w *world) isKnownBad(p *pack, r *recall) bool {
 	if r.lifted || !r.names(p.printed) {
 		return false
 	}
-	return r.covers(p.warehouse) && slices.ContainsFunc(p.delivery.labels, r.matches) || r.blocks(w.records[p.batch])
+	isSuspect := r.sku == sku && slices.ContainsFunc(p.delivery.labels, r.matches) || r.catchesInputOf(p.delivery)
+	return r.covers(p.warehouse) && isSuspect || r.blocks(w.records[p.batch])
 }
 
 // barsScan reports whether what was scanned is enough for the recall to stop a pack.
 func (r *recall) barsScan(scan allocation.Label, warehouse string) bool {
-	return !r.lifted && r.covers(warehouse) && r.names(scan)
+	isKnownInside := r.isInside(scan) && r.catchesInputOf(r.contents[scan.Lot].delivery)
+	return !r.lifted && r.covers(warehouse) && (r.sku == sku && r.selects(scan) || isKnownInside)
 }
 
 // isBad is what someone finds who reads the pack, and knows of every recall.

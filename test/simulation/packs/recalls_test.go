@@ -26,8 +26,8 @@ func (w *world) startRecall() {
 	if len(w.activeRecalls()) >= mostActiveRecalls {
 		return
 	}
-	r, request := &recall{}, allocation.RecallRequest{SKU: sku, Reason: "listeria"}
-	bad := someOf(w, w.lots[max(0, len(w.lots)-currentLots-1):], w.between(1, 2))
+	r, bad := w.newRecall()
+	request := allocation.RecallRequest{SKU: r.sku, Reason: "listeria"}
 	switch w.random.IntN(3) {
 	case 0:
 		r.from, r.to = bad[0].ExpiresOn.AddDays(-w.between(0, 2)), bad[0].ExpiresOn.AddDays(w.between(0, 2))
@@ -56,6 +56,15 @@ func (w *world) startRecall() {
 	w.recalls = append(w.recalls, r)
 	w.sawIf(len(outcome.InTransit) > 0, "a recall caught stock in transit")
 	w.judgeRecall(r)
+}
+
+// newRecall picks a product, and some of its latest labels.
+func (w *world) newRecall() (*recall, []allocation.Label) {
+	r, labels := &recall{sku: sku, contents: w.contents}, w.lots
+	if len(w.tanks) > 0 && w.oneIn(4) {
+		r.sku, labels = bulkSKU, allocation.Map(w.tanks, func(t *tank) allocation.Label { return t.printed })
+	}
+	return r, someOf(w, labels[max(0, len(labels)-currentLots-1):], w.between(1, 2))
 }
 
 // clear frees a delivery of which no pack is really recalled.

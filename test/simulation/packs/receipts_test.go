@@ -23,7 +23,12 @@ func (w *world) receive() {
 	result, err := w.store.Receive(w.t.Context(), w.call(clerk), request)
 	w.must(err)
 	b := &replyOf(w, result).Batches[0]
-	rec := w.addRecord(b, &delivery{}, typed)
+	w.shelve(b, w.addRecord(b, &delivery{}, typed), printed)
+	w.sawIf(b.Obstacle == allocation.IsRecalled, "a delivery came in under a recall")
+}
+
+// shelve puts away the new packs of a new batch.
+func (w *world) shelve(b *allocation.Batch, rec *record, printed []allocation.Label) {
 	for _, label := range printed {
 		p := &pack{number: len(w.packs), printed: label, delivery: rec.delivery}
 		p.putAway(b)
@@ -32,5 +37,4 @@ func (w *world) receive() {
 		}
 		w.packs = append(w.packs, p)
 	}
-	w.sawIf(b.Obstacle == allocation.IsRecalled, "a delivery came in under a recall")
 }

@@ -118,8 +118,11 @@ func (w *world) handOver(order *allocation.Allocation, basket []choice) {
 
 func (w *world) isNamedIn(notices []allocation.Notice, p *pack) bool {
 	return slices.ContainsFunc(w.recalls, func(r *recall) bool {
-		shown := slices.ContainsFunc(notices, func(n allocation.Notice) bool { return n.RecallID == r.id })
-		return shown && r.names(p.printed)
+		return r.names(p.printed) && slices.ContainsFunc(notices, func(n allocation.Notice) bool {
+			// Of a repacked pack, the cashier knows only what the notice says.
+			isOwn := n.RepackedFrom == "" && r.selects(p.printed)
+			return n.RecallID == r.id && (isOwn || allocation.NewMatcher(n.Selection).Judge(p.printed).IsMatch())
+		})
 	})
 }
 

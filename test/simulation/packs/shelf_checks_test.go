@@ -35,7 +35,11 @@ func (w *world) checkShelf() {
 	}
 	w.sawIf(len(request.Strays) > 0, "a shelf check booked strays")
 	for _, b := range w.newBatches() {
-		w.addRecord(&b.Batch, &delivery{}, b.Label()).frozen = units(b.Quantity)
+		of := &delivery{}
+		if made, isRepacked := w.contents[b.Lot]; isRepacked && r.catchesInputOf(made.delivery) {
+			of = made.delivery
+		}
+		w.addRecord(&b.Batch, of, b.Label()).frozen = units(b.Quantity)
 	}
 	w.judgeRecall(r)
 }
@@ -54,8 +58,8 @@ func (w *world) searchShelves(r *recall, warehouse string, blocked []query.Batch
 			continue
 		}
 		p.place = quarantined
-		if at < 0 && r.covers(warehouse) {
-			strays = append(strays, allocation.StrayPack{Label: p.printed, Quantity: amountOf(1)})
+		if at < 0 && r.barsScan(p.printed, warehouse) {
+			strays = append(strays, allocation.StrayPack{SKU: sku, Label: p.printed, Quantity: amountOf(1)})
 		}
 	}
 	return strays
