@@ -20,6 +20,9 @@ type operation struct {
 
 var deck = []operation{
 	{7, (*world).receive},
+	{2, (*world).fillFromTank},
+	{1, (*world).correctTank},
+	{4, (*world).repack},
 	{8, (*world).correct},
 	{4, (*world).misplace},
 	{6, (*world).move},
