@@ -66,7 +66,7 @@ var expectations = map[string]expectation{
 	"POST /v1/stocktakes":             {roles: "warehouse", body: stocktakeOfNorth},
 	"POST /v1/stocktakes/{id}/counts": {roles: "warehouse", at: "$stocktake", body: countOfEggs},
 	"POST /v1/stocktakes/{id}/count-files": {
-		roles: "warehouse", at: "$stocktake", query: "counted_at=now", body: "sku,lot,quantity\nEGGS,E,4\n",
+		roles: "warehouse", at: "$stocktake", query: "counted_at=now", body: "sku,quantity\nEGGS,4\n",
 	},
 	"POST /v1/stocktakes/{id}/take-back":         {roles: "warehouse", at: "$stocktake", body: `{"line_ids": ["$line"]}`},
 	"POST /v1/stocktakes/{id}/post":              {roles: "warehouse", at: "$posted"},
