@@ -2,10 +2,18 @@ package allocation
 
 import "slices"
 
-// Spilled is the part of a count's loss that falls on a batch to which units have been moved since.
+// Spilled is a loss on a batch that nobody counted, such as one to which counted units have been moved since.
 type Spilled struct {
 	Batch  *Batch
 	Change Change
+}
+
+// Difference shows it as units that were expected, and not found.
+func (s Spilled) Difference() Difference {
+	return Difference{
+		SKU: s.Batch.SKU, Lot: s.Batch.Lot, Location: s.Batch.Location, Expected: s.Change.Quantity.Neg(),
+		Change: s.Change.Quantity, CostChange: s.Change.Cost,
+	}
 }
 
 // Unbooked returns how much of the count's loss its own batches cannot bear, because moves have taken it elsewhere.

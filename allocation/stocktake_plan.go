@@ -155,10 +155,7 @@ func (p *planner) lookForUncounted(b *plannedBatch) {
 
 // takeLoss is for a batch that no line is of.
 func (p *planner) takeLoss(b *plannedBatch, loss Change, note CountNote) {
-	d := Difference{
-		SKU: b.SKU, Lot: b.Lot, Location: b.Location, Expected: loss.Quantity.Neg(),
-		Change: loss.Quantity, CostChange: loss.Cost,
-	}
+	d := Spilled{&b.Batch, loss}.Difference()
 	p.differences = append(p.differences, &StocktakeDifference{Difference: d, ExpiresOn: b.ExpiresOn, Note: note})
 	p.apply(b, loss)
 }

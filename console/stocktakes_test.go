@@ -54,11 +54,20 @@ func TestStocktakeIsCountedByScanningReviewedAndPosted(t *testing.T) {
 	b.click("#differences tr:first-child a.button")
 	b.fill("#goods [name='lines.0.quantity']", "5\r")
 	b.see("The recount is in")
+	b.click("a[href$='/file']")
+	b.upload("sku,lot,expiry,bin,qty\nMILK,N,03/04/2060,B-2,3\n")
+	b.until(`document.querySelector("[name=counted_at]").value = new Date().toISOString().slice(0, 16), true`)
+	b.click("#review button.primary")
+	b.choose("[name=date_order]", "dmy")
+	b.look("stocktake-file")
+	b.click("#review button.primary")
+	b.see("Added 1 row")
+	b.click("a.back")
 	b.click("#post summary")
 	b.click("#post [name=zero_uncounted]")
 	b.click("#post button")
-	b.see("Posted, with 3 differences")
-	s.expect(`SELECT string_agg(lot || trim_scale(quantity), ' ' ORDER BY lot) FROM batches`, "A730 B5 C2 D0")
+	b.see("Posted, with 4 differences")
+	s.expect(`SELECT string_agg(lot || trim_scale(quantity), ' ' ORDER BY lot) FROM batches`, "A730 B5 C2 D0 N3")
 }
 
 func TestCounterIsBlindAndAStalePreviewPostsNothing(t *testing.T) {

@@ -18,6 +18,18 @@ func TestCountFileCannotFreeALotThatItNamesInTwoOfItsFormerWays(t *testing.T) {
 	s.wantBatch(other, "quantity=9 frozen=3")
 }
 
+func TestCountFilesLossFollowsUnitsThatWereMovedSinceOnlyOnce(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 10 A 2027-04-01 at=A-1")
+	counted := s.moment()
+	moved := s.move(a, "5", "B-1").ok().ID
+	for range 2 {
+		s.countAt(counted, binHeader, "MILK,A,2027-04-01,2,A-1").ok()
+		s.wantBatch(a, "quantity=0")
+		s.wantBatch(moved, "quantity=2")
+	}
+}
+
 func TestCountsLossFollowsUnitsThatWereMovedSinceOnlyOnce(t *testing.T) {
 	s := newShop(t)
 	a := s.receive("MILK 10 A 2027-04-01 at=A-1")

@@ -10,6 +10,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory/importer"
+	"github.com/fefo/fefo/inventory/reconcile"
 )
 
 func (s shop) openStocktake() allocation.ID {
@@ -34,7 +35,8 @@ func (s shop) post(id allocation.ID, r allocation.PostRequest) reply[allocation.
 func (s shop) findingsOf(id allocation.ID) string {
 	report, err := s.store.Stocktake(s.t.Context(), s.call().Actor, id)
 	s.must(err)
-	return fmt.Sprint(report.Status, " ", report.Revision, report.QuantityChange, report.CostChange, len(report.Uncounted))
+	return fmt.Sprint(report.Status, " ", report.Revision, report.QuantityChange, report.CostChange,
+		len(report.Uncounted))
 }
 
 func TestStocktakeIsPostedOnceAndTakesNothingAfterwards(t *testing.T) {
@@ -60,6 +62,12 @@ func TestStocktakeIsPostedOnceAndTakesNothingAfterwards(t *testing.T) {
 	s.want("in the end", s.findingsOf(id), "posted 9 -5 -2 0")
 	s.wantRows("stocktake.opened, stocktake.posted",
 		`SELECT event_type FROM operations WHERE event_type LIKE 'stocktake%' ORDER BY id`)
+	s.exec(`UPDATE stocktakes SET totals = totals || '{"cost_change": "0", "line_count": 7}'`)
+	report, err := reconcile.Database(t.Context(), s.url)
+	s.must(err)
+	s.want("problems", allocation.Map(report.Problems, func(p reconcile.Problem) string { return p.Figure }),
+		"[cost_change line_count]")
+	s.exec(`UPDATE stocktakes SET totals = totals || '{"cost_change": "-2", "line_count": 8}'`)
 }
 
 func TestPostingLocksOnlyWhatDiffersAndKeepsASaleThatOvertakesIt(t *testing.T) {
@@ -95,7 +103,8 @@ func TestCountFileOfAStocktakeCountsOnceAndAsOfItsTime(t *testing.T) {
 		result, err := s.store.EnterCountFile(t.Context(), s.call(), id, options, file)
 		return reply[importer.CountFile]{result, err, t}
 	}
-	s.wantProblem(enter("MILK,A,2027-04,1,A-1,0", "TEA,T,2027-04-01,1,A-1,0").refused(fault.InvalidFile).Errors, "row 3")
+	unknown := enter("MILK,A,2027-04,1,A-1,0", "TEA,T,2027-04-01,1,A-1,0")
+	s.wantProblem(unknown.refused(fault.InvalidFile).Errors, "row 3")
 	for range 2 {
 		enter("MILK,A,2027-04,5,A-1,1", "MILK,A,2027-04,4,a-1,0", "EGGS,E,2027-05-01,3,B-1,0").ok()
 	}

@@ -63,7 +63,9 @@ func (b *productBooking) book() error {
 	b.changing = map[allocation.ID]*allocation.Batch{}
 	for _, c := range b.plan.counts {
 		for i, batch := range c.Batches {
-			b.counted = append(b.counted, batch)
+			if !c.spilled {
+				b.counted = append(b.counted, batch)
+			}
 			if !c.changes[i].IsZero() {
 				b.changing[batch.ID], b.keepsShelf = b.t.Stock.Batch(batch.ID), b.keepsShelf ||
 					batch.Locked.IsPositive()

@@ -14,6 +14,7 @@ type placeCount struct {
 	rows    productRows
 	changes []allocation.Change // one for each batch
 	redated []*allocation.Batch // those that take the rows' earlier expiry
+	spilled bool                // its batch was not counted, and only bears a loss whose units were moved to it
 }
 
 // count takes the product's rows as what was on the shelves.
@@ -66,11 +67,13 @@ func (p *productPlan) countLot(lot *fileLot) {
 			fault.Say("advice.name_location_column"))
 	}
 	pairs, left := lot.Match(present, p.Columns[stockfile.FieldLocation] != "")
+	earlier := len(p.counts)
 	for _, pair := range pairs {
 		c := &placeCount{ShelfCount: allocation.ShelfCount{Batches: pair.Batches}, rows: pair.Rows}
 		p.judgeCount(c)
 		p.counts = append(p.counts, c)
 	}
+	p.spillLosses(lot, p.counts[earlier:])
 	places := allocation.LocationsOf(present)
 	unnamed := slices.DeleteFunc(left.Batches, func(b *allocation.Batch) bool { return b.Quantity.IsZero() })
 	for _, r := range left.Rows {
@@ -81,6 +84,32 @@ func (p *productPlan) countLot(lot *fileLot) {
 			p.arriveAsFound(r, lot)
 		}
 	}
+}
+
+// spillLosses follows losses to the batches, otherwise unchanged, to which their units have been moved since.
+func (p *productPlan) spillLosses(lot *fileLot, counts []*placeCount) {
+	for _, c := range counts {
+		loss := c.Unbooked(c.changes)
+		if loss.IsZero() {
+			continue
+		}
+		offshoots := slices.DeleteFunc(slices.Clone(lot.Batches), func(b *allocation.Batch) bool {
+			return !c.IsOffshoot(b) || p.changes(b)
+		})
+		for _, spilled := range c.Spill(loss, offshoots) {
+			onto := &placeCount{rows: c.rows, changes: []allocation.Change{spilled.Change}, spilled: true}
+			onto.Batches = []*allocation.Batch{spilled.Batch}
+			p.counts = append(p.counts, onto)
+			p.addDifference(spilled.Difference())
+		}
+	}
+}
+
+func (p *productPlan) changes(b *allocation.Batch) bool {
+	return slices.ContainsFunc(p.counts, func(c *placeCount) bool {
+		at := slices.IndexFunc(c.Batches, func(counted *allocation.Batch) bool { return counted.ID == b.ID })
+		return at >= 0 && !c.changes[at].IsZero()
+	})
 }
 
 // sinceCount is empty for a count without a time, which is one of now.

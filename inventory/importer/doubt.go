@@ -27,7 +27,7 @@ func (p *productPlan) keepBlocked(lots []*fileLot, stock []*allocation.Batch) {
 	lostNow := map[allocation.ID]allocation.CountedOut{}
 	for _, c := range p.counts {
 		for i, b := range c.Batches {
-			lostNow[b.ID] = c.changes[i].CountedOut
+			lostNow[b.ID] = lostNow[b.ID].Add(c.changes[i].CountedOut)
 		}
 	}
 	guard := allocation.GuardCount(stock, lots, lostNow, p.today)

@@ -9,14 +9,15 @@ import (
 	"github.com/fefo/fefo/test/servertest"
 )
 
-// BenchmarkStocktake counts 50,000 batches of 10,000 products, a line each, and posts that. A tenth of the products
-// sells in between. Meanwhile a till sells a product that agrees with the books.
+// BenchmarkStocktake counts 50,000 batches, a line each, and posts that. A tenth of the products sells in between.
+// Meanwhile a till sells a product that agrees with the books.
 func BenchmarkStocktake(b *testing.B) {
-	for _, percent := range []int{5, 100} {
-		b.Run(fmt.Sprintf("differing=%d%%", percent), func(b *testing.B) {
+	for _, size := range [][2]int{{5, 5}, {5, 100}, {1, 100}} {
+		lotsEach, percent := size[0], size[1]
+		b.Run(fmt.Sprintf("products=%d/differing=%d%%", countedBatches/lotsEach, percent), func(b *testing.B) {
 			for b.Loop() {
 				admin := servertest.Start(b, server.Config{}).Admin
-				stocktake := countedShop(b, admin, percent)
+				stocktake := countedShop(b, admin, lotsEach, percent)
 				start := time.Now()
 				admin.Must(b, "GET "+stocktake, "")
 				previewed := time.Since(start)
@@ -39,8 +40,8 @@ func BenchmarkStocktake(b *testing.B) {
 const countedBatches = 50_000
 
 // countedShop returns the path of a stocktake in which so many of a hundred lines differ from the books.
-func countedShop(b *testing.B, admin servertest.Client, percent int) string {
-	const lotsEach, perRequest = 5, 1000
+func countedShop(b *testing.B, admin servertest.Client, lotsEach, percent int) string {
+	const perRequest = 1000
 	skuOf := func(batch int) string { return fmt.Sprintf("P%05d", batch/lotsEach) }
 	admin.Must(b, "PUT /v1/warehouses/W1", `{"name": "Shop", "time_zone": "UTC"}`)
 	file := fmt.Appendf(nil, "sku,lot,expires_on,quantity,unit_cost,location\nAGREES,A,%s,100000,1,A-0\n", inDays(99))
@@ -56,7 +57,8 @@ func countedShop(b *testing.B, admin servertest.Client, percent int) string {
 			if i%(100/percent) == 0 {
 				found = 17 + 2*(i%3)
 			}
-			return fmt.Sprintf(`{"sku": %q, "lot": "L%d", "location": "A-%d", "quantity": %d}`, skuOf(i), i, i/50, found)
+			return fmt.Sprintf(`{"sku": %q, "lot": "L%d", "location": "A-%d", "quantity": %d}`,
+				skuOf(i), i, i/50, found)
 		})+`]}`)
 		sold := lines(perRequest/lotsEach/10, func(n int) string { return orderLine(skuOf(first+n*lotsEach*10), 1) })
 		order(document(1, sold)).send(b, admin)
