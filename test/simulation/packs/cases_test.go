@@ -34,6 +34,8 @@ var wantedCases = []string{
 	"a shelf check booked strays",
 	"a shelf check was refused until the stock was set aside",
 	"a stale count was sent again",
+	"a stocktake booked differences",
+	"a careful stocktake brought the books to the packs",
 	"a surplus came in blocked",
 	"a surplus was booked",
 	"a tank was filled into packs",
