@@ -244,13 +244,9 @@ func (b *books) lotPast(lot allocation.ShelfLot) (past allocation.LotPast) {
 	for _, row := range where(b.batchesOn(lot.ShelfKey), isOfLot) {
 		past.FirstExpiry = slices.MinFunc([]allocation.Date{past.FirstExpiry, row.ExpiresOn}, allocation.Date.Compare)
 		past.Recalled = past.Recalled || row.Status == allocation.Recalled
-		past.Frozen = past.Frozen.Add(row.Frozen).Sub(row.Missing)
 		byOrder := map[allocation.ID]allocation.Amount{}
 		for _, e := range b.entriesOf(row.ID) {
 			past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind.Removes()
-			if e.Kind == allocation.Unfreeze && e.at.After(past.LastUnfrozen) {
-				past.LastUnfrozen = e.at
-			}
 			if e.Kind == "sale" && !e.Scanned || e.Kind == "return" || e.Kind == "rebook" {
 				byOrder[e.Reference] = byOrder[e.Reference].Sub(e.Quantity)
 			}

@@ -32,7 +32,7 @@ type Discrepancy struct {
 	SKU          string          `json:"sku"`
 	Lot          string          `json:"lot,omitzero"`
 	ExpiresOn    Date            `json:"expires_on,omitzero" doc:"The date that was scanned."`
-	Serial       string          `json:"serial,omitzero" doc:"Of a pack that was sold already, or frozen."`
+	Serial       string          `json:"serial,omitzero" doc:"For serial_sold."`
 	BatchID      ID              `json:"batch_id,omitzero"`
 	Quantity     Amount          `json:"quantity"`
 	Detail       string          `json:"detail,omitzero" doc:"What differs, where the kind does not say."`

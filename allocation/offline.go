@@ -52,11 +52,7 @@ func (s *Stock) SellOffline(n *NewOrder, first *Allocation) (*Allocation, error)
 		return nil, err
 	}
 	for _, spent := range s.spentSerials(sale.order.Lines) {
-		d := Discrepancy{Kind: SoldTwice, Serial: spent.Number, Quantity: spent.Quantity}
-		if !spent.isSold() {
-			d.Kind = NotSellable
-		}
-		sale.note(d, spent.line)
+		sale.note(Discrepancy{Kind: SoldTwice, Serial: spent.Number, Quantity: spent.Quantity}, spent.line)
 	}
 	for i := range sale.order.Lines {
 		sale.order.Lines[i].fitSerials() // what no batch gave cannot be returned, and so could never be freed

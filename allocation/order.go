@@ -57,8 +57,6 @@ type Allocation struct {
 	Notices          []Notice      `json:"notices,omitempty" doc:"Recalled lots that the cashier must check the packs against."`
 	Discrepancies    []Discrepancy `json:"discrepancies,omitempty" doc:"Where an offline sale and the books disagreed."`
 
-	FrozenPacks []FrozenPack `json:"-"`
-
 	// These are set only in a Stock.
 	WarehouseIDs []WarehouseID `json:"-"` // of Warehouses
 	ReviewAt     time.Time     `json:"-"` // when the sweeper must look at the hold; zero for never
@@ -241,7 +239,7 @@ func (a *Allocation) ForgetBlocked() {
 // Clone returns a copy that can be changed freely.
 func (a *Allocation) Clone() *Allocation {
 	clone := *a
-	clone.Claims, clone.FrozenPacks = slices.Clone(a.Claims), slices.Clone(a.FrozenPacks)
+	clone.Claims = slices.Clone(a.Claims)
 	clone.Lines, clone.PutBacks, clone.Discrepancies = slices.Clone(a.Lines), slices.Clone(a.PutBacks),
 		slices.Clone(a.Discrepancies)
 	for i := range clone.Lines {

@@ -26,7 +26,7 @@ func (step *pickStep) serialToPick() (Serial, error) {
 	switch {
 	case claim.isSpent():
 		return Serial{}, claim.refusal()
-	case claim.lacksRoom(claim.sold.Add(claim.frozen).Add(claim.inOtherTotes)):
+	case claim.lacksRoom(claim.sold.Add(claim.inOtherTotes)):
 		return Serial{}, fault.SerialSold.Because("serial.in_other_order",
 			fault.Text("serial", serial.Number), fault.SKU("product", sku))
 	}

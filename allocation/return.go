@@ -50,9 +50,8 @@ type NewReturn struct {
 // returnedPack is a line of a return.
 type returnedPack struct {
 	IdentifiedItem
-	wasSetAside bool     // it turns out to be of stock that staff have frozen or found damaged
-	isOfAnyLot  bool     // it came back in another warehouse without its lot, and the sale had several
-	serials     []Serial // the packs that it is, or may be
+	wasSetAside bool // it turns out to be of stock that staff have frozen or found damaged
+	isOfAnyLot  bool // it came back in another warehouse without its lot, and the sale had several
 }
 
 // Return puts goods of a locked order back into the batches that they came from, at the cost that the sale took.
@@ -79,11 +78,10 @@ func (s *Stock) Return(id ID, r NewReturn) (*Return, error) {
 		if err != nil {
 			return nil, InLine(i, err)
 		}
-		inDoubt, booked := isInDoubt(s, order, item), len(s.Changes.Entries)
+		inDoubt := isInDoubt(s, order, item)
 		for j := range picks {
 			r.bookPick(s, order, item, &picks[j], inDoubt, reply)
 		}
-		s.noteFrozen(order, item.serials, s.Changes.Entries[booked:])
 		reply.Lines[i] = ReturnLine{item.SKU, item.Quantity, picks}
 	}
 	s.saveOrder(order, AllocationReturned)
@@ -126,7 +124,7 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 		return item.Lot == "" || SameLot(p.Lot, item.Lot) || SameLot(p.ScannedLot, item.Lot) ||
 			s.Batch(p.BatchID).HasLot(item.Lot)
 	}
-	scanned := serial
+	scanned := serial.Quantity
 	picks, excess := order.TakeBack(item.SKU, item.Quantity, &serial, suits)
 	if excess.IsPositive() && item.Lot != "" {
 		rebook(s, order, item, excess)
@@ -135,7 +133,7 @@ func takeBack(s *Stock, order *Allocation, item *returnedPack) ([]Pick, error) {
 		picks = append(picks, more...)
 	}
 	if excess.IsZero() {
-		item.serials = append(order.returnUnscanned(item.SKU, item.Quantity.Sub(scanned.Quantity), suits), scanned)
+		order.returnUnscanned(item.SKU, item.Quantity.Sub(scanned), suits)
 		return picks, nil
 	}
 	refusal := fault.ExceedsSold.Because("return.too_many", fault.Amount("available", item.Quantity.Sub(excess)),

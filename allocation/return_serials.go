@@ -23,7 +23,7 @@ func (s *Stock) requireReturnable(a *Allocation, sku string, pack Serial) error 
 		}
 	}
 	nameless = nameless.Max(Amount{})
-	isOfOtherSale := kept.IsZero() && s.claimOn(pack, sku, ID{}).isSold()
+	isOfOtherSale := kept.IsZero() && s.claimOn(pack, sku, ID{}).isSpent()
 	switch {
 	case pack.PackSize.IsPositive() && pack.PackSize.Less(returned.Add(pack.Quantity)):
 		return fault.ExceedsSold.Because("serial.returned", fault.Text("serial", pack.Number),
@@ -99,8 +99,8 @@ func (s *Serial) takeBack(units Amount) Amount {
 }
 
 // returnUnscanned is for so many units that came back without a serial. A pack for which the sale has no room left is
-// among them. Any other may be, so each can be sold once more. It returns those packs, each with its share.
-func (a *Allocation) returnUnscanned(sku string, units Amount, suits func(*Pick) bool) (packs []Serial) {
+// among them. Any other may be, so each can be sold once more.
+func (a *Allocation) returnUnscanned(sku string, units Amount, suits func(*Pick) bool) {
 	var room Amount
 	var serials []*Serial
 	for _, line := range a.linesOf(sku) {
@@ -115,27 +115,8 @@ func (a *Allocation) returnUnscanned(sku string, units Amount, suits func(*Pick)
 		}
 	}
 	for _, serial := range serials {
-		pack, unsure := *serial, serial.Unsure.Add(units)
+		unsure := serial.Unsure.Add(units)
 		certain := serial.takeBack(serial.Kept().Sub(room))
 		serial.Unsure = unsure.Sub(certain).Min(serial.Kept()).Max(Amount{})
-		pack.Quantity = units.Min(pack.Kept())
-		packs = append(packs, pack)
-	}
-	return packs
-}
-
-// noteFrozen keeps the packs of a return's line from selling wherever its entries have frozen units.
-func (s *Stock) noteFrozen(order *Allocation, packs []Serial, entries []Entry) {
-	for _, e := range entries {
-		for _, pack := range packs {
-			pack.Warehouse = e.Batch.ID.Warehouse
-			key, units := pack.On(e.Batch.SKU), pack.Quantity.Min(e.Frozen)
-			if !units.IsPositive() {
-				continue
-			}
-			units = units.Add(s.stillFrozen(key.ShelfKey, order.SerialSale(key).Frozen))
-			order.FrozenPacks = without(order.FrozenPacks, func(p FrozenPack) bool { return p.ShelfSerial == key })
-			order.FrozenPacks = append(order.FrozenPacks, FrozenPack{key, FrozenReturn{units, e.Batch.Lot, s.Now}})
-		}
 	}
 }

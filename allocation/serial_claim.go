@@ -1,29 +1,11 @@
 package allocation
 
-import (
-	"time"
-
-	"github.com/fefo/fefo/internal/fault"
-)
+import "github.com/fefo/fefo/internal/fault"
 
 // SerialSale is what an order, by its number, has done with a pack.
 type SerialSale struct {
 	Order        int64
 	Kept, Picked Amount // sold and not got back, or on its trolley
-	Frozen       FrozenReturn
-}
-
-// FrozenReturn is units of a pack that came back frozen.
-type FrozenReturn struct {
-	Quantity Amount
-	Lot      string
-	At       time.Time
-}
-
-// FrozenPack says which pack that was, and where.
-type FrozenPack struct {
-	ShelfSerial
-	FrozenReturn
 }
 
 // SerialSale returns what the order has done with a pack.
@@ -34,11 +16,6 @@ func (a *Allocation) SerialSale(key ShelfSerial) SerialSale {
 	} else if a.Status == Held {
 		sale.Picked = a.sumOf(key, Serial.Picked)
 	}
-	for _, pack := range a.FrozenPacks {
-		if pack.ShelfSerial == key {
-			sale.Frozen = pack.FrozenReturn
-		}
-	}
 	return sale
 }
 
@@ -47,7 +24,7 @@ type packClaim struct {
 	Serial
 	sku string
 
-	sold, frozen Amount
+	sold         Amount
 	inOtherTotes Amount
 	here         Amount // what the same order has already
 }
@@ -57,7 +34,6 @@ func (s *Stock) claimOn(serial Serial, sku string, except ID) packClaim {
 	claim, key := packClaim{Serial: serial, sku: sku}, serial.On(sku)
 	count := func(sale SerialSale) {
 		claim.sold, claim.inOtherTotes = claim.sold.Add(sale.Kept), claim.inOtherTotes.Add(sale.Picked)
-		claim.frozen = claim.frozen.Add(s.stillFrozen(key.ShelfKey, sale.Frozen))
 	}
 	for _, sale := range s.Needs.SerialSales.get(s, key) {
 		if s.orders[sale.Order] == nil {
@@ -72,32 +48,16 @@ func (s *Stock) claimOn(serial Serial, sku string, except ID) packClaim {
 	return claim
 }
 
-// stillFrozen goes by the lot, since an unfreeze does not say which pack it is for, and a move may split the batch.
-func (s *Stock) stillFrozen(key ShelfKey, back FrozenReturn) Amount {
-	if back.Quantity.IsZero() {
-		return Amount{}
-	}
-	past := s.lotPast(s.shelves[key], back.Lot)
-	if past.LastUnfrozen.Before(back.At) {
-		return back.Quantity.Min(past.Frozen)
-	}
-	return Amount{}
-}
-
 // lacksRoom reports whether the pack is too small for the claim, once so much is gone.
 func (c packClaim) lacksRoom(gone Amount) bool {
 	return c.PackSize.IsPositive() && c.Quantity.IsPositive() && c.PackSize.Less(gone.Add(c.here).Add(c.Quantity))
 }
 
-func (c packClaim) isSold() bool { return c.lacksRoom(c.sold) }
-
-func (c packClaim) isSpent() bool { return c.lacksRoom(c.sold.Add(c.frozen)) }
+func (c packClaim) isSpent() bool { return c.lacksRoom(c.sold) }
 
 func (c packClaim) refusal() error {
 	number, sku, gone := c.Number, c.sku, c.sold.Add(c.here)
 	switch {
-	case !c.isSold():
-		return fault.SerialSold.Because("serial.frozen", fault.Text("serial", number), fault.SKU("product", sku))
 	case gone.Less(c.PackSize):
 		return fault.SerialSold.Because("serial.partly_sold", fault.Text("serial", number), fault.SKU("product", sku),
 			fault.Amount("available", c.PackSize.Sub(gone)), fault.Amount("requested", c.Quantity))

@@ -1,7 +1,5 @@
 package allocation
 
-import "time"
-
 // An unscanned sale takes the first lot by the books, whichever the customer really had. So packs of a lot can still be
 // on the shelf when the books have none. When one is scanned, the next batch stands in for it.
 
@@ -12,9 +10,6 @@ type LotPast struct {
 	SetAside    bool   // some of it was ever frozen, damaged or disposed of, and the pack may be one of those
 	Unscanned   Amount // sold without a scan, and not returned
 	StoodInFor  Amount // scanned since, and sold from other batches
-
-	Frozen       Amount // now, without those that are missing
-	LastUnfrozen time.Time
 }
 
 // obstacle is what the books know against a pack of the lot.
@@ -33,7 +28,6 @@ func (s *Stock) lotPast(shelf *Shelf, lot string) LotPast {
 			continue
 		}
 		past.Recalled = past.Recalled || e.Batch.Status == Recalled
-		past.Frozen = past.Frozen.Add(e.Frozen).Sub(e.Missing)
 		past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind.Removes()
 		if e.Kind == SaleEntry && !e.Scanned {
 			past.Unscanned = past.Unscanned.Sub(e.Quantity)

@@ -24,9 +24,6 @@ func TestSerialSellsOnceThoughManyTillsScanItAtOnce(t *testing.T) {
 	s.wantBatch(a, "quantity=49")
 
 	s.takeBack(sale.Load().ID, "MILK 1").ok()
-	servers[1].sell(pack).refused(fault.SerialSold)
-	s.adjust(a, allocation.Unfreeze, "1").ok()
-	s.adjust(a, allocation.Freeze, "1").ok() // another pack
 	again := s.keyed("again").sell(pack).ok()
 	s.want("the same request", s.keyed("again").sell(pack).ok().ID, again.ID.String())
 	s.wantRows("0, 1", `SELECT sold FROM allocation_serials ORDER BY allocation_id`)

@@ -66,9 +66,6 @@ CREATE TABLE allocation_serials (
     gtin          text COLLATE "C" NOT NULL, -- empty for a trace code
     sold          numeric NOT NULL, -- the units of the pack that the order has sold, and not got back
     picked        numeric NOT NULL DEFAULT 0, -- those on its trolley, while it is held
-    frozen        numeric NOT NULL DEFAULT 0, -- those that came back frozen, with their lot and the time
-    frozen_lot    text NOT NULL DEFAULT '',
-    frozen_at     timestamptz,
     PRIMARY KEY (serial, sku, gtin, allocation_id, warehouse_id)
 );
 

@@ -23,16 +23,14 @@ type formerOrder struct {
 }
 
 const formerOrdersSQL = `SELECT a.warehouse_id, a.id, a.review_at, a.site_ids,
-	(SELECT coalesce(o.data, o.reply) FROM operations o WHERE o.id = a.event_id AND o.warehouse_id = a.warehouse_id),
-	(SELECT count(*) FROM warehouses) > coalesce(cardinality(a.site_ids), 1)
+	(SELECT coalesce(o.data, o.reply) FROM operations o WHERE o.id = a.event_id AND o.warehouse_id = a.warehouse_id)
 	FROM former_allocations a`
 
 func scanFormerOrder(rows pgx.Rows) (*formerOrder, error) {
 	o := &formerOrder{}
 	var id allocation.ID
 	var document pgtype.DriverBytes
-	var mayTellOfOthers bool
-	if err := rows.Scan(&id.Warehouse, &id.Number, &o.reviewAt, &o.filledBy, &document, &mayTellOfOthers); err != nil {
+	if err := rows.Scan(&id.Warehouse, &id.Number, &o.reviewAt, &o.filledBy, &document); err != nil {
 		return nil, err
 	}
 	// Were a member renamed since, it would otherwise be lost without a word.
@@ -44,9 +42,6 @@ func scanFormerOrder(rows pgx.Rows) (*formerOrder, error) {
 		return nil, fmt.Errorf("the latest event of order %s is missing or damaged: %w", id, err)
 	}
 	o.size = len(document)
-	if mayTellOfOthers {
-		o.ForgetBlocked()
-	}
 	// Holding it and starting to pick make two versions. Any other may have changed a list that is on paper.
 	o.ListChanged = o.Status == allocation.Held && o.Picking && o.Version > 2
 	return o, nil

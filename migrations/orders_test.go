@@ -11,9 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/localdb"
-	"github.com/fefo/fefo/internal/orderrow"
 	"github.com/fefo/fefo/inventory/reconcile"
 	"github.com/fefo/fefo/migrations"
 	"github.com/fefo/fefo/test/fefotest"
@@ -91,20 +89,6 @@ func TestAnOrderThatCannotBeReadStopsTheMoveAndIsNamed(t *testing.T) {
 			t.Errorf("after %s: got %v", damage, err)
 		}
 		wantValue(t, url, "4", `SELECT count(*) FROM former_allocations`)
-	}
-}
-
-func TestAMovedOrderTellsNothingOfWarehousesThatDoNotFillIt(t *testing.T) {
-	t.Parallel()
-	url := pgtest.EmptyURL(t)
-	fillFirstFormat(t, url, 4)
-	session(t, url, `UPDATE operations SET reply = reply::jsonb ||
-		'{"shortages": [{"sku": "P1", "requested": "9", "available": "1", "blocked": {"frozen": "77"}}]}'`)
-	must(t, migrations.Up(t.Context(), url))
-	var order allocation.Allocation
-	must(t, orderrow.Decode(fefotest.Value[[]byte](t, url, `SELECT form FROM allocations WHERE id = 1000`), &order))
-	if got := fmt.Sprint(order.Shortages[0].Requested, order.Shortages[0].Blocked.Frozen); got != "9 0" {
-		t.Errorf("requested and frozen: %s", got)
 	}
 }
 

@@ -42,8 +42,7 @@ func (p Part) equals(other Part) bool {
 }
 
 func (s Serial) equals(other Serial) bool {
-	return s.Sold.Equal(other.Sold) && s.Picked.Equal(other.Picked) &&
-		s.Frozen.Quantity.Equal(other.Frozen.Quantity) && s.Frozen.At.Equal(other.Frozen.At)
+	return s.Sold.Equal(other.Sold) && s.Picked.Equal(other.Picked)
 }
 
 // appendMissing appends the rows that a sorted list lacks.

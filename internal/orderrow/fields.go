@@ -28,17 +28,6 @@ func (c *coder) terms(a *allocation.Allocation) {
 	c.text(19, &a.Transfer.To)
 	c.warehouse(20, &a.Transfer.Destination)
 	c.id(21, &a.SoldAs)
-	list(c, 23, &a.FrozenPacks, (*coder).frozenPack)
-}
-
-func (c *coder) frozenPack(p *allocation.FrozenPack) {
-	c.warehouse(1, &p.Warehouse)
-	c.text(2, &p.SKU)
-	c.text(3, &p.Number)
-	c.text(4, &p.GTIN)
-	c.amount(5, &p.Quantity)
-	c.text(6, &p.Lot)
-	c.time(7, &p.At)
 }
 
 func (c *coder) claim(claim *allocation.Claim) {

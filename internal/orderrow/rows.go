@@ -44,7 +44,6 @@ type Serial struct {
 	Order  int64
 	Sold   allocation.Amount // and not returned
 	Picked allocation.Amount // while the order is held
-	Frozen allocation.FrozenReturn
 }
 
 func (s Serial) compare(other Serial) int {
@@ -64,16 +63,10 @@ func serialsOf(a *allocation.Allocation) (rows []Serial) {
 			rows = append(rows, row)
 		}
 	}
-	for _, pack := range a.FrozenPacks {
-		rows = append(rows, Serial{ShelfSerial: pack.ShelfSerial, Order: a.ID.Number, Frozen: pack.FrozenReturn})
-	}
 	slices.SortFunc(rows, Serial.compare)
 	for i := len(rows) - 1; i > 0; i-- {
 		if rows[i].compare(rows[i-1]) == 0 {
 			rows[i-1].Sold, rows[i-1].Picked = rows[i-1].Sold.Add(rows[i].Sold), rows[i-1].Picked.Add(rows[i].Picked)
-			if !rows[i].Frozen.At.IsZero() {
-				rows[i-1].Frozen = rows[i].Frozen
-			}
 		}
 	}
 	return slices.CompactFunc(rows, func(a, b Serial) bool { return a.compare(b) == 0 })

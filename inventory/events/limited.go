@@ -14,6 +14,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/internal/era"
 	"github.com/fefo/fefo/inventory/internal/table"
 )
 
@@ -60,7 +61,7 @@ func (f *Feed) recallsWithStock(ctx context.Context, limited access.Actor) ([]in
 
 // firstEra returns the id before which events are of the first format.
 func (f *Feed) firstEra(ctx context.Context) (id int64, err error) {
-	err = f.pool.QueryRow(ctx, `SELECT coalesce(min(first_id), 0) FROM eras`).Scan(&id)
+	err = f.pool.QueryRow(ctx, era.FirstSQL).Scan(&id)
 	return id, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/orderrow"
+	"github.com/fefo/fefo/inventory/internal/era"
 )
 
 // MaxHoldAgeMinutes bounds HoldFilter.OlderThanMinutes at ten years.
@@ -148,7 +149,26 @@ func (v *view) orders(w *where, limit int, order string) ([]listed[allocation.Al
 	if failure := v.addDiscrepancies(orders); failure != nil {
 		return nil, failure
 	}
+	if failure := v.trimShortages(orders); failure != nil {
+		return nil, failure
+	}
 	return orders, err
+}
+
+// trimShortages keeps from an actor with a limit what orders of the first format may tell of other warehouses.
+func (v *view) trimShortages(orders []listed[allocation.Allocation]) error {
+	isPartial := func(order listed[allocation.Allocation]) bool { return len(order.item.Shortages) > 0 }
+	if v.reach().all || !slices.ContainsFunc(orders, isPartial) {
+		return nil
+	}
+	var firstEra int64
+	err := v.tx.QueryRow(v.ctx, era.FirstSQL).Scan(&firstEra)
+	for i := range orders {
+		if orders[i].item.ID.Number < firstEra {
+			orders[i].item.ForgetBlocked()
+		}
+	}
+	return err
 }
 
 // addDiscrepancies replaces those in the sales' forms, which are as of their last changes.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -66,4 +67,18 @@ func TestDiscrepanciesAreOpenUntilResolved(t *testing.T) {
 		}, expected...)
 	}
 	want(t, line(len(must(r.Discrepancies(ctx, inW2, query.DiscrepancyFilter{})).Items)), "0")
+}
+
+func TestOnlyALimitedActorIsSparedWhatAFirstFormatOrderCountedElsewhere(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Change(c.Stock("W1", "MILK", "A", "2027-04-01", "3"), allocation.Freeze, "2")
+	partial := allocation.OrderRequest{Warehouse: "W1", AllowPartial: true, Lines: stocktest.Items("MILK", "2")}
+	id, limited := c.Order(partial).ID, viewer
+	limited.Warehouses = []string{"W1"}
+	frozen := func(actor access.Actor) allocation.Amount {
+		return must(r.Allocation(ctx, actor, id)).Shortages[0].Blocked.Frozen
+	}
+	want(t, line(frozen(viewer), frozen(limited)), "2 2")
+	c.Exec(`UPDATE eras SET first_id = $1`, id.Number+1)
+	want(t, line(frozen(viewer), frozen(limited)), "2 0")
 }

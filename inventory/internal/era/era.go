@@ -88,3 +88,6 @@ func begin(ctx context.Context, tx pgx.Tx) error {
 	}
 	return tx.SendBatch(ctx, batch).Close()
 }
+
+// FirstSQL selects the id before which rows are of the first format.
+const FirstSQL = `SELECT coalesce(min(first_id), 0) FROM eras`

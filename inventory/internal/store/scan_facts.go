@@ -2,28 +2,24 @@ package store
 
 import (
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/fefo/fefo/allocation"
 )
 
-var serialSales = forEachKey(`SELECT {place} AS place, allocation_id, sold::text, picked::text,
-	frozen::text, frozen_lot, frozen_at FROM allocation_serials
+var serialSales = forEachKey(`SELECT {place} AS place, allocation_id, sold::text, picked::text FROM allocation_serials
 	WHERE serial = {serial} AND sku = {sku} AND gtin = {gtin} AND warehouse_id = {warehouse}`)
 
 // An order's returns count against its own unscanned sales only.
 const lotPastSQL = `SELECT coalesce(min(b.expires_on), 'infinity'), coalesce(bool_or(b.status = 'recalled'), false),
 		coalesce(bool_or(orders.set_aside), false), coalesce(sum(greatest(orders.unscanned, 0)), 0)::text,
 		(SELECT coalesce(sum(quantity), 0)::text FROM scanned_labels
-			WHERE sku = $2 AND warehouse_id = $1 AND stood_in_for = $3),
-		coalesce(sum(orders.frozen), 0)::text, max(orders.unfrozen_at)
+			WHERE sku = $2 AND warehouse_id = $1 AND stood_in_for = $3)
 	FROM (SELECT id, expires_on, status FROM batches WHERE warehouse_id = $1 AND sku = $2
 		AND lot_key BETWEEN $3 AND $3 AND NOT deleted ORDER BY lot_key, id) b,
 	LATERAL (SELECT bool_or(frozen_change > 0 OR damaged_change > 0 OR kind IN ('dispose', 'return_to_supplier'))
 				AS set_aside,
 			-sum(quantity_change) FILTER (WHERE kind = 'sale' AND NOT scanned OR kind IN ('return', 'rebook'))
-				AS unscanned,
-			sum(frozen_change - missing_change) AS frozen, max(at) FILTER (WHERE kind = 'unfreeze') AS unfrozen_at
+				AS unscanned
 		FROM (SELECT * FROM ledger WHERE batch_id = b.id AND warehouse_id = $1 ORDER BY version) entries
 		GROUP BY reference_id) orders`
 
@@ -35,8 +31,7 @@ func (t *Txn) queueScanFacts() {
 	for _, lot := range needs.LotPasts.Take() {
 		t.queueEach(func(rows pgx.Rows) error {
 			var past allocation.LotPast
-			err := rows.Scan(&past.FirstExpiry, &past.Recalled, &past.SetAside, &past.Unscanned, &past.StoodInFor,
-				&past.Frozen, (*zeronull.Timestamptz)(&past.LastUnfrozen))
+			err := rows.Scan(&past.FirstExpiry, &past.Recalled, &past.SetAside, &past.Unscanned, &past.StoodInFor)
 			needs.LotPasts.Set(lot, past)
 			return err
 		}, lotPastSQL, lot.Warehouse, lot.SKU, lot.LotKey)
@@ -55,8 +50,7 @@ func (t *Txn) queueSerialSales(asked []allocation.ShelfSerial) {
 	}, func(rows pgx.Rows) error {
 		var place int32
 		var sale allocation.SerialSale
-		err := rows.Scan(&place, &sale.Order, &sale.Kept, &sale.Picked,
-			&sale.Frozen.Quantity, &sale.Frozen.Lot, (*zeronull.Timestamptz)(&sale.Frozen.At))
+		err := rows.Scan(&place, &sale.Order, &sale.Kept, &sale.Picked)
 		sales := &t.Stock.Needs.SerialSales
 		sales.Set(asked[place], append(sales.Answer(asked[place]), sale))
 		return err

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"time"
-
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/fefo/fefo/allocation"
@@ -15,8 +13,7 @@ var (
 		form = excluded.form`)
 	putSerials = insertOr("allocation_serials",
 		`(serial, sku, gtin, allocation_id, warehouse_id) DO UPDATE SET sold = excluded.sold,
-		picked = excluded.picked, frozen = excluded.frozen, frozen_lot = excluded.frozen_lot,
-		frozen_at = excluded.frozen_at`)
+		picked = excluded.picked`)
 )
 
 // queueOrderParts sends nothing for a sale without serial numbers. The lock on a head covers the order's other rows.
@@ -69,8 +66,5 @@ func serialColumns(serials []orderrow.Serial) []column {
 		columnOf("gtin", "text", serials, func(s orderrow.Serial) string { return s.GTIN }),
 		amountColumn("sold", serials, func(s orderrow.Serial) allocation.Amount { return s.Sold }),
 		amountColumn("picked", serials, func(s orderrow.Serial) allocation.Amount { return s.Picked }),
-		amountColumn("frozen", serials, func(s orderrow.Serial) allocation.Amount { return s.Frozen.Quantity }),
-		columnOf("frozen_lot", "text", serials, func(s orderrow.Serial) string { return s.Frozen.Lot }),
-		timeColumn("frozen_at", serials, func(s orderrow.Serial) time.Time { return s.Frozen.At }),
 	}
 }
