@@ -3,7 +3,6 @@ package console
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -116,20 +115,7 @@ func voidBatch(v *visit) (done, error) {
 	return done{to: productPath(voided.SKU), message: v.say("batch.is_voided")}, err
 }
 
-// moveBatch takes a blank quantity for all that there is.
 func moveBatch(v *visit) (done, error) {
-	id, err := v.id()
-	if err != nil {
-		return done{}, err
-	}
-	request, err := decode[allocation.MoveRequest](v.typed)
-	if err != nil {
-		return done{}, err
-	}
-	request.All = strings.TrimSpace(v.typed.Get("quantity")) == ""
-	if request.All && (request.Bucket != "" || request.Pack != "") {
-		return done{}, fault.BadField("quantity", "form.quantity_or_all")
-	}
-	moved, err := send(v, about(id, v.Store.Move), request)
+	moved, err := sendMove(v, v.r.PathValue("id"))
 	return done{to: "/batches/" + moved.ID.String(), message: v.say("batch.moved", "location", moved.Location)}, err
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -42,7 +43,7 @@ func (v *visit) readLocationLabel(warehouse, text string) (name string, isLocati
 // loadLabels takes one name a line, as a spreadsheet's column is pasted. The locations need not exist yet.
 func loadLabels(v *visit) (any, error) {
 	var labels []barcode
-	for line := range strings.Lines(strings.Join(v.query["names"], "\n")) {
+	for line := range strings.Lines(cmp.Or(v.typed.Get("names"), v.query.Get("names"))) {
 		name := strings.TrimSpace(line)
 		if name == "" {
 			continue

@@ -11,7 +11,11 @@ import (
 func (c *Console) locationScreens() []screen {
 	return []screen{
 		{path: "/locations", section: "floor", template: "locations", load: loadLocations},
-		{path: "/locations/labels", section: "floor", template: "location-labels", load: loadLabels},
+		{
+			path: "/locations/labels", section: "floor", template: "location-labels", load: loadLabels,
+			// A long list is posted, since an address has no room for it.
+			actions: actions{"labels": func(*visit) (done, error) { return done{stay: true}, nil }},
+		},
 		{
 			path: "/location", section: "floor", template: "location", load: loadLocation,
 			actions: actions{"use": once(putLocation)},
