@@ -98,7 +98,9 @@ func (b *books) lineLabels(sku string) allocation.LineLabels {
 }
 
 func (b *books) repacksOf(sku string) []*allocation.Repack {
-	return where(b.repacks, func(r *allocation.Repack) bool { return slices.Contains(allocation.SKUsOf(r.Inputs), sku) })
+	return where(b.repacks, func(r *allocation.Repack) bool {
+		return slices.Contains(allocation.SKUsOf(r.Inputs), sku)
+	})
 }
 
 func (b *books) repackedInto(sku string) (skus []string) {

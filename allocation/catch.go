@@ -157,7 +157,7 @@ func (n Net) verdictAnywhere(b *Batch, lines LineLabels) Why {
 	case line != nil && line.Cleared && line.Labels[0].Equal(b.Label()):
 		return NotCaught
 	}
-	return graver(n.verdictByLabels(b, lines), line.verdict())
+	return graver(n.verdictByLabels(b, lines), verdictOfInputs(line))
 }
 
 func (n Net) verdictByLabels(b *Batch, lines LineLabels) Why {

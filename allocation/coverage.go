@@ -164,7 +164,8 @@ func (n Net) duplicates(other *Recall) bool {
 		}
 		return maps.Equal(set(a), set(b))
 	}
-	return n.SKU == other.SKU && n.AllLots == other.AllLots && n.ExpiresFrom == other.ExpiresFrom && n.ExpiresTo == other.ExpiresTo &&
+	return n.SKU == other.SKU && n.AllLots == other.AllLots &&
+		n.ExpiresFrom == other.ExpiresFrom && n.ExpiresTo == other.ExpiresTo &&
 		same(n.Lots, other.Lots, LotKey) && same(n.Warehouses, other.Warehouses, strings.Clone)
 }
 

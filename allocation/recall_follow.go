@@ -1,7 +1,6 @@
 package allocation
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -107,7 +106,7 @@ func (s *Stock) followAgain(recalls []Net) error {
 		if _, err := s.rejudgeRepacked(recall, cause); err != nil {
 			return err
 		}
-		if !reflect.DeepEqual(was, recall.Repacked) {
+		if !slices.EqualFunc(was, recall.Repacked, RepackedLine.equal) {
 			s.write(CatalogueChanged{})
 			s.saveRecall(recall, RecallFollowed)
 		}

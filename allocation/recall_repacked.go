@@ -16,12 +16,18 @@ type RepackedLine struct {
 	Cleared     bool    `json:"cleared,omitzero" doc:"It is freed, and comes of stock that quality has cleared."`
 }
 
-// verdict is what its inputs make of it. The line may be nil.
-func (l *RepackedLine) verdict() Why {
+// verdictOfInputs takes nil for a line that no repack made.
+func verdictOfInputs(l *RepackedLine) Why {
 	if l == nil || l.Freed {
 		return NotCaught
 	}
 	return l.Why
+}
+
+// equal compares what can change about a line.
+func (l RepackedLine) equal(other RepackedLine) bool {
+	return l.Why == other.Why && l.Freed == other.Freed && l.Cleared == other.Cleared &&
+		slices.Equal(l.Labels, other.Labels)
 }
 
 // Products returns the recall's SKU, and then those that its stock was repacked into. The list only grows, at its end.

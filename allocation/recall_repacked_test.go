@@ -8,11 +8,11 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-// In these tests HAM is the sack, and MILK, which has a barcode, is the bags.
-func (s shop) recallSacks(lot string, warehouses ...string) allocation.RecallOutcome {
+// recallSacks recalls lot K100. In these tests HAM is the sack, and MILK, which has a barcode, is the bags.
+func (s shop) recallSacks(warehouses ...string) allocation.RecallOutcome {
 	s.t.Helper()
 	r := allocation.RecallRequest{SKU: "HAM", Warehouses: warehouses}
-	r.Lots = []string{lot}
+	r.Lots = []string{"K100"}
 	return s.recallBy(r).ok()
 }
 
@@ -36,7 +36,7 @@ func TestRecallFollowsRepacksThroughStepsMovesTransfersAndReturns(t *testing.T) 
 	}}).ok()
 	s.wantBatch(bags, "status=active")
 
-	outcome := s.recallSacks("K100")
+	outcome := s.recallSacks()
 	s.want("drill", []int{len(drill.Batches), len(drill.InTransit), len(drill.MovedHolds)}, "[5 1 1]")
 	s.want("recall", []int{len(outcome.Batches), len(outcome.InTransit), len(outcome.MovedHolds)}, "[5 1 1]")
 	s.wantPicks(s.stored(hold), "3 K100")
@@ -55,7 +55,7 @@ func TestTillsWarnOfRepackedPacksUntilTheShelfIsChecked(t *testing.T) {
 	sack := s.receive("HAM 25 K100 2027-04-01")
 	s.tryRepack(sack, "20", "MILK 9 B1", "MILK 9 B2", "EGGS 9").ok()
 	s.deliver(receiptLine("MILK 9 GOOD 2027-05-01"), receiptLine("EGGS 9 GOOD 2027-05-01")).ok()
-	recall := s.recallSacks("K100")
+	recall := s.recallSacks()
 	s.wantNotices(s.sell("MILK 1", "EGGS 1").ok(), "[MILK[B1 B2] false   EGGS[] false 2027-04-01 2027-04-01]")
 	s.checkShelfBy(recall.ID, allocation.ShelfCheckRequest{}).refused(fault.InvalidState)
 	stray := allocation.StrayPack{SKU: "MILK", Label: allocation.Label{Lot: "B2"}, Quantity: amount("2")}
@@ -65,7 +65,8 @@ func TestTillsWarnOfRepackedPacksUntilTheShelfIsChecked(t *testing.T) {
 	s.in("W3").checkShelfBy(recall.ID, allocation.ShelfCheckRequest{Strays: []allocation.StrayPack{stray}}).ok()
 	s.wantBatches("frozen status", "5 recalled, 9 recalled, 11 recalled, 9 recalled, 0 active, 0 active, 2 recalled")
 	stray.Lot = "GOOD"
-	s.checkShelfBy(recall.ID, allocation.ShelfCheckRequest{Strays: []allocation.StrayPack{stray}}).invalid("strays[0].lot")
+	s.checkShelfBy(recall.ID, allocation.ShelfCheckRequest{Strays: []allocation.StrayPack{stray}}).
+		invalid("strays[0].lot")
 }
 
 func TestAScannedPackOfARecalledRepackIsRefusedWhateverTheBooksHave(t *testing.T) {
@@ -73,7 +74,7 @@ func TestAScannedPackOfARecalledRepackIsRefusedWhateverTheBooksHave(t *testing.T
 	bags := s.repack(s.receive("HAM 25 K100 2027-04-01"), "25", "MILK 9 B1")
 	s.in("W2").receive("MILK 9 B1 2027-04-01")
 	s.in("W2").receive("MILK 9 K100 2027-04-01")
-	recall := s.recallSacks("K100")
+	recall := s.recallSacks()
 	s.in("W2").sell(scanOf("B1")).refused(fault.InsufficientStock)
 	s.in("W2").sell(scanOf("K100")).ok()
 	s.clear(recall.ID, bags).ok()
@@ -86,7 +87,7 @@ func TestAClearanceFreesWhatWasRepackedUnlessAnotherInputIsCaught(t *testing.T) 
 	pure := s.repack(one, "1", "MILK 9 PURE")
 	s.repack(pure, "1", "EGGS 1 GIFT")
 	s.repackBy([]allocation.RepackInput{units(one, "1"), units(other, "1")}, "MILK 9 MIX").ok()
-	recall := s.recallSacks("K100")
+	recall := s.recallSacks()
 	s.want("suspected", len(recall.Suspected), "5")
 	s.clear(recall.ID, one).ok()
 	s.wantBatches("status", "active, recalled, active, active, recalled")
@@ -99,7 +100,7 @@ func TestClearingAnOutputLeavesItsInputBlocked(t *testing.T) {
 	s := newShop(t)
 	bags := s.repack(s.receive("HAM 9 K100 2027-04-01"), "1", "MILK 9 B1")
 	s.repack(bags, "1", "EGGS 1 GIFT")
-	s.clear(s.recallSacks("K100").ID, bags).ok()
+	s.clear(s.recallSacks().ID, bags).ok()
 	s.wantBatches("status", "recalled, active, active")
 }
 
@@ -108,7 +109,7 @@ func TestAClearanceMayNotFreeOutputsInAClosedWarehouse(t *testing.T) {
 	sack := s.receive("HAM 9 K1OO 2027-04-01")
 	s.repack(sack, "1", "MILK 9 B1")
 	s.dispatch("MILK 1").ok()
-	s.as("local", "W1").clear(s.recallSacks("K100").ID, sack).refused(fault.Forbidden)
+	s.as("local", "W1").clear(s.recallSacks().ID, sack).refused(fault.Forbidden)
 }
 
 func TestNoCorrectionLetsAnOutputSlip(t *testing.T) {
@@ -117,7 +118,7 @@ func TestNoCorrectionLetsAnOutputSlip(t *testing.T) {
 	renamed, late := s.repack(before, "9", "MILK 9 B1"), s.repack(after, "9", "MILK 9 B2")
 	s.receive("MILK 9 GOOD 2027-05-01")
 	s.correctLot(before, "K900").ok()
-	s.recallSacks("K100")
+	s.recallSacks()
 	hold := s.hold("MILK 2")
 	s.wantBatch(late, "status=active locked=2")
 	s.correctLot(after, "K100").ok()
@@ -131,7 +132,7 @@ func TestAnOutputOfAnUnlabelledInputIsFreedOnlyWithIt(t *testing.T) {
 	s := newShop(t)
 	sack := s.receive("HAM 9 - 2027-04-01")
 	bags := s.repack(sack, "9", "MILK 9")
-	s.recallSacks("K100")
+	s.recallSacks()
 	s.correctLot(bags, "B1").ok()
 	s.wantBatch(bags, "status=recalled")
 	s.correctLot(sack, "K700").ok()
@@ -144,7 +145,7 @@ func TestBagsPouredBackIntoASackStayCaught(t *testing.T) {
 	bags := s.repack(sack, "5", "MILK 9 B1")
 	s.tryRepack(bags, "4", "HAM 1 NEW", "HAM 1 K1OO").ok()
 	s.receive("HAM 9 GOOD 2027-05-01")
-	recall := s.recallSacks("K100")
+	recall := s.recallSacks()
 	s.wantBatches("status", "recalled, recalled, recalled, recalled, active")
 	s.wantNotices(s.sell("HAM 1").ok(), "[[] false   HAM[K1OO NEW] false  ]")
 	s.clear(recall.ID, sack).ok()
@@ -158,7 +159,7 @@ func TestARecallInSomeWarehousesCatchesOutputsOnlyThere(t *testing.T) {
 	sack := s.receive("HAM 9 K100 2027-04-01")
 	s.repack(sack, "1", "MILK 9 B1")
 	s.arrive(s.dispatch("MILK 4").ok().ID).ok()
-	recall := s.recallSacks("K100", "W2")
+	recall := s.recallSacks("W2")
 	s.want("still selling", recall.StillSelling, "[{W1  8} {W1 MILK 5}]")
 	s.repack(sack, "1", "EGGS 9 LATER")
 	s.arrive(s.dispatch("EGGS 4").ok().ID).ok()

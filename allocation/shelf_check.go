@@ -31,7 +31,8 @@ func (r *ShelfCheckRequest) Check() error {
 	}
 	for i, stray := range r.Strays {
 		if err := cmp.Or(CheckLot(stray.Lot), checkSurvivesExport("lot", strings.TrimSpace(stray.Lot)),
-			fault.CheckText("sku", stray.SKU, MaxSKU), checkQuantity(stray.Quantity), checkPackName(stray.Pack)); err != nil {
+			fault.CheckText("sku", stray.SKU, MaxSKU), checkQuantity(stray.Quantity),
+			checkPackName(stray.Pack)); err != nil {
 			return inList("strays", i, err)
 		}
 	}

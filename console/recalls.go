@@ -136,7 +136,8 @@ func (l *locale) describeStart(outcome *allocation.RecallOutcome) string {
 	}
 	stock := l.say("recall.started_stock", "quantity", units, "count", len(stocked))
 	if len(repacked) > 0 {
-		stock = l.say("recall.started", "stock", stock, "orders", l.say("recall.started_repacked", "count", len(repacked)))
+		stock = l.say("recall.started", "stock", stock,
+			"orders", l.say("recall.started_repacked", "count", len(repacked)))
 	}
 	return l.say("recall.started", "stock", stock,
 		"orders", l.say("recall.started_orders", "count", len(outcome.MovedHolds), "short", len(outcome.ShortHolds)))

@@ -66,7 +66,8 @@ func (p *page) BatchesToUse(r repacking, line draftLine) (all []choice) {
 			facts = append(facts, p.Place(b.Warehouse))
 		}
 		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
-		all = append(all, choice{b.ID.String(), p.visit.aside(strings.Join(facts, " · "), p.visit.quantity(b.Sellable))})
+		label := p.visit.aside(strings.Join(facts, " · "), p.visit.quantity(b.Sellable))
+		all = append(all, choice{b.ID.String(), label})
 	}
 	isChosen := func(c choice) bool { return c.Value == line["batch_id"] }
 	// A batch that has run out since it was chosen must not silently become another.
@@ -94,7 +95,8 @@ func draftRepack(v *visit) (done, error) {
 
 // likelySide takes the first product for what is used up, until another has been scanned.
 func likelySide(line draftLine, earlier []draftLine) string {
-	if slices.ContainsFunc(earlier, func(l draftLine) bool { return l["sku"] != line["sku"] || l["side"] != inputSide }) {
+	isOther := func(l draftLine) bool { return l["sku"] != line["sku"] || l["side"] != inputSide }
+	if slices.ContainsFunc(earlier, isOther) {
 		return outputSide
 	}
 	return inputSide

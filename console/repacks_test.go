@@ -15,7 +15,8 @@ func churnShop(t *testing.T) shop {
 	s.Admin.Must(t, "PUT /v1/products/BULK", `{"name": "Bulk milk", "unit": "l",
 		"packs": [{"name": "churn", "quantity": 25, "gtins": ["`+churnGTIN+`"]}]}`)
 	s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W1", "lines": [
-		{"sku": "BULK", "lot": "K100", "expires_on": "2059-03-01", "quantity": 50, "total_cost": 40, "location": "CH-1"},
+		{"sku": "BULK", "lot": "K100", "expires_on": "2059-03-01", "quantity": 50, "total_cost": 40,
+			"location": "CH-1"},
 		{"sku": "BULK", "lot": "K200", "expires_on": "2059-04-01", "quantity": 50}]}`)
 	return s
 }
@@ -50,7 +51,8 @@ func TestAScannedRepackIsBookedAndItsRecallShowsBothProducts(t *testing.T) {
 	b.fill("[name=reason]", "Listeria\r")
 	b.see("Also blocked: 1 batch", "repacked from it", "card 9")
 	b.lookAtBothWidths("recall-repacked", phone)
-	s.as("admin").get("/recalls/0-"+s.value("SELECT id FROM recalls")+"/report").has(ok, "Made by repacks", "Repacked", "B7")
+	s.as("admin").get("/recalls/0-"+s.value("SELECT id FROM recalls")+"/report").has(ok,
+		"Made by repacks", "Repacked", "B7")
 }
 
 func TestARepackDraftAsksWhichBatchAndPointsAtTheLineThatIsWrong(t *testing.T) {
@@ -63,7 +65,8 @@ func TestARepackDraftAsksWhichBatchAndPointsAtTheLineThatIsWrong(t *testing.T) {
 	both := made + "&lines.1.sku=BULK&lines.1.side=inputs&lines.1.batch_id=" + s.id("batches WHERE lot = 'K100'")
 	c.post("/repacks", both+"&lines.1.quantity=0").has(http.StatusUnprocessableEntity,
 		`name="lines.1.quantity" required autofocus aria-invalid`)
-	c.post("/repacks", both+"&lines.1.quantity=1&lines.0.expires_on=2059-03-02").has(http.StatusForbidden, "last longer")
+	c.post("/repacks", both+"&lines.1.quantity=1&lines.0.expires_on=2059-03-02").has(http.StatusForbidden,
+		"last longer")
 	c.post("/repacks", "do=draft&other_side=0&lines.0.sku=BULK&lines.0.side=inputs").has(ok, "No, this is used up")
 	c.post("/repacks", both+"&lines.1.quantity=1&reference=Monday").has(ok, "The repack is booked")
 	c.get("/repacks").has(ok, "Bulk milk → ", "Monday")

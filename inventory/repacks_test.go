@@ -94,7 +94,8 @@ func TestARecallMissesNoOutputThatIsMadeMovedOrReceivedMeanwhile(t *testing.T) {
 		case i%4 == 1:
 			s.arrive(transfer, "EGGS 1").ok()
 		default:
-			if err := s.repack([]allocation.ID{sack, bags}[i%2], "HAM 1 C").err; fault.CodeOf(err) != fault.BatchRecalled {
+			input := []allocation.ID{sack, bags}[i%2]
+			if err := s.repack(input, "HAM 1 C").err; fault.CodeOf(err) != fault.BatchRecalled {
 				s.must(err)
 			}
 		}

@@ -92,7 +92,8 @@ func (r *RecallReport) addBatches(v *view, s *recallStock) error {
 	for _, b := range itemsOf(batches) {
 		c, _ := b.CatchOf(s.ID)
 		r.Batches = append(r.Batches, RecalledBatch{
-			Batch: b, Why: c.Why, Freed: !c.Blocks(), Repacked: s.HasFollowedTo(&b.Batch), OnShelf: b.StillOnShelf(s.ID),
+			Batch: b, Why: c.Why, Freed: !c.Blocks(), Repacked: s.HasFollowedTo(&b.Batch),
+			OnShelf: b.StillOnShelf(s.ID),
 		})
 	}
 	return err

@@ -27,7 +27,8 @@ func TestARecallAccountsForAndTracesEachProductThatItsStockBecame(t *testing.T) 
 	c.Sell("W2", "EGGS", "2")
 	recall := c.RecallLot("A")
 	must(c.Adjust(ctx, c.Call(), sack, allocation.Adjustment{
-		Kind: allocation.ReturnToSupplier, From: allocation.RecalledBucket, Quantity: stocktest.Amount("3"), Reason: "x",
+		Kind: allocation.ReturnToSupplier, From: allocation.RecalledBucket, Quantity: stocktest.Amount("3"),
+		Reason: "x",
 	}))
 
 	report := must(r.Recall(ctx, viewer, recall))

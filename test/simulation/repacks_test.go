@@ -10,7 +10,8 @@ func repack(t *turn) {
 			return
 		}
 		output := func() string {
-			return fmt.Sprintf(`{"sku": %q, "lot": %q, "location": "A-1", "quantity": %d}`, t.sku(), t.lot(), 1+t.IntN(7))
+			return fmt.Sprintf(`{"sku": %q, "lot": %q, "location": "A-1", "quantity": %d}`,
+				t.sku(), t.lot(), 1+t.IntN(7))
 		}
 		reply := t.send("POST /v1/repacks", fmt.Sprintf(
 			`{"warehouse": %q, "inputs": [{"batch_id": %q, "quantity": 1}], "outputs": [%s, %s]}`,

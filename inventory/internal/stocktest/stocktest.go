@@ -157,7 +157,9 @@ func (c *Chain) RecallLot(lot string, warehouses ...string) allocation.ID {
 }
 
 // RepackInto makes a lot of another product of some units of a batch.
-func (c *Chain) RepackInto(warehouse string, batch allocation.ID, used, sku, lot, made string) allocation.RepackOutcome {
+func (c *Chain) RepackInto(
+	warehouse string, batch allocation.ID, used, sku, lot, made string,
+) allocation.RepackOutcome {
 	return Value(c.Repack(c.T.Context(), c.Call(), allocation.RepackRequest{
 		Warehouse: warehouse, Inputs: []allocation.RepackInput{{BatchID: batch, Quantity: *Amount(used)}},
 		Outputs: []allocation.RepackOutput{{Item: allocation.Item{SKU: sku, Lot: lot, Quantity: Amount(made)}}},

@@ -63,8 +63,20 @@ func (w *world) newRecall() (*recall, []allocation.Label) {
 	r, labels := &recall{sku: sku, contents: w.contents}, w.lots
 	if len(w.tanks) > 0 && w.oneIn(4) {
 		r.sku, labels = bulkSKU, allocation.Map(w.tanks, func(t *tank) allocation.Label { return t.printed })
+	} else if inDoubt := where(w.lots, w.isPartOfADelivery); len(inDoubt) > 0 && w.oneIn(2) {
+		labels = inDoubt
 	}
 	return r, someOf(w, labels[max(0, len(labels)-currentLots-1):], w.between(1, 2))
+}
+
+// isPartOfADelivery reports whether some of a delivery has had the lot, and other stock of it never has.
+func (w *world) isPartOfADelivery(lot allocation.Label) bool {
+	isLike := func(label allocation.Label) bool { return looksLike(label.Lot, lot.Lot) }
+	return slices.ContainsFunc(w.batches(), func(b query.Batch) bool {
+		rec := w.records[b.ID]
+		return hasStock(b) && slices.ContainsFunc(rec.delivery.labels, isLike) &&
+			!slices.ContainsFunc(rec.labels, isLike)
+	})
 }
 
 // clear frees a delivery of which no pack is really recalled.

@@ -10,7 +10,8 @@ import (
 
 // fillFromTank receives a tank, perhaps under a wrong label, and makes packs of it.
 func (w *world) fillFromTank() {
-	printed := allocation.Label{Lot: fmt.Sprintf("TK%d017", len(w.tanks)), ExpiresOn: w.today().AddDays(w.between(1, 9))}
+	printed := allocation.Label{Lot: fmt.Sprintf("TK%d017", len(w.tanks))}
+	printed.ExpiresOn = w.today().AddDays(w.between(1, 9))
 	typed := printed
 	typed.Lot = oneOf(w, []string{printed.Lot, printed.Lot, toggleDash(printed.Lot), swapLastDigits(printed.Lot)})
 	line := allocation.ReceiptLine{ExpiresOn: typed.ExpiresOn}
@@ -60,7 +61,9 @@ func (w *world) repack() {
 	var records []*record
 	var used []*pack
 	var inside []content
-	others := where(w.batchesIn(warehouse), func(b query.Batch) bool { return b.ID != first.ID && b.Available.IsPositive() })
+	others := where(w.batchesIn(warehouse), func(b query.Batch) bool {
+		return b.ID != first.ID && b.Available.IsPositive()
+	})
 	for _, b := range append(someOf(w, others, w.between(0, 1)), first) {
 		rec := w.records[b.ID]
 		asBooked := func(p *pack) bool { return p.delivery == rec.delivery && sameLabel(p.printed, b.Label()) }
@@ -87,7 +90,8 @@ func (w *world) sendRepack(
 	output := allocation.RepackOutput{Item: itemOf(count), Location: oneOf(w, bins)}
 	output.Lot = fmt.Sprintf("RP%d017", len(w.contents))
 	w.logf("repack %v into %d of %s", inputs, count, output.Lot)
-	request := allocation.RepackRequest{Warehouse: warehouse, Inputs: inputs, Outputs: []allocation.RepackOutput{output}}
+	request := allocation.RepackRequest{Warehouse: warehouse, Inputs: inputs}
+	request.Outputs = []allocation.RepackOutput{output}
 	result, err := w.store.Repack(w.t.Context(), w.call(clerk), request)
 	if !w.accepted(err) {
 		return false
