@@ -82,6 +82,9 @@ func (d *day) restorer() func() {
 	var save, restore string
 	for table := range strings.FieldsSeq("ledger allocations allocation_parts transfers shelves recalls batches") {
 		columns := "*"
+		if table == "recalls" { // one of its columns is generated
+			columns = "id, sku, status, document"
+		}
 		if table == "batches" { // two of its columns are generated
 			columns = `id, version, received_at, warehouse_id, expires_on, deleted, sku, lot, lot_key, location, ` +
 				`status, quantity, frozen_quantity,
