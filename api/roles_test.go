@@ -111,7 +111,7 @@ var expectations = map[string]expectation{
 	},
 	"POST /v1/repacks":        {roles: "warehouse quality", body: repackOfOne},
 	"GET /v1/repacks/{id}":    {roles: everyone, at: "$repack"},
-	"GET /v1/repacks":         {roles: everyone, query: "?warehouse=NORTH"},
+	"GET /v1/repacks":         {roles: everyone, query: "warehouse=NORTH"},
 	"POST /v1/recall-notices": {roles: "warehouse quality", body: `{"text": "milk"}`, foreign: shared},
 	"POST /v1/recalls/{id}/clearances": {
 		roles: "quality", at: "$recall", body: `{"batch_id": "$batch", "reason": "test"}`,
