@@ -1,4 +1,5 @@
-// Package stocktaking holds a stocktake's lines against the books, a part at a time, by the rules of package allocation.
+// Package stocktaking holds a stocktake's lines against the books, a part at a time,
+// by the rules of package allocation.
 package stocktaking
 
 import (

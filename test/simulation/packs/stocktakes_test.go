@@ -73,7 +73,9 @@ func (w *world) countBin(t *stocktake, bin string, readsPacks bool, slip func(*c
 		slip(&rows[i])
 		item := itemOf(rows[i].quantity)
 		item.Lot, t.dates = rows[i].label.Lot, append(t.dates, rows[i].label.ExpiresOn)
-		lines = append(lines, allocation.CountLine{Item: item, ExpiresOn: rows[i].label.ExpiresOn, Location: rows[i].bin})
+		lines = append(lines, allocation.CountLine{
+			Item: item, ExpiresOn: rows[i].label.ExpiresOn, Location: rows[i].bin,
+		})
 	}
 	w.logf("count %s for stocktake %s: %v", bin, t.id, rows)
 	for _, line := range lines {
