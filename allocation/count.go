@@ -51,7 +51,8 @@ func (b *Batch) gain(quantity Amount) Change {
 // IsWhollySetAside reports whether staff have set aside all that they
 // knew of, so that more of the same is in doubt too.
 func (b *Batch) IsWhollySetAside() bool {
-	return b.Sellable.Add(b.Locked).Add(b.Missing).IsZero() && b.Frozen.Add(b.Damaged).IsPositive()
+	return b.Use == ForQuarantine ||
+		b.Sellable.Add(b.Locked).Add(b.Missing).IsZero() && b.Frozen.Add(b.Damaged).IsPositive()
 }
 
 // Blocking adds to a freeze, a damage or a disposal what it means for units that later counts find. If it
