@@ -7,9 +7,6 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 )
 
-// Location is the kind of problem where a batch does not heed the use of its location.
-const Location Kind = "location"
-
 func (a *audit) loadUses() error {
 	a.uses = map[allocation.Place]allocation.LocationUse{}
 	var place allocation.Place

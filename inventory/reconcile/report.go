@@ -34,11 +34,12 @@ const (
 	Transit   Kind = "transit"   // a warehouse awaits other units than the transfers carry
 	Stocktake Kind = "stocktake" // a stocktake's totals are not its entries and lines
 	Recall    Kind = "recall"    // a batch's status is not what the active recalls make it
+	Location  Kind = "location"  // a batch does not heed the use of its location
 )
 
 // Problem is two figures that should be the same.
 type Problem struct {
-	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,stocktake,recall,repack,clearing"`
+	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,stocktake,recall,repack,clearing,location"`
 	Warehouse    string        `json:"warehouse"`
 	SKU          string        `json:"sku,omitzero"`
 	BatchID      allocation.ID `json:"batch_id,omitzero"`
