@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the named programs from the system's packages, if they are missing.
-# Usage: install-packages.sh [postgres] [chromium] [pgbouncer] [promtool] [pgrep] [cc] [make]
+# Usage: install-packages.sh [postgres] [chromium] [chromium-headless-shell] [pgbouncer] [promtool] [pgrep] [cc] [make]
 set -eu
 
 PATH="$PATH:/usr/sbin:/sbin"
@@ -30,8 +30,9 @@ has() {
 	case $1 in
 	postgres) has_postgres ;;
 	chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ||
+		on_path chromium-headless-shell ||
 		[ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ] ;;
-	pgbouncer | promtool | pgrep | cc | make) on_path "$1" ;;
+	chromium-headless-shell | pgbouncer | promtool | pgrep | cc | make) on_path "$1" ;;
 	*) say "unknown program '$1'" && exit 2 ;;
 	esac
 }
