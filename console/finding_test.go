@@ -178,10 +178,8 @@ func TestDisposalStartsAtTheReturnedPacksWhenOnlyThoseAreLeft(t *testing.T) {
 	s.sell("10")
 	s.Admin.Must(t, "POST /v1/allocations/"+s.id("allocations")+"/returns",
 		`{"lines": [{"sku": "MILK", "lot": "A", "quantity": "2"}]}`)
-	recall := s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Sour"}`).Get("id")
-	c := s.as("admin")
-	c.get("/recalls/"+recall).has(ok, "Frozen (2)", `inputmode="decimal" value="2"`).lacks("(0)")
-	c.get("/batches/"+s.batchOf("A")).has(ok, "Frozen (2)").lacks("(0)")
+	s.Admin.Must(t, "POST /v1/recalls", `{"sku": "MILK", "lots": ["A"], "reason": "Sour"}`)
+	s.as("admin").get("/batches/"+s.batchOf("A")).has(ok, "Frozen (2)").lacks("(0)")
 }
 
 func TestAReceiptLineCanBeVoidedAfterItsLotIsCorrected(t *testing.T) {

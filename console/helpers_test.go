@@ -183,7 +183,7 @@ func (a answer) lacks(texts ...string) {
 }
 
 // subjects are what the screens with an id or a query are about.
-type subjects struct{ sku, lot, batch, hold, sale, transfer, recall, wave string }
+type subjects struct{ sku, lot, batch, hold, sale, transfer, recall, wave, stocktake string }
 
 type screen struct{ name, path string }
 
@@ -196,7 +196,10 @@ func (s subjects) screens() []screen {
 		{"batch", "/batches/" + s.batch},
 		{"receive", "/receive"}, {"import", "/import"}, {"import-catalogue", "/import/catalogue"},
 		{"clearing", "/clearing"}, {"clearing-recall", "/clearing?recall=" + s.recall},
-		{"clearing-list", "/clearing/list"},
+		{"clearing-list", "/clearing/list"}, {"repacks", "/repacks"}, {"put-away", "/put-away?warehouse=GROCER"},
+		{"locations", "/locations?warehouse=GROCER"}, {"location", "/location?warehouse=GROCER&name=dock"},
+		{"stocktakes", "/stocktakes"}, {"stocktake", "/stocktakes/" + s.stocktake},
+		{"stocktake-count", "/stocktakes/" + s.stocktake + "/count"},
 		{"transfers", "/transfers"}, {"transfer-new", "/transfers/new"}, {"transfer", "/transfers/" + s.transfer},
 		{"recalls", "/recalls?q=" + s.lot[:3]}, {"recall-lots", "/recalls/new?sku=" + s.sku}, {
 			"recall-preview", "/recalls/new?sku=" + s.sku + "&lots=" + s.lot,
@@ -220,8 +223,9 @@ func (s shop) demoSubjects() subjects {
 		sku: demo.RecallSKU, lot: demo.RecallLot,
 		batch: s.id("batches WHERE lot = '" + demo.RecallLot + "' AND locked_quantity > 0"),
 		hold:  s.id("allocations WHERE order_ref = 'CARE-881'"), transfer: s.id("transfers"),
-		recall: s.value("SELECT '0-' || min(id) FROM recalls"),
-		wave:   s.Admin.Must(s.t, "POST /v1/waves", `{"warehouse": "GROCER", "max_orders": 2}`).Get("id"),
+		stocktake: s.id("stocktakes"),
+		recall:    s.value("SELECT '0-' || min(id) FROM recalls"),
+		wave:      s.Admin.Must(s.t, "POST /v1/waves", `{"warehouse": "GROCER", "max_orders": 2}`).Get("id"),
 		sale: s.Admin.Must(s.t, "POST /v1/allocations", `{"warehouse": "GROCER", "order_ref": "T-1", "lines": `+
 			`[{"sku": "MILK-1L", "quantity": "2"}, {"sku": "PESTO-150", "quantity": "2"}]}`).Get("id"),
 	}

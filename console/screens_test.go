@@ -78,7 +78,9 @@ func TestEveryRoleGetsEachScreenOrAClearRefusal(t *testing.T) {
 		"queue": access.Pick, "pick": access.Pick, "pick-print": access.Pick,
 		"wave": access.Pick, "wave-print": access.Pick, "amend": access.Amend,
 		"till": access.Sell, "setup": access.Administer, "warehouses": access.Administer, "people": access.Administer,
-		"tokens": access.Administer,
+		"tokens": access.Administer, "put-away": access.ManageStock, "repacks": access.Repack,
+		"clearing": access.Dispose, "clearing-recall": access.Dispose, "clearing-list": access.Dispose,
+		"stocktake-count": access.ManageStock,
 	}
 	for _, role := range access.Roles {
 		if role != access.Admin {

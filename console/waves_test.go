@@ -65,6 +65,7 @@ func TestAWaveTakesEachToteInTurnAndHearsOfChangesByTote(t *testing.T) {
 	b.look("wave-scan-back")
 	b.scan(milkOf("A"))
 	b.see("Tote 1: Put back", "Put 4 in tote 2")
+	b.do(chromedp.Sleep(time.Second)) // as long as it takes to fill a tote
 	b.scan(milkOf("A"))
 	b.see("Totes 1, 2 are complete")
 	b.look("wave-finish")

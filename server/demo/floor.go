@@ -22,3 +22,14 @@ func (s *story) fillTheDock() {
 	}
 	do(s.store.Receive(s.ctx, s.by("goods-in"), delivery)).in(s)
 }
+
+// beginStocktake leaves one with a difference, and with stock that is yet to be counted.
+func (s *story) beginStocktake() {
+	s.rewind(time.Hour)
+	stocktake := do(s.store.OpenStocktake(s.ctx, s.by("stockroom"), allocation.StocktakeRequest{
+		Warehouse: Depot, Locations: []string{"R1-3", "R1-4", "R2-4"}, Reference: "Chilled and bakery",
+	})).in(s)
+	do(s.store.EnterCounts(s.ctx, s.by("stockroom"), stocktake.ID, allocation.CountsRequest{
+		Lines: []allocation.CountLine{{Item: item("BUTTER-250", 28), Location: "R1-3"}},
+	})).in(s)
+}

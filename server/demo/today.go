@@ -29,6 +29,7 @@ func (s *story) leaveWork() {
 		Lines: []allocation.Item{stale},
 	})).in(s)
 	s.fillTheDock()
+	s.beginStocktake()
 	s.openOrders()
 }
 
