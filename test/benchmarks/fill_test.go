@@ -44,12 +44,12 @@ n ON CONFLICT DO NOTHING;
 INSERT INTO products SELECT 'P' || n, 'Product ' || md5(n::text), '', 0, n % 3, 'P' || n, 1,
 	upper('Product ' || md5(n::text) || ' P' || n)
 FROM generate_series(0, {skus} - 1) n;
-INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, status,
-quantity, unit_cost, total_cost)
+INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key, location, location_key,
+status, quantity, unit_cost, total_cost)
 	SELECT {first} + n, {days}, now() - interval '{days} days', warehouse + 1, current_date + 20 + lot * 60 +
 	product % 60,
-		'P' || product, product || '-' || lot, product || '-' || lot, 'A-' || place % 400, 'active',
-		1000001 - {days}, 2, 2 * (1000001 - {days})
+		'P' || product, product || '-' || lot, product || '-' || lot, 'A-' || place % 400, 'A-' || place % 400,
+		'active', 1000001 - {days}, 2, 2 * (1000001 - {days})
 	FROM generate_series(0, {batches} - 1) n,
 		LATERAL (SELECT n / {shelves} AS lot, n / 10 % {warehouses} AS warehouse,
 		n % {shelves} / (10 * {warehouses}) * 10 + n % 10 AS place) a,
