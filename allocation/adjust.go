@@ -44,6 +44,9 @@ func (s *Stock) Adjust(id ID, a *Adjustment, underLock bool) (*Adjusted, error) 
 	if err := a.apply(s, b, change, ID{}); err != nil {
 		return nil, err
 	}
+	if a.Kind == Unfreeze {
+		s.reviewPutBacks(b)
+	}
 	return &Adjusted{b, was, s.announceBatch(BatchAdjusted, b)}, nil
 }
 

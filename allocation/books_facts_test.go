@@ -246,6 +246,7 @@ func (b *books) lotPast(lot allocation.ShelfLot) (past allocation.LotPast) {
 	for _, row := range where(b.batchesOn(lot.ShelfKey), isOfLot) {
 		past.FirstExpiry = slices.MinFunc([]allocation.Date{past.FirstExpiry, row.ExpiresOn}, allocation.Date.Compare)
 		past.Recalled = past.Recalled || row.Status == allocation.Recalled
+		past.SetAside = past.SetAside || row.Use == allocation.ForQuarantine
 		byOrder := map[allocation.ID]allocation.Amount{}
 		for _, e := range b.entriesOf(row.ID) {
 			past.SetAside = past.SetAside || e.Frozen.IsPositive() || e.Damaged.IsPositive() || e.Kind.Removes()

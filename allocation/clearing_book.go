@@ -126,7 +126,11 @@ func (r *ClearingRequest) book(s *Stock, out *ClearingOutcome, taken []portion) 
 	for _, order := range displaced {
 		repair(s, order, true)
 	}
-	for _, b := range slices.Compact(Map(taken, func(p portion) *Batch { return p.batch })) {
+	batches := slices.Compact(Map(taken, func(p portion) *Batch { return p.batch }))
+	if r.Kind == Unfreeze {
+		s.reviewPutBacks(batches...)
+	}
+	for _, b := range batches {
 		out.Batches = append(out.Batches, s.announceBatch(BatchAdjusted, b))
 	}
 	out.BatchCount = len(out.Batches)
@@ -168,7 +172,8 @@ func (s *Stock) displaceHolds(portions []portion) (displaced []*Allocation) {
 	return displaced
 }
 
-// owedPutBacks sums those of the loaded orders by batch. Edited orders stand in for their saved versions.
+// owedPutBacks sums those of the loaded orders by batch, but for the units that stay locked. Edited orders stand in for
+// their saved versions.
 func (s *Stock) owedPutBacks(edited []*Allocation) map[ID]Amount {
 	orders := maps.Clone(s.orders)
 	for _, order := range edited {
@@ -177,7 +182,7 @@ func (s *Stock) owedPutBacks(edited []*Allocation) map[ID]Amount {
 	owed := map[ID]Amount{}
 	for _, order := range orders {
 		for _, back := range order.PutBacks {
-			owed[back.BatchID] = owed[back.BatchID].Add(back.Quantity)
+			owed[back.BatchID] = owed[back.BatchID].Add(back.Quantity).Sub(back.Held)
 		}
 	}
 	return owed

@@ -161,7 +161,7 @@ func (s *Stock) putToUse(batches []*Batch, use LocationUse, whyFrozen fault.Mess
 		b.Use = use
 		b.Shelf.reordered()
 		if use == ForQuarantine {
-			s.book(b, b.blockingWhatWasCountedOut(), Cause{Kind: Freeze}.WithReason(whyFrozen))
+			s.book(b, b.blockingWhatMayTurnUp(), Cause{Kind: Freeze}.WithReason(whyFrozen))
 		}
 	}
 	return blocks
@@ -174,9 +174,13 @@ func quarantined(location, reason string) fault.Message {
 	return fault.Say("reason.quarantined_because", fault.Text("reason", reason), fault.Text("location", location))
 }
 
-// blockingWhatWasCountedOut makes sure that units which a later count finds do not come back sellable.
-func (b *Batch) blockingWhatWasCountedOut() Change {
-	return Change{CountedOut: CountedOut{Sellable: b.CountedOut.Sellable.Neg(), Frozen: b.CountedOut.Sellable}}
+// blockingWhatMayTurnUp makes sure that units which a later count finds do not come back sellable. So missing ones
+// become frozen like the rest.
+func (b *Batch) blockingWhatMayTurnUp() Change {
+	return Change{
+		Missing:    b.Missing.Neg(),
+		CountedOut: CountedOut{Sellable: b.CountedOut.Sellable.Neg(), Frozen: b.CountedOut.Sellable},
+	}
 }
 
 // keptFrozen returns the change as it applies in quarantine, where it must leave nothing sellable.

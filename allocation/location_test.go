@@ -120,3 +120,13 @@ func TestAStaleFormCannotEndAQuarantine(t *testing.T) {
 	stale := allocation.LocationRequest{Use: allocation.ForReserve, ExpectedVersion: new(int64(0))}
 	s.useBy("CAGE", stale).refused(fault.VersionConflict)
 }
+
+func TestMissingUnitsThatTurnUpAfterAQuarantineStayFrozen(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 10 A 2027-04-01 at=FRIDGE")
+	s.shortPick(s.hold("MILK 4"), a, "4").ok()
+	s.use("FRIDGE", allocation.ForQuarantine)
+	s.move(a, "10", "SPARE").ok()
+	s.count(a, "10").ok()
+	s.wantBatch(a, "quantity=10 frozen=10")
+}

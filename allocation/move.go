@@ -70,6 +70,7 @@ func moveWhole(s *Stock, b *Batch, location string, cause Cause) *Batch {
 	})
 	s.putToUse([]*Batch{b}, s.useOf(b.ID.Warehouse, location), quarantined(location, ""))
 	s.repairHoldsOn(b)
+	s.reviewPutBacks(b)
 	return s.announceBatch(BatchMoved, b)
 }
 

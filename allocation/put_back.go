@@ -3,6 +3,8 @@ package allocation
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/fefo/fefo/internal/fault"
 )
@@ -52,15 +54,59 @@ func dropOwing(s *Stock, order *Allocation, line *Line, p *Pick, quantity Amount
 func dropIntoTote(s *Stock, order *Allocation, line *Line, p *Pick, quantity Amount, reason fault.Message) *PutBack {
 	b, picked := s.Batch(p.BatchID), quantity.Sub(p.Unpicked())
 	owed := dropOwing(s, order, line, p, quantity, reason)
-	if owed != nil && s.sellsToday(b) {
-		cause := Cause{Kind: HoldEntry, Reference: order.ID}.WithReason(fault.Say("reason.awaits_put_back"))
-		s.book(b, Change{Locked: picked}, cause)
-		owed.Held = owed.Held.Add(picked)
+	if owed != nil && s.isGoodStock(b) {
+		holdPutBack(s, order, owed, picked)
 	}
 	return owed
 }
 
-func (s *Stock) sellsToday(b *Batch) bool { return b.Shelf.Terms(s.Now).Obstacle(b) == NoObstacle }
+// isGoodStock reports whether the batch's loose units can sell, if only after a move out of staging.
+func (s *Stock) isGoodStock(b *Batch) bool {
+	obstacle := b.Shelf.Terms(s.Now).Obstacle(b)
+	return obstacle == NoObstacle || obstacle == IsStaged
+}
+
+func holdPutBack(s *Stock, order *Allocation, owed *PutBack, units Amount) {
+	cause := Cause{Kind: HoldEntry, Reference: order.ID}.WithReason(fault.Say("reason.awaits_put_back"))
+	s.book(s.Batch(owed.BatchID), Change{Locked: units}, cause)
+	owed.Held = owed.Held.Add(units)
+}
+
+// reviewPutBacks is for locked batches that have moved or been freed. What is owed to them goes to their present
+// location, and is locked again if it could sell.
+func (s *Stock) reviewPutBacks(batches ...*Batch) {
+	setAside := map[ID]Amount{} // which may be the very units that are in the totes
+	for _, b := range batches {
+		s.Needs.HoldsOnBatch.get(s, b.ID)
+		setAside[b.ID] = b.Frozen.Sub(b.Missing).Add(b.Damaged)
+	}
+	for _, number := range slices.Sorted(maps.Keys(s.orders)) {
+		if len(s.orders[number].PutBacks) == 0 {
+			continue
+		}
+		order, changed := s.orders[number].Clone(), false
+		for i := range order.PutBacks {
+			owed := &order.PutBacks[i]
+			aside, isReviewed := setAside[owed.BatchID]
+			if !isReviewed {
+				continue
+			}
+			b, unheld := s.Batch(owed.BatchID), owed.Quantity.Sub(owed.Held)
+			setAside[b.ID] = aside.Sub(unheld).Max(Amount{})
+			loose := unheld.Sub(aside).Min(b.Sellable)
+			if order.Status == Held && loose.IsPositive() && s.isGoodStock(b) {
+				holdPutBack(s, order, owed, loose)
+				changed = true
+			}
+			if owed.Location != b.Location {
+				owed.Location, changed = b.Location, true
+			}
+		}
+		if changed {
+			s.saveOrder(order, AllocationChanged)
+		}
+	}
+}
 
 // freePutBack unlocks units that are still owed.
 func freePutBack(s *Stock, order *Allocation, owed *PutBack, units Amount, reason fault.Message) {
@@ -74,7 +120,7 @@ func freePutBack(s *Stock, order *Allocation, owed *PutBack, units Amount, reaso
 func freeBlockedPutBacks(s *Stock, order *Allocation) (freed bool) {
 	for i := range order.PutBacks {
 		owed := &order.PutBacks[i]
-		if b := s.Batch(owed.BatchID); b != nil && owed.Held.IsPositive() && !s.sellsToday(b) {
+		if b := s.Batch(owed.BatchID); b != nil && owed.Held.IsPositive() && !s.isGoodStock(b) {
 			freePutBack(s, order, owed, owed.Held, fault.Say("reason.not_sellable"))
 			freed = true
 		}

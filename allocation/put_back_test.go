@@ -83,3 +83,61 @@ func TestLineIsAsOrderedAgainOnceItsWeighedPieceIsPutBack(t *testing.T) {
 		s.wantLines(s.stored(order), "[BRIE 0.5 0.5 0]")
 	}
 }
+
+func TestUnitsInAToteAreLockedAgainWhenTheirBatchIsFreed(t *testing.T) {
+	for name, blockAndFree := range map[string]func(s shop, a allocation.ID){
+		"staging": func(s shop, a allocation.ID) {
+			s.use("A-1", allocation.ForStaging)
+			s.move(a, "4", "A-2").refused(fault.InsufficientStock)
+			s.use("A-1", allocation.ForPicking)
+		},
+		"unfreezing": func(s shop, a allocation.ID) {
+			s.adjust(a, allocation.Freeze, "5").ok()
+			s.adjust(a, allocation.Unfreeze, "3").ok()
+			s.wantBatch(a, "frozen=2 locked=0")
+			s.adjust(a, allocation.Unfreeze, "2").ok()
+		},
+		"a clearing": func(s shop, _ allocation.ID) {
+			s.clearAll(clearing{Kind: allocation.Freeze, ClearingScope: located("A-1")}).ok()
+			s.clearAll(clearing{Kind: allocation.Unfreeze, ClearingScope: located("A-1")}).ok()
+		},
+		"a lift":      func(s shop, _ allocation.ID) { s.lift(s.recall("A").ID).ok() },
+		"a clearance": func(s shop, a allocation.ID) { s.clear(s.recall("A").ID, a).ok() },
+		"a correction": func(s shop, a allocation.ID) {
+			s.correct(a, "", allocation.Label{Lot: "A", ExpiresOn: date("2027-01-04")}).ok()
+			s.correct(a, "", allocation.Label{Lot: "A", ExpiresOn: date("2027-04-01")}).ok()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			a, order := s.receive("MILK 5 A 2027-04-01 at=A-1"), s.hold("MILK 2")
+			s.receive("MILK 2 B 2027-05-01 at=B-1")
+			s.pick(order, a, "2").ok()
+			blockAndFree(s, a)
+			s.sell("MILK 4").refused(fault.InsufficientStock)
+			s.putBack(order, a, "2").ok()
+			s.wantPicks(s.sell("MILK 5").ok(), "5 A")
+		})
+	}
+}
+
+func TestPutBackGoesWhereItsBatchHasGone(t *testing.T) {
+	s := newShop(t)
+	order, a := s.leaveTwoInATote()
+	s.use("CAGE", allocation.ForQuarantine)
+	s.move(a, "3", "CAGE").ok()
+	s.want("location", s.stored(order).PutBacks[0].Location, "CAGE")
+	s.release(order).ok()
+	s.move(a, "3", "SKIP").ok()
+	s.want("after a release", s.stored(order).PutBacks[0].Location, "SKIP")
+}
+
+func TestReturnNoteCountsNoLockedPutBackAsTaken(t *testing.T) {
+	s := newShop(t)
+	a, order := s.receive("MILK 10 A 2027-04-01"), s.hold("MILK 5")
+	s.pick(order, a, "5").ok()
+	s.amend(order, "MILK 2").ok()
+	outcome := s.clearAll(clearing{Kind: allocation.ReturnToSupplier, BatchIDs: listOf(a)}).ok()
+	s.wantItems(outcome, "5 A sellable", "5 A held")
+	s.want("on trolleys", outcome.Items[0].OnTrolleys, "0")
+}

@@ -61,6 +61,7 @@ func (s *Stock) LiftRecall(id ID, sku string, r ReasonRequest) (*Recall, error) 
 			free(s, b, Cause{Kind: LiftEntry, Reference: id, Reason: r.Reason})
 		}
 	}
+	s.reviewPutBacks(caught...)
 	recall.Status = RecallLifted
 	s.write(CatalogueChanged{})
 	return s.saveRecall(recall, RecallEnded, RecallStep{Kind: StepLifted, Reason: r.Reason}), nil
@@ -110,7 +111,9 @@ func (s *Stock) Clear(id ID, sku string, r ClearanceRequest) (*Recall, error) {
 		return nil, err
 	}
 	isClosed := func(warehouse string) bool { return !s.Actor.Reaches(warehouse) }
-	for _, other := range append(freed, repacked...) {
+	freed = append(freed, repacked...)
+	s.reviewPutBacks(freed...)
+	for _, other := range freed {
 		if slices.ContainsFunc(onSaleIn(other, s.Needs.InTransit.get(s, other.SKU)), isClosed) {
 			return nil, fault.Forbidden.Because("recall.clearance_too_wide", fault.Text("actor", s.Actor.Name))
 		}

@@ -79,6 +79,7 @@ func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason fault.
 		}
 	}
 	s.repairHoldsOn(changed...)
+	s.reviewPutBacks(changed...)
 	if err := s.followAgain(lines[0].Shelf.Recalls); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ package allocation
 type LotPast struct {
 	FirstExpiry Date
 	Recalled    bool   // a recall blocks one of them
-	SetAside    bool   // some of it was ever frozen, damaged or disposed of, and the pack may be one of those
+	SetAside    bool   // the pack may be one that was ever frozen, damaged or disposed of, or lie in quarantine
 	Unscanned   Amount // sold without a scan, and not returned
 	StoodInFor  Amount // scanned since, and sold from other batches
 }

@@ -66,3 +66,25 @@ func TestNothingSlipsIntoALocationAsItIsQuarantined(t *testing.T) {
 		})
 	}
 }
+
+func TestNoBatchStandsInForAPackThatMayLieInQuarantine(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 2 A 2027-04-01 at=FRIDGE")
+	s.receive("MILK 9 B 2027-05-01 at=A-1")
+	s.sell("MILK 2").ok()
+	s.sell(scanOf("A")).ok()
+	s.use("fridge", allocation.ForQuarantine).ok()
+	s.sell(scanOf("A")).refused(fault.InsufficientStock)
+}
+
+func TestUnitsInAToteStayLockedThroughAFailedFridge(t *testing.T) {
+	s := newShop(t)
+	a, order := s.receive("MILK 5 A 2027-04-01 at=FRIDGE"), s.hold("MILK 2")
+	s.receive("MILK 2 B 2027-05-01 at=A-1")
+	s.pick(order, a, "2").ok()
+	s.use("FRIDGE", allocation.ForQuarantine).ok()
+	sendTo(s, s.store.Move, a, allocation.MoveRequest{Location: "SPARE", All: true}).ok()
+	s.adjust(a, allocation.Unfreeze, "5").ok()
+	s.wantBatch(a, "frozen=0 locked=2")
+	s.want("goes back to", s.stored(order).PutBacks[0].Location, "SPARE")
+}

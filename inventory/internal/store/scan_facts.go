@@ -11,10 +11,11 @@ var serialSales = forEachKey(`SELECT {place} AS place, allocation_id, sold::text
 
 // An order's returns count against its own unscanned sales only.
 const lotPastSQL = `SELECT coalesce(min(b.expires_on), 'infinity'), coalesce(bool_or(b.status = 'recalled'), false),
-		coalesce(bool_or(orders.set_aside), false), coalesce(sum(greatest(orders.unscanned, 0)), 0)::text,
+		coalesce(bool_or(orders.set_aside OR b.location_use = 'quarantine'), false),
+		coalesce(sum(greatest(orders.unscanned, 0)), 0)::text,
 		(SELECT coalesce(sum(quantity), 0)::text FROM scanned_labels
 			WHERE sku = $2 AND warehouse_id = $1 AND stood_in_for = $3)
-	FROM (SELECT id, expires_on, status FROM batches WHERE warehouse_id = $1 AND sku = $2
+	FROM (SELECT id, expires_on, status, location_use FROM batches WHERE warehouse_id = $1 AND sku = $2
 		AND lot_key BETWEEN $3 AND $3 AND NOT deleted ORDER BY lot_key, id) b,
 	LATERAL (SELECT bool_or(frozen_change > 0 OR damaged_change > 0 OR kind IN ('dispose', 'return_to_supplier'))
 				AS set_aside,
