@@ -53,3 +53,14 @@ func TestQualityQuarantinesALocationInOnePress(t *testing.T) {
 	quality.post(page, form+"reserve").has(http.StatusConflict, "changed the use")
 	s.expect(`SELECT use || ' ' || reason FROM locations`, "quarantine Warm")
 }
+
+func TestAShelfThatIsNamedLikeABarcodeTakesStockOnceItHasAUse(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	staff := s.as(s.hire(access.Warehouse))
+	page := "/put-away?warehouse=W1&batch=" + s.batchOf("A")
+	staff.post(page, "do=scan&key=a&scan=01020304").has(http.StatusNotFound, "save its use")
+	staff.post("/location?warehouse=W1&name=01020304", "do=use&key=b&use=pick").has(http.StatusOK)
+	staff.post(page, "do=scan&key=c&scan=01020304").
+		has(http.StatusOK, "Moved to 01020304", `href="/locations?warehouse=W1"`)
+}

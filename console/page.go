@@ -3,6 +3,7 @@ package console
 import (
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -90,6 +91,15 @@ var tabs = map[string][]choice{
 	"receive": choices("/receive", "tab.delivery", "/import", "tab.import", "/import/catalogue", "tab.catalogue"),
 	"admin": choices("/admin/warehouses", "tab.warehouses", "/admin/people", "tab.people",
 		"/admin/tokens", "tab.tokens"),
+}
+
+// TabQuery keeps the floor's tabs in the warehouse that was chosen.
+func (p *page) TabQuery() string {
+	warehouse := p.visit.query.Get("warehouse")
+	if p.Section != "floor" || warehouse == "" {
+		return ""
+	}
+	return "?" + url.Values{"warehouse": {warehouse}}.Encode()
 }
 
 // Tabs are the pages of the section that the role can use, each with the key of its label.

@@ -104,6 +104,8 @@ func scanToPutAway(v *visit) (done, error) {
 	switch {
 	case err != nil:
 		return done{}, err
+	case len(found.Items) == 0 && v.query.Has("batch"):
+		return done{}, fault.NotFound.Because("form.neither_stock_nor_shelf", fault.Excerpt("text", text, 60))
 	case len(found.Items) == 0:
 		return done{}, fault.NotFound.Because("form.nothing_to_put_away", fault.Excerpt("text", text, 60))
 	case len(found.Items) > 1:
