@@ -22,7 +22,8 @@ func (s *Stock) Stage(shelf *Shelf, like *Batch, inflow Change, cause Cause) *Ba
 	b := &Batch{
 		ID: s.NewID(shelf.Key.Warehouse), SKU: shelf.Key.SKU, Lot: like.Lot, ExpiresOn: like.ExpiresOn,
 		Location: like.Location, ReceivedAt: like.ReceivedAt, Status: Active,
-		Use: s.useOf(shelf.Key.Warehouse, like.Location), Origin: like.Origin, SplitFrom: like.SplitFrom, Catches: like.Catches,
+		Origin: like.Origin, SplitFrom: like.SplitFrom, Catches: like.Catches,
+		Use: s.useOf(shelf.Key.Warehouse, like.Location),
 	}
 	s.LoadBatchOn(shelf, b)
 	s.undo.created = append(s.undo.created, b)

@@ -99,7 +99,8 @@ func (s *Stock) PutLocation(warehouse *Warehouse, name string, r LocationRequest
 	reply := &LocationReply{Location: *was, Batches: len(batches)}
 	reply.Warehouse = warehouse.Code
 	use := cmp.Or(r.Use, ForPicking)
-	strays := slices.ContainsFunc(batches, func(b *Batch) bool { return b.Use != use.OnBatch() }) // by an outside change
+	// An outside change may have left batches with another use.
+	strays := slices.ContainsFunc(batches, func(b *Batch) bool { return b.Use != use.OnBatch() })
 	if use == was.Use && was.Version > 0 && !strays {
 		return reply, nil
 	}

@@ -95,7 +95,7 @@ func movePart(s *Stock, b *Batch, r MoveRequest, cause Cause) (*Batch, error) {
 	return s.announceBatch(BatchMoved, moved), nil
 }
 
-// twinAt returns the batch that units of b's bucket rejoin in a place, or nil. One with stock comes before an empty one.
+// twinAt returns the batch that units of b's bucket rejoin in a place, or nil. It prefers one with stock.
 func (b *Batch) twinAt(place Place, bucket Bucket) (twin *Batch) {
 	for _, other := range b.Shelf.Lot(b.Lot) {
 		isAlike := other.ReceiptLine() == b.ReceiptLine() && other.Label() == b.Label() && !other.Deleted &&
