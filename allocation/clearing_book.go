@@ -49,6 +49,10 @@ func (s *Stock) BookClearing(warehouse string, r *ClearingRequest, found []Found
 		return nil, err
 	}
 	out.addWarnings()
+	if r.DryRun {
+		out.ID = ID{}
+		return out, nil
+	}
 	s.write(&out.Clearing)
 	s.Announce(ClearingBooked, out.ID.Warehouse, &out.Clearing)
 	return out, nil
