@@ -8,6 +8,7 @@ type Seen struct {
 	Location string
 	ByMonth  bool // only a month was given, of which ExpiresOn is the last day
 	NoExpiry bool // it says "never", as opposed to nothing
+	NoLot    bool // it says that there is none
 }
 
 // IsInMonth reports whether the row gives only a month, and the date is in it.

@@ -50,7 +50,7 @@ func (t *stocktake) unlockedBooks(sku string) allocation.ShelfBooks {
 	return t.booksOf(shelf)
 }
 
-// countLine reads "MILK 5", perhaps with a lot, and then any of "at=A-1", "on=2027-04-01" and "recount".
+// countLine reads "MILK 5", perhaps with a lot, and then any of "at=A-1", "on=2027-04-01", "no-lot", "recount".
 func countLine(text string) (line allocation.CountLine) {
 	var goods []string
 	for word := range strings.FieldsSeq(text) {
@@ -59,6 +59,8 @@ func countLine(text string) (line allocation.CountLine) {
 			line.Location = value
 		case "on":
 			line.ExpiresOn = date(value)
+		case "no-lot":
+			line.NoLot = true
 		case "recount":
 			line.Recount = true
 		default:
@@ -81,7 +83,7 @@ func (t *stocktake) try(texts ...string) reply[allocation.CountsReply] {
 		return item
 	})
 	return decide(t.shop, request{invalid: r.Check()}, func(stock *allocation.Stock) (*allocation.CountsReply, error) {
-		return stock.EnterCounts(t.head.Scope(), r, goods, known)
+		return stock.EnterCounts(t.head.Scope(), r, goods, known, slices.Clip(t.lines))
 	})
 }
 

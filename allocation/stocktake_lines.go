@@ -19,6 +19,7 @@ type CountLine struct {
 	Item
 	ExpiresOn Date   `json:"expires_on,omitzero" doc:"This, the lot and the location are needed only where the books leave a choice."`
 	NoExpiry  bool   `json:"no_expiry,omitzero" doc:"The packs have no date."`
+	NoLot     bool   `json:"no_lot,omitzero" doc:"The packs have no lot."`
 	Location  string `json:"location,omitzero"`
 	Recount   bool   `json:"recount,omitzero" doc:"It replaces the earlier lines for this stock and place. Otherwise it adds to them."`
 }
@@ -28,6 +29,9 @@ func (r CountsRequest) Check() error { return checkLines(r.Lines, (*CountLine).c
 
 func (l *CountLine) check() error {
 	item := l.Item
+	if l.Quantity != nil && l.Quantity.IsNegative() {
+		return fault.BadField("quantity", "value.negative")
+	}
 	if l.findsNone() {
 		item.Quantity = new(Int(1))
 	}
@@ -43,6 +47,7 @@ type StocktakeLine struct {
 	SKU         string    `json:"sku"`
 	Lot         string    `json:"lot"`
 	ExpiresOn   Date      `json:"expires_on"`
+	Serial      string    `json:"serial,omitzero" doc:"Of the lines with one pack's serial, the last counts."`
 	Location    string    `json:"location"`
 	Quantity    Amount    `json:"quantity" doc:"In the product's unit."`
 	Frozen      Amount    `json:"frozen_quantity,omitzero" doc:"The part that a file calls so."`
@@ -53,6 +58,7 @@ type StocktakeLine struct {
 	TakenBackBy string    `json:"taken_back_by,omitzero" doc:"The line no longer counts."`
 
 	OnTrolleys Amount `json:"-"` // of this stock and place, at the time
+	GTIN       string `json:"-"` // within which the serial is unique
 }
 
 // Seen makes it a CountRow.
@@ -92,9 +98,10 @@ func (t *Stocktake) RequireRoom(lines int) error {
 	return nil
 }
 
-// EnterCounts adds lines as of now. It takes the books of each product that the items name, and locks nothing.
+// EnterCounts adds lines as of now. It takes the books of each product that the items name, and the earlier
+// lines that have their serials. It locks nothing.
 func (s *Stock) EnterCounts(
-	t StocktakeScope, r CountsRequest, items []IdentifiedItem, books map[string]ShelfBooks,
+	t StocktakeScope, r CountsRequest, items []IdentifiedItem, books map[string]ShelfBooks, scanned []*StocktakeLine,
 ) (*CountsReply, error) {
 	if err := firstUnknown(items); err != nil {
 		return nil, err
@@ -102,11 +109,11 @@ func (s *Stock) EnterCounts(
 	reply := &CountsReply{StocktakeID: t.ID, Lines: make([]StocktakeLine, len(items))}
 	for i, given := range r.Lines {
 		shelf := books[items[i].SKU]
-		seen, quantity, err := given.read(shelf.Shelf, items[i])
+		seen, line, err := given.read(shelf.Shelf, items[i])
 		if err != nil {
 			return nil, InLine(i, err)
 		}
-		line := StocktakeLine{Quantity: quantity, Recount: given.Recount, CountedAt: s.Began}
+		line.Recount, line.CountedAt = given.Recount, s.Began
 		reply.Lines[i], err = s.SettleLine(t, shelf, seen, line)
 		if err != nil && !s.lacking {
 			return nil, InLine(i, err)
@@ -115,6 +122,10 @@ func (s *Stock) EnterCounts(
 		if !warning.IsZero() {
 			reply.warn(&reply.Warnings, warning)
 		}
+		if slices.ContainsFunc(scanned, reply.Lines[i].isSamePack) {
+			reply.warn(&reply.Warnings, fault.Say("stocktake.scanned_again", fault.Text("serial", line.Serial)))
+		}
+		scanned = append(scanned, &reply.Lines[i])
 	}
 	s.EnterLines(t.ID, reply.Lines)
 	return reply, nil
@@ -128,26 +139,33 @@ func (s *Stock) EnterLines(stocktake ID, lines []StocktakeLine) {
 	s.write(EnteredLines{stocktake, lines})
 }
 
-func (l *CountLine) read(shelf *Shelf, item IdentifiedItem) (seen Seen, quantity Amount, err error) {
+func (l *CountLine) read(shelf *Shelf, item IdentifiedItem) (seen Seen, line StocktakeLine, err error) {
 	scanned := item.Scan.ExpiresOn
 	switch {
+	case l.NoLot && item.Lot != "":
+		return seen, line, fault.BadField("no_lot", "stocktake.has_lot", fault.Quote("lot", item.Lot))
 	case scanned.IsZero():
 	case l.NoExpiry:
-		return seen, quantity, fault.BadField("no_expiry", "receipt.barcode_has_expiry", fault.Date("scanned", scanned))
+		return seen, line, fault.BadField("no_expiry", "receipt.barcode_has_expiry", fault.Date("scanned", scanned))
 	case !l.ExpiresOn.IsZero() && l.ExpiresOn != scanned:
-		return seen, quantity, fault.BadField("expires_on", "receipt.other_expiry",
+		return seen, line, fault.BadField("expires_on", "receipt.other_expiry",
 			fault.Date("given", l.ExpiresOn), fault.Date("scanned", scanned))
 	}
 	seen = Seen{
 		Label: Label{item.Lot, cmp.Or(l.ExpiresOn, scanned)}, Location: strings.TrimSpace(l.Location),
-		NoExpiry: l.NoExpiry,
+		NoExpiry: l.NoExpiry, NoLot: l.NoLot,
 	}
 	if l.findsNone() {
 		item.Given = Int(1) // or the barcode would give the quantity
-		return seen, quantity, item.measure(shelf)
+		return seen, line, item.measure(shelf)
 	}
 	err = item.measure(shelf)
-	return seen, item.Quantity, err
+	line.Quantity = item.Quantity
+	serial := item.serialOn(shelf)
+	if serial.Quantity.Equal(line.Quantity) { // more than the one pack is of other packs too
+		line.Serial, line.GTIN = serial.Number, serial.GTIN
+	}
+	return seen, line, err
 }
 
 // TakeBackRequest names lines that were mistakes.

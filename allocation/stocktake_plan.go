@@ -53,7 +53,7 @@ func (s *Stock) PlanShelf(task ShelfTask) *ShelfPlan {
 		p.planned[b.ID] = &plannedBatch{Batch: *b, onRecord: b}
 		return &p.planned[b.ID].Batch
 	})
-	lots := LotsOf(standingLines(p.followCorrections()), p.stock)
+	lots := LotsOf(p.eachPackOnce(standingLines(p.followCorrections())), p.stock)
 	var visits []*visit
 	for _, lot := range lots {
 		visits = append(visits, p.visitsOf(lot)...)

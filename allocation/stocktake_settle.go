@@ -63,6 +63,8 @@ func (books ShelfBooks) meantBy(seen Seen) []*Batch {
 	agrees := func(b *Batch) bool { return seen.AgreesWith(b.ExpiresOn) }
 	ofLot := books.Lot(seen.Lot)
 	switch {
+	case seen.NoLot:
+		return batchesWhere(ofLot, agrees)
 	case seen.Lot == "" && seen.LacksExpiry():
 		return books.Batches()
 	case seen.Lot == "":
@@ -73,6 +75,11 @@ func (books ShelfBooks) meantBy(seen Seen) []*Batch {
 	}
 	// A barcode may give the lot of stock that was booked by its date alone.
 	return batchesWhere(books.Lot(""), func(b *Batch) bool { return b.hasStock() && !seen.LacksExpiry() && agrees(b) })
+}
+
+// HasWithoutLot reports whether there is stock that has this expiry, or none, and no lot.
+func (books ShelfBooks) HasWithoutLot(expiresOn Date) bool {
+	return slices.ContainsFunc(books.Lot(""), func(b *Batch) bool { return b.hasStock() && b.ExpiresOn == expiresOn })
 }
 
 // placeOf returns the location of a line, which the stocktake must cover.
@@ -133,7 +140,7 @@ func (s *Stock) labelOf(shelf *Shelf, seen Seen, choices []Label, quantity Amoun
 	switch {
 	case len(choices) == 1 && seen.AgreesWith(choices[0].ExpiresOn):
 		return choices[0], nil
-	case len(choices) > 1 && seen.Lot == "":
+	case len(choices) > 1 && seen.Lot == "" && !seen.NoLot:
 		return Label{}, whichLabel("lot", shelf.Key.SKU, choices)
 	case len(choices) > 1 && seen.LacksExpiry():
 		return Label{}, whichLabel("expires_on", shelf.Key.SKU, choices)

@@ -295,3 +295,46 @@ func TestStockWithoutALocationIsCountedWhereverItIsSeen(t *testing.T) {
 	count.postAndZero()
 	s.wantBatches("location quantity", "A-1 8")
 }
+
+func TestPacksWithoutALotAreCountedBesideALotOfTheirDate(t *testing.T) {
+	s := newShop(t)
+	s.receive(tenAtA1)
+	s.receive("MILK 5 B 2027-04-01 at=A-1")
+	count := s.openStocktake()
+	count.try("MILK 3 on=2027-04-01").invalid("lines[0].lot")
+	count.try("MILK 3 A no-lot").invalid("lines[0].no_lot")
+	count.try("MILK 3 no-lot at=A-1").invalid("lines[0].expires_on")
+	count.see("MILK 10 A", "MILK 5 B", "MILK 3 no-lot on=2027-04-01 at=A-1")
+	count.postAndZero().want("at A-1: 0 to 3 is 3 found")
+}
+
+func TestSayingThatPacksHaveNoLotFreesNoRecalledOnes(t *testing.T) {
+	s := newShop(t)
+	s.receive(tenAtA1)
+	s.recall("A")
+	count := s.openStocktake()
+	count.see("MILK 10 no-lot on=2027-04-01 at=A-1")
+	count.postAndZero()
+	s.sell("MILK 1").refused(fault.InsufficientStock)
+}
+
+func TestPackWithASerialCountsOnceWhereItWasLastSeen(t *testing.T) {
+	s := newShop(t)
+	s.receive("MILK 3 A 2027-04-01 at=A-1")
+	s.receive("MILK 1 A 2027-04-01 at=B-1")
+	count := s.openStocktake()
+	at := func(serial, location string) string { return milkNumbered(serial) + " at=" + location }
+	s.want("warnings", len(count.see(at("1", "A-1"), at("2", "A-1"), at("3", "A-1")).Warnings), "0")
+	s.want("warnings", len(count.see(at("1", "A-1"), at("3", "B-1")).Warnings), "2")
+	count.postAndZero().want("A at A-1: 3 to 2 is -1")
+}
+
+func TestPackWithASerialThatIsMovedBetweenItsScansIsNoLoss(t *testing.T) {
+	s := newShop(t)
+	a := s.receive("MILK 2 A 2027-04-01 at=A-1")
+	count := s.openStocktake()
+	count.see(milkNumbered("1"), milkNumbered("2"))
+	s.move(a, "1", "B-1").ok()
+	count.see(milkNumbered("2") + " at=B-1")
+	count.postAndZero().want("")
+}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fefo/fefo/allocation"
@@ -116,12 +118,8 @@ func scanToCount(v *visit) (done, error) {
 	switch {
 	case err != nil:
 		return done{}, err
-	case isLocation && !stocktake.Scope().CoversPlace(name):
-		// The scans that follow must not go to the location before.
-		outside := v.say("stocktake.outside", "location", name)
-		return done{to: countingPath(stocktake.ID, name, nil), warnings: []string{outside}}, nil
 	case isLocation:
-		return done{to: countingPath(stocktake.ID, name, nil)}, nil
+		return v.countIn(stocktake, name)
 	}
 	isPack, _ := v.isScan(text) // a misread one has been refused above
 	if !isPack && v.scanOf(text).Code() == "" {
@@ -134,6 +132,28 @@ func scanToCount(v *visit) (done, error) {
 		return v.askOfGoods(stocktake.ID, text, err)
 	}
 	return next, err
+}
+
+// partOfBarcode has more digits in a row than anyone puts in a location's name.
+var partOfBarcode = regexp.MustCompile(`\d{7}`)
+
+// countIn makes a location that of the scans that follow. Any text can name one, so one that is new is pointed out.
+func (v *visit) countIn(stocktake query.Stocktake, name string) (done, error) {
+	known, err := v.Reader.Location(v.ctx, v.actor, allocation.LocationName{Warehouse: stocktake.Warehouse, Name: name})
+	isCovered := stocktake.Scope().CoversPlace(name)
+	isNew := known.Batches == 0 && known.Version == 0 && (len(stocktake.Locations) == 0 || !isCovered)
+	next := done{to: countingPath(stocktake.ID, name, nil)}
+	switch {
+	case err != nil:
+		return done{}, err
+	case isNew && partOfBarcode.MatchString(name):
+		return done{}, fault.InvalidRequest.Because("form.misread_scan", fault.Quote("text", name))
+	case !isCovered: // the scans that follow must not go to the location before
+		next.warnings = []string{v.say("stocktake.outside", "location", name)}
+	case isNew:
+		next.warnings = []string{v.say("stocktake.new_location", "location", name)}
+	}
+	return next, nil
 }
 
 // asksOfGoods reports whether a scan lacks what the counter can read on the packs.
@@ -171,8 +191,10 @@ func enterCounts(v *visit) (done, error) {
 		return done{}, err
 	}
 	var lines []allocation.CountLine
-	for _, line := range r.Lines {
+	rowOf := map[string]string{} // by the name that a refusal gives a line
+	for row, line := range r.Lines {
 		if line.Quantity != nil {
+			rowOf["lines["+strconv.Itoa(len(lines))+"]"] = "lines[" + strconv.Itoa(row) + "]"
 			line.SKU, line.Barcode, line.Pack = r.SKU, r.Barcode, r.Pack
 			line.Location, line.Recount = r.Location, r.Recount
 			lines = append(lines, line)
@@ -181,7 +203,15 @@ func enterCounts(v *visit) (done, error) {
 	if len(lines) == 0 {
 		return done{}, fault.InvalidRequest.Because("form.no_count")
 	}
-	return v.sendCounts(id, lines)
+	next, err := v.sendCounts(id, lines)
+	refused := fault.As(err)
+	if refused != nil {
+		for i, e := range refused.Errors {
+			line, _, _ := strings.Cut(e.Field, ".")
+			refused.Errors[i].Field = cmp.Or(rowOf[line], line) + strings.TrimPrefix(e.Field, line)
+		}
+	}
+	return next, err
 }
 
 func (v *visit) sendCounts(id allocation.ID, lines []allocation.CountLine) (done, error) {

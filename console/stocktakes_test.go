@@ -2,6 +2,8 @@ package console_test
 
 import (
 	"net/http"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/fefo/fefo/internal/access"
@@ -29,15 +31,17 @@ func TestStocktakeIsCountedByScanningReviewedAndPosted(t *testing.T) {
 	b.lookAtBothWidths("stocktakes", phone)
 	b.click("#open button")
 	b.see("Scan a location")
-	scanThen := func(text, script string) {
-		b.scan(text)
-		b.until(script)
-	}
-	scanThen("B-1", `document.querySelector("#place").textContent === "B-1"`)
-	scanThen(milkGTIN, `document.querySelectorAll("#lines li").length === 1`)
-	scanThen(milkGTIN, `document.querySelectorAll("#lines li").length === 2`)
-	scanThen("A-1", `document.querySelector("#place").textContent === "A-1"`)
-	scanThen("(01)"+milkGTIN+"(10)B", `document.querySelectorAll("#lines li").length === 3`)
+	// This key comes at the first moment after the screen is replaced, as one of a burst may.
+	b.until(`!document.addEventListener("htmx:before:settle", () => setTimeout(() => {
+		document.execCommand("insertText", false, "A")
+		window.keyed = true
+	}), {once: true})`)
+	b.scan("B-1")
+	b.until(`window.keyed && !document.querySelector(".htmx-request, .htmx-settling")`)
+	b.until(`document.querySelector("[data-scan]").value === "A"`)
+	b.until(`!(document.querySelector("[data-scan]").value = "")`)
+	b.scanAtOnce(milkGTIN, milkGTIN, "A-1", "(01)"+milkGTIN+"(10)B")
+	b.until(`document.querySelectorAll("#lines li").length === 3`)
 	b.fill("#latest [name='lines.0.quantity']", "1000\r")
 	b.see("Counted: 1,000")
 	b.look("stocktake-count")
@@ -77,6 +81,7 @@ func TestCounterIsBlindAndAStalePreviewPostsNothing(t *testing.T) {
 	path, c := "/stocktakes/"+id, s.as("admin")
 	c.get(path+"/count?location=A-1&sku=MILK").has(ok, "How many of each").lacks("731")
 	c.post(path+"/count", "do=scan&scan=B-1").has(ok, "does not cover B-1")
+	c.post(path+"/count", "do=scan&scan="+milkGTIN[3:]).has(http.StatusUnprocessableEntity, "scan it again")
 	c.post(path+"/count", "do=count&sku=MILK&lines.0.lot=A").has(http.StatusUnprocessableEntity, "at least one")
 	c.post(path+"/count", "do=count&sku=MILK&lines.0.lot=A&lines.0.quantity=7").has(ok).lacks("731")
 	c.post(path, "do=post&expected_revision=0").has(http.StatusConflict, "look at the differences again", "731")
@@ -95,4 +100,34 @@ func TestCounterIsBlindAndAStalePreviewPostsNothing(t *testing.T) {
 	if due := s.Admin.Must(t, "GET /v1/reports/count-due", ""); due.Get("items.3.lot") != "A" {
 		t.Errorf("what was just counted is not last: %s", due.Body)
 	}
+}
+
+func TestCounterIsShownWhatWentWrongAndWhere(t *testing.T) {
+	t.Parallel()
+	s := stocktakeShop(t)
+	path := "/stocktakes/" + s.Admin.Must(t, "POST /v1/stocktakes", `{"warehouse": "W1"}`).Get("id") + "/count"
+	c := s.as("admin")
+	c.get("/stocktakes?warehouse=W1&location=B-1").has(ok, `id="open" open`, `value="W1" selected`, "B-1</textarea>")
+	c.post(path, "do=scan&scan=MILC").has(ok, "The books have nothing in MILC")
+	refused := c.post(path+"?location=A-1&sku=MILK",
+		"do=count&sku=MILK&location=A-1&lines.0.lot=A&lines.0.quantity=&lines.1.lot=B&lines.1.quantity=1.5")
+	if !regexp.MustCompile(`name="lines.1.quantity"[^>]*aria-invalid`).MatchString(refused.body) {
+		t.Errorf("the second row is not marked: %s", refused.body)
+	}
+	scan := "do=scan&scan=(01)" + milkGTIN + "(10)C(21)7"
+	c.post(path, scan).has(ok).lacks("counts once")
+	c.post(path, scan).has(ok, "counts once")
+	c.get(strings.TrimSuffix(path, "/count")).has(ok, "1 of 4")
+	c.get("/export/stocktake?format=csv&id="+strings.Split(path, "/")[2]).has(ok, "B-1,4,1,-3")
+}
+
+func TestSheetOfUncountedStockComesBackWithItsEmptyLots(t *testing.T) {
+	t.Parallel()
+	s := stocktakeShop(t)
+	s.Admin.Must(t, "POST /v1/receipts",
+		`{"warehouse": "W1", "lines": [{"sku": "MILK", "no_expiry": true, "location": "A-1", "quantity": 3}]}`)
+	path := "/v1/stocktakes/" + s.Admin.Must(t, "POST /v1/stocktakes", `{"warehouse": "W1"}`).Get("id")
+	s.Admin.Must(t, "POST "+path+"/count-files?counted_at=now", "location,sku,lot,expires_on,quantity\nA-1,MILK,,,2\n")
+	s.Admin.Must(t, "POST "+path+"/post", "{}")
+	s.expect(`SELECT trim_scale(sum(quantity))::text FROM batches WHERE lot = ''`, "2")
 }

@@ -95,8 +95,12 @@ func (s *Store) EnterCounts(
 		if err != nil {
 			return nil, err
 		}
+		scanned, err := t.LinesWithSerialOf(id, items)
+		if err != nil {
+			return nil, err
+		}
 		return store.Decide(t, func(stock *allocation.Stock) (*allocation.CountsReply, error) {
-			return stock.EnterCounts(stocktake.Scope(), r, items, books)
+			return stock.EnterCounts(stocktake.Scope(), r, items, books, scanned)
 		})
 	}
 	return runSteps(ctx, s, j, runner.Single, whileOpen(id, (*store.Txn).ShareStocktake, enter))

@@ -19,6 +19,8 @@ CREATE TABLE stocktake_lines (
     recount          boolean NOT NULL,
     sku              text COLLATE "C" NOT NULL,
     lot              text NOT NULL,
+    serial           text NOT NULL,
+    gtin             text NOT NULL, -- within which the serial is unique
     location         text NOT NULL,
     quantity         numeric NOT NULL,
     frozen_quantity  numeric NOT NULL,

@@ -38,7 +38,7 @@ function noteKey(event, character) {
   const field = event.target;
   const pause = event.timeStamp - lastKeyAt;
   if (!burst || pause > GAP_MS || event.repeat) {
-    burst = { text: "", pause, ...contentsOf(field) };
+    burst = { text: "", pause, beganIn: field.name, ...contentsOf(field) };
   } else if (field.name !== burst.field.name) {
     Object.assign(burst, contentsOf(field)); // the page has moved the focus under the scan
   } else if (!takesKeys(field) && !field.matches("select")) {
@@ -48,8 +48,9 @@ function noteKey(event, character) {
   lastKeyAt = event.timeStamp;
 }
 
-function isScan({ text, pause }, field) {
+function isScan({ text, pause, beganIn }, field) {
   if (field.matches("[data-scan]")) {
+    if (beganIn !== field.name) return true; // the focus moved under it, so the box has only its end
     // A scanner that hiccups must not have the end of its code taken for a whole one.
     return looksLikePack(text) && (text === field.value || pause > STALL_MS || !looksLikePack(field.value));
   }

@@ -79,6 +79,7 @@ document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
   if (ctx.sourceElement === input?.form && ctx.request.body.get(input.name) === input.value) input.value = "";
 });
 
+// No key can come between these two events, as long as the layout gives htmx no settle delay.
 document.addEventListener("htmx:before:swap", () => (begun = box()?.value ?? ""));
 
 document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {

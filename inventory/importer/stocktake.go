@@ -105,7 +105,10 @@ func (c *countSheet) linesOf(
 			Quantity: r.Quantity, Frozen: r.Frozen, Damaged: r.Damaged, CountedAt: c.countedAt,
 		}
 		unmeasurable := books.CheckQuantity(r.Quantity)
-		line, err := s.SettleLine(c.scope, books, r.Seen(), line)
+		seen := r.Seen()
+		// A file cannot say that there is no lot but by an empty cell, as the sheet of uncounted stock does.
+		seen.NoLot = seen.Lot == "" && c.Columns[stockfile.FieldLot] != "" && books.HasWithoutLot(seen.ExpiresOn)
+		line, err := s.SettleLine(c.scope, books, seen, line)
 		if err := cmp.Or(unmeasurable, err); err != nil {
 			errors.check(r, err)
 			continue

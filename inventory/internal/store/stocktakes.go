@@ -83,6 +83,18 @@ func (t *Txn) LinesByID(id allocation.ID, ids []allocation.ID) ([]*allocation.St
 	return t.readLines(linesSQL+` AND id = ANY($3)`, id.Warehouse, id.Number, allocation.Map(ids, idNumber))
 }
 
+// LinesWithSerialOf returns those that are not taken back, and have the serial of one of the items.
+func (t *Txn) LinesWithSerialOf(
+	id allocation.ID, items []allocation.IdentifiedItem,
+) ([]*allocation.StocktakeLine, error) {
+	serials := allocation.Map(items, func(item allocation.IdentifiedItem) string { return item.Scan.Serial })
+	serials = slices.DeleteFunc(serials, func(serial string) bool { return serial == "" })
+	if len(serials) == 0 {
+		return nil, nil
+	}
+	return t.readLines(linesSQL+` AND serial = ANY($3) AND taken_back_by = ''`, id.Warehouse, id.Number, serials)
+}
+
 func (t *Txn) readLines(from string, args ...any) (lines []*allocation.StocktakeLine, err error) {
 	var line allocation.StocktakeLine
 	fields := table.LineFields(&line)
@@ -136,6 +148,8 @@ func (t *Txn) queueLines(w allocation.EnteredLines) {
 			columnOf("recount", "bool", lines, func(l line) bool { return l.Recount }),
 			columnOf("sku", "text", lines, func(l line) string { return l.SKU }),
 			columnOf("lot", "text", lines, func(l line) string { return l.Lot }),
+			columnOf("serial", "text", lines, func(l line) string { return l.Serial }),
+			columnOf("gtin", "text", lines, func(l line) string { return l.GTIN }),
 			columnOf("location", "text", lines, func(l line) string { return l.Location }),
 			columnOf("counted_by", "text", lines, func(l line) string { return l.CountedBy }),
 			amountColumn("quantity", lines, func(l line) amount { return l.Quantity }),

@@ -13,14 +13,14 @@ import (
 // LineColumns selects from "stocktake_lines l" what LineFields scans.
 const LineColumns = `l.id, l.warehouse_id, l.sku, l.lot, l.expires_on, l.location, l.quantity::text,
 	l.frozen_quantity::text, l.damaged_quantity::text, l.on_trolleys::text, l.recount, l.counted_at, l.counted_by,
-	l.taken_back_by`
+	l.taken_back_by, l.serial, l.gtin`
 
 // LineFields returns the scan targets of LineColumns. The caller brings CountedAt to UTC.
 func LineFields(l *allocation.StocktakeLine) []any {
 	return []any{
 		&l.ID.Number, &l.ID.Warehouse, &l.SKU, &l.Lot, (*date)(&l.ExpiresOn), &l.Location, (*amount)(&l.Quantity),
 		(*amount)(&l.Frozen), (*amount)(&l.Damaged), (*amount)(&l.OnTrolleys), &l.Recount, &l.CountedAt, &l.CountedBy,
-		&l.TakenBackBy,
+		&l.TakenBackBy, &l.Serial, &l.GTIN,
 	}
 }
 

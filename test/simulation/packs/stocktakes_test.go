@@ -74,7 +74,7 @@ func (w *world) countBin(t *stocktake, bin string, readsPacks bool, slip func(*c
 		item := itemOf(rows[i].quantity)
 		item.Lot, t.dates = rows[i].label.Lot, append(t.dates, rows[i].label.ExpiresOn)
 		lines = append(lines, allocation.CountLine{
-			Item: item, ExpiresOn: rows[i].label.ExpiresOn, Location: rows[i].bin,
+			Item: item, ExpiresOn: rows[i].label.ExpiresOn, Location: rows[i].bin, NoLot: item.Lot == "",
 		})
 	}
 	w.logf("count %s for stocktake %s: %v", bin, t.id, rows)
