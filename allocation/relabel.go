@@ -84,7 +84,7 @@ func (s *Stock) relabel(lines []*Batch, corrections []relabelling, reason fault.
 		return err
 	}
 	recordCorrections(s, before, reason.English())
-	return nil
+	return s.redateOutputs(before)
 }
 
 // recordCorrections adds a step to each recall that blocked a corrected batch, or does now.
@@ -106,10 +106,16 @@ func recordCorrections(s *Stock, before []Batch, reason string) {
 	}
 }
 
-// Redating is an earlier expiry that a count has found on a locked batch.
+// Redating is an earlier expiry for a locked batch.
 type Redating struct {
 	Batch     *Batch
 	ExpiresOn Date
+}
+
+// asCorrection makes no date later, in transit either.
+func (r Redating) asCorrection() relabelling {
+	label := Label{r.Batch.Lot, earlierOf(r.ExpiresOn, r.Batch.ExpiresOn)}
+	return relabelling{r.Batch, label, LabelParts{Lot: true, EarlierExpiry: true}}
 }
 
 // Redate corrects only those batches, of one product whose exclusive lock it needs. Under a recall, that may put the
@@ -123,8 +129,5 @@ func (s *Stock) Redate(redatings []Redating, found []*Batch, reason fault.Messag
 		}
 		lines = slices.Concat(lines, rest, found)
 	}
-	return s.relabel(lines, Map(redatings, func(r Redating) relabelling {
-		// No date becomes later, in transit either.
-		return relabelling{r.Batch, Label{r.Batch.Lot, r.ExpiresOn}, LabelParts{Lot: true, EarlierExpiry: true}}
-	}), reason)
+	return s.relabel(lines, Map(redatings, Redating.asCorrection), reason)
 }

@@ -109,9 +109,7 @@ func (r *repacking) useUp(input RepackInput) error {
 	}
 	r.record.Inputs = append(r.record.Inputs, RepackPart{b.ID, b.SKU, b.Label(), units, cost})
 	r.record.Cost = r.record.Cost.Add(cost)
-	if b.ExpiresOn.Before(r.earliest) {
-		r.earliest = b.ExpiresOn
-	}
+	r.earliest = earlierOf(r.earliest, b.ExpiresOn)
 	return nil
 }
 

@@ -145,3 +145,36 @@ func TestNeitherSideOfARepackCanBeVoided(t *testing.T) {
 		s.adjustBy(batch, allocation.Adjustment{Kind: allocation.Void}).refused(fault.InvalidState)
 	}
 }
+
+func (s shop) correctDate(batch allocation.ID, expiry string) {
+	s.t.Helper()
+	s.adjustBy(batch, allocation.Adjustment{Kind: allocation.Correct, ExpiresOn: date(expiry)}).ok()
+}
+
+func TestOutputsDoNotOutlastAnInputWhoseDateIsCorrectedUnlessQualityExtendedThem(t *testing.T) {
+	s := newShop(t)
+	sack := s.receive("HAM 9 S 2028-04-01")
+	bags := s.repack(sack, "1", "MILK 10 B")
+	s.repack(bags, "2", "EGGS 1 GIFT")
+	s.repack(sack, "1", "EGGS 1 SOON until=2027-03-20")
+	s.as("quality").repack(sack, "1", "EGGS 1 COOKED until=2028-05-01")
+	s.repack(s.receive("HAM 9 OTHER 2028-04-01"), "1", "EGGS 1 OTHER")
+	underway := s.dispatch("MILK 3").ok()
+	s.correctDate(sack, "2027-04-01")
+	s.arrive(underway.ID).ok()
+	const outputs = "2027-04-01, 2027-04-01, 2027-03-20, 2028-05-01, 2028-04-01, 2028-04-01, 2027-04-01"
+	s.wantBatches("expires_on", "2027-04-01, "+outputs)
+	s.correctDate(sack, "2029-01-01")
+	s.wantBatches("expires_on", "2029-01-01, "+outputs)
+}
+
+func TestHoldsLeaveTheOutputsOfAnInputThatTurnsOutToBeExpired(t *testing.T) {
+	s := newShop(t)
+	sack := s.receive("HAM 1 S 2027-04-01")
+	s.repack(sack, "1", "MILK 10 B")
+	s.receive("MILK 5 GOOD 2027-05-01")
+	hold := s.hold("MILK 3")
+	s.correctDate(sack, "2027-03-01")
+	s.wantPicks(s.stored(hold), "3 GOOD")
+	s.sell("MILK 1 B").refused(fault.InsufficientStock)
+}

@@ -45,14 +45,14 @@ func (w *world) sendCorrection(actor access.Actor, b query.Batch, label allocati
 		w.noteCorrectionOfKin(other, label, request.Scope, actor.Reaches(other.Warehouse))
 	}
 	if request.Scope == allocation.ScopeBatch {
-		w.records[b.ID].relabel(label)
+		w.relabel(b.ID, label)
 	} else {
 		w.relabelWithShipments(b.ID, label)
 	}
 }
 
 func (w *world) relabelWithShipments(batch allocation.ID, label allocation.Label) {
-	w.records[batch].relabel(label)
+	w.relabel(batch, label)
 	for _, s := range w.shipmentsFrom(batch) {
 		s.label = label
 	}
@@ -60,8 +60,11 @@ func (w *world) relabelWithShipments(batch allocation.ID, label allocation.Label
 
 // bringDateForward leaves the lot as it is, and makes no date later.
 func (w *world) bringDateForward(batch allocation.ID, date allocation.Date) {
-	rec := w.records[batch]
-	rec.relabel(allocation.Label{Lot: rec.label().Lot, ExpiresOn: date})
+	label := w.records[batch].label()
+	if date.Before(label.ExpiresOn) {
+		label.ExpiresOn = date
+	}
+	w.relabel(batch, label)
 	for _, s := range w.shipmentsFrom(batch) {
 		if date.Before(s.label.ExpiresOn) {
 			s.label.ExpiresOn = date

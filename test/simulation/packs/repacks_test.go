@@ -1,7 +1,9 @@
 package packs
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/fefo/fefo/allocation"
@@ -129,3 +131,24 @@ func (r *recall) clearsInputOf(d *delivery) bool {
 		return r.hasCleared(input) || r.clearsInputOf(input.delivery)
 	})
 }
+
+// relabel corrects a batch's record. What was repacked from it does not outlast a date that has become earlier.
+func (w *world) relabel(batch allocation.ID, label allocation.Label) {
+	input, date := w.records[batch], label.ExpiresOn
+	isEarlier := date.Before(input.label().ExpiresOn)
+	input.relabel(label)
+	if !isEarlier {
+		return
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(w.records), byNumber) {
+		rec := w.records[id]
+		outlasts := date.Before(rec.label().ExpiresOn) ||
+			slices.ContainsFunc(w.shipmentsFrom(id), func(s *shipment) bool { return date.Before(s.label.ExpiresOn) })
+		if outlasts && slices.Contains(rec.delivery.inputs, input) {
+			w.saw("an output took the earlier date of its input")
+			w.bringDateForward(id, date)
+		}
+	}
+}
+
+func byNumber(a, b allocation.ID) int { return cmp.Compare(a.Number, b.Number) }
