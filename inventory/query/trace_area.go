@@ -14,8 +14,7 @@ import (
 type searchArea struct {
 	*recallStock
 	places []*place // by warehouse id
-	// firstReceived is as early as packs can have come that the books knew nothing of.
-	// It is zero if that is unknown too.
+	// firstReceived is when the first of the caught stock came in. It is zero if none did.
 	firstReceived time.Time
 	// scans are the sales of packs with a recalled label to which the books gave a batch that is not caught.
 	scans   []listed[TraceItem]
@@ -79,13 +78,15 @@ func (t *searchArea) loadPlaces(v *view) error {
 	var id allocation.ID
 	var at time.Time
 	var kind string
-	var withStrays []*place
+	firstStrays := map[allocation.WarehouseID]time.Time{}
 	err := v.each([]any{&id.Number, &id.Warehouse, &at, &kind}, func() {
 		p := t.addPlace(id.Warehouse, at)
 		p.caught = append(p.caught, id.Number)
 		switch allocation.EntryKind(kind) {
 		case allocation.Count:
-			withStrays = append(withStrays, p)
+			if _, known := firstStrays[id.Warehouse]; !known {
+				firstStrays[id.Warehouse] = at
+			}
 		case allocation.ReceiptEntry, allocation.RepackEntry:
 			if t.firstReceived.IsZero() || at.Before(t.firstReceived) {
 				t.firstReceived = at
@@ -93,10 +94,20 @@ func (t *searchArea) loadPlaces(v *view) error {
 		default:
 		}
 	}, entryTimesSQL+"1 WHERE b.id = ANY($1) AND NOT b.deleted ORDER BY b.warehouse_id, b.id", numbersOf(t.caughtIDs()))
-	for _, p := range withStrays {
-		t.addPlace(p.warehouse, t.firstReceived)
+	for warehouse, seen := range firstStrays {
+		t.addStray(warehouse, seen)
 	}
 	return err
+}
+
+// addStray is for a pack that the books knew nothing of. It came no sooner than the first delivery, unless it was
+// seen before that: then nobody knows since when it was there.
+func (t *searchArea) addStray(warehouse allocation.WarehouseID, seen time.Time) {
+	if seen.Before(t.firstReceived) {
+		t.addPlace(warehouse, time.Time{})
+	} else {
+		t.addPlace(warehouse, t.firstReceived)
+	}
 }
 
 // addPlace notes that a warehouse may have had the stock since then.
@@ -113,16 +124,16 @@ func (t *searchArea) addPlace(warehouse allocation.WarehouseID, from time.Time) 
 	return p
 }
 
-// loadSightings adds the warehouses where a till has scanned a recalled pack, though the books had none.
+// loadSightings adds the warehouses where a till has scanned a recalled pack, though the books had none yet.
 func (t *searchArea) loadSightings(v *view) error {
 	var pack allocation.Label
 	var warehouse allocation.WarehouseID
 	var at time.Time
 	for _, sql := range table.SightingsSQL {
 		err := v.each([]any{&pack.Lot, &pack.ExpiresOn, &warehouse, &at}, func() {
-			code := v.warehouses.Code(warehouse)
-			if t.placeOf(warehouse) == nil && v.actor.Reaches(code) && t.concernsPack(pack, code, at) {
-				t.addPlace(warehouse, t.firstReceived)
+			code, p := v.warehouses.Code(warehouse), t.placeOf(warehouse)
+			if (p == nil || at.Before(p.from)) && v.actor.Reaches(code) && t.concernsPack(pack, code, at) {
+				t.addStray(warehouse, at)
 			}
 		}, sql, t.Product)
 		if err != nil {

@@ -72,6 +72,26 @@ func TestStraysPutEarlierUnscannedSalesInTheTrace(t *testing.T) {
 	c.Wait(time.Minute)
 	sellAs(c, "after", stocktest.Items("MILK", "1")[0])
 	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced, "before: GOOD sold possible 0")
+
+	c.Wait(time.Minute)
+	c.Stock("W2", "MILK", "BAD", "2027-06-01", "5") // the strays cannot be of this delivery
+	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced, "before: GOOD sold possible 0")
+}
+
+func TestSalesBeforeASightingStayInTheTraceWhenTheLotIsDeliveredLater(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Stock("W1", "MILK", "GOOD", "2027-06-01", "20")
+	sellAs(c, "before", oneOfLot(""))
+	c.Wait(time.Minute)
+	c.Order(allocation.OrderRequest{
+		Warehouse: "W1", OrderRef: "seen", Mode: allocation.Offline, SoldAt: c.Now(),
+		Lines: []allocation.Item{oneOfLot("BAD")},
+	})
+	recall := c.RecallLot("BAD")
+	c.Wait(time.Minute)
+	c.Stock("W1", "MILK", "BAD", "2027-06-01", "5")
+	wantRows(t, must(r.Trace(ctx, viewer, recall, query.Paging{})).Items, showTraced,
+		"seen: BAD unbooked scanned 0", "before: GOOD sold possible 0")
 }
 
 func TestAnOrderThatWasOnATrolleyAtTheShelfCheckIsWarnedAndTraced(t *testing.T) {
