@@ -48,6 +48,7 @@ type survey struct {
 	Coverage
 	net             Net
 	hasCaught       bool // now or ever
+	hasOutputs      bool // that were repacked from its stock
 	unlabelled      int
 	matchedEntries  map[int]bool
 	similar         map[string]bool
@@ -82,23 +83,26 @@ func (n Net) Survey(batches []*Batch, others []*Recall, reaches func(warehouse s
 			s.add(b, net.Verdict(b, lines), lines)
 		}
 	}
+	if s.hasOutputs { // their inputs may be out of the caller's sight
+		for _, b := range batches {
+			s.noteEntries(b, lines)
+		}
+	}
 	s.list(others, reaches)
 	s.explain(reaches)
 	return s.Coverage
 }
 
 func (s *survey) add(b *Batch, why Why, lines LineLabels) {
-	isOwn := b.SKU == s.net.SKU
-	if isOwn {
-		s.noteEntries(append([]Label{b.Label()}, lines[b.ReceiptLine()]...))
-	}
+	s.noteEntries(b, lines)
+	s.hasOutputs = s.hasOutputs || s.net.HasFollowedTo(b)
 	_, onceCaught := b.CatchOf(s.net.ID)
 	s.hasCaught = s.hasCaught || onceCaught || why != NotCaught
 	switch {
 	case b.Deleted:
 		return
 	case why == NotCaught:
-		if isOwn && s.net.Judge(b.Label()) == NotCaught && s.net.Resembles(b.Lot) {
+		if b.SKU == s.net.SKU && s.net.Judge(b.Label()) == NotCaught && s.net.Resembles(b.Lot) {
 			s.similar[b.Lot] = true
 		}
 		return
@@ -112,8 +116,11 @@ func (s *survey) add(b *Batch, why Why, lines LineLabels) {
 	}
 }
 
-func (s *survey) noteEntries(labels []Label) {
-	for _, label := range labels {
+func (s *survey) noteEntries(b *Batch, lines LineLabels) {
+	if b.SKU != s.net.SKU {
+		return
+	}
+	for _, label := range append([]Label{b.Label()}, lines[b.ReceiptLine()]...) {
 		_, entries := s.net.judgeLot(label.Lot)
 		for _, entry := range entries {
 			s.matchedEntries[entry] = true

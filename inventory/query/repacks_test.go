@@ -46,6 +46,7 @@ func TestARecallAccountsForAndTracesEachProductThatItsStockBecame(t *testing.T) 
 	seen := must(r.Recall(ctx, inW2, recall))
 	want(t, line(len(seen.Repacked), showProductTotals(seen.TotalsBySKU[1])),
 		"0 EGGS in 0 0 20 on hand 13 transit 5 sold 2 repacked 0 sent back 0 unaccounted 0")
+	want(t, line(seen.UnmatchedLots, seen.Warnings), "[] []")
 	wantCode(t, fault.Forbidden, errorOf(r.Repack(ctx, inW2, repack.ID)))
 	want(t, line(len(must(r.Repacks(ctx, inW2, query.RepackFilter{})).Items),
 		len(must(r.Repacks(ctx, viewer, query.RepackFilter{SKU: "EGGS"})).Items),
