@@ -1,10 +1,15 @@
 package allocation
 
-// callForChecks makes the shelf's sales warn of the recalls that block the batch, until staff have checked the shelf.
+// callForChecks makes the shelf's sales warn of the recalls that block the batch or its lot, until staff have checked.
 func callForChecks(s *Stock, b *Batch) {
 	for _, c := range b.Catches {
 		if c.Blocks() {
 			s.SetAwaitsCheck(b.Shelf, ID{Number: c.Recall}, true)
+		}
+	}
+	for _, recall := range b.Shelf.Recalls {
+		if recall.SharesLotWithOutput(b) {
+			s.SetAwaitsCheck(b.Shelf, recall.ID, true)
 		}
 	}
 }
@@ -36,7 +41,7 @@ func free(s *Stock, b *Batch, cause Cause) {
 func amendVerdicts(s *Stock, b *Batch, lines LineLabels) {
 	for _, recall := range b.Shelf.Recalls {
 		why := recall.Verdict(b, lines)
-		if why != NotCaught && !b.IsBlockedBy(recall.ID) {
+		if (why != NotCaught || recall.SharesLotWithOutput(b)) && !b.IsBlockedBy(recall.ID) {
 			s.SetAwaitsCheck(b.Shelf, recall.ID, true)
 		}
 		s.amend(b, func(b *Batch) { b.SetVerdict(recall.ID, why) })

@@ -52,6 +52,7 @@ type survey struct {
 	unlabelled      int
 	matchedEntries  map[int]bool
 	similar         map[string]bool
+	sharedLots      []string // of outputs, on batches that are not caught
 	selling         map[sellingPlace]Amount
 	sharedWith      map[int64]bool // the recalls that block a batch of this one's
 	sellsOutOfSight bool
@@ -104,6 +105,9 @@ func (s *survey) add(b *Batch, why Why, lines LineLabels) {
 	case why == NotCaught:
 		if b.SKU == s.net.SKU && s.net.Judge(b.Label()) == NotCaught && s.net.Resembles(b.Lot) {
 			s.similar[b.Lot] = true
+		}
+		if s.net.For(b.SKU).SharesLotWithOutput(b) {
+			s.sharedLots = appendNew(s.sharedLots, b.Lot)
 		}
 		return
 	case why == Unlabelled && !s.net.HasFollowedTo(b):
@@ -192,6 +196,7 @@ func (s *survey) explain(reaches func(warehouse string) bool) {
 	warn(s.hasCaught && len(s.UnmatchedLots) > 0,
 		fault.Say("coverage.unmatched_lots", fewOf("lots", Map(s.UnmatchedLots, excerpt))))
 	warn(len(s.SimilarLots) > 0, fault.Say("coverage.similar_lots", fewOf("lots", Map(s.SimilarLots, excerpt))))
+	warn(len(s.sharedLots) > 0, fault.Say("coverage.shared_lots", fewOf("lots", Map(s.sharedLots, excerpt))))
 	warn(len(s.Suspected) > 0, fault.Say("coverage.suspected", fault.Int("count", len(s.Suspected))))
 	warn(s.unlabelled > 0, fault.Say("coverage.unlabelled", fault.Int("count", s.unlabelled)))
 	for _, overlap := range s.Overlaps {

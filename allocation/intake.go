@@ -5,6 +5,12 @@ import "github.com/fefo/fefo/internal/fault"
 // BringIn creates a batch with the labels, origin and recalls of like, books its first entry,
 // and brings it under the recalls that catch it. The product and the shelf must be locked.
 func (s *Stock) BringIn(shelf *Shelf, like *Batch, inflow Change, cause Cause) *Batch {
+	// Packs that turn up with the label of a recalled output are taken for some of it.
+	for _, recall := range shelf.Recalls {
+		if line := recall.caughtLineOf(like.Label()); line != nil && cause.Kind == Count && like.SplitFrom == 0 {
+			like.SplitFrom = line.ReceiptLine
+		}
+	}
 	b := s.Stage(shelf, like, inflow, cause)
 	// Units that were on this shelf already do not call for another check of it.
 	if cause.Kind != MoveEntry {

@@ -168,6 +168,24 @@ func (n Net) stillCatches(line *RepackedLine) bool {
 	})
 }
 
+// caughtLineOf returns a repacked line that the recall still catches and that a pack could be of, or nil.
+func (n Net) caughtLineOf(pack Label) *RepackedLine {
+	for _, line := range n.linesOfPack(pack) {
+		if n.stillCatches(line) {
+			return line
+		}
+	}
+	return nil
+}
+
+// SharesLotWithOutput reports whether the batch has the lot of a caught output, though it is of another receipt line.
+// Nobody can tell their packs apart.
+func (n Net) SharesLotWithOutput(b *Batch) bool {
+	line := n.caughtLineOf(b.Label())
+	return line != nil && line.ReceiptLine != b.ReceiptLine() && !lacksLot(LotKey(b.Lot)) && n.Covers(b.Warehouse) &&
+		b.Quantity.IsPositive()
+}
+
 // maxNoticeLots is how many repacked lots a notice names. Unlike the recall's own, they are stored with each sale.
 const maxNoticeLots = 50
 

@@ -81,6 +81,39 @@ func TestAScannedPackOfARecalledRepackIsRefusedWhateverTheBooksHave(t *testing.T
 	s.in("W2").sell(scanOf("B1")).ok()
 }
 
+func TestTillsAndTheRecallWarnOfOtherStockWithAnOutputsLot(t *testing.T) {
+	s := newShop(t)
+	s.repack(s.receive("HAM 25 K100 2027-04-01"), "25", "MILK 9 B1")
+	w2, w3 := s.in("W2"), s.in("W3")
+	w2.receive("MILK 9 B1 2027-04-01")
+	mistyped := w3.receive("MILK 9 B7 2027-04-01")
+	recall := s.recallSacks()
+	s.want("warnings", recall.Warnings,
+		"[other stock has the repacked lot B1 too, and is not blocked; recall that lot if it may be the same]")
+	const notice = "[MILK[B1] false  ]"
+	s.wantNotices(w2.sell("MILK 1").ok(), notice)
+	w2.checkShelfBy(recall.ID, allocation.ShelfCheckRequest{}).ok()
+	s.wantNotices(w2.sell("MILK 1").ok(), "[]")
+	w2.receive("MILK 9 B1 2027-04-01")
+	s.wantNotices(w2.sell("MILK 1").ok(), notice)
+	s.wantNotices(w3.sell("MILK 1").ok(), "[]")
+	w3.correctLot(mistyped, "B1").ok()
+	s.wantNotices(w3.sell("MILK 1").ok(), notice)
+}
+
+func TestRecalledBagsThatAStocktakeFindsWhereTheBooksHaveNoneAreBlocked(t *testing.T) {
+	s := newShop(t)
+	s.repack(s.receive("HAM 25 K100 2027-04-01"), "25", "MILK 9 B1")
+	w2 := s.in("W2")
+	w2.receive("MILK 9 GOOD 2027-05-01")
+	s.recallSacks()
+	count := w2.openStocktake()
+	count.see("MILK 7 GOOD", "MILK 2 B1 on=2027-04-01")
+	count.post()
+	s.wantBatches("lot status", "K100 recalled, B1 recalled, GOOD active, B1 recalled")
+	s.wantNotices(w2.sell("MILK 1").ok(), "[MILK[B1] false  ]")
+}
+
 func TestAClearanceFreesWhatWasRepackedUnlessAnotherInputIsCaught(t *testing.T) {
 	s := newShop(t)
 	one, other := s.receive("HAM 9 K1OO 2027-04-01"), s.receive("HAM 9 K-100 2027-04-01")

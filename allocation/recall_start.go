@@ -153,8 +153,12 @@ func blockStock(s *Stock, net Net, stock surveyedStock, outcome *RecallOutcome) 
 	underway := s.itemsInTransit(net.Product)
 	var ids []ID
 	for _, b := range stock.Batches {
-		if b.SKU == net.Product && net.Verdict(b, stock.lines) != NotCaught {
+		switch {
+		case b.SKU != net.Product:
+		case net.Verdict(b, stock.lines) != NotCaught:
 			ids = append(ids, b.ID)
+		case net.SharesLotWithOutput(b):
+			s.SetAwaitsCheck(s.Shelf(b.ID.Warehouse, b.SKU), net.ID, true)
 		}
 	}
 	caught, err := s.lockExisting(ids)

@@ -113,10 +113,6 @@ func (r *ShelfCheckRequest) bookStray(
 		}
 	}
 	like := &Batch{Lot: strings.TrimSpace(stray.Lot), ExpiresOn: stray.ExpiresOn, ReceivedAt: s.Now}
-	lines := net.linesOfPack(stray.Label)
-	if at := slices.IndexFunc(lines, net.stillCatches); at >= 0 {
-		like.SplitFrom = lines[at].ReceiptLine
-	}
 	b := s.BringIn(shelf, like, Inflow(FrozenBucket, units, Amount{}), cause)
 	if !b.IsBlockedBy(net.ID) {
 		return nil, fault.BadField("lot", "shelf_check.not_blocked", fault.Text("warehouse", r.Warehouse))

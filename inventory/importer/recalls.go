@@ -14,7 +14,7 @@ type stagedProduct struct {
 	warehouse *allocation.Warehouse
 	batches   []stagedBatch
 	judgedBy  []allocation.Net
-	blockedBy map[allocation.ID]bool // those of them that caught any
+	blockedBy map[allocation.ID]bool // those of them that call for a shelf check
 }
 
 type stagedBatch struct {
@@ -31,6 +31,11 @@ func (p *stagedProduct) add(row *stockfile.Row, b *allocation.Batch) {
 	p.batches = append(p.batches, stagedBatch{row, b.ID.Number, b.ExpiresOn})
 	for _, c := range b.Catches {
 		p.noteBlocked(allocation.ID{Number: c.Recall})
+	}
+	for _, recall := range p.judgedBy {
+		if recall.SharesLotWithOutput(b) {
+			p.noteBlocked(recall.ID)
+		}
 	}
 }
 
