@@ -61,3 +61,10 @@ func isScanOfUnknownLot(r *recall, got soldPack) bool {
 	lotOnly := got.scan.Lot != "" && got.scan.ExpiresOn.IsZero()
 	return len(r.lots) == 0 && lotOnly && !slices.ContainsFunc(got.asSold.delivery.labels, hasLot)
 }
+
+// travelsUnknown finds a return that must not go to another warehouse: nobody reads the pack,
+// and the books may take it for one of another delivery, so no recall could follow it there.
+func (w *world) travelsUnknown(p *pack, line allocation.Item, sold []allocation.Pick) bool {
+	isOther := func(pick allocation.Pick) bool { return w.records[pick.BatchID].delivery != p.delivery }
+	return line.Lot == "" && line.Barcode == "" && slices.ContainsFunc(sold, isOther)
+}

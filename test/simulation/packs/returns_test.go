@@ -14,15 +14,15 @@ func (w *world) takeReturn() {
 		return
 	}
 	p := oneOf(w, s.kept)
+	sold, err := w.reader.Allocation(w.t.Context(), cashier, s.order)
+	w.must(err)
 	line := w.returnLine(p)
 	request := allocation.ReturnRequest{Lines: []allocation.Item{line}, Restock: !w.oneIn(4)}
-	if w.oneIn(2) {
+	if w.oneIn(2) && !w.travelsUnknown(p, line, sold.Lines[0].Picks) {
 		request.Warehouse = oneOf(w, w.warehouses)
 	}
 	w.logf("return %s of order %s to %q as %q, restock %t",
 		p, s.order, request.Warehouse, line.Lot+line.Barcode, request.Restock)
-	sold, err := w.reader.Allocation(w.t.Context(), cashier, s.order)
-	w.must(err)
 	result, err := w.store.Return(w.t.Context(), w.call(cashier), s.order, request)
 	if !w.accepted(err) {
 		return
