@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	defaultRuns  = 8
+	defaultRuns  = 12
 	defaultSteps = 200
 )
 
