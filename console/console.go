@@ -13,6 +13,7 @@ import (
 	"github.com/fefo/fefo/internal/budget"
 	"github.com/fefo/fefo/internal/door"
 	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 	"github.com/fefo/fefo/inventory/reconcile/audit"
@@ -60,6 +61,8 @@ type screen struct {
 	drafts  bool                      // its form is posted many times before it is booked
 	load    func(*visit) (any, error) // returns the template's data
 	actions actions
+	// export is the same answer as a spreadsheet, which the page's address gives with format=xlsx or csv.
+	export func(*visit, sheet.Format) (*query.Export, error)
 }
 
 // actions are named by a form's "do" field.
@@ -84,6 +87,7 @@ func New(config Config) *Console {
 		c.sessionScreens(), c.overviewScreens(), c.stockScreens(), c.batchScreens(), c.transferScreens(),
 		c.receivingScreens(), c.scanScreens(),
 		c.locationScreens(), c.stocktakeScreens(), c.clearingScreens(), c.repackScreens(),
+		c.pastScreens(), c.accountingScreens(), c.forecastScreens(),
 		c.recallScreens(), c.pickingScreens(), c.orderScreens(), c.adminScreens(),
 	} {
 		for _, s := range group {
@@ -94,7 +98,8 @@ func New(config Config) *Console {
 			}
 		}
 	}
-	mux.Handle("GET /export/{list}", c.serve(screen{path: "/export/{list}"}, (*visit).export))
+	lists := screen{path: "/export/{list}", export: (*visit).exportedList}
+	mux.Handle("GET /export/{list}", c.serve(lists, (*visit).export))
 	languages := screen{path: "/language", public: true, actions: actions{"language": chooseLanguage}}
 	mux.Handle("POST /language", c.serve(languages, (*visit).act))
 	mux.Handle("GET /assets/{edition}/{name}", http.HandlerFunc(serveAsset))

@@ -15,7 +15,7 @@ func (v *visit) export() error {
 		format = sheet.CSV
 	}
 	return door.Download(v.ctx, v.w, v.r, v.Budgets, func() (*query.Export, error) {
-		list, err := v.exportedList(format)
+		list, err := v.screen.export(v, format)
 		if err == nil {
 			list.Name += "-" + allocation.DateOf(v.Now()).String()
 		}
@@ -32,8 +32,6 @@ func (v *visit) exportedList(format sheet.Format) (*query.Export, error) {
 		return v.Reader.ExportProducts(v.ctx, v.actor, query.ProductFilter{}, format)
 	case "stock":
 		return v.Reader.ExportStock(v.ctx, v.actor, query.StockFilter{Warehouse: v.scope}, format)
-	case "locations":
-		return v.Reader.ExportLocations(v.ctx, v.actor, v.workplace(), v.locationFilter(), format)
 	case "ledger":
 		filter := query.LedgerFilter{BatchID: v.query.Get("batch")}
 		if filter.BatchID == "" {

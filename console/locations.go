@@ -5,12 +5,13 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory/query"
 )
 
 func (c *Console) locationScreens() []screen {
 	return []screen{
-		{path: "/locations", section: "floor", template: "locations", load: loadLocations},
+		{path: "/locations", section: "floor", template: "locations", load: loadLocations, export: exportLocations},
 		{
 			path: "/locations/labels", section: "floor", template: "location-labels", load: loadLabels,
 			// A long list is posted, since an address has no room for it.
@@ -50,6 +51,10 @@ func loadLocations(v *visit) (any, error) {
 		return nil, nil
 	}
 	return v.Reader.Locations(v.ctx, v.actor, v.workplace(), v.locationFilter())
+}
+
+func exportLocations(v *visit, format sheet.Format) (*query.Export, error) {
+	return v.Reader.ExportLocations(v.ctx, v.actor, v.workplace(), v.locationFilter(), format)
 }
 
 func (v *visit) locationFilter() query.LocationFilter {

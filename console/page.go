@@ -75,6 +75,7 @@ var menu = []menuItem{
 	{"orders", "/orders", access.Read},
 	{"till", "/till", access.Sell},
 	{"recalls", "/recalls", access.Read},
+	{"reports", "/reports/at-risk", access.Read},
 	{"admin", "/admin/warehouses", access.Administer},
 }
 
@@ -88,7 +89,10 @@ var tabs = map[string][]choice{
 		"/stock/history", "tab.history"),
 	"floor": choices("/locations", "tab.locations", "/put-away", "tab.put_away", "/stocktakes", "tab.stocktakes",
 		"/clearing", "tab.clearing", "/repacks", "tab.repacks"),
-	"receive": choices("/receive", "tab.delivery", "/import", "tab.import", "/import/catalogue", "tab.catalogue"),
+	"receive": choices("/receive", "tab.delivery", "/deliveries", "tab.deliveries", "/import", "tab.import",
+		"/import/catalogue", "tab.catalogue"),
+	"reports": choices("/reports/at-risk", "tab.at_risk", "/reports/rebalancing", "tab.rebalancing",
+		"/reports/value", "tab.value", "/reports/waste", "tab.waste", "/trace", "tab.trace"),
 	"admin": choices("/admin/warehouses", "tab.warehouses", "/admin/people", "tab.people",
 		"/admin/tokens", "tab.tokens"),
 }
@@ -139,6 +143,13 @@ func (p *page) Home() string {
 		return menu[at].Path
 	}
 	return p.at("")
+}
+
+// Download is the page's address, for the "download" template to add a format to.
+func (p *page) Download() string {
+	values := maps.Clone(p.visit.query)
+	values.Del("cursor")
+	return p.Path() + "?" + strings.TrimPrefix(values.Encode()+"&", "&")
 }
 
 // More is the address of a list's next page, or empty after the last.

@@ -107,6 +107,9 @@ func (v *visit) take(from *budget.Budget, amount int64) error {
 }
 
 func (v *visit) show() (err error) {
+	if v.screen.export != nil && v.query.Has("format") {
+		return v.export()
+	}
 	var data any
 	if v.screen.load != nil {
 		if err := v.takeTurn(v.Budgets.Pages); err != nil {
