@@ -49,7 +49,7 @@ func (w *world) takeStockWithCare() {
 	t := w.openStocktake()
 	there := where(w.packsIn(t.warehouse), func(p *pack) bool { return p.place != onTrolley })
 	isUnplaced := func(p *pack) bool { return p.bin == "" }
-	if slices.ContainsFunc(there, isUnplaced) || len(there) < len(w.packsIn(t.warehouse)) {
+	if slices.ContainsFunc(there, isUnplaced) || len(there) < len(w.packsIn(t.warehouse)) || w.hasPicks(t) {
 		return // it is left open, as some are
 	}
 	for _, bin := range bins {
@@ -66,9 +66,22 @@ func (w *world) takeStockWithCare() {
 	}
 }
 
+// hasPicks is true even once a shelf check has taken the packs off their trolley, since nobody has told fefo.
+func (w *world) hasPicks(t *stocktake) bool {
+	for _, h := range w.holds {
+		for batch, picked := range h.trolley {
+			if batch.Warehouse == t.id.Warehouse && len(picked) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (w *world) countBin(t *stocktake, bin string, readsPacks bool, slip func(*countRow)) {
 	var lines []allocation.CountLine
-	rows := where(w.countWarehouse(t.warehouse, readsPacks), func(r countRow) bool { return r.bin == bin })
+	isHere := func(r countRow) bool { return allocation.LocationKey(r.bin) == allocation.LocationKey(bin) }
+	rows := where(w.countWarehouse(t.warehouse, readsPacks), isHere)
 	for i := range rows {
 		slip(&rows[i])
 		item := itemOf(rows[i].quantity)
