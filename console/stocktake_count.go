@@ -30,12 +30,16 @@ type countedGoods struct {
 	Labels  []allocation.Label
 }
 
-// Latest is the counter's last line, if it still counts.
+// Latest is the counter's last line, if it still counts and they have not gone on to another location.
 func (c counting) Latest() *allocation.StocktakeLine {
 	if len(c.Lines.Items) == 0 || c.Lines.Items[0].TakenBackBy != "" {
 		return nil
 	}
-	return &c.Lines.Items[0]
+	latest := &c.Lines.Items[0]
+	if c.Location != "" && allocation.LocationKey(c.Location) != allocation.LocationKey(latest.Location) {
+		return nil
+	}
+	return latest
 }
 
 // labelledLine is a line of a form, and the label that it counts.
@@ -191,10 +195,10 @@ func enterCounts(v *visit) (done, error) {
 		return done{}, err
 	}
 	var lines []allocation.CountLine
-	rowOf := map[string]string{} // by the name that a refusal gives a line
+	rowOf := map[string]int{} // by the name that a refusal gives a line
 	for row, line := range r.Lines {
 		if line.Quantity != nil {
-			rowOf["lines["+strconv.Itoa(len(lines))+"]"] = "lines[" + strconv.Itoa(row) + "]"
+			rowOf["lines["+strconv.Itoa(len(lines))+"]"] = row
 			line.SKU, line.Barcode, line.Pack = r.SKU, r.Barcode, r.Pack
 			line.Location, line.Recount = r.Location, r.Recount
 			lines = append(lines, line)
@@ -205,11 +209,13 @@ func enterCounts(v *visit) (done, error) {
 	}
 	next, err := v.sendCounts(id, lines)
 	refused := fault.As(err)
-	if refused != nil {
-		for i, e := range refused.Errors {
-			line, _, _ := strings.Cut(e.Field, ".")
-			refused.Errors[i].Field = cmp.Or(rowOf[line], line) + strings.TrimPrefix(e.Field, line)
-		}
+	if refused == nil || len(refused.Errors) == 0 {
+		return next, err
+	}
+	line, field, _ := strings.Cut(refused.Errors[0].Field, ".")
+	row, isOfLine := rowOf[line]
+	if isOfLine {
+		err = allocation.InLine(row, refused.Code.OnField(field, refused.Errors[0].Message))
 	}
 	return next, err
 }

@@ -114,9 +114,12 @@ func TestCounterIsShownWhatWentWrongAndWhere(t *testing.T) {
 	if !regexp.MustCompile(`name="lines.1.quantity"[^>]*aria-invalid`).MatchString(refused.body) {
 		t.Errorf("the second row is not marked: %s", refused.body)
 	}
+	refused.has(http.StatusUnprocessableEntity, "Line 2")
 	scan := "do=scan&scan=(01)" + milkGTIN + "(10)C(21)7"
 	c.post(path, scan).has(ok).lacks("counts once")
 	c.post(path, scan).has(ok, "counts once")
+	c.get(path+"?location=b-1").has(ok, "Set the total")
+	c.get(path + "?location=A-1").has(ok).lacks("Set the total")
 	c.get(strings.TrimSuffix(path, "/count")).has(ok, "1 of 4")
 	c.get("/export/stocktake?format=csv&id="+strings.Split(path, "/")[2]).has(ok, "B-1,4,1,-3")
 }
