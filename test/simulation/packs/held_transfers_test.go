@@ -35,6 +35,9 @@ func (w *world) shipPicked(h *hold, order *allocation.Allocation) {
 		}
 		for _, c := range where(w.packsFor(h, pick), choice.isOnTrolley) {
 			w.judgeScan(c.pack, c.scan)
+			if c.scan.ExpiresOn.Before(s.label.ExpiresOn) { // the picker's scan has told fefo so
+				s.label.ExpiresOn = c.scan.ExpiresOn
+			}
 			c.pack.warehouse, c.pack.place = "", keptBack // until tidyShelves finds that it may sell
 			s.packs = append(s.packs, c.pack)
 		}

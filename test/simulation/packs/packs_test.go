@@ -12,6 +12,7 @@ import (
 
 const (
 	defaultRuns  = 12
+	spareRuns    = 48
 	defaultSteps = 200
 )
 
@@ -22,6 +23,29 @@ func TestBlockedStockStaysBlocked(t *testing.T) {
 	runs := setting(t, "FEFO_PACKS_RUNS", defaultRuns)
 	steps := setting(t, "FEFO_PACKS_STEPS", defaultSteps)
 	total := &tally{cases: map[string]int{}}
+	total.play(t, first, runs, steps)
+	// A run that is cut short, or repeats one seed, cannot be expected to meet every case.
+	if total.runs < defaultRuns || steps < defaultSteps {
+		return
+	}
+	// Some cases are rare, and any change to the deck moves them to other seeds.
+	for !t.Failed() && len(total.unmet()) > 0 && total.runs < runs+spareRuns {
+		total.play(t, first+total.runs, defaultRuns, steps)
+	}
+	t.Logf("cases: %v", total.cases)
+	if unmet := total.unmet(); !t.Failed() && len(unmet) > 0 {
+		t.Errorf("these never happened, so the runs prove nothing about them: %q", unmet)
+	}
+}
+
+// tally is how often each case occurred, in all runs.
+type tally struct {
+	mutex sync.Mutex
+	runs  int
+	cases map[string]int
+}
+
+func (total *tally) play(t *testing.T, first, runs, steps int) {
 	t.Run("seed", func(t *testing.T) {
 		for seed := first; seed < first+runs; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -32,23 +56,10 @@ func TestBlockedStockStaysBlocked(t *testing.T) {
 			})
 		}
 	})
-	t.Logf("cases: %v", total.cases)
-	// A run that is cut short, or repeats one seed, cannot be expected to meet every case.
-	if t.Failed() || total.runs < defaultRuns || steps < defaultSteps {
-		return
-	}
-	for _, name := range wantedCases {
-		if total.cases[name] == 0 {
-			t.Errorf("this never happened, so the runs prove nothing about it: %s", name)
-		}
-	}
 }
 
-// tally is how often each case occurred, in all runs.
-type tally struct {
-	mutex sync.Mutex
-	runs  int
-	cases map[string]int
+func (total *tally) unmet() []string {
+	return where(wantedCases, func(name string) bool { return total.cases[name] == 0 })
 }
 
 func (total *tally) add(cases map[string]int) {
