@@ -101,6 +101,14 @@ func TestTillsAndTheRecallWarnOfOtherStockWithAnOutputsLot(t *testing.T) {
 	s.wantNotices(w3.sell("MILK 1").ok(), notice)
 }
 
+func TestARecallWarnsOfAnOutputsLotInItsOwnProductToo(t *testing.T) {
+	s := newShop(t)
+	s.repack(s.receive("MILK 9 K100 2027-04-01"), "9", "MILK 9 B1")
+	s.in("W2").receive("MILK 9 B1 2027-04-01")
+	s.recall("K100")
+	s.want("notices", len(s.in("W2").sell("MILK 1").ok().Notices) > 0, "true")
+}
+
 func TestRecalledBagsThatAStocktakeFindsWhereTheBooksHaveNoneAreBlocked(t *testing.T) {
 	s := newShop(t)
 	s.repack(s.receive("HAM 25 K100 2027-04-01"), "25", "MILK 9 B1")

@@ -152,13 +152,14 @@ func blockStock(s *Stock, net Net, stock surveyedStock, outcome *RecallOutcome) 
 	s.Needs.Sightings.get(s, net.Product)
 	underway := s.itemsInTransit(net.Product)
 	var ids []ID
+	var alike []*Batch
 	for _, b := range stock.Batches {
 		switch {
 		case b.SKU != net.Product:
 		case net.Verdict(b, stock.lines) != NotCaught:
 			ids = append(ids, b.ID)
 		case net.SharesLotWithOutput(b):
-			s.SetAwaitsCheck(s.Shelf(b.ID.Warehouse, b.SKU), net.ID, true)
+			alike = append(alike, b)
 		}
 	}
 	caught, err := s.lockExisting(ids)
@@ -171,6 +172,9 @@ func blockStock(s *Stock, net Net, stock surveyedStock, outcome *RecallOutcome) 
 	}
 	for _, b := range caught {
 		block(s, b, net.Recall, net.Verdict(b, stock.lines))
+	}
+	for _, b := range alike {
+		s.SetAwaitsCheck(s.Shelf(b.ID.Warehouse, b.SKU), net.ID, true)
 	}
 	moved := s.repairHoldsUnder(net, holds)
 	outcome.Batches = append(outcome.Batches, Map(caught, func(b *Batch) Batch { return b.Shown(s.Now) })...)
