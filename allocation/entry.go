@@ -48,3 +48,11 @@ const (
 	// ReturnToSupplier is like Dispose, and also takes sellable units.
 	ReturnToSupplier EntryKind = "return_to_supplier"
 )
+
+// EntryKinds lists every kind.
+var EntryKinds = []EntryKind{
+	ReceiptEntry, SaleEntry, ReturnEntry, MoveEntry, TransferOutEntry, TransferInEntry, TransferCancelEntry,
+	TransferLossEntry, RebookEntry, MixUpEntry, RepackEntry, ReconcileEntry,
+	HoldEntry, ReleaseEntry, ShortPickEntry, RecallEntry, ClearEntry, LiftEntry,
+	Deduct, Freeze, Unfreeze, Damage, Dispose, Count, Revalue, Correct, Void, ReturnToSupplier,
+}

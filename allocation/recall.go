@@ -8,7 +8,7 @@ import (
 // RecallStatus says whether a recall blocks stock.
 type RecallStatus string
 
-// The states of a recall. A drill is never stored.
+// The states of a recall. A drill is not stored among them.
 const (
 	RecallActive RecallStatus = "active"
 	RecallLifted RecallStatus = "lifted"

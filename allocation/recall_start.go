@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/fefo/fefo/internal/fault"
@@ -17,7 +16,7 @@ type RecallRequest struct {
 	Reference string `json:"reference,omitzero" doc:"Give the recalls of one notice the same, to list them together."`
 	Selection
 	Warehouses []string `json:"warehouses,omitempty" doc:"Absent or empty for every warehouse that the caller may reach."`
-	Drill      bool     `json:"drill,omitzero" doc:"Report everything and change nothing. It needs no key."`
+	Drill      bool     `json:"drill,omitzero" doc:"Report everything, block nothing, and keep a record. It needs no key; with one, it is kept once."`
 }
 
 // Check is for before the request is decided.
@@ -53,11 +52,7 @@ func (r *RecallRequest) Check() error {
 // StartRecall blocks the matching batches and moves the holds on them. Narrowed says that the request's warehouses
 // are the actor's own, since it named none.
 func (s *Stock) StartRecall(r RecallRequest, narrowed bool) (*RecallOutcome, error) {
-	recall := &Recall{
-		ID: s.NewID(0), Status: RecallActive, SKU: r.SKU, Reason: r.Reason, Reference: strings.TrimSpace(r.Reference),
-		Selection: r.Selection, Warehouses: r.Warehouses,
-	}
-	recall.Lots = Map(r.Lots, strings.TrimSpace)
+	recall := r.recall(s.NewID(0))
 	net, stock, err := surveyForRecall(s, recall)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 // ReceiptRequest brings stock in. Each line becomes a batch.
 type ReceiptRequest struct {
 	Warehouse   string        `json:"warehouse"`
+	Supplier    string        `json:"supplier,omitzero" doc:"Who delivered it."`
 	SupplierRef string        `json:"supplier_ref,omitzero" doc:"The delivery note, for a recall's backward trace."`
 	Lines       []ReceiptLine `json:"lines"`
 	DryRun      bool          `json:"dry_run,omitzero" doc:"Give the reply, with its warnings, and book nothing. It needs no key."`
@@ -30,12 +31,24 @@ type ReceiptLine struct {
 type Receipt struct {
 	ID          ID          `json:"id,omitzero" doc:"Absent from a dry run."`
 	Warehouse   string      `json:"warehouse"`
+	Supplier    string      `json:"supplier,omitzero"`
 	SupplierRef string      `json:"supplier_ref,omitzero"`
 	Batches     []Batch     `json:"batches"`
 	Warnings    []string    `json:"warnings,omitempty"`
 	OtherDates  []OtherDate `json:"other_dates,omitempty" doc:"Lines whose lot is on record with another expiry. Each has a warning too."`
 	warnings    `json:"-"`
 }
+
+// SavedReceipt is the head of a delivery, by which it is found again.
+type SavedReceipt struct {
+	*Receipt
+	Actor string
+}
+
+func (SavedReceipt) isWrite() {}
+
+// SupplierKey is the form in which suppliers and their references are compared. Receipts store it.
+func SupplierKey(text string) string { return SearchKey(text) }
 
 // OtherDate is a line of a delivery whose expiry may be a slip.
 type OtherDate struct {
@@ -46,7 +59,8 @@ type OtherDate struct {
 
 // Check is for before the request is decided.
 func (r ReceiptRequest) Check() error {
-	return cmp.Or(fault.CheckText("supplier_ref", r.SupplierRef, MaxReference),
+	return cmp.Or(fault.CheckText("supplier", r.Supplier, MaxReference),
+		fault.CheckText("supplier_ref", r.SupplierRef, MaxReference),
 		checkLines(r.Lines, (*ReceiptLine).check))
 }
 
@@ -126,7 +140,10 @@ func (s *Stock) Receive(warehouse WarehouseID, r ReceiptRequest, items []Identif
 	if err := s.measureAll(warehouse, items); err != nil {
 		return nil, err
 	}
-	d.receipt = &Receipt{ID: s.NewID(warehouse), Warehouse: r.Warehouse, SupplierRef: r.SupplierRef}
+	d.receipt = &Receipt{
+		ID: s.NewID(warehouse), Warehouse: r.Warehouse, Supplier: strings.TrimSpace(r.Supplier),
+		SupplierRef: r.SupplierRef,
+	}
 	for i := range r.Lines {
 		if err := d.receiveLine(i); err != nil {
 			return nil, InLine(i, err)
@@ -135,6 +152,7 @@ func (s *Stock) Receive(warehouse WarehouseID, r ReceiptRequest, items []Identif
 	if r.DryRun {
 		d.receipt.ID = ID{}
 	} else {
+		s.write(SavedReceipt{d.receipt, s.Actor.Name})
 		s.Announce(ReceiptCreated, warehouse, d.receipt)
 	}
 	return d.receipt, nil

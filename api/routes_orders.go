@@ -44,8 +44,10 @@ func (a *API) addOrderRoutes() {
 		doc: "Units go back to the batches that they came from, at the cost that the sale took. They come back " +
 			"frozen unless restock is set.",
 	}, a.Store.Return)
-	read(a, route{pattern: "GET /v1/allocations", id: "listAllocations", needs: anyRole, summary: "List orders",
-		doc: "Newest first."}, a.Reader.Allocations)
+	readOrExport(a, route{
+		pattern: "GET /v1/allocations", id: "listAllocations", needs: anyRole, summary: "List orders",
+		doc: "Newest first. The file has a row for each batch of each line, with its lot and serials.",
+	}, a.Reader.Allocations, a.Reader.ExportGoods)
 	readOne(a, route{pattern: "GET /v1/allocations/{id}", id: "getAllocation", needs: anyRole, summary: "Get an order"},
 		a.Reader.Allocation)
 	read(a, route{pattern: "GET /v1/holds", id: "listHolds", needs: anyRole, summary: "List open holds",

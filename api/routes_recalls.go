@@ -7,6 +7,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/sheet"
+	"github.com/fefo/fefo/inventory"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -15,9 +16,9 @@ func (a *API) addRecallRoutes() {
 	write(a, route{
 		pattern: "POST /v1/recalls", id: "startRecall", needs: needs(access.StartRecall), summary: "Start a recall",
 		doc: "Blocks the batches and moves open holds in one transaction. " +
-			"After the reply, nothing sells from them. A drill changes nothing.",
+			"After the reply, nothing sells from them. A drill blocks nothing, and is kept as a mock recall.",
 		dryRun: true,
-	}, a.Store.Recall)
+	}, inventory.Drills{Store: a.Store, Reader: a.Reader}.RecallOrDrill)
 	administer(a, route{
 		pattern: "POST /v1/recall-notices", id: "readNotice", needs: needs(access.StartRecall), status: http.StatusOK,
 		summary: "Read a recall notice",

@@ -10,7 +10,8 @@ import (
 )
 
 // Recall blocks the matching batches and moves the holds on them, in one
-// transaction. After it returns, nothing sells from them, on any server.
+// transaction. After it returns, nothing sells from them, on any server. With Drill it is only a preview, and leaves
+// no record: see Drills.
 func (s *Store) Recall(
 	ctx context.Context, call Call, r allocation.RecallRequest,
 ) (none Result[allocation.RecallOutcome], err error) {

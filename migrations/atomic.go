@@ -15,7 +15,7 @@ type step func(context.Context, pgx.Tx) error
 
 var (
 	stepsBefore = map[int]step{5: fillLabels, 18: fillLocationKeys}
-	stepsAfter  = map[int]step{13: fillSearchKeys}
+	stepsAfter  = map[int]step{13: fillSearchKeys, 23: fillReceiptKeys}
 )
 
 // longStep runs before the script of its version, but commits as it goes, and can go on after a kill.

@@ -59,6 +59,10 @@ func (w *where) hasReferenceLike(reference string) *where {
 func (r *Reader) Allocations(
 	ctx context.Context, actor access.Actor, f AllocationFilter,
 ) (Page[allocation.Allocation], error) {
+	return f.list().read(ctx, r, r.display, actor, f.Paging)
+}
+
+func (f AllocationFilter) list() list[allocation.Allocation] {
 	return list[allocation.Allocation]{"allocations",
 		func(v *view, after position, limit int) ([]listed[allocation.Allocation], error) {
 			w, err := v.ordersPlacedIn(f.Warehouse)
@@ -76,7 +80,7 @@ func (r *Reader) Allocations(
 				return v.orders(w, limit, oldestFoundFirst+" DESC")
 			}
 			return v.orders(w, limit, "a.id DESC")
-		}}.read(ctx, r, r.display, actor, f.Paging)
+		}}
 }
 
 // HoldFilter narrows Holds.

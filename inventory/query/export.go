@@ -88,16 +88,11 @@ func writeList[T any](v *view, w io.Writer, format sheet.Format, l list[T], colu
 		return err
 	}
 	defer file.Discard()
-	for after := (position{}); ; {
-		rows, err := l.fetch(v, after, exportRows)
-		if err := cmp.Or(err, writeRows(file, columns, rows)); err != nil {
-			return err
-		}
-		if len(rows) < exportRows {
-			return file.Close()
-		}
-		after = l.end(rows)
+	err = l.eachPart(v, exportRows, func(rows []listed[T]) error { return writeRows(file, columns, rows) })
+	if err != nil {
+		return err
 	}
+	return file.Close()
 }
 
 func writeRows[T any](file sheet.Writer, columns []column[T], rows []listed[T]) error {

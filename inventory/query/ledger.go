@@ -1,8 +1,10 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -42,9 +44,15 @@ type Entry struct {
 
 // LedgerFilter narrows Ledger.
 type LedgerFilter struct {
-	Warehouse   string `query:"warehouse" doc:"A warehouse's code."`
-	BatchID     string `query:"batch_id"`
-	NewestFirst bool   `query:"newest_first"`
+	Warehouse   string          `query:"warehouse" doc:"A warehouse's code."`
+	BatchID     string          `query:"batch_id"`
+	SKU         string          `query:"sku"`
+	Lot         string          `query:"lot" doc:"The lot that the entry shows, ignoring case and outer spaces. A corrected batch's earlier entries are under its earlier lot."`
+	Kind        string          `query:"kind" doc:"The kind of entry, such as sale or dispose."`
+	Actor       string          `query:"actor" doc:"The whole name of a person or token, ignoring the case of A to Z."`
+	From        allocation.Date `query:"from" doc:"The first date on which it was booked."`
+	To          allocation.Date `query:"to" doc:"The last such date. Both are in its warehouse's time zone."`
+	NewestFirst bool            `query:"newest_first"`
 	Paging
 }
 
@@ -55,25 +63,61 @@ func (r *Reader) Ledger(ctx context.Context, actor access.Actor, f LedgerFilter)
 
 func (f LedgerFilter) list() list[Entry] { return list[Entry]{"ledger", f.fetch} }
 
+func (f LedgerFilter) check() error {
+	return cmp.Or(checkFilter("sku", f.SKU), checkFilter("lot", f.Lot), checkFilter("actor", f.Actor),
+		checkChoice("kind", f.Kind, allocation.EntryKinds...), days{f.From, f.To}.check())
+}
+
 func (f LedgerFilter) fetch(v *view, after position, limit int) ([]listed[Entry], error) {
 	s, err := v.scope(f.Warehouse)
-	if err != nil {
+	if err := cmp.Or(err, f.check()); err != nil {
 		return nil, err
 	}
 	w := new(where).within("l.warehouse_id", s)
-	column, last := "l.id", after.Number
-	if f.BatchID != "" {
-		id, err := allocation.ParseID(f.BatchID)
-		if err != nil {
-			return nil, fault.InvalidRequest.OnField("batch_id", fault.MessageOf(err))
-		}
-		if err := v.requireBatchOwner(id); err != nil {
+	isSearch := f.keepActs(v, w)
+	lotKey := allocation.LotKey(f.Lot)
+	isOfGoods := f.SKU != "" || lotKey != ""
+	if isOfGoods {
+		if err := v.keepGoods(w, s, f.SKU, lotKey); err != nil {
 			return nil, err
 		}
-		w.and("l.batch_id = ? AND l.warehouse_id = ?", id.Number, id.Warehouse)
-		column, last = "l.version", after.Version
+	}
+	column, last := "l.id", after.Number
+	switch {
+	case f.BatchID != "":
+		column, last, err = "l.version", after.Version, v.keepBatch(w, f.BatchID)
+	case isOfGoods:
+		column = "l.id - 0" // which no index has, so the entries are found by their batches and then sorted
+	case isSearch:
+		var numbers []int64
+		numbers, err = v.searchEntries(w, last, f.NewestFirst, limit)
+		w = new(where).and("l.id = ANY(?)", numbers)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return v.entries(w.beyond(column, last, f.NewestFirst), limit, direction(column, f.NewestFirst))
+}
+
+// keepActs keeps "ledger l" to what was done, by whom and when. It reports whether the filter says any of that.
+func (f LedgerFilter) keepActs(v *view, w *where) bool {
+	actor, period := strings.TrimSpace(f.Actor), days{f.From, f.To}
+	// As a subquery, the kind keeps a search from reading all of that kind in ledger_kind at each step.
+	w.given("l.kind = (SELECT ?::text)", f.Kind).given(`lower(l.actor COLLATE "C") = lower(? COLLATE "C")`, actor)
+	if period != (days{}) {
+		v.onDays(w, "l.at", "l.warehouse_id", period)
+		v.nearDays(w, "l.at", period)
+	}
+	return f.Kind != "" || actor != "" || period != days{}
+}
+
+func (v *view) keepBatch(w *where, batchID string) error {
+	id, err := allocation.ParseID(batchID)
+	if err != nil {
+		return fault.InvalidRequest.OnField("batch_id", fault.MessageOf(err))
+	}
+	w.and("l.batch_id = ? AND l.warehouse_id = ?", id.Number, id.Warehouse)
+	return v.requireBatchOwner(id)
 }
 
 // ReleaseOf returns the entry that says who released an order, when and why. It is nil for an order that was not

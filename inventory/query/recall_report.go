@@ -8,7 +8,6 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
-	"github.com/fefo/fefo/inventory/internal/table"
 )
 
 // everyRow is the limit of a list that is part of a report, and so must be whole.
@@ -53,22 +52,26 @@ func (r *Reader) Recall(ctx context.Context, actor access.Actor, id allocation.I
 		if err != nil {
 			return report, err
 		}
-		own := stocks[0]
-		report.Recall = Recall{own.Only(actor.Reaches), own.label.name}
-		report.MayLift = actor.RequireToLift(own.Warehouses) == nil
-		for _, stock := range stocks {
-			if err := report.addProduct(v, stock); err != nil {
-				return report, err
-			}
-		}
-		report.Totals = report.TotalsBySKU[0].RecallTotals
-		walk := allocation.WalkingOrder()
-		slices.SortStableFunc(report.Batches, func(a, b RecalledBatch) int {
-			return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
-		})
-		err = report.addOpenWork(v, stocks)
-		return report, err
+		return v.recallReport(stocks)
 	})
+}
+
+func (v *view) recallReport(stocks []*recallStock) (report RecallReport, err error) {
+	own := stocks[0]
+	report.Recall = Recall{own.Only(v.actor.Reaches), own.label.name}
+	report.MayLift = v.actor.RequireToLift(own.Warehouses) == nil
+	for _, stock := range stocks {
+		if err := report.addProduct(v, stock); err != nil {
+			return report, err
+		}
+	}
+	report.Totals = report.TotalsBySKU[0].RecallTotals
+	walk := allocation.WalkingOrder()
+	slices.SortStableFunc(report.Batches, func(a, b RecalledBatch) int {
+		return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), walk(a.Location, b.Location))
+	})
+	err = report.addOpenWork(v, stocks)
+	return report, err
 }
 
 func (r *RecallReport) addProduct(v *view, s *recallStock) error {
@@ -86,14 +89,14 @@ func (r *RecallReport) addProduct(v *view, s *recallStock) error {
 }
 
 func (r *RecallReport) addBatches(v *view, s *recallStock) error {
-	w := new(where).and("b.catches IS NOT NULL AND b.sku = ? AND b.catches @> ?::text::jsonb AND NOT b.deleted",
-		s.Product, table.CaughtBy(s.ID))
-	batches, err := v.batches(w.within("b.warehouse_id", v.reach()), everyRow, "b.id", expiryPosition)
+	w := new(where).and("b.id = ANY(?) AND NOT b.deleted", numbersOf(s.caughtIDs()))
+	batches, err := v.batches(w, everyRow, "b.id", expiryPosition)
 	for _, b := range itemsOf(batches) {
-		c, _ := b.CatchOf(s.ID)
+		judged := s.byID[b.ID.Number]
+		c, _ := judged.CatchOf(s.ID)
 		r.Batches = append(r.Batches, RecalledBatch{
 			Batch: b, Why: c.Why, Freed: !c.Blocks(), Repacked: s.HasFollowedTo(&b.Batch),
-			OnShelf: b.StillOnShelf(s.ID),
+			OnShelf: judged.StillOnShelf(s.ID),
 		})
 	}
 	return err
@@ -117,7 +120,11 @@ func (r *RecallReport) addOrigins(v *view, s *recallStock) error {
 	if err != nil {
 		return err
 	}
-	r.Receipts = append(r.Receipts, kin.receipts(v)...)
+	sources, err := kin.receipts(v)
+	if err != nil {
+		return err
+	}
+	r.Receipts = append(r.Receipts, sources...)
 	totals, err := v.recallTotals(s, kin)
 	r.TotalsBySKU = append(r.TotalsBySKU, ProductTotals{s.Product, s.label.name, s.label.unit, totals})
 	return err

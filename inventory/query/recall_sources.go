@@ -13,12 +13,14 @@ type Source struct {
 	BatchID     allocation.ID     `json:"batch_id"`
 	ReceiptID   allocation.ID     `json:"receipt_id,omitzero"`
 	Warehouse   string            `json:"warehouse"`
+	Supplier    string            `json:"supplier"`
 	SupplierRef string            `json:"supplier_ref"`
 	Lot         string            `json:"lot" doc:"As it was received."`
 	ExpiresOn   allocation.Date   `json:"expires_on"`
 	Quantity    allocation.Amount `json:"quantity" doc:"All that the line brought in."`
 	Actor       string            `json:"actor"`
 	At          time.Time         `json:"at"`
+	Imported    bool              `json:"imported,omitzero" doc:"It came in by a file, and receipt_id is that import's."`
 }
 
 // relative is a batch with how it came to be.
@@ -62,12 +64,22 @@ func (v *view) family(s *recallStock) (family, error) {
 	return f, err
 }
 
-func (f family) receipts(v *view) (sources []Source) {
+func (f family) receipts(v *view) (sources []Source, _ error) {
 	for _, r := range f {
 		if r.kind == allocation.ReceiptEntry && v.actor.Reaches(r.Warehouse) {
 			sources = append(sources, r.Source)
 		}
 	}
 	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.BatchID.Number, b.BatchID.Number) })
-	return sources
+	suppliers := map[int64]string{}
+	var number int64
+	var supplier string
+	err := v.each([]any{&number, &supplier}, func() { suppliers[number] = supplier },
+		`SELECT id, supplier FROM receipts WHERE id = ANY($1)`,
+		mapped(sources, func(s Source) int64 { return s.ReceiptID.Number }))
+	for i := range sources {
+		supplier, isDelivery := suppliers[sources[i].ReceiptID.Number]
+		sources[i].Supplier, sources[i].Imported = supplier, !isDelivery
+	}
+	return sources, err
 }

@@ -89,15 +89,19 @@ func (v *view) recallStocks(id allocation.ID) ([]*recallStock, error) {
 	if err != nil {
 		return nil, err
 	}
-	stocks, err := v.stocksOf(allocation.NewNet(&recall.Recall))
+	batches, err := v.labelledBatches(recall.Products())
+	if err != nil {
+		return nil, err
+	}
+	stocks, err := v.stocksOf(allocation.NewNet(&recall.Recall), batches)
 	if err != nil || slices.ContainsFunc(stocks, func(s *recallStock) bool { return len(s.caught) > 0 }) {
 		return stocks, err
 	}
 	return stocks, v.requireAny(recall.Warehouses...)
 }
 
-// stocksOf returns one for each of the net's Products.
-func (v *view) stocksOf(net allocation.Net) (stocks []*recallStock, _ error) {
+// stocksOf returns one for each of the net's Products, whose batches bear its catches.
+func (v *view) stocksOf(net allocation.Net, batches []*allocation.Batch) (stocks []*recallStock, _ error) {
 	labels, err := v.labels(net.Products())
 	if err != nil {
 		return nil, err
@@ -106,8 +110,10 @@ func (v *view) stocksOf(net allocation.Net) (stocks []*recallStock, _ error) {
 		s := &recallStock{
 			Net: net.For(sku), label: labels[sku], byID: map[int64]*allocation.Batch{}, lines: allocation.LineLabels{},
 		}
-		if err := v.loadLabels(s); err != nil {
-			return nil, err
+		for _, b := range batches {
+			if b.SKU == sku {
+				s.add(b, v.actor)
+			}
 		}
 		if err := v.loadFreeings(s); err != nil {
 			return nil, err
@@ -117,20 +123,26 @@ func (v *view) stocksOf(net allocation.Net) (stocks []*recallStock, _ error) {
 	return stocks, nil
 }
 
-func (v *view) loadLabels(s *recallStock) error {
+func (s *recallStock) add(b *allocation.Batch, actor access.Actor) {
+	s.batches, s.byID[b.ID.Number] = append(s.batches, b), b
+	s.lines.Add(b)
+	if _, caught := b.CatchOf(s.ID); caught && actor.Reaches(b.Warehouse) {
+		s.caught = append(s.caught, b)
+	}
+}
+
+// labelledBatches reads the labels of all that some products have had anywhere, but for voided stock that no recall
+// had caught.
+func (v *view) labelledBatches(skus []string) (batches []*allocation.Batch, _ error) {
 	var read allocation.Batch
 	everywhere := mapped(v.warehouses.All, func(s *allocation.Warehouse) allocation.WarehouseID { return s.ID })
-	return v.each(append(table.LabelFields(&read), &read.Deleted), func() {
-		b := new(read)
-		b.Warehouse, b.SKU = v.warehouses.Code(b.ID.Warehouse), s.Product
-		s.batches, s.byID[b.ID.Number] = append(s.batches, b), b
-		s.lines.Add(b)
-		if _, caught := b.CatchOf(s.ID); caught && v.actor.Reaches(b.Warehouse) {
-			s.caught = append(s.caught, b)
-		}
-	}, `SELECT `+table.LabelColumns+`, b.deleted FROM batches b
-		WHERE b.warehouse_id = ANY($1) AND b.sku = $2 AND NOT b.deleted OR b.catches IS NOT NULL AND b.sku = $2
-		ORDER BY b.warehouse_id, b.id`, everywhere, s.Product)
+	err := v.each(append(table.LabelFields(&read), &read.Deleted, &read.SKU), func() {
+		read.Warehouse = v.warehouses.Code(read.ID.Warehouse)
+		batches = append(batches, new(read))
+	}, `SELECT `+table.LabelColumns+`, b.deleted, b.sku FROM batches b
+		WHERE b.warehouse_id = ANY($1) AND b.sku = ANY($2) AND NOT b.deleted OR b.catches IS NOT NULL AND b.sku = ANY($2)
+		ORDER BY b.warehouse_id, b.id`, everywhere, skus)
+	return batches, err
 }
 
 func (v *view) loadFreeings(s *recallStock) error {

@@ -65,16 +65,27 @@ func (r *Reader) Trace(
 	return traceList(id).read(ctx, r, r.history, actor, paging)
 }
 
-// traceList works out once where to look for each recall, however many pages are then fetched.
 func traceList(ids ...allocation.ID) list[TraceItem] {
+	return traceOf(mapped(ids, func(id allocation.ID) stockFinder {
+		return func(v *view) ([]*recallStock, error) { return v.recallStocks(id) }
+	})...)
+}
+
+// stockFinder reads the stock of one recall, which may be only supposed.
+type stockFinder func(*view) ([]*recallStock, error)
+
+// traceOf works out once where to look for each recall, however many pages are then fetched.
+func traceOf(recalls ...stockFinder) list[TraceItem] {
 	var areas []*searchArea
+	areasOf := -1
 	return list[TraceItem]{"trace", func(v *view, after position, limit int) (rows []listed[TraceItem], err error) {
-		for i := max(after.Recall, 0); i < len(ids) && len(rows) < limit; i++ {
-			if areas == nil || areas[0].ID != ids[i] {
-				areas, err = v.searchAreas(ids[i])
+		for i := max(after.Recall, 0); i < len(recalls) && len(rows) < limit; i++ {
+			if areasOf != i {
+				areas, err = v.searchAreas(recalls[i])
 				if err != nil {
 					return nil, err
 				}
+				areasOf = i
 			}
 			more, err := fetchTrace(v, areas, after, limit-len(rows))
 			if err != nil {

@@ -53,8 +53,8 @@ const entryTimesSQL = `SELECT b.id, b.warehouse_id, l.at, l.kind FROM batches b
 	JOIN ledger l ON l.batch_id = b.id AND l.warehouse_id = b.warehouse_id AND l.version = `
 
 // searchAreas returns one for each of the recall's products.
-func (v *view) searchAreas(recall allocation.ID) ([]*searchArea, error) {
-	stocks, err := v.recallStocks(recall)
+func (v *view) searchAreas(find stockFinder) ([]*searchArea, error) {
+	stocks, err := find(v)
 	areas := make([]*searchArea, len(stocks))
 	for i := 0; i < len(stocks) && err == nil; i++ {
 		areas[i], err = v.searchArea(stocks[i])

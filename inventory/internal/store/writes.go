@@ -78,6 +78,8 @@ func (t *Txn) queueOne(write allocation.Write) (err error) {
 	case allocation.WaveHead:
 		document, err = json.Marshal(w)
 		t.queue(saveWaveSQL, w.ID.Warehouse, w.ID.Number, string(document))
+	case allocation.SavedReceipt:
+		t.queueReceipt(w)
 	case *allocation.Repack:
 		err = t.queueRepack(w)
 	case *allocation.Clearing:

@@ -3,8 +3,6 @@
 package table
 
 import (
-	"fmt"
-
 	"github.com/go-json-experiment/json"
 
 	"github.com/jackc/pgx/v5"
@@ -75,9 +73,6 @@ func HoldsAnyOf(parameter string) string {
 // RecalledForCertain is the condition that a recall blocks "batches b" on more than suspicion.
 const RecalledForCertain = `jsonb_path_exists(b.catches, '$[*] ? (!exists(@.freed_at) && (@.why == "named" || @.why ` +
 	`== "unlabelled"))')`
-
-// CaughtBy is the value that "b.catches @> ?" takes to find the batches that a recall ever caught.
-func CaughtBy(recall allocation.ID) string { return fmt.Sprintf(`[{"recall": %d}]`, recall.Number) }
 
 // These take pgx's direct way into a value, without the conversions of sql.Scanner.
 type (

@@ -1,0 +1,164 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/access"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/sheet"
+	"github.com/fefo/fefo/inventory/internal/table"
+)
+
+// TracedLot names the stock that a recall of one lot would catch.
+type TracedLot struct {
+	SKU string `query:"sku" required:"true"`
+	Lot string `query:"lot" required:"true" doc:"Read like an entry of a recall's lots."`
+}
+
+// TraceFilter is a page of a lot's trace.
+type TraceFilter struct {
+	TracedLot
+	Paging
+}
+
+// Whereabouts says where some stock came from and where it went, as the report of a recall of it would.
+type Whereabouts struct {
+	Batches       []RecalledBatch      `json:"batches" doc:"Those that a recall would catch, by warehouse in walking order."`
+	Totals        RecallTotals         `json:"totals" doc:"Of the SKU itself."`
+	TotalsBySKU   []ProductTotals      `json:"totals_by_sku" doc:"Of the SKU, and then of each that its stock was repacked into."`
+	Receipts      []Source             `json:"receipts" doc:"Where the stock first came in."`
+	Disposals     []Entry              `json:"disposals" doc:"With returns to the supplier."`
+	SimilarLots   []string             `json:"similar_lots" doc:"Lots that are left out, but resemble one that was asked for."`
+	UnmatchedLots []string             `json:"unmatched_lots" doc:"Those asked for that match no stock, past or present."`
+	Overlaps      []allocation.Overlap `json:"overlaps" doc:"Active recalls of some of the same stock."`
+}
+
+// TraceLot is Trace without a recall.
+func (r *Reader) TraceLot(ctx context.Context, actor access.Actor, f TraceFilter) (Page[TraceItem], error) {
+	return traceOf(f.stocks).read(ctx, r, r.history, actor, f.Paging)
+}
+
+// ExportLotTrace is TraceLot as a file.
+func (r *Reader) ExportLotTrace(
+	ctx context.Context, actor access.Actor, f TraceFilter, format sheet.Format,
+) (*Export, error) {
+	return export(ctx, r, actor, format, traceOf(f.stocks), traceColumns)
+}
+
+// Whereabouts is Recall without a recall.
+func (r *Reader) Whereabouts(ctx context.Context, actor access.Actor, lot TracedLot) (Whereabouts, error) {
+	return read(ctx, r, r.history, actor, func(v *view) (Whereabouts, error) {
+		stocks, err := lot.stocks(v)
+		if err != nil {
+			return Whereabouts{}, err
+		}
+		return v.whereabouts(stocks)
+	})
+}
+
+// ExportWhereabouts is Whereabouts as a file, with a row for each batch.
+func (r *Reader) ExportWhereabouts(
+	ctx context.Context, actor access.Actor, lot TracedLot, format sheet.Format,
+) (*Export, error) {
+	batches := list[tracedBatch]{"lot-stock", func(v *view, after position, _ int) ([]listed[tracedBatch], error) {
+		if !after.isStart() {
+			return nil, nil
+		}
+		stocks, err := lot.stocks(v)
+		if err != nil {
+			return nil, err
+		}
+		return v.tracedBatches(stocks)
+	}}
+	return export(ctx, r, actor, format, batches, tracedBatchColumns)
+}
+
+// tracedBatch is a batch with the line of a delivery that it comes of, if it does and the actor may see that.
+type tracedBatch struct {
+	RecalledBatch
+	source Source
+}
+
+func (v *view) tracedBatches(stocks []*recallStock) ([]listed[tracedBatch], error) {
+	found, err := v.whereabouts(stocks)
+	sources := map[int64]Source{}
+	for _, source := range found.Receipts {
+		sources[source.BatchID.Number] = source
+	}
+	return mapped(found.Batches, func(b RecalledBatch) listed[tracedBatch] {
+		return listed[tracedBatch]{item: tracedBatch{b, sources[b.ReceiptLine()]}}
+	}), err
+}
+
+func (v *view) whereabouts(stocks []*recallStock) (Whereabouts, error) {
+	report, err := v.recallReport(stocks)
+	return Whereabouts{
+		Batches: report.Batches, Totals: report.Totals, TotalsBySKU: report.TotalsBySKU, Receipts: report.Receipts,
+		Disposals: report.Disposals, SimilarLots: report.SimilarLots, UnmatchedLots: report.UnmatchedLots,
+		Overlaps: report.Overlaps,
+	}, err
+}
+
+func (l TracedLot) stocks(v *view) ([]*recallStock, error) {
+	if err := cmp.Or(allocation.CheckCode("sku", l.SKU, allocation.MaxSKU),
+		fault.RequireText("lot", l.Lot, MaxFilterLength)); err != nil {
+		return nil, err
+	}
+	return v.supposedStocks(allocation.RecallRequest{SKU: l.SKU, Selection: allocation.Selection{Lots: []string{l.Lot}}})
+}
+
+// supposedStocks is recallStocks for a recall that nobody has started.
+func (v *view) supposedStocks(request allocation.RecallRequest) ([]*recallStock, error) {
+	known, err := v.labels([]string{request.SKU})
+	if err != nil {
+		return nil, err
+	}
+	if len(known) == 0 {
+		return nil, allocation.NotInCatalogue(request.SKU)
+	}
+	lineage, err := v.lineage(request.SKU)
+	if err != nil {
+		return nil, err
+	}
+	net, err := allocation.Suppose(request, lineage)
+	if err != nil {
+		return nil, err
+	}
+	return v.stocksOf(net, lineage.Batches)
+}
+
+// lineage reads the repacks of a product and of all that was ever made of it, and the labels of those products.
+func (v *view) lineage(sku string) (lineage allocation.Lineage, err error) {
+	skus, seen := []string{sku}, map[allocation.ID]bool{}
+	for i := 0; i < len(skus); i++ {
+		repacks, err := collect(v, scanRepack, table.RepacksOfSQL, skus[i])
+		if err != nil {
+			return lineage, err
+		}
+		for _, repack := range repacks {
+			if !seen[repack.ID] {
+				seen[repack.ID], lineage.Repacks = true, append(lineage.Repacks, repack)
+			}
+			skus = append(skus, slices.DeleteFunc(allocation.SKUsOf(repack.Outputs), func(made string) bool {
+				return slices.Contains(skus, made)
+			})...)
+		}
+	}
+	lineage.Batches, err = v.labelledBatches(skus)
+	return lineage, err
+}
+
+func scanRepack(row pgx.CollectableRow) (*allocation.Repack, error) {
+	document, err := pgx.RowTo[[]byte](row)
+	if err != nil {
+		return nil, err
+	}
+	repack := new(allocation.Repack)
+	return repack, json.Unmarshal(document, repack)
+}
