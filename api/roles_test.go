@@ -118,6 +118,14 @@ var expectations = map[string]expectation{
 	},
 	"POST /v1/recalls/{id}/lift": {roles: "quality", at: "$recall", body: reason},
 
+	"GET /v1/trace":             {roles: everyone, foreign: filtered, query: "sku=EGGS&lot=E"},
+	"GET /v1/trace/summary":     {roles: everyone, foreign: filtered, query: "sku=EGGS&lot=E"},
+	"GET /v1/drills":            {roles: everyone, foreign: filtered},
+	"GET /v1/drills/{id}":       {roles: everyone, at: "$drill"},
+	"GET /v1/drills/{id}/trace": {roles: everyone, at: "$drill"},
+	"GET /v1/receipts":          {roles: everyone, foreign: filtered},
+	"GET /v1/receipts/{id}":     {roles: everyone, at: "$receipt"},
+
 	"GET /v1/allocations":                        {roles: everyone, foreign: filtered},
 	"GET /v1/allocations/{id}":                   {roles: everyone, at: "$sale"},
 	"GET /v1/allocations/{id}/pick-list":         {roles: everyone, at: "$hold"},
@@ -187,7 +195,7 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 	}
 	s.Admin.Must(t, "PUT /v1/warehouses/EAST", `{"name": "Third", "time_zone": "UTC"}`)
 	s.Admin.Must(t, "PUT /v1/products/EGGS", `{"name": "Eggs"}`)
-	post("receipts", order(`{"sku": "MILK", "quantity": 50, "lot": "B", "expires_on": "2999-02-01"},
+	receipt := post("receipts", order(`{"sku": "MILK", "quantity": 50, "lot": "B", "expires_on": "2999-02-01"},
 		{"sku": "EGGS", "quantity": 5, "lot": "E", "unit_cost": 1, "expires_on": "`+time.Now().AddDate(0, 0,
 		5).Format(time.DateOnly)+`"}`))
 	recall := post("recalls", recallOfEggs).Get("id")
@@ -199,7 +207,8 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 	values := strings.NewReplacer("$wave", post("waves", waveOfOne).Get("id"), "$batch", s.batch,
 		"$stocktake", stocktake, "$line", post("stocktakes/"+stocktake+"/counts", countOfEggs).Get("lines.0.id"),
 		"$posted", post("stocktakes", stocktakeOfNorth).Get("id"),
-		"$recall", recall, "$hook", hook,
+		"$recall", recall, "$hook", hook, "$receipt", receipt.Get("id"),
+		"$drill", post("recalls", `{"drill": true, `+recallOfEggs[1:]).Get("drill_id"),
 		"$repack", post("repacks", strings.Replace(repackOfOne, "$batch", s.batch, 1)).Get("id"),
 		"$sale", post("allocations", sellOne, "Idempotency-Key", "first-sale").Get("id"),
 		"$hold", post("allocations", `{"mode": "hold", `+order(`{"sku": "MILK", "quantity": 20}`)[1:]).Get("id"),

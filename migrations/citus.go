@@ -19,7 +19,7 @@ var (
 	shardedTables = []string{
 		"shelves", "batches", "ledger", "operations", "outbox", "allocations", "allocation_parts", "allocation_serials",
 		"discrepancies", "transfers", "scanned_labels", "counts", "waves",
-		"locations", "stocktakes", "stocktake_lines", "repacks", "clearings",
+		"locations", "stocktakes", "stocktake_lines", "repacks", "clearings", "receipts",
 	}
 )
 
