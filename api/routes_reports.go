@@ -10,8 +10,6 @@ func (a *API) addReportRoutes() {
 		pattern: "GET /v1/reports/expiring", id: "listExpiring", needs: anyRole, summary: "List expiring stock",
 		doc: "Stock that has expired or will within some days, earliest first, with its value.",
 	}, a.Reader.Expiring, a.Reader.ExportExpiring)
-	read(a, route{pattern: "GET /v1/reports/valuation", id: "getValuation", needs: anyRole,
-		summary: "Value the stock at cost"}, a.Reader.Valuation)
 	read(a, route{
 		pattern: "GET /v1/reconciliation", id: "reconcile", needs: anyRole, slow: true,
 		summary: "Check that the books agree",

@@ -22,19 +22,22 @@ func (d days) check() error {
 
 // onDays keeps the rows whose time falls on those days, in the zone of each row's warehouse.
 func (v *view) onDays(w *where, timeSQL, warehouseSQL string, d days) {
-	inZone := map[string][]allocation.WarehouseID{}
-	for _, s := range v.warehouses.All {
-		inZone[s.TimeZone] = append(inZone[s.TimeZone], s.ID)
-	}
 	// The widest range is for the index, which would otherwise be searched once for each zone.
 	w.and(d.widened().condition(w, timeSQL, time.UTC))
 	zones := []string{"false"}
-	for _, name := range slices.Sorted(maps.Keys(inZone)) {
-		ids := inZone[name]
+	for _, ids := range v.warehousesByZone() {
 		zones = append(zones, w.bind(warehouseSQL+" = ANY(?) AND ", ids)+d.condition(w, timeSQL,
 			v.warehouses.ByID[ids[0]].Zone))
 	}
 	w.and("(" + strings.Join(zones, " OR ") + ") IS TRUE")
+}
+
+func (v *view) warehousesByZone() [][]allocation.WarehouseID {
+	inZone := map[string][]allocation.WarehouseID{}
+	for _, s := range v.warehouses.All {
+		inZone[s.TimeZone] = append(inZone[s.TimeZone], s.ID)
+	}
+	return mapped(slices.Sorted(maps.Keys(inZone)), func(zone string) []allocation.WarehouseID { return inZone[zone] })
 }
 
 func (d days) widened() days { return days{d.from.AddDays(-1), d.to.AddDays(1)} }

@@ -44,25 +44,29 @@ func (r *Reader) Valuation(ctx context.Context, actor access.Actor, f WarehouseF
 		if err != nil {
 			return report, err
 		}
-		values := map[string]*Value{}
-		for _, id := range s.ids {
-			values[v.warehouses.Code(id)] = &Value{}
-		}
-		if err := v.valueOnHand(s, values); err != nil {
-			return report, err
-		}
-		if err := v.valueInTransit(s, values); err != nil {
-			return report, err
-		}
-		report.Items = []WarehouseValue{}
-		for _, warehouse := range v.warehouses.All {
-			if value := values[warehouse.Code]; value != nil {
-				report.Items = append(report.Items, WarehouseValue{warehouse.Code, warehouse.Name, *value})
-				report.Total.add(*value)
-			}
-		}
-		return report, nil
+		return v.valuation(s)
 	})
+}
+
+func (v *view) valuation(s scope) (report Valuation, _ error) {
+	values := map[string]*Value{}
+	for _, id := range s.ids {
+		values[v.warehouses.Code(id)] = &Value{}
+	}
+	if err := v.valueOnHand(s, values); err != nil {
+		return report, err
+	}
+	if err := v.valueInTransit(s, values); err != nil {
+		return report, err
+	}
+	report.Items = []WarehouseValue{}
+	for _, warehouse := range v.warehouses.All {
+		if value := values[warehouse.Code]; value != nil {
+			report.Items = append(report.Items, WarehouseValue{warehouse.Code, warehouse.Name, *value})
+			report.Total.add(*value)
+		}
+	}
+	return report, nil
 }
 
 func (v *view) valueOnHand(s scope, values map[string]*Value) error {

@@ -35,11 +35,12 @@ const (
 	Stocktake Kind = "stocktake" // a stocktake's totals are not its entries and lines
 	Recall    Kind = "recall"    // a batch's status is not what the active recalls make it
 	Location  Kind = "location"  // a batch does not heed the use of its location
+	Closing   Kind = "closing"   // the stored sums of a past day are not its entries
 )
 
 // Problem is two figures that should be the same.
 type Problem struct {
-	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,stocktake,recall,repack,clearing,location"`
+	Kind         Kind          `json:"kind" enum:"balance,chain,orphan,order,locked,transfer,transit,stocktake,recall,repack,clearing,location,closing"`
 	Warehouse    string        `json:"warehouse"`
 	SKU          string        `json:"sku,omitzero"`
 	BatchID      allocation.ID `json:"batch_id,omitzero"`
@@ -61,6 +62,8 @@ func (p Problem) String() string { return p.Message.English() }
 func (p Problem) subject() fault.Message {
 	var subject fault.Message
 	switch {
+	case p.Kind == Closing && p.SKU == "":
+		return fault.Say("books.all_products")
 	case !p.AllocationID.IsZero():
 		subject = fault.Say("books.order", fault.ID("order", p.AllocationID))
 	case !p.TransferID.IsZero():
