@@ -74,6 +74,9 @@ func (d Date) AddDays(days int) Date {
 	return Date{d.day + int32(days)}
 }
 
+// StartOfMonth is for a dated value.
+func (d Date) StartOfMonth() Date { return d.AddDays(1 - d.utc().Day()) }
+
 // EndOfMonth leaves an undated value undated.
 func (d Date) EndOfMonth() Date {
 	if d.IsZero() {

@@ -1,3 +1,104 @@
 package console
 
-func (c *Console) accountingScreens() []screen { return nil }
+import (
+	"cmp"
+	"net/url"
+
+	"github.com/fefo/fefo/allocation"
+	"github.com/fefo/fefo/internal/fault"
+	"github.com/fefo/fefo/internal/sheet"
+	"github.com/fefo/fefo/inventory/query"
+)
+
+func (c *Console) accountingScreens() []screen {
+	return []screen{
+		{path: "/reports/value", section: "reports", template: "value", load: loadValue, export: exportValue},
+		{path: "/reports/waste", section: "reports", template: "waste", load: loadWaste, export: exportWaste},
+	}
+}
+
+// reportDays reads a report's first and last day, in either order. One that is left empty is zero.
+func (v *visit) reportDays() (from, to allocation.Date, _ error) {
+	for name, day := range map[string]*allocation.Date{"from": &from, "to": &to} {
+		if typed := v.query.Get(name); typed != "" && day.UnmarshalText([]byte(typed)) != nil {
+			return from, to, fault.InvalidRequest.Because("form.not_a_day", fault.Quote("text", typed))
+		}
+	}
+	if !from.IsZero() && to.Before(from) {
+		return to, from, nil
+	}
+	return from, to, nil
+}
+
+func (v *visit) movementFilter() (query.MovementFilter, error) {
+	from, to, err := v.reportDays()
+	return query.MovementFilter{From: from, To: to, Breakdown: query.Breakdown{
+		Warehouse: cmp.Or(v.query.Get("warehouse"), v.scope), By: v.query.Get("by"), Paging: v.paging(),
+	}}, err
+}
+
+type stockValue struct {
+	query.MovementReport
+	Warehouse string
+}
+
+func loadValue(v *visit) (any, error) {
+	filter, err := v.movementFilter()
+	if err != nil {
+		return nil, err
+	}
+	report, err := v.Reader.Movements(v.ctx, v.actor, filter)
+	return stockValue{report, filter.Warehouse}, err
+}
+
+func exportValue(v *visit, format sheet.Format) (*query.Export, error) {
+	filter, err := v.movementFilter()
+	if err != nil {
+		return nil, err
+	}
+	return v.Reader.ExportMovements(v.ctx, v.actor, filter, format)
+}
+
+func valuePath(from, to allocation.Date, warehouse, by string) string {
+	return "/reports/value?" + url.Values{
+		"from": {from.String()}, "to": {to.String()}, "warehouse": {warehouse}, "by": {by},
+	}.Encode()
+}
+
+// MonthBefore is the address of the whole month before that of the first day.
+func (s stockValue) MonthBefore(by string) string {
+	end := s.From.StartOfMonth().AddDays(-1)
+	return valuePath(end.StartOfMonth(), end, s.Warehouse, by)
+}
+
+// ProductsOf is the address of one warehouse's products over the same days.
+func (s stockValue) ProductsOf(warehouse string) string {
+	return valuePath(s.From, s.To, warehouse, query.BySKU)
+}
+
+func (v *visit) wasteFilter() (query.WasteFilter, error) {
+	from, to, err := v.reportDays()
+	return query.WasteFilter{Warehouse: v.scope, From: from, To: to}, err
+}
+
+type waste struct {
+	query.WasteReport
+	Bars []weekBar
+}
+
+func loadWaste(v *visit) (any, error) {
+	filter, err := v.wasteFilter()
+	if err != nil {
+		return nil, err
+	}
+	report, err := v.Reader.WasteTotals(v.ctx, v.actor, filter)
+	return waste{report, v.weekBars(report.Weeks)}, err
+}
+
+func exportWaste(v *visit, format sheet.Format) (*query.Export, error) {
+	filter, err := v.wasteFilter()
+	if err != nil {
+		return nil, err
+	}
+	return v.Reader.ExportWaste(v.ctx, v.actor, filter, format)
+}

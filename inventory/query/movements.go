@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
@@ -102,7 +101,7 @@ type period struct {
 
 func (f MovementFilter) period(v *view, s scope, skus []string) (p period, err error) {
 	p.to = cmp.Or(f.To, v.latestToday(s))
-	p.from = cmp.Or(f.From, p.to.AddDays(1-p.to.Start(time.UTC).Day()))
+	p.from = cmp.Or(f.From, p.to.StartOfMonth())
 	if err := p.check(); err != nil {
 		return p, err
 	}

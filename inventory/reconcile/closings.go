@@ -37,9 +37,11 @@ func (a *audit) checkClosings() error {
 		var quantity, cost, bookedQuantity, bookedCost allocation.Amount
 		err := a.each([]any{&id, &until, &p.SKU, &kind, &quantity, &cost, &bookedQuantity, &bookedCost}, func() {
 			p.Warehouse = a.codes[id]
-			entries, at := fault.Text("entries", kind), fault.Text("until", until.UTC().Format(time.RFC3339))
-			a.compare(p, fault.Say("figure.closed_quantity", entries, at), quantity, byLedger, bookedQuantity)
-			a.compare(p, fault.Say("figure.closed_cost", entries, at), cost, byLedger, bookedCost)
+			entries := fault.Say("books.closed_entries", fault.Text("entries", kind),
+				fault.Text("until", until.UTC().Format(time.RFC3339)))
+			a.compare(p, fault.Say("figure.closed_quantity", fault.Nested("entries", entries)), quantity, byLedger,
+				bookedQuantity)
+			a.compare(p, fault.Say("figure.closed_cost", fault.Nested("entries", entries)), cost, byLedger, bookedCost)
 		}, `SELECT warehouse_id, until, sku, kind, sum(quantity)::text, sum(cost)::text, sum(booked_quantity)::text,
 				sum(booked_cost)::text
 			FROM (`+rows+`) compared GROUP BY warehouse_id, until, sku, `+sumKeySQL+`
