@@ -153,6 +153,8 @@ var expectations = map[string]expectation{
 	"GET /v1/recalls/{id}/trace":                 {roles: everyone, at: "$recall"},
 	"GET /v1/reports/overview":                   {roles: everyone, foreign: filtered},
 	"GET /v1/reports/expiring":                   {roles: everyone, foreign: filtered},
+	"GET /v1/reports/movements":                  {roles: everyone, foreign: filtered},
+	"GET /v1/reports/waste":                      {roles: everyone, foreign: filtered},
 	"GET /v1/reports/valuation":                  {roles: everyone, foreign: filtered},
 	"GET /v1/reconciliation":                     {roles: everyone, query: "warehouse=NORTH"},
 	"GET /v1/events":                             {roles: everyone, foreign: filtered},

@@ -194,6 +194,7 @@ func (s subjects) screens() []screen {
 		{"expired", "/stock/expired"}, {"history", "/stock/history"}, {"frozen", "/stock/batches?state=to_inspect"},
 		{"product", "/product?sku=" + s.sku}, {"product-edit", "/product/edit?sku=" + s.sku},
 		{"batch", "/batches/" + s.batch},
+		{"value", "/reports/value"}, {"value-by-product", "/reports/value?by=sku"}, {"waste", "/reports/waste"},
 		{"receive", "/receive"}, {"import", "/import"}, {"import-catalogue", "/import/catalogue"},
 		{"clearing", "/clearing"}, {"clearing-recall", "/clearing?recall=" + s.recall},
 		{"clearing-list", "/clearing/list"}, {"repacks", "/repacks"}, {"put-away", "/put-away?warehouse=GROCER"},

@@ -20,6 +20,7 @@ var (
 		"shelves", "batches", "ledger", "operations", "outbox", "allocations", "allocation_parts", "allocation_serials",
 		"discrepancies", "transfers", "scanned_labels", "counts", "waves",
 		"locations", "stocktakes", "stocktake_lines", "repacks", "clearings", "receipts",
+		"closings", "product_sums", "warehouse_sums",
 	}
 )
 

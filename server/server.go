@@ -19,6 +19,7 @@ import (
 	"github.com/fefo/fefo/internal/metrics"
 	"github.com/fefo/fefo/internal/replica"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/daybook"
 	"github.com/fefo/fefo/inventory/events"
 	"github.com/fefo/fefo/inventory/events/webhook"
 	"github.com/fefo/fefo/inventory/query"
@@ -97,6 +98,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 		Now: config.Now, Metrics: s.Metrics, Ungrouped: config.Ungrouped,
 	})
 	s.background(func(ctx context.Context) { s.Store.SweepHolds(ctx, config.Log) })
+	s.background(func(ctx context.Context) { daybook.NewCloser(s.Primary, config.Now).Run(ctx, config.Log) })
 	s.Reader = query.New(s.Replicas, config.Now)
 	if err := s.openEvents(ctx); err != nil {
 		return err

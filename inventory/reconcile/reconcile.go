@@ -45,6 +45,7 @@ func Books(ctx context.Context, source Source, warehouses ...string) (Report, er
 		// The orders come first: they say what each batch should have locked.
 		checks := []func() error{
 			a.checkOrders, a.checkBatches, a.checkTransfers, a.checkRepacks, a.checkClearings, a.checkStocktakes,
+			a.checkClosings,
 		}
 		for _, check := range checks {
 			if err := check(); err != nil {
