@@ -43,15 +43,26 @@ type Open struct {
 
 // Overview is the state of the stock at a glance.
 type Overview struct {
+	ForecastTotals
+	Forecast Freshness `json:"forecast" doc:"Of the four figures before it, which are 0 while it is pending."`
+
 	Outlook   Outlook `json:"outlook"`
 	SellFirst []Batch `json:"sell_first" doc:"The batches that expire next and still sell."`
 	WriteOff  []Batch `json:"write_off" doc:"The costliest batches that their date keeps from selling."`
 	Open      Open    `json:"open"`
 }
 
-// Overview says what is about to expire, and what to do first.
+// Overview says what will expire unsold, what is about to expire, and what to do first.
 func (r *Reader) Overview(ctx context.Context, actor access.Actor, f WarehouseFilter) (Overview, error) {
+	found, err := r.forecast(ctx, actor, forecastRequest{
+		warehouse: f.Warehouse, days: DefaultForecastDays, transitDays: DefaultTransitDays, withOthers: true,
+		noWait: true,
+	})
+	if err != nil {
+		return Overview{}, err
+	}
 	return read(ctx, r, r.display, actor, func(v *view) (o Overview, _ error) {
+		o.ForecastTotals, o.Forecast = found.totalsIn(f.Warehouse), found.Freshness
 		s, err := v.scope(f.Warehouse)
 		if err != nil {
 			return o, err

@@ -27,6 +27,7 @@ type Reader struct {
 	display, history class
 	now              func() time.Time
 	catalogue        *catalogue.Cache
+	forecasts        *keptForecasts
 }
 
 // class is replica.Display or replica.History.
@@ -36,7 +37,10 @@ type class interface {
 
 // New returns a Reader whose reports go by the clock now.
 func New(router *replica.Router, now func() time.Time) *Reader {
-	return &Reader{display: router.Display(), history: router.History(), now: now, catalogue: catalogue.New()}
+	return &Reader{
+		display: router.Display(), history: router.History(), now: now, catalogue: catalogue.New(),
+		forecasts: newKeptForecasts(),
+	}
 }
 
 type snapshotKey struct{}
