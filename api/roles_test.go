@@ -152,6 +152,9 @@ var expectations = map[string]expectation{
 	"GET /v1/recalls/{id}":                       {roles: everyone, at: "$recall"},
 	"GET /v1/recalls/{id}/trace":                 {roles: everyone, at: "$recall"},
 	"GET /v1/reports/overview":                   {roles: everyone, foreign: filtered},
+	"GET /v1/reports/at-risk":                    {roles: everyone, foreign: filtered},
+	"GET /v1/reports/rebalancing":                {roles: everyone, foreign: filtered},
+	"GET /v1/reports/markdowns":                  {roles: everyone, foreign: filtered},
 	"GET /v1/reports/expiring":                   {roles: everyone, foreign: filtered},
 	"GET /v1/reports/movements":                  {roles: everyone, foreign: filtered},
 	"GET /v1/reports/waste":                      {roles: everyone, foreign: filtered},
@@ -225,6 +228,17 @@ func furnish(t *testing.T, s shop) *strings.Replacer {
 	return values
 }
 
+// furnishRisk gives NORTH more ham than it will sell, and EAST a use for some of it.
+func furnishRisk(t *testing.T, s shop) {
+	s.Admin.Must(t, "PUT /v1/products/HAM", `{"name": "Ham"}`)
+	s.Admin.Must(t, "POST /v1/receipts", order(`{"sku": "HAM", "quantity": 90, "lot": "H", "unit_cost": 1,
+		"expires_on": "`+time.Now().AddDate(0, 0, 5).Format(time.DateOnly)+`"}`))
+	for _, code := range []string{"NORTH", "EAST"} {
+		s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "`+code+`", "mode": "offline", "sold_at": "`+
+			time.Now().AddDate(0, 0, -2).Format(time.RFC3339)+`", "lines": [{"sku": "HAM", "quantity": 1}]}`)
+	}
+}
+
 // routesOf sorts by method, so that each GET sees the stock as it was furnished.
 func routesOf(t *testing.T, s *servertest.Server) (routes []string) {
 	err := chi.Walk(s.API.Routes(),
@@ -248,6 +262,7 @@ func TestEveryRouteServesItsRolesAndItsWarehousesOnly(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, server.Config{})
 	values, southern := furnish(t, s), s.as(t, "admin", "SOUTH")
+	furnishRisk(t, s)
 	clients := map[string]servertest.Client{"admin": s.Admin}
 	for role := range strings.FieldsSeq(everyone) {
 		clients[role] = s.as(t, role)

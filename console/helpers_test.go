@@ -201,6 +201,7 @@ func (s subjects) screens() []screen {
 		{"locations", "/locations?warehouse=GROCER"}, {"location", "/location?warehouse=GROCER&name=dock"},
 		{"stocktakes", "/stocktakes"}, {"stocktake", "/stocktakes/" + s.stocktake},
 		{"stocktake-count", "/stocktakes/" + s.stocktake + "/count"},
+		{"at-risk", "/reports/at-risk"}, {"rebalancing", "/reports/rebalancing"}, {"markdowns", "/reports/markdowns"},
 		{"transfers", "/transfers"}, {"transfer-new", "/transfers/new"}, {"transfer", "/transfers/" + s.transfer},
 		{"recalls", "/recalls?q=" + s.lot[:3]}, {"recall-lots", "/recalls/new?sku=" + s.sku}, {
 			"recall-preview", "/recalls/new?sku=" + s.sku + "&lots=" + s.lot,

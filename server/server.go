@@ -100,6 +100,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 	s.background(func(ctx context.Context) { s.Store.SweepHolds(ctx, config.Log) })
 	s.background(func(ctx context.Context) { daybook.NewCloser(s.Primary, config.Now).Run(ctx, config.Log) })
 	s.Reader = query.New(s.Replicas, config.Now)
+	s.background(func(ctx context.Context) { s.Reader.KeepForecasts(ctx, config.Log) })
 	if err := s.openEvents(ctx); err != nil {
 		return err
 	}
