@@ -48,7 +48,7 @@ func TestTheWholeHistoryIsListedAndExportedForOnesOwnWarehouses(t *testing.T) {
 	s.sell("4")
 	c := s.as("admin")
 	history := c.get(c.get("/stock").link("/stock/history")).has(ok, "Whole milk", "Receipt", "−4")
-	c.get(history.link("/export/ledger?format=csv")).has(ok, ",sale,10,-4,6,")
+	c.get(history.link("/stock/history?format=csv")).has(ok, ",sale,10,-4,6,")
 
 	duo := s.local("W2")
 	for _, path := range []string{"/stock/history", "/stock/batches?state=gone", "/export/ledger?format=csv"} {

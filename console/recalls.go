@@ -121,6 +121,9 @@ func startRecall(v *visit) (done, error) {
 		}
 		return done{to: "/recalls/new?" + selection.Encode()}, nil
 	}
+	if v.typed.Has("drill") {
+		return runDrill(v)
+	}
 	request, err := recallRequest(v.typed)
 	if err != nil {
 		return done{}, err

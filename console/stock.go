@@ -23,7 +23,7 @@ func (c *Console) stockScreens() []screen {
 		{path: "/stock/expiring", section: "stock", template: "expiring", load: loadExpiring},
 		{path: "/stock/expired", section: "stock", template: "expiring", load: loadExpired},
 		{path: "/stock/batches", section: "stock", template: "batches", load: loadBatchesInState},
-		{path: "/stock/history", section: "stock", template: "history", load: loadHistory},
+		{path: "/stock/history", section: "stock", template: "history", load: loadHistory, export: exportHistory},
 		{path: "/product", section: "stock", template: "product", load: loadProduct},
 		{
 			path: "/product/edit", section: "stock", template: "product-edit", needs: access.EditProducts,
@@ -86,19 +86,6 @@ type named[T any] struct {
 func withNames[T any](v *visit, page query.Page[T], skuOf func(T) string) (named[T], error) {
 	names, err := v.Reader.Names(v.ctx, v.actor, allocation.Map(page.Items, skuOf))
 	return named[T]{page, names}, err
-}
-
-func loadHistory(v *visit) (any, error) {
-	entries, err := v.Reader.Ledger(v.ctx, v.actor, query.LedgerFilter{
-		Warehouse: v.scope, NewestFirst: true, Paging: v.paging(),
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := v.noteOrders(v.ctx, allocation.Map(entries.Items, causeOf)); err != nil {
-		return nil, err
-	}
-	return withNames(v, entries, func(e query.Entry) string { return e.SKU })
 }
 
 func (v *visit) expiryFilter() (query.ExpiryFilter, error) {

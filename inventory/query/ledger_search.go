@@ -71,9 +71,12 @@ type entrySearch struct {
 }
 
 // Told of a limit, the planner would rather read the ledger from one end, in the hope of early matches.
+// Starting workers would take longer than a step does.
 const (
-	onlyStretchesSQL = `SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off`
-	anyPlanSQL       = `SET LOCAL enable_seqscan TO DEFAULT; SET LOCAL enable_indexscan TO DEFAULT`
+	onlyStretchesSQL = `SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off;
+		SET LOCAL max_parallel_workers_per_gather = 0`
+	anyPlanSQL = `SET LOCAL enable_seqscan TO DEFAULT; SET LOCAL enable_indexscan TO DEFAULT;
+		SET LOCAL max_parallel_workers_per_gather TO DEFAULT`
 )
 
 // searchEntries returns the numbers of the first entries beyond the last one, which is 0 at the start.
