@@ -216,6 +216,8 @@ func (s subjects) screens() []screen {
 		{"order-held", "/orders/" + s.hold}, {"order-sold", "/orders/" + s.sale},
 		{"till", "/till?sold=" + s.sale}, {"setup", "/setup"}, {"warehouses", "/admin/warehouses"},
 		{"people", "/admin/people"}, {"tokens", "/admin/tokens"},
+		{"trace", "/trace?sku=" + s.sku + "&lot=" + s.lot}, {"drills", "/drills"}, {"deliveries", "/deliveries"},
+		{"customers", "/customers"},
 		{"account", "/account"}, {"sign-in", "/sign-in"},
 	}
 }
