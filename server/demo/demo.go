@@ -14,6 +14,7 @@ import (
 	"github.com/fefo/fefo/internal/database"
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/daybook"
 )
 
 // The demo's warehouses.
@@ -58,6 +59,9 @@ func Open(ctx context.Context, db *database.Primary, logins *auth.Service, now t
 		// Half a demo could not be finished by a later start, so an interrupt waits for all of it.
 		if err := tell(context.WithoutCancel(ctx), db, now); err != nil {
 			return Login{}, fmt.Errorf("stock the demo: %w", err)
+		}
+		if err := daybook.Reopen(context.WithoutCancel(ctx), db); err != nil {
+			return Login{}, fmt.Errorf("reopen the demo's days: %w", err)
 		}
 	}
 	_, err := inventory.New(db, inventory.Options{}).Operation(ctx, access.System, Depot, markerKey)
