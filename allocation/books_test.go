@@ -12,7 +12,7 @@ import (
 
 // books stands in for the database: it holds what has been committed.
 type books struct {
-	t   *testing.T
+	t   testing.TB
 	now time.Time
 
 	warehouses    map[string]*allocation.Warehouse
@@ -43,7 +43,7 @@ type ledgerRow struct {
 	at time.Time
 }
 
-func newBooks(t *testing.T) *books {
+func newBooks(t testing.TB) *books {
 	return &books{
 		t: t, now: opening, nextID: 1,
 		warehouses:    map[string]*allocation.Warehouse{},

@@ -26,7 +26,7 @@ type request struct {
 type reply[T any] struct {
 	value *T
 	err   error
-	t     *testing.T
+	t     testing.TB
 }
 
 func (r reply[T]) ok() T {

@@ -30,7 +30,7 @@ var (
 )
 
 // want compares values as they print.
-func want(t *testing.T, what string, got any, want string) {
+func want(t testing.TB, what string, got any, want string) {
 	t.Helper()
 	if text := fmt.Sprint(got); text != want {
 		t.Errorf("%s: got %s, want %s", what, text, want)
