@@ -19,14 +19,14 @@ import (
 // Grace is how long after an entry's time its transaction may still commit.
 const Grace = time.Hour
 
-// EntriesSQL is the ledger in the columns of product_sums. A join whose columns go unused costs nothing.
+// EntriesSQL is the ledger in the columns of product_sums. Columns that go unused cost nothing.
 const EntriesSQL = `(SELECT l.at, l.warehouse_id, b.sku, b.deleted, l.kind,
 		CASE WHEN l.kind IN ` + transitKinds + ` THEN l.reference_warehouse_id ELSE 0 END AS sender_id,
-		CASE l.kind WHEN 'transfer_in' THEN l.warehouse_id ELSE coalesce(t.to_warehouse_id, 0) END AS destination_id,
+		coalesce(CASE WHEN l.kind = 'transfer_in' THEN l.warehouse_id WHEN l.kind IN ` + transitKinds + ` THEN
+			(SELECT t.to_warehouse_id FROM transfers t WHERE t.id = l.reference_id AND t.warehouse_id = l.warehouse_id)
+			END, 0) AS destination_id,
 		l.quantity_change AS quantity, l.cost_change AS cost
 	FROM ledger l LEFT JOIN batches b ON b.id = l.batch_id AND b.warehouse_id = l.warehouse_id
-	LEFT JOIN transfers t ON t.id = l.reference_id AND t.warehouse_id = l.warehouse_id
-		AND l.kind IN ('transfer_out', 'transfer_cancel')
 	WHERE l.quantity_change <> 0 OR l.cost_change <> 0) entries`
 
 // transitKinds move units between a batch and transit. A loss in transit is first cancelled back.

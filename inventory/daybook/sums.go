@@ -14,7 +14,8 @@ import (
 type Question struct {
 	Warehouses []allocation.WarehouseID
 	Until, Now time.Time
-	// With SKUs, the sums are by product instead of by warehouse.
+	// With SKUs, the sums are by product instead of by warehouse. They are sorted, and those between them may
+	// be visited too.
 	SKUs []string
 	// With Senders, they are only of what went into and out of transit from those to the Destinations, and belong to
 	// the destination.
@@ -60,7 +61,9 @@ func Sums(ctx context.Context, tx pgx.Tx, q Question, visit func(Sum)) error {
 
 // statements read the stored sums and the entries since, where there are any.
 func (q Question) statements(last *closing) (all []string) {
-	table, owner, both, entries := "warehouse_sums", "warehouse_id, ''::text", "warehouse_id = ANY(@warehouses)", ""
+	const inWarehouses = "warehouse_id = ANY(@warehouses)"
+	table, owner := "warehouse_sums", "warehouse_id, ''::text"
+	stored, entries, both := inWarehouses, inWarehouses, ""
 	if q.Senders != nil {
 		owner = "destination_id, ''::text"
 		both += " AND sender_id <> 0 AND sender_id = ANY(@senders) AND destination_id = ANY(@destinations)"
@@ -68,18 +71,22 @@ func (q Question) statements(last *closing) (all []string) {
 	}
 	if q.SKUs != nil {
 		table, owner = "product_sums", "0, sku"
-		both += " AND sku = ANY(@skus)"
-		entries += " AND (deleted OR NOT deleted)" // each has an index
+		entries += " AND sku = ANY(@skus) AND (deleted OR NOT deleted)" // each half has an index
+		if len(last.warehouses) == 1 {
+			stored += " AND sku = ANY(@skus)"
+		} else { // one range of the index costs less than a search for each product and warehouse
+			stored = "sku BETWEEN (@skus::text[])[1] AND (@skus::text[])[cardinality(@skus::text[])] AND (" + stored +
+				") IS TRUE"
+		}
 	}
 	sumOf := func(rows string) string {
-		return "SELECT " + owner + ", kind, sum(quantity)::text, sum(cost)::text FROM " + rows + " AND " + both +
-			" GROUP BY 1, 2, 3"
+		return "SELECT " + owner + ", kind, sum(quantity)::text, sum(cost)::text FROM " + rows + both + " GROUP BY 1, 2, 3"
 	}
 	if len(last.parts) > 0 {
-		all = append(all, sumOf(table+" WHERE until = ANY(@parts)"))
+		all = append(all, sumOf(table+" WHERE until = ANY(@parts) AND "+stored))
 	}
 	if last.until.Before(q.Until) {
-		all = append(all, sumOf(EntriesSQL+" WHERE at >= @since AND at < @until"+entries))
+		all = append(all, sumOf(EntriesSQL+" WHERE at >= @since AND at < @until AND "+entries))
 	}
 	return all
 }

@@ -183,7 +183,8 @@ func productRows[T any](
 	if err != nil {
 		return nil, err
 	}
-	for size, last := limit, after.Code; len(rows) < limit; size = min(4*size, 5*exportRows) {
+	for ahead, last := 1, after.Code; len(rows) < limit; ahead = min(4*ahead, exportRows) {
+		size := min(ahead*(limit-len(rows)), 5*exportRows)
 		var products []Subject
 		product, w := Subject{Warehouse: b.Warehouse}, new(where).and("sku > ?", last).within("warehouse_id", s)
 		err := v.each([]any{&product.SKU, &product.Name, &product.Unit}, func() { products = append(products, product) },
