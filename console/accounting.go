@@ -5,7 +5,6 @@ import (
 	"net/url"
 
 	"github.com/fefo/fefo/allocation"
-	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -17,21 +16,8 @@ func (c *Console) accountingScreens() []screen {
 	}
 }
 
-// reportDays reads a report's first and last day, in either order. One that is left empty is zero.
-func (v *visit) reportDays() (from, to allocation.Date, _ error) {
-	for name, day := range map[string]*allocation.Date{"from": &from, "to": &to} {
-		if typed := v.query.Get(name); typed != "" && day.UnmarshalText([]byte(typed)) != nil {
-			return from, to, fault.InvalidRequest.Because("form.not_a_day", fault.Quote("text", typed))
-		}
-	}
-	if !from.IsZero() && to.Before(from) {
-		return to, from, nil
-	}
-	return from, to, nil
-}
-
 func (v *visit) movementFilter() (query.MovementFilter, error) {
-	from, to, err := v.reportDays()
+	from, to, err := v.askedDays()
 	return query.MovementFilter{From: from, To: to, Breakdown: query.Breakdown{
 		Warehouse: cmp.Or(v.query.Get("warehouse"), v.scope), By: v.query.Get("by"), Paging: v.paging(),
 	}}, err
@@ -77,7 +63,7 @@ func (s stockValue) ProductsOf(warehouse string) string {
 }
 
 func (v *visit) wasteFilter() (query.WasteFilter, error) {
-	from, to, err := v.reportDays()
+	from, to, err := v.askedDays()
 	return query.WasteFilter{Warehouse: v.scope, From: from, To: to}, err
 }
 

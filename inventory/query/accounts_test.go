@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/database"
@@ -141,6 +143,16 @@ func TestTransitGoesByTheSendersDayAndDaysFollowAChangeOfZone(t *testing.T) {
 	closeDays(c, c.Now)
 	want(t, valued(t, r, viewer, day.String(), ""), "W1 8 0, W2 2 6, W3 0 0")
 	want(t, line(must(r.Reconciliation(ctx, viewer, query.WarehouseFilter{})).Problems), "[]")
+}
+
+func TestAValuationKeepsItsFiguresWhenTheyAreZero(t *testing.T) {
+	_, r, ctx := newChain(t)
+	now := must(r.ValueStock(ctx, inW1, query.ValuationFilter{}))
+	want(t, string(must(json.Marshal(now))), string(must(json.Marshal(must(r.Valuation(ctx, inW1,
+		query.WarehouseFilter{}))))))
+	past := must(r.ValueStock(ctx, inW1, query.ValuationFilter{AsOf: "2027-01-01"}))
+	want(t, string(must(json.Marshal(past.Total))),
+		`{"quantity":"0","on_hand_cost":"0","in_transit_quantity":"0","in_transit_cost":"0","total_cost":"0"}`)
 }
 
 func TestDaysThatAWrongClockClosedAreOpenedAgain(t *testing.T) {

@@ -20,13 +20,14 @@ type ValuationFilter struct {
 func (f ValuationFilter) isOfBatches() bool { return f.AsOf == "" && f.By != BySKU }
 
 // Worth is a Value of the batches, or with as_of or by=sku, a Balance of the ledger.
+// omitzero would also drop an amount of 0.
 type Worth struct {
 	Batches           *int64             `json:"batches,omitzero" doc:"Those that have stock. Not with as_of or by=sku."`
-	Quantity          *allocation.Amount `json:"quantity,omitzero" doc:"On hand. With as_of or by=sku."`
+	Quantity          *allocation.Amount `json:"quantity,omitempty" doc:"On hand. With as_of or by=sku."`
 	OnHand            allocation.Amount  `json:"on_hand_cost"`
-	Expired           *allocation.Amount `json:"expired_cost,omitzero" doc:"The part of on_hand_cost that is expired, and not recalled. Not with as_of or by=sku."`
-	Recalled          *allocation.Amount `json:"recalled_cost,omitzero" doc:"The part of on_hand_cost that is recalled. Not with as_of or by=sku."`
-	InTransitQuantity *allocation.Amount `json:"in_transit_quantity,omitzero" doc:"With as_of or by=sku."`
+	Expired           *allocation.Amount `json:"expired_cost,omitempty" doc:"The part of on_hand_cost that is expired, and not recalled. Not with as_of or by=sku."`
+	Recalled          *allocation.Amount `json:"recalled_cost,omitempty" doc:"The part of on_hand_cost that is recalled. Not with as_of or by=sku."`
+	InTransitQuantity *allocation.Amount `json:"in_transit_quantity,omitempty" doc:"With as_of or by=sku."`
 	InTransit         allocation.Amount  `json:"in_transit_cost" doc:"Counted at the destination, as at the end of the sender's day."`
 	TotalCost         allocation.Amount  `json:"total_cost" doc:"On hand and in transit."`
 }
