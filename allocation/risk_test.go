@@ -123,8 +123,9 @@ func TestFollowingTheProposalsSavesWhatTheyPromiseAndLeavesNothingToPropose(t *t
 		promised := atRisk(before)
 		for _, p := range before.Proposals {
 			p.Batch.Apply(allocation.Change{Locked: p.Quantity})
-			byCode[p.To].Incoming = append(byCode[p.To].Incoming,
-				allocation.Incoming{Quantity: p.Quantity, ExpiresOn: p.Batch.ExpiresOn, ArrivesOn: today.AddDays(transitDays)})
+			byCode[p.To].Incoming = append(byCode[p.To].Incoming, allocation.Incoming{
+				Quantity: p.Quantity, ExpiresOn: p.Batch.ExpiresOn, ArrivesOn: today.AddDays(transitDays),
+			})
 			promised = promised.Sub(p.Quantity)
 		}
 		after := allocation.Rebalance(shelves, 365, transitDays)

@@ -77,7 +77,9 @@ func (c *simulatedChain) openDay() {
 		}
 	}
 	for _, sent := range c.onTheRoad {
-		arrival := &allocation.Settlement{As: allocation.Received, Dispatched: sent, Destination: c.warehouses[sent.To].ID}
+		arrival := &allocation.Settlement{
+			As: allocation.Received, Dispatched: sent, Destination: c.warehouses[sent.To].ID,
+		}
 		play(c, func(s *allocation.Stock) (*allocation.Transfer, error) { return s.Settle(arrival) })
 	}
 	c.onTheRoad = nil
@@ -114,7 +116,8 @@ func (c *simulatedChain) sell(shop, wanted int) {
 	r := allocation.OrderRequest{Warehouse: warehouse.Code, Lines: someUnits(allocation.Int(int64(units)))}
 	c.must(r.Normalize("key", c.now))
 	order := &allocation.NewOrder{
-		OrderRequest: &r, Items: allocation.Map(r.Lines, c.identify), Warehouses: []allocation.WarehouseID{warehouse.ID},
+		OrderRequest: &r, Items: allocation.Map(r.Lines, c.identify),
+		Warehouses: []allocation.WarehouseID{warehouse.ID},
 	}
 	play(c, func(s *allocation.Stock) (*allocation.Allocation, error) { return s.Allocate(order) })
 	c.total.sold += units
@@ -143,7 +146,9 @@ func (c *simulatedChain) rebalance() {
 
 func (c *simulatedChain) send(r allocation.TransferRequest) {
 	c.must(r.Check())
-	n := &allocation.NewTransfer{TransferRequest: r, Source: c.warehouses[r.From].ID, Destination: c.warehouses[r.To].ID}
+	n := &allocation.NewTransfer{
+		TransferRequest: r, Source: c.warehouses[r.From].ID, Destination: c.warehouses[r.To].ID,
+	}
 	for _, line := range r.Lines {
 		n.Items = append(n.Items, c.identify(line.Item))
 		c.total.moved += line.Quantity.Float()

@@ -101,7 +101,8 @@ func (k *keptForecasts) makeRoom() bool {
 	if len(idle) == 0 {
 		return false
 	}
-	delete(k.byKey, slices.MinFunc(idle, func(a, b string) int { return k.byKey[a].askedAt.Compare(k.byKey[b].askedAt) }))
+	byLastAsked := func(a, b string) int { return k.byKey[a].askedAt.Compare(k.byKey[b].askedAt) }
+	delete(k.byKey, slices.MinFunc(idle, byLastAsked))
 	return true
 }
 

@@ -53,7 +53,7 @@ func TestUploadedSalesCountAtOnceWithTheirShortfallsAndLessTheirReturns(t *testi
 	c.Stock("W1", "MILK", "B", dateIn(c, 9), "100")
 	wantRows(t, must(r.AtRisk(ctx, viewer, yearAhead.RiskFilter)).Items, showRisk, "W1 B sales 3.5 65")
 
-	must(c.Store.Return(ctx, c.Call(), sale.ID, allocation.ReturnRequest{Lines: stocktest.Items("MILK", "4")}))
+	must(c.Return(ctx, c.Call(), sale.ID, allocation.ReturnRequest{Lines: stocktest.Items("MILK", "4")}))
 	wantRows(t, must(r.AtRisk(ctx, viewer, yearAhead.RiskFilter)).Items, showRisk, "W1 B sales 1.5 85")
 }
 
@@ -86,9 +86,9 @@ func TestProposalsAreHeldOnceAndNotMadeAgainNorShownToOutsiders(t *testing.T) {
 	accepted := []query.AcceptedProposal{{BatchID: seen.BatchID, SKU: "MILK", To: "W2", Quantity: allocation.Int(40)}}
 	transfer := must(r.TransfersToMake(ctx, viewer, yearAhead, accepted))[0]
 	call := inventory.Call{Actor: access.System, Key: transfer.Key}
-	held := stocktest.Value(c.Store.Dispatch(ctx, call, transfer.TransferRequest))
+	held := stocktest.Value(c.Dispatch(ctx, call, transfer.TransferRequest))
 	wantRows(t, must(r.Rebalancing(ctx, viewer, yearAhead)).Items, showProposal, "W1 W2 A 5")
-	must(c.Store.Confirm(ctx, c.Call(), held.AllocationID, allocation.ConfirmRequest{}))
+	must(c.Confirm(ctx, c.Call(), held.AllocationID, allocation.ConfirmRequest{}))
 	wantRows(t, must(r.Rebalancing(ctx, viewer, yearAhead)).Items, showProposal, "W1 W2 A 5")
 	c.Send("W1", "W2", "MILK", "5")
 	want(t, line(len(must(r.TransfersToMake(ctx, viewer, yearAhead, accepted)))), "0")

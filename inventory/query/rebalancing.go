@@ -25,7 +25,10 @@ type Proposal struct {
 }
 
 func proposalRow(name string, p allocation.Proposal) *Proposal {
-	return &Proposal{p.From, p.To, forecastBatch(name, p.Batch), p.Quantity, p.Batch.CostOf(p.Quantity), p.Batch.Version}
+	return &Proposal{
+		From: p.From, To: p.To, ForecastBatch: forecastBatch(name, p.Batch), Quantity: p.Quantity,
+		SavedCost: p.Batch.CostOf(p.Quantity), batchVersion: p.Batch.Version,
+	}
 }
 
 var proposalColumns = slices.Concat(

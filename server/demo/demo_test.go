@@ -49,6 +49,11 @@ func TestTheDemoLeavesWorkToDoAndASecondStartOnlyRenewsTheSignIn(t *testing.T) {
 		}
 	}
 
+	overview := s.Admin.Must(t, "GET /v1/reports/overview", "")
+	if overview.Get("saved_cost") == "0" || overview.Get("markdown_cost") == "0" {
+		t.Errorf("the demo has nothing to rebalance or to mark down: %.200s", overview.Body)
+	}
+
 	entries := count(t, s, "ledger")
 	second := open(t, s)
 	if now := count(t, s, "ledger"); now != entries {
