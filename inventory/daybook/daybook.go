@@ -60,7 +60,8 @@ func lastClosings(
 		}
 		alike[key].warehouses, isClosed[id] = append(alike[key].warehouses, id), true
 	}, lastClosingsSQL, warehouses, upTo)
-	unclosed := slices.DeleteFunc(slices.Clone(warehouses), func(id allocation.WarehouseID) bool { return isClosed[id] })
+	unclosed := slices.DeleteFunc(slices.Clone(warehouses),
+		func(id allocation.WarehouseID) bool { return isClosed[id] })
 	if len(unclosed) > 0 {
 		groups = slices.Insert(groups, 0, &closing{warehouses: unclosed})
 	}

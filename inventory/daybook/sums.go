@@ -80,7 +80,8 @@ func (q Question) statements(last *closing) (all []string) {
 		}
 	}
 	sumOf := func(rows string) string {
-		return "SELECT " + owner + ", kind, sum(quantity)::text, sum(cost)::text FROM " + rows + both + " GROUP BY 1, 2, 3"
+		return "SELECT " + owner + ", kind, sum(quantity)::text, sum(cost)::text FROM " + rows + both +
+			" GROUP BY 1, 2, 3"
 	}
 	if len(last.parts) > 0 {
 		all = append(all, sumOf(table+" WHERE until = ANY(@parts) AND "+stored))

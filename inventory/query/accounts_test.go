@@ -88,7 +88,8 @@ func TestAPastDayIsWorthWhatTheBatchesWereThenWhetherOrNotItIsClosed(t *testing.
 	want(t, valued(t, r, inW2, days[3].String(), ""), "W2 8 12")
 	want(t, valued(t, r, inW2, days[3].String(), query.BySKU), "MILK 8 12")
 	wantRows(t, everyPage(t, func(p query.Paging) (query.Page[query.ValuedStock], error) {
-		report, err := r.ValueStock(ctx, viewer, query.ValuationFilter{Breakdown: query.Breakdown{By: "sku", Paging: p}})
+		report, err := r.ValueStock(ctx, viewer,
+			query.ValuationFilter{Breakdown: query.Breakdown{By: "sku", Paging: p}})
 		return report.Page, err
 	}), func(s query.ValuedStock) string { return line(s.Name, s.Quantity, s.InTransitQuantity) },
 		"Free-range eggs 2 0", "Whole milk 88 3")

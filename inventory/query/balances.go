@@ -187,7 +187,8 @@ func productRows[T any](
 		size := min(ahead*(limit-len(rows)), 5*exportRows)
 		var products []Subject
 		product, w := Subject{Warehouse: b.Warehouse}, new(where).and("sku > ?", last).within("warehouse_id", s)
-		err := v.each([]any{&product.SKU, &product.Name, &product.Unit}, func() { products = append(products, product) },
+		err := v.each([]any{&product.SKU, &product.Name, &product.Unit},
+			func() { products = append(products, product) },
 			`SELECT sku, name, unit FROM (SELECT DISTINCT sku FROM shelves`+w.first(size, "sku")+
 				`) s JOIN products USING (sku) ORDER BY sku`, w.args...)
 		if err != nil || len(products) == 0 {

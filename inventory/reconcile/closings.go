@@ -17,8 +17,10 @@ const (
 	sumKeySQL   = `kind, sender_id, destination_id`
 	storedSQL   = `, quantity, cost, 0 AS booked_quantity, 0 AS booked_cost`
 	bookedSQL   = `, 0, 0, quantity, cost`
-	productsSQL = `SELECT warehouse_id, until, sku, ` + sumKeySQL + storedSQL + ` FROM product_sums WHERE ` + covered + `
-		UNION ALL SELECT warehouse_id, every[width_bucket(at, every) + 1], coalesce(sku, ''), ` + sumKeySQL + bookedSQL + `
+	productsSQL = `SELECT warehouse_id, until, sku, ` + sumKeySQL + storedSQL + `
+		FROM product_sums WHERE ` + covered + `
+		UNION ALL SELECT warehouse_id, every[width_bucket(at, every) + 1], coalesce(sku, ''),
+			` + sumKeySQL + bookedSQL + `
 		FROM ` + daybook.EntriesSQL + ` JOIN ` + closingsSQL + ` USING (warehouse_id) WHERE at < last
 		UNION ALL SELECT warehouse_id, whole[width_bucket(until, whole) + 1], sku, ` + sumKeySQL + bookedSQL + `
 		FROM product_sums JOIN ` + closingsSQL + ` USING (warehouse_id) WHERE until < whole[cardinality(whole)]`

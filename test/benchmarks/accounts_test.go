@@ -34,7 +34,8 @@ func BenchmarkAccounts(b *testing.B) {
 			{"waste", "waste"},
 			{"past-day-as-a-file", "valuation?by=sku&format=csv&" + day},
 		} {
-			s.timeCalls(b, report.name, func(*testing.B) call { return call{request: "GET /v1/reports/" + report.path} })
+			s.timeCalls(b, report.name,
+				func(*testing.B) call { return call{request: "GET /v1/reports/" + report.path} })
 		}
 	})
 }
