@@ -9,7 +9,8 @@ import (
 // Those are a reader's copies: the marks are never stored.
 func Suppose(r RecallRequest, lineage Lineage) (Net, error) {
 	lineage.Batches = without(lineage.Batches, func(b *Batch) bool { return b.Deleted })
-	if err := refuseRanges(r.Lots, without(lineage.Batches, func(b *Batch) bool { return b.SKU != r.SKU })); err != nil {
+	own := without(lineage.Batches, func(b *Batch) bool { return b.SKU != r.SKU })
+	if err := refuseRanges(r.Lots, own); err != nil {
 		return Net{}, err
 	}
 	recall := r.recall(ID{})

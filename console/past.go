@@ -17,7 +17,10 @@ func (c *Console) pastScreens() []screen {
 		},
 		{path: "/drills", section: "recalls", template: "drills", load: loadDrills},
 		{path: "/drills/{id}", section: "recalls", template: "drill", load: byID(loadDrill), export: exportDrill},
-		{path: "/deliveries", section: "receive", template: "deliveries", load: loadDeliveries, export: exportDeliveries},
+		{
+			path: "/deliveries", section: "receive", template: "deliveries", load: loadDeliveries,
+			export: exportDeliveries,
+		},
 		{
 			path: "/deliveries/{id}", section: "receive", template: "delivery", load: byID(loadDelivery),
 			export: exportDelivery,

@@ -8,7 +8,8 @@ import (
 func TestAnInspectorsQuestionsAreAnsweredOnScreenAndAsFiles(t *testing.T) {
 	t.Parallel()
 	s := milkShop(t)
-	receipt := s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W2", "supplier": "Hill Dairy", "supplier_ref": "DN-77",
+	receipt := s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W2", "supplier": "Hill Dairy",
+		"supplier_ref": "DN-77",
 		"lines": [{"sku": "MILK", "lot": "K7", "quantity": "9", "expires_on": "`+inDays(10)+`"}]}`)
 	s.Admin.Must(t, "POST /v1/allocations", `{"warehouse": "W2", "customer_ref": "C-1", "order_ref": "T-1",
 		"lines": [{"barcode": "(01)`+milkGTIN+`(10)K7(21)SER9"}]}`)

@@ -26,7 +26,8 @@ func (t traced) Stocked() []query.RecalledBatch {
 }
 
 func (v *visit) noteTraced(items []query.TraceItem) error {
-	return v.noteOrders(v.ctx, allocation.Map(items, func(item query.TraceItem) allocation.ID { return item.AllocationID }))
+	orderOf := func(item query.TraceItem) allocation.ID { return item.AllocationID }
+	return v.noteOrders(v.ctx, allocation.Map(items, orderOf))
 }
 
 // lotTrace has the answer once a lot is chosen, and until then what there is to choose from.
@@ -88,7 +89,9 @@ func (t *lotTrace) addFormerLots(v *visit, text string) error {
 	products, err := withNames(v, entries, func(e query.Entry) string { return e.SKU })
 	for _, e := range entries.Items {
 		if !slices.ContainsFunc(t.Lots, func(l query.Lot) bool { return l.SKU == e.SKU }) {
-			t.Lots = append(t.Lots, query.Lot{SKU: e.SKU, Name: products.Names[e.SKU], Lot: e.Lot, FirstExpiry: e.ExpiresOn})
+			t.Lots = append(t.Lots, query.Lot{
+				SKU: e.SKU, Name: products.Names[e.SKU], Lot: e.Lot, FirstExpiry: e.ExpiresOn,
+			})
 		}
 	}
 	return err

@@ -59,7 +59,9 @@ type Rehearsal struct {
 }
 
 // Rehearse finds and traces, in one snapshot, what a recall would catch.
-func (r *Reader) Rehearse(ctx context.Context, actor access.Actor, request allocation.RecallRequest) (Rehearsal, error) {
+func (r *Reader) Rehearse(
+	ctx context.Context, actor access.Actor, request allocation.RecallRequest,
+) (Rehearsal, error) {
 	return read(ctx, r, r.history, actor, func(v *view) (found Rehearsal, _ error) {
 		stocks, err := v.supposedStocks(request)
 		if err != nil {
@@ -106,7 +108,9 @@ func (r *Rehearsal) add(rows []listed[TraceItem]) error {
 
 var (
 	drillHeads = documents[DrillHead]{from: "drills d", number: "d.id", text: "d.head", size: "octet_length(d.head)"}
-	wholeDrill = documents[Drill]{from: "drills d", number: "d.id", text: "d.document", size: "octet_length(d.document)"}
+	wholeDrill = documents[Drill]{
+		from: "drills d", number: "d.id", text: "d.document", size: "octet_length(d.document)",
+	}
 )
 
 // DrillFilter narrows Drills.

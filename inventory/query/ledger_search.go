@@ -23,7 +23,8 @@ func (v *view) keepGoods(w *where, s scope, sku, lotKey string) error {
 		first := int64(1)
 		for _, label := range append(b.FormerLabels, allocation.FormerLabel{Label: b.Label(), Until: math.MaxInt64}) {
 			if allocation.LotKey(label.Lot) == lotKey {
-				corrected, firsts, ends = append(corrected, b.ID.Number), append(firsts, first), append(ends, label.Until)
+				corrected = append(corrected, b.ID.Number)
+				firsts, ends = append(firsts, first), append(ends, label.Until)
 			}
 			first = label.Until
 		}

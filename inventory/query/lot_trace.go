@@ -110,7 +110,8 @@ func (l TracedLot) stocks(v *view) ([]*recallStock, error) {
 		fault.RequireText("lot", l.Lot, MaxFilterLength)); err != nil {
 		return nil, err
 	}
-	return v.supposedStocks(allocation.RecallRequest{SKU: l.SKU, Selection: allocation.Selection{Lots: []string{l.Lot}}})
+	selection := allocation.Selection{Lots: []string{l.Lot}}
+	return v.supposedStocks(allocation.RecallRequest{SKU: l.SKU, Selection: selection})
 }
 
 // supposedStocks is recallStocks for a recall that nobody has started.

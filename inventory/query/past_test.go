@@ -118,14 +118,15 @@ func TestADeliveryIsFoundAsTypedAndShownAsItWasBooked(t *testing.T) {
 		}))
 	}
 	want(t, line(found(viewer, query.ReceiptFilter{}), found(viewer, query.ReceiptFilter{SupplierRef: "dn-77 "}),
-		found(viewer, query.ReceiptFilter{Supplier: "MULLER dairy"}), found(inW2, query.ReceiptFilter{SupplierRef: "DN-77"}),
+		found(viewer, query.ReceiptFilter{Supplier: "MULLER dairy"}),
+		found(inW2, query.ReceiptFilter{SupplierRef: "DN-77"}),
 		found(viewer, query.ReceiptFilter{From: allocation.DateOf(c.Now()).AddDays(-1)})), "2 1 1 0 1")
 	receipt := must(r.Receipt(ctx, viewer, booked.ID))
 	wantRows(t, receipt.Batches, func(b query.ReceivedBatch) string {
 		return line(b.Lot, b.Quantity, b.UnitCost, b.LabelNow().Lot)
 	}, "A 10 1.5 C", "A 10 1.5 A")
-	want(t, line(receipt.TotalCost, len(csvOf(t, must(r.ExportReceipts(ctx, viewer, query.ReceiptFilter{}, sheet.CSV))))),
-		"30 4")
+	file := csvOf(t, must(r.ExportReceipts(ctx, viewer, query.ReceiptFilter{}, sheet.CSV)))
+	want(t, line(receipt.TotalCost, len(file)), "30 4")
 	want(t, must(r.Recall(ctx, viewer, c.RecallLot("A"))).Receipts[0].Supplier, "Müller Dairy")
 	wantCode(t, fault.Forbidden, errorOf(r.Receipt(ctx, inW2, booked.ID)))
 }

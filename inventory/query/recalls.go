@@ -140,7 +140,8 @@ func (v *view) labelledBatches(skus []string) (batches []*allocation.Batch, _ er
 		read.Warehouse = v.warehouses.Code(read.ID.Warehouse)
 		batches = append(batches, new(read))
 	}, `SELECT `+table.LabelColumns+`, b.deleted, b.sku FROM batches b
-		WHERE b.warehouse_id = ANY($1) AND b.sku = ANY($2) AND NOT b.deleted OR b.catches IS NOT NULL AND b.sku = ANY($2)
+		WHERE b.warehouse_id = ANY($1) AND b.sku = ANY($2) AND NOT b.deleted
+			OR b.catches IS NOT NULL AND b.sku = ANY($2)
 		ORDER BY b.warehouse_id, b.id`, everywhere, skus)
 	return batches, err
 }
