@@ -263,6 +263,9 @@ func TestEveryRouteServesItsRolesAndItsWarehousesOnly(t *testing.T) {
 	s := openShop(t, server.Config{})
 	values, southern := furnish(t, s), s.as(t, "admin", "SOUTH")
 	furnishRisk(t, s)
+	// The waste report names no warehouse, so the code does.
+	s.Admin.Must(t, "POST /v1/batches/"+s.batch+"/adjustments",
+		`{"kind": "deduct", "quantity": 1, "reason": "test", "reason_code": "spilt in NORTH"}`)
 	clients := map[string]servertest.Client{"admin": s.Admin}
 	for role := range strings.FieldsSeq(everyone) {
 		clients[role] = s.as(t, role)
