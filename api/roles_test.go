@@ -68,7 +68,9 @@ var expectations = map[string]expectation{
 	"POST /v1/stocktakes/{id}/count-files": {
 		roles: "warehouse", at: "$stocktake", query: "counted_at=now", body: "sku,quantity\nEGGS,4\n",
 	},
-	"POST /v1/stocktakes/{id}/take-back":         {roles: "warehouse", at: "$stocktake", body: `{"line_ids": ["$line"]}`},
+	"POST /v1/stocktakes/{id}/take-back": {
+		roles: "warehouse", at: "$stocktake", body: `{"line_ids": ["$line"]}`,
+	},
 	"POST /v1/stocktakes/{id}/post":              {roles: "warehouse", at: "$posted"},
 	"POST /v1/stocktakes/{id}/cancel":            {roles: "warehouse", at: "$posted"},
 	"GET /v1/stocktakes":                         {roles: everyone, foreign: filtered},
