@@ -9,6 +9,9 @@ import (
 // RebalancingReference is that of the transfers which follow a proposal.
 const RebalancingReference = "Rebalancing"
 
+// leastWorthSending spares a picker the walk for a few grams.
+const leastWorthSending = 0.1
+
 // Proposal is at-risk units that another warehouse will sell in time.
 type Proposal struct {
 	Batch    *Batch
@@ -40,11 +43,12 @@ func (o *outlet) measureRoom(expiresOn Date, transitDays int) {
 	}
 	_, without := sellOff(dated, o.Pace.Daily)
 	_, with := sellOff(withSupply(dated, plenty), o.Pace.Daily)
-	o.room = math.Floor(with - without + negligible)
+	steps := math.Pow10(o.QuantityDecimals)
+	o.room = math.Floor((with-without+negligible)*steps) / steps
 }
 
 // Rebalance takes the shelves of one product, and the stock at risk that expires within so many days.
-// The earliest date is placed first, in whole units, where there is most room for it.
+// The earliest date is placed first, where there is most room for it.
 func Rebalance(shelves []*Prospect, days, transitDays int) (r Rebalancing) {
 	var outlets []*outlet
 	for _, p := range shelves {
@@ -79,20 +83,20 @@ func Rebalance(shelves []*Prospect, days, transitDays int) (r Rebalancing) {
 // place proposes transfers of the units at risk, and returns those for which there is no room.
 func (r *Rebalancing) place(risk Risk, outlets []*outlet, transitDays int) (left Amount) {
 	roomIn := func(o *outlet) float64 {
-		if o.Prospect == risk.Shelf {
+		if o.Prospect == risk.Shelf || o.wouldBlock(risk.Batch.Label(), risk.Shelf.Warehouse) {
 			return 0
 		}
 		return o.room
 	}
 	for left = risk.Units; len(outlets) > 0; {
 		to := slices.MaxFunc(outlets, func(a, b *outlet) int { return cmp.Compare(roomIn(a), roomIn(b)) })
-		units := min(math.Floor(left.Float()), roomIn(to))
-		if units < 1 {
+		units := min(left.Float(), roomIn(to))
+		if units+negligible < leastWorthSending {
 			break
 		}
 		to.room -= units
 		to.supplies = withSupply(to.supplies, to.supplyOf(units, to.Today.AddDays(transitDays), risk.Batch.ExpiresOn))
-		quantity := Int(int64(units)).Min(left)
+		quantity := rounded(units, risk.Shelf.QuantityDecimals).Min(left)
 		r.Proposals = append(r.Proposals, Proposal{risk.Batch, risk.Shelf.Warehouse, to.Warehouse, quantity})
 		left = left.Sub(quantity)
 	}

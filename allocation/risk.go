@@ -13,12 +13,23 @@ type Prospect struct {
 	Pace             Pace
 	Batches          []*Batch
 	Incoming         []Incoming
+	Recalls          []Net // the product's active ones, wherever they apply
 }
 
 // Incoming is stock that is on its way to a shelf, or held to be sent there.
 type Incoming struct {
+	From, Lot            string
 	Quantity             Amount
 	ExpiresOn, ArrivesOn Date
+}
+
+// wouldBlock reports whether stock with that label would arrive from another warehouse under a recall.
+func (p *Prospect) wouldBlock(label Label, from string) bool {
+	isCleared := func(c Clearance) bool { return c.Equal(label) }
+	return slices.ContainsFunc(p.Recalls, func(n Net) bool {
+		return (n.Covers(p.Warehouse) || n.Covers(from)) &&
+			(n.CatchesPack(label) || n.Judge(label) != NotCaught && !slices.ContainsFunc(n.Clearances, isCleared))
+	})
 }
 
 // Risk is the units of a batch that will expire unsold.
@@ -54,7 +65,9 @@ func (p *Prospect) supplies() (all []supply) {
 		}
 	}
 	for _, coming := range p.Incoming {
-		all = withSupply(all, p.supplyOf(coming.Quantity.Float(), coming.ArrivesOn, coming.ExpiresOn))
+		if !p.wouldBlock(Label{coming.Lot, coming.ExpiresOn}, coming.From) {
+			all = withSupply(all, p.supplyOf(coming.Quantity.Float(), coming.ArrivesOn, coming.ExpiresOn))
+		}
 	}
 	return all
 }

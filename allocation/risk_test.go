@@ -96,8 +96,14 @@ func TestAProposalAllowsForTransitAndForWhatIsThereOrComing(t *testing.T) {
 	depot.Pace.Basis = allocation.ByShipments
 	want(t, "a depot", showProposals(1, slow, depot), "; 100 A")
 	weighed := selling("W1", 0, batch("K", "2.75", today.AddDays(9).String()))
-	weighed.QuantityDecimals = 3
-	want(t, "by weight", showProposals(1, weighed, selling("W2", 2)), "2 K to W2; 0.75 K")
+	counter := selling("W2", 0)
+	weighed.QuantityDecimals, counter.QuantityDecimals = 3, 3
+	for daily, expected := range map[float64]string{
+		2: "2.75 K to W2; ", 0.0905: "0.814 K to W2; 1.936 K", 0.01: "; 2.75 K",
+	} {
+		counter.Pace.Daily = daily
+		want(t, "by weight", showProposals(1, weighed, counter), expected)
+	}
 }
 
 func TestFollowingTheProposalsSavesWhatTheyPromiseAndLeavesNothingToPropose(t *testing.T) {

@@ -94,6 +94,21 @@ func TestProposalsAreHeldOnceAndNotMadeAgainNorShownToOutsiders(t *testing.T) {
 	want(t, line(len(must(r.TransfersToMake(ctx, viewer, yearAhead, accepted)))), "0")
 }
 
+func TestStockThatWouldArriveRecalledTakesNoRoomAndIsNotProposed(t *testing.T) {
+	c, r, ctx := newChain(t)
+	slowAndFastShop(c)
+	c.Stock("W3", "MILK", "BAD", dateIn(c, 9), "40")
+	c.Send("W3", "W2", "MILK", "40")
+	wantRows(t, must(r.Rebalancing(ctx, viewer, yearAhead)).Items, showProposal, "W1 W2 A 5")
+	c.RecallLot("BAD", "W3")
+	wantRows(t, must(r.Rebalancing(ctx, viewer, yearAhead)).Items, showProposal, "W1 W2 A 45")
+	c.RecallLot("A", "W2")
+	milk := yearAhead
+	milk.SKU = "MILK"
+	wantRows(t, must(r.Rebalancing(ctx, viewer, milk)).Items, showProposal)
+	wantRows(t, must(r.Markdowns(ctx, viewer, milk)).Items, showRisk, "W1 A sales 1 90")
+}
+
 func TestALargeChainsForecastIsKeptAndSaysSoWhileANarrowOneIsLive(t *testing.T) {
 	c, r, ctx := newChain(t)
 	slowAndFastShop(c)

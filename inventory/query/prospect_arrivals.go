@@ -14,12 +14,11 @@ type arrivals map[allocation.ShelfKey][]allocation.Incoming
 
 func (v *view) arrivals(s scope, transitDays int) (arrivals, error) {
 	coming := arrivals{}
-	add := func(to, sku string, leavesAt time.Time, units allocation.Amount, expiresOn allocation.Date) {
+	add := func(to, sku string, leavesAt time.Time, stock allocation.Incoming) {
 		warehouse := v.warehouses.ByCode[to]
 		key := allocation.ShelfKey{Warehouse: warehouse.ID, SKU: sku}
-		coming[key] = append(coming[key], allocation.Incoming{
-			Quantity: units, ExpiresOn: expiresOn, ArrivesOn: warehouse.DateAt(leavesAt).AddDays(transitDays),
-		})
+		stock.ArrivesOn = warehouse.DateAt(leavesAt).AddDays(transitDays)
+		coming[key] = append(coming[key], stock)
 	}
 	var holds []allocation.ID
 	w := new(where).and(isOpenTransfer).within("t.to_warehouse_id", s)
@@ -29,7 +28,9 @@ func (v *view) arrivals(s scope, transitDays int) (arrivals, error) {
 		}
 		for _, item := range row.item.Items {
 			if item.Bucket == allocation.SellableBucket && item.InTransit.IsPositive() {
-				add(row.item.To, item.SKU, row.item.SentAt(), item.InTransit, item.ExpiresOn)
+				add(row.item.To, item.SKU, row.item.SentAt(), allocation.Incoming{
+					Lot: item.Lot, ExpiresOn: item.ExpiresOn, From: row.item.From, Quantity: item.InTransit,
+				})
 			}
 		}
 	})
@@ -39,7 +40,9 @@ func (v *view) arrivals(s scope, transitDays int) (arrivals, error) {
 	w = new(where).and("a.id = ANY(?) AND a.warehouse_id = ANY(?)", numbersOf(holds), warehousesOf(holds))
 	return coming, orderDocuments.each(v, w, everyRow, "a.id", func(row listed[allocation.Allocation]) {
 		for line, p := range row.item.Picks() {
-			add(row.item.Transfer.To, line.SKU, v.now, p.Quantity, p.ExpiresOn)
+			add(row.item.Transfer.To, line.SKU, v.now, allocation.Incoming{
+				Lot: p.Lot, ExpiresOn: p.ExpiresOn, From: p.Warehouse, Quantity: p.Quantity,
+			})
 		}
 	})
 }

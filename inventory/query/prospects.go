@@ -16,6 +16,7 @@ type shelfSurvey struct {
 	skus     []string // nil for all
 	since    time.Time
 	products map[string]allocation.Product
+	recalls  map[string][]allocation.Net // by SKU
 	shelves  map[allocation.ShelfKey]*surveyedShelf
 }
 
@@ -32,9 +33,10 @@ func (v *view) surveyShelves(s scope, skus []string) (*shelfSurvey, error) {
 	survey := &shelfSurvey{
 		view: v, scope: s, skus: skus, since: v.now.Add(-(allocation.PaceDays + 1) * longestDay),
 		products: map[string]allocation.Product{}, shelves: map[allocation.ShelfKey]*surveyedShelf{},
+		recalls: map[string][]allocation.Net{},
 	}
 	for _, step := range []func() error{
-		survey.readProducts, survey.readBatches, survey.readShortfalls, survey.readReturns,
+		survey.readProducts, survey.readRecalls, survey.readBatches, survey.readShortfalls, survey.readReturns,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -62,6 +64,19 @@ func (s *shelfSurvey) readProducts() error {
 	var p allocation.Product
 	return s.each([]any{&p.SKU, &p.Name, &p.QuantityDecimals, &p.StopSaleDays}, func() { s.products[p.SKU] = p },
 		`SELECT sku, name, quantity_decimals, stop_sale_days FROM products WHERE sku = ANY($1)`, skus)
+}
+
+func (s *shelfSurvey) readRecalls() error {
+	w := new(where).and("r.status = ?", string(allocation.RecallActive))
+	if s.skus != nil {
+		w.and("r.sku = ANY(?) OR jsonb_exists_any(r.repacked_skus, ?::text[])", s.skus, s.skus)
+	}
+	return recallDocuments.each(s.view, w, everyRow, "r.id", func(row listed[Recall]) {
+		net := allocation.NewNet(&row.item.Recall)
+		for _, sku := range net.Products() {
+			s.recalls[sku] = append(s.recalls[sku], net.For(sku))
+		}
+	})
 }
 
 // shelvedSKUs returns the products that the warehouses ever had, and on how many shelves each.
@@ -114,7 +129,7 @@ func (s *shelfSurvey) prospects(incoming arrivals) map[string][]*allocation.Pros
 	bySKU := map[string][]*allocation.Prospect{}
 	for _, key := range slices.SortedFunc(maps.Keys(s.shelves), allocation.ShelfKey.Compare) {
 		shelf := s.shelves[key]
-		shelf.Pace, shelf.Incoming = shelf.history.Pace(), incoming[key]
+		shelf.Pace, shelf.Incoming, shelf.Recalls = shelf.history.Pace(), incoming[key], s.recalls[key.SKU]
 		bySKU[key.SKU] = append(bySKU[key.SKU], &shelf.Prospect)
 	}
 	return bySKU
