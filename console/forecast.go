@@ -29,7 +29,7 @@ type forecastChoices struct {
 	TransitDays int    `json:"transit_days"`
 }
 
-func (v *visit) forecastFilter() (f query.RebalancingFilter, _ error) {
+func (v *visit) forecastFilter() (f query.RebalancingFilter, offers []query.ProductStock, _ error) {
 	chosen, err := decode[forecastChoices](v.query)
 	f.Warehouse, f.SKU, f.Paging, f.NoWait = v.scope, chosen.SKU, v.paging(), true
 	f.Days, f.TransitDays = query.DefaultForecastDays, query.DefaultTransitDays
@@ -39,26 +39,40 @@ func (v *visit) forecastFilter() (f query.RebalancingFilter, _ error) {
 	if v.query.Get("transit_days") != "" {
 		f.TransitDays = chosen.TransitDays
 	}
-	return f, err
+	if err == nil && f.SKU != "" {
+		f.SKU, offers, err = v.productMeant(f.SKU)
+	}
+	return f, offers, err
 }
 
 // forecastScreen is a report, and the filter that it was made with.
 type forecastScreen[Report any] struct {
 	Filter query.RebalancingFilter
-	Report Report
+	Offers []query.ProductStock // where several products fit what was typed
+	Report *Report              // nil until the filter is clear
+}
+
+func loadForecast[Report any](v *visit, read func(query.RebalancingFilter) (Report, error)) (any, error) {
+	f, offers, err := v.forecastFilter()
+	shown := forecastScreen[Report]{Filter: f, Offers: offers}
+	if err != nil || len(offers) > 0 {
+		return shown, v.keepFilter(err)
+	}
+	report, err := read(f)
+	if err == nil {
+		shown.Report = &report
+	}
+	return shown, v.keepFilter(err)
 }
 
 func loadAtRisk(v *visit) (any, error) {
-	f, err := v.forecastFilter()
-	if err != nil {
-		return nil, err
-	}
-	report, err := v.Reader.AtRisk(v.ctx, v.actor, f.RiskFilter)
-	return forecastScreen[query.RiskReport]{f, report}, err
+	return loadForecast(v, func(f query.RebalancingFilter) (query.RiskReport, error) {
+		return v.Reader.AtRisk(v.ctx, v.actor, f.RiskFilter)
+	})
 }
 
 func exportAtRisk(v *visit, format sheet.Format) (*query.Export, error) {
-	f, err := v.forecastFilter()
+	f, _, err := v.forecastFilter()
 	if err != nil {
 		return nil, err
 	}
@@ -66,17 +80,14 @@ func exportAtRisk(v *visit, format sheet.Format) (*query.Export, error) {
 }
 
 func loadRebalancing(v *visit) (any, error) {
-	f, err := v.forecastFilter()
-	if err != nil {
-		return nil, err
-	}
-	f.Limit = query.MaxAcceptedProposals
-	report, err := v.Reader.Rebalancing(v.ctx, v.actor, f)
-	return forecastScreen[query.RebalancingReport]{f, report}, err
+	return loadForecast(v, func(f query.RebalancingFilter) (query.RebalancingReport, error) {
+		f.Limit = query.MaxAcceptedProposals
+		return v.Reader.Rebalancing(v.ctx, v.actor, f)
+	})
 }
 
 func exportRebalancing(v *visit, format sheet.Format) (*query.Export, error) {
-	f, err := v.forecastFilter()
+	f, _, err := v.forecastFilter()
 	if err != nil {
 		return nil, err
 	}
@@ -84,16 +95,13 @@ func exportRebalancing(v *visit, format sheet.Format) (*query.Export, error) {
 }
 
 func loadMarkdowns(v *visit) (any, error) {
-	f, err := v.forecastFilter()
-	if err != nil {
-		return nil, err
-	}
-	report, err := v.Reader.Markdowns(v.ctx, v.actor, f)
-	return forecastScreen[query.RiskReport]{f, report}, err
+	return loadForecast(v, func(f query.RebalancingFilter) (query.RiskReport, error) {
+		return v.Reader.Markdowns(v.ctx, v.actor, f)
+	})
 }
 
 func exportMarkdowns(v *visit, format sheet.Format) (*query.Export, error) {
-	f, err := v.forecastFilter()
+	f, _, err := v.forecastFilter()
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +127,7 @@ func holdProposals(v *visit) (done, error) {
 	if err := v.actor.Require(access.ManageStock); err != nil {
 		return done{}, err
 	}
-	f, err := v.forecastFilter()
+	f, _, err := v.forecastFilter()
 	if err != nil {
 		return done{}, err
 	}

@@ -27,3 +27,12 @@ func TestOnePressHoldsTheProposedTransfersAndAnotherAddsNone(t *testing.T) {
 	s.as("admin").post("/reports/rebalancing", stale).has(http.StatusOK, "held already")
 	s.expect("SELECT count(*)::text FROM transfers WHERE status = 'held'", "2")
 }
+
+func TestAForecastFindsTheProductMeantAndNeverCallsAnUnknownOneSafe(t *testing.T) {
+	t.Parallel()
+	c := demoShop(t).as("admin")
+	c.get("/reports/rebalancing?sku=oats").has(http.StatusOK, "Hold 1 line")
+	c.get("/reports/markdowns?sku=500").has(http.StatusOK, "Which product?", "AMOX-500")
+	c.get("/reports/at-risk?sku=NOSUCH").has(http.StatusUnprocessableEntity, "no product", `value="NOSUCH"`)
+	c.get("/reports/at-risk?days=9999").has(http.StatusUnprocessableEntity, "3660", `value="9999"`)
+}
