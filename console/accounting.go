@@ -30,11 +30,11 @@ type stockValue struct {
 
 func loadValue(v *visit) (any, error) {
 	filter, err := v.movementFilter()
-	if err != nil {
-		return nil, err
+	value := stockValue{Warehouse: filter.Warehouse}
+	if err == nil {
+		value.MovementReport, err = v.Reader.Movements(v.ctx, v.actor, filter)
 	}
-	report, err := v.Reader.Movements(v.ctx, v.actor, filter)
-	return stockValue{report, filter.Warehouse}, err
+	return value, v.keepFilter(err)
 }
 
 func exportValue(v *visit, format sheet.Format) (*query.Export, error) {
@@ -73,12 +73,15 @@ type waste struct {
 }
 
 func loadWaste(v *visit) (any, error) {
+	var report query.WasteReport
 	filter, err := v.wasteFilter()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		report, err = v.Reader.WasteTotals(v.ctx, v.actor, filter)
 	}
-	report, err := v.Reader.WasteTotals(v.ctx, v.actor, filter)
-	return waste{report, v.weekBars(report.Weeks)}, err
+	if err != nil {
+		return waste{}, v.keepFilter(err)
+	}
+	return waste{report, v.weekBars(report.Weeks)}, nil
 }
 
 func exportWaste(v *visit, format sheet.Format) (*query.Export, error) {

@@ -19,6 +19,7 @@ func TestAnInspectorsQuestionsAreAnsweredOnScreenAndAsFiles(t *testing.T) {
 	for path, texts := range map[string][]string{
 		"/trace?q=k7":                              {"Hill Dairy", "C-1", "It had this label before a correction"},
 		"/trace?q=(01)" + milkGTIN + "(10)M8":      {"DN-77", "T-1"},
+		"/trace?q=m-8":                             {"/trace?sku=MILK&lot=M8"},
 		"/trace?q=whole":                           {"/trace?sku=MILK"},
 		"/trace?sku=MILK":                          {"M8"},
 		"/trace?sku=MILK&lot=M8&format=csv":        {"SER9"},
@@ -42,6 +43,28 @@ func TestAnInspectorsQuestionsAreAnsweredOnScreenAndAsFiles(t *testing.T) {
 	}
 	s.expect("SELECT (SELECT count(*) FROM drills) || ' ' || (SELECT count(*) FROM recalls)", "1 0")
 	c.get("/drills").has(ok, "audit")
-	c.get("/deliveries?from=2030-01-02&to=2030-01-01").has(http.StatusUnprocessableEntity,
-		"the last is not before the first", `value="2030-01-02"`)
+	for _, path := range []string{"/deliveries", "/reports/value", "/reports/waste"} {
+		c.get(path+"?from=2030-01-02&to=2030-01-01").has(http.StatusUnprocessableEntity,
+			"the last is not before the first", `value="2030-01-02"`)
+	}
+	c.get("/reports/waste?from=2001-01-02").has(http.StatusUnprocessableEntity, "1830 days", `value="2001-01-02"`)
+}
+
+func TestARepackedLotsTraceAndRecallLeadBackToWhatItWasMadeFrom(t *testing.T) {
+	t.Parallel()
+	s := milkShop(t)
+	churn := s.Admin.Must(t, "POST /v1/receipts", `{"warehouse": "W1",
+		"lines": [{"sku": "MILK", "lot": "CHURN", "quantity": "9", "expires_on": "`+inDays(10)+`"}]}`)
+	s.Admin.Must(t, "POST /v1/repacks", `{"warehouse": "W1",
+		"inputs": [{"batch_id": "`+churn.Get("batches.0.id")+`", "quantity": "4"}],
+		"outputs": [{"sku": "MILK", "lot": "JUG", "quantity": "4"}]}`)
+	const jugs = `"sku": "MILK", "lots": ["JUG"], "reason": "sour"}`
+	drill := s.Admin.Must(t, "POST /v1/recalls", `{"drill": true, `+jugs)
+	recall := s.Admin.Must(t, "POST /v1/recalls", `{`+jugs)
+	c := s.as("admin")
+	for _, path := range []string{
+		"/trace?sku=MILK&lot=JUG", "/drills/" + drill.Get("drill_id"), "/recalls/" + recall.Get("id"),
+	} {
+		c.get(path).has(ok, "Made from", "/trace?sku=MILK&lot=CHURN")
+	}
 }

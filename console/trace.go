@@ -71,6 +71,11 @@ func (t *lotTrace) find(v *visit, text string) error {
 	if err := t.addFormerLots(v, text); err != nil {
 		return err
 	}
+	if len(t.Lots) == 0 && len(t.Products) == 0 { // only now, since the search for lookalikes reads every lot
+		found, err = v.Reader.Search(v.ctx, v.actor, query.SearchFilter{Text: text, Lookalikes: true})
+		t.Lots = found.Lots
+		return err
+	}
 	if len(t.Lots) == 1 && len(t.Products) == 0 && allocation.SameLot(t.Lots[0].Lot, text) {
 		return v.redirect(traceAddress(t.Lots[0].SKU, t.Lots[0].Lot))
 	}

@@ -21,6 +21,7 @@ type RecallReply struct {
 	Totals      *query.RecallTotals   `json:"totals,omitzero"`
 	TotalsBySKU []query.ProductTotals `json:"totals_by_sku,omitzero"`
 	Receipts    []query.Source        `json:"receipts,omitzero"`
+	MadeFrom    []query.Ingredient    `json:"made_from,omitzero"`
 	Traced      *query.TraceCounts    `json:"traced,omitzero"`
 	Trace       []query.TraceItem     `json:"trace,omitzero" doc:"The first 500 items. The record has the rest."`
 }
@@ -71,7 +72,7 @@ func (d Drills) Run(ctx context.Context, call Call, r allocation.RecallRequest) 
 		err := keepDrill(t, &found, call.Actor.Warehouses)
 		return &RecallReply{
 			RecallOutcome: outcome, DrillID: found.ID, Totals: &found.Totals, TotalsBySKU: found.TotalsBySKU,
-			Receipts: append([]query.Source{}, found.Receipts...), Traced: &found.Traced,
+			Receipts: append([]query.Source{}, found.Receipts...), MadeFrom: found.MadeFrom, Traced: &found.Traced,
 			Trace: append([]query.TraceItem{}, found.FirstItems...),
 		}, err
 	}

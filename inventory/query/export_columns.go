@@ -134,6 +134,7 @@ var entryColumns = []column[Entry]{
 	text("expires_on", func(e *Entry) string { return expiryCell(e.ExpiresOn) }),
 	text("sold_at", func(e *Entry) string { return timeCell(e.SoldAt) }),
 	text("reason_code", func(e *Entry) string { return e.ReasonCode }),
+	text("booked_on", func(e *Entry) string { return e.BookedOn.String() }),
 }
 
 var traceColumns = []column[TraceItem]{

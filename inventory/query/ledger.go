@@ -38,6 +38,7 @@ type Entry struct {
 	Reason         string               `json:"reason"`
 	ReasonCode     string               `json:"reason_code,omitzero"`
 	At             time.Time            `json:"at"`
+	BookedOn       allocation.Date      `json:"booked_on" doc:"The day that it counts on, in its warehouse's time zone."`
 	SoldAt         time.Time            `json:"sold_at,omitzero" doc:"When the goods left, for a sale that was booked later."`
 	Message        fault.Message        `json:"-"` // the Reason, for any language
 }
@@ -165,6 +166,7 @@ func (v *view) entries(w *where, limit int, order string) ([]listed[Entry], erro
 		e.Message = fault.UnpackOr(message, e.Reason)
 		e.BatchID.Warehouse, e.Warehouse, e.At, e.SoldAt = e.ID.Warehouse, v.warehouses.Code(e.ID.Warehouse),
 			e.At.UTC(), soldAt.Time.UTC()
+		e.BookedOn = allocation.DateOf(e.At.In(v.warehouses.ByID[e.ID.Warehouse].Zone))
 		rows = append(rows, listed[Entry]{e, position{Number: e.ID.Number, Version: e.Version}})
 	}, entriesSQL+w.first(limit, order), w.args...)
 	if err != nil || len(rows) == 0 {

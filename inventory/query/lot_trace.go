@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
@@ -33,6 +34,7 @@ type Whereabouts struct {
 	Totals        RecallTotals         `json:"totals" doc:"Of the SKU itself."`
 	TotalsBySKU   []ProductTotals      `json:"totals_by_sku" doc:"Of the SKU, and then of each that its stock was repacked into."`
 	Receipts      []Source             `json:"receipts" doc:"Where the stock first came in."`
+	MadeFrom      []Ingredient         `json:"made_from" doc:"What it was repacked from, if repacks made any of it."`
 	Disposals     []Entry              `json:"disposals" doc:"With returns to the supplier."`
 	SimilarLots   []string             `json:"similar_lots" doc:"Lots that are left out, but resemble one that was asked for."`
 	UnmatchedLots []string             `json:"unmatched_lots" doc:"Those asked for that match no stock, past or present."`
@@ -79,10 +81,11 @@ func (r *Reader) ExportWhereabouts(
 	return export(ctx, r, actor, format, batches, tracedBatchColumns)
 }
 
-// tracedBatch is a batch with the line of a delivery that it comes of, if it does and the actor may see that.
+// tracedBatch is a batch with the line of a delivery or the ingredients that it comes of, if the actor may see them.
 type tracedBatch struct {
 	RecalledBatch
-	source Source
+	source   Source
+	madeFrom []string // each a SKU and its lot
 }
 
 func (v *view) tracedBatches(stocks []*recallStock) ([]listed[tracedBatch], error) {
@@ -92,7 +95,13 @@ func (v *view) tracedBatches(stocks []*recallStock) ([]listed[tracedBatch], erro
 		sources[source.BatchID.Number] = source
 	}
 	return mapped(found.Batches, func(b RecalledBatch) listed[tracedBatch] {
-		return listed[tracedBatch]{item: tracedBatch{b, sources[b.ReceiptLine()]}}
+		row := tracedBatch{RecalledBatch: b, source: sources[b.ReceiptLine()]}
+		for _, i := range found.MadeFrom {
+			if i.wentInto(b.ReceiptLine()) {
+				row.madeFrom = append(row.madeFrom, strings.TrimSpace(i.SKU+" "+i.Lot))
+			}
+		}
+		return listed[tracedBatch]{item: row}
 	}), err
 }
 
@@ -101,7 +110,7 @@ func (v *view) whereabouts(stocks []*recallStock) (Whereabouts, error) {
 	return Whereabouts{
 		Batches: report.Batches, Totals: report.Totals, TotalsBySKU: report.TotalsBySKU, Receipts: report.Receipts,
 		Disposals: report.Disposals, SimilarLots: report.SimilarLots, UnmatchedLots: report.UnmatchedLots,
-		Overlaps: report.Overlaps,
+		Overlaps: report.Overlaps, MadeFrom: report.MadeFrom,
 	}, err
 }
 

@@ -61,4 +61,5 @@ var tracedBatchColumns = append(mapped(batchColumns, func(c column[Batch]) colum
 	text("receipt_id", func(b *tracedBatch) string { return idCell(b.source.ReceiptID) }),
 	text("supplier", func(b *tracedBatch) string { return b.source.Supplier }),
 	text("supplier_ref", func(b *tracedBatch) string { return b.source.SupplierRef }),
+	text("made_from", func(b *tracedBatch) string { return strings.Join(b.madeFrom, "; ") }),
 )

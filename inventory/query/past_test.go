@@ -64,6 +64,30 @@ func TestALotAndADrillHaveTheTotalsAndTraceThatARecallThenHas(t *testing.T) {
 		errorOf(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "MILK", Lot: "K100 to K150"})))
 }
 
+func TestARepackedLotNamesItsIngredientsToThoseWhoMaySeeTheRepack(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.RepackInto("W1", c.Stock("W1", "MILK", "A", "2027-04-01", "30"), "25", "EGGS", "B1", "100")
+	must(c.ReceiveTransfer(ctx, c.Call(), c.Send("W1", "W2", "EGGS", "20"), stocktest.Part("EGGS", "20")))
+	made := query.TracedLot{SKU: "EGGS", Lot: "B1"}
+	wantRows(t, must(r.Whereabouts(ctx, viewer, made)).MadeFrom,
+		func(i query.Ingredient) string { return line(i.Warehouse, i.SKU, i.Lot, i.Quantity) }, "W1 MILK A 25")
+	file := csvOf(t, must(r.ExportWhereabouts(ctx, viewer, made, sheet.CSV)))
+	want(t, file[2][slices.Index(file[0], "made_from")], "MILK A")
+	want(t, line(len(must(r.Whereabouts(ctx, inW2, made)).MadeFrom),
+		len(must(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "MILK", Lot: "A"})).MadeFrom)), "0 0")
+}
+
+func TestTheLedgersFileHasTheDayThatEachEntryCountsOn(t *testing.T) {
+	c, r, ctx := newChain(t)
+	c.Exec(`UPDATE warehouses SET time_zone = CASE code WHEN 'W1' THEN 'Etc/GMT-14' ELSE 'Etc/GMT+12' END`)
+	c.Stock("W1", "MILK", "A", "2027-04-01", "1")
+	c.Stock("W2", "MILK", "A", "2027-04-01", "1")
+	dayAt := func(offset time.Duration) string { return c.Now().UTC().Add(offset).Format(time.DateOnly) }
+	file := csvOf(t, must(r.ExportLedger(ctx, viewer, query.LedgerFilter{}, sheet.CSV)))
+	day := slices.Index(file[0], "booked_on")
+	want(t, line(file[1][day], file[2][day]), line(dayAt(14*time.Hour), dayAt(-12*time.Hour)))
+}
+
 func TestADrillIsKeptAsItStoodOnceForAKeyAndLeavesTheKeyForARecall(t *testing.T) {
 	c, r, ctx := newChain(t)
 	c.Stock("W1", "MILK", "A", "2027-04-01", "30")

@@ -21,6 +21,7 @@ type RecallReport struct {
 	Totals              RecallTotals             `json:"totals" doc:"Of the recall's own SKU."`
 	TotalsBySKU         []ProductTotals          `json:"totals_by_sku" doc:"Of the recall's SKU, and then of each that its stock was repacked into."`
 	Receipts            []Source                 `json:"receipts" doc:"The backward trace: where its stock first came in."`
+	MadeFrom            []Ingredient             `json:"made_from" doc:"What it was repacked from, if repacks made any of it."`
 	Disposals           []Entry                  `json:"disposals" doc:"With returns to the supplier."`
 	AwaitingShelfChecks []string                 `json:"awaiting_shelf_checks" doc:"The warehouses whose tills still show its notice."`
 	PutBacks            []allocation.OwedPutBack `json:"put_backs" doc:"Its units that are still on a trolley."`
@@ -125,6 +126,12 @@ func (r *RecallReport) addOrigins(v *view, s *recallStock) error {
 		return err
 	}
 	r.Receipts = append(r.Receipts, sources...)
+	if s.Product == s.SKU {
+		r.MadeFrom, err = kin.ingredients(v)
+		if err != nil {
+			return err
+		}
+	}
 	totals, err := v.recallTotals(s, kin)
 	r.TotalsBySKU = append(r.TotalsBySKU, ProductTotals{s.Product, s.label.name, s.label.unit, totals})
 	return err
