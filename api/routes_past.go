@@ -9,8 +9,8 @@ func (a *API) addPastRoutes() {
 	readOrExport(a, route{
 		pattern: "GET /v1/trace/summary", id: "summariseLot", needs: anyRole, summary: "Account for a lot",
 		doc: "The totals, stock and sources that the report of a recall of this lot would have. " +
-			"The file has a row for each batch, with its delivery.",
-	}, a.Reader.Whereabouts, a.Reader.ExportWhereabouts)
+			"The file has a row for each batch, with its delivery, or with by=sku the totals.",
+	}, a.Reader.Summary, a.Reader.ExportSummary)
 	read(a, route{pattern: "GET /v1/drills", id: "listDrills", needs: anyRole, summary: "List mock recalls",
 		doc: "Newest first. A caller with a limit sees those that were run within it."}, a.Reader.Drills)
 	readOne(a, route{

@@ -17,20 +17,22 @@ func TestAnInspectorsQuestionsAreAnsweredOnScreenAndAsFiles(t *testing.T) {
 		`{"kind": "correct", "lot": "M8", "reason": "typo"}`)
 	c := s.as("admin")
 	for path, texts := range map[string][]string{
-		"/trace?q=k7":                              {"Hill Dairy", "C-1", "It had this label before a correction"},
-		"/trace?q=(01)" + milkGTIN + "(10)M8":      {"DN-77", "T-1"},
-		"/trace?q=m-8":                             {"/trace?sku=MILK&lot=M8"},
-		"/trace?q=whole":                           {"/trace?sku=MILK"},
-		"/trace?sku=MILK":                          {"M8"},
-		"/trace?sku=MILK&lot=M8&format=csv":        {"SER9"},
-		"/trace?sku=MILK&lot=M8&stock=&format=csv": {"Hill Dairy,DN-77"},
-		"/deliveries?supplier_ref=dn-77+":          {"Hill Dairy"},
-		"/deliveries/" + receipt.Get("id"):         {"K7", "Since corrected to M8"},
-		"/customers?customer_ref=C-1":              {"K7", "SER9"},
-		"/customers?serial=SER9&format=csv":        {"T-1,C-1"},
-		"/stock/history?sku=whole&kind=sale":       {"K7"},
-		"/stock/history?actor=nobody":              {"No entry matches"},
-		"/stock/history?lot=m8&format=csv":         {"correct"},
+		"/trace?q=k7":                                {"Hill Dairy", "C-1", "It had this label before a correction"},
+		"/trace?q=(01)" + milkGTIN + "(10)M8":        {"DN-77", "T-1"},
+		"/trace?q=m-8":                               {"/trace?sku=MILK&lot=M8"},
+		"/trace?q=whole":                             {"/trace?sku=MILK"},
+		"/trace?sku=MILK":                            {"M8"},
+		"/trace?sku=MILK&lot=M8&format=csv":          {"SER9"},
+		"/trace?sku=MILK&lot=M8&by=sku&format=csv":   {"in_transit,sold", "9,0,0,0,8,0,0,1,0,0,0,0,0,0"},
+		"/trace?sku=MILK&lot=M8":                     {"by=sku&format=xlsx", "by=batch&format=xlsx"},
+		"/trace?sku=MILK&lot=M8&by=batch&format=csv": {"Hill Dairy,DN-77"},
+		"/deliveries?supplier_ref=dn-77+":            {"Hill Dairy"},
+		"/deliveries/" + receipt.Get("id"):           {"K7", "Since corrected to M8"},
+		"/customers?customer_ref=C-1":                {"K7", "SER9"},
+		"/customers?serial=SER9&format=csv":          {"T-1,C-1"},
+		"/stock/history?sku=whole&kind=sale":         {"K7"},
+		"/stock/history?actor=nobody":                {"No entry matches"},
+		"/stock/history?lot=m8&format=csv":           {"correct"},
 	} {
 		c.get(path).has(ok, texts...)
 	}

@@ -14,7 +14,8 @@ import (
 // traced is what the parts of a recall's page need, of stock that no recall need have caught.
 type traced struct {
 	query.Whereabouts
-	Trace query.Page[query.TraceItem]
+	Trace  query.Page[query.TraceItem]
+	IsLive bool // as it is now, not as a drill kept it
 }
 
 // IsRepacked is as for a recall.
@@ -107,7 +108,7 @@ func traceAddress(sku, lot string) string {
 }
 
 func (v *visit) traceLot(lot query.TracedLot) (*traced, error) {
-	var t traced
+	t := traced{IsLive: true}
 	err := v.Reader.InOneSnapshot(v.ctx, func(ctx context.Context) (err error) {
 		t.Whereabouts, err = v.Reader.Whereabouts(ctx, v.actor, lot)
 		if err == nil {
@@ -122,8 +123,8 @@ func (v *visit) traceLot(lot query.TracedLot) (*traced, error) {
 }
 
 func exportLotTrace(v *visit, format sheet.Format) (*query.Export, error) {
-	if v.query.Has("stock") {
-		return v.Reader.ExportWhereabouts(v.ctx, v.actor, v.tracedLot(), format)
+	if by := v.asked("by"); by != "" {
+		return v.Reader.ExportSummary(v.ctx, v.actor, query.SummaryFilter{TracedLot: v.tracedLot(), By: by}, format)
 	}
 	return v.Reader.ExportLotTrace(v.ctx, v.actor, query.TraceFilter{TracedLot: v.tracedLot()}, format)
 }

@@ -28,6 +28,12 @@ type TraceFilter struct {
 	Paging
 }
 
+// SummaryFilter is a lot, and what the rows of its file are.
+type SummaryFilter struct {
+	TracedLot
+	By string `query:"by" enum:"batch,sku" doc:"A file has a row for each batch, or with sku each product's totals."`
+}
+
 // Whereabouts says where some stock came from and where it went, as the report of a recall of it would.
 type Whereabouts struct {
 	Batches       []RecalledBatch      `json:"batches" doc:"Those that a recall would catch, by warehouse in walking order."`
@@ -64,11 +70,33 @@ func (r *Reader) Whereabouts(ctx context.Context, actor access.Actor, lot Traced
 	})
 }
 
-// ExportWhereabouts is Whereabouts as a file, with a row for each batch.
-func (r *Reader) ExportWhereabouts(
-	ctx context.Context, actor access.Actor, lot TracedLot, format sheet.Format,
+// Summary is Whereabouts, which has the rows of both files.
+func (r *Reader) Summary(ctx context.Context, actor access.Actor, f SummaryFilter) (Whereabouts, error) {
+	if err := f.check(); err != nil {
+		return Whereabouts{}, err
+	}
+	return r.Whereabouts(ctx, actor, f.TracedLot)
+}
+
+func (f SummaryFilter) check() error { return checkChoice("by", f.By, "batch", BySKU) }
+
+// ExportSummary is Summary as a file.
+func (r *Reader) ExportSummary(
+	ctx context.Context, actor access.Actor, f SummaryFilter, format sheet.Format,
 ) (*Export, error) {
-	batches := list[tracedBatch]{"lot-stock", func(v *view, after position, _ int) ([]listed[tracedBatch], error) {
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	if f.By == BySKU {
+		totals := func(found Whereabouts) []ProductTotals { return found.TotalsBySKU }
+		return export(ctx, r, actor, format, summaryRows("lot-totals", f.TracedLot, totals), lotTotalsColumns)
+	}
+	return export(ctx, r, actor, format, summaryRows("lot-stock", f.TracedLot, tracedBatches), tracedBatchColumns)
+}
+
+// summaryRows is a part of a lot's whereabouts, as a list of one page.
+func summaryRows[T any](name string, lot TracedLot, part func(Whereabouts) []T) list[T] {
+	return list[T]{name, func(v *view, after position, _ int) ([]listed[T], error) {
 		if !after.isStart() {
 			return nil, nil
 		}
@@ -76,9 +104,9 @@ func (r *Reader) ExportWhereabouts(
 		if err != nil {
 			return nil, err
 		}
-		return v.tracedBatches(stocks)
+		found, err := v.whereabouts(stocks)
+		return mapped(part(found), func(row T) listed[T] { return listed[T]{item: row} }), err
 	}}
-	return export(ctx, r, actor, format, batches, tracedBatchColumns)
 }
 
 // tracedBatch is a batch with the line of a delivery or the ingredients that it comes of, if the actor may see them.
@@ -88,21 +116,20 @@ type tracedBatch struct {
 	madeFrom []string // each a SKU and its lot
 }
 
-func (v *view) tracedBatches(stocks []*recallStock) ([]listed[tracedBatch], error) {
-	found, err := v.whereabouts(stocks)
+func tracedBatches(found Whereabouts) []tracedBatch {
 	sources := map[int64]Source{}
 	for _, source := range found.Receipts {
 		sources[source.BatchID.Number] = source
 	}
-	return mapped(found.Batches, func(b RecalledBatch) listed[tracedBatch] {
+	return mapped(found.Batches, func(b RecalledBatch) tracedBatch {
 		row := tracedBatch{RecalledBatch: b, source: sources[b.ReceiptLine()]}
 		for _, i := range found.MadeFrom {
 			if i.wentInto(b.ReceiptLine()) {
 				row.madeFrom = append(row.madeFrom, strings.TrimSpace(i.SKU+" "+i.Lot))
 			}
 		}
-		return listed[tracedBatch]{item: row}
-	}), err
+		return row
+	})
 }
 
 func (v *view) whereabouts(stocks []*recallStock) (Whereabouts, error) {

@@ -63,3 +63,23 @@ var tracedBatchColumns = append(mapped(batchColumns, func(c column[Batch]) colum
 	text("supplier_ref", func(b *tracedBatch) string { return b.source.SupplierRef }),
 	text("made_from", func(b *tracedBatch) string { return strings.Join(b.madeFrom, "; ") }),
 )
+
+var lotTotalsColumns = []column[ProductTotals]{
+	text("sku", func(t *ProductTotals) string { return t.SKU }),
+	text("name", func(t *ProductTotals) string { return t.Name }),
+	text("unit", func(t *ProductTotals) string { return t.Unit }),
+	amount("received", func(t *ProductTotals) allocation.Amount { return t.Received }),
+	amount("from_repacks", func(t *ProductTotals) allocation.Amount { return t.FromRepacks }),
+	amount("transferred_in", func(t *ProductTotals) allocation.Amount { return t.TransferredIn }),
+	amount("transferred_out", func(t *ProductTotals) allocation.Amount { return t.TransferredOut }),
+	amount("on_hand", func(t *ProductTotals) allocation.Amount { return t.OnHand }),
+	amount("freed", func(t *ProductTotals) allocation.Amount { return t.Freed }),
+	amount("in_transit", func(t *ProductTotals) allocation.Amount { return t.InTransit }),
+	amount("sold", func(t *ProductTotals) allocation.Amount { return t.Sold }),
+	amount("returned", func(t *ProductTotals) allocation.Amount { return t.Returned }),
+	amount("repacked", func(t *ProductTotals) allocation.Amount { return t.Repacked }),
+	amount("disposed", func(t *ProductTotals) allocation.Amount { return t.Disposed }),
+	amount("returned_to_supplier", func(t *ProductTotals) allocation.Amount { return t.ReturnedToSupplier }),
+	amount("adjusted", func(t *ProductTotals) allocation.Amount { return t.Adjusted }),
+	amount("unaccounted", func(t *ProductTotals) allocation.Amount { return t.Unaccounted }),
+}

@@ -58,7 +58,7 @@ func TestALotAndADrillHaveTheTotalsAndTraceThatARecallThenHas(t *testing.T) {
 	}
 	want(t, answers(viewer), before)
 	want(t, line(must(r.Whereabouts(ctx, viewer, lot)).Overlaps[0].RecallID), recall.String())
-	want(t, line(len(csvOf(t, must(r.ExportWhereabouts(ctx, viewer, lot, sheet.CSV))))), "6")
+	want(t, line(len(csvOf(t, must(r.ExportSummary(ctx, viewer, query.SummaryFilter{TracedLot: lot}, sheet.CSV))))), "6")
 	wantCode(t, fault.UnknownProduct, errorOf(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "NONE", Lot: "A"})))
 	wantCode(t, fault.InvalidRequest, errorOf(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "MILK", Lot: " "})),
 		errorOf(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "MILK", Lot: "K100 to K150"})))
@@ -71,7 +71,7 @@ func TestARepackedLotNamesItsIngredientsToThoseWhoMaySeeTheRepack(t *testing.T) 
 	made := query.TracedLot{SKU: "EGGS", Lot: "B1"}
 	wantRows(t, must(r.Whereabouts(ctx, viewer, made)).MadeFrom,
 		func(i query.Ingredient) string { return line(i.Warehouse, i.SKU, i.Lot, i.Quantity) }, "W1 MILK A 25")
-	file := csvOf(t, must(r.ExportWhereabouts(ctx, viewer, made, sheet.CSV)))
+	file := csvOf(t, must(r.ExportSummary(ctx, viewer, query.SummaryFilter{TracedLot: made}, sheet.CSV)))
 	want(t, file[2][slices.Index(file[0], "made_from")], "MILK A")
 	want(t, line(len(must(r.Whereabouts(ctx, inW2, made)).MadeFrom),
 		len(must(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "MILK", Lot: "A"})).MadeFrom)), "0 0")
