@@ -58,7 +58,8 @@ func TestALotAndADrillHaveTheTotalsAndTraceThatARecallThenHas(t *testing.T) {
 	}
 	want(t, answers(viewer), before)
 	want(t, line(must(r.Whereabouts(ctx, viewer, lot)).Overlaps[0].RecallID), recall.String())
-	want(t, line(len(csvOf(t, must(r.ExportSummary(ctx, viewer, query.SummaryFilter{TracedLot: lot}, sheet.CSV))))), "6")
+	file := csvOf(t, must(r.ExportSummary(ctx, viewer, query.SummaryFilter{TracedLot: lot}, sheet.CSV)))
+	want(t, line(len(file)), "6")
 	wantCode(t, fault.UnknownProduct, errorOf(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "NONE", Lot: "A"})))
 	wantCode(t, fault.InvalidRequest, errorOf(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "MILK", Lot: " "})),
 		errorOf(r.Whereabouts(ctx, viewer, query.TracedLot{SKU: "MILK", Lot: "K100 to K150"})))
