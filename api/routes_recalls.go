@@ -7,7 +7,7 @@ import (
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/access"
 	"github.com/fefo/fefo/internal/sheet"
-	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/drill"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -18,7 +18,7 @@ func (a *API) addRecallRoutes() {
 		doc: "Blocks the batches and moves open holds in one transaction. " +
 			"After the reply, nothing sells from them. A drill blocks nothing, and is kept as a mock recall.",
 		dryRun: true,
-	}, inventory.Drills{Store: a.Store, Reader: a.Reader}.RecallOrDrill)
+	}, drill.Runner{Store: a.Store, Reader: a.Reader}.RecallOrDrill)
 	administer(a, route{
 		pattern: "POST /v1/recall-notices", id: "readNotice", needs: needs(access.StartRecall), status: http.StatusOK,
 		summary: "Read a recall notice",

@@ -7,7 +7,7 @@ import (
 
 	"github.com/fefo/fefo/allocation"
 	"github.com/fefo/fefo/internal/sheet"
-	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/drill"
 	"github.com/fefo/fefo/inventory/query"
 )
 
@@ -135,7 +135,7 @@ func runDrill(v *visit) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	kept, err := send(v, inventory.Drills{Store: v.Store, Reader: v.Reader}.Run, request)
+	kept, err := send(v, drill.Runner{Store: v.Store, Reader: v.Reader}.Run, request)
 	return done{to: "/drills/" + kept.DrillID.String(), message: v.say("drill.kept")}, err
 }
 
@@ -143,12 +143,12 @@ func loadDrills(v *visit) (any, error) {
 	return v.Reader.Drills(v.ctx, v.actor, query.DrillFilter{Paging: v.paging()})
 }
 
-type drill struct {
+type drillView struct {
 	query.Drill
 	Found traced
 }
 
-func loadDrill(v *visit, id allocation.ID) (d drill, err error) {
+func loadDrill(v *visit, id allocation.ID) (d drillView, err error) {
 	d.Drill, err = v.Reader.Drill(v.ctx, v.actor, id)
 	if err != nil {
 		return d, err

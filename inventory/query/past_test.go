@@ -12,6 +12,7 @@ import (
 	"github.com/fefo/fefo/internal/fault"
 	"github.com/fefo/fefo/internal/sheet"
 	"github.com/fefo/fefo/inventory"
+	"github.com/fefo/fefo/inventory/drill"
 	"github.com/fefo/fefo/inventory/internal/stocktest"
 	"github.com/fefo/fefo/inventory/query"
 )
@@ -45,10 +46,10 @@ func TestALotAndADrillHaveTheTotalsAndTraceThatARecallThenHas(t *testing.T) {
 		return line(asJSON(found.TotalsBySKU), asJSON(found.Receipts), len(found.Batches), asJSON(traced))
 	}
 	before, beforeInW2 := answers(viewer), answers(inW2)
-	drill := stocktest.Value(inventory.Drills{Store: c.Store, Reader: r}.Run(ctx, c.Call(), drillOf("A10")))
-	want(t, line(drill.Totals.Received, *drill.Traced, len(must(r.Recalls(ctx, viewer, query.RecallFilter{})).Items)),
+	mock := stocktest.Value(drill.Runner{Store: c.Store, Reader: r}.Run(ctx, c.Call(), drillOf("A10")))
+	want(t, line(mock.Totals.Received, *mock.Traced, len(must(r.Recalls(ctx, viewer, query.RecallFilter{})).Items)),
 		"36 {0 3 1 0} 0")
-	want(t, line(asJSON(drill.TotalsBySKU), asJSON(drill.Receipts), len(drill.Batches), asJSON(drill.Trace)), before)
+	want(t, line(asJSON(mock.TotalsBySKU), asJSON(mock.Receipts), len(mock.Batches), asJSON(mock.Trace)), before)
 
 	recall := c.RecallLot("A10")
 	for actor, expected := range map[*access.Actor]string{&viewer: before, &inW2: beforeInW2} {
@@ -94,7 +95,7 @@ func TestADrillIsKeptAsItStoodOnceForAKeyAndLeavesTheKeyForARecall(t *testing.T)
 	c.Stock("W1", "MILK", "A", "2027-04-01", "30")
 	c.Sell("W1", "MILK", "1")
 	c.Sell("W1", "MILK", "2")
-	drills, call := inventory.Drills{Store: c.Store, Reader: r}, c.Call()
+	drills, call := drill.Runner{Store: c.Store, Reader: r}, c.Call()
 	first := stocktest.Value(drills.Run(ctx, call, drillOf("A"))).DrillID
 	c.Sell("W1", "MILK", "4")
 	again := must(drills.Run(ctx, call, drillOf("A")))
