@@ -38,7 +38,7 @@ function noteKey(event, character) {
   const field = event.target;
   const pause = event.timeStamp - lastKeyAt;
   if (!burst || pause > GAP_MS || event.repeat) {
-    burst = { text: "", pause, beganIn: field.name, ...contentsOf(field) };
+    burst = { text: "", pause, beganIn: field, ...contentsOf(field) };
   } else if (field.name !== burst.field.name) {
     Object.assign(burst, contentsOf(field)); // the page has moved the focus under the scan
   } else if (!takesKeys(field) && !field.matches("select")) {
@@ -50,7 +50,8 @@ function noteKey(event, character) {
 
 function isScan({ text, pause, beganIn }, field) {
   if (field.matches("[data-scan]")) {
-    if (beganIn !== field.name) return true; // the focus moved under it, so the box has only its end
+    // The focus moved under it, so the box has only its end. Keys that another field still holds are that field's.
+    if (beganIn.name !== field.name && !(beganIn.isConnected && takesKeys(beganIn))) return true;
     // A scanner that hiccups must not have the end of its code taken for a whole one.
     return looksLikePack(text) && (text === field.value || pause > STALL_MS || !looksLikePack(field.value));
   }
