@@ -73,7 +73,7 @@ func TestRefusalSaysWhatBlocksEveryUnit(t *testing.T) {
 	s.adjust(a, allocation.Damage, "5").ok()
 	s.hold("MILK 6 A")
 	refusal := s.order(allocation.OrderRequest{MinShelfLifeDays: 5}, "MILK 8").refused(fault.InsufficientStock)
-	s.want("blocked", refusal.Shortages[0].Blocked, "{1 2 3 4 5 6}")
+	s.want("blocked", refusal.Shortages[0].Blocked, "{1 2 3 4 5 6 0}")
 	s.want("detail", refusal.Message,
 		"MILK: 8 requested, 7 available (3 recalled, 1 expired, 2 too close to expiry, "+
 			"4 frozen, 5 damaged, 6 held for other orders)")

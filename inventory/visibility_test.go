@@ -54,7 +54,7 @@ func TestPartialOrderTellsOnlyOfTheWarehousesThatFillIt(t *testing.T) {
 	s.adjust(s.in("W2").receive("MILK 77 B 2027-04-01"), allocation.Freeze, "77").ok()
 	terms := allocation.OrderRequest{FallbackWarehouses: []string{"W2"}, AllowSplit: true, AllowPartial: true}
 	order := s.keyed("partial").order(terms, "MILK 10").ok()
-	s.want("shortages", order.Shortages, "[{MILK  10 3 {0 0 0 0 0 0}}]")
+	s.want("shortages", order.Shortages, "[{MILK  10 3 {0 0 0 0 0 0 0}}]")
 	s.as(access.Viewer, "W1").lookUp("partial").ok()
 }
 
