@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,10 +33,7 @@ func languageFiles(t *testing.T) map[string]map[string]*i18n.Message {
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}
-		path = "languages/" + file.Tag.String() + ".toml"
-		if all[path] == nil {
-			all[path] = map[string]*i18n.Message{}
-		}
+		all[path] = map[string]*i18n.Message{}
 		for _, message := range file.Messages {
 			all[path][message.ID] = message
 		}
@@ -67,11 +63,8 @@ func placeholders(message *i18n.Message) []string {
 func staffEnglish(t *testing.T) (staff, api map[string]*i18n.Message) {
 	t.Helper()
 	api = map[string]*i18n.Message{}
-	paths, _ := filepath.Glob("../internal/fault/*.properties")
-	for _, path := range paths {
-		for key, phrase := range fault.ReadPhrases(readFile(t, path)) {
-			api[faultPrefix+string(key)] = &i18n.Message{Other: phrase}
-		}
+	for key, phrase := range fault.ReadPhrases(readFile(t, "../internal/fault/english.properties")) {
+		api[faultPrefix+string(key)] = &i18n.Message{Other: phrase}
 	}
 	staff = maps.Clone(api)
 	maps.Copy(staff, english().messages)

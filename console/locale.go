@@ -54,9 +54,7 @@ func readLocales(folder fs.FS) (all []*locale, _ error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		if at := slices.IndexFunc(all, func(l *locale) bool { return l.tag == file.Tag }); at >= 0 {
-			maps.Copy(all[at].messages, newLocale(bundle, file).messages)
-		} else if file.Tag == defaultLanguage {
+		if file.Tag == defaultLanguage {
 			all = slices.Insert(all, 0, newLocale(bundle, file))
 		} else {
 			all = append(all, newLocale(bundle, file))

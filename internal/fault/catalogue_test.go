@@ -44,7 +44,7 @@ func TestTheCodeAndTheCatalogueHaveTheSameKeysAndParameters(t *testing.T) {
 
 func TestTheCatalogueHasNoRepeatedOrMalformedEntry(t *testing.T) {
 	t.Parallel()
-	if entries := countEntries(englishFile()); entries != len(english()) {
+	if entries := countEntries(englishFile); entries != len(english()) {
 		t.Errorf("it has %d entries, but %d keys", entries, len(english()))
 	}
 }

@@ -1,7 +1,7 @@
 package fault
 
 import (
-	"embed"
+	_ "embed"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,20 +12,11 @@ import (
 // Phrases has the words for each key, with {name} in the place of a parameter.
 type Phrases map[Key]string
 
-//go:embed *.properties
-var englishFiles embed.FS
-
-func englishFile() (text string) {
-	entries, _ := englishFiles.ReadDir(".") // they are embedded
-	for _, entry := range entries {
-		file, _ := englishFiles.ReadFile(entry.Name())
-		text += string(file)
-	}
-	return text
-}
+//go:embed english.properties
+var englishFile string
 
 // english is read on first use, since a till that links this package may never need it.
-var english = sync.OnceValue(func() Phrases { return ReadPhrases(englishFile()) })
+var english = sync.OnceValue(func() Phrases { return ReadPhrases(englishFile) })
 
 // ReadPhrases reads lines of "key = phrase". A backslash continues a line, and # begins a comment line.
 func ReadPhrases(file string) Phrases {
