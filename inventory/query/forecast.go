@@ -13,6 +13,8 @@ import (
 const (
 	// MaxLiveBatches is the most batches with stock whose forecast is worked out as it is asked for.
 	MaxLiveBatches = 25_000
+	// MaxOverviewBatches is the same for the overview, which everyone passes through and nobody should wait for.
+	MaxOverviewBatches = 5000
 	// MaxForecastRows is how many rows each list of a forecast has at most. Its totals cover the rest too.
 	MaxForecastRows = 25_000
 	// MaxTransitDays bounds how long a transfer may be said to take.
@@ -128,9 +130,9 @@ func (v *view) liveForecast(q forecastQuestion) (*forecast, error) {
 	return f, nil
 }
 
-func (v *view) isSmall(s scope) (isSmall bool, _ error) {
+func (v *view) isSmall(s scope, maxBatches int) (isSmall bool, _ error) {
 	w := new(where).and("b.stocked").within("b.warehouse_id", s)
-	beyond := w.bind(" OFFSET ? LIMIT 1", MaxLiveBatches)
+	beyond := w.bind(" OFFSET ? LIMIT 1", maxBatches)
 	err := v.tx.QueryRow(v.ctx, `SELECT count(*) = 0 FROM (SELECT 1 FROM batches b`+w.String()+beyond+`) more`,
 		w.args...).Scan(&isSmall)
 	return isSmall, err
@@ -143,6 +145,7 @@ type forecastRequest struct {
 	// withOthers is for transfers out of the warehouse, which need all that is open to the actor.
 	withOthers bool
 	noWait     bool
+	liveUpTo   int // batches; 0 for MaxLiveBatches
 }
 
 func (v *view) questionOf(r forecastRequest) (forecastQuestion, error) {
@@ -166,7 +169,8 @@ func (r *Reader) forecast(ctx context.Context, actor access.Actor, request forec
 			return nil, err
 		}
 		if q.skus == nil {
-			if isSmall, err := v.isSmall(q.scope); err != nil || !isSmall {
+			isSmall, err := v.isSmall(q.scope, cmp.Or(request.liveUpTo, MaxLiveBatches))
+			if err != nil || !isSmall {
 				return nil, err
 			}
 		}

@@ -114,12 +114,17 @@ func TestALargeChainsForecastIsKeptAndSaysSoWhileANarrowOneIsLive(t *testing.T) 
 	slowAndFastShop(c)
 	c.Product("NAILS", allocation.ProductRequest{Name: new("Nails")})
 	nails := c.Stock("W3", "NAILS", "N", dateIn(c, 20), "1")
-	c.Exec(fmt.Sprintf(`INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key,
-		location, status, quantity, unit_cost, total_cost) SELECT -n, 0, received_at, warehouse_id, expires_on, sku,
-		lot, lot_key, '', status, 1, 1, 1 FROM batches, generate_series(1, %d) n WHERE id = %d`,
-		query.MaxLiveBatches, nails.Number))
+	addBatches := func(first, last int) {
+		c.Exec(fmt.Sprintf(`INSERT INTO batches (id, version, received_at, warehouse_id, expires_on, sku, lot, lot_key,
+			location, status, quantity, unit_cost, total_cost) SELECT -n, 0, received_at, warehouse_id, expires_on, sku,
+			lot, lot_key, '', status, 1, 1, 1 FROM batches, generate_series(%d, %d) n WHERE id = %d`,
+			first, last, nails.Number))
+	}
 	defer c.Exec(`DELETE FROM batches WHERE id < 0`)
-	want(t, line(must(r.Overview(ctx, viewer, query.WarehouseFilter{})).Forecast.Pending), "true")
+	addBatches(1, query.MaxOverviewBatches)
+	want(t, line(must(r.Overview(ctx, viewer, query.WarehouseFilter{})).Forecast.Pending,
+		must(r.Rebalancing(ctx, viewer, yearAhead)).Kept), "true false")
+	addBatches(query.MaxOverviewBatches+1, query.MaxLiveBatches)
 
 	go r.KeepForecasts(ctx, slog.Default())
 	kept := must(r.Rebalancing(ctx, viewer, yearAhead))

@@ -56,7 +56,7 @@ type Overview struct {
 func (r *Reader) Overview(ctx context.Context, actor access.Actor, f WarehouseFilter) (Overview, error) {
 	found, err := r.forecast(ctx, actor, forecastRequest{
 		warehouse: f.Warehouse, days: DefaultForecastDays, transitDays: DefaultTransitDays, withOthers: true,
-		noWait: true,
+		noWait: true, liveUpTo: MaxOverviewBatches,
 	})
 	if err != nil {
 		return Overview{}, err
