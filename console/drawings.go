@@ -33,17 +33,24 @@ func (l *locale) barsOf(outlook query.Outlook) []bar {
 		})
 	}
 	most := slices.MaxFunc(bars, func(a, b bar) int { return a.TotalCost.Cmp(b.TotalCost) }).TotalCost
-	slot := 100 / float64(len(bars))
 	for i := range bars {
 		b := &bars[i]
-		b.X, b.Middle, b.Width = (float64(i)+0.14)*slot, (float64(i)+0.5)*slot, 0.72*slot
+		b.place(i, len(bars), b.TotalCost, most)
 		if b.TotalCost.IsPositive() {
-			b.Height, b.Figure = max(2, int(tallestBar*ratio(b.TotalCost, most))),
-				l.compact(b.TotalCost.Decimal().InexactFloat64())
+			b.Figure = l.compact(b.TotalCost.Decimal().InexactFloat64())
 		}
-		b.Y = chartBaseline - b.Height
 	}
 	return bars
+}
+
+// place makes it one of so many bars, with its share of the greatest height.
+func (b *bar) place(i, bars int, value, most allocation.Amount) {
+	slot := 100 / float64(bars)
+	b.X, b.Middle, b.Width = (float64(i)+0.14)*slot, (float64(i)+0.5)*slot, 0.72*slot
+	if value.IsPositive() {
+		b.Height = max(2, int(tallestBar*ratio(value, most)))
+	}
+	b.Y = chartBaseline - b.Height
 }
 
 func ratio(part, whole allocation.Amount) float64 {

@@ -55,13 +55,3 @@ func (p *page) LossReason(code string) string {
 	}
 	return p.ReasonCode(code)
 }
-
-// place makes it one of so many bars, with its share of the greatest height.
-func (b *bar) place(i, bars int, value, most allocation.Amount) {
-	slot := 100 / float64(bars)
-	b.X, b.Middle, b.Width = (float64(i)+0.14)*slot, (float64(i)+0.5)*slot, 0.72*slot
-	if value.IsPositive() {
-		b.Height = max(2, int(tallestBar*ratio(value, most)))
-	}
-	b.Y = chartBaseline - b.Height
-}
