@@ -137,19 +137,21 @@ func (r *Reader) AtRisk(ctx context.Context, actor access.Actor, f RiskFilter) (
 func (r *Reader) ExportAtRisk(
 	ctx context.Context, actor access.Actor, f RiskFilter, format sheet.Format,
 ) (*Export, error) {
-	f.NoWait = false
-	found, err := r.forecast(ctx, actor, f.request())
+	risksIn := func(found *forecast) ranking[Risk] { return found.risks }
+	return exportForecast(ctx, r, actor, format, f.request(), risksIn, "at-risk", riskColumns)
+}
+
+// exportForecast waits for the figures and refuses a list that was cut, since a file could not say either.
+func exportForecast[T any](
+	ctx context.Context, r *Reader, actor access.Actor, format sheet.Format,
+	request forecastRequest, rowsIn func(*forecast) ranking[T], name string, columns []column[T],
+) (*Export, error) {
+	request.noWait = false
+	found, err := r.forecast(ctx, actor, request)
 	if err != nil {
 		return nil, err
 	}
-	return exportRanking(ctx, r, actor, format, found.risks, "at-risk", riskColumns)
-}
-
-// exportRanking refuses a list that was cut, since a file could not say so.
-func exportRanking[T any](
-	ctx context.Context, r *Reader, actor access.Actor, format sheet.Format,
-	rows ranking[T], name string, columns []column[T],
-) (*Export, error) {
+	rows := rowsIn(found)
 	if rows.isCut {
 		return nil, fault.BadField("days", "forecast.too_long_for_file", fault.Int("max", MaxForecastRows))
 	}

@@ -85,12 +85,7 @@ func (r *Reader) Rebalancing(ctx context.Context, actor access.Actor, f Rebalanc
 func (r *Reader) ExportRebalancing(
 	ctx context.Context, actor access.Actor, f RebalancingFilter, format sheet.Format,
 ) (*Export, error) {
-	f.NoWait = false
-	found, err := r.forecast(ctx, actor, f.request())
-	if err != nil {
-		return nil, err
-	}
-	return exportRanking(ctx, r, actor, format, f.proposalsIn(found), "rebalancing", proposalColumns)
+	return exportForecast(ctx, r, actor, format, f.request(), f.proposalsIn, "rebalancing", proposalColumns)
 }
 
 // Markdowns lists the units at risk that still sell, and that Rebalancing has no warehouse for.
@@ -107,12 +102,7 @@ func (r *Reader) Markdowns(ctx context.Context, actor access.Actor, f Rebalancin
 func (r *Reader) ExportMarkdowns(
 	ctx context.Context, actor access.Actor, f RebalancingFilter, format sheet.Format,
 ) (*Export, error) {
-	f.NoWait = false
-	found, err := r.forecast(ctx, actor, f.request())
-	if err != nil {
-		return nil, err
-	}
-	return exportRanking(ctx, r, actor, format, f.markdownsIn(found), "markdowns", riskColumns)
+	return exportForecast(ctx, r, actor, format, f.request(), f.markdownsIn, "markdowns", riskColumns)
 }
 
 // MaxAcceptedProposals bounds what TransfersToMake takes at once.
